@@ -1,0 +1,42 @@
+import { Packr } from 'msgpackr'
+import { z } from 'zod'
+import { checkShape } from './msgpack-shape.ts'
+import { Rejection } from './rejection.ts'
+
+const packr = new Packr({
+  useRecords: false,
+  structuredClone: false,
+  moreTypes: false,
+  copyBuffers: true,
+  // msgpackr writes `undefined` as an extension, and extensions are refused on arrival.
+  encodeUndefinedAsNil: true,
+  // Its types lack this option.
+  ...{ skipValues: [undefined] },
+})
+
+export const bytesSchema = z.custom<Uint8Array>(value => value instanceof Uint8Array, 'not bytes')
+export const countSchema = z.int().nonnegative()
+
+export function pack(value: unknown): Uint8Array {
+  return packr.pack(value)
+}
+
+/** Only for bytes that this peer packed itself. */
+export function unpackTrusted(bytes: Uint8Array): unknown {
+  return packr.unpack(bytes)
+}
+
+/** Decodes bytes from outside. `what` names them in the rejection, as in "The launch". */
+export function unpack<T>(bytes: Uint8Array, schema: z.ZodType<T>, what: string): T {
+  const fault = checkShape(bytes)
+  if (fault) throw new Rejection(`${what} is malformed: ${fault}.`)
+  return conform(packr.unpack(bytes), schema, what)
+}
+
+export function conform<T>(value: unknown, schema: z.ZodType<T>, what: string): T {
+  const parsed = schema.safeParse(value)
+  if (parsed.success) return parsed.data
+  const [issue] = parsed.error.issues
+  const where = issue?.path.length ? ` at ${z.core.toDotPath(issue.path)}` : ''
+  throw new Rejection(`${what} is malformed${where}: ${issue?.message}.`)
+}

@@ -1,0 +1,17 @@
+/** Keys from `gte` up to, but without, `lt`. */
+export interface KeyRange {
+  gte: string
+  lt: string
+}
+
+/** A value of `undefined` deletes its key. */
+export type Changes = Map<string, Uint8Array | undefined>
+
+export interface Disk {
+  get(key: string): Uint8Array | undefined
+  /** Stores all of the changes or none, and resolves once they would survive a power cut. */
+  write(changes: Changes): Promise<void>
+  /** Reads a snapshot in key order. */
+  scan(range: KeyRange): AsyncIterable<[string, Uint8Array]>
+  close(): Promise<void>
+}

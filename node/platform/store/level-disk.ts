@@ -1,0 +1,33 @@
+import { Level } from 'level'
+import { AreError, hasCode, messageOf } from '../../errors.ts'
+import type { Changes, Disk } from './disk.ts'
+
+/** Fails with the code `conflict` while another process has the folder open. */
+export async function openLevelDisk(folder: string): Promise<Disk> {
+  const db = new Level<string, Uint8Array>(folder, { valueEncoding: 'view' })
+  try {
+    await db.open()
+  } catch (error) {
+    const cause = (error as Error).cause ?? error
+    if (hasCode(cause, 'LEVEL_LOCKED')) {
+      throw new AreError('conflict', `Another process is using the store in ${folder}.`)
+    }
+    throw new AreError(
+      'disk',
+      `The store in ${folder} cannot be opened: ${messageOf(cause)}. Check the disk's free space and the folder's permissions.`,
+    )
+  }
+  return {
+    get: key => db.getSync(key),
+    write(changes: Changes): Promise<void> {
+      const batch = db.batch()
+      for (const [key, value] of changes) {
+        if (value === undefined) batch.del(key)
+        else batch.put(key, value)
+      }
+      return batch.write({ sync: true })
+    },
+    scan: range => db.iterator(range),
+    close: () => db.close(),
+  }
+}

@@ -1,0 +1,129 @@
+import { AreError, messageOf } from '../../errors.ts'
+import type { Clock } from '../clock.ts'
+import type { Changes, Disk, KeyRange } from './disk.ts'
+
+interface Waiter {
+  done(): void
+  failed?(error: AreError): void
+}
+
+interface Batch {
+  changes: Changes
+  waiters: Waiter[]
+}
+
+const emptyBatch = (): Batch => ({ changes: new Map(), waiters: [] })
+
+/**
+ * Synchronous reads and writes over a disk, with group commit.
+ *
+ * A write is visible to reads at once and reaches the disk in order. Whatever is written without
+ * an `await` in between lands in one batch, so it survives a crash whole or not at all. Nothing
+ * that depends on a write may leave the peer except through `whenDurable` or `durable`.
+ */
+export class Store {
+  /** Set once a write has failed. From then on nothing more is stored or acknowledged. */
+  failure: AreError | undefined
+  private open = emptyBatch()
+  private writing: Batch | undefined
+  private flushScheduled = false
+  private undo: (() => void)[] | undefined
+
+  constructor(
+    private readonly disk: Disk,
+    private readonly clock: Clock,
+    private readonly onFailure: (error: AreError) => void = () => {},
+  ) {}
+
+  get(key: string): Uint8Array | undefined {
+    if (this.open.changes.has(key)) return this.open.changes.get(key)
+    if (this.writing?.changes.has(key)) return this.writing.changes.get(key)
+    return this.disk.get(key)
+  }
+
+  set(key: string, value: Uint8Array | undefined): void {
+    const { changes } = this.open
+    const before = changes.get(key)
+    this.undo?.push(changes.has(key) ? () => changes.set(key, before) : () => changes.delete(key))
+    changes.set(key, value)
+    this.scheduleFlush()
+  }
+
+  /** Runs synchronous work. If it throws, its writes and its `whenDurable` calls are taken back. */
+  atomically<T>(work: () => T): T {
+    const outer = this.undo
+    const undo = outer ?? []
+    const mark = undo.length
+    this.undo = undo
+    try {
+      return work()
+    } catch (error) {
+      for (const step of undo.splice(mark).reverse()) step()
+      throw error
+    } finally {
+      this.undo = outer
+    }
+  }
+
+  /** Calls back, in order, once the writes so far and the rest of their batch are on disk. */
+  whenDurable(done: () => void, failed?: (error: AreError) => void): void {
+    if (this.failure) {
+      failed?.(this.failure)
+      return
+    }
+    const { waiters } = this.open
+    waiters.push({ done, failed })
+    this.undo?.push(() => waiters.pop())
+    this.scheduleFlush()
+  }
+
+  durable(): Promise<void> {
+    return new Promise((resolve, reject) => this.whenDurable(resolve, reject))
+  }
+
+  /** A snapshot that includes every write so far. Entries may have changed when they are read. */
+  async *scan(range: KeyRange): AsyncIterable<[string, Uint8Array]> {
+    await this.durable()
+    yield* this.disk.scan(range)
+  }
+
+  async close(): Promise<void> {
+    await this.durable().catch(() => {})
+    this.refuse(new AreError('unreachable', 'The peer is stopping. Start it again with `are up`.'))
+    await this.disk.close()
+  }
+
+  private scheduleFlush(): void {
+    if (this.flushScheduled || this.writing || this.failure) return
+    this.flushScheduled = true
+    this.clock.soon(() => void this.flush())
+  }
+
+  private async flush(): Promise<void> {
+    this.flushScheduled = false
+    if (this.failure) return
+    const batch = this.open
+    this.open = emptyBatch()
+    this.writing = batch
+    try {
+      if (batch.changes.size > 0) await this.disk.write(batch.changes)
+    } catch (error) {
+      const failure = new AreError(
+        'disk',
+        `This peer cannot write to its disk (${messageOf(error)}), so it accepts no more work. All that it acknowledged is stored. Free some space or mend the disk, then restart the peer.`,
+      )
+      this.refuse(failure)
+      this.onFailure(failure)
+      return
+    }
+    this.writing = undefined
+    if (this.open.changes.size > 0 || this.open.waiters.length > 0) this.scheduleFlush()
+    for (const waiter of batch.waiters) waiter.done()
+  }
+
+  private refuse(failure: AreError): void {
+    this.failure ??= failure
+    const waiters = [...(this.writing?.waiters.splice(0) ?? []), ...this.open.waiters.splice(0)]
+    for (const waiter of waiters) waiter.failed?.(this.failure)
+  }
+}

@@ -1,0 +1,48 @@
+// Builds dist/. With --types it also writes the declarations, which takes longer.
+import { execSync } from 'node:child_process'
+import { rmSync } from 'node:fs'
+import { build } from 'esbuild'
+
+rmSync('dist/chunks', { recursive: true, force: true })
+
+await Promise.all([
+  build({
+    entryPoints: {
+      are: 'node/doors/cli/main.ts',
+      index: 'node/index.ts',
+      agent: 'agents/sdk/index.ts',
+      'sandbox-worker': 'node/platform/sandbox/worker.ts',
+    },
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    // Splitting keeps libp2p out of the commands that only talk to a running peer.
+    splitting: true,
+    packages: 'external',
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+  }),
+  build({
+    entryPoints: { guest: 'agents/guest/main.ts' },
+    outdir: 'dist/sandbox',
+    bundle: true,
+    format: 'iife',
+    globalName: 'guest',
+    target: 'es2023',
+  }),
+  build({
+    entryPoints: { warehouse: 'agents/built-in/warehouse/index.ts' },
+    outdir: 'dist/sandbox',
+    bundle: true,
+    format: 'cjs',
+    platform: 'neutral',
+    external: ['are-agents/agent'],
+    keepNames: true,
+    target: 'es2023',
+  }),
+])
+
+if (process.argv.includes('--types')) {
+  execSync('tsc -p tsconfig.types.json', { stdio: 'inherit' })
+}
