@@ -1,0 +1,46 @@
+/** What an owner may do at a peer. `owner` is the peer's own. */
+export type Level = 'owner' | 'member' | 'guest'
+
+/** The FIPA ACL fields that a sender may set besides the performative and the content. */
+export interface AclFields {
+  conversationId?: string
+  /** Asks for an answer, which will carry this value as `inReplyTo`. */
+  replyWith?: string
+  inReplyTo?: string
+  /** The agent that `reply` writes to, in place of the sender. */
+  replyTo?: string
+  /** When an answer is no longer of use, in milliseconds since 1970. */
+  replyBy?: number
+  protocol?: string
+  ontology?: string
+  language?: string
+}
+
+export interface Draft<Content = unknown> extends AclFields {
+  /** Any word, such as `inform`, `request` or `failure`. */
+  performative: string
+  content?: Content
+  /** How long delivery is tried before the sender gets a `failure`. The default is 7 days. */
+  expiresInMs?: number
+}
+
+export interface Message<Content = unknown> extends AclFields {
+  performative: string
+  content: Content
+  /** The sender's full name, stamped by its host. */
+  sender: string
+  receivers: string[]
+  /** The public key of the sender's owner. */
+  owner: string
+  /** That owner's level at the peer where the message is read. */
+  level: Level
+}
+
+/** The content of a `failure` that ARE itself sends, from `HAD@<peer>`. */
+export interface DeliveryFailure {
+  reason: string
+  /** Whom the message was for. */
+  receiver: string
+  /** `yes` means that it arrived, but the answer did not come in time or its turn failed. */
+  arrived: 'no' | 'unconfirmed' | 'yes'
+}

@@ -1,0 +1,63 @@
+// What passes between a host and the sandbox for one turn.
+import type { Draft, Message } from './message.ts'
+
+/** A value as `state-codec.ts` writes it. Hosts store and forward it without looking inside. */
+export type Encoded = string
+
+/** The version of the agent API that this release supplies. */
+export const agentApiVersion = 1
+
+export type TurnEvent =
+  | { kind: 'start'; args: Encoded }
+  /** The end of a `go`. */
+  | { kind: 'arrival'; method: string }
+  | { kind: 'timer'; method: string; data: Encoded }
+  /** `data` is `{id, result}` or `{id, error}`. */
+  | { kind: 'job'; method: string; data: Encoded }
+  /** With `method`, the answer to an `ask`. */
+  | { kind: 'message'; message: Message<Encoded>; method?: string }
+  | { kind: 'moveFailed'; peer: string; reason: string }
+  | { kind: 'error'; error: TurnError; event: TurnEvent }
+  | { kind: 'end'; reason: 'killed' | 'expired' }
+
+export interface TurnInput {
+  /** The bundle's export: `default`, or the name given to `spawn`. */
+  exportName: string
+  name: string
+  processId: string
+  epoch: number
+  here: string
+  peers: { name: string; reachable: boolean }[]
+  /** Absent before the first turn. */
+  state?: Encoded
+  /** How many timers and questions, and how many children, the agent has made so far. */
+  counts: { ids: number; children: number }
+  event: TurnEvent
+}
+
+export type Effect =
+  | { kind: 'go'; peer: string; method: string; timeoutMs?: number }
+  | { kind: 'send'; to: string[]; draft: Draft<Encoded> }
+  /** A `request` to each receiver, whose answer or failure goes to `method`. */
+  | { kind: 'ask'; id: number; to: string[]; content: Encoded; method: string; timeoutMs?: number }
+  | { kind: 'after'; id: number; delayMs: number; method: string; data: Encoded }
+  | { kind: 'cancel'; id: number }
+  | { kind: 'spawn'; child: number; exportName: string; stem: string; args: Encoded; at?: string }
+  | { kind: 'emit'; value: Encoded }
+  | { kind: 'checkpoint' }
+  | { kind: 'finish'; result: Encoded }
+
+export interface TurnError {
+  name: string
+  message: string
+  /** Frames in the author's own files, as `at count (census.ts:12:5)`. Empty if there are none. */
+  stack: string
+}
+
+/** `logs` holds the lines of `this.log` and `console`, which a failed turn keeps too. */
+export type TurnOutcome =
+  | { ok: true; state: Encoded; effects: Effect[]; logs: string[]; handled: boolean }
+  | { ok: false; error: TurnError; logs: string[] }
+
+/** Calls a host service. `args` encodes an array. A rejection's message reaches the agent. */
+export type ServiceCall = (service: string, method: string, args: Encoded) => Promise<Encoded>

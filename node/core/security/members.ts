@@ -1,0 +1,18 @@
+import type { PublicKey } from '../../../crypto/keys.ts'
+
+export interface Member {
+  key: PublicKey
+  name: string
+  owner: PublicKey
+  level: 'member' | 'guest'
+}
+
+/** Who belongs to this network, as far as this peer has heard. */
+export interface Members {
+  readonly self: Member
+  /** Every member, this one included, in order of name. */
+  all(): Member[]
+  get(key: PublicKey): Member | undefined
+  /** Ignores letter case. */
+  named(name: string): Member | undefined
+}

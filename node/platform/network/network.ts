@@ -1,0 +1,33 @@
+import type { PublicKey } from '../../../crypto/keys.ts'
+
+export type Channel = 'calls' | 'migrate'
+
+/** What a connected member said of itself. */
+export interface Link {
+  /** Its release of ARE. */
+  version: string
+  /** Changes when the peer is restored from a backup, and so may have forgotten its promises. */
+  incarnation: string
+  /** Its clock minus ours. */
+  clockSkewMs: number
+}
+
+export interface NetworkListener {
+  /** Also called when a new connection replaces an old one, after `down`. */
+  up(peer: PublicKey): void
+  down(peer: PublicKey): void
+  /** The bytes come from that member, but their content is unchecked. */
+  frame(peer: PublicKey, channel: Channel, bytes: Uint8Array): void
+}
+
+/** Frames between members. Dialling, admission and healing happen below this line. */
+export interface Network {
+  /** Undefined unless the member is connected. */
+  link(peer: PublicKey): Link | undefined
+  /**
+   * Never throws or waits. Frames of one channel arrive in order, unless the link is down or goes
+   * down: then they are dropped.
+   */
+  send(peer: PublicKey, channel: Channel, frame: Uint8Array): void
+  listen(listener: NetworkListener): void
+}

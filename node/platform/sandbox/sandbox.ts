@@ -1,0 +1,27 @@
+import type { ServiceCall, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
+
+export interface Code {
+  /** CommonJS that requires nothing but `are-agents/agent`. */
+  source: string
+  sourceMap?: string
+}
+
+export interface Turn {
+  /** Turns with the same key may share a warm instance, so it names the owner and the bundle. */
+  codeKey: string
+  /** Called only when no warm instance holds the code. */
+  loadCode(): Code
+  input: TurnInput
+  callService: ServiceCall
+}
+
+export interface Sandbox {
+  /** How many turns are worth starting at once. */
+  readonly capacity: number
+  /**
+   * Whatever the agent does ends in an outcome, with its shape and sizes checked. This rejects
+   * only if the sandbox was closed meanwhile.
+   */
+  run(turn: Turn): Promise<TurnOutcome>
+  close(): Promise<void>
+}
