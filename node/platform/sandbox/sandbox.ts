@@ -1,4 +1,9 @@
-import type { ServiceCall, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
+import type {
+  ServiceCall,
+  TurnError,
+  TurnInput,
+  TurnOutcome,
+} from '../../../agents/formats/turn.ts'
 
 export interface Code {
   /** CommonJS that requires nothing but `are-agents/agent`. */
@@ -15,6 +20,8 @@ export interface Turn {
   callService: ServiceCall
 }
 
+export type Description = { ok: true; className: string } | { ok: false; error: TurnError }
+
 export interface Sandbox {
   /** How many turns are worth starting at once. */
   readonly capacity: number
@@ -23,5 +30,10 @@ export interface Sandbox {
    * only if the sandbox was closed meanwhile.
    */
   run(turn: Turn): Promise<TurnOutcome>
+  /**
+   * Loads the code under a turn's limits and names the agent class that it exports, so that a
+   * broken bundle is refused before its launch. `className` fits `stemPattern`.
+   */
+  describe(code: Code, exportName: string): Promise<Description>
   close(): Promise<void>
 }
