@@ -1,0 +1,115 @@
+import type { Dirent } from 'node:fs'
+import { readdir, realpath, stat } from 'node:fs/promises'
+import { basename, join } from 'node:path'
+import { AreError, hasCode, messageOf } from '../../errors.ts'
+import { compareText } from './component.ts'
+import { warehouseLimits } from './limits.ts'
+import { isInstalled } from './package-files.ts'
+
+export interface Source {
+  kind: 'folder' | 'tarball'
+  /** As the user would write it. */
+  path: string
+  realPath: string
+}
+
+export interface Skipped {
+  path: string
+  reason: string
+}
+
+export interface Discovery {
+  sources: Source[]
+  skipped: Skipped[]
+}
+
+/** Where pnpm, Bun, Deno and linked installs keep the real folders. Other dot folders are caches. */
+const packageStores = ['.pnpm', '.bun', '.deno', '.store']
+const tarballName = /\.(tgz|tar\.gz)$/i
+
+/** Finds the packages at or below some paths, each once however many links lead to it. */
+export async function discover(paths: string[], signal?: AbortSignal): Promise<Discovery> {
+  const walk = new Walk(signal)
+  for (const path of paths) await walk.start(path)
+  return { sources: [...walk.sources.values()], skipped: walk.skipped }
+}
+
+export function reasonOf(error: unknown): string {
+  if (error instanceof AreError) return error.message
+  if (hasCode(error, 'ELOOP')) return 'It is a link that leads back to itself. Mend or delete it.'
+  return `It cannot be read (${messageOf(error)}). Check the path and its permissions.`
+}
+
+class Walk {
+  readonly sources = new Map<string, Source>()
+  readonly skipped: Skipped[] = []
+  private places = 0
+  private found = 0
+
+  constructor(private readonly signal?: AbortSignal) {}
+
+  async start(root: string): Promise<void> {
+    const before = this.found + this.skipped.length
+    const seen = new Set<string>()
+    const queue = [root]
+    for (const path of queue) {
+      this.signal?.throwIfAborted()
+      if (++this.places > warehouseLimits.placesPerAdd) {
+        const limit = `${warehouseLimits.placesPerAdd} folders and archives`
+        this.skip(root, `The search stopped after ${limit}. Add its parts one at a time.`)
+        return
+      }
+      try {
+        for (const next of await this.visit(path, path === root, seen)) queue.push(next)
+      } catch (error) {
+        const missing = 'There is no such file or folder. Check the path, or where its link leads.'
+        this.skip(path, hasCode(error, 'ENOENT') ? missing : reasonOf(error))
+      }
+    }
+    if (this.found + this.skipped.length === before) {
+      this.skip(root, 'It holds no package. Name a folder with a package.json, or a .tgz file.')
+    }
+  }
+
+  /** Returns the paths to look at next. */
+  private async visit(path: string, named: boolean, seen: Set<string>): Promise<string[]> {
+    const realPath = await realpath(path)
+    if (seen.has(realPath)) return []
+    seen.add(realPath)
+    const stats = await stat(realPath)
+    if (stats.isFile() && basename(path) === 'package.json' && named) {
+      this.skip(path, 'It is only the manifest. Name the folder that holds it.')
+    } else if (stats.isFile() && (named || tarballName.test(path))) {
+      this.take({ kind: 'tarball', path, realPath })
+    }
+    if (!stats.isDirectory()) return []
+
+    const entries = await readdir(realPath, { withFileTypes: true })
+    const has = (name: string): boolean => entries.some(entry => entry.name === name)
+    if (has('package.json') && basename(path) !== 'node_modules') {
+      this.take({ kind: 'folder', path, realPath })
+      // Who names one package does not mean all that is installed in it.
+      return has('node_modules') && !named ? [join(path, 'node_modules')] : []
+    }
+    if (isInstalled(path) && !/^[@.]/.test(basename(path)) && !named && entries.length > 0) {
+      this.skip(path, 'It has no package.json. Install it again, or delete the folder.')
+      return has('node_modules') ? [join(path, 'node_modules')] : []
+    }
+    const names = entries.filter(mayHoldPackages).map(entry => entry.name)
+    return names.sort(compareText).map(name => join(path, name))
+  }
+
+  private take(source: Source): void {
+    this.found++
+    if (!this.sources.has(source.realPath)) this.sources.set(source.realPath, source)
+  }
+
+  private skip(path: string, reason: string): void {
+    this.skipped.push({ path, reason })
+  }
+}
+
+function mayHoldPackages(entry: Dirent): boolean {
+  if (entry.name.startsWith('.')) return packageStores.includes(entry.name)
+  return entry.isDirectory() || entry.isSymbolicLink() || tarballName.test(entry.name)
+}

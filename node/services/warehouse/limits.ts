@@ -1,0 +1,31 @@
+const MiB = 1024 * 1024
+
+export const warehouseLimits = {
+  /** A package past any of these four is refused. */
+  tarballBytes: 128 * MiB,
+  unpackedBytes: 512 * MiB,
+  filesPerPackage: 50_000,
+  manifestBytes: MiB,
+  /** Writers pad an archive to a whole record. An archive with more after its end is refused. */
+  paddingBytes: MiB,
+  /** One `add` looks at this many folders and archives, and reports where it stopped. */
+  placesPerAdd: 200_000,
+
+  /** Longer texts are cut where they are shown and indexed. The package itself stays whole. */
+  descriptionChars: 500,
+  labelChars: 100,
+  keywords: 50,
+  readmeBytes: 64 * 1024,
+  /** Distinct words of one README in the index. The most frequent are kept. */
+  readmeWords: 400,
+
+  /** The rest of a longer query is ignored. */
+  queryChars: 500,
+  queryWords: 16,
+  /** A search returns the best of a name's matching versions, newest first among equals. */
+  versionsPerMatch: 20,
+} as const
+
+export function inMiB(sizeBytes: number): string {
+  return `${sizeBytes / MiB} MiB`
+}
