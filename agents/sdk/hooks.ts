@@ -1,0 +1,54 @@
+import type { Message } from '../formats/message.ts'
+import type { TurnError } from '../formats/turn.ts'
+
+export type EndReason = 'killed' | 'expired'
+
+export interface MoveFailure {
+  peer: string
+  reason: string
+}
+
+/** What began a turn. */
+export type AgentEvent =
+  | { kind: 'start'; args: unknown }
+  | { kind: 'arrival'; method: string }
+  | { kind: 'timer' | 'job'; method: string; data: unknown }
+  | { kind: 'message'; message: Message; method?: string }
+  | ({ kind: 'moveFailed' } & MoveFailure)
+  | ({ kind: 'error' } & TurnFailure)
+  | { kind: 'end'; reason: EndReason }
+
+export interface TurnFailure {
+  error: TurnError
+  event: AgentEvent
+}
+
+interface Hooks<State> {
+  /** What is stored after each turn, and travels. Any other field lasts for one turn. */
+  state: State
+  /** The first turn. */
+  start?(args: unknown): unknown
+  /** Mail, other than the answers to `ask`. */
+  onMessage?(message: Message): unknown
+  /** A `go` did not happen, and the agent is where it was. */
+  onMoveFailed?(failure: MoveFailure): unknown
+  /** A turn threw or passed a limit, and changed nothing. */
+  onError?(failure: TurnFailure): unknown
+  /** The last turn of an agent that is being killed or has expired. */
+  onEnd?(reason: EndReason): unknown
+}
+
+declare abstract class AbstractHooks<State> {
+  abstract state: State
+  abstract start?(args: unknown): unknown
+  abstract onMessage?(message: Message): unknown
+  abstract onMoveFailed?(failure: MoveFailure): unknown
+  abstract onError?(failure: TurnFailure): unknown
+  abstract onEnd?(reason: EndReason): unknown
+}
+
+/**
+ * What a subclass may declare. Under `noImplicitOverride` only an abstract member needs no
+ * `override`, and only a concrete one may be left out. In an intersection a member counts as both.
+ */
+export type Overridable<State> = Hooks<State> & AbstractHooks<State>

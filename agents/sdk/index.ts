@@ -1,0 +1,6 @@
+// `are-agents/agent`: all that an agent's author imports.
+export type { DeliveryFailure, Draft, Level, Message } from '../formats/message.ts'
+export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
+export { type Peer, RootAgent } from './root-agent.ts'
+export type { JobReport, Service, Services } from './services.ts'
+export type { PackageInfo, PackageMatch, PackageVersion } from './warehouse.ts'

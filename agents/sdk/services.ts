@@ -1,0 +1,42 @@
+import type { PackageInfo, PackageMatch } from './warehouse.ts'
+
+/** What a job's report method receives, in a later turn. `id` is what the starting call returned. */
+export type JobReport<Result> = { id: number; result: Result } | { id: number; error: string }
+
+/**
+ * The host services, by the name that `this.use` takes. Add an operator's own like this:
+ *
+ *     declare module 'are-agents/agent' {
+ *       interface Services { sensor: { celsius(): number } }
+ *     }
+ */
+export interface Services {
+  /** The npm packages that this peer holds. */
+  warehouse: {
+    count(): number
+    list(): PackageInfo[]
+    versions(name: string): PackageInfo[]
+    search(words: string, limit?: number): PackageMatch[]
+    remove(name: string, version?: string): void
+    /**
+     * Starts a job that brings a package here from another peer, and returns the job's id.
+     * `reportMethod` later gets a `JobReport<PackageInfo & { from: string }>`.
+     */
+    fetch(reportMethod: string, name: string, range?: string): number
+  }
+  /** The files that were launched with the agent, and travel with it. */
+  resources: {
+    list(): { path: string; sizeBytes: number }[]
+    read(path: string, range?: { offset?: number; length?: number }): Uint8Array
+    text(path: string): string
+  }
+}
+
+/** A service as an agent sees it: every method returns a promise. */
+export type Service<Name extends keyof Services> = {
+  [Method in keyof Services[Name]]: Services[Name][Method] extends (
+    ...args: infer Args
+  ) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never
+}

@@ -1,0 +1,52 @@
+// How an agent reaches its present turn without taking a name from its subclasses.
+import type { Draft, Message } from '../formats/message.ts'
+import type { TurnInput } from '../formats/turn.ts'
+
+/** Registered, so that a class built on another copy of this module still runs. */
+export const turnLink = Symbol.for('are-agents.turn')
+
+export interface Deadline {
+  timeoutMs?: number
+}
+
+export interface SpawnOptions {
+  /** The peer where the child starts. The default is this one. */
+  at?: string
+  /** What stands before the child's process ID. The default is its class's name. */
+  name?: string
+}
+
+/** What the guest runtime supplies for one turn. `RootAgent` documents each method. */
+export interface TurnActions {
+  readonly input: TurnInput
+  readonly ended: boolean
+  go(peer: string, method: string, options?: Deadline): void
+  send(to: string | readonly string[], draft: Draft): void
+  reply(message: Message, draft: Draft): void
+  ask(to: string | readonly string[], content: unknown, method: string, options?: Deadline): void
+  after(delayMs: number, method: string, data: unknown): number
+  cancel(id: number): void
+  spawn(exportName: string, args: unknown, options?: SpawnOptions): string
+  emit(value: unknown): void
+  log(values: unknown[]): void
+  checkpoint(): void
+  use(service: string): unknown
+  finish(result: unknown): void
+}
+
+export function turnOf(agent: object, member: string): TurnActions {
+  const turn = (agent as { [turnLink]?: TurnActions } | undefined)?.[turnLink]
+  if (!turn) {
+    throw new Error(
+      `this.${member} works only during a turn, on the agent itself. ` +
+        'Move it from the constructor or field initialiser to start().',
+    )
+  }
+  if (turn.ended) {
+    throw new Error(
+      `this.${member} was used after its turn had ended. ` +
+        'Await the work in the handler, or continue later with this.after.',
+    )
+  }
+  return turn
+}
