@@ -1,0 +1,176 @@
+import type { Draft, Message } from '../formats/message.ts'
+import { agentName, agentNamePattern, childProcessId, homeOf } from '../formats/names.ts'
+import type { Effect, TurnInput } from '../formats/turn.ts'
+import { type Deadline, type SpawnOptions, type TurnActions, turnOf } from '../sdk/turn-link.ts'
+import { type Agent, agentClass, type BundleExports, stemOf } from './agent-class.ts'
+import * as check from './arguments.ts'
+import { logLine } from './inspect.ts'
+import type { ServiceCalls } from './service-calls.ts'
+
+export interface Surroundings {
+  bundleExports: BundleExports
+  calls: ServiceCalls
+  log(line: string): void
+}
+
+/** Turns what an agent asks for into the effects of its turn. */
+export class Actions implements TurnActions {
+  readonly effects: Effect[] = []
+  ended = false
+  private ids: number
+  private children: number
+  private departure: 'go' | 'finish' | undefined
+
+  constructor(
+    private readonly agent: Agent,
+    readonly input: TurnInput,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.ids = input.counts.ids
+    this.children = input.counts.children
+  }
+
+  go(peer: string, method: string, options?: Deadline): void {
+    this.depart({
+      kind: 'go',
+      peer: check.peerName('go', peer),
+      method: this.methodName('go', method),
+      ...check.deadline('go', options),
+    })
+  }
+
+  finish(result: unknown): void {
+    this.depart({ kind: 'finish', result: check.encodedArgument('finish', 'result', result) })
+  }
+
+  send(to: string | readonly string[], draft: Draft): void {
+    this.mail('send', to, draft)
+  }
+
+  reply(message: Message, draft: Draft): void {
+    if (typeof message?.sender !== 'string') {
+      throw check.misuse('reply', 'the message that it answers', message)
+    }
+    const { conversationId, protocol, ontology, language, replyWith } = message
+    const thread = { conversationId, protocol, ontology, language, inReplyTo: replyWith }
+    const answer = typeof draft === 'object' ? { ...thread, ...draft } : draft
+    this.mail('reply', message.replyTo ?? message.sender, answer)
+  }
+
+  ask(to: string | readonly string[], content: unknown, method: string, options?: Deadline): void {
+    const question = {
+      to: check.receivers('ask', to),
+      content: check.encodedArgument('ask', 'content', content),
+      method: this.methodName('ask', method),
+      ...check.deadline('ask', options),
+    }
+    if (question.to.length > 0) this.effects.push({ kind: 'ask', id: ++this.ids, ...question })
+  }
+
+  after(delayMs: number, method: string, data: unknown): number {
+    const timer = {
+      delayMs: check.duration('after', 'a delay', delayMs),
+      method: this.methodName('after', method),
+      data: check.encodedArgument('after', 'data', data),
+    }
+    this.effects.push({ kind: 'after', id: ++this.ids, ...timer })
+    return this.ids
+  }
+
+  cancel(id: number): void {
+    if (!Number.isSafeInteger(id) || id < 0) {
+      throw check.misuse('cancel', 'an id that this.after returned', id)
+    }
+    this.effects.push({ kind: 'cancel', id })
+  }
+
+  spawn(exportName: string, args: unknown, options?: SpawnOptions): string {
+    if (typeof exportName !== 'string') {
+      throw check.misuse('spawn', 'the name of an export, as a string', exportName)
+    }
+    const childClass = agentClass(this.surroundings.bundleExports, exportName)
+    const { at, name } = check.optionsOf('spawn', options, '{ at, name }')
+    const stem = name === undefined ? stemOf(childClass) : check.stem('spawn', name)
+    const child = this.children + 1
+    const { processId, epoch, name: parent } = this.input
+    const childName = agentName(stem, childProcessId(processId, child, epoch), homeOf(parent))
+    if (!agentNamePattern.test(childName)) {
+      throw new RangeError(
+        `${parent} is too many generations deep to name a child. Let an ancestor spawn it.`,
+      )
+    }
+    this.effects.push({
+      kind: 'spawn',
+      child,
+      exportName,
+      stem,
+      args: check.encodedArgument('spawn', 'args', args),
+      ...(at === undefined ? {} : { at: check.peerName('spawn', at) }),
+    })
+    this.children = child
+    return childName
+  }
+
+  emit(value: unknown): void {
+    this.effects.push({ kind: 'emit', value: check.encodedArgument('emit', 'value', value) })
+  }
+
+  log(values: unknown[]): void {
+    this.surroundings.log(logLine(values))
+  }
+
+  checkpoint(): void {
+    if (this.effects.some(effect => effect.kind === 'checkpoint')) return
+    this.effects.push({ kind: 'checkpoint' })
+  }
+
+  use(service: string): unknown {
+    if (typeof service !== 'string') throw check.misuse('use', 'the name of a service', service)
+    const methodOf =
+      (method: string) =>
+      (...args: unknown[]) => {
+        const call = `use('${service}').${method}`
+        turnOf(this.agent, call)
+        return this.surroundings.calls.call(
+          service,
+          method,
+          check.encodedArgument(call, 'args', args),
+        )
+      }
+    return new Proxy(
+      {},
+      {
+        // Awaiting, printing or logging the service itself must not call the host.
+        get: (plain, key) =>
+          typeof key === 'symbol' || key === 'then' || key === 'toJSON' || key in plain
+            ? Reflect.get(plain, key)
+            : methodOf(key),
+      },
+    )
+  }
+
+  private mail(call: string, to: string | readonly string[], draft: Draft): void {
+    const letter = { to: check.receivers(call, to), draft: check.encodedDraft(call, draft) }
+    if (letter.to.length > 0) this.effects.push({ kind: 'send', ...letter })
+  }
+
+  private depart(effect: Extract<Effect, { kind: 'go' | 'finish' }>): void {
+    if (this.departure) {
+      throw new Error(
+        `this.${effect.kind} cannot follow this.${this.departure} in the same turn. ` +
+          'Both take effect when the handler ends, so return after the first.',
+      )
+    }
+    this.departure = effect.kind
+    this.effects.push(effect)
+  }
+
+  private methodName(call: string, method: unknown): string {
+    if (typeof method === 'string' && hasMethod(this.agent, method)) return method
+    throw check.misuse(call, `the name of one of this agent's methods`, method)
+  }
+}
+
+export function hasMethod(agent: Agent, name: string): boolean {
+  return name !== 'constructor' && typeof agent[name] === 'function'
+}

@@ -1,0 +1,34 @@
+import { stemPattern } from '../formats/names.ts'
+import { turnLink } from '../sdk/turn-link.ts'
+
+export type BundleExports = Record<string, unknown>
+export type Agent = Record<string, unknown>
+type AgentClass = new () => Agent
+
+export function agentClass(bundleExports: BundleExports, exportName: string): AgentClass {
+  const exported = Object.hasOwn(bundleExports, exportName) ? bundleExports[exportName] : undefined
+  if (isAgentClass(exported)) return exported
+  const what = exportName === 'default' ? 'default export' : `export "${exportName}"`
+  const others = Object.keys(bundleExports).filter(name => isAgentClass(bundleExports[name]))
+  const problem =
+    exported === undefined
+      ? `The agent's file has no ${what}.`
+      : `The ${what} of the agent's file is not a class that extends RootAgent.`
+  const declaration =
+    exportName === 'default'
+      ? `export default class ${others[0] ?? 'MyAgent'}`
+      : `export class ${exportName}`
+  const choices = others.length > 0 ? ` Its agent exports are: ${others.join(', ')}.` : ''
+  throw new TypeError(`${problem}${choices} Write \`${declaration} extends RootAgent\`.`)
+}
+
+/** The class's name, cut to fit `stemPattern`. */
+export function stemOf({ name }: AgentClass): string {
+  if (typeof name !== 'string' || name === 'default') return 'Agent'
+  const stem = [...name.normalize().replace(/[^\p{L}\p{N}_$-]/gu, '')].slice(0, 64).join('')
+  return stemPattern.test(stem) ? stem : 'Agent'
+}
+
+function isAgentClass(value: unknown): value is AgentClass {
+  return typeof value === 'function' && turnLink in Object(value.prototype)
+}

@@ -1,0 +1,51 @@
+import { decode } from '../formats/state-codec.ts'
+import type { TurnEvent } from '../formats/turn.ts'
+import type { AgentEvent } from '../sdk/hooks.ts'
+
+/** The method that an event calls. A hook may be absent; a method that the agent named may not. */
+export interface Handler {
+  method: string
+  isHook: boolean
+  args: unknown[]
+}
+
+export function handlerOf(encoded: TurnEvent): Handler {
+  const event = decodeEvent(encoded)
+  switch (event.kind) {
+    case 'start':
+      return { method: 'start', isHook: true, args: [event.args] }
+    case 'arrival':
+      return { method: event.method, isHook: false, args: [] }
+    case 'timer':
+    case 'job':
+      return { method: event.method, isHook: false, args: [event.data] }
+    case 'message':
+      return { method: event.method ?? 'onMessage', isHook: !event.method, args: [event.message] }
+    case 'moveFailed':
+      return {
+        method: 'onMoveFailed',
+        isHook: true,
+        args: [{ peer: event.peer, reason: event.reason }],
+      }
+    case 'error':
+      return { method: 'onError', isHook: true, args: [{ error: event.error, event: event.event }] }
+    case 'end':
+      return { method: 'onEnd', isHook: true, args: [event.reason] }
+  }
+}
+
+function decodeEvent(event: TurnEvent): AgentEvent {
+  switch (event.kind) {
+    case 'start':
+      return { ...event, args: decode(event.args) }
+    case 'timer':
+    case 'job':
+      return { ...event, data: decode(event.data) }
+    case 'message':
+      return { ...event, message: { ...event.message, content: decode(event.message.content) } }
+    case 'error':
+      return { ...event, event: decodeEvent(event.event) }
+    default:
+      return event
+  }
+}

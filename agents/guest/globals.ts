@@ -1,0 +1,63 @@
+// What ordinary libraries expect beyond the language. The engine and its extensions bring
+// TextEncoder, TextDecoder, URL, structuredClone, atob, btoa and queueMicrotask.
+import { fromBase64 } from '../formats/base64.ts'
+import { logLine } from './inspect.ts'
+
+export interface GlobalsHost {
+  log(line: string): void
+  /** Base64. */
+  randomBytes(count: number): string
+}
+
+export function installGlobals(host: GlobalsHost): void {
+  const write = (...values: unknown[]): void => host.log(logLine(values))
+  const ignore = (): void => {}
+  const noTimers = (name: string) => (): never => {
+    throw new Error(
+      `${name} does not exist in an agent, because a turn cannot sleep. ` +
+        `Use this.after(ms, 'method'), which also survives moves and restarts.`,
+    )
+  }
+
+  function getRandomValues<View extends ArrayBufferView>(view: View): View {
+    const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
+    bytes.set(fromBase64(host.randomBytes(bytes.length)))
+    return view
+  }
+
+  function randomUUID(): string {
+    const bytes = getRandomValues(new Uint8Array(16))
+    const hex = Array.from(bytes, (byte, index) => {
+      const marked = index === 6 ? (byte & 0x0f) | 0x40 : index === 8 ? (byte & 0x3f) | 0x80 : byte
+      return marked.toString(16).padStart(2, '0')
+    })
+    return hex.join('').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+  }
+
+  Object.assign(globalThis, {
+    self: globalThis,
+    global: globalThis,
+    crypto: { getRandomValues, randomUUID },
+    console: {
+      log: write,
+      info: write,
+      debug: write,
+      warn: write,
+      error: write,
+      trace: write,
+      dir: write,
+      table: write,
+      group: write,
+      groupEnd: ignore,
+      time: ignore,
+      timeEnd: ignore,
+      assert: (holds: unknown, ...values: unknown[]): void => {
+        if (!holds) write('Assertion failed', ...values)
+      },
+    },
+    setTimeout: noTimers('setTimeout'),
+    setInterval: noTimers('setInterval'),
+    clearTimeout: ignore,
+    clearInterval: ignore,
+  })
+}

@@ -1,0 +1,87 @@
+// The entry inside QuickJS: the host calls these exports, and runs the job queue after each.
+// An instance runs one turn at a time. The agent shares this realm, so none of this is trusted.
+import type { Encoded, TurnInput } from '../formats/turn.ts'
+import * as sdk from '../sdk/index.ts'
+import { agentClass, type BundleExports, stemOf } from './agent-class.ts'
+import { type GlobalsHost, installGlobals } from './globals.ts'
+import { RunningTurn } from './turn.ts'
+
+interface Host extends GlobalsHost {
+  /** Returns the id under which `answer` will be called. */
+  call(service: string, method: string, args: Encoded): number
+}
+
+type ModuleFactory = (
+  module: { exports: unknown },
+  exports: unknown,
+  require: (name: string) => unknown,
+) => void
+
+const waiting = new Map<number, { resolve(value: Encoded): void; reject(reason: string): void }>()
+let host: Host
+let bundleExports: BundleExports
+let turn: RunningTurn | undefined
+
+export function connect(to: Host): void {
+  host = to
+  installGlobals(to)
+  // The runtime's own frames count against this, and the host drops them.
+  Object.assign(Error, { stackTraceLimit: 24 })
+}
+
+export function load(factory: ModuleFactory): void {
+  const module = { exports: {} }
+  factory.call(module.exports, module, module.exports, name => {
+    if (name === 'are-agents/agent') return sdk
+    throw new Error(`Cannot load "${name}": an agent can use only what was bundled with it.`)
+  })
+  bundleExports = Object(module.exports)
+}
+
+export function describe(exportName: string): string {
+  return stemOf(agentClass(bundleExports, exportName))
+}
+
+/** The state crosses on its own in both directions, to save escaping it as JSON. */
+export function begin(inputJson: string, state: Encoded | undefined): void {
+  const input: TurnInput = JSON.parse(inputJson)
+  input.state = state
+  turn = new RunningTurn(bundleExports, input, { callService, log: host.log })
+  // The text has been decoded, and may be a quarter of the memory.
+  input.state = undefined
+}
+
+export function answer(id: number, ok: boolean, text: string): void {
+  const call = waiting.get(id)
+  waiting.delete(id)
+  if (ok) call?.resolve(text)
+  else call?.reject(text)
+}
+
+export function fail(unhandledReason: unknown): void {
+  turn?.fail(unhandledReason)
+}
+
+/** Called once no job and no service call is left. A turn still busy then will be so for ever. */
+export function end(): [outcomeJson: string, state?: Encoded] {
+  const ending = turn as RunningTurn
+  turn = undefined
+  if (ending.busy) {
+    ending.fail(
+      new Error(
+        'The handler waits for a promise that nothing will settle. A turn can await only host ' +
+          'services: wait for an agent with this.ask, and for time with this.after.',
+      ),
+    )
+  }
+  const outcome = ending.end()
+  if (!outcome.ok) return [JSON.stringify({ ok: false, error: outcome.error })]
+  const { effects, handled, state } = outcome
+  return [JSON.stringify({ ok: true, effects, handled }), state]
+}
+
+function callService(service: string, method: string, args: Encoded): Promise<Encoded> {
+  return new Promise((resolve, reject) => {
+    waiting.set(host.call(service, method, args), { resolve, reject })
+  })
+}

@@ -1,0 +1,65 @@
+import { decode } from '../formats/state-codec.ts'
+import type { Encoded, ServiceCall } from '../formats/turn.ts'
+
+/** Knows whether the agent has looked at it, on any engine: `await` calls a subclass's `then`. */
+class Answer extends Promise<unknown> {
+  observed = false
+
+  static override get [Symbol.species](): PromiseConstructor {
+    return Promise
+  }
+
+  // biome-ignore lint/suspicious/noThenProperty: this is a promise
+  override then<Fulfilled, Rejected>(
+    onFulfilled?: ((value: unknown) => Fulfilled | PromiseLike<Fulfilled>) | null,
+    onRejected?: ((reason: unknown) => Rejected | PromiseLike<Rejected>) | null,
+  ): Promise<Fulfilled | Rejected> {
+    this.observed = true
+    return super.then(onFulfilled, onRejected)
+  }
+
+  /** Watches without counting as the agent's look. */
+  watch(onFulfilled: () => void, onRejected: () => void): void {
+    super.then(onFulfilled, onRejected)
+  }
+}
+
+/** One turn's calls to host services. */
+export class ServiceCalls {
+  outstanding = 0
+  private readonly refused: { answer: Answer; error: Error }[] = []
+
+  constructor(
+    private readonly callService: ServiceCall,
+    private readonly onSettled: () => void,
+  ) {}
+
+  call(service: string, method: string, args: Encoded): Promise<unknown> {
+    // Made now, while the stack still shows the author's line.
+    const error = new Error()
+    const answer = new Answer(async (resolve, reject) => {
+      try {
+        resolve(decode(await this.callService(service, method, args)))
+      } catch (cause) {
+        error.name = 'ServiceError'
+        error.message = cause instanceof Error ? cause.message : String(cause)
+        reject(error)
+      }
+    })
+    const settle = (): void => {
+      this.outstanding--
+      this.onSettled()
+    }
+    this.outstanding++
+    answer.watch(settle, () => {
+      this.refused.push({ answer, error })
+      settle()
+    })
+    return answer
+  }
+
+  /** The first refusal that the agent neither awaited nor caught. */
+  ignoredError(): Error | undefined {
+    return this.refused.find(({ answer }) => !answer.observed)?.error
+  }
+}

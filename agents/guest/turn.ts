@@ -1,0 +1,138 @@
+import { decode, encode, UnencodableError } from '../formats/state-codec.ts'
+import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
+import { turnLink } from '../sdk/turn-link.ts'
+import { Actions, hasMethod } from './actions.ts'
+import { type Agent, agentClass, type BundleExports } from './agent-class.ts'
+import { handlerOf } from './events.ts'
+import { logLine } from './inspect.ts'
+import { ServiceCalls } from './service-calls.ts'
+
+/** Without the engine's job queue to look at, this many microtasks with no call count as rest. */
+const restTicks = 32
+
+export interface TurnHost {
+  callService: ServiceCall
+  log(line: string): void
+  /** The handler or a service call has settled. */
+  onProgress?(): void
+}
+
+/** Runs one turn on any engine, with no limits. The sandbox drives a `RunningTurn` itself. */
+export async function runTurn(
+  bundleExports: BundleExports,
+  input: TurnInput,
+  callService: ServiceCall,
+): Promise<TurnOutcome> {
+  const logs: string[] = []
+  let wake = (): void => {}
+  const turn = new RunningTurn(bundleExports, input, {
+    callService,
+    log: line => logs.push(line),
+    onProgress: () => wake(),
+  })
+  // Work that the handler did not await may make its next call a few microtasks later.
+  for (let ticks = 0; ticks < restTicks; ticks++) {
+    await undefined
+    while (turn.busy) {
+      await new Promise<void>(resolve => {
+        wake = resolve
+      })
+      ticks = 0
+    }
+  }
+  return { ...turn.end(), logs }
+}
+
+/** One event on a fresh instance of the agent's class. It starts as it is made. */
+export class RunningTurn {
+  private readonly calls: ServiceCalls
+  private readonly name: string
+  private live: { agent: Agent; actions: Actions } | undefined
+  private settled = false
+  private handled = false
+  private failure: TurnError | undefined
+
+  constructor(bundleExports: BundleExports, input: TurnInput, host: TurnHost) {
+    this.name = input.name
+    this.calls = new ServiceCalls(host.callService, () => host.onProgress?.())
+    void this.handle(bundleExports, input, host)
+  }
+
+  get busy(): boolean {
+    return !this.settled || this.calls.outstanding > 0
+  }
+
+  /** The first reason stands. */
+  fail(reason: unknown): void {
+    this.failure ??= turnError(reason)
+  }
+
+  /** Its `logs` are empty: each line went to the host as it was written. */
+  end(): TurnOutcome {
+    if (this.live) this.live.actions.ended = true
+    const ignored = this.calls.ignoredError()
+    if (ignored) this.fail(ignored)
+    if (this.live && !this.failure) {
+      try {
+        const state = encodedState(this.name, this.live.agent)
+        return {
+          ok: true,
+          state,
+          effects: this.live.actions.effects,
+          logs: [],
+          handled: this.handled,
+        }
+      } catch (error) {
+        this.fail(error)
+      }
+    }
+    return { ok: false, error: this.failure as TurnError, logs: [] }
+  }
+
+  private async handle(
+    bundleExports: BundleExports,
+    input: TurnInput,
+    host: TurnHost,
+  ): Promise<void> {
+    try {
+      const agent = new (agentClass(bundleExports, input.exportName))()
+      if (input.state !== undefined) agent.state = decode(input.state)
+      // A redeclared field, as in `state!: State`, has just been reset to undefined.
+      else if (agent.state === undefined) agent.state = {}
+      const actions = new Actions(agent, input, { bundleExports, calls: this.calls, log: host.log })
+      Object.defineProperty(agent, turnLink, { value: actions })
+      this.live = { agent, actions }
+
+      const { method, isHook, args } = handlerOf(input.event)
+      this.handled = hasMethod(agent, method)
+      if (this.handled) await Reflect.apply(agent[method] as () => unknown, agent, args)
+      else if (!isHook) throw new TypeError(`${input.name} has no method "${method}" to call.`)
+    } catch (error) {
+      this.fail(error)
+    }
+    this.settled = true
+    host.onProgress?.()
+  }
+}
+
+function encodedState(name: string, agent: Agent): Encoded {
+  try {
+    return encode(agent.state)
+  } catch (error) {
+    if (!(error instanceof UnencodableError)) throw error
+    throw new TypeError(
+      `${name} cannot travel: ${error.message}.\n` +
+        'Keep only data in this.state, and rebuild the rest in the method that needs it.',
+    )
+  }
+}
+
+export function turnError(thrown: unknown): TurnError {
+  try {
+    if (!(thrown instanceof Error)) return { name: 'Error', message: logLine([thrown]), stack: '' }
+    const frames = String(thrown.stack ?? '').match(/(?<=^ +)at .*/gm) ?? []
+    return { name: String(thrown.name), message: String(thrown.message), stack: frames.join('\n') }
+  } catch {
+    return { name: 'Error', message: 'The agent threw a value that cannot be shown.', stack: '' }
+  }
+}
