@@ -8,6 +8,9 @@ export const warehouseLimits = {
   manifestBytes: MiB,
   /** Writers pad an archive to a whole record. An archive with more after its end is refused. */
   paddingBytes: MiB,
+  /** A source folder whose files npm's rules cannot list within these is refused. */
+  listingMs: 60_000,
+  listingHeapMiB: 256,
   /** One `add` looks at this many folders and archives, and reports where it stopped. */
   placesPerAdd: 200_000,
 

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import semver from 'semver'
 import { z } from 'zod'
 import type { PackageInfo } from '../../../agents/sdk/warehouse.ts'
@@ -46,7 +47,9 @@ export function describe(manifest: Manifest): Omit<PackageInfo, 'filesHash'> {
 
 /** Text from a package reaches terminals, so it loses its control characters. */
 export function oneLine(text: string, maxChars: number = warehouseLimits.labelChars): string {
-  const line = text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim()
+  const line = stripVTControlCharacters(text)
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
+    .trim()
   return line.length > maxChars ? `${line.slice(0, maxChars - 1).replace(/\p{Cs}$/u, '')}…` : line
 }
 

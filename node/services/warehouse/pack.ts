@@ -1,57 +1,68 @@
 import { createReadStream, createWriteStream, type Stats } from 'node:fs'
-import { stat } from 'node:fs/promises'
+import { open, stat } from 'node:fs/promises'
+import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
-import { Pack } from 'tar'
+import { Header, Pax } from 'tar'
+import { AreError } from '../../errors.ts'
 import { checkTarballSize, checkUnpackedSize } from './archive.ts'
+import { oneLine } from './manifest.ts'
 import { packageFiles } from './package-files.ts'
 
+const blockBytes = 512
+const chunkBytes = 64 * 1024
 /** The date that `npm pack` gives every file. */
 const mtime = new Date('1985-10-26T08:15:00Z')
 
 /** The same files give the same bytes, whatever their owner, times, umask or hard links. */
 export async function packFolder(folder: string, to: string, signal?: AbortSignal): Promise<void> {
-  const files = await packageFiles(folder)
-  checkUnpackedSize(files.length, 0)
-  const pack = new Pack({
-    cwd: folder,
-    prefix: 'package',
-    portable: true,
-    strict: true,
-    mtime,
-    maxReadSize: 256 * 1024,
-    filter: (_path, stats) => asPlainFile(stats as Stats),
-  })
-  for (const file of files) pack.add(file)
-  pack.end()
-  const unpacked = limitedBy(sizeBytes => checkUnpackedSize(files.length, sizeBytes))
-  // Node's gzip runs off the main thread, and tar's own does not.
-  const gzip = createGzip()
-  await pipeline(pack, unpacked, gzip, limitedBy(checkTarballSize), createWriteStream(to), {
-    signal,
-  })
+  const files = await packageFiles(folder, signal)
+  await pipeline(tarOf(folder, files), createGzip(), withinLimit, createWriteStream(to), { signal })
 }
 
 export async function copyTarball(file: string, to: string, signal?: AbortSignal): Promise<void> {
   checkTarballSize((await stat(file)).size)
-  const copy = createWriteStream(to)
-  await pipeline(createReadStream(file), limitedBy(checkTarballSize), copy, { signal })
+  await pipeline(createReadStream(file), withinLimit, createWriteStream(to), { signal })
 }
 
-function asPlainFile(stats: Stats): boolean {
-  // pnpm links equal files to each other, and tar would store all but one as links.
-  stats.nlink = 1
-  stats.mode = (stats.mode & ~0o7777) | (stats.mode & 0o100 ? 0o755 : 0o644)
-  return stats.isFile()
-}
-
-function limitedBy(check: (sizeBytes: number) => void) {
-  return async function* (chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-    let sizeBytes = 0
-    for await (const chunk of chunks) {
-      sizeBytes += chunk.length
-      check(sizeBytes)
-      yield chunk
+/** tar's own `Pack` stores pnpm's files as links, and leaves files open when it is cut short. */
+async function* tarOf(folder: string, files: string[]): AsyncIterable<Buffer> {
+  let totalBytes = 0
+  for (const file of files) {
+    const handle = await open(join(folder, file))
+    try {
+      const stats = await handle.stat()
+      totalBytes += stats.size
+      checkUnpackedSize(files.length, totalBytes)
+      yield headerOf(`package/${file}`, stats)
+      for (let left = stats.size; left > 0; left -= chunkBytes) {
+        const wanted = Math.min(left, chunkBytes)
+        const blocks = Buffer.alloc(Math.ceil(wanted / blockBytes) * blockBytes)
+        const { bytesRead } = await handle.read(blocks, 0, wanted)
+        if (bytesRead < wanted) {
+          throw new AreError('conflict', `${oneLine(file)} changed as it was read. Add it again.`)
+        }
+        yield blocks
+      }
+    } finally {
+      await handle.close()
     }
+  }
+  yield Buffer.alloc(2 * blockBytes)
+}
+
+function headerOf(path: string, { size, mode }: Stats): Buffer {
+  const block = Buffer.alloc(blockBytes)
+  const header = new Header({ path, type: 'File', size, mtime, mode: mode & 0o100 ? 0o755 : 0o644 })
+  header.encode(block)
+  return header.needPax ? Buffer.concat([new Pax({ path }).encode(), block]) : block
+}
+
+async function* withinLimit(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let sizeBytes = 0
+  for await (const chunk of chunks) {
+    sizeBytes += chunk.length
+    checkTarballSize(sizeBytes)
+    yield chunk
   }
 }

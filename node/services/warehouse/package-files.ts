@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { basename, dirname, join, posix } from 'node:path'
-import packlist from 'npm-packlist'
 import { checkUnpackedSize } from './archive.ts'
 import { checkManifestSize, describe, type Manifest, parseManifest, stringsIn } from './manifest.ts'
+import { publishedFiles } from './published-files.ts'
 
 /** Beside the dependencies, these are never part of a published package, and may hold secrets. */
 const unpublished = ['node_modules', '.git', '.npmrc']
@@ -15,14 +15,14 @@ export function isInstalled(folder: string): boolean {
 }
 
 /** The files that belong to the package in a folder: sorted, relative, with forward slashes. */
-export async function packageFiles(folder: string): Promise<string[]> {
+export async function packageFiles(folder: string, signal?: AbortSignal): Promise<string[]> {
   const manifest = await readManifest(folder)
   // A folder that is no package is refused before any of it is read.
   describe(manifest)
   // An installed package went through npm's rules once. A second pass could drop files.
   const own = isInstalled(folder)
     ? await filesUnder(folder, '', unpublished)
-    : await publishedFiles(folder, manifest)
+    : await publishedFiles(folder, manifest, signal)
   return [...new Set([...own, ...(await bundledFiles(folder, manifest))])].sort()
 }
 
@@ -32,24 +32,6 @@ async function readManifest(folder: string): Promise<Manifest> {
   checkManifestSize(stats.size)
   // Reading a pipe would wait for ever.
   return parseManifest(stats.isFile() ? await readFile(file) : Buffer.alloc(0))
-}
-
-function publishedFiles(folder: string, manifest: Manifest): Promise<string[]> {
-  // npm-packlist throws from a callback, where nothing can catch it, on a field of another shape.
-  const { files, main, browser, bin } = manifest
-  const fields = {
-    files: files ? stringsIn(files) : undefined,
-    main: pathsIn(main)[0],
-    browser: pathsIn(browser)[0],
-    bin: pathsIn(typeof bin === 'object' ? Object.values(bin ?? {}) : bin),
-  }
-  // It asks for a tree of npm's Arborist, and reads only this much of it.
-  const tree = { path: folder, package: fields, isProjectRoot: true }
-  return packlist(tree as unknown as Parameters<typeof packlist>[0])
-}
-
-function pathsIn(value: unknown): string[] {
-  return stringsIn(value).map(path => posix.normalize(path))
 }
 
 /** npm does not fetch bundled dependencies, or theirs: they must be in the tarball. */

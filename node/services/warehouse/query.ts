@@ -19,7 +19,15 @@ export interface QueryWord {
   probes: Probe[]
 }
 
-const trust = { exact: 1, joined: 1, synonym: 0.55, swapped: 0.6, prefix: 0.5, typo: 0.45 }
+const trust = {
+  exact: 1,
+  joined: 1,
+  initials: 0.5,
+  synonym: 0.55,
+  swapped: 0.6,
+  prefix: 0.5,
+  typo: 0.45,
+}
 
 const weights = new Map([
   ...fillerWords.map(word => [stemOf(word), 0.15] as const),
@@ -37,6 +45,7 @@ export function parseQuery(text: string): QueryWord[] {
     const probes = [
       { term: stem, trust: trust.exact },
       ...compoundsOf(word, all),
+      ...acronymsOf(word, all),
       ...synonymsOf(stem),
       // A word on the lists is spelled as it was meant.
       ...(weights.has(stem) ? [] : nearSpellingsOf(word, stem)),
@@ -54,6 +63,15 @@ function compoundsOf(word: string, all: string[]): Probe[] {
     .map(pair => ({ term: stemOf(pair.join('')), trust: trust.joined }))
 }
 
+/** `abstract syntax tree` finds `ast`. */
+function acronymsOf(word: string, all: string[]): Probe[] {
+  const at = all.indexOf(word)
+  return [at - 2, at - 1, at]
+    .map(start => (start < 0 ? [] : all.slice(start, start + 3)))
+    .filter(run => run.length === 3 && !run.some(part => stopWords.has(part)))
+    .map(run => ({ term: run.map(part => part[0]).join(''), trust: trust.initials }))
+}
+
 function synonymsOf(stem: string): Probe[] {
   const others = synonymStems.filter(group => group.includes(stem)).flat()
   return others.filter(term => term !== stem).map(term => ({ term, trust: trust.synonym }))
@@ -63,7 +81,8 @@ function synonymsOf(stem: string): Probe[] {
 function nearSpellingsOf(word: string, stem: string): Probe[] {
   const probes: Probe[] = []
   if (word.length < 4) return probes
-  probes.push({ term: stem.length < 4 ? word : stem, trust: trust.prefix, prefix: true })
+  const start = stem.length >= 4 && word.startsWith(stem) ? stem : word
+  probes.push({ term: start, trust: trust.prefix, prefix: true })
   // An edit distance counts two swapped letters, the commonest slip, as two edits.
   for (let at = 1; at < word.length; at++) {
     const swapped = word.slice(0, at - 1) + word[at] + word[at - 1] + word.slice(at + 1)

@@ -27,6 +27,8 @@ export async function unpackVerified(
       strict: true,
       preserveOwner: false,
       noMtime: true,
+      // A path that occurs twice takes the mode of its last entry too.
+      unlink: true,
       // Its size has been checked, and a file of zeros is no fault.
       maxDecompressionRatio: Number.POSITIVE_INFINITY,
       filter: (_path, entry) => asPlainFile(entry as ReadEntry),
