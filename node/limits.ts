@@ -8,6 +8,41 @@ export const day = 24 * hour
 
 export const networkLimits = {
   frameBytes: 5 * MiB,
+  /** Frames of one channel that the other side has not taken yet. */
+  unsentBytes: 128 * MiB,
+  controlFrameBytes: 64 * KiB,
+  /** One member's certificate, or its card. */
+  credentialBytes: 3 * KiB,
+  membersPerFrame: 8,
+  members: 256,
+  addressesPerMember: 32,
+  invitations: 1000,
+  invitationMs: day,
+  connections: 1024,
+  pendingConnections: 256,
+  connectionsPerSecondPerHost: 256,
+  streamsPerConnection: 16,
+  dialMs: 5 * second,
+  dialStaggerMs: 50,
+  handshakeMs: 10 * second,
+  /** How long a peer that was turned away has to read why. */
+  partingMs: second,
+  firstRedialMs: 100,
+  redialMs: 3 * second,
+  /** A link that lasted this long resets the pause between redials. */
+  steadyLinkMs: 5 * second,
+  heartbeatMs: 2 * second,
+  missedHeartbeats: 4,
+  firstRoundMs: 2 * second,
+  /** How long a joining peer listens for an inviter that has left the token's addresses. */
+  inviterSearchMs: 3 * second,
+  /** From an accepted token to a working link with the inviter. */
+  joinMs: 20 * second,
+  addressCheckMs: 5 * second,
+  mdnsQueryMs: 10 * second,
+  sightings: 1000,
+  sightingMs: 35 * second,
+  clockSkewMs: 30 * second,
 }
 
 export const turnLimits = {
@@ -21,15 +56,117 @@ export const turnLimits = {
   valueBytes: 4 * MiB,
   argsBytes: 256 * KiB,
   effects: 10_000,
+  /** A message counts once for each of its receivers. */
   effectsBytes: 16 * MiB,
   receivers: 1000,
+  /** A method's or export's name, or a message's field other than its content. */
+  fieldChars: 1024,
   serviceCalls: 10_000,
+  /** Further calls wait their turn. */
+  serviceCallsAtOnce: 16,
+  /** The arguments of all of a turn's service calls. */
+  serviceArgsBytes: 16 * MiB,
   logLines: 1000,
   logLineChars: 8 * KiB,
+  /** Each runs one turn at a time. */
+  threads: 4,
+  /** How long a turn waits for a busy thread before another is started. */
+  threadWaitMs: 20,
+  extraThreadIdleMs: 15 * second,
+  lastThreadIdleMs: 5 * minute,
+  /** The warm instances of one thread. The least recently used goes first. */
+  warmInstances: 16,
+  warmBytes: 96 * MiB,
+  warmIdleMs: minute,
 }
 
 export const bundleLimits = {
   codeBytes: 16 * MiB,
   totalBytes: 256 * MiB,
   files: 1000,
+}
+
+export const callLimits = {
+  timeoutMs: 10 * second,
+}
+
+export const agentLimits = {
+  residents: 100_000,
+  /** For an agent without a chosen name. A named one has no expiry by default. */
+  lifetimeMs: 30 * day,
+  timers: 10_000,
+  timerBytes: 16 * MiB,
+  questions: 10_000,
+  askTimeoutMs: 30 * second,
+  jobs: 16,
+  setAside: 1000,
+  setAsideBytes: 16 * MiB,
+  /** All that travels besides the bundle. The other limits keep an agent below this. */
+  snapshotBytes: 320 * MiB,
+  snapshotValues: 8_000_000,
+  checkpointEveryMs: minute,
+  controlTimeoutMs: 10 * second,
+  evacuationMs: minute,
+}
+
+export const moveLimits = {
+  timeoutMs: 30 * second,
+  attempts: 5,
+  retryMs: 250,
+  transfersPerPeer: 32,
+  /** How long a departure waits for mail that is just then going out or coming in. */
+  lingerMs: second,
+  settleNoticeMs: 200,
+  cachedDataBytes: 384 * MiB,
+  /** Timers are shifted at a hop only if the two clocks differ by more than this. */
+  clockToleranceMs: second,
+}
+
+export const mailLimits = {
+  expiryMs: 7 * day,
+  longestExpiryMs: 30 * day,
+  /** From here an inbox takes one message from each sender at a time. */
+  crowdedInbox: { letters: 500, bytes: 8 * MiB },
+  fullInbox: { letters: 2000, bytes: 16 * MiB },
+  /** Failure notices may overfill an inbox up to here, so that an outbox can always drain. */
+  overfullInbox: { letters: 100_000, bytes: 48 * MiB },
+  /** From here an agent's timers and own calls wait, while its inbox is still served. */
+  heavyOutbox: { letters: 10_000, bytes: 16 * MiB },
+  /** From here it takes no turns. One turn may not send more than this either. */
+  fullOutbox: { letters: 30_000, bytes: 64 * MiB },
+  batch: { letters: 256, bytes: 512 * KiB },
+  batchesPerPeer: 16,
+  firstRetryMs: 10,
+  crowdedRetryMs: 250,
+  blockedRetryMs: 15 * second,
+  filterSenders: 10_000,
+  filterAgeMs: 31 * day,
+  /** What the peer itself may have queued for one receiver. */
+  deskLetters: 10_000,
+  /** Log lines are dropped while this many reports wait for the agent's home. */
+  reportsBeforeDroppingLogs: 1000,
+  positionReportDelayMs: 20,
+}
+
+export const directoryLimits = {
+  visitsBeforeSeeking: 2,
+  visits: 8,
+  seekTimeoutMs: 2 * second,
+  /** How long after a `seek` a peer still looks out for the agent. */
+  wantedMs: 2 * second,
+  wantedNames: 10_000,
+  sightingMs: second,
+  inquiryRetryMs: 30 * second,
+}
+
+export const retentionLimits = {
+  sweepEveryMs: 10 * minute,
+  pointers: { count: 100_000, ageMs: 30 * day },
+  recoveries: { count: 1000, ageMs: 365 * day },
+  endedAgents: { count: 10_000, ageMs: 7 * day },
+  unusedBundles: { count: 32, ageMs: day },
+  events: { count: 100_000, bytes: 64 * MiB },
+  logLines: { count: 10_000, bytes: 4 * MiB },
+  traceEntries: 1000,
+  checkpoints: 5,
 }

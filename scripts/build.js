@@ -11,7 +11,6 @@ await Promise.all([
       are: 'node/doors/cli/main.ts',
       index: 'node/index.ts',
       agent: 'agents/sdk/index.ts',
-      'sandbox-worker': 'node/platform/sandbox/worker.ts',
     },
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
@@ -19,6 +18,16 @@ await Promise.all([
     // Splitting keeps libp2p out of the commands that only talk to a running peer.
     splitting: true,
     packages: 'external',
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+  }),
+  build({
+    entryPoints: { 'sandbox-worker': 'node/platform/sandbox/worker.ts' },
+    outdir: 'dist',
+    // Libraries go in too, cut to what is used: each thread pays for all that it loads.
+    bundle: true,
+    external: ['quickjs-wasi'],
     platform: 'node',
     target: 'node20',
     format: 'esm',

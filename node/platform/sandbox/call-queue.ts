@@ -1,0 +1,51 @@
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import type { Answer, Call } from './thread-messages.ts'
+
+let lastId = 0
+
+/** One turn's service calls, passed to the main thread in order and a few at a time. */
+export class CallQueue {
+  private readonly waiting: Call[] = []
+  private readonly sent = new Set<number>()
+  private readonly answers: Answer[] = []
+  private wake: (() => void) | undefined
+
+  constructor(
+    private readonly atOnce: number,
+    private readonly send: (call: Call) => void,
+  ) {}
+
+  get outstanding(): number {
+    return this.waiting.length + this.sent.size + this.answers.length
+  }
+
+  add(service: string, method: string, args: Encoded): number {
+    this.waiting.push({ id: ++lastId, service, method, args })
+    return lastId
+  }
+
+  /** An answer for a turn that has ended is dropped. */
+  receive(answer: Answer): void {
+    if (!this.sent.delete(answer.id)) return
+    this.answers.push(answer)
+    this.wake?.()
+  }
+
+  /** Sends what may be sent, and returns the next answers: none, if `timeoutMs` passes first. */
+  async exchange(timeoutMs: number): Promise<Answer[]> {
+    if (timeoutMs <= 0) return []
+    for (const call of this.waiting.splice(0, this.atOnce - this.sent.size)) {
+      this.sent.add(call.id)
+      this.send(call)
+    }
+    if (this.answers.length === 0) {
+      let timer: NodeJS.Timeout | undefined
+      await new Promise<void>(resolve => {
+        this.wake = resolve
+        timer = setTimeout(resolve, timeoutMs)
+      })
+      clearTimeout(timer)
+    }
+    return this.answers.splice(0)
+  }
+}

@@ -1,0 +1,132 @@
+import { JSException } from 'quickjs-wasi'
+import { stemPattern } from '../../../agents/formats/names.ts'
+import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
+import { Breach, limitBreach, malformed } from './breach.ts'
+import { CallQueue } from './call-queue.ts'
+import type { GuestRequests, Instance } from './instance.ts'
+import type { OutcomeCheck } from './outcome-check.ts'
+import type { Description } from './sandbox.ts'
+import type { Call, TurnLimits } from './thread-messages.ts'
+
+const maxErrorNameChars = 100
+
+/** One job on one instance, with its account of time, calls and log lines. */
+export class Execution implements GuestRequests {
+  readonly calls: CallQueue
+  /** False once the instance may have been stopped in the middle of something. */
+  reusable = true
+  private readonly logs: string[] = []
+  private readonly deadline: number
+  private computeLeftMs: number
+  private callCount = 0
+  private callBytes = 0
+  private droppedLines = 0
+
+  constructor(
+    private readonly instance: Instance,
+    private readonly limits: TurnLimits,
+    private readonly check: OutcomeCheck,
+    sendCall: (call: Call) => void,
+  ) {
+    this.calls = new CallQueue(limits.serviceCallsAtOnce, sendCall)
+    this.deadline = performance.now() + limits.durationMs
+    this.computeLeftMs = limits.computeMs
+  }
+
+  /** `source` is given if the instance is new. */
+  async turn(input: TurnInput, source: string | undefined): Promise<TurnOutcome> {
+    const { instance, calls } = this
+    const endIfIdle = () => (calls.outstanding === 0 ? instance.end() : undefined)
+    try {
+      let output = this.compute(() => {
+        if (source !== undefined) instance.load(source)
+        instance.begin(input)
+        return endIfIdle()
+      })
+      while (!output) {
+        const answers = await calls.exchange(this.deadline - performance.now())
+        if (answers.length === 0) throw limitBreach('durationMs', this.limits)
+        output = this.compute(() => {
+          for (const answer of answers) instance.answer(answer)
+          return endIfIdle()
+        })
+      }
+      const outcome = this.check.outcome(output.outcomeJson, output.state, input.counts)
+      if (outcome.ok) return { ...outcome, logs: this.logLines() }
+      return { ok: false, error: this.presentable(outcome.error), logs: this.logLines() }
+    } catch (error) {
+      return { ok: false, error: this.stoppedBy(error), logs: this.logLines() }
+    }
+  }
+
+  describe(source: string, exportName: string): Description {
+    try {
+      const className = this.compute(() => {
+        this.instance.load(source)
+        return this.instance.describe(exportName)
+      })
+      if (!stemPattern.test(className)) throw malformed("the class's name is not valid")
+      return { ok: true, className }
+    } catch (error) {
+      return { ok: false, error: this.stoppedBy(error) }
+    }
+  }
+
+  log(line: string): void {
+    if (this.logs.length < this.limits.logLines)
+      this.logs.push(clip(line, this.limits.logLineChars))
+    else this.droppedLines++
+  }
+
+  call(service: string, method: string, args: Encoded): number {
+    this.check.within('serviceCalls', ++this.callCount)
+    this.callBytes += this.check.serviceCall(service, method, args)
+    this.check.within('serviceArgsBytes', this.callBytes)
+    return this.calls.add(service, method, args)
+  }
+
+  private compute<Result>(task: () => Result): Result {
+    const start = performance.now()
+    const result = this.instance.enter(this, this.computeLeftMs, task)
+    this.computeLeftMs -= performance.now() - start
+    // Short steps between service calls can each end before the interrupt handler is asked.
+    if (this.computeLeftMs < 0) throw limitBreach('computeMs', this.limits)
+    return result
+  }
+
+  private logLines(): string[] {
+    if (this.droppedLines === 0) return this.logs
+    const { logLines } = this.limits
+    return [...this.logs, `… ${this.droppedLines} more lines: the limit logLines is ${logLines}.`]
+  }
+
+  private stoppedBy(error: unknown): TurnError {
+    this.reusable = false
+    if (!(error instanceof Breach || error instanceof JSException)) throw error
+    const stack = error instanceof Breach ? error.guestStack : (error.stack ?? '')
+    return this.presentable({ name: error.name, message: error.message, stack })
+  }
+
+  private presentable(error: TurnError): TurnError {
+    const limit = engineLimit(error)
+    if (limit) this.reusable = false
+    const { name, message } = limit ? limitBreach(limit, this.limits) : error
+    return {
+      name: clip(name, maxErrorNameChars),
+      message: clip(message, this.limits.logLineChars),
+      stack: this.instance.stack.of(error.stack),
+    }
+  }
+}
+
+/** QuickJS reports these two limits as errors of its own. */
+function engineLimit({ name, message }: TurnError): 'memoryBytes' | 'stackBytes' | undefined {
+  if (name === 'InternalError' && message.startsWith('out of memory')) return 'memoryBytes'
+  if (name === 'RangeError' && message === 'Maximum call stack size exceeded') return 'stackBytes'
+  return undefined
+}
+
+/** Copies through bytes: a plain slice would keep the whole text in memory. */
+function clip(text: string, maxChars: number): string {
+  return Buffer.from(text.length > maxChars ? `${text.slice(0, maxChars - 1)}…` : text).toString()
+}

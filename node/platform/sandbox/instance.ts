@@ -1,0 +1,206 @@
+import { randomBytes } from 'node:crypto'
+import { createContext, Script } from 'node:vm'
+import { JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi'
+import type { Encoded, TurnInput } from '../../../agents/formats/turn.ts'
+import { messageOf } from '../../errors.ts'
+import { AuthorStack, bundleFile } from './author-stack.ts'
+import { Breach, limitBreach, malformed } from './breach.ts'
+import type { Engine, Machine } from './engine.ts'
+import type { Code } from './sandbox.ts'
+import type { Answer, TurnLimits } from './thread-messages.ts'
+
+/** What the guest can reach. A `Breach` thrown here ends the turn, whatever the agent catches. */
+export interface GuestRequests {
+  log(line: string): void
+  call(service: string, method: string, args: Encoded): number
+}
+
+/** The Web Crypto limit for one call. */
+const maxRandomBytes = 65536
+/** How long the interrupt handler has to stop the guest, before the whole call is terminated. */
+const interruptGraceMs = 100
+
+const watched = createContext({ task: undefined })
+const runTask = new Script('task()')
+
+/** One bundle in one QuickJS: the host's side of `agents/guest/main.ts`. */
+export class Instance {
+  readonly stack: AuthorStack
+  private vm!: QuickJS
+  private memory!: WebAssembly.Memory
+  private guest!: JSValueHandle
+  private requests: GuestRequests | undefined
+  private deadline = Number.POSITIVE_INFINITY
+  private breach: Breach | undefined
+  /** By the promise's address. Holding the promise keeps that address from being used again. */
+  private readonly unhandled = new Map<number, [promise: JSValueHandle, reason: JSValueHandle]>()
+
+  private constructor(
+    private readonly sourceMap: string | undefined,
+    private readonly limits: TurnLimits,
+  ) {
+    this.stack = new AuthorStack(sourceMap)
+  }
+
+  static async start(engine: Engine, code: Code, limits: TurnLimits): Promise<Instance> {
+    const instance = new Instance(code.sourceMap, limits)
+    instance.connect(
+      await engine.start({
+        interruptHandler: () => instance.mustStop(),
+        onUnhandledRejection: (...rejection) => instance.trackRejection(...rejection),
+      }),
+    )
+    return instance
+  }
+
+  get sizeBytes(): number {
+    return this.memory.buffer.byteLength + (this.sourceMap?.length ?? 0)
+  }
+
+  /**
+   * The methods below run the agent's code, so they are called only from a `task`. This throws a
+   * `Breach` or the guest's `JSException`, and the instance is not fit for use after either.
+   */
+  enter<Result>(requests: GuestRequests, budgetMs: number, task: () => Result): Result {
+    this.requests = requests
+    this.deadline = performance.now() + budgetMs
+    watched.task = task
+    try {
+      // Slow built-ins never consult the interrupt handler, and a promise's executor can swallow it.
+      const timeout = Math.max(Math.ceil(budgetMs), 0) + interruptGraceMs
+      const result = runTask.runInContext(watched, { timeout, displayErrors: false })
+      if (this.breach) throw this.breach
+      return result
+    } catch (error) {
+      throw this.explain(error)
+    } finally {
+      watched.task = undefined
+      this.requests = undefined
+    }
+  }
+
+  load(source: string): void {
+    const wrapped = `(function (module, exports, require) {\n${source.replace(/^#!/, '//')}\n})`
+    this.invoke('load', this.vm.evalCode(wrapped, bundleFile)).dispose()
+  }
+
+  describe(exportName: string): string {
+    return this.invoke('describe', this.vm.newString(exportName)).consume(name => this.text(name))
+  }
+
+  begin({ state, ...input }: TurnInput): void {
+    const stateHandle = state === undefined ? this.vm.undefined : this.vm.newString(state)
+    this.invoke('begin', this.vm.newString(JSON.stringify(input)), stateHandle).dispose()
+    this.vm.executePendingJobs()
+  }
+
+  answer({ id, ok, text }: Answer): void {
+    const { vm } = this
+    this.invoke('answer', vm.newNumber(id), ok ? vm.true : vm.false, vm.newString(text)).dispose()
+    vm.executePendingJobs()
+  }
+
+  end(): { outcomeJson: string; state: string | undefined } {
+    const [first] = this.unhandled.values()
+    if (first) this.invoke('fail', first[1].dup()).dispose()
+    const output = this.invoke('end').consume(pair => ({
+      outcomeJson: pair.getProp('0').consume(json => this.text(json)),
+      state: pair.getProp('1').consume(state => (state.isUndefined ? undefined : this.text(state))),
+    }))
+    // A getter in the state may have started something. None of it may run in the next turn.
+    this.vm.executePendingJobs()
+    for (const handles of this.unhandled.values()) for (const handle of handles) handle.dispose()
+    this.unhandled.clear()
+    return output
+  }
+
+  private connect({ vm, memory }: Machine): void {
+    this.vm = vm
+    this.memory = memory
+    this.guest = vm.global.getProp('guest')
+    vm.global.setProp('guest', vm.undefined)
+    const host = vm.newObject()
+    const offer = (name: string, serve: (...args: JSValueHandle[]) => JSValueHandle): void => {
+      const guarded = (...args: JSValueHandle[]): JSValueHandle => {
+        try {
+          if (this.breach) throw this.breach
+          return serve(...args)
+        } catch (error) {
+          if (error instanceof Breach) this.breach = error
+          // Only the message: an Error would carry the host's stack and paths into the guest.
+          throw messageOf(error)
+        }
+      }
+      vm.newFunction(name, guarded).consume(handle => host.setProp(name, handle))
+    }
+    // The library copies a result and never frees the original, so each is kept to be freed later.
+    let last: JSValueHandle | undefined
+    const result = (handle: JSValueHandle): JSValueHandle => {
+      last?.dispose()
+      last = handle
+      return handle
+    }
+    offer('log', line => {
+      this.requests?.log(this.text(line))
+      return vm.undefined
+    })
+    offer('call', (service, method, args) => {
+      const id = this.requests?.call(this.text(service), this.text(method), this.text(args))
+      return result(vm.newNumber(id ?? -1))
+    })
+    offer('randomBytes', countHandle => {
+      const count = countHandle.toNumber()
+      if (!(count <= maxRandomBytes)) {
+        throw new RangeError(
+          `crypto.getRandomValues fills at most ${maxRandomBytes} bytes at once.`,
+        )
+      }
+      return result(vm.newString(randomBytes(count).toString('base64')))
+    })
+    this.invoke('connect', host).dispose()
+  }
+
+  /** Frees `args`. */
+  private invoke(name: string, ...args: JSValueHandle[]): JSValueHandle {
+    const { vm } = this
+    const result = this.guest
+      .getProp(name)
+      .consume(fn => vm.callFunction(fn, vm.undefined, ...args))
+    for (const arg of args) arg.dispose()
+    return result
+  }
+
+  private text(handle: JSValueHandle | undefined): string {
+    if (!handle?.isString) throw malformed('something other than text came out of the sandbox')
+    const text = handle.toString()
+    // The library's way of saying that the guest had no memory left for the copy.
+    if (text === '<null>' && handle.length !== text.length)
+      throw limitBreach('memoryBytes', this.limits)
+    return text
+  }
+
+  private mustStop(): boolean {
+    if (performance.now() > this.deadline) this.breach ??= limitBreach('computeMs', this.limits)
+    return this.breach !== undefined
+  }
+
+  private trackRejection(promise: JSValueHandle, reason: JSValueHandle, handled: boolean): void {
+    for (const handle of this.unhandled.get(promise.identity) ?? []) handle.dispose()
+    if (handled) this.unhandled.delete(promise.identity)
+    else this.unhandled.set(promise.identity, [promise.dup(), reason.dup()])
+  }
+
+  private explain(error: unknown): Breach | JSException {
+    if (this.breach) {
+      if (error instanceof JSException) this.breach.guestStack = error.stack ?? ''
+      return this.breach
+    }
+    if (error instanceof JSException || error instanceof Breach) return error
+    if (performance.now() > this.deadline) {
+      return limitBreach('computeMs', this.limits)
+    }
+    if (messageOf(error) === 'wasm_malloc failed') return limitBreach('memoryBytes', this.limits)
+    if (messageOf(error).includes('call stack')) return limitBreach('stackBytes', this.limits)
+    return new Breach('SandboxError', `The JavaScript engine failed: ${messageOf(error)}.`)
+  }
+}

@@ -1,0 +1,114 @@
+import type { TurnOutcome } from '../../../agents/formats/turn.ts'
+import { AreError } from '../../errors.ts'
+import { turnLimits } from '../../limits.ts'
+import type { Log } from '../log.ts'
+import type { Code, Description, Sandbox, Turn } from './sandbox.ts'
+import { type Result, SandboxThread, type Task } from './sandbox-thread.ts'
+import type { TurnLimits } from './thread-messages.ts'
+
+export function openSandbox(options: { log: Log; limits?: Partial<TurnLimits> }): Sandbox {
+  return new ThreadPool({ ...turnLimits, ...options.limits }, options.log)
+}
+
+interface Slot {
+  thread: SandboxThread
+  busy: boolean
+  idleTimer?: NodeJS.Timeout
+}
+
+interface Waiting {
+  task: Task
+  since: number
+  resolve(result: Result): void
+  reject(error: unknown): void
+}
+
+/**
+ * A thread has one turn at a time, so a runaway holds up no turn that has already begun. Quick
+ * turns share the first thread and its warm instances; another starts only when one has to wait.
+ */
+class ThreadPool implements Sandbox {
+  readonly capacity: number
+  private slots: Slot[] = []
+  private readonly queue: Waiting[] = []
+  private growthTimer: NodeJS.Timeout | undefined
+  private closed = false
+
+  constructor(
+    private readonly limits: TurnLimits,
+    private readonly log: Log,
+  ) {
+    this.capacity = limits.threads
+  }
+
+  run(turn: Turn): Promise<TurnOutcome> {
+    const { codeKey, input } = turn
+    return this.submit({ job: { kind: 'turn', codeKey, input }, turn }) as Promise<TurnOutcome>
+  }
+
+  describe(code: Code, exportName: string): Promise<Description> {
+    return this.submit({ job: { kind: 'describe', code, exportName } }) as Promise<Description>
+  }
+
+  async close(): Promise<void> {
+    this.closed = true
+    clearTimeout(this.growthTimer)
+    for (const waiting of this.queue.splice(0)) waiting.reject(closedError())
+    await Promise.all(this.slots.map(slot => this.retire(slot)))
+  }
+
+  private submit(task: Task): Promise<Result> {
+    if (this.closed) return Promise.reject(closedError())
+    return new Promise((resolve, reject) => {
+      this.queue.push({ task, since: performance.now(), resolve, reject })
+      this.dispatch()
+    })
+  }
+
+  private dispatch(): void {
+    this.slots = this.slots.filter(slot => slot.thread.alive)
+    for (let next = this.queue[0]; next; next = this.queue[0]) {
+      const slot = this.slots.find(({ busy }) => !busy) ?? this.grow(next)
+      if (!slot) return
+      this.queue.shift()
+      void this.perform(slot, next)
+    }
+  }
+
+  private grow({ since }: Waiting): Slot | undefined {
+    if (this.slots.length >= this.limits.threads) return undefined
+    const patienceMs = since + this.limits.threadWaitMs - performance.now()
+    if (this.slots.length > 0 && patienceMs > 0) {
+      this.growthTimer ??= setTimeout(() => {
+        this.growthTimer = undefined
+        this.dispatch()
+      }, patienceMs).unref()
+      return undefined
+    }
+    const slot = { thread: new SandboxThread(this.limits, this.log), busy: false }
+    this.slots.push(slot)
+    return slot
+  }
+
+  private async perform(slot: Slot, { task, resolve, reject }: Waiting): Promise<void> {
+    slot.busy = true
+    clearTimeout(slot.idleTimer)
+    const result = await slot.thread.perform(task)
+    if (this.closed) return reject(closedError())
+    slot.busy = false
+    const { lastThreadIdleMs, extraThreadIdleMs } = this.limits
+    const idleMs = slot === this.slots[0] ? lastThreadIdleMs : extraThreadIdleMs
+    slot.idleTimer = setTimeout(() => this.retire(slot), idleMs).unref()
+    resolve(result)
+    this.dispatch()
+  }
+
+  private retire(slot: Slot): Promise<void> {
+    clearTimeout(slot.idleTimer)
+    return slot.thread.stop()
+  }
+}
+
+function closedError(): AreError {
+  return new AreError('conflict', 'The peer is stopping, so the sandbox is closed.')
+}

@@ -1,0 +1,111 @@
+import { Worker } from 'node:worker_threads'
+import type { TurnOutcome } from '../../../agents/formats/turn.ts'
+import { messageOf } from '../../errors.ts'
+import { second } from '../../limits.ts'
+import type { Log } from '../log.ts'
+import { distFile } from './dist-file.ts'
+import type { Description, Turn } from './sandbox.ts'
+import type { Call, FromThread, Job, ToThread, TurnLimits } from './thread-messages.ts'
+
+/** The thread enforces its own limits. It is presumed stuck once it is this late. */
+const stuckAfterMs = 10 * second
+
+export type Result = TurnOutcome | Description
+
+export interface Task {
+  job: Job
+  /** Absent for `describe`. */
+  turn?: Turn
+}
+
+/** The main thread's side of one worker. */
+export class SandboxThread {
+  alive = true
+  private readonly worker: Worker
+  private current: (Task & { settle(result: Result): void }) | undefined
+
+  constructor(
+    private readonly limits: TurnLimits,
+    private readonly log: Log,
+  ) {
+    this.worker = new Worker(distFile('sandbox-worker.js'), {
+      workerData: limits,
+      // No loaders or inspector flags of the peer's.
+      execArgv: [],
+      // WebAssembly frames are large: QuickJS must reach its own stack limit before V8 does.
+      resourceLimits: { stackSizeMb: 16, maxYoungGenerationSizeMb: 4 },
+    })
+    this.worker.on('message', message => this.receive(message))
+    this.worker.on('error', error => this.lose(messageOf(error)))
+    this.worker.on('exit', () => this.lose('its thread ended'))
+    // While there is a job, its watchdog keeps the process alive.
+    this.worker.unref()
+  }
+
+  /** Never rejects. */
+  perform(task: Task): Promise<Result> {
+    return new Promise(resolve => {
+      const { durationMs, computeMs } = this.limits
+      const watchdog = setTimeout(
+        () => this.lose('its thread no longer answers'),
+        durationMs + computeMs + stuckAfterMs,
+      )
+      const settle = (result: Result): void => {
+        clearTimeout(watchdog)
+        this.current = undefined
+        resolve(result)
+      }
+      this.current = { ...task, settle }
+      this.post(task.job)
+    })
+  }
+
+  async stop(): Promise<void> {
+    this.alive = false
+    this.fail('The sandbox was closed.')
+    await this.worker.terminate()
+  }
+
+  private receive(message: FromThread): void {
+    if (!this.current) return
+    const { job, turn, settle } = this.current
+    if (message.kind === 'done') settle(message.result)
+    else if (turn && message.kind === 'call') void this.serve(turn, message.call)
+    else if (turn) {
+      try {
+        const { source, sourceMap } = turn.loadCode()
+        this.post({ ...job, code: { source, sourceMap } })
+      } catch (error) {
+        this.fail(`The agent's code could not be loaded: ${messageOf(error)}`)
+      }
+    }
+  }
+
+  private async serve(turn: Turn, { id, service, method, args }: Call): Promise<void> {
+    try {
+      const text = await turn.callService(service, method, args)
+      this.post({ kind: 'answer', answer: { id, ok: true, text } })
+    } catch (error) {
+      this.post({ kind: 'answer', answer: { id, ok: false, text: messageOf(error) } })
+    }
+  }
+
+  private lose(reason: string): void {
+    if (!this.alive) return
+    this.log.error({ reason, agent: this.current?.turn?.input.name }, 'a sandbox thread was lost')
+    this.fail("The sandbox failed during this turn. The peer's log says why.")
+    void this.stop()
+  }
+
+  private fail(message: string): void {
+    this.current?.settle({
+      ok: false,
+      error: { name: 'SandboxError', message, stack: '' },
+      logs: [],
+    })
+  }
+
+  private post(message: ToThread): void {
+    this.worker.postMessage(message)
+  }
+}
