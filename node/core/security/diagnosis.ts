@@ -1,0 +1,168 @@
+import { networkLimits, second } from '../../limits.ts'
+import { endpointOf, isLoopbackAddress } from '../../platform/network/addresses.ts'
+import type { LinkFailure } from '../../platform/network/link-failure.ts'
+import type { Link } from '../../platform/network/network.ts'
+import type { Card } from './credentials.ts'
+
+export interface Finding {
+  level: 'ok' | 'warning' | 'problem'
+  topic: 'multicast' | 'firewall' | 'clock' | 'membership' | 'version' | 'listening' | 'connection'
+  peer?: string
+  /** The cause, and what to do next. */
+  message: string
+}
+
+export interface Observed {
+  name: string
+  card: Card
+  link: Link | undefined
+  failure: LinkFailure | undefined
+  /** mDNS has heard it lately, and since its link went down if it did. */
+  heard: boolean
+}
+
+export interface Situation {
+  name: string
+  card: Card
+  founder: string
+  others: Observed[]
+  /** An address of each ARE peer that mDNS hears and that is not a member. */
+  strangers: string[]
+}
+
+/** What `are doctor` says of the network. */
+export function diagnose(situation: Situation): Finding[] {
+  return [
+    listening(situation.card),
+    ...membership(situation),
+    multicast(situation),
+    ...situation.others.flatMap(other =>
+      (other.link ? connected(other.name, other.link, situation.card) : [absent(other)]).map(
+        finding => ({ ...finding, peer: other.name }),
+      ),
+    ),
+  ]
+}
+
+function finding(level: Finding['level'], topic: Finding['topic'], message: string): Finding {
+  return { level, topic, message }
+}
+
+function listening({ addresses }: Card): Finding {
+  const next =
+    'restart with --listen /ip4/0.0.0.0/tcp/0, and check that the machine is on the network.'
+  if (addresses.length === 0) {
+    return finding('problem', 'listening', `This peer listens nowhere. To be reached, ${next}`)
+  }
+  const where = `Listening on ${addresses.join(', ')}`
+  return addresses.every(isLoopbackAddress)
+    ? finding(
+        'warning',
+        'listening',
+        `${where}, which only this machine can reach. To be reached from others, ${next}`,
+      )
+    : finding('ok', 'listening', `${where}.`)
+}
+
+function membership({ name, founder, others, strangers }: Situation): Finding[] {
+  const standing =
+    others.length === 0
+      ? `${name} is the only member of its network. Add another with \`are invite\`.`
+      : `${name} is one of ${others.length + 1} members of the network that ${founder} founded.`
+  const findings = [finding('ok', 'membership', standing)]
+  if (strangers.length > 0) {
+    const message = `ARE also runs outside this network, at ${strangers.slice(0, 5).join(', ')}${strangers.length > 5 ? ' and elsewhere' : ''}. To bring a peer in, run \`are invite\` on ${founder}, and \`are up --join TOKEN\` there.`
+    findings.push(finding('warning', 'membership', message))
+  }
+  return findings
+}
+
+function multicast({ card, others, strangers }: Situation): Finding {
+  if (!card.mdns) {
+    return finding(
+      'ok',
+      'multicast',
+      'mDNS is off. Members are found at their last addresses, and through each other.',
+    )
+  }
+  if (strangers.length > 0 || others.some(other => other.heard)) {
+    return finding('ok', 'multicast', 'mDNS hears other peers.')
+  }
+  const expected = others.filter(other => other.card.mdns).map(other => other.name)
+  if (expected.length === 0)
+    return finding('ok', 'multicast', 'mDNS is on, with no member to hear.')
+  return finding(
+    'warning',
+    'multicast',
+    `mDNS hears nothing from ${expected.join(', ')}. Peers that are off or on another subnet are never heard; otherwise multicast is blocked. Allow UDP port 5353 to 224.0.0.251, or give each peer a fixed address.`,
+  )
+}
+
+function connected(name: string, link: Link, own: Card): Finding[] {
+  const findings = [finding('ok', 'connection', `${name} is connected.`)]
+  if (Math.abs(link.clockSkewMs) > networkLimits.clockSkewMs) {
+    const seconds = Math.round(Math.abs(link.clockSkewMs) / second)
+    const way = link.clockSkewMs > 0 ? 'ahead of' : 'behind'
+    const message = `The clock of ${name} is ${seconds} s ${way} this one, so timers and expiry shift when an agent moves. Turn on time synchronisation (NTP) on both machines.`
+    findings.push(finding('warning', 'clock', message))
+  }
+  if (link.version !== own.release) {
+    const message = `${name} runs ARE ${link.version}, and this peer ${own.release}. They work together; upgrade the older one when you can.`
+    findings.push(finding('warning', 'version', message))
+  }
+  return findings
+}
+
+function absent({ name, card, failure, heard }: Observed): Finding {
+  if (!failure) {
+    return finding(
+      'warning',
+      'connection',
+      `${name} is being dialled. Run \`are doctor\` again in a moment.`,
+    )
+  }
+  const { reason, message, address } = failure
+  if (reason === 'version')
+    return finding('problem', 'version', `${name} cannot connect. ${message}`)
+  if (reason === 'membership' || reason === 'invitation') {
+    const text = `${name} and this peer do not accept each other as members. ${message} If either has a new home or network, it must join again with a token from \`are invite\`.`
+    return finding('problem', 'membership', text)
+  }
+  const lead = `${name} is not connected: ${message}.`
+  const allow = `allow incoming TCP${address ? ` on port ${endpointOf(address).port}` : ''} there`
+  if (reason === 'stranger') {
+    return finding(
+      'problem',
+      'connection',
+      `${lead} Start ${name} with \`are up\` and its own --home; it will dial this peer.`,
+    )
+  }
+  if (reason === 'broken') {
+    return finding(
+      'problem',
+      'connection',
+      `${lead} It may be starting or overloaded, or another program has its port. Look at its log.`,
+    )
+  }
+  if (card.addresses.length > 0 && card.addresses.every(isLoopbackAddress)) {
+    return finding(
+      'problem',
+      'connection',
+      `${lead} Start it with \`are up\`. It listens only on loopback, so on another machine it also needs --listen /ip4/0.0.0.0/tcp/0.`,
+    )
+  }
+  if (heard) {
+    return finding(
+      'problem',
+      'firewall',
+      `${lead} mDNS hears it, so it runs and a firewall is in the way: ${allow}.`,
+    )
+  }
+  if (reason === 'closed')
+    return finding('problem', 'connection', `${lead} Start it with \`are up\`.`)
+  return finding(
+    'problem',
+    reason === 'silent' ? 'firewall' : 'connection',
+    `${lead} Its machine is off, has another address, or is behind a firewall. If it is on, ${allow}.`,
+  )
+}

@@ -1,0 +1,106 @@
+import { peerNamePattern } from '../../../agents/formats/names.ts'
+import { claimPeer, issueCertificate } from '../../../crypto/certificate.ts'
+import { type Invitation, readToken } from '../../../crypto/invitation.ts'
+import type { PublicKey, Signer } from '../../../crypto/keys.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { AreError } from '../../errors.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Store } from '../../platform/store/store.ts'
+import { openCredentials } from './credentials.ts'
+import { join } from './joining.ts'
+import { Roster } from './roster.ts'
+
+export interface Applicant {
+  store: Store
+  clock: Clock
+  signer: Signer
+  owner: Signer
+  name: string
+}
+
+export type Plan =
+  { kind: 'resume'; roster: Roster } | { kind: 'found' } | { kind: 'join'; invitation: Invitation }
+
+/** Decides which network this peer starts in, before any port is opened. */
+export function planEnrolment(applicant: Applicant, token: string | undefined): Plan {
+  if (!peerNamePattern.test(applicant.name)) {
+    throw new AreError(
+      'invalid',
+      `${JSON.stringify(applicant.name)} cannot be a peer's name. Give --name up to 63 letters, digits, dots, hyphens or underscores, the first a letter or digit.`,
+    )
+  }
+  const invitation = token === undefined ? undefined : parse(token)
+  const roster = Roster.load(applicant.store)
+  if (invitation && invitation.network !== roster?.network) {
+    if (roster && roster.others().length > 0) throw alreadyInNetwork(roster)
+    return { kind: 'join', invitation }
+  }
+  if (!roster) return { kind: 'found' }
+  requireCertified(applicant, roster)
+  return { kind: 'resume', roster }
+}
+
+/** Carries out the plan. Nothing is written unless it succeeds. */
+export async function enrol(
+  applicant: Applicant,
+  plan: Plan,
+  card: Signed,
+  reach: Parameters<typeof join>[0],
+): Promise<Roster> {
+  const { store, clock, signer, owner, name } = applicant
+  const peer: PublicKey = signer.publicKey
+  switch (plan.kind) {
+    case 'resume':
+      return plan.roster
+    case 'found': {
+      const certificate = issueCertificate(signer, {
+        network: peer,
+        peer,
+        name,
+        owner: owner.publicKey,
+        level: 'member',
+        admin: true,
+        issuedAt: Math.floor(clock.now()),
+      })
+      return Roster.begin(store, openCredentials({ certificate, card }, peer))
+    }
+    case 'join': {
+      const { network, secret } = plan.invitation
+      const request = { secret, name, claim: claimPeer(owner, network, peer), card }
+      const { own, inviter } = await join(reach, plan.invitation, request)
+      return Roster.begin(store, own, [inviter])
+    }
+  }
+}
+
+function parse(token: string): Invitation {
+  try {
+    return readToken(token)
+  } catch (error) {
+    throw error instanceof Rejection ? new AreError('invalid', error.message) : error
+  }
+}
+
+function alreadyInNetwork(roster: Roster): AreError {
+  const founder = roster.get(roster.network)?.name ?? 'another peer'
+  return new AreError(
+    'conflict',
+    `${roster.self.name} already belongs to the network that ${founder} founded, and the token is for another. Leave out --join to stay, or join as a new peer with another --home.`,
+  )
+}
+
+function requireCertified({ signer, owner, name }: Applicant, { self }: Roster): void {
+  if (self.key !== signer.publicKey || self.owner !== owner.publicKey) {
+    throw new AreError(
+      'conflict',
+      `The keys in this home are not those that ${self.name} was certified with. Put its key files back, or start a new peer with another --home.`,
+    )
+  }
+  if (self.name !== name) {
+    throw new AreError(
+      'conflict',
+      `This peer is certified as ${self.name}, and cannot become ${name}. Leave out --name, or start a new peer with another --home.`,
+    )
+  }
+}

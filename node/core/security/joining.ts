@@ -1,0 +1,79 @@
+import type { Connection } from '@libp2p/interface'
+import type { Invitation } from '../../../crypto/invitation.ts'
+import { pack, unpack } from '../../../crypto/packing.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import { AreError, messageOf } from '../../errors.ts'
+import { networkLimits } from '../../limits.ts'
+import type { Clock } from '../../platform/clock.ts'
+import { AddressRace } from '../../platform/network/address-race.ts'
+import type { Discovery } from '../../platform/network/discovery.ts'
+import { askToJoin } from '../../platform/network/handshake.ts'
+import type { Host } from '../../platform/network/host.ts'
+import { Refusal } from '../../platform/network/link-failure.ts'
+import { Session } from '../../platform/network/session.ts'
+import { type Entry, openCredentials } from './credentials.ts'
+import { type JoinRequest, welcomeSchema } from './invitations.ts'
+import { within } from './within.ts'
+
+interface Parts {
+  host: Host
+  discovery: Discovery | undefined
+  clock: Clock
+  version: string
+}
+
+/** The joiner's side: trades a token for a certificate, and stores nothing. */
+export async function join(
+  parts: Parts,
+  invitation: Invitation,
+  request: JoinRequest,
+): Promise<{ own: Entry; inviter: Entry }> {
+  const { network, inviter, inviterName } = invitation
+  const connection = await reachInviter(parts, invitation).catch(error => {
+    throw new AreError(
+      'unreachable',
+      `Cannot reach ${inviterName}, which made the token: ${messageOf(error)}. Check that \`are up\` is running there and that no firewall blocks its port. If its address has changed, get a new token with \`are invite\`.`,
+    )
+  })
+  try {
+    const session = new Session(inviter, connection, parts.clock)
+    const answer = await askToJoin(session, parts.version, pack(request))
+    const welcome = unpack(answer, welcomeSchema, 'The welcome')
+    const own = openCredentials(welcome.joiner, network)
+    const { peer, name, owner } = own.certificate
+    if (peer !== request.card.signer || name !== request.name || owner !== request.claim.signer) {
+      throw new Rejection('The certificate is not the one that this peer asked for.')
+    }
+    return { own, inviter: openCredentials(welcome.inviter, network) }
+  } catch (error) {
+    if (error instanceof Refusal) throw new AreError('forbidden', error.message)
+    throw new AreError(
+      'unreachable',
+      `${inviterName} answered, but joining broke off (${messageOf(error)}). Run the same command again.`,
+    )
+  }
+}
+
+/** Tries the token's addresses, and any at which mDNS hears the inviter. */
+async function reachInviter(parts: Parts, invitation: Invitation): Promise<Connection> {
+  const { host, discovery, clock } = parts
+  const { inviter, addresses } = invitation
+  const heard = (): string[] => discovery?.of(inviter)?.addresses ?? []
+  const sighted = Promise.withResolvers<void>()
+  let race = new AddressRace(host, clock, inviter, [...heard(), ...addresses])
+  const unwatch = discovery?.watch(peer => {
+    if (peer !== inviter) return
+    race.add(heard())
+    sighted.resolve()
+  })
+  try {
+    return (await race.winner).connection
+  } catch (error) {
+    if (!discovery || heard().length > 0) throw error
+    if (!(await within(clock, networkLimits.inviterSearchMs, sighted.promise))) throw error
+    race = new AddressRace(host, clock, inviter, heard())
+    return (await race.winner).connection
+  } finally {
+    unwatch?.()
+  }
+}

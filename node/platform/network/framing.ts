@@ -1,0 +1,43 @@
+import type { Stream } from '@libp2p/interface'
+import { LengthPrefixedDecoder } from '@libp2p/utils'
+import { Rejection } from '../../../crypto/rejection.ts'
+import { networkLimits } from '../../limits.ts'
+
+type Chunk = Parameters<LengthPrefixedDecoder['decode']>[0]
+
+/** A frame follows its length, a 32-bit big-endian number. */
+export const prefixBytes = 4
+
+/** Throws a `RangeError` while the prefix is incomplete, which tells libp2p's readers to wait. */
+export function lengthReader(limitBytes: number): (data: Chunk) => number {
+  return data => {
+    const length = Buffer.from(data.subarray(0, prefixBytes)).readUInt32BE()
+    if (length === 0) throw new Rejection('A frame is empty.')
+    if (length > limitBytes) {
+      throw new Rejection(`A frame of ${length} bytes is over the limit of ${limitBytes}.`)
+    }
+    return length
+  }
+}
+
+/** Cuts the chunks of a channel's stream into frames. */
+export function frameDecoder(): LengthPrefixedDecoder {
+  return new LengthPrefixedDecoder({
+    lengthDecoder: lengthReader(networkLimits.frameBytes),
+    encodingLength: () => prefixBytes,
+    maxDataLength: networkLimits.frameBytes,
+    // One chunk may end a frame and begin the next.
+    maxBufferSize: 2 * networkLimits.frameBytes,
+  })
+}
+
+export function writeFrame(stream: Stream, frame: Uint8Array): void {
+  if (stream.writeBufferLength + frame.length > networkLimits.unsentBytes) {
+    throw new Rejection(`More than ${networkLimits.unsentBytes} bytes wait to be sent.`)
+  }
+  // One write, so that a small frame is encrypted and sent as one piece.
+  const bytes = Buffer.allocUnsafe(prefixBytes + frame.length)
+  bytes.writeUInt32BE(frame.length)
+  bytes.set(frame, prefixBytes)
+  stream.send(bytes)
+}

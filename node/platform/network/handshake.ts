@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import type { Clock } from '../clock.ts'
+import { type Control, type FrameOf, spoken } from './control.ts'
+import { Refusal, type RefusalCause } from './link-failure.ts'
+import type { Link } from './network.ts'
+import type { Session } from './session.ts'
+
+/** Decides who is let in. To the network, credentials, requests and news are only bytes. */
+export interface Gate {
+  credentials(): Uint8Array
+  /** Throws a `Rejection` unless the credentials make `peer` a member. */
+  admit(peer: PublicKey, credentials: Uint8Array): void
+  /** Answers a request to join, or throws a `Rejection` whose message is for the one who asks. */
+  join(peer: PublicKey, request: Uint8Array): Promise<Uint8Array>
+  /** The news that each new link starts with. */
+  briefing(): Promise<Uint8Array[]>
+  news(from: PublicKey, news: Uint8Array): void
+}
+
+export interface Identity {
+  key: PublicKey
+  version: string
+  incarnation: string
+}
+
+/** A member on a connection whose streams are all open. */
+export interface Greeted {
+  session: Session
+  control: Control
+  link: Link
+  run: string
+}
+
+/** Asks to join, and returns the inviter's answer. It may throw a `Refusal`. */
+export async function askToJoin(
+  session: Session,
+  version: string,
+  request: Uint8Array,
+): Promise<Uint8Array> {
+  try {
+    const control = await session.openControl()
+    control.send({ kind: 'join', version, protocol: spoken, request })
+    return (await control.read('welcome')).answer
+  } finally {
+    session.close()
+  }
+}
+
+/** The exchange of hellos. The caller speaks first, so a stranger who calls learns nothing. */
+export class Handshake {
+  private readonly run = randomUUID()
+
+  constructor(
+    private readonly self: Identity,
+    private readonly gate: Gate,
+    private readonly clock: Clock,
+  ) {}
+
+  async call(session: Session): Promise<Greeted> {
+    const control = await session.openControl()
+    control.send(this.hello())
+    const greeted = this.check(session, control, await control.read('hello'))
+    await session.openChannels()
+    return greeted
+  }
+
+  /** Undefined when the caller came to join: it calls again as a member. */
+  async answer(session: Session, control: Control): Promise<Greeted | undefined> {
+    const first = await control.read('hello', 'join')
+    if (first.kind === 'join') {
+      this.checkProtocol(first)
+      const answer = await this.gate.join(session.peer, first.request).catch(error => {
+        throw refusal('invitation', error)
+      })
+      session.part({ kind: 'welcome', answer })
+      return undefined
+    }
+    const greeted = this.check(session, control, first)
+    const channels = session.awaitChannels()
+    session.tell(this.hello())
+    await channels
+    return greeted
+  }
+
+  private hello(): FrameOf<'hello'> {
+    const { version, incarnation } = this.self
+    return {
+      kind: 'hello',
+      version,
+      protocol: spoken,
+      credentials: this.gate.credentials(),
+      incarnation,
+      run: this.run,
+      now: this.clock.now(),
+    }
+  }
+
+  private check(session: Session, control: Control, hello: FrameOf<'hello'>): Greeted {
+    try {
+      this.gate.admit(session.peer, hello.credentials)
+    } catch (error) {
+      throw refusal('membership', error)
+    }
+    this.checkProtocol(hello)
+    const { version, incarnation, run, now } = hello
+    const link = { version, incarnation, clockSkewMs: now - this.clock.now() }
+    return { session, control, link, run }
+  }
+
+  private checkProtocol({ protocol, version }: FrameOf<'hello' | 'join'>): void {
+    if (protocol.oldest <= spoken.newest && spoken.oldest <= protocol.newest) return
+    const ours = this.self.version
+    const [older, newer] = protocol.newest < spoken.oldest ? [version, ours] : [ours, version]
+    throw new Refusal(
+      'version',
+      `ARE ${older} and ARE ${newer} have no protocol in common. Upgrade the peer that runs ${older}.`,
+    )
+  }
+}
+
+function refusal(reason: RefusalCause, error: unknown): unknown {
+  return error instanceof Rejection ? new Refusal(reason, error.message) : error
+}
