@@ -1,0 +1,198 @@
+import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { claimPeer, issueCertificate } from '../../../../crypto/certificate.ts'
+import { readToken } from '../../../../crypto/invitation.ts'
+import { newSeed, peerSigner } from '../../../../crypto/keys.ts'
+import { pack } from '../../../../crypto/packing.ts'
+import { cards } from '../../../../node/core/security/credentials.ts'
+import { Roster } from '../../../../node/core/security/roster.ts'
+import { networkLimits } from '../../../../node/limits.ts'
+import {
+  Control,
+  channelProtocols,
+  helloProtocol,
+  spoken,
+} from '../../../../node/platform/network/control.ts'
+import { writeFrame } from '../../../../node/platform/network/framing.ts'
+import { type Host, openHost } from '../../../../node/platform/network/host.ts'
+import { type TestPeer, until, useScene } from '../../core/security/scene.ts'
+
+const credentialsOf = (peer: TestPeer) => Roster.load(peer.store!)!.own.credentials
+const card = { addresses: [], release: '1.0.0', mdns: false, serial: 2 ** 50 }
+
+function hello(credentials: object, fields = {}) {
+  const self = { version: '1.0.0', protocol: spoken, incarnation: 'x', run: 'x', now: Date.now() }
+  return { kind: 'hello' as const, ...self, credentials: pack(credentials), ...fields }
+}
+
+function prefixOf(length: number) {
+  const prefix = Buffer.alloc(4)
+  prefix.writeUInt32BE(length)
+  return prefix
+}
+
+describe('a peer that breaks the rules', () => {
+  const hosts: Host[] = []
+  afterEach(() => Promise.all(hosts.splice(0).map(host => host.libp2p.stop())))
+  const { network } = useScene()
+
+  /** A bare libp2p connection, on which the test speaks by hand. */
+  async function call(target: TestPeer, seed = newSeed()) {
+    const host = await openHost(seed, [])
+    hosts.push(host)
+    const connection = await host.dial(target.key, target.listen[0]!, new AbortController().signal)
+    const closed = once(connection, 'close')
+    const stream = await connection.newStream(helloProtocol)
+    return { connection, closed, stream, control: new Control(stream) }
+  }
+
+  /** Stops `member`, and takes its place in a link with `target`. */
+  async function linkAs(member: TestPeer, target: TestPeer, fields = {}) {
+    const credentials = credentialsOf(member)
+    await member.stop()
+    return link(member, credentials, target, fields)
+  }
+
+  async function link(member: TestPeer, credentials: object, target: TestPeer, fields = {}) {
+    const line = await call(target, member.seed)
+    line.control.send(hello(credentials, fields))
+    await line.control.read('hello')
+    const calls = await line.connection.newStream(channelProtocols.calls)
+    await line.connection.newStream(channelProtocols.migrate)
+    if (member.key < target.key) {
+      await line.control.read('ready')
+      line.control.send({ kind: 'choice', chosen: true })
+    } else {
+      line.control.send({ kind: 'ready' })
+      await line.control.read('choice')
+    }
+    await line.control.read('news')
+    return { ...line, calls }
+  }
+
+  it('is disconnected, with no frame delivered, when it opens a channel as a non-member', async () => {
+    const { a } = await network('a')
+    const { connection, closed } = await call(a)
+    await connection
+      .newStream(channelProtocols.calls)
+      .then(stream => writeFrame(stream, Buffer.from('hi')))
+      .catch(() => {})
+    await closed
+    assert.deepEqual([a.events, a.frames], [[], []])
+    assert.match(a.logged.at(-1)!.reason!, /calls channel was opened without leave/)
+  })
+
+  it('gets only a refusal for a foreign, self-made or borrowed certificate', async () => {
+    const { a, b } = await network('a', 'b')
+    const { z } = await network('z')
+    const signer = peerSigner(z.seed)
+    const terms = { ...Roster.load(z.store!)!.own.certificate, network: a.key }
+    const selfMade = { ...credentialsOf(z), certificate: issueCertificate(signer, terms) }
+    const cases = [
+      [credentialsOf(z), /another network/],
+      [selfMade, /may not invite/],
+      [credentialsOf(b), /another peer/],
+    ] as const
+    await Promise.all(
+      cases.map(async ([credentials, message]) => {
+        const { control, closed } = await call(a, z.seed)
+        control.send(hello(credentials))
+        await assert.rejects(control.read('hello'), { reason: 'membership', message })
+        await closed
+      }),
+    )
+    assert.deepEqual(a.events, ['up b'])
+    assert.equal(a.mesh.members.get(z.key), undefined)
+  })
+
+  it('cannot join under an owner who claimed another peer', async () => {
+    const { a } = await network('a')
+    const seed = newSeed()
+    const { control } = await call(a, seed)
+    const request = pack({
+      secret: readToken(await a.token()).secret,
+      name: 'b',
+      claim: claimPeer(a.owner, a.key, a.key),
+      card: cards.sign(peerSigner(seed), card),
+    })
+    control.send({ kind: 'join', version: '1.0.0', protocol: spoken, request })
+    await assert.rejects(control.read('welcome'), { message: /claim is for another peer/ })
+    assert.deepEqual(a.mesh.peers(), [])
+  })
+
+  it('is told which side to upgrade when it shares no protocol', async () => {
+    const { a, b } = await network('a', 'b')
+    const future = { version: '9.0.0', protocol: { oldest: 8, newest: 9 } }
+    const message = /Upgrade the peer that runs 1\.0\.0/
+    await assert.rejects(linkAs(b, a, future), { reason: 'version', message })
+  })
+
+  const faults: [string, RegExp, (line: Awaited<ReturnType<typeof link>>) => void][] = [
+    [
+      'an oversized frame',
+      /over the limit/,
+      ({ calls }) => calls.send(prefixOf(networkLimits.frameBytes + 1)),
+    ],
+    [
+      'an oversized control frame',
+      /over the limit/,
+      ({ stream }) => stream.send(prefixOf(2 ** 31)),
+    ],
+    [
+      'a malformed control frame',
+      /malformed/,
+      ({ stream }) => writeFrame(stream, Buffer.from([0xc1])),
+    ],
+    [
+      'a control frame out of turn',
+      /in place of/,
+      ({ control }) => control.send({ kind: 'ready' }),
+    ],
+    ['a reset stream', /calls stream closed/, ({ calls }) => calls.abort(new Error('reset'))],
+    ['a closed stream', /calls stream closed/, ({ calls }) => void calls.close()],
+  ]
+  for (const [fault, reason, commit] of faults) {
+    it(`loses its own link, and no other, over ${fault}`, async () => {
+      const { a, b, c } = await network('a', 'b', 'c')
+      const line = await linkAs(b, a)
+      a.events.length = a.logged.length = 0
+      commit(line)
+      await line.closed
+      await b.start()
+      await b.reaches(a)
+      await c.reaches(a)
+      assert.deepEqual(a.events, ['down b', 'up b'])
+      assert.match(a.logged[0]!.reason!, reason)
+    })
+  }
+
+  it('is replaced at once by its next run while its old connection still looks alive', async () => {
+    const { a, b } = await network('a', 'b')
+    // The peer with the lower key is the one that chooses.
+    const [chooser, other] = a.key < b.key ? [a, b] : [b, a]
+    const old = await linkAs(other, chooser)
+    chooser.events.length = chooser.logged.length = 0
+    await other.start()
+    await old.closed
+    await other.reaches(chooser)
+    assert.deepEqual(chooser.events, [`down ${other.name}`, `up ${other.name}`])
+    assert.match(chooser.logged[0]!.reason!, /replaces it/)
+  })
+
+  it('cannot change the card of another member, and keeps its link over unknown frames', async () => {
+    const { a, b, c } = await network('a', 'b', 'c')
+    const forged = {
+      ...cards.sign(peerSigner(b.seed), { ...card, release: '6.6.6' }),
+      signer: c.key,
+    }
+    const members = [{ ...credentialsOf(c), card: forged }]
+    await c.stop()
+    const { stream, control, calls } = await linkAs(b, a)
+    writeFrame(stream, pack({ kind: 'from-a-later-release' }))
+    control.send({ kind: 'news', news: pack({ members }) })
+    await until('a has read it', () => a.logged.some(line => /was changed/.test(line.reason ?? '')))
+    writeFrame(calls, Buffer.from('still here'))
+    await until('the frame has come', () => a.frames.length === 1)
+    assert.equal(a.mesh.peers().find(peer => peer.name === 'c')?.version, '1.0.0')
+  })
+})
