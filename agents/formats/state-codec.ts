@@ -47,8 +47,7 @@ export function encode(value: unknown, rootName = 'state'): Encoded {
 
 /** Throws on text that `encode` did not write. */
 export function decode(encoded: Encoded): unknown {
-  const parsed: unknown = JSON.parse(encoded)
-  return encoded.includes('"$"') ? revive(parsed, originalForms, 0) : parsed
+  return revive(JSON.parse(encoded), originalForms, 0)
 }
 
 /**
@@ -71,7 +70,7 @@ function revive(node: unknown, forms: Forms, depth: number): unknown {
 }
 
 function reviveItems(items: unknown[], forms: Forms, depth: number): unknown[] {
-  for (let index = 0; index < items.length; index++) {
+  for (let index = 0, count = items.length; index < count; index++) {
     const item = items[index]
     if (typeof item === 'object') items[index] = revive(item, forms, depth + 1)
   }
@@ -79,7 +78,7 @@ function reviveItems(items: unknown[], forms: Forms, depth: number): unknown[] {
 }
 
 function reviveFields(fields: Fields, forms: Forms, depth: number): Fields {
-  for (const key of Object.keys(fields)) {
+  for (const key in fields) {
     const field = fields[key]
     // A parsed `__proto__` is an own field, so this assignment never reaches the prototype.
     if (typeof field === 'object') fields[key] = revive(field, forms, depth + 1)

@@ -1,9 +1,12 @@
 // The writing half of the state codec. The sandbox's JSON.stringify is native and its loops are
 // slow, so this copies only the containers that hold something to tag, and makes no call for a
-// string or an ordinary number.
+// short string or an ordinary number.
 import { toBase64 } from './base64.ts'
 
 export const maxDepth = 200
+const longTextChars = 16_384
+
+const { rawJSON } = JSON as { rawJSON?: (json: string) => unknown }
 
 /** Its message reads `state.cache.lookup is a function`. */
 export class UnencodableError extends TypeError {}
@@ -27,6 +30,7 @@ function tag(value: unknown, trail: Trail, depth: number): unknown {
     case 'object':
       return value === null ? null : tagObject(value, trail, depth)
     case 'string':
+      return value.length < longTextChars ? value : longText(value)
     case 'boolean':
       return value
     case 'number':
@@ -68,7 +72,7 @@ function tagObject(value: object, trail: Trail, depth: number): unknown {
 }
 
 function tagInstance(value: object, prototype: object | null, trail: Trail, depth: number): Fields {
-  if (value instanceof Uint8Array) return { $: 'bytes', value: toBase64(value) }
+  if (value instanceof Uint8Array) return { $: 'bytes', value: verbatim(toBase64(value)) }
   switch (prototype) {
     // Kept apart from `{}`: a table of words must not gain a `constructor` on its next turn.
     case null:
@@ -90,8 +94,8 @@ function tagItems(items: unknown[], trail: Trail, depth: number): unknown[] {
   for (let index = 0, count = items.length; index < count; index++) {
     const item = items[index]
     // `item - item` is 0 only for a finite number.
-    if (typeof item === 'number' ? item !== 0 && item - item === 0 : typeof item === 'string')
-      continue
+    if (typeof item === 'number' && item !== 0 && item - item === 0) continue
+    if (typeof item === 'string' && item.length < longTextChars) continue
     trail.keys[depth] = index
     const replacement = tag(item, trail, depth + 1)
     if (replacement === item) continue
@@ -105,11 +109,8 @@ function tagFields(fields: Fields, trail: Trail, depth: number): Fields {
   let result = fields
   for (const key in fields) {
     const field = fields[key]
-    if (
-      typeof field === 'number' ? field !== 0 && field - field === 0 : typeof field === 'string'
-    ) {
-      continue
-    }
+    if (typeof field === 'number' && field !== 0 && field - field === 0) continue
+    if (typeof field === 'string' && field.length < longTextChars) continue
     trail.keys[depth] = key
     const replacement = tag(field, trail, depth + 1)
     if (replacement === field) continue
@@ -128,6 +129,21 @@ function tagPairs(pairs: [unknown, unknown][], trail: Trail, depth: number): unk
     pair[1] = tag(value, trail, depth + 1)
   }
   return pairs
+}
+
+/** QuickJS parses text seven times as fast as it quotes it, so most long text is not quoted. */
+function longText(text: string & { isWellFormed?(): boolean }): unknown {
+  if (!rawJSON || !text.isWellFormed?.()) return text
+  try {
+    return JSON.parse(`"${text}"`).length === text.length ? verbatim(text) : text
+  } catch {
+    return text
+  }
+}
+
+/** For text in which nothing needs an escape. */
+function verbatim(text: string): unknown {
+  return rawJSON ? rawJSON(`"${text}"`) : text
 }
 
 function pathTo({ rootName, containers, keys }: Trail, depth: number): string {

@@ -4,6 +4,7 @@ import type { Encoded, TurnInput } from '../formats/turn.ts'
 import * as sdk from '../sdk/index.ts'
 import { agentClass, type BundleExports, stemOf } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
+import { logLine } from './inspect.ts'
 import { RunningTurn } from './turn.ts'
 
 interface Host extends GlobalsHost {
@@ -31,11 +32,17 @@ export function connect(to: Host): void {
 
 export function load(factory: ModuleFactory): void {
   const module = { exports: {} }
-  factory.call(module.exports, module, module.exports, name => {
-    if (name === 'are-agents/agent') return sdk
-    throw new Error(`Cannot load "${name}": an agent can use only what was bundled with it.`)
-  })
+  try {
+    factory.call(module.exports, module, module.exports, provide)
+  } catch (thrown) {
+    throw thrown instanceof Error ? thrown : new Error(logLine([thrown]))
+  }
   bundleExports = Object(module.exports)
+}
+
+function provide(name: string): unknown {
+  if (name === 'are-agents/agent') return sdk
+  throw new Error(`Cannot load "${name}": an agent can use only what was bundled with it.`)
 }
 
 export function describe(exportName: string): string {

@@ -127,7 +127,7 @@ function encodedState(name: string, agent: Agent): Encoded {
   }
 }
 
-export function turnError(thrown: unknown): TurnError {
+function turnError(thrown: unknown): TurnError {
   try {
     if (!(thrown instanceof Error)) return { name: 'Error', message: logLine([thrown]), stack: '' }
     const frames = String(thrown.stack ?? '').match(/(?<=^ +)at .*/gm) ?? []

@@ -32,6 +32,8 @@ export async function bundleAgent(file: string): Promise<AgentBundle> {
     // QuickJS decodes base64 natively, which makes imported bytes cheap to load.
     supported: { 'from-base64': true },
     loader: {
+      // esbuild knows extensions in lower case only.
+      [extname(file)]: /ts$/i.test(file) ? 'ts' : 'js',
       '.txt': 'text',
       '.md': 'text',
       '.csv': 'text',
@@ -76,7 +78,7 @@ async function locate(file: string): Promise<string> {
       `${file} is a folder. Name the file that exports the agent's class.`,
     )
   }
-  if (!stats.isFile() || !agentExtensions.includes(extname(file))) {
+  if (!stats.isFile() || !agentExtensions.includes(extname(file).toLowerCase())) {
     throw new AreError(
       'invalid',
       `${file} is not an agent file. Name one that ends in ${agentExtensions.join(', ')}.`,
@@ -101,7 +103,7 @@ function utf8Only(folder: string): Plugin {
   return {
     name: 'utf8-only',
     setup(bundler) {
-      bundler.onLoad({ filter: /\.([cm]?[jt]s|json|txt|md|csv|html)$/ }, async ({ path }) => {
+      bundler.onLoad({ filter: /\.([cm]?[jt]s|json|txt|md|csv|html)$/i }, async ({ path }) => {
         const name = relative(folder, path)
         if (name.includes('node_modules')) return undefined
         const bytes = await readFile(path)

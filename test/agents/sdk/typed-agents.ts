@@ -1,4 +1,4 @@
-// Compiled, never run: types.test.ts expects no error here but the marked ones.
+// Compiled, never run: root-agent.test.ts expects no error here but the marked ones.
 import { type Message, type MoveFailure, RootAgent } from 'are-agents/agent'
 
 type State = { todo: string[]; packages: Record<string, number> }
