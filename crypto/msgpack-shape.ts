@@ -1,7 +1,8 @@
 export const shapeLimits = { depth: 16, values: 200_000 } as const
 
 /** What follows a type byte: a length field of `lengthBytes`, which counts bytes or values. */
-type Layout = { fixedBytes: number } | { lengthBytes: 1 | 2 | 4; counts: 'bytes' | 'items' | 'pairs' }
+type Layout =
+  { fixedBytes: number } | { lengthBytes: 1 | 2 | 4; counts: 'bytes' | 'items' | 'pairs' }
 
 const layouts: Record<number, Layout | undefined> = {
   192: { fixedBytes: 0 }, // nil
@@ -34,13 +35,16 @@ const layouts: Record<number, Layout | undefined> = {
  * 300 bytes into 100 MB. So extensions, 64-bit integers, deep nesting and floods of tiny values are
  * refused before it sees them.
  */
-export function checkShape(bytes: Uint8Array): string | undefined {
+export function checkShape(
+  bytes: Uint8Array,
+  maxValues: number = shapeLimits.values,
+): string | undefined {
   const view = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
   const enclosing: { remaining: number; isMap: boolean }[] = []
   let current: (typeof enclosing)[number] | undefined = { remaining: 1, isMap: false }
   let at = 0
   for (let values = 1; current; values++) {
-    if (values > shapeLimits.values) return `it holds more than ${shapeLimits.values} values`
+    if (values > maxValues) return `it holds more than ${maxValues} values`
     const type = view[at++]
     if (type === undefined) return 'it is cut short'
     const isText = (type >= 0xa0 && type < 0xc0) || (type >= 217 && type <= 219)

@@ -27,8 +27,13 @@ export function unpackTrusted(bytes: Uint8Array): unknown {
 }
 
 /** Decodes bytes from outside. `what` names them in the rejection, as in "The launch". */
-export function unpack<T>(bytes: Uint8Array, schema: z.ZodType<T>, what: string): T {
-  const fault = checkShape(bytes)
+export function unpack<T>(
+  bytes: Uint8Array,
+  schema: z.ZodType<T>,
+  what: string,
+  maxValues?: number,
+): T {
+  const fault = checkShape(bytes, maxValues)
   if (fault) throw new Rejection(`${what} is malformed: ${fault}.`)
   return conform(packr.unpack(bytes), schema, what)
 }

@@ -27,8 +27,13 @@ export class SignedKind<T> {
     this.prefix = Buffer.from(`are:${purpose}\0`)
   }
 
+  /** The bytes that `sign` would sign. */
+  encode(value: T): Uint8Array {
+    return pack({ version: this.version, ...value })
+  }
+
   sign(signer: Signer, value: T): Signed {
-    const bytes = pack({ version: this.version, ...value })
+    const bytes = this.encode(value)
     const signature = signer.sign(Buffer.concat([this.prefix, bytes]))
     return { bytes, signer: signer.publicKey, signature }
   }

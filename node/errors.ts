@@ -1,14 +1,17 @@
-export type ErrorCode =
+export const errorCodes = [
   /** The request itself is wrong. */
-  | 'invalid'
-  | 'not-found'
-  | 'forbidden'
+  'invalid',
+  'not-found',
+  'forbidden',
   /** The request is fine, but not while things stand as they do. */
-  | 'conflict'
-  | 'unreachable'
-  | 'timeout'
-  | 'disk'
-  | 'internal'
+  'conflict',
+  'unreachable',
+  'timeout',
+  'disk',
+  'internal',
+] as const
+
+export type ErrorCode = (typeof errorCodes)[number]
 
 /** A failure with a message written for the user: what happened, to what, and what to do next. */
 export class AreError extends Error {

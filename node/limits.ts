@@ -144,7 +144,7 @@ export const mailLimits = {
   /** What the peer itself may have queued for one receiver. */
   deskLetters: 10_000,
   /** Log lines are dropped while this many reports wait for the agent's home. */
-  reportsBeforeDroppingLogs: 1000,
+  reportsBeforeDroppingLogs: { letters: 1000, bytes: 4 * MiB },
   positionReportDelayMs: 20,
 }
 

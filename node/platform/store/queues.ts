@@ -17,7 +17,7 @@ export class Queues<T> {
   constructor(
     store: Store,
     name: string,
-    private readonly sizeOf: (item: T) => number,
+    private readonly sizeOf: (item: NoInfer<T>) => number,
   ) {
     this.spans = new Table(store, `${name}-span`)
     this.items = new Table(store, name)

@@ -1,0 +1,73 @@
+import { z } from 'zod'
+import { chunkBytes } from '../crypto/bundle.ts'
+import { hashSchema } from '../crypto/hash.ts'
+import { bytesSchema, countSchema, pack, unpack } from '../crypto/packing.ts'
+import { signedSchema } from '../crypto/signed.ts'
+import { positionSchema } from './position.ts'
+import { settledSchema } from './settled.ts'
+
+/** Each attempt to move has its own id, counted by the sender. */
+const id = countSchema
+const reason = z.string().max(4096)
+const pieceBytes = bytesSchema.refine(bytes => bytes.length <= chunkBytes, 'too long')
+
+const verdictSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('resumed') }),
+  z.object({
+    kind: z.literal('failed'),
+    reason,
+    /** A new attempt may fare better. */
+    transient: z.boolean(),
+    /** Set if the receiver knows of a newer copy. */
+    newer: positionSchema.optional(),
+  }),
+  /** One side was restored from a backup, so the receiver cannot say what it once answered. */
+  z.object({ kind: z.literal('unknown') }),
+])
+
+const offerSchema = z.object({
+  port: z.literal('requestToSend'),
+  id,
+  /** The receiver's incarnation when the attempt began. */
+  incarnation: z.string().max(64),
+  launch: signedSchema,
+  bundle: signedSchema,
+  /** The sender's travel-log entry, which names the agent, its epoch and the hop. */
+  entry: signedSchema,
+  dataHash: hashSchema,
+  dataBytes: z.int().positive(),
+})
+
+const senderFrameSchema = z.discriminatedUnion('port', [
+  offerSchema,
+  z.object({ port: z.literal('resource'), id, hash: hashSchema, bytes: pieceBytes }),
+  z.object({ port: z.literal('data'), id, offset: countSchema, bytes: pieceBytes }),
+  z.object({ port: z.literal('settled'), settled: settledSchema }),
+])
+
+const receiverFrameSchema = z.discriminatedUnion('port', [
+  z.object({ port: z.literal('beginTransfer'), id, refusal: verdictSchema.optional() }),
+  z.object({ port: z.literal('transferResource'), id, hash: hashSchema }),
+  z.object({ port: z.literal('transferData'), id, offset: countSchema }),
+  z.object({ port: z.literal('endTransfer'), id, verdict: verdictSchema }),
+])
+
+const frameSchema = z.discriminatedUnion('role', [
+  z.object({ version: z.literal(1), role: z.literal('sender'), body: senderFrameSchema }),
+  z.object({ version: z.literal(1), role: z.literal('receiver'), body: receiverFrameSchema }),
+])
+
+export type Verdict = z.infer<typeof verdictSchema>
+export type Offer = z.infer<typeof offerSchema>
+export type SenderFrame = z.infer<typeof senderFrameSchema>
+export type ReceiverFrame = z.infer<typeof receiverFrameSchema>
+export type Frame =
+  { role: 'sender'; body: SenderFrame } | { role: 'receiver'; body: ReceiverFrame }
+
+export function encodeFrame(frame: Frame): Uint8Array {
+  return pack({ version: 1, ...frame })
+}
+
+export function decodeFrame(bytes: Uint8Array): Frame {
+  return unpack(bytes, frameSchema, 'A migration frame')
+}

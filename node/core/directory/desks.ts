@@ -1,0 +1,15 @@
+// Two names at each peer belong to the host itself, and not to an agent in the sandbox.
+import { localNameOf } from '../../../agents/formats/names.ts'
+import { type AgentId, idOf } from '../persistence/resident.ts'
+
+/** The Home Agent Dock, which takes reports and signs delivery failures. */
+export const hadOf = (peerName: string): string => `HAD@${peerName}`
+
+/** The mailbox of whoever uses the peer's API. */
+export const userOf = (peerName: string): string => `User@${peerName}`
+
+export const isHad = (name: string): boolean => localNameOf(name) === 'HAD'
+
+export const isDesk = (name: string): boolean => isHad(name) || localNameOf(name) === 'User'
+
+export const deskId = (name: string): AgentId => idOf({ name, born: 0 })

@@ -1,0 +1,81 @@
+import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
+import type { Position } from '../../../migration/position.ts'
+import { directoryLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { isDesk } from './desks.ts'
+import { type Attempt, type DeadEnd, firstAttempt, nextStep, type Situation } from './route.ts'
+
+export type Reached<T> = { kind: 'found'; value: T } | DeadEnd
+
+/** Resolves with undefined if the agent is not there, after learning any newer position. */
+export type Visit<T> = (position: Position) => Promise<T | undefined>
+
+/** Carries out the steps of `route.ts`, to do something at the peer where an agent is. */
+export class Pursuit {
+  private readonly underWay = new Map<string, number>()
+
+  constructor(private readonly core: Core) {}
+
+  isUnderWay(name: string): boolean {
+    return this.underWay.has(name)
+  }
+
+  async reach<T>(name: string, visit: Visit<T>): Promise<Reached<T>> {
+    if (!this.core.members.named(homeOf(name))) return { kind: 'unknown' }
+    this.underWay.set(name, (this.underWay.get(name) ?? 0) + 1)
+    try {
+      return await this.follow(name, visit)
+    } finally {
+      const others = (this.underWay.get(name) ?? 1) - 1
+      if (others > 0) this.underWay.set(name, others)
+      else this.underWay.delete(name)
+      this.core.signals.raise(`pursued:${name}`)
+    }
+  }
+
+  private async follow<T>(name: string, visit: Visit<T>): Promise<Reached<T>> {
+    const { sightings, signals } = this.core
+    const attempt: Attempt = { ...firstAttempt }
+    for (;;) {
+      const step = nextStep(attempt, this.situationOf(name))
+      switch (step.kind) {
+        case 'visit': {
+          const value = await visit(step.position)
+          if (value !== undefined) return { kind: 'found', value }
+          attempt.visits++
+          attempt.missedAt = step.position
+          break
+        }
+        case 'askHome':
+          await sightings.askHome(name)
+          attempt.askedHome = true
+          break
+        case 'seek':
+          attempt.sought = await sightings.seek(name)
+          attempt.missedAt = undefined
+          break
+        case 'awaitSighting':
+          attempt.awaitedSighting = true
+          if (await signals.wait([`sighted:${name}`], directoryLimits.sightingMs)) {
+            attempt.missedAt = undefined
+          }
+          break
+        default:
+          return step
+      }
+    }
+  }
+
+  private situationOf(name: string): Situation {
+    const { positions, calls, members } = this.core
+    const known = positions.get(name)
+    const home = members.named(homeOf(name))
+    const isChild = localNameOf(name).includes('.')
+    return {
+      known,
+      reachable: known !== undefined && calls.canReach(known.peer),
+      homeReachable: home !== undefined && calls.canReach(home.key),
+      kind: isDesk(name) ? 'desk' : isChild ? 'child' : 'launched',
+    }
+  }
+}

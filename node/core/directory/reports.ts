@@ -1,0 +1,55 @@
+// What an agent's home is told. Reports travel as mail, so a home that is off blocks nothing.
+import { z } from 'zod'
+import { bytesSchema, countSchema } from '../../../crypto/packing.ts'
+import { signedSchema } from '../../../crypto/signed.ts'
+import { positionSchema } from '../../../migration/position.ts'
+import { agentNameSchema } from '../persistence/resident.ts'
+
+export const turnErrorSchema = z.object({
+  name: z.string(),
+  message: z.string(),
+  stack: z.string(),
+})
+
+const outcomeSchema = z.union([z.object({ result: z.string() }), z.object({ error: z.string() })])
+
+const checkpointLabelSchema = z.object({
+  cause: z.enum(['launch', 'periodic', 'requested']),
+  epoch: countSchema,
+  hop: countSchema,
+  turns: countSchema,
+  takenAt: z.number(),
+  peer: z.string(),
+})
+
+export const reportSchema = z.discriminatedUnion('kind', [
+  /** The one report that a peer sends in its own name. */
+  z.object({
+    kind: z.literal('moved'),
+    name: agentNameSchema,
+    position: positionSchema,
+    entry: signedSchema.optional(),
+  }),
+  z.object({ kind: z.literal('event'), value: z.string() }),
+  z.object({
+    kind: z.literal('log'),
+    lines: z.array(z.string()),
+    level: z.enum(['info', 'error']),
+    peer: z.string(),
+    at: z.number(),
+  }),
+  /** With an error, a turn failed and the agent did not deal with it. Without, it runs again. */
+  z.object({ kind: z.literal('failure'), error: z.string().optional() }),
+  z.object({
+    kind: z.literal('checkpoint'),
+    label: checkpointLabelSchema,
+    part: countSchema,
+    parts: countSchema,
+    bytes: bytesSchema,
+  }),
+  z.object({ kind: z.literal('end'), position: positionSchema, outcome: outcomeSchema }),
+])
+
+export type Report = z.infer<typeof reportSchema>
+export type Outcome = z.infer<typeof outcomeSchema>
+export type CheckpointLabel = z.infer<typeof checkpointLabelSchema>

@@ -1,0 +1,208 @@
+import pLimit, { type LimitFunction } from 'p-limit'
+import { homeOf } from '../../../agents/formats/names.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import type { Position } from '../../../migration/position.ts'
+import { mailLimits } from '../../limits.ts'
+import type { Cancel } from '../../platform/clock.ts'
+import type { Core } from '../core.ts'
+import { isDesk } from '../directory/desks.ts'
+import type { Reached } from '../directory/pursuit.ts'
+import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
+import { deliver } from './delivery.ts'
+import { reaches, type Sender } from './letter.ts'
+import { never } from './outboxes.ts'
+
+/** The delivery of one route's mail, for as long as there is any and its sender is not frozen. */
+interface Run {
+  sender: AgentId
+  receiver: string
+  /** False while it waits to try again. */
+  isActive: boolean
+  isHalted: boolean
+  expiry?: { at: number; cancel: Cancel }
+}
+
+type Progress = 'progress' | 'crowded'
+
+/** Takes mail from outboxes to its receivers, one confirmed batch after another. */
+export class Courier {
+  private readonly runs = new Map<AgentId, Map<string, Run>>()
+  private readonly active = new Map<AgentId, number>()
+  private readonly lanes = new Map<PublicKey, LimitFunction>()
+
+  constructor(private readonly core: Core) {}
+
+  /** Whether some of the sender's mail is on its way right now. */
+  isBusy(sender: AgentId): boolean {
+    return this.active.has(sender)
+  }
+
+  /** A delay lets letters that are in no hurry share a batch. */
+  dispatch(sender: AgentId, receiver: string, delayMs = 0): void {
+    const { tasks, signals } = this.core
+    const runs = this.runs.get(sender) ?? new Map<string, Run>()
+    const run = runs.get(receiver) ?? { sender, receiver, isActive: false, isHalted: false }
+    if (!runs.has(receiver)) {
+      this.runs.set(sender, runs.set(receiver, run))
+      this.setActive(run, true)
+      tasks.detach(async () => {
+        try {
+          await this.work(run, delayMs)
+        } catch (error) {
+          // Mail must not stall for good behind one fault.
+          await signals.wait([], mailLimits.blockedRetryMs)
+          this.end(run)
+          this.dispatch(sender, receiver)
+          throw error
+        }
+      })
+    }
+    this.watchExpiry(run)
+  }
+
+  resume(sender: AgentId): void {
+    for (const receiver of this.core.outboxes.receivers(sender)) this.dispatch(sender, receiver)
+  }
+
+  /** Answers that come later are ignored. The receivers' filters absorb what is then sent twice. */
+  halt(sender: AgentId): void {
+    for (const run of this.runs.get(sender)?.values() ?? []) this.end(run)
+  }
+
+  private async work(run: Run, delayMs: number): Promise<void> {
+    const { outboxes, pursuit, signals } = this.core
+    const { sender, receiver } = run
+    let retryMs = mailLimits.firstRetryMs
+    for (;;) {
+      if (delayMs > 0 && outboxes.length(sender, receiver) < mailLimits.batch.letters) {
+        await signals.wait([], delayMs)
+      }
+      if (run.isHalted || !this.senderOf(sender) || !outboxes.route(sender, receiver)) break
+      const { lastSeq } = outboxes.total(sender)
+      const reached: Reached<Progress> = this.mustPause(run)
+        ? { kind: 'found', value: 'crowded' }
+        : await pursuit.reach(receiver, position => this.offer(run, position))
+      if (run.isHalted) return
+      if (reached.kind === 'ended' || reached.kind === 'unknown') {
+        // Later letters get a pursuit of their own: their receiver may just have been launched.
+        this.core.post.fail(sender, receiver, lastSeq, this.explain(receiver, reached.kind))
+      } else if (reached.kind === 'blocked' || reached.value === 'crowded') {
+        const isBlocked = reached.kind === 'blocked'
+        const longestMs = isBlocked ? mailLimits.blockedRetryMs : mailLimits.crowdedRetryMs
+        retryMs = Math.min(retryMs * 2, longestMs)
+        this.setActive(run, false)
+        await signals.wait(['link', `position:${receiver}`, `sighted:${receiver}`], retryMs)
+        this.setActive(run, !run.isHalted)
+        continue
+      }
+      retryMs = mailLimits.firstRetryMs
+      this.changed(sender)
+    }
+    this.end(run)
+  }
+
+  private offer(run: Run, position: Position): Promise<Progress | undefined> {
+    const lane = this.lanes.get(position.peer) ?? pLimit(mailLimits.batchesPerPeer)
+    this.lanes.set(position.peer, lane)
+    return lane(() => this.sendBatch(run, position))
+  }
+
+  private async sendBatch(run: Run, { peer, born }: Position): Promise<Progress | undefined> {
+    const { outboxes, calls, positions, post, clock, tasks } = this.core
+    const { sender: id, receiver: name } = run
+    const sender = run.isHalted || tasks.stopped ? undefined : this.senderOf(id)
+    if (!sender) return 'progress'
+    post.expire(id, name, clock.now())
+    let { tried } = outboxes.route(id, name) ?? {}
+    if (tried && tried.born > born) return undefined
+    if (tried && tried.born < born) {
+      post.fail(id, name, tried.through, `${name} ended, and a new agent has its name.`)
+      tried = undefined
+    }
+    const letters = outboxes.batch(id, name)
+    const last = letters.at(-1)
+    if (!last) return 'progress'
+    if (!calls.canReach(peer)) return undefined
+
+    // Stored before the call leaves, so that no failure ever says "no" of a letter that arrived.
+    outboxes.setTried(id, name, { born, through: Math.max(last.seq, tried?.through ?? 0) })
+    const answer = await calls.attempt(peer, deliver, { to: { name, born }, sender, letters })
+    if (run.isHalted) return 'progress'
+    if (!answer) return undefined
+    outboxes.setTried(id, name, tried)
+    if (answer.kind === 'elsewhere') {
+      positions.learn(name, answer.position)
+      return undefined
+    }
+    const through = Math.min(answer.through, last.seq)
+    if (answer.forgotten)
+      post.fail(id, name, through, `The message is too old for ${name} to tell it from a repeat.`)
+    else outboxes.takeThrough(id, name, through)
+    this.changed(id)
+    return answer.forgotten || through === last.seq ? 'progress' : 'crowded'
+  }
+
+  /** An agent that loops by mailing itself is slowed like one that loops by timer. */
+  private mustPause({ sender, receiver }: Run): boolean {
+    if (receiver !== nameOf(sender)) return false
+    const all = this.core.outboxes.total(sender)
+    const own = this.core.outboxes.load(sender, receiver)
+    const others = { letters: all.letters - own.letters, bytes: all.bytes - own.bytes }
+    return reaches(others, mailLimits.heavyOutbox)
+  }
+
+  private senderOf(id: AgentId): Sender | undefined {
+    const name = nameOf(id)
+    if (isDesk(name)) return { name, born: 0, epoch: 0, owner: this.core.members.self.owner }
+    const resident = this.core.residents.get(id)
+    if (!resident || isFrozen(resident)) return undefined
+    return { name, born: resident.born, epoch: resident.epoch, owner: resident.owner }
+  }
+
+  private explain(receiver: string, why: 'ended' | 'unknown'): string {
+    if (why === 'ended') return `${receiver} has ended.`
+    const home = homeOf(receiver)
+    const hint = this.core.members.named(home) ? '' : `: no peer is named ${home}`
+    return `There is no agent ${receiver}${hint}.`
+  }
+
+  private watchExpiry(run: Run): void {
+    const { outboxes, tasks, clock, post } = this.core
+    const { sender, receiver } = run
+    const at = outboxes.route(sender, receiver)?.expiry.earliest
+    if (at === undefined || at >= (run.expiry?.at ?? never)) return
+    run.expiry?.cancel()
+    const cancel = tasks.after(at - clock.now(), () => {
+      run.expiry = undefined
+      post.expire(sender, receiver, clock.now())
+      this.changed(sender)
+      this.watchExpiry(run)
+    })
+    run.expiry = { at, cancel }
+  }
+
+  private setActive(run: Run, isActive: boolean): void {
+    if (run.isActive === isActive) return
+    run.isActive = isActive
+    const count = (this.active.get(run.sender) ?? 0) + (isActive ? 1 : -1)
+    if (count > 0) this.active.set(run.sender, count)
+    else {
+      this.active.delete(run.sender)
+      this.changed(run.sender)
+    }
+  }
+
+  private end(run: Run): void {
+    if (run.isHalted) return
+    run.isHalted = true
+    run.expiry?.cancel()
+    const runs = this.runs.get(run.sender)
+    if (runs?.delete(run.receiver) && runs.size === 0) this.runs.delete(run.sender)
+    this.setActive(run, false)
+  }
+
+  private changed(sender: AgentId): void {
+    if (!isDesk(nameOf(sender))) this.core.scheduler.poke(sender)
+    this.core.signals.raise(`resident:${sender}`)
+  }
+}

@@ -1,0 +1,135 @@
+import { z } from 'zod'
+import { countSchema } from '../../../crypto/packing.ts'
+import { mailLimits } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import { Queues } from '../../platform/store/queues.ts'
+import { Table } from '../../platform/store/table.ts'
+import type { Core } from '../core.ts'
+import { type AgentId, idOf } from '../persistence/resident.ts'
+import { admit, type Mark, markSchema } from './filter.ts'
+import {
+  type Letter,
+  type Load,
+  type Received,
+  reaches,
+  receivedSchema,
+  type Sender,
+  sizeOf,
+} from './letter.ts'
+
+const tallySchema = z.object({
+  /** How many messages the inbox has ever taken. */
+  received: countSchema,
+  /** The filter has dropped marks for letters that were sent up to this time. */
+  forgottenThrough: z.number().optional(),
+})
+
+type Tally = z.infer<typeof tallySchema>
+
+export const packedInboxSchema = z.object({
+  tally: tallySchema,
+  messages: z.array(receivedSchema),
+  marks: z.array(z.tuple([z.string(), markSchema])),
+})
+
+type PackedInbox = z.infer<typeof packedInboxSchema>
+
+/** Letters up to `through` are dealt with. If `forgotten`, they were refused as possible repeats. */
+export interface Intake {
+  through: number
+  forgotten: boolean
+}
+
+/** Mail that has arrived and waits for its turn, with the filter that keeps repeats out. */
+export class Inboxes {
+  private readonly tallies: Table<Tally>
+  private readonly messages: Queues<Received>
+  private readonly marks: Maps<Mark>
+
+  constructor(private readonly core: Core) {
+    this.tallies = new Table(core.store, 'inbox')
+    this.messages = new Queues(core.store, 'message', sizeOf)
+    this.marks = new Maps(core.store, 'mark')
+  }
+
+  load(id: AgentId): Load {
+    const { head, tail, bytes } = this.messages.span(id)
+    return { letters: tail - head, bytes }
+  }
+
+  first(id: AgentId): Received | undefined {
+    return this.messages.first(id)
+  }
+
+  shift(id: AgentId): Received | undefined {
+    return this.messages.shift(id)
+  }
+
+  /** For what the host itself tells an agent, which passes no filter. */
+  push(id: AgentId, message: Received): void {
+    const tally = this.tally(id)
+    this.tallies.put(id, { ...tally, received: tally.received + 1 })
+    this.messages.push(id, message)
+  }
+
+  /** Takes as many letters from the front of a batch as there is room for. */
+  accept(id: AgentId, sender: Sender, letters: Letter[]): Intake {
+    const before = this.marks.get(id, idOf(sender))
+    const admitted = admit(before, sender.epoch, letters, this.tally(id).forgottenThrough)
+    if (admitted.forgotten) return admitted
+    let { through } = admitted
+    let mark = before
+    for (const { seq, sentAt, message } of admitted.fresh) {
+      if (!this.hasRoom(id, mark)) break
+      if (message) this.push(id, { ...message, sender: sender.name, owner: sender.owner })
+      const latest = Math.max(sentAt, mark?.sentAt ?? sentAt)
+      mark = { epoch: sender.epoch, seq, sentAt: latest, number: this.tally(id).received }
+      through = seq
+    }
+    if (mark && mark !== before) {
+      this.marks.put(id, idOf(sender), mark, mark.sentAt)
+      if (!before) this.trimFilter(id)
+    }
+    return { through, forgotten: false }
+  }
+
+  pack(id: AgentId): PackedInbox {
+    const messages = [...this.messages.from(id)]
+    return { tally: this.tally(id), messages, marks: this.marks.entries(id) }
+  }
+
+  unpack(id: AgentId, { tally, messages, marks }: PackedInbox): void {
+    if (tally.received > 0) this.tallies.put(id, tally)
+    for (const message of messages) this.messages.push(id, message)
+    for (const [sender, mark] of marks) this.marks.put(id, sender, mark, mark.sentAt)
+  }
+
+  clear(id: AgentId): void {
+    if (this.tallies.has(id)) this.tallies.delete(id)
+    this.messages.clear(id)
+    this.marks.clear(id)
+  }
+
+  private tally(id: AgentId): Tally {
+    return this.tallies.get(id) ?? { received: 0 }
+  }
+
+  /** A crowded inbox takes a sender's next message only once it has read their last one. */
+  private hasRoom(id: AgentId, mark: Mark | undefined): boolean {
+    const load = this.load(id)
+    if (!reaches(load, mailLimits.crowdedInbox)) return true
+    const read = this.tally(id).received - load.letters
+    return !reaches(load, mailLimits.fullInbox) && (mark?.number ?? 0) <= read
+  }
+
+  private trimFilter(id: AgentId): void {
+    const tooOld = this.core.clock.now() - mailLimits.filterAgeMs
+    for (let oldest = this.marks.first(id); oldest; oldest = this.marks.first(id)) {
+      if (oldest.rank > tooOld && this.marks.size(id) <= mailLimits.filterSenders) return
+      this.marks.delete(id, oldest.key)
+      const tally = this.tally(id)
+      const forgottenThrough = Math.max(oldest.rank, tally.forgottenThrough ?? oldest.rank)
+      this.tallies.put(id, { ...tally, forgottenThrough })
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod'
+import { publicKeySchema } from '../../../crypto/keys.ts'
+import { countSchema } from '../../../crypto/packing.ts'
+import { reportSchema } from '../directory/reports.ts'
+import { agentNameSchema } from '../persistence/resident.ts'
+
+const postedSchema = z.object({
+  performative: z.string(),
+  content: z.string(),
+  receivers: z.array(z.string()),
+  conversationId: z.string().optional(),
+  replyWith: z.string().optional(),
+  inReplyTo: z.string().optional(),
+  replyTo: z.string().optional(),
+  replyBy: z.number().optional(),
+  protocol: z.string().optional(),
+  ontology: z.string().optional(),
+  language: z.string().optional(),
+  /** Set by a HAD on a `failure`: the receiver of the message that failed. */
+  about: z.string().optional(),
+})
+
+/** A message as it waits in its sender's outbox. */
+export type Posted = z.infer<typeof postedSchema>
+
+export const receivedSchema = postedSchema.extend({
+  sender: agentNameSchema,
+  owner: publicKeySchema,
+})
+
+/** A message as it waits in an inbox. */
+export type Received = z.infer<typeof receivedSchema>
+
+export const letterSchema = z.object({
+  /** Rises with each letter of one sender and epoch, whoever the receiver is. */
+  seq: countSchema,
+  sentAt: z.number(),
+  expiresAt: z.number().optional(),
+  message: postedSchema.optional(),
+  report: reportSchema.optional(),
+})
+
+export type Letter = z.infer<typeof letterSchema>
+
+export const senderSchema = z.object({
+  name: agentNameSchema,
+  born: countSchema,
+  epoch: countSchema,
+  owner: publicKeySchema,
+})
+
+export type Sender = z.infer<typeof senderSchema>
+
+export interface Load {
+  letters: number
+  bytes: number
+}
+
+export function reaches(load: Load, limit: Load): boolean {
+  return load.letters >= limit.letters || load.bytes >= limit.bytes
+}
+
+/** About the bytes of a value's text and binary fields, which is all that can make it large. */
+export function sizeOf(value: object): number {
+  let bytes = 0
+  for (const field of Object.values(value)) {
+    if (typeof field === 'string') bytes += Buffer.byteLength(field) + 8
+    else if (field instanceof Uint8Array) bytes += field.length
+    else if (typeof field === 'object' && field !== null) bytes += sizeOf(field)
+  }
+  return bytes
+}

@@ -1,0 +1,188 @@
+import { z } from 'zod'
+import { countSchema } from '../../../crypto/packing.ts'
+import { mailLimits } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import { Queues } from '../../platform/store/queues.ts'
+import type { Store } from '../../platform/store/store.ts'
+import { keyOf, Table } from '../../platform/store/table.ts'
+import { type AgentId, agentNameSchema } from '../persistence/resident.ts'
+import { type Letter, type Load, letterSchema, sizeOf } from './letter.ts'
+
+/** Letters up to `through` may have reached the bearer of the name who was born at `born`. */
+const triedSchema = z.object({ through: countSchema, born: countSchema })
+
+export type Tried = z.infer<typeof triedSchema>
+
+export const packedOutboxSchema = z.object({
+  lastSeq: countSchema,
+  routes: z.array(
+    z.object({
+      receiver: agentNameSchema,
+      tried: triedSchema.optional(),
+      letters: z.array(letterSchema),
+    }),
+  ),
+})
+
+type PackedOutbox = z.infer<typeof packedOutboxSchema>
+
+/** The mail of one sender for one receiver. */
+export interface Route {
+  tried?: Tried
+  /** No letter expires before `earliest`. While `inOrder`, none expires before one ahead of it. */
+  expiry: { earliest: number; latest: number; inOrder: boolean }
+}
+
+export const never = Number.MAX_SAFE_INTEGER
+const expiryOf = (letter: Letter): number => letter.expiresAt ?? never
+
+/**
+ * Unconfirmed mail, which travels with its sender. So at any time one peer alone holds the mail of
+ * a sender, and sends it from the front: a receiver never sees a gap and needs no reordering.
+ */
+export class Outboxes {
+  private readonly totals: Table<Load & { lastSeq: number }>
+  private readonly routes: Maps<Route>
+  private readonly letters: Queues<Letter>
+
+  constructor(store: Store) {
+    this.totals = new Table(store, 'outbox')
+    this.routes = new Maps(store, 'route')
+    this.letters = new Queues(store, 'letter', sizeOf)
+  }
+
+  total(sender: AgentId): Load & { lastSeq: number } {
+    return this.totals.get(sender) ?? { letters: 0, bytes: 0, lastSeq: 0 }
+  }
+
+  load(sender: AgentId, receiver: string): Load {
+    const { head, tail, bytes } = this.letters.span(keyOf(sender, receiver))
+    return { letters: tail - head, bytes }
+  }
+
+  length(sender: AgentId, receiver: string): number {
+    return this.load(sender, receiver).letters
+  }
+
+  receivers(sender: AgentId): string[] {
+    return this.routes.keys(sender)
+  }
+
+  route(sender: AgentId, receiver: string): Route | undefined {
+    return this.routes.get(sender, receiver)
+  }
+
+  push(sender: AgentId, receiver: string, letter: Letter): void {
+    const route = this.route(sender, receiver)
+    const { earliest, latest, inOrder } = route?.expiry ?? {
+      earliest: never,
+      latest: 0,
+      inOrder: true,
+    }
+    const at = expiryOf(letter)
+    this.routes.put(sender, receiver, {
+      ...route,
+      expiry: {
+        earliest: Math.min(earliest, at),
+        latest: Math.max(latest, at),
+        inOrder: inOrder && at >= latest,
+      },
+    })
+    this.letters.push(keyOf(sender, receiver), letter)
+    this.count(sender, letter, 1)
+  }
+
+  /** The front of the queue, as much as one call carries. */
+  batch(sender: AgentId, receiver: string, most = mailLimits.batch.letters): Letter[] {
+    const batch = []
+    let bytes = 0
+    for (const letter of this.letters.from(keyOf(sender, receiver))) {
+      bytes += sizeOf(letter)
+      if (batch.length > 0 && bytes > mailLimits.batch.bytes) break
+      if (batch.push(letter) === most) break
+    }
+    return batch
+  }
+
+  setTried(sender: AgentId, receiver: string, tried: Tried | undefined): void {
+    const route = this.route(sender, receiver)
+    if (route) this.routes.put(sender, receiver, { ...route, tried })
+  }
+
+  takeThrough(sender: AgentId, receiver: string, seq: number): Letter[] {
+    return this.takeWhile(sender, receiver, letter => letter.seq <= seq)
+  }
+
+  takeExpired(sender: AgentId, receiver: string, now: number): Letter[] {
+    const route = this.route(sender, receiver)
+    if (!route || route.expiry.earliest > now) return []
+    const isExpired = (letter: Letter): boolean => expiryOf(letter) <= now
+    if (route.expiry.inOrder) return this.takeWhile(sender, receiver, isExpired)
+    const all = this.takeWhile(sender, receiver, () => true)
+    for (const letter of all) if (!isExpired(letter)) this.push(sender, receiver, letter)
+    this.setTried(sender, receiver, route.tried)
+    return all.filter(isExpired)
+  }
+
+  skipSeq(sender: AgentId, count: number): void {
+    const total = this.total(sender)
+    this.totals.put(sender, { ...total, lastSeq: total.lastSeq + count })
+  }
+
+  pack(sender: AgentId): PackedOutbox {
+    const routes = this.routes.entries(sender).map(([receiver, { tried }]) => ({
+      receiver,
+      tried,
+      letters: [...this.letters.from(keyOf(sender, receiver))],
+    }))
+    return { lastSeq: this.total(sender).lastSeq, routes }
+  }
+
+  unpack(sender: AgentId, { lastSeq, routes }: PackedOutbox, shiftMs: number): void {
+    if (lastSeq > 0) this.skipSeq(sender, lastSeq)
+    for (const { receiver, tried, letters } of routes) {
+      for (const letter of letters) {
+        const expiresAt = letter.expiresAt === undefined ? undefined : letter.expiresAt + shiftMs
+        this.push(sender, receiver, { ...letter, expiresAt })
+      }
+      this.setTried(sender, receiver, tried)
+    }
+  }
+
+  clear(sender: AgentId): void {
+    for (const receiver of this.receivers(sender)) this.letters.clear(keyOf(sender, receiver))
+    this.routes.clear(sender)
+    if (this.totals.has(sender)) this.totals.delete(sender)
+  }
+
+  private takeWhile(
+    sender: AgentId,
+    receiver: string,
+    takes: (letter: Letter) => boolean,
+  ): Letter[] {
+    const queue = keyOf(sender, receiver)
+    const taken = []
+    let first = this.letters.first(queue)
+    for (; first && takes(first); first = this.letters.first(queue)) {
+      this.letters.shift(queue)
+      this.count(sender, first, -1)
+      taken.push(first)
+    }
+    const route = this.route(sender, receiver)
+    if (!first) this.routes.delete(sender, receiver)
+    else if (route?.expiry.inOrder) {
+      const expiry = { ...route.expiry, earliest: expiryOf(first) }
+      this.routes.put(sender, receiver, { ...route, expiry })
+    }
+    return taken
+  }
+
+  private count(sender: AgentId, letter: Letter, sign: 1 | -1): void {
+    const { letters, bytes, lastSeq } = this.total(sender)
+    this.totals.put(sender, {
+      letters: letters + sign,
+      bytes: bytes + sign * sizeOf(letter),
+      lastSeq: Math.max(lastSeq, letter.seq),
+    })
+  }
+}

@@ -1,0 +1,133 @@
+import type { DeliveryFailure, Draft } from '../../../agents/formats/message.ts'
+import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
+import { encode } from '../../../agents/formats/state-codec.ts'
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import { mailLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { deskId, hadOf, isDesk, isHad } from '../directory/desks.ts'
+import { type AgentId, nameOf } from '../persistence/resident.ts'
+import { type Letter, type Posted, type Received, reaches } from './letter.ts'
+import type { Tried } from './outboxes.ts'
+
+type Unnumbered = Omit<Letter, 'seq' | 'sentAt'>
+
+/** The fields by which an answer finds its way back into a conversation. */
+type Thread = Pick<Posted, 'replyWith' | 'conversationId' | 'protocol'>
+
+/** Where mail begins, and where it ends if it cannot be delivered. */
+export class Post {
+  constructor(private readonly core: Core) {}
+
+  /** Returns the receivers, each once and spelled as its home spells it. */
+  send(sender: AgentId, to: string[], draft: Draft<Encoded>, expiresAt?: number): string[] {
+    const { expiresInMs = mailLimits.expiryMs, content = encode(undefined), ...fields } = draft
+    const receivers = [...new Set(to.map(name => this.spell(name)))]
+    const message = { ...fields, content, receivers }
+    expiresAt ??= this.core.clock.now() + Math.min(expiresInMs, mailLimits.longestExpiryMs)
+    for (const receiver of receivers) {
+      if (isHad(receiver)) {
+        const reason = `${receiver} takes no mail. Use this.emit or this.finish to tell the owner.`
+        this.tellFailure(sender, message, { reason, receiver, arrived: 'no' })
+      } else this.enqueue(sender, receiver, { message, expiresAt })
+    }
+    return receivers
+  }
+
+  /** Peer names ignore letter case, so the part after the @ does too. */
+  spell(name: string): string {
+    return `${localNameOf(name)}@${this.core.members.named(homeOf(name))?.name ?? homeOf(name)}`
+  }
+
+  enqueue(sender: AgentId, receiver: string, letter: Unnumbered, delayMs = 0): void {
+    const { outboxes, clock, courier } = this.core
+    const seq = outboxes.total(sender).lastSeq + 1
+    outboxes.push(sender, receiver, { ...letter, seq, sentAt: clock.now() })
+    courier.dispatch(sender, receiver, delayMs)
+  }
+
+  /** A peer cannot be slowed as an agent can, so at its limit the oldest letter gives way. */
+  enqueueFromHad(receiver: string, letter: Unnumbered, delayMs = 0): void {
+    const { outboxes, members, log } = this.core
+    const had = deskId(hadOf(members.self.name))
+    if (outboxes.length(had, receiver) >= mailLimits.deskLetters) {
+      const [oldest] = outboxes.batch(had, receiver, 1)
+      if (oldest) outboxes.takeThrough(had, receiver, oldest.seq)
+      if (oldest?.message) log.warn({ receiver }, 'Dropped a failure notice that could not be sent')
+    }
+    this.enqueue(had, receiver, letter, delayMs)
+  }
+
+  expire(sender: AgentId, receiver: string, now: number): void {
+    const { outboxes } = this.core
+    const tried = outboxes.route(sender, receiver)?.tried
+    const reason = `${receiver} could not be reached before the message expired.`
+    this.giveUp(sender, receiver, outboxes.takeExpired(sender, receiver, now), tried, reason)
+  }
+
+  /** Gives up the letters at the front of a route. */
+  fail(sender: AgentId, receiver: string, throughSeq: number, reason: string): void {
+    const { outboxes } = this.core
+    const tried = outboxes.route(sender, receiver)?.tried
+    this.giveUp(sender, receiver, outboxes.takeThrough(sender, receiver, throughSeq), tried, reason)
+  }
+
+  /** Tells a sender at this peer, whose inbox travels with its outbox, that a message failed. */
+  tellFailure(sender: AgentId, about: Thread, failure: DeliveryFailure): void {
+    const { members, residents, inboxes, userDesk, scheduler, reporter } = this.core
+    const notice: Received = {
+      ...failureNotice(nameOf(sender), about, failure),
+      sender: hadOf(members.self.name),
+      owner: members.self.owner,
+    }
+    if (isDesk(nameOf(sender))) {
+      if (!isHad(nameOf(sender))) userDesk.take(notice)
+    } else if (residents.require(sender).ended) {
+      this.core.log.info({ agent: nameOf(sender) }, failure.reason)
+    } else if (reaches(inboxes.load(sender), mailLimits.overfullInbox)) {
+      reporter.log(sender, [`The inbox has no room for this failure: ${failure.reason}`], 'error')
+    } else {
+      inboxes.push(sender, notice)
+      scheduler.poke(sender)
+    }
+  }
+
+  /** Returns a message that reached an inbox to its sender, wherever that is. */
+  bounce(message: Received, failure: DeliveryFailure): void {
+    if (!isHad(message.sender)) this.notify(message.sender, message, failure)
+  }
+
+  notify(to: string, about: Thread, failure: DeliveryFailure): void {
+    this.enqueueFromHad(to, {
+      message: failureNotice(to, about, failure),
+      expiresAt: this.core.clock.now() + mailLimits.expiryMs,
+    })
+  }
+
+  private giveUp(
+    sender: AgentId,
+    receiver: string,
+    letters: Letter[],
+    tried: Tried | undefined,
+    reason: string,
+  ): void {
+    for (const { seq, message } of letters) {
+      const arrived = seq <= (tried?.through ?? 0) ? 'unconfirmed' : 'no'
+      if (message) this.tellFailure(sender, message, { reason, receiver, arrived })
+    }
+  }
+}
+
+export function answerTo({ replyWith, conversationId, protocol }: Thread): Partial<Posted> {
+  return { inReplyTo: replyWith, conversationId, protocol }
+}
+
+function failureNotice(to: string, about: Thread, failure: DeliveryFailure): Posted {
+  const content = encode(failure)
+  return {
+    ...answerTo(about),
+    performative: 'failure',
+    content,
+    receivers: [to],
+    about: failure.receiver,
+  }
+}

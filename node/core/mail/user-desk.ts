@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto'
+import type { Draft } from '../../../agents/formats/message.ts'
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import { AreError } from '../../errors.ts'
+import { mailLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { deskId, userOf } from '../directory/desks.ts'
+import { type Received, reaches } from './letter.ts'
+
+export interface Correspondence {
+  /** Resolves with true once the message has left the outbox, as delivered or as failed. */
+  settled(timeoutMs: number): Promise<boolean>
+  /** Stops listening. The message itself stays on its way. */
+  close(): void
+}
+
+/** Mail in the name of `User@<peer>`: what people and programs send through the API. */
+export class UserDesk {
+  private readonly listeners = new Map<string, (answer: Received) => void>()
+
+  constructor(private readonly core: Core) {}
+
+  /** `onAnswer` hears every message that answers this one, once it is on disk. */
+  send(to: string, draft: Draft<Encoded>, onAnswer: (answer: Received) => void): Correspondence {
+    const { members, outboxes, post, signals } = this.core
+    const user = deskId(userOf(members.self.name))
+    const receiver = post.spell(to)
+    const isFull =
+      reaches(outboxes.load(user, receiver), mailLimits.heavyOutbox) ||
+      reaches(outboxes.total(user), mailLimits.fullOutbox)
+    if (isFull) {
+      const message = `Too much mail is already waiting to leave for ${receiver}. Try again once it has been delivered.`
+      throw new AreError('conflict', message)
+    }
+    const replyWith = randomUUID()
+    this.listeners.set(replyWith, onAnswer)
+    post.send(user, [receiver], { ...draft, replyWith })
+    const { lastSeq } = outboxes.total(user)
+    const hasLeft = (): boolean => (outboxes.batch(user, receiver, 1)[0]?.seq ?? Infinity) > lastSeq
+    return {
+      settled: timeoutMs => signals.until(`resident:${user}`, hasLeft, timeoutMs),
+      close: () => this.listeners.delete(replyWith),
+    }
+  }
+
+  take(message: Received): void {
+    this.core.tasks.whenDurable(() => {
+      const { sender, performative, content, inReplyTo = '' } = message
+      const listener = this.listeners.get(inReplyTo)
+      const level = performative === 'failure' ? 'warn' : 'debug'
+      const fields = { sender, performative, content: content.slice(0, 500) }
+      if (listener) listener(message)
+      else this.core.log[level](fields, 'A message came for the user, and no command was waiting')
+    })
+  }
+}

@@ -1,0 +1,156 @@
+// The three ways in which an agent begins: launched, spawned, or built into the peer.
+import { agentName, childProcessId, homeOf, stemPattern } from '../../../agents/formats/names.ts'
+import { encode } from '../../../agents/formats/state-codec.ts'
+import { agentApiVersion, type Effect, type Encoded } from '../../../agents/formats/turn.ts'
+import { type BundleContent, signedBundle, splitBundle } from '../../../crypto/bundle.ts'
+import { type Hash, hashOf } from '../../../crypto/hash.ts'
+import { type Launch, signedLaunch } from '../../../crypto/launch.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits, KiB, turnLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { isDesk } from '../directory/desks.ts'
+import { bundleIdOf, excessOf } from '../persistence/bundles.ts'
+import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
+
+export interface LaunchOrder {
+  content: BundleContent
+  exportName: string
+  className: string
+  args: Encoded
+  /** Stands alone before the @, without a process ID. */
+  name?: string
+  lifetimeMs?: number
+}
+
+/** Returns the agent's full name. */
+export function launch(core: Core, order: LaunchOrder): string {
+  return core.store.atomically(() => {
+    if (Buffer.byteLength(order.args) > turnLimits.argsBytes) {
+      const message = `The arguments are over ${turnLimits.argsBytes / KiB} KiB. Pass large data with --resource.`
+      throw new AreError('invalid', message)
+    }
+    const identity =
+      order.name === undefined ? numbered(core, order.className) : named(core, order.name)
+    const lifetimeMs =
+      order.lifetimeMs ?? (order.name === undefined ? agentLimits.lifetimeMs : undefined)
+    const expiresAt =
+      lifetimeMs === undefined ? undefined : Math.ceil(core.clock.now() + lifetimeMs)
+    const { exportName, args } = order
+    const bundle = storeBundle(core, order.content)
+    begin(core, { ...identity, bundle, exportName, args, expiresAt, stationary: false })
+    return identity.name
+  })
+}
+
+/** Starts one of the peer's own agents, or gives it this release's code and leaves its state. */
+export function station(core: Core, exportName: string, content: BundleContent): void {
+  const name = `${exportName}@${core.members.self.name}`
+  const docked = core.dock.get(name)
+  const resident = docked && core.residents.get(idOf(docked))
+  const terms = {
+    bundle: storeBundle(core, content),
+    exportName,
+    args: encode(undefined),
+    stationary: true,
+  }
+  if (!resident) {
+    begin(core, { ...terms, ...named(core, exportName) })
+    return
+  }
+  const bundle = bundleIdOf(terms.bundle, core.owner.publicKey)
+  if (bundle === resident.bundle) return
+  core.bundles.hold(bundle)
+  core.bundles.release(resident.bundle)
+  core.residents.launches.put(
+    idOf(resident),
+    signLaunch(core, { ...terms, name, born: resident.born }),
+  )
+  core.residents.patch(idOf(resident), { bundle })
+}
+
+export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 'spawn' }): void {
+  const { residents, members, reporter, clock } = core
+  const parent = residents.require(parentId)
+  const processId = childProcessId(parent.processId, effect.child, parent.epoch)
+  const name = agentName(effect.stem, processId, homeOf(parent.name))
+  if (processId.length > 180) {
+    throw new AreError(
+      'conflict',
+      `${parent.name} is too many generations deep to spawn. Let an ancestor do it.`,
+    )
+  }
+  const isHere = effect.at === undefined || members.named(effect.at)?.key === members.self.key
+  const identity = { name, processId, born: parent.born, exportName: effect.exportName }
+  const child = newTraveller(
+    { ...identity, parent: parent.name, detour: isHere ? undefined : effect.at },
+    clock.now(),
+  )
+  admit(core, child, residents.launches.require(parentId), effect.args)
+  reporter.moved(name, residents.positionOf(residents.require(idOf(child))))
+}
+
+type Terms = Omit<Launch, 'api' | 'home' | 'launchedAt'>
+
+function begin(core: Core, terms: Terms): void {
+  const { name, born, exportName } = terms
+  const traveller = newTraveller(
+    { name, born, exportName, processId: String(born) },
+    core.clock.now(),
+  )
+  core.dock.register(name, born)
+  admit(core, traveller, signLaunch(core, terms), terms.args)
+}
+
+function admit(core: Core, traveller: Traveller, launch: Signed, args: Encoded): void {
+  if (core.residents.isFull) {
+    const message = `${core.members.self.name} already holds ${agentLimits.residents} agents, which is the limit. End some first.`
+    throw new AreError('conflict', message)
+  }
+  const { stationary } = core.residents.add(traveller, launch)
+  core.backlog.urgent.push(idOf(traveller), { kind: 'start', args })
+  if (!stationary) core.checkpoints.sendHome(idOf(traveller), 'launch')
+}
+
+function signLaunch(core: Core, terms: Terms): Signed {
+  const home = core.members.self.key
+  const launchedAt = Math.floor(core.clock.now())
+  return signedLaunch.sign(core.owner, { ...terms, api: agentApiVersion, home, launchedAt })
+}
+
+function storeBundle(core: Core, content: BundleContent): Hash {
+  const { manifest, chunks } = splitBundle(content)
+  const excess = excessOf(manifest)
+  if (excess)
+    throw new AreError('invalid', `The agent is too large: ${excess}. Leave some of it out.`)
+  const hash = hashOf(signedBundle.encode(manifest))
+  if (!core.bundles.get(bundleIdOf(hash, core.owner.publicKey))) {
+    core.bundles.register(signedBundle.sign(core.owner, manifest))
+  }
+  for (const [chunkHash, bytes] of chunks) core.bundles.putChunk(chunkHash, bytes)
+  return hash
+}
+
+function numbered(core: Core, stem: string): { name: string; born: number } {
+  for (;;) {
+    const born = core.counters.next('processes')
+    const name = agentName(stem, String(born), core.members.self.name)
+    // Someone may have chosen `worker7` as a name.
+    if (!core.positions.get(name)) return { name, born }
+  }
+}
+
+function named(core: Core, localName: string): { name: string; born: number } {
+  const name = `${localName}@${core.members.self.name}`
+  if (!stemPattern.test(localName) || isDesk(name)) {
+    const rule =
+      'Use up to 64 letters, digits, - and _, starting with a letter, and neither HAD nor User.'
+    throw new AreError('invalid', `An agent cannot be named ${JSON.stringify(localName)}. ${rule}`)
+  }
+  const docked = core.dock.get(name)
+  if (docked ? docked.endedAt === undefined : core.positions.get(name)?.ended === false) {
+    const message = `${name} is already running. Choose another name, or end it with \`are kill ${name}\`.`
+    throw new AreError('conflict', message)
+  }
+  return { name, born: core.counters.next('processes') }
+}

@@ -1,0 +1,78 @@
+// How agents are doing, asked of the peers that hold them.
+import { z } from 'zod'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { type Position, positionSchema } from '../../../migration/position.ts'
+import { directoryLimits } from '../../limits.ts'
+import { defineCall } from '../calls.ts'
+import type { Core } from '../core.ts'
+import { agentNameSchema, idOf } from '../persistence/resident.ts'
+import { type Standing, standingOf, standingSchema } from './inspection.ts'
+
+const namesPerCall = 2000
+
+const entrySchema = z.object({
+  name: agentNameSchema,
+  position: positionSchema.optional(),
+  /** Absent unless that peer holds a copy. */
+  copy: z.object({ position: positionSchema, standing: standingSchema }).optional(),
+})
+
+export const census = defineCall({
+  name: 'census',
+  request: z.array(agentNameSchema).max(namesPerCall),
+  answer: z.array(entrySchema),
+})
+
+export interface Listed {
+  name: string
+  position: Position
+  /** Absent if the agent is elsewhere, and that peer did not answer or has passed it on. */
+  standing?: Standing
+}
+
+export function serveCensus(core: Core): void {
+  core.calls.serve(census, names =>
+    names.map(name => {
+      const position = core.positions.get(name)
+      const resident = position && core.residents.get(idOf({ name, born: position.born }))
+      const copy = resident && {
+        position: core.residents.positionOf(resident),
+        standing: standingOf(core, resident),
+      }
+      return { name, position, copy }
+    }),
+  )
+}
+
+/** The agents that were born here or are here, in no particular order. */
+export async function listAgents(core: Core): Promise<Listed[]> {
+  const listed = new Map<string, Listed>()
+  const away = new Map<PublicKey, string[]>()
+  for await (const resident of core.residents.all()) {
+    const { name } = resident
+    const position = core.residents.positionOf(resident)
+    if (!resident.ended) listed.set(name, { name, position, standing: standingOf(core, resident) })
+  }
+  for await (const { name } of core.dock.all()) {
+    const position = listed.has(name) ? undefined : core.positions.get(name)
+    if (!position) continue
+    listed.set(name, { name, position })
+    if (position.ended) continue
+    const names = away.get(position.peer) ?? []
+    away.set(position.peer, names)
+    names.push(name)
+  }
+  const ask = async ([peer, names]: [PublicKey, string[]]): Promise<void> => {
+    for (let start = 0; start < names.length; start += namesPerCall) {
+      const part = names.slice(start, start + namesPerCall)
+      const entries = await core.calls.attempt(peer, census, part, directoryLimits.seekTimeoutMs)
+      if (!entries) return
+      for (const { name, position, copy } of entries) {
+        if (position && listed.has(name))
+          listed.set(name, { name, position, standing: copy?.standing })
+      }
+    }
+  }
+  await Promise.all([...away].map(ask))
+  return [...listed.values()]
+}

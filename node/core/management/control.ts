@@ -1,0 +1,80 @@
+// The asking side of an order: finds the agent, wherever it is, and has its host carry it out.
+import { homeOf } from '../../../agents/formats/names.ts'
+import type { Position } from '../../../migration/position.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits } from '../../limits.ts'
+import { isSilence } from '../calls.ts'
+import type { Core } from '../core.ts'
+import { isDesk } from '../directory/desks.ts'
+import type { Reached } from '../directory/pursuit.ts'
+import type { DeadEnd } from '../directory/route.ts'
+import { type Order, order as orderCall, orderTimeoutMs, type Receipt } from './orders.ts'
+
+/** One pursuit, which may end at a dead end. */
+export async function tryOrder(core: Core, name: string, order: Order): Promise<Reached<Receipt>> {
+  if (isDesk(name)) throw new AreError('invalid', `${name} is part of its peer, and not an agent.`)
+  const timeoutMs = order.kind === 'where' ? undefined : orderTimeoutMs
+  return core.pursuit.reach(name, async ({ peer, born }: Position) => {
+    try {
+      const { receipt, position } = await core.calls.call(
+        peer,
+        orderCall,
+        { name, born, order },
+        timeoutMs,
+      )
+      core.positions.learn(name, receipt?.position ?? position)
+      return receipt
+    } catch (error) {
+      if (isSilence(error)) return undefined
+      throw error
+    }
+  })
+}
+
+/** Keeps trying for a while, since the agent may be between two peers. */
+export async function giveOrder(core: Core, name: string, order: Order): Promise<Receipt> {
+  const deadline = core.clock.now() + agentLimits.controlTimeoutMs
+  for (;;) {
+    const reached = await tryOrder(core, name, order)
+    if (reached.kind === 'found') return reached.value
+    const isMoving =
+      reached.kind === 'blocked' && reached.position && core.calls.canReach(reached.position.peer)
+    if (!isMoving || core.clock.now() >= deadline) throw explainDeadEnd(core, name, reached)
+    await core.signals.wait([`position:${name}`, `sighted:${name}`], 100)
+  }
+}
+
+/** Looks at an agent, or failing that at its frozen copy. */
+export async function look(
+  core: Core,
+  name: string,
+  kind: 'where' | 'inspect',
+): Promise<Reached<Receipt>> {
+  const reached = await tryOrder(core, name, { kind, evenIfFrozen: false })
+  const isFrozen =
+    reached.kind === 'blocked' && reached.position && core.calls.canReach(reached.position.peer)
+  return isFrozen ? tryOrder(core, name, { kind, evenIfFrozen: true }) : reached
+}
+
+export function explainDeadEnd(core: Core, name: string, deadEnd: DeadEnd): AreError {
+  if (deadEnd.kind === 'unknown') return noSuchAgent(core, name)
+  if (deadEnd.kind === 'ended') {
+    return new AreError('conflict', `${name} has ended. \`are result ${name}\` shows how.`)
+  }
+  if (!deadEnd.position) {
+    const message = `No connected peer knows where ${name} is, or whether it exists. Try again when its home and the absent peers are back.`
+    return new AreError('unreachable', message)
+  }
+  const peer = core.nameOf(deadEnd.position.peer)
+  const message = core.calls.canReach(deadEnd.position.peer)
+    ? `${name} is frozen at ${peer}, in the middle of a move or after a restore. \`are agents\` shows which.`
+    : `${name} was last at ${peer}, which is not connected. Try again when it is back; if it is gone for good, run \`are recover ${name}\`.`
+  return new AreError('unreachable', message)
+}
+
+export function noSuchAgent(core: Core, name: string): AreError {
+  const hint = core.members.named(homeOf(name))
+    ? '`are agents` on its home peer lists them.'
+    : `No peer is named ${homeOf(name)}; \`are peers\` lists them.`
+  return new AreError('not-found', `There is no agent ${name}. ${hint}`)
+}

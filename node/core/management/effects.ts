@@ -1,0 +1,91 @@
+import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
+import { AreError } from '../../errors.ts'
+import { MiB, mailLimits, moveLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { reaches, sizeOf } from '../mail/letter.ts'
+import { type AgentId, nameOf } from '../persistence/resident.ts'
+import { owedBeforeGoing } from './agenda.ts'
+import type { StoredEvent } from './backlog.ts'
+import { spawn } from './birth.ts'
+
+/** Returns the result if the agent has finished. Throws an `AreError` if an effect passes a limit. */
+export function applyEffects(
+  core: Core,
+  id: AgentId,
+  event: StoredEvent,
+  effects: Effect[],
+): { result: Encoded } | undefined {
+  checkMailSize(id, effects)
+  const { counts } = core.residents.require(id)
+  let { ids, children } = counts
+  let finished: { result: Encoded } | undefined
+  for (const effect of effects) {
+    switch (effect.kind) {
+      case 'send':
+        core.post.send(id, effect.to, effect.draft)
+        break
+      case 'emit':
+        core.reporter.report(id, { kind: 'event', value: effect.value })
+        break
+      case 'ask':
+        ids = checkedNext(ids, effect.id)
+        core.questions.ask(id, effect)
+        break
+      case 'after': {
+        ids = checkedNext(ids, effect.id)
+        const { method, data, delayMs } = effect
+        core.timers.add(id, { id: effect.id, method, data, dueAt: core.clock.now() + delayMs })
+        break
+      }
+      case 'cancel':
+        core.timers.cancel(id, effect.id)
+        break
+      case 'spawn':
+        children = checkedNext(children, effect.child)
+        spawn(core, id, effect)
+        break
+      case 'go':
+        go(core, id, event, effect)
+        break
+      case 'finish':
+        finished = { result: effect.result }
+        break
+      case 'checkpoint':
+        // It is taken last, so that it holds all that the turn did.
+        break
+    }
+  }
+  if (ids !== counts.ids || children !== counts.children) {
+    core.residents.patch(id, { counts: { ...core.residents.require(id).counts, ids, children } })
+  }
+  return finished
+}
+
+function go(core: Core, id: AgentId, cause: StoredEvent, effect: Effect & { kind: 'go' }): void {
+  const { peer, method, timeoutMs = moveLimits.timeoutMs } = effect
+  core.departures.forget(id)
+  core.residents.patch(id, {
+    goal: { peer, method, timeoutMs },
+    owed: owedBeforeGoing(core, id, cause),
+  })
+}
+
+/** The sandbox numbers timers and children, and a number used twice would overwrite the first. */
+function checkedNext(last: number, next: number): number {
+  if (next > last) return next
+  throw new AreError('invalid', `The turn used the id ${next}, which was given out before.`)
+}
+
+/** Each receiver gets its own copy, so a small turn can make a great deal of mail. */
+function checkMailSize(id: AgentId, effects: Effect[]): void {
+  const load = { letters: 0, bytes: 0 }
+  for (const effect of effects) {
+    if (effect.kind !== 'send' && effect.kind !== 'ask') continue
+    load.letters += effect.to.length
+    load.bytes += effect.to.length * sizeOf(effect)
+  }
+  if (!reaches(load, mailLimits.fullOutbox)) return
+  const { letters, bytes } = mailLimits.fullOutbox
+  const message = `${nameOf(id)} sent ${letters} messages or ${bytes / MiB} MiB in one turn, which is the limit. Send the rest from a timer.`
+  throw new AreError('conflict', message)
+}

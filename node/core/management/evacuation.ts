@@ -1,0 +1,79 @@
+import { homeOf } from '../../../agents/formats/names.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits, second } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { deskId, hadOf } from '../directory/desks.ts'
+import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import { move } from './orders.ts'
+
+export interface Evacuation {
+  moved: number
+  /** The guests that could not be sent away. While there are any, the peer takes arrivals again. */
+  stayed: { agent: string; reason: string }[]
+}
+
+/** Sends every agent of another home back there, or else to any other connected peer. */
+export async function evacuate(core: Core): Promise<Evacuation> {
+  const { arrivals, members, clock, signals, courier } = core
+  const deadline = clock.now() + agentLimits.evacuationMs
+  arrivals.closedBecause = 'It is shutting down.'
+  const outcome: Evacuation = { moved: 0, stayed: [] }
+  // A guest may spawn children before it goes.
+  for (let guests = await guestsOf(core); guests.length > 0; guests = await guestsOf(core)) {
+    const leave = async (guest: Resident): Promise<void> => {
+      const reason = await sendAway(core, guest, deadline)
+      if (reason !== undefined) outcome.stayed.push({ agent: guest.name, reason })
+      else if (!guest.ended) outcome.moved++
+    }
+    await Promise.all(guests.map(leave))
+    if (outcome.stayed.length === 0) continue
+    arrivals.closedBecause = undefined
+    return outcome
+  }
+  const had = deskId(hadOf(members.self.name))
+  await signals.until(`resident:${had}`, () => !courier.isBusy(had), second)
+  return outcome
+}
+
+async function guestsOf({ residents, members }: Core): Promise<Resident[]> {
+  const guests = []
+  for await (const resident of residents.all()) {
+    if (homeOf(resident.name) !== members.self.name) guests.push(resident)
+  }
+  return guests
+}
+
+/** Returns why the guest is still here, if it is. */
+async function sendAway(
+  core: Core,
+  guest: Resident,
+  deadline: number,
+): Promise<string | undefined> {
+  const { residents, members, network, signals, clock, courier } = core
+  const id = idOf(guest)
+  const home = members.named(homeOf(guest.name))
+  const others = members.all().filter(member => member !== home)
+  let reason = 'No other peer is connected.'
+  for (const peer of [...(home ? [home] : []), ...others]) {
+    const isSettled = (): boolean => {
+      const now = residents.get(id)
+      if (now?.ended) return core.outboxes.total(id).letters > 0 && !courier.isBusy(id)
+      return now?.transfer === undefined
+    }
+    await signals.until(`resident:${id}`, isSettled, deadline - clock.now())
+    const resident = residents.get(id)
+    if (!resident) return undefined
+    if (resident.ended) return 'It has ended, and its last mail is not delivered yet.'
+    if (isFrozen(resident)) return 'It is frozen until an absent peer returns.'
+    if (clock.now() >= deadline) return 'The time for the evacuation ran out.'
+    if (!network.link(peer.key)) continue
+    try {
+      await move(core, resident, peer.name)
+      return undefined
+    } catch (error) {
+      if (!(error instanceof AreError)) throw error
+      reason = error.message
+    }
+  }
+  return reason
+}

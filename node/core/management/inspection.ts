@@ -1,0 +1,100 @@
+import { z } from 'zod'
+import { countSchema } from '../../../crypto/packing.ts'
+import { KiB } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { idOf, type Resident } from '../persistence/resident.ts'
+import type { Cause } from './backlog.ts'
+import { lifeStates } from './life.ts'
+import { describe } from './turn.ts'
+
+export const standingSchema = z.object({
+  life: z.enum(lifeStates),
+  /** The peer that it is leaving for. */
+  to: z.string().optional(),
+  /** That peer may own it already. */
+  inDoubt: z.boolean(),
+  /** It is frozen because this copy may be out of date. */
+  held: z.boolean(),
+  turns: countSchema,
+  setAside: countSchema,
+})
+
+export const inspectionSchema = z.object({
+  standing: standingSchema,
+  state: z.string().optional(),
+  inbox: countSchema,
+  outbox: countSchema,
+  timers: z.array(
+    z.object({
+      id: countSchema,
+      method: z.string(),
+      dueAt: z.number(),
+      data: z.string().optional(),
+    }),
+  ),
+  setAside: z.array(
+    z.object({
+      kind: z.string(),
+      method: z.string(),
+      sender: z.string().optional(),
+      data: z.string().optional(),
+      error: z.string(),
+      failedAt: z.number(),
+    }),
+  ),
+})
+
+export type Standing = z.infer<typeof standingSchema>
+export type Inspection = z.infer<typeof inspectionSchema>
+
+export function standingOf(core: Core, resident: Resident): Standing {
+  const life = core.scheduler.lifeOf(resident)
+  const wished = life === 'serializing' ? (resident.detour ?? resident.goal?.peer) : undefined
+  return {
+    life,
+    to: resident.transfer ? core.nameOf(resident.transfer.peer) : wished,
+    inDoubt: core.transfers.isInDoubt(resident),
+    held: resident.heldSince !== undefined,
+    turns: resident.counts.turns,
+    setAside: core.backlog.setAside.length(idOf(resident)),
+  }
+}
+
+export function inspect(core: Core, resident: Resident): Inspection {
+  const id = idOf(resident)
+  // The data of timers and events is a courtesy, and must leave room in the answer for the state.
+  let roomChars = 256 * KiB
+  const ifRoom = (data: string | undefined): string | undefined => {
+    if (data === undefined || data.length > roomChars) return undefined
+    roomChars -= data.length
+    return data
+  }
+  const setAside = [...core.backlog.setAside.from(id)].map(({ event, error, failedAt }) => ({
+    kind: event.kind,
+    method: methodOf(event),
+    sender: event.kind === 'message' ? event.message.sender : undefined,
+    data: ifRoom(dataOf(event)),
+    error: ifRoom(describe(error)) ?? error.name,
+    failedAt,
+  }))
+  const timers = core.timers.pack(id).sort((one, other) => one.dueAt - other.dueAt)
+  return {
+    standing: standingOf(core, resident),
+    state: core.residents.states.get(id),
+    inbox: core.inboxes.load(id).letters,
+    outbox: core.outboxes.total(id).letters,
+    timers: timers.map(timer => ({ ...timer, data: ifRoom(timer.data) })),
+    setAside,
+  }
+}
+
+function methodOf(event: Cause): string {
+  if (event.kind === 'start') return 'start'
+  return event.kind === 'moveFailed' ? 'onMoveFailed' : (event.method ?? 'onMessage')
+}
+
+function dataOf(event: Cause): string | undefined {
+  if (event.kind === 'start') return event.args
+  if (event.kind === 'message') return event.message.content
+  return 'data' in event ? event.data : undefined
+}

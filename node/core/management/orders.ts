@@ -1,0 +1,144 @@
+// The host's side of `are inspect`, `suspend`, `resume`, `move`, `kill` and `retry`.
+import { z } from 'zod'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { countSchema } from '../../../crypto/packing.ts'
+import { positionSchema } from '../../../migration/position.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits, moveLimits, second } from '../../limits.ts'
+import { defineCall } from '../calls.ts'
+import type { Core } from '../core.ts'
+import {
+  type AgentId,
+  agentNameSchema,
+  idOf,
+  isFrozen,
+  type Resident,
+} from '../persistence/resident.ts'
+import { inspect, inspectionSchema } from './inspection.ts'
+
+const orderSchema = z.discriminatedUnion('kind', [
+  /** `settle` only waits until the agent has done what it was about to, and its home knows. */
+  z.object({ kind: z.enum(['suspend', 'resume', 'kill', 'retry', 'discard', 'settle']) }),
+  z.object({ kind: z.literal('move'), peer: z.string() }),
+  /** A frozen copy may be out of date, so it answers only as a last resort. */
+  z.object({ kind: z.enum(['where', 'inspect']), evenIfFrozen: z.boolean() }),
+])
+
+const receiptSchema = z.object({
+  position: positionSchema,
+  inspection: inspectionSchema.optional(),
+  /** How many events were retried or discarded. */
+  events: countSchema.optional(),
+})
+
+export type Order = z.infer<typeof orderSchema>
+export type Receipt = z.infer<typeof receiptSchema>
+
+export const order = defineCall({
+  name: 'order',
+  request: z.object({ name: agentNameSchema, born: countSchema, order: orderSchema }),
+  answer: z.object({ receipt: receiptSchema.optional(), position: positionSchema.optional() }),
+})
+
+/** The longest that a host takes over an order. */
+export const orderTimeoutMs = moveLimits.timeoutMs + agentLimits.controlTimeoutMs
+
+export function serveOrders(core: Core): void {
+  core.calls.serve(order, ({ order, ...agent }, from) => {
+    const resident = core.residents.get(idOf(agent))
+    const mayBeFrozen = 'evenIfFrozen' in order && order.evenIfFrozen
+    if (!resident || resident.ended || (isFrozen(resident) && !mayBeFrozen)) {
+      return { position: core.positions.get(agent.name) }
+    }
+    if (order.kind !== 'where') checkAuthority(core, resident, from)
+    return carryOut(core, resident, order).then(receipt => ({ receipt }))
+  })
+}
+
+/** An agent obeys its owner, and whoever runs the machine that it is on. */
+export function checkAuthority({ members }: Core, resident: Resident, from: PublicKey): void {
+  if (from === members.self.key || members.get(from)?.owner === resident.owner) return
+  const message = `${resident.name} belongs to another owner. Run the command on its home peer, or on ${members.self.name}, where it is.`
+  throw new AreError('forbidden', message)
+}
+
+async function carryOut(core: Core, resident: Resident, order: Order): Promise<Receipt> {
+  const { residents, backlog, scheduler } = core
+  const id = idOf(resident)
+  const position = residents.positionOf(resident)
+  if (resident.stationary && (order.kind === 'kill' || order.kind === 'move')) {
+    throw new AreError(
+      'forbidden',
+      `${resident.name} is part of its peer, so it cannot be moved or killed.`,
+    )
+  }
+  scheduler.poke(id)
+  switch (order.kind) {
+    case 'where':
+      return { position }
+    case 'inspect':
+      return { position, inspection: inspect(core, resident) }
+    case 'suspend':
+    case 'resume':
+      residents.patch(id, { suspended: order.kind === 'suspend' })
+      // A turn that is under way still ends, and the caller should find the agent at rest.
+      if (order.kind === 'suspend') await settle(core, id, agentLimits.controlTimeoutMs)
+      return { position }
+    case 'kill':
+      residents.patch(id, { ending: resident.ending ?? 'killed' })
+      await settle(core, id, agentLimits.controlTimeoutMs)
+      return { position: core.positions.get(resident.name) ?? position }
+    case 'move':
+      await move(core, resident, order.peer)
+      return { position: core.positions.get(resident.name) ?? position }
+    case 'retry':
+    case 'discard': {
+      const failed = backlog.takeSetAside(id)
+      if (order.kind === 'retry') for (const { event } of failed) backlog.urgent.push(id, event)
+      await settle(core, id, second)
+      return { position, events: failed.length }
+    }
+    case 'settle':
+      await settle(core, id, second)
+      return { position }
+  }
+}
+
+async function settle(core: Core, id: AgentId, timeoutMs: number): Promise<void> {
+  const { signals, scheduler, courier } = core
+  await signals.until(`resident:${id}`, () => !scheduler.isBusy(id), timeoutMs)
+  await signals.until(`resident:${id}`, () => !courier.isBusy(id), second)
+}
+
+/** Resolves once the agent has left for that peer, and throws if it has not. */
+export async function move(core: Core, resident: Resident, peerName: string): Promise<void> {
+  const { members, residents, departures, signals, scheduler, calls } = core
+  const id = idOf(resident)
+  const peer = members.named(peerName)
+  if (!peer)
+    throw new AreError('not-found', `No peer is named ${peerName}. \`are peers\` lists them.`)
+  if (peer.key === members.self.key) return
+  const stays = `${resident.name} stays at ${members.self.name}`
+  if (!calls.canReach(peer.key)) {
+    throw new AreError('conflict', `${stays}: ${peer.name} is not connected to it.`)
+  }
+  let failure: string | undefined
+  const stopWatching = departures.watchDetour(id, reason => {
+    failure = reason
+  })
+  residents.patch(id, { detour: peer.name })
+  scheduler.poke(id)
+  const hasLeft = (): boolean => residents.get(id)?.hop !== resident.hop
+  await signals.until(
+    `resident:${id}`,
+    () => hasLeft() || failure !== undefined,
+    moveLimits.timeoutMs + second,
+  )
+  stopWatching()
+  if (failure !== undefined) throw new AreError('conflict', `${stays}: ${failure}`)
+  if (hasLeft()) return
+  throw new AreError(
+    'conflict',
+    `${resident.name} is still on its way to ${peer.name}. \`are agents\` shows it.`,
+  )
+}

@@ -1,0 +1,115 @@
+import { z } from 'zod'
+import type { Level } from '../../../agents/formats/message.ts'
+import { decode, encode } from '../../../agents/formats/state-codec.ts'
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import type { BundleId } from '../persistence/bundles.ts'
+import { idOf, type Job, type Resident } from '../persistence/resident.ts'
+import { grants, levelOf } from '../security/access.ts'
+
+export interface Caller {
+  agent: string
+  level: Level
+  bundle: BundleId
+}
+
+export type ServiceMethod<Args = unknown[]> = {
+  /** The lowest level that may call it. */
+  level: Level
+  args: z.ZodType<Args>
+} & (
+  | { kind: 'read'; run(args: Args, caller: Caller): unknown }
+  /** Runs in the batch of a turn that succeeds, and may write only to the store. */
+  | { kind: 'write'; run(args: Args, caller: Caller): void }
+  /** Starts after that batch, and again after a crash. The agent names its report method first. */
+  | { kind: 'job'; run(args: Args, caller: Caller, signal: AbortSignal): Promise<unknown> }
+)
+
+export type HostService = Record<string, ServiceMethod>
+
+export function defineMethod<Args extends unknown[]>(method: ServiceMethod<Args>): ServiceMethod {
+  return method
+}
+
+export function callerOf(core: Core, resident: Resident): Caller {
+  return {
+    agent: resident.name,
+    level: levelOf(core.members, resident.owner),
+    bundle: resident.bundle,
+  }
+}
+
+export function findMethod(
+  core: Core,
+  caller: Caller,
+  service: string,
+  name: string,
+): ServiceMethod {
+  const here = core.members.self.name
+  const methods = core.services.get(service)
+  if (!methods) {
+    const known = [...core.services.keys()].join(', ')
+    throw new AreError('not-found', `${here} has no service "${service}". It has: ${known}.`)
+  }
+  const method = Object.hasOwn(methods, name) ? methods[name] : undefined
+  if (!method) {
+    const known = Object.keys(methods).join(', ')
+    throw new AreError(
+      'not-found',
+      `The ${service} service has no method "${name}". It has: ${known}.`,
+    )
+  }
+  if (grants(caller.level, method.level)) return method
+  const message = `${service}.${name} needs the level ${method.level}, and the owner of ${caller.agent} is a ${caller.level} at ${here}.`
+  throw new AreError('forbidden', message)
+}
+
+export function checkedArgs(method: ServiceMethod, label: string, args: unknown): unknown[] {
+  const parsed = method.args.safeParse(args)
+  if (parsed.success) return parsed.data
+  throw new AreError('invalid', `${label} got wrong arguments: ${z.prettifyError(parsed.error)}`)
+}
+
+/** The service calls of one turn. Writes and jobs wait here for the turn's batch. */
+export class ServiceSession {
+  private readonly writes: (() => void)[] = []
+  private readonly jobs: Job[] = []
+
+  constructor(
+    private readonly core: Core,
+    private readonly resident: Resident,
+  ) {}
+
+  async call(service: string, name: string, encoded: Encoded): Promise<Encoded> {
+    const caller = callerOf(this.core, this.resident)
+    const method = findMethod(this.core, caller, service, name)
+    const label = `${service}.${name}`
+    const given = z.array(z.unknown()).parse(decode(encoded))
+    const args = checkedArgs(method, label, method.kind === 'job' ? given.slice(1) : given)
+    if (method.kind === 'read') return encode(await method.run(args, caller), 'result')
+    if (method.kind === 'write') {
+      this.writes.push(() => method.run(args, caller))
+      return encode(undefined)
+    }
+    const [reportMethod] = given
+    if (typeof reportMethod !== 'string') {
+      throw new AreError('invalid', `${label} is a job. Name the method for its report first.`)
+    }
+    if (this.resident.jobs.length + this.jobs.length >= agentLimits.jobs) {
+      throw new AreError(
+        'conflict',
+        `An agent may run ${agentLimits.jobs} jobs at once. Wait for a report.`,
+      )
+    }
+    const id = this.resident.counts.jobs + this.jobs.length + 1
+    this.jobs.push({ id, service, method: name, args: encode(args), reportMethod })
+    return encode(id)
+  }
+
+  commit(): void {
+    for (const write of this.writes) write()
+    if (this.jobs.length > 0) this.core.jobs.add(idOf(this.resident), this.jobs)
+  }
+}

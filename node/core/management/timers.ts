@@ -1,0 +1,70 @@
+import { z } from 'zod'
+import { countSchema } from '../../../crypto/packing.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits, MiB } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import type { Store } from '../../platform/store/store.ts'
+import { keyOf, Table } from '../../platform/store/table.ts'
+import { type AgentId, nameOf } from '../persistence/resident.ts'
+
+const timerSchema = z.object({
+  id: countSchema,
+  dueAt: z.number(),
+  method: z.string(),
+  data: z.string(),
+})
+
+export const packedTimersSchema = z.array(timerSchema)
+
+export type Timer = z.infer<typeof timerSchema>
+
+export class Timers {
+  private readonly pending: Maps<Timer>
+  private readonly dataBytes: Table<number>
+
+  constructor(store: Store) {
+    this.pending = new Maps(store, 'timer')
+    this.dataBytes = new Table(store, 'timer-bytes')
+  }
+
+  add(agent: AgentId, timer: Timer): void {
+    const bytes = (this.dataBytes.get(agent) ?? 0) + timer.data.length
+    if (this.pending.size(agent) >= agentLimits.timers || bytes > agentLimits.timerBytes) {
+      const limit = `${agentLimits.timers} timers with ${agentLimits.timerBytes / MiB} MiB of data`
+      const message = `${nameOf(agent)} may have at most ${limit}. Keep the list in this.state, and one timer for its next item.`
+      throw new AreError('conflict', message)
+    }
+    this.dataBytes.put(agent, bytes)
+    this.pending.put(agent, keyOf(timer.id), timer, timer.dueAt)
+  }
+
+  cancel(agent: AgentId, id: number): void {
+    const timer = this.pending.get(agent, keyOf(id))
+    if (!timer) return
+    this.pending.delete(agent, keyOf(id))
+    this.dataBytes.put(agent, this.dataBytes.require(agent) - timer.data.length)
+  }
+
+  nextDueAt(agent: AgentId): number | undefined {
+    return this.pending.first(agent)?.rank
+  }
+
+  /** The next timer, if it is due by then. Timers due together fire in the order they were set. */
+  due(agent: AgentId, by: number): Timer | undefined {
+    const first = this.pending.first(agent)
+    return first && first.rank <= by ? this.pending.get(agent, first.key) : undefined
+  }
+
+  pack(agent: AgentId): Timer[] {
+    return this.pending.entries(agent).map(([, timer]) => timer)
+  }
+
+  unpack(agent: AgentId, timers: Timer[], shiftMs: number): void {
+    for (const timer of timers) this.add(agent, { ...timer, dueAt: timer.dueAt + shiftMs })
+  }
+
+  clear(agent: AgentId): void {
+    this.pending.clear(agent)
+    if (this.dataBytes.has(agent)) this.dataBytes.delete(agent)
+  }
+}

@@ -1,0 +1,128 @@
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { moveLimits, second } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import type { Errand } from '../management/agenda.ts'
+import { end } from '../management/ending.ts'
+import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
+
+/** A wish to leave. It lasts through the attempts of one move, and is made anew after a restart. */
+interface Wish {
+  peer: string
+  since: number
+  attempts: number
+  notBefore: number
+  lingersUntil?: number
+}
+
+const recheckMs = 5 * second
+
+/** Decides when an agent that wants to leave is frozen, and what follows if its move fails. */
+export class Departures {
+  private readonly wishes = new Map<AgentId, Wish>()
+  /** Those who wait for a link to a peer, or for one of its transfers to end. */
+  private readonly queues = new Map<PublicKey, Set<AgentId>>()
+  private readonly watchers = new Map<AgentId, (reason: string) => void>()
+
+  constructor(private readonly core: Core) {}
+
+  isWaiting(id: AgentId): boolean {
+    return this.wishes.has(id)
+  }
+
+  /** Starts the transfer if the time has come. Otherwise returns when to look again at the latest. */
+  consider(resident: Resident, { peer, timeoutMs }: Errand): number | undefined {
+    const { members, network, transfers, courier, sightings, clock } = this.core
+    const id = idOf(resident)
+    const now = clock.now()
+    const member = members.named(peer)
+    if (!member) return this.fail(resident, `No peer is named ${JSON.stringify(peer)}.`)
+    if (resident.stationary) return this.fail(resident, `${resident.name} belongs to its peer.`)
+    const earlier = this.wishes.get(id)
+    const wish =
+      earlier?.peer === peer ? earlier : { peer, since: now, attempts: 0, notBefore: now }
+    this.wishes.set(id, wish)
+    if (now < wish.notBefore) return wish.notBefore
+
+    const link = network.link(member.key)
+    if (!link || !transfers.hasRoom(member.key)) {
+      // A long queue that moves is no reason to give up.
+      const deadline =
+        Math.max(wish.since, link ? transfers.lastHeardFrom(member.key) : 0) + timeoutMs
+      const trouble = link ? 'did not answer' : 'was not connected'
+      if (now >= deadline)
+        return this.fail(resident, `${member.name} ${trouble} for ${timeoutMs} ms.`)
+      this.queues.set(member.key, (this.queues.get(member.key) ?? new Set()).add(id))
+      return Math.min(deadline, now + recheckMs)
+    }
+    // Mail is not confirmed to a frozen agent, nor delivered to one.
+    wish.lingersUntil ??= now + moveLimits.lingerMs
+    if (now < wish.lingersUntil && (courier.isBusy(id) || sightings.isHeld(resident.name))) {
+      this.callNext(member.key)
+      return wish.lingersUntil
+    }
+    wish.attempts++
+    transfers.begin(id, member.key, link.incarnation, timeoutMs)
+    return undefined
+  }
+
+  /** The agent has been thawed after a transfer that did not happen. */
+  returned(id: AgentId, reason: string, isTransient: boolean): void {
+    const resident = this.core.residents.require(id)
+    const wish = this.wishes.get(id)
+    if (!isTransient || (wish?.attempts ?? 0) >= moveLimits.attempts) this.fail(resident, reason)
+    else if (wish)
+      wish.notBefore = this.core.clock.now() + moveLimits.retryMs * 2 ** (wish.attempts - 1)
+  }
+
+  /** Calls back with the reason if the agent's detour fails. Returns the way to stop watching. */
+  watchDetour(id: AgentId, onFailure: (reason: string) => void): () => void {
+    this.watchers.set(id, onFailure)
+    return () => this.watchers.get(id) === onFailure && this.watchers.delete(id)
+  }
+
+  forget(id: AgentId): void {
+    const wish = this.wishes.get(id)
+    const member = wish && this.core.members.named(wish.peer)
+    this.wishes.delete(id)
+    if (member) this.queues.get(member.key)?.delete(id)
+  }
+
+  /** There is room for one more transfer to the peer. */
+  callNext(peer: PublicKey): void {
+    const [next] = this.queues.get(peer) ?? []
+    if (next === undefined) return
+    this.queues.get(peer)?.delete(next)
+    this.core.scheduler.poke(next)
+  }
+
+  linkUp(peer: PublicKey): void {
+    for (const id of this.queues.get(peer) ?? []) this.core.scheduler.poke(id)
+    this.queues.delete(peer)
+  }
+
+  private fail(resident: Resident, reason: string): undefined {
+    const { residents, backlog, reporter, scheduler } = this.core
+    const id = idOf(resident)
+    const { detour, goal } = resident
+    this.forget(id)
+    scheduler.poke(id)
+    if (detour !== undefined) {
+      this.watchers.get(id)?.(reason)
+      residents.patch(id, { detour: undefined })
+      const failure = `${resident.name} could not move to ${detour}: ${reason}`
+      if (resident.parent !== undefined && resident.hop + resident.counts.turns === 0) {
+        this.stillborn(resident, resident.parent, failure)
+      } else reporter.log(id, [failure], 'error')
+    } else if (goal) {
+      residents.patch(id, { goal: undefined, owed: undefined })
+      backlog.urgent.push(id, { kind: 'moveFailed', peer: goal.peer, reason })
+    }
+    return undefined
+  }
+
+  /** A child that was spawned for another peer must not start at the wrong one. */
+  private stillborn(child: Resident, parent: string, reason: string): void {
+    this.core.post.notify(parent, {}, { reason, receiver: child.name, arrived: 'no' })
+    end(this.core, idOf(child), { error: reason })
+  }
+}

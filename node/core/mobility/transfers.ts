@@ -1,0 +1,235 @@
+import { LRUCache } from 'lru-cache'
+import { chunkBytes, chunkHashesOf } from '../../../crypto/bundle.ts'
+import { type Hash, hashOf } from '../../../crypto/hash.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { signedTravelEntry } from '../../../crypto/travel-log.ts'
+import { encodeFrame, type ReceiverFrame, type SenderFrame } from '../../../migration/frames.ts'
+import * as sender from '../../../migration/sender.ts'
+import { moveLimits } from '../../limits.ts'
+import type { Cancel } from '../../platform/clock.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import { keyOf } from '../../platform/store/table.ts'
+import type { Core } from '../core.ts'
+import { type AgentId, idOf, type Resident, type Transfer } from '../persistence/resident.ts'
+import { encodeSnapshot, takeSnapshot } from '../persistence/snapshot.ts'
+
+interface Live {
+  agent: AgentId
+  transfer: Transfer
+  state?: sender.Outgoing
+  cancelWait?: Cancel
+  /** The chunks that the receiver may ask for. */
+  chunks?: Set<Hash>
+}
+
+/** Drives `migration/sender.ts` for each frozen agent. */
+export class Transfers {
+  /** For each receiver, the transfers that are not settled. */
+  private readonly open: Maps<{ id: number; agent: AgentId }>
+  private readonly live = new Map<number, Live>()
+  private readonly heardAt = new Map<PublicKey, number>()
+  private readonly noticesDue = new Set<PublicKey>()
+  private readonly data = new LRUCache<number, Uint8Array>({
+    maxSize: moveLimits.cachedDataBytes,
+    sizeCalculation: bytes => bytes.length,
+  })
+
+  constructor(private readonly core: Core) {
+    this.open = new Maps(core.store, 'outgoing')
+  }
+
+  resumeAfterRestart(): void {
+    for (const { key } of this.core.members.all()) {
+      for (const [, { agent }] of this.open.entries(key)) {
+        const transfer = this.core.residents.require(agent).transfer as Transfer
+        this.drive({ agent, transfer }, sender.resumeAfterRestart(transfer))
+      }
+    }
+  }
+
+  hasRoom(peer: PublicKey): boolean {
+    return this.open.size(peer) < moveLimits.transfersPerPeer
+  }
+
+  lastHeardFrom(peer: PublicKey): number {
+    return this.heardAt.get(peer) ?? 0
+  }
+
+  isInDoubt({ transfer }: Resident): boolean {
+    return transfer !== undefined && this.live.get(transfer.id)?.state?.released !== false
+  }
+
+  /** Freezes the agent and offers it. */
+  begin(agent: AgentId, peer: PublicKey, incarnation: string, timeoutMs: number): void {
+    const { residents, courier, jobs, counters, clock } = this.core
+    jobs.cancel(agent)
+    courier.halt(agent)
+    const snapshot = takeSnapshot(this.core, agent)
+    const bytes = encodeSnapshot(snapshot)
+    const { name, born, epoch, hop, arrival } = residents.require(agent)
+    const entry = signedTravelEntry.sign(this.core.signer, {
+      ...{ name, born, epoch, hop: hop + 1, next: peer, ...arrival },
+      stateOut: hashOf(snapshot.state ?? ''),
+      leftAt: Math.floor(clock.now()),
+    })
+    const id = counters.next('transfers')
+    const transfer = {
+      id,
+      peer,
+      incarnation,
+      entry,
+      timeoutMs,
+      dataHash: hashOf(bytes),
+      dataBytes: bytes.length,
+    }
+    residents.patch(agent, { transfer })
+    this.open.put(peer, keyOf(id), { id, agent })
+    this.data.set(id, bytes)
+    this.drive({ agent, transfer }, sender.begin(transfer))
+  }
+
+  receive(from: PublicKey, frame: ReceiverFrame): void {
+    const live = this.live.get(frame.id)
+    if (live?.transfer.peer !== from) return
+    this.heardAt.set(from, this.core.clock.now())
+    this.step(live, { kind: 'frame', frame })
+  }
+
+  linkUp(peer: PublicKey): void {
+    for (const live of this.live.values()) {
+      if (live.transfer.peer === peer) this.step(live, { kind: 'linkUp' })
+    }
+    this.sendSettled(peer)
+  }
+
+  /** Settles the agent's transfer, if it has one. The caller thaws or removes the agent. */
+  close({ transfer }: Resident): void {
+    if (!transfer) return
+    const { id, peer } = transfer
+    this.open.delete(peer, keyOf(id))
+    this.live.get(id)?.cancelWait?.()
+    this.live.delete(id)
+    this.data.delete(id)
+    this.core.departures.callNext(peer)
+    if (this.noticesDue.has(peer)) return
+    this.noticesDue.add(peer)
+    this.core.tasks.after(moveLimits.settleNoticeMs, () => {
+      this.noticesDue.delete(peer)
+      this.sendSettled(peer)
+    })
+  }
+
+  private step(live: Live, event: sender.SenderEvent): void {
+    if (live.state) this.drive(live, sender.step(live.state, event))
+  }
+
+  private drive(live: Live, { transfer, actions }: sender.SenderStep): void {
+    live.state = transfer ?? live.state
+    this.live.set(live.transfer.id, live)
+    for (const action of actions) this.carryOut(live, action)
+  }
+
+  private carryOut(live: Live, action: sender.SenderAction): void {
+    const { residents, bundles, tasks } = this.core
+    const { id, peer } = live.transfer
+    switch (action.kind) {
+      case 'requestToSend':
+        this.offer(live)
+        return
+      case 'sendResource': {
+        const { hash } = action
+        live.chunks ??= new Set(
+          chunkHashesOf(bundles.manifest(residents.require(live.agent).bundle)),
+        )
+        const bytes = live.chunks.has(hash) ? bundles.chunk(hash) : undefined
+        if (bytes) this.send(peer, { port: 'resource', id, hash, bytes })
+        return
+      }
+      case 'sendData': {
+        const { offset } = action
+        const all = this.data.get(id) ?? encodeSnapshot(takeSnapshot(this.core, live.agent))
+        this.data.set(id, all)
+        this.send(peer, {
+          port: 'data',
+          id,
+          offset,
+          bytes: all.subarray(offset, offset + chunkBytes),
+        })
+        return
+      }
+      case 'wait':
+        live.cancelWait?.()
+        live.cancelWait = tasks.after(action.ms, () => this.step(live, { kind: 'silence' }))
+        return
+      case 'handOver':
+        this.handOver(live)
+        return
+      case 'takeBack':
+        this.takeBack(live, action.cause)
+        return
+      case 'hold':
+        this.core.recovery.hold(live.agent, signedTravelEntry.read(live.transfer.entry).leftAt)
+    }
+  }
+
+  private offer({ agent, transfer }: Live): void {
+    const { residents, bundles, network } = this.core
+    const { id, peer, incarnation, entry, dataHash, dataBytes } = transfer
+    const bundle = network.link(peer) && bundles.get(residents.require(agent).bundle)
+    if (!bundle) return
+    const launch = residents.launches.require(agent)
+    this.send(peer, {
+      port: 'requestToSend',
+      id,
+      incarnation,
+      launch,
+      bundle,
+      entry,
+      dataHash,
+      dataBytes,
+    })
+  }
+
+  private handOver({ agent, transfer }: Live): void {
+    const { residents, positions, reporter } = this.core
+    const resident = residents.require(agent)
+    const position = {
+      ...residents.positionOf(resident),
+      hop: resident.hop + 1,
+      peer: transfer.peer,
+    }
+    residents.remove(agent)
+    positions.learn(resident.name, position)
+    reporter.moved(resident.name, position, transfer.entry)
+  }
+
+  private takeBack(live: Live, cause: (sender.SenderAction & { kind: 'takeBack' })['cause']): void {
+    const { residents, courier, departures, sightings, scheduler, positions } = this.core
+    const resident = residents.require(live.agent)
+    const id = idOf(resident)
+    const peer = this.core.nameOf(live.transfer.peer)
+    this.close(resident)
+    residents.patch(id, { transfer: undefined })
+    courier.resume(id)
+    scheduler.poke(id)
+    if (cause === 'silence') {
+      departures.returned(id, `${peer} did not answer for ${live.transfer.timeoutMs} ms.`, false)
+    } else if (cause.kind === 'unknown') {
+      departures.returned(id, `${peer} was restored from a backup during the move.`, true)
+    } else {
+      departures.returned(id, `${peer} refused the agent. ${cause.reason}`, cause.transient)
+      positions.learn(resident.name, cause.newer)
+    }
+    sightings.noticed(resident.name)
+  }
+
+  private sendSettled(peer: PublicKey): void {
+    const except = this.open.entries(peer).map(([, { id }]) => id)
+    const below = this.core.counters.last('transfers') + 1
+    this.send(peer, { port: 'settled', settled: { below, except } })
+  }
+
+  private send(peer: PublicKey, body: SenderFrame): void {
+    this.core.sendWhenDurable(peer, 'migrate', encodeFrame({ role: 'sender', body }))
+  }
+}

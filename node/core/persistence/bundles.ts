@@ -1,0 +1,132 @@
+import {
+  type BundleFile,
+  bundleHashOf,
+  chunkBytes,
+  chunkHashesOf,
+  filesOf,
+  type Manifest,
+  signedBundle,
+} from '../../../crypto/bundle.ts'
+import { type Hash, hashOf } from '../../../crypto/hash.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { AreError } from '../../errors.ts'
+import { bundleLimits, MiB, retentionLimits } from '../../limits.ts'
+import type { Code } from '../../platform/sandbox/sandbox.ts'
+import { keyOf, Table } from '../../platform/store/table.ts'
+import type { Core } from '../core.ts'
+import { Retention } from './retention.ts'
+
+/** Two owners may sign the same files, and each signature must stay with its agents. */
+export type BundleId = string
+
+export const bundleIdOf = (hash: Hash, owner: string): BundleId => keyOf(hash, owner)
+
+/** Code and resources, stored once per chunk however many agents and bundles share them. */
+export class Bundles {
+  private readonly signed: Table<Signed>
+  private readonly holders: Table<number>
+  private readonly chunks: Table<Uint8Array>
+  private readonly chunkUsers: Table<number>
+  /** Spares a look at every chunk on each arrival. */
+  private readonly complete: Table<true>
+  private readonly unused: Retention
+
+  constructor(core: Core) {
+    this.signed = new Table(core.store, 'bundle')
+    this.holders = new Table(core.store, 'bundle-holders')
+    this.chunks = new Table(core.store, 'chunk')
+    this.chunkUsers = new Table(core.store, 'chunk-users')
+    this.complete = new Table(core.store, 'bundle-complete')
+    this.unused = new Retention(core, 'bundle', retentionLimits.unusedBundles, id => this.drop(id))
+  }
+
+  /** Makes room for a verified bundle. It is collected unless someone holds it. */
+  register(bundle: Signed): BundleId {
+    const id = bundleIdOf(bundleHashOf(bundle), bundle.signer)
+    if (this.signed.has(id)) return id
+    this.signed.put(id, bundle)
+    for (const hash of chunkHashesOf(signedBundle.read(bundle))) count(this.chunkUsers, hash, 1)
+    this.unused.keep(id)
+    return id
+  }
+
+  get(id: BundleId): Signed | undefined {
+    return this.signed.get(id)
+  }
+
+  hold(id: BundleId): void {
+    if (count(this.holders, id, 1) === 1) this.unused.spare(id)
+  }
+
+  release(id: BundleId): void {
+    if (count(this.holders, id, -1) === 0) this.unused.keep(id)
+  }
+
+  lacking(id: BundleId): Hash[] {
+    if (this.complete.has(id)) return []
+    const lacking = chunkHashesOf(this.manifest(id)).filter(hash => !this.chunks.has(hash))
+    if (lacking.length === 0) this.complete.put(id, true)
+    return lacking
+  }
+
+  chunk(hash: Hash): Uint8Array | undefined {
+    return this.chunks.get(hash)
+  }
+
+  /** The caller has checked the hash. */
+  putChunk(hash: Hash, bytes: Uint8Array): void {
+    if (this.chunkUsers.has(hash) && !this.chunks.has(hash)) this.chunks.put(hash, bytes)
+  }
+
+  manifest(id: BundleId): Manifest {
+    return signedBundle.read(this.signed.require(id))
+  }
+
+  /** Checks the signature and every hash again, since a disk may change what it was given. */
+  code(id: BundleId): Code {
+    const { code, sourceMap } = signedBundle.open(this.signed.require(id))
+    const text = (file: BundleFile): string => this.read(file).toString()
+    return { source: text(code), sourceMap: sourceMap && text(sourceMap) }
+  }
+
+  read(file: BundleFile, offset = 0, length = file.sizeBytes): Buffer {
+    const first = Math.floor(offset / chunkBytes)
+    const hashes = file.chunks.slice(first, Math.ceil((offset + length) / chunkBytes))
+    const chunks = hashes.map(hash => {
+      const chunk = this.chunks.require(hash)
+      if (hashOf(chunk) === hash) return chunk
+      throw new AreError(
+        'disk',
+        'The stored bundle is no longer what its owner signed. Check the disk.',
+      )
+    })
+    const start = offset - first * chunkBytes
+    return Buffer.concat(chunks).subarray(start, start + length)
+  }
+
+  private drop(id: BundleId): void {
+    if (!this.signed.has(id)) return
+    for (const hash of chunkHashesOf(this.manifest(id))) {
+      if (count(this.chunkUsers, hash, -1) === 0) this.chunks.delete(hash)
+    }
+    this.signed.delete(id)
+    this.complete.delete(id)
+  }
+}
+
+/** Says which limit a bundle passes, if any. */
+export function excessOf(manifest: Manifest): string | undefined {
+  const { codeBytes, totalBytes, files } = bundleLimits
+  const sizeBytes = filesOf(manifest).reduce((sum, file) => sum + file.sizeBytes, 0)
+  if (manifest.code.sizeBytes > codeBytes) return `its code is over ${codeBytes / MiB} MiB`
+  if (manifest.resources.length > files) return `it has more than ${files} resource files`
+  if (sizeBytes > totalBytes) return `its code and resources are over ${totalBytes / MiB} MiB`
+  return undefined
+}
+
+function count(counts: Table<number>, key: string, change: 1 | -1): number {
+  const total = (counts.get(key) ?? 0) + change
+  if (total > 0) counts.put(key, total)
+  else counts.delete(key)
+  return total
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod'
+import { chunksOf } from '../../../crypto/bundle.ts'
+import { signedLaunch } from '../../../crypto/launch.ts'
+import { bytesSchema, pack, unpack } from '../../../crypto/packing.ts'
+import { type Signed, signedSchema } from '../../../crypto/signed.ts'
+import { retentionLimits } from '../../limits.ts'
+import { Queues } from '../../platform/store/queues.ts'
+import { keyOf, Table } from '../../platform/store/table.ts'
+import type { Core } from '../core.ts'
+import type { CheckpointLabel, Report } from '../directory/reports.ts'
+import { type BundleId, bundleIdOf } from './bundles.ts'
+import type { AgentId } from './resident.ts'
+import { decodeSnapshot, encodeSnapshot, type Snapshot, takeSnapshot } from './snapshot.ts'
+
+const copySchema = z.object({ launch: signedSchema, snapshot: bytesSchema })
+
+export interface Checkpoint extends CheckpointLabel {
+  id: number
+  sizeBytes: number
+}
+
+interface Shelf {
+  /** The home keeps the code too, or a checkpoint would be of no use. */
+  bundle: BundleId
+  checkpoints: Checkpoint[]
+}
+
+/** Copies of agents, kept at their home because they must outlive the peer that ran them. */
+export class Checkpoints {
+  private readonly shelves: Table<Shelf>
+  private readonly copies: Table<Uint8Array>
+  private readonly parts: Queues<Uint8Array>
+
+  constructor(private readonly core: Core) {
+    this.shelves = new Table(core.store, 'checkpoints')
+    this.copies = new Table(core.store, 'checkpoint')
+    this.parts = new Queues(core.store, 'checkpoint-part', part => part.length)
+  }
+
+  sendHome(id: AgentId, cause: CheckpointLabel['cause']): void {
+    const { residents, clock, members, reporter } = this.core
+    const takenAt = clock.now()
+    const { epoch, hop, counts } = residents.patch(id, { checkpointedAt: takenAt })
+    const snapshot = takeSnapshot(this.core, id)
+    // Reports that are still queued reach the home before this copy does.
+    const routes = snapshot.outbox.routes.filter(route => !route.letters[0]?.report)
+    const copy = pack({
+      launch: residents.launches.require(id),
+      snapshot: encodeSnapshot({ ...snapshot, outbox: { ...snapshot.outbox, routes } }),
+    })
+    const label = { cause, epoch, hop, turns: counts.turns, takenAt, peer: members.self.name }
+    const parts = chunksOf(copy)
+    for (const [part, bytes] of parts.entries()) {
+      reporter.report(id, { kind: 'checkpoint', label, part, parts: parts.length, bytes })
+    }
+  }
+
+  receive(name: string, { label, part, parts, bytes }: Report & { kind: 'checkpoint' }): void {
+    if (part === 0) this.parts.clear(name)
+    if (part !== this.parts.length(name)) return
+    if (part + 1 < parts) {
+      this.parts.push(name, bytes)
+      return
+    }
+    const copy = Buffer.concat([...this.parts.from(name), bytes])
+    this.parts.clear(name)
+    const shelf = this.shelves.get(name) ?? this.newShelf(decodeCopy(copy).launch)
+    const id = (shelf.checkpoints.at(-1)?.id ?? -1) + 1
+    const all = [...shelf.checkpoints, { ...label, id, sizeBytes: copy.length }]
+    this.copies.put(keyOf(name, id), copy)
+    // Periodic copies never push out the launch, or one that the agent asked for.
+    const [dropped] = all
+      .filter(checkpoint => checkpoint.cause === label.cause)
+      .slice(0, -retentionLimits.checkpoints)
+    if (dropped) this.copies.delete(keyOf(name, dropped.id))
+    this.shelves.put(name, { ...shelf, checkpoints: all.filter(kept => kept !== dropped) })
+  }
+
+  /** The oldest first. */
+  list(name: string): Checkpoint[] {
+    return this.shelves.get(name)?.checkpoints ?? []
+  }
+
+  open(name: string, id: number): { launch: Signed; snapshot: Snapshot } {
+    const { launch, snapshot } = decodeCopy(this.copies.require(keyOf(name, id)))
+    return { launch, snapshot: decodeSnapshot(snapshot) }
+  }
+
+  clear(name: string): void {
+    this.parts.clear(name)
+    const shelf = this.shelves.get(name)
+    if (!shelf) return
+    for (const { id } of shelf.checkpoints) this.copies.delete(keyOf(name, id))
+    this.shelves.delete(name)
+    this.core.bundles.release(shelf.bundle)
+  }
+
+  private newShelf(launch: Signed): Shelf {
+    const bundle = bundleIdOf(signedLaunch.read(launch).bundle, launch.signer)
+    this.core.bundles.hold(bundle)
+    return { bundle, checkpoints: [] }
+  }
+}
+
+function decodeCopy(bytes: Uint8Array): z.infer<typeof copySchema> {
+  return unpack(bytes, copySchema, 'The checkpoint')
+}

@@ -1,0 +1,106 @@
+import { z } from 'zod'
+import { agentNamePattern } from '../../../agents/formats/names.ts'
+import type { Hash } from '../../../crypto/hash.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { countSchema } from '../../../crypto/packing.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import type { BundleId } from './bundles.ts'
+
+export const agentNameSchema = z.string().regex(agentNamePattern)
+
+/** An agent for all time. A chosen name can pass to a new agent once its bearer has ended. */
+export type AgentId = string
+
+export function idOf({ name, born }: { name: string; born: number }): AgentId {
+  return `${name}#${born}`
+}
+
+export function nameOf(id: AgentId): string {
+  return id.slice(0, id.lastIndexOf('#'))
+}
+
+/** The part of an agent's record that travels with it. */
+export const travellerSchema = z.object({
+  name: agentNameSchema,
+  born: countSchema,
+  processId: z.string(),
+  exportName: z.string(),
+  parent: agentNameSchema.optional(),
+  epoch: countSchema,
+  hop: countSchema,
+  counts: z.object({
+    turns: countSchema,
+    ids: countSchema,
+    children: countSchema,
+    jobs: countSchema,
+    droppedLogLines: countSchema,
+  }),
+  /** The pending `go`. If the agent is at that peer, all that remains is to call the method. */
+  goal: z.object({ peer: z.string(), method: z.string(), timeoutMs: z.number() }).optional(),
+  /** A move that someone else ordered. It comes before the goal, and calls no method. */
+  detour: z.string().optional(),
+  suspended: z.boolean(),
+  ending: z.enum(['killed', 'expired']).optional(),
+  /** The home was told that the last turn failed, and must be told of the next good one. */
+  failing: z.boolean(),
+  checkpointedAt: z.number(),
+})
+
+export type Traveller = z.infer<typeof travellerSchema>
+
+export interface Job {
+  id: number
+  service: string
+  method: string
+  args: string
+  reportMethod: string
+}
+
+export interface Transfer {
+  id: number
+  peer: PublicKey
+  incarnation: string
+  entry: Signed
+  dataHash: Hash
+  dataBytes: number
+  timeoutMs: number
+}
+
+/** The record of an agent at this peer. */
+export interface Resident extends Traveller {
+  owner: PublicKey
+  bundle: BundleId
+  expiresAt?: number
+  stationary: boolean
+  /** What this peer will sign into the travel log. Absent if the agent began here. */
+  arrival?: { stateIn: Hash; previous: Hash }
+  /** What was waiting when the goal was set, and is served first so that a mover starves nothing. */
+  owed?: { messages: number; timersDueBy: number }
+  jobs: Job[]
+  /** While this is set the agent is frozen: nothing that travels with it may change. */
+  transfer?: Transfer
+  /** This copy may be out of date since that time, so it is frozen until that is ruled out. */
+  heldSince?: number
+  /** The record remains only until its outbox is empty. */
+  ended: boolean
+}
+
+export function isFrozen(resident: Resident): boolean {
+  return resident.transfer !== undefined || resident.heldSince !== undefined
+}
+
+export function newTraveller(
+  identity: Pick<Traveller, 'name' | 'born' | 'processId' | 'exportName' | 'parent' | 'detour'>,
+  now: number,
+): Traveller {
+  const counts = { turns: 0, ids: 0, children: 0, jobs: 0, droppedLogLines: 0 }
+  return {
+    ...identity,
+    epoch: 0,
+    hop: 0,
+    counts,
+    suspended: false,
+    failing: false,
+    checkpointedAt: now,
+  }
+}

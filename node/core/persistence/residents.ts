@@ -1,0 +1,116 @@
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import { signedLaunch } from '../../../crypto/launch.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { isNewer, type Position } from '../../../migration/position.ts'
+import { agentLimits } from '../../limits.ts'
+import { Table } from '../../platform/store/table.ts'
+import type { Core } from '../core.ts'
+import { checkTransition, storedLifeOf } from '../management/life.ts'
+import { bundleIdOf } from './bundles.ts'
+import { type AgentId, idOf, type Resident, type Traveller } from './resident.ts'
+
+/** The registry of the agents at this peer. */
+export class Residents {
+  readonly states: Table<Encoded>
+  readonly launches: Table<Signed>
+  private readonly records: Table<Resident>
+  private readonly totals: Table<number>
+
+  constructor(private readonly core: Core) {
+    this.records = new Table(core.store, 'resident')
+    this.states = new Table(core.store, 'state')
+    this.launches = new Table(core.store, 'launch')
+    this.totals = new Table(core.store, 'resident-total')
+  }
+
+  get count(): number {
+    return this.totals.get('') ?? 0
+  }
+
+  get isFull(): boolean {
+    return this.count >= agentLimits.residents
+  }
+
+  get(id: AgentId): Resident | undefined {
+    return this.records.get(id)
+  }
+
+  require(id: AgentId): Resident {
+    return this.records.require(id)
+  }
+
+  async *all(): AsyncIterable<Resident> {
+    for await (const [, resident] of this.records.entries()) yield resident
+  }
+
+  positionOf({ born, epoch, hop, ended }: Resident): Position {
+    return { born, epoch, hop, ended, peer: this.core.members.self.key }
+  }
+
+  /** Takes in an agent, in place of any older copy. The caller adds its state, mail and timers. */
+  add(traveller: Traveller, launch: Signed, arrival?: Resident['arrival']): Resident {
+    const id = idOf(traveller)
+    const terms = signedLaunch.read(launch)
+    const bundle = bundleIdOf(terms.bundle, launch.signer)
+    this.core.bundles.hold(bundle)
+    this.remove(id)
+    const resident: Resident = {
+      ...traveller,
+      owner: launch.signer,
+      bundle,
+      expiresAt: terms.expiresAt,
+      stationary: terms.stationary && terms.name === traveller.name,
+      arrival,
+      jobs: [],
+      ended: false,
+    }
+    this.records.put(id, resident)
+    this.launches.put(id, launch)
+    this.totals.put('', this.count + 1)
+    this.core.positions.learn(resident.name, this.positionOf(resident))
+    this.core.scheduler.poke(id)
+    return resident
+  }
+
+  patch(id: AgentId, changes: Partial<Resident>): Resident {
+    const before = this.require(id)
+    const after = { ...before, ...changes }
+    checkTransition(before.name, storedLifeOf(before), storedLifeOf(after))
+    this.records.put(id, after)
+    this.core.signals.raise(`resident:${id}`)
+    return after
+  }
+
+  /** Drops this peer's copy of an agent once a newer one is known. */
+  supersede(name: string, known: Position, newer: Position): void {
+    const resident = this.get(idOf({ name, born: known.born }))
+    if (!resident || !isNewer(newer, this.positionOf(resident))) return
+    // An ended agent still owes its last mail, unless it was recovered meanwhile.
+    if (resident.ended && (newer.born > resident.born || newer.epoch === resident.epoch)) return
+    // The newer copy was here and went down with the old disk, so this one is the best that is left.
+    const wasLostHere = !newer.ended && newer.peer === this.core.members.self.key
+    if (resident.heldSince !== undefined && wasLostHere) return
+    if (!resident.transfer)
+      this.core.log.warn({ agent: name }, 'Dropped a copy that is out of date')
+    this.remove(idOf(resident))
+  }
+
+  remove(id: AgentId): void {
+    const resident = this.get(id)
+    if (!resident) return
+    const { core } = this
+    core.transfers.close(resident)
+    core.departures.forget(id)
+    core.courier.halt(id)
+    core.jobs.abort(id)
+    for (const part of [core.inboxes, core.outboxes, core.timers, core.questions, core.backlog]) {
+      part.clear(id)
+    }
+    for (const table of [this.records, this.states, this.launches]) table.delete(id)
+    this.totals.put('', this.count - 1)
+    core.bundles.release(resident.bundle)
+    core.positions.keepPointer(resident.name)
+    core.scheduler.poke(id)
+    core.signals.raise(`resident:${id}`)
+  }
+}

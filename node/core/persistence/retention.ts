@@ -1,0 +1,58 @@
+import { retentionLimits } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import type { Core } from '../core.ts'
+
+export interface RetentionRule {
+  count: number
+  ageMs: number
+}
+
+/** A sweep holds the event loop for no longer than this many records take. */
+const recordsPerSweep = 200
+
+/** Collects records of one kind, the oldest first, once there are too many or they are too old. */
+export class Retention {
+  private readonly kept: Maps<number>
+
+  constructor(
+    private readonly core: Core,
+    private readonly kind: string,
+    private readonly rule: RetentionRule,
+    private readonly collect: (key: string, keptAt: number) => void,
+  ) {
+    this.kept = new Maps(core.store, 'retention')
+    core.tasks.after(0, () => this.sweep())
+  }
+
+  /** Starts the record's time anew. */
+  keep(key: string): void {
+    const now = this.core.clock.now()
+    const before = this.kept.get(this.kind, key)
+    if (before !== undefined && now - before < retentionLimits.sweepEveryMs) return
+    this.kept.put(this.kind, key, now, now)
+    if (this.kept.size(this.kind) > this.rule.count) this.collectOldest()
+  }
+
+  /** Takes a record that is in use again out of the collector's hands. */
+  spare(key: string): void {
+    this.kept.delete(this.kind, key)
+  }
+
+  keys(): string[] {
+    return this.kept.keys(this.kind)
+  }
+
+  private sweep(): void {
+    const oldest = this.core.clock.now() - this.rule.ageMs
+    const isDue = (): boolean => (this.kept.first(this.kind)?.rank ?? Infinity) < oldest
+    for (let swept = 0; swept < recordsPerSweep && isDue(); swept++) this.collectOldest()
+    this.core.tasks.after(isDue() ? 0 : retentionLimits.sweepEveryMs, () => this.sweep())
+  }
+
+  private collectOldest(): void {
+    const first = this.kept.first(this.kind)
+    if (!first) return
+    this.kept.delete(this.kind, first.key)
+    this.collect(first.key, first.rank)
+  }
+}

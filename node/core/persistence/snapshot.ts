@@ -1,0 +1,70 @@
+import { z } from 'zod'
+import { pack, unpack } from '../../../crypto/packing.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { agentLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { packedInboxSchema } from '../mail/inboxes.ts'
+import { packedOutboxSchema } from '../mail/outboxes.ts'
+import { packedQuestionsSchema } from '../mail/questions.ts'
+import { packedBacklogSchema } from '../management/backlog.ts'
+import { packedTimersSchema } from '../management/timers.ts'
+import { type AgentId, idOf, type Resident, travellerSchema } from './resident.ts'
+
+const snapshotSchema = z.object({
+  version: z.literal(1),
+  agent: travellerSchema,
+  state: z.string().optional(),
+  inbox: packedInboxSchema,
+  outbox: packedOutboxSchema,
+  timers: packedTimersSchema,
+  questions: packedQuestionsSchema,
+  backlog: packedBacklogSchema,
+})
+
+/** All of an agent but its launch and its bundle: what travels, and what a checkpoint keeps. */
+export type Snapshot = z.infer<typeof snapshotSchema>
+
+export function takeSnapshot(core: Core, id: AgentId): Snapshot {
+  return {
+    version: 1,
+    agent: travellerSchema.parse(core.residents.require(id)),
+    state: core.residents.states.get(id),
+    inbox: core.inboxes.pack(id),
+    outbox: core.outboxes.pack(id),
+    timers: core.timers.pack(id),
+    questions: core.questions.pack(id),
+    backlog: core.backlog.pack(id),
+  }
+}
+
+/** Gives the same bytes for as long as the agent is frozen, so a transfer need not store them. */
+export function encodeSnapshot(snapshot: Snapshot): Uint8Array {
+  return pack(snapshot)
+}
+
+export function decodeSnapshot(bytes: Uint8Array): Snapshot {
+  return unpack(bytes, snapshotSchema, "The agent's data", agentLimits.snapshotValues)
+}
+
+/** `shiftMs` turns the times of the peer that took the snapshot into this peer's. */
+export function revive(
+  core: Core,
+  snapshot: Snapshot,
+  {
+    launch,
+    arrival,
+    shiftMs = 0,
+  }: { launch: Signed; arrival?: Resident['arrival']; shiftMs?: number },
+): Resident {
+  const resident = core.residents.add(snapshot.agent, launch, arrival)
+  const id = idOf(resident)
+  if (snapshot.state !== undefined) core.residents.states.put(id, snapshot.state)
+  core.inboxes.unpack(id, snapshot.inbox)
+  core.outboxes.unpack(id, snapshot.outbox, shiftMs)
+  core.timers.unpack(id, snapshot.timers, shiftMs)
+  core.questions.unpack(id, snapshot.questions, shiftMs)
+  core.backlog.unpack(id, snapshot.backlog)
+  core.courier.resume(id)
+  core.sightings.noticed(resident.name)
+  return resident
+}
