@@ -8,7 +8,13 @@ import { directoryLimits, hour } from '../../limits.ts'
 import { defineCall } from '../calls.ts'
 import type { Core } from '../core.ts'
 import type { Checkpoint } from '../persistence/checkpoints.ts'
-import { type AgentId, agentNameSchema, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import {
+  type AgentId,
+  agentNameSchema,
+  idOf,
+  isFrozen,
+  type Resident,
+} from '../persistence/resident.ts'
 import { revive } from '../persistence/snapshot.ts'
 import { census } from './census.ts'
 import { tryOrder } from './control.ts'
@@ -60,8 +66,16 @@ export class Recovery {
     })
     calls.serve(thaw, ({ name, position, epoch }, from) => {
       const resident = core.residents.get(idOf({ name, born: position.born }))
-      if (!resident || !isFrozen(resident) || resident.hop !== position.hop || resident.epoch >= epoch) {
-        throw new AreError('conflict', `${name} moved on while it was being recovered. Look again with \`are where\`.`)
+      if (
+        !resident ||
+        !isFrozen(resident) ||
+        resident.hop !== position.hop ||
+        resident.epoch >= epoch
+      ) {
+        throw new AreError(
+          'conflict',
+          `${name} moved on while it was being recovered. Look again with \`are where\`.`,
+        )
       }
       checkAuthority(core, resident, from)
       return { position: this.thaw(resident, epoch) }
@@ -79,7 +93,8 @@ export class Recovery {
       throw new AreError('conflict', `${name} has ended. \`are result ${name}\` shows how.`)
     }
     const stored = checkpoints.list(name)
-    const checkpoint = checkpointId === undefined ? stored.at(-1) : stored.find(({ id }) => id === checkpointId)
+    const checkpoint =
+      checkpointId === undefined ? stored.at(-1) : stored.find(({ id }) => id === checkpointId)
     if (checkpointId === undefined) {
       if (reached.kind === 'found' || copies.some(copy => this.isOnItsWay(known, copy))) {
         const message = `${name} is not lost: ${this.core.nameOf(known.peer)} has it. To roll it back all the same, pick a checkpoint with --from.`
@@ -90,13 +105,20 @@ export class Recovery {
         .sort((one, other) => compareAge(ageOf(other), ageOf(one)))
       if (frozen && (!checkpoint || compareAge(ageOf(frozen), checkpoint) >= 0)) {
         const epoch = dock.grantEpoch(name, known.epoch)
-        const { position } = await calls.call(frozen.position.peer, thaw, { name, position: frozen.position, epoch })
+        const { position } = await calls.call(frozen.position.peer, thaw, {
+          name,
+          position: frozen.position,
+          epoch,
+        })
         positions.learn(name, position)
         return { position }
       }
     }
     if (!checkpoint) {
-      throw new AreError('not-found', `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`)
+      throw new AreError(
+        'not-found',
+        `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`,
+      )
     }
     return this.core.store.atomically(() => {
       const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
@@ -114,7 +136,10 @@ export class Recovery {
     departures.forget(id)
     courier.halt(id)
     jobs.abort(id)
-    residents.patch(id, { transfer: undefined, heldSince: Math.min(since, resident.heldSince ?? since) })
+    residents.patch(id, {
+      transfer: undefined,
+      heldSince: Math.min(since, resident.heldSince ?? since),
+    })
     this.inquire(id)
   }
 
@@ -142,7 +167,9 @@ export class Recovery {
     const position = residents.positionOf(held)
     const answers = await Promise.all(members.all().map(({ key }) => sightings.ask(key, name)))
     const home = members.named(homeOf(name))
-    const isConclusive = answers.every(answer => answer && answer.completeSince < heldSince - clockMarginMs)
+    const isConclusive = answers.every(
+      answer => answer && answer.completeSince < heldSince - clockMarginMs,
+    )
     const isNewest = (): boolean => {
       const resident = residents.get(idOf(held))
       const isSame = resident?.heldSince !== undefined && resident.epoch === held.epoch
@@ -152,11 +179,13 @@ export class Recovery {
     const granted = await calls.attempt(home.key, claim, { name, position })
     positions.learn(name, granted?.position)
     const epoch = granted?.epoch
-    if (epoch !== undefined && isNewest()) tasks.run(() => this.thaw(residents.require(idOf(held)), epoch))
+    if (epoch !== undefined && isNewest())
+      tasks.run(() => this.thaw(residents.require(idOf(held)), epoch))
   }
 
   private thaw(resident: Resident, epoch: number): Position {
-    const { residents, transfers, positions, reporter, courier, jobs, scheduler, members } = this.core
+    const { residents, transfers, positions, reporter, courier, jobs, scheduler, members } =
+      this.core
     const id = idOf(resident)
     transfers.close(resident)
     const position = residents.positionOf(
@@ -164,7 +193,9 @@ export class Recovery {
     )
     positions.learn(resident.name, position)
     reporter.moved(resident.name, position)
-    reporter.log(id, [`Resumed from a copy at ${members.self.name}. Turns since that copy may repeat.`])
+    reporter.log(id, [
+      `Resumed from a copy at ${members.self.name}. Turns since that copy may repeat.`,
+    ])
     courier.resume(id)
     jobs.resume(id)
     scheduler.poke(id)
@@ -174,7 +205,8 @@ export class Recovery {
   private async survey(name: string): Promise<Copy[]> {
     const { members, calls, positions } = this.core
     const ask = async (peer: PublicKey): Promise<Copy[]> => {
-      const [entry] = (await calls.attempt(peer, census, [name], directoryLimits.seekTimeoutMs)) ?? []
+      const [entry] =
+        (await calls.attempt(peer, census, [name], directoryLimits.seekTimeoutMs)) ?? []
       positions.learn(name, entry?.position)
       return entry?.copy ? [entry.copy] : []
     }
@@ -191,196 +223,12 @@ export class Recovery {
   }
 }
 
-type AgentId, agentNameSchema, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
-
-import { revive } from '../persistence/snapshot.ts'
-import { census } from './census.ts'
-import { tryOrder } from './control.ts'
-import type { Standing } from './inspection.ts'
-import { checkAuthority } from './orders.ts'
-
-const copySchema = z.object({ name: agentNameSchema, position: positionSchema })
-
-/** A peer that holds a copy asks the home, which agrees only if it knows of no newer one. */
-const claim = defineCall({
-  name: 'claim',
-  request: copySchema,
-  answer: z.object({ epoch: countSchema.optional(), position: positionSchema.optional() }),
-})
-
-/** The home tells a peer to run its frozen copy under a new epoch. */
-const thaw = defineCall({
-  name: 'thaw',
-  request: copySchema.extend({ epoch: countSchema }),
-  answer: z.object({ position: positionSchema }),
-})
-
-/** Pointers are dated by other clocks than the one that dated the backup. */
-const clockMarginMs = hour
-
-interface Copy {
-  position: Position
-  standing: Standing
-}
-
-export interface Recovered {
-  position: Position
-  /** The checkpoint that it restarts from. Absent for a frozen copy. */
-  checkpoint?: Checkpoint
-}
-
-/** Starts an agent again from a copy, under an epoch that makes every other copy end. */
-export class Recovery {
-  private readonly inquiries = new Set<AgentId>()
-
-  constructor(private readonly core: Core) {
-    const { calls, positions, dock } = core
-    calls.serve(claim, ({ name, position }, from) => {
-      const known = positions.get(name)
-      const isOurs = homeOf(name) === core.members.self.name && position.peer === from
-      if (!isOurs || (known && isNewer(known, position))) return { position: known }
-      if (!dock.register(name, position.born)) return { position: known }
-      return { epoch: dock.grantEpoch(name, position.epoch) }
-    })
-    calls.serve(thaw, ({ name, position, epoch }, from) => {
-      const resident = core.residents.get(idOf({ name, born: position.born }))
-      if (!resident || !isFrozen(resident) || resident.hop !== position.hop || resident.epoch >= epoch) {
-        throw new AreError('conflict', `${name} moved on while it was being recovered. Look again with \`are where\`.`)
-      }
-      checkAuthority(core, resident, from)
-      return { position: this.thaw(resident, epoch) }
-    })
-  }
-
-  /** The owner's word, given at the agent's home. With `checkpointId` it also rolls back a live agent. */
-  async recover(name: string, checkpointId?: number): Promise<Recovered> {
-    const { dock, positions, checkpoints, calls } = this.core
-    const reached = await tryOrder(this.core, name, { kind: 'where', evenIfFrozen: false })
-    const copies = await this.survey(name)
-    const known = positions.get(name)
-    const docked = dock.get(name)
-    if (!known || !docked || docked.endedAt !== undefined) {
-      throw new AreError('conflict', `${name} has ended. \`are result ${name}\` shows how.`)
-    }
-    const stored = checkpoints.list(name)
-    const checkpoint = checkpointId === undefined ? stored.at(-1) : stored.find(({ id }) => id === checkpointId)
-    if (checkpointId === undefined) {
-      if (reached.kind === 'found' || copies.some(copy => this.isOnItsWay(known, copy))) {
-        const message = `${name} is not lost: ${this.core.nameOf(known.peer)} has it. To roll it back all the same, pick a checkpoint with --from.`
-        throw new AreError('conflict', message)
-      }
-      const [frozen] = copies
-        .filter(({ standing }) => standing.held || standing.life === 'migrating')
-        .sort((one, other) => compareAge(ageOf(other), ageOf(one)))
-      if (frozen && (!checkpoint || compareAge(ageOf(frozen), checkpoint) >= 0)) {
-        const epoch = dock.grantEpoch(name, known.epoch)
-        const { position } = await calls.call(frozen.position.peer, thaw, { name, position: frozen.position, epoch })
-        positions.learn(name, position)
-        return { position }
-      }
-    }
-    if (!checkpoint) {
-      throw new AreError('not-found', `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`)
-    }
-    return this.core.store.atomically(() => {
-      const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
-      const agent = { ...snapshot.agent, epoch: dock.grantEpoch(name, known.epoch), hop: known.hop }
-      const resident = revive(this.core, { ...snapshot, agent }, { launch })
-      return { position: this.core.residents.positionOf(resident), checkpoint }
-    })
-  }
-
-  /** Freezes a copy that may have been overtaken at any time since `since`. */
-  hold(id: AgentId, since: number): void {
-    const { residents, transfers, courier, departures, jobs } = this.core
-    const resident = residents.require(id)
-    transfers.close(resident)
-    departures.forget(id)
-    courier.halt(id)
-    jobs.abort(id)
-    residents.patch(id, { transfer: undefined, heldSince: Math.min(since, resident.heldSince ?? since) })
-    this.inquire(id)
-  }
-
-  /** Asks, until every member has answered, whether a held copy has been overtaken. */
-  inquire(id: AgentId): void {
-    const { tasks, signals, residents } = this.core
-    if (this.inquiries.has(id)) return
-    this.inquiries.add(id)
-    tasks.detach(async () => {
-      try {
-        while (residents.get(id)?.heldSince !== undefined) {
-          const linkUp = signals.wait(['link'], directoryLimits.inquiryRetryMs)
-          await this.askEveryone(residents.require(id))
-          if (residents.get(id)?.heldSince !== undefined) await linkUp
-        }
-      } finally {
-        this.inquiries.delete(id)
-      }
-    })
-  }
-
-  private async askEveryone(held: Resident): Promise<void> {
-    const { members, sightings, calls, positions, residents, tasks } = this.core
-    const { name, heldSince = 0 } = held
-    const position = residents.positionOf(held)
-    const answers = await Promise.all(members.all().map(({ key }) => sightings.ask(key, name)))
-    const home = members.named(homeOf(name))
-    const isConclusive = answers.every(answer => answer && answer.completeSince < heldSince - clockMarginMs)
-    const isNewest = (): boolean => {
-      const resident = residents.get(idOf(held))
-      const isSame = resident?.heldSince !== undefined && resident.epoch === held.epoch
-      return isSame && !isNewer(positions.get(name) ?? position, position)
-    }
-    if (!home || !isConclusive || !isNewest()) return
-    const granted = await calls.attempt(home.key, claim, { name, position })
-    positions.learn(name, granted?.position)
-    const epoch = granted?.epoch
-    if (epoch !== undefined && isNewest()) tasks.run(() => this.thaw(residents.require(idOf(held)), epoch))
-  }
-
-  private thaw(resident: Resident, epoch: number): Position {
-    const { residents, transfers, positions, reporter, courier, jobs, scheduler, members } = this.core
-    const id = idOf(resident)
-    transfers.close(resident)
-    const position = residents.positionOf(
-      residents.patch(id, { epoch, transfer: undefined, heldSince: undefined, failing: false }),
-    )
-    positions.learn(resident.name, position)
-    reporter.moved(resident.name, position)
-    reporter.log(id, [`Resumed from a copy at ${members.self.name}. Turns since that copy may repeat.`])
-    courier.resume(id)
-    jobs.resume(id)
-    scheduler.poke(id)
-    return position
-  }
-
-  private async survey(name: string): Promise<Copy[]> {
-    const { members, calls, positions } = this.core
-    const ask = async (peer: PublicKey): Promise<Copy[]> => {
-      const [entry] = (await calls.attempt(peer, census, [name], directoryLimits.seekTimeoutMs)) ?? []
-      positions.learn(name, entry?.position)
-      return entry?.copy ? [entry.copy] : []
-    }
-    const copies = await Promise.all(members.all().map(({ key }) => ask(key)))
-    return copies.flat()
-  }
-
-  private refuseIfAlive(name: string, known: Position, copies: Copy[]): void {
-    const { calls, members } = this.core
-    const copy = copies.find(({ position }) => !isNewer(known, position))
-    const destination = copy?.standing.inDoubt ? members.named(copy.standing.to ?? '') : undefined
-    const isStuck = copy?.standing.held || (destination && !calls.canReach(destination.key))
-    if (isStuck || (!copy && !calls.canReach(known.peer))) return
-    // A restored peer is connected, yet has lost the agents that came after its backup.
-    if (!copy && copies.every(({ standing }) => standing.held) && !known.ended) return
-    const message = `${name} is not lost: ${this.core.nameOf(known.peer)} has it. To roll it back all the same, pick a checkpoint with --from.`
-    throw new AreError('conflict', message)
-  }
-}
-
 type Age = { epoch: number; turns: number }
 
-const ageOf = ({ position, standing }: Copy): Age => ({ epoch: position.epoch, turns: standing.turns })
+const ageOf = ({ position, standing }: Copy): Age => ({
+  epoch: position.epoch,
+  turns: standing.turns,
+})
 
-const compareAge = (one: Age, other: Age): number => one.epoch - other.epoch || one.turns - other.turns
+const compareAge = (one: Age, other: Age): number =>
+  one.epoch - other.epoch || one.turns - other.turns
