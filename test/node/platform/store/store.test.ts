@@ -1,0 +1,128 @@
+import assert from 'node:assert/strict'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { Scene } from './scene.ts'
+
+describe('the store', () => {
+  const scene = Scene.forEachTest()
+  const set = (key: string, text = key) => scene.store.set(key, Buffer.from(text))
+  const get = (key: string) => {
+    const bytes = scene.store.get(key)
+    return bytes && Buffer.from(bytes).toString()
+  }
+  const failing = (work: () => void) => {
+    const attempt = () => {
+      work()
+      throw new Error('on purpose')
+    }
+    assert.throws(() => scene.store.atomically(attempt), /on purpose/)
+  }
+
+  it('commits one step as one batch, and all that comes meanwhile as the next', async () => {
+    set('a')
+    set('b')
+    const write = await scene.holdNextWrite()
+    set('c')
+    await nextTurn()
+    set('d')
+    await nextTurn()
+    assert.equal(scene.batches.length, 1)
+    write.finish()
+    await scene.store.durable()
+    assert.deepEqual(scene.batches, [
+      ['a', 'b'],
+      ['c', 'd'],
+    ])
+  })
+
+  it('reads the newest write, whether it is waiting, being written or on disk', async () => {
+    for (const key of ['a', 'b', 'c', 'd']) set(key, 'on disk')
+    await scene.store.durable()
+    for (const key of ['b', 'c']) set(key, 'being written')
+    scene.store.set('d', undefined)
+    const write = await scene.holdNextWrite()
+    set('c', 'waiting')
+    const read = ['a', 'b', 'c', 'd'].map(get)
+    write.finish()
+    assert.deepEqual(read, ['on disk', 'being written', 'waiting', undefined])
+  })
+
+  it('calls waiters in order, and none before the writes ahead of it are on disk', async () => {
+    const called: string[] = []
+    const wait = (name: string) => scene.store.whenDurable(() => called.push(name))
+    wait('before the write')
+    set('a')
+    scene.store.whenDurable(() => wait('from a waiter'))
+    wait('after the write')
+    const write = await scene.holdNextWrite()
+    wait('during the write')
+    await nextTurn()
+    assert.deepEqual(called, [])
+    write.finish()
+    await scene.store.durable()
+    assert.deepEqual(called, [
+      'before the write',
+      'after the write',
+      'during the write',
+      'from a waiter',
+    ])
+    assert.deepEqual(scene.batches, [['a']])
+  })
+
+  it('takes back the writes and the waiters of work that throws', async () => {
+    const called: string[] = []
+    set('stored')
+    await scene.store.durable()
+    set('waiting')
+    scene.store.whenDurable(() => called.push('kept'))
+    failing(() => {
+      scene.store.set('stored', undefined)
+      set('waiting', 'changed')
+      set('waiting', 'changed again')
+      set('new')
+      scene.store.whenDurable(() => called.push('taken back'))
+    })
+    assert.deepEqual(await scene.storedKeys(), ['stored', 'waiting'])
+    assert.equal(get('waiting'), 'waiting')
+    assert.deepEqual(called, ['kept'])
+  })
+
+  it('takes back inner work by itself, and also with the work around it', async () => {
+    scene.store.atomically(() => {
+      set('a')
+      failing(() => set('b'))
+      set('c')
+    })
+    failing(() => scene.store.atomically(() => set('d')))
+    assert.deepEqual(await scene.storedKeys(), ['a', 'c'])
+  })
+
+  it('acknowledges and stores nothing more once the disk has failed', async () => {
+    const refusal = { code: 'disk', message: /cannot write to its disk \(no space left\)/ }
+    set('acknowledged')
+    await scene.store.durable()
+    set('being written')
+    const first = assert.rejects(scene.store.durable(), refusal)
+    const write = await scene.holdNextWrite()
+    set('waiting')
+    const second = assert.rejects(scene.store.durable(), refusal)
+    write.fail(new Error('no space left'))
+    await Promise.all([first, second])
+    set('later')
+    await assert.rejects(scene.store.durable(), refusal)
+    assert.deepEqual(scene.failures, [scene.store.failure])
+    await scene.reopen()
+    assert.deepEqual(await scene.storedKeys(), ['acknowledged'])
+  })
+
+  it('stores what is waiting when it closes, and has it after reopening', async () => {
+    set('deleted')
+    await scene.store.durable()
+    scene.store.set('deleted', undefined)
+    set('empty', '')
+    set('kept')
+    const closed = scene.store
+    await scene.reopen()
+    assert.deepEqual(['deleted', 'empty', 'kept'].map(get), [undefined, '', 'kept'])
+    await assert.rejects(closed.durable(), { code: 'unreachable' })
+  })
+})
