@@ -170,3 +170,7 @@ export const retentionLimits = {
   traceEntries: 1000,
   checkpoints: 5,
 }
+
+export const apiLimits = {
+  requestBytes: 96 * MiB,
+}

@@ -15,7 +15,7 @@ export async function unpackVerified(
   outDir: string,
 ): Promise<void> {
   await checkEmpty(outDir)
-  await verify(tarballFile, expected)
+  await verifyTarball(tarballFile, expected)
   const created = await mkdir(outDir, { recursive: true }).catch(error => {
     throw unwritable(outDir, error)
   })
@@ -40,7 +40,7 @@ export async function unpackVerified(
   }
 }
 
-async function verify(tarballFile: string, expected: Expected): Promise<void> {
+export async function verifyTarball(tarballFile: string, expected: Expected): Promise<void> {
   const refusal = (fault: string): AreError =>
     new AreError(
       'invalid',

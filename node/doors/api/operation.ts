@@ -1,0 +1,84 @@
+import { isAbsolute } from 'node:path'
+import { z } from 'zod'
+import { agentNamePattern } from '../../../agents/formats/names.ts'
+import { encode, UnencodableError } from '../../../agents/formats/state-codec.ts'
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import type { Core } from '../../core/core.ts'
+import type { Mesh } from '../../core/security/mesh.ts'
+import { AreError } from '../../errors.ts'
+import type { Home } from '../../home/layout.ts'
+import { MiB, turnLimits } from '../../limits.ts'
+import type { Exchange } from '../../services/warehouse/exchange.ts'
+import type { Warehouse } from '../../services/warehouse/warehouse.ts'
+
+/** What the API's operations work on. */
+export interface PeerParts {
+  core: Core
+  mesh: Mesh
+  home: Home
+  warehouse: Warehouse
+  exchange: Exchange
+  startedAt: number
+  apiUrl(): string
+  /** Aborts, with the reason for users, when the peer stops or its disk fails. */
+  halted: AbortSignal
+  /** Resolves once the home is free for another start. The API closes just after. */
+  stop(): Promise<void>
+}
+
+export interface Context<Progress> extends PeerParts {
+  /** Aborts when the caller has gone. */
+  signal: AbortSignal
+  progress(news: Progress): void
+}
+
+export interface Operation<
+  Schema extends z.ZodType = z.ZodType,
+  Output = unknown,
+  Progress = never,
+> {
+  input: Schema
+  /** It still answers after the disk has failed. */
+  needsNoDisk?: boolean
+  run(input: z.output<Schema>, context: Context<Progress>): Output | Promise<Output>
+}
+
+export function operation<Schema extends z.ZodType, Output, Progress = never>(
+  definition: Operation<Schema, Output, Progress>,
+): Operation<Schema, Output, Progress> {
+  return definition
+}
+
+export const nothing = z.object({})
+export const oneAgent = z.object({ agent: z.string() })
+/** The peer's working folder is not the caller's. */
+export const absolutePath = z.string().refine(isAbsolute, 'must be an absolute path')
+export const timeoutSchema = z.number().nonnegative()
+
+/** A name without a peer means an agent of this peer. */
+export function fullName({ members, post }: Core, given: string): string {
+  const name = given.includes('@') ? given : `${given}@${members.self.name}`
+  if (agentNamePattern.test(name)) return post.spell(name)
+  const message = `${JSON.stringify(given)} is not an agent's name, such as Census4@${members.self.name}. \`are agents\` lists them.`
+  throw new AreError('invalid', message)
+}
+
+/** Encodes a value that the caller gave for an agent. */
+export function encodeGiven(value: unknown, label: string): Encoded {
+  try {
+    const encoded = encode(value, label)
+    if (Buffer.byteLength(encoded) <= turnLimits.valueBytes) return encoded
+  } catch (error) {
+    if (!(error instanceof UnencodableError)) throw error
+    throw new AreError('invalid', `That cannot be sent to an agent: ${error.message}.`)
+  }
+  throw new AreError(
+    'invalid',
+    `The ${label} is over ${turnLimits.valueBytes / MiB} MiB. Send less at a time.`,
+  )
+}
+
+/** A timer may be set beyond the last time that a `Date` can hold. */
+export function isoTime(timeMs: number): string {
+  return new Date(Math.min(Math.max(timeMs, 0), 8.64e15)).toISOString()
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod'
+import { AreError } from '../../errors.ts'
+import type { Context, Operation, PeerParts } from './operation.ts'
+import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
+import { run } from './operations/launch.ts'
+import { send } from './operations/mail.ts'
+import {
+  agents,
+  inspect,
+  kill,
+  move,
+  recover,
+  resume,
+  retry,
+  suspend,
+  where,
+} from './operations/management.ts'
+import { backup, doctor, down, invite, peers, status } from './operations/peer.ts'
+import { add, get, list, remove, search } from './operations/warehouse.ts'
+
+/** Each is served at `POST /v1/<name>`. */
+export const operations = {
+  ...{ status, peers, invite, doctor, down, backup },
+  ...{ run, send, result, events, logs, trace, checkpoints },
+  ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover },
+  ...{ add, list, remove, search, get },
+}
+
+export type OperationName = keyof typeof operations
+
+type Run<Name extends OperationName> = (typeof operations)[Name]['run']
+
+export type InputOf<Name extends OperationName> = z.input<(typeof operations)[Name]['input']>
+export type OutputOf<Name extends OperationName> = Awaited<ReturnType<Run<Name>>>
+export type ProgressOf<Name extends OperationName> = Parameters<
+  Parameters<Run<Name>>[1]['progress']
+>[0]
+
+export interface Caller<Progress> {
+  signal?: AbortSignal
+  onProgress?: ((news: Progress) => void) | undefined
+}
+
+/** Checks the input, and lets neither progress nor the answer out before what it tells is on disk. */
+export async function perform<Name extends OperationName>(
+  parts: PeerParts,
+  name: Name,
+  input: InputOf<Name>,
+  { signal = new AbortController().signal, onProgress }: Caller<ProgressOf<Name>> = {},
+): Promise<OutputOf<Name>> {
+  const operation = operations[name] as unknown as Operation<
+    z.ZodType,
+    OutputOf<Name>,
+    ProgressOf<Name>
+  >
+  const parsed = operation.input.safeParse(input)
+  if (!parsed.success)
+    throw new AreError('invalid', `Wrong input for ${name}: ${z.prettifyError(parsed.error)}`)
+  const { halted, core } = parts
+  const over = new AbortController()
+  const context: Context<ProgressOf<Name>> = {
+    ...parts,
+    signal: AbortSignal.any([signal, over.signal]),
+    progress: news => onProgress && core.tasks.whenDurable(() => onProgress(news)),
+  }
+  if (operation.needsNoDisk) return operation.run(parsed.data, context)
+
+  halted.throwIfAborted()
+  // A stopped core wakes no one, so whatever waits on it has to be let go here.
+  const halt = new Promise<never>((_, reject) => {
+    halted.addEventListener('abort', () => reject(halted.reason), { signal: over.signal })
+  })
+  const work = async (): Promise<OutputOf<Name>> => {
+    const output = await operation.run(parsed.data, context)
+    await core.store.durable()
+    return output
+  }
+  return Promise.race([work(), halt]).finally(() => over.abort())
+}

@@ -1,0 +1,165 @@
+// What agents have sent home.
+import { z } from 'zod'
+import { homeOf } from '../../../../agents/formats/names.ts'
+import { toJson } from '../../../../agents/formats/state-codec.ts'
+import { countSchema } from '../../../../crypto/packing.ts'
+import { signedTravelEntry } from '../../../../crypto/travel-log.ts'
+import type { Core } from '../../../core/core.ts'
+import type { Docked, LogLine } from '../../../core/directory/dock.ts'
+import type { Journal } from '../../../core/directory/journal.ts'
+import { noSuchAgent, tryOrder } from '../../../core/management/control.ts'
+import { AreError } from '../../../errors.ts'
+import { MiB } from '../../../limits.ts'
+import {
+  type Context,
+  fullName,
+  isoTime,
+  oneAgent,
+  operation,
+  timeoutSchema,
+} from '../operation.ts'
+import { waitUntil } from '../waiting.ts'
+
+const pageBytes = MiB
+
+export type AgentResult =
+  | { agent: string; result: unknown }
+  /** Unless `ended`, its last turn failed and it lives on. */
+  | { agent: string; error: string; ended: boolean }
+  | { agent: string; running: true }
+
+export type ShownLine = Omit<LogLine, 'at'> & { id: number; at: string }
+
+const shown = (line: LogLine & { id: number }): ShownLine => ({ ...line, at: isoTime(line.at) })
+
+export async function dockedAs(core: Core, given: string): Promise<Docked> {
+  const name = fullName(core, given)
+  const home = core.members.named(homeOf(name))
+  if (home && home.key !== core.members.self.key) {
+    throw new AreError(
+      'forbidden',
+      `${name} reports to its home. Run this command on ${home.name}.`,
+    )
+  }
+  // A child that was spawned elsewhere may not have reported yet.
+  if (!core.dock.get(name)) await tryOrder(core, name, { kind: 'settle' })
+  const docked = core.dock.get(name)
+  if (docked) return docked
+  const position = core.positions.get(name)
+  if (!position?.ended) throw noSuchAgent(core, name)
+  throw new AreError(
+    'not-found',
+    `${name} ended too long ago, and its records have been collected.`,
+  )
+}
+
+export const result = operation({
+  input: oneAgent.extend({ wait: z.boolean().default(false), timeoutMs: timeoutSchema.optional() }),
+  async run(input, context: Context<ShownLine>): Promise<AgentResult> {
+    const { core, progress } = context
+    const { name: agent, born } = await dockedAs(core, input.agent)
+    let lastLine = 0
+    let answer: AgentResult = { agent, running: true }
+    const look = async (): Promise<boolean> => {
+      // The agent may have got past its failure already, with the news still on its way.
+      const isFailing = core.dock.get(agent)?.failure !== undefined
+      if (isFailing) await tryOrder(core, agent, { kind: 'settle' })
+      const docked = core.dock.get(agent)
+      if (docked?.born !== born)
+        throw new AreError('conflict', `${agent} ended, and its records have been replaced.`)
+      for (const line of input.wait ? core.dock.logs.page(agent, lastLine, Infinity) : []) {
+        lastLine = line.id
+        progress(shown(line))
+      }
+      const outcome = core.dock.outcomes.get(agent)
+      if (outcome)
+        answer =
+          'error' in outcome
+            ? { agent, ...outcome, ended: true }
+            : { agent, result: toJson(outcome.result) }
+      else if (isFailing && docked.failure !== undefined)
+        answer = { agent, error: docked.failure, ended: false }
+      return !('running' in answer)
+    }
+    await waitUntil(context, `dock:${agent}`, look, input.wait ? input.timeoutMs : 0)
+    return answer
+  },
+})
+
+const pageInput = oneAgent.extend({
+  after: countSchema.optional(),
+  /** Waits until there is something to return, or the agent has ended. */
+  wait: z.boolean().default(false),
+})
+
+interface Page<T> {
+  items: T[]
+  /** The agent has ended, so an empty page is the last. */
+  ended: boolean
+}
+
+async function pageOf<T>(
+  journal: Journal<T>,
+  name: string,
+  { after = 0, wait }: z.output<typeof pageInput>,
+  context: Context<never>,
+): Promise<Page<T & { id: number }>> {
+  const hasEnded = (): boolean => {
+    const docked = context.core.dock.get(name)
+    return !docked || docked.endedAt !== undefined
+  }
+  const hasNews = (): boolean => hasEnded() || (journal.lastId(name) ?? 0) > after
+  if (wait) await waitUntil(context, `dock:${name}`, hasNews)
+  return { items: journal.page(name, after, pageBytes), ended: hasEnded() }
+}
+
+export const events = operation({
+  input: pageInput,
+  async run(input, context): Promise<Page<{ id: number; value: unknown }>> {
+    const { name } = await dockedAs(context.core, input.agent)
+    const { items, ended } = await pageOf(context.core.dock.events, name, input, context)
+    const firstId = items[0]?.id ?? 0
+    if (input.after && firstId > input.after + 1) {
+      const message = `Events ${input.after + 1} to ${firstId - 1} of ${name} are no longer kept. Go on with --after ${firstId - 1}.`
+      throw new AreError('not-found', message)
+    }
+    return { items: items.map(({ id, value }) => ({ id, value: toJson(value) })), ended }
+  },
+})
+
+export const logs = operation({
+  input: pageInput,
+  async run(input, context): Promise<Page<ShownLine>> {
+    const { name } = await dockedAs(context.core, input.agent)
+    const { items, ended } = await pageOf(context.core.dock.logs, name, input, context)
+    return { items: items.map(shown), ended }
+  },
+})
+
+export const trace = operation({
+  input: oneAgent,
+  async run(input, { core }) {
+    const { name } = await dockedAs(core, input.agent)
+    const hops = core.dock.trail(name).map(signed => {
+      const { epoch, hop, next, leftAt } = signedTravelEntry.read(signed)
+      return {
+        hop,
+        epoch,
+        from: core.nameOf(signed.signer),
+        to: core.nameOf(next),
+        leftAt: isoTime(leftAt),
+      }
+    })
+    return { agent: name, hops }
+  },
+})
+
+export const checkpoints = operation({
+  input: oneAgent,
+  async run(input, { core }) {
+    const { name } = await dockedAs(core, input.agent)
+    return core.checkpoints
+      .list(name)
+      .map(checkpoint => ({ ...checkpoint, takenAt: isoTime(checkpoint.takenAt) }))
+  },
+})

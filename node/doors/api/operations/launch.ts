@@ -1,0 +1,83 @@
+import { readdir, readFile, stat } from 'node:fs/promises'
+import { basename, join, sep } from 'node:path'
+import { z } from 'zod'
+import type { BundleContent } from '../../../../crypto/bundle.ts'
+import { launch } from '../../../core/management/birth.ts'
+import { describe } from '../../../core/management/turn.ts'
+import { AreError, hasCode, messageOf } from '../../../errors.ts'
+import { bundleLimits, day, MiB } from '../../../limits.ts'
+import { absolutePath, encodeGiven, operation } from '../operation.ts'
+
+export const run = operation({
+  input: z.object({
+    /** CommonJS that requires nothing but `are-agents/agent`. */
+    source: z.string(),
+    sourceMap: z.string().optional(),
+    args: z.unknown().optional(),
+    name: z.string().optional(),
+    resources: z.array(absolutePath).default([]),
+    lifetimeMs: z
+      .number()
+      .positive()
+      .max(36_500 * day)
+      .optional(),
+  }),
+  async run({ source, sourceMap, args, name, resources, lifetimeMs }, { core }) {
+    const exportName = 'default'
+    const described = await core.sandbox.describe({ source, sourceMap }, exportName)
+    if (!described.ok)
+      throw new AreError('invalid', `The agent cannot be loaded. ${describe(described.error)}`)
+    const content: BundleContent = {
+      code: Buffer.from(source),
+      sourceMap: sourceMap === undefined ? undefined : Buffer.from(sourceMap),
+      resources: await readResources(resources),
+    }
+    const { className } = described
+    return {
+      agent: launch(core, {
+        content,
+        exportName,
+        className,
+        args: encodeGiven(args, 'args'),
+        name,
+        lifetimeMs,
+      }),
+    }
+  },
+})
+
+/** A file is known by its name, and a folder's files by their paths from the folder's name on. */
+async function readResources(given: string[]): Promise<BundleContent['resources']> {
+  const files = new Map<string, string>()
+  let sizeBytes = 0
+  const add = async (path: string, file: string): Promise<void> => {
+    const stats = await stat(file)
+    if (!stats.isFile() || files.get(path) === file) return
+    if (files.has(path))
+      throw new AreError('invalid', `Two resources are named ${path}. Rename one.`)
+    files.set(path, file)
+    sizeBytes += stats.size
+    if (files.size <= bundleLimits.files && sizeBytes <= bundleLimits.totalBytes) return
+    const limit = `${bundleLimits.files} files and ${bundleLimits.totalBytes / MiB} MiB`
+    throw new AreError('invalid', `An agent's resources are limited to ${limit}. Leave some out.`)
+  }
+  try {
+    for (const root of given) {
+      await add(basename(root), root)
+      if (!(await stat(root)).isDirectory()) continue
+      for (const inner of (await readdir(root, { recursive: true })).sort()) {
+        await add([basename(root), ...inner.split(sep)].join('/'), join(root, inner))
+      }
+    }
+    const resources = []
+    for (const [path, file] of files) resources.push({ path, bytes: await readFile(file) })
+    return resources
+  } catch (error) {
+    if (error instanceof AreError) throw error
+    const { path } = error as NodeJS.ErrnoException
+    const fault = hasCode(error, 'ENOENT')
+      ? 'does not exist'
+      : `cannot be read (${messageOf(error)})`
+    throw new AreError('invalid', `The resource ${path} ${fault}.`)
+  }
+}

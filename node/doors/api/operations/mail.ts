@@ -1,0 +1,57 @@
+import { z } from 'zod'
+import { toJson } from '../../../../agents/formats/state-codec.ts'
+import { isHad } from '../../../core/directory/desks.ts'
+import type { Received } from '../../../core/mail/letter.ts'
+import { AreError } from '../../../errors.ts'
+import { second } from '../../../limits.ts'
+import { encodeGiven, fullName, oneAgent, operation, timeoutSchema } from '../operation.ts'
+import { within } from '../waiting.ts'
+
+export interface Reply {
+  performative: string
+  sender: string
+  content: unknown
+}
+
+/** No answer has come. A message that is not `delivered` waits in the outbox. */
+export interface Sent {
+  agent: string
+  delivered: boolean
+}
+
+/** Long enough to learn that there is no such agent, which is better said now than in a log. */
+const confirmationMs = 3 * second
+
+export const send = operation({
+  input: oneAgent.extend({
+    content: z.unknown().optional(),
+    performative: z.string().min(1).max(64).default('request'),
+    wait: z.boolean().default(false),
+    timeoutMs: timeoutSchema.optional(),
+  }),
+  async run({ performative, wait, timeoutMs, ...input }, { core, signal }): Promise<Reply | Sent> {
+    const agent = fullName(core, input.agent)
+    const answer = Promise.withResolvers<Received>()
+    const content = encodeGiven(input.content, 'content')
+    const letter = core.userDesk.send(agent, { performative, content }, answer.resolve)
+    try {
+      if (!wait) {
+        await letter.settled(confirmationMs)
+        await core.store.durable()
+      }
+      const reply = await within(answer.promise, wait ? timeoutMs : 0, signal)
+      if (reply && wait) {
+        return {
+          performative: reply.performative,
+          sender: reply.sender,
+          content: toJson(reply.content),
+        }
+      }
+      if (reply && isHad(reply.sender))
+        throw new AreError('not-found', Object(toJson(reply.content)).reason)
+      return { agent, delivered: await letter.settled(0) }
+    } finally {
+      letter.close()
+    }
+  },
+})

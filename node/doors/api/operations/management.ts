@@ -1,0 +1,163 @@
+import { z } from 'zod'
+import { toJson } from '../../../../agents/formats/state-codec.ts'
+import { countSchema } from '../../../../crypto/packing.ts'
+import type { Position } from '../../../../migration/position.ts'
+import type { Core } from '../../../core/core.ts'
+import { listAgents } from '../../../core/management/census.ts'
+import { explainDeadEnd, giveOrder, look } from '../../../core/management/control.ts'
+import type { LifeState } from '../../../core/management/life.ts'
+import { AreError } from '../../../errors.ts'
+import { fullName, isoTime, nothing, type Operation, oneAgent, operation } from '../operation.ts'
+import { dockedAs } from './dock.ts'
+
+export interface Whereabouts {
+  agent: string
+  at: string
+  hop: number
+  ended: boolean
+}
+
+export interface ListedAgent {
+  agent: string
+  state: LifeState
+  at: string
+  /** The peer that it is leaving for. */
+  to?: string
+  inDoubt?: true
+  held?: true
+  /** Its peer did not answer, so `at` is the last that was heard and `state` is a guess. */
+  unreachable?: true
+  setAside?: number
+}
+
+function whereabouts(core: Core, agent: string, { peer, hop, ended }: Position): Whereabouts {
+  return { agent, at: core.nameOf(peer), hop, ended }
+}
+
+const plain = (encoded: string | undefined): unknown =>
+  encoded === undefined ? undefined : toJson(encoded)
+
+export const agents = operation({
+  input: nothing,
+  async run(_, { core }): Promise<ListedAgent[]> {
+    const collator = new Intl.Collator('en', { numeric: true })
+    const listed = await listAgents(core)
+    listed.sort(
+      (one, other) =>
+        one.position.born - other.position.born || collator.compare(one.name, other.name),
+    )
+    return listed.map(({ name, position, standing }) => {
+      const row = { agent: name, at: core.nameOf(position.peer) }
+      if (position.ended) return { ...row, state: 'ended' }
+      if (!standing) {
+        return core.calls.canReach(position.peer)
+          ? { ...row, state: 'migrating' }
+          : { ...row, state: 'idle', unreachable: true }
+      }
+      const { life, to, inDoubt, held, setAside } = standing
+      return {
+        ...row,
+        state: life,
+        to,
+        inDoubt: inDoubt || undefined,
+        held: held || undefined,
+        setAside: setAside || undefined,
+      }
+    })
+  },
+})
+
+export const where = operation({
+  input: oneAgent,
+  async run(input, { core }): Promise<Whereabouts & { confirmed: boolean }> {
+    const agent = fullName(core, input.agent)
+    const reached = await look(core, agent, 'where')
+    if (reached.kind === 'found')
+      return { ...whereabouts(core, agent, reached.value.position), confirmed: true }
+    if (reached.kind === 'unknown' || !reached.position) throw explainDeadEnd(core, agent, reached)
+    return { ...whereabouts(core, agent, reached.position), confirmed: reached.kind === 'ended' }
+  },
+})
+
+export const inspect = operation({
+  input: oneAgent,
+  async run(input, { core }) {
+    const agent = fullName(core, input.agent)
+    const reached = await look(core, agent, 'inspect')
+    if (reached.kind !== 'found') throw explainDeadEnd(core, agent, reached)
+    const { position, inspection } = reached.value
+    if (!inspection)
+      throw new AreError('internal', `The peer that holds ${agent} did not describe it.`)
+    const { standing, state, timers, setAside, inbox, outbox } = inspection
+    return {
+      agent,
+      at: core.nameOf(position.peer),
+      state: standing.life,
+      hop: position.hop,
+      epoch: position.epoch,
+      turns: standing.turns,
+      inbox,
+      outbox,
+      data: plain(state) ?? null,
+      timers: timers.map(timer => ({
+        ...timer,
+        dueAt: isoTime(timer.dueAt),
+        data: plain(timer.data),
+      })),
+      setAside: setAside.map(failed => ({
+        ...failed,
+        failedAt: isoTime(failed.failedAt),
+        data: plain(failed.data),
+      })),
+    }
+  },
+})
+
+function ordering(kind: 'suspend' | 'resume' | 'kill'): Operation<typeof oneAgent, Whereabouts> {
+  return operation({
+    input: oneAgent,
+    async run(input, { core }) {
+      const agent = fullName(core, input.agent)
+      return whereabouts(core, agent, (await giveOrder(core, agent, { kind })).position)
+    },
+  })
+}
+
+export const suspend = ordering('suspend')
+export const resume = ordering('resume')
+export const kill = ordering('kill')
+
+export const move = operation({
+  input: oneAgent.extend({ peer: z.string() }),
+  async run({ peer, ...input }, { core }): Promise<Whereabouts> {
+    const agent = fullName(core, input.agent)
+    return whereabouts(core, agent, (await giveOrder(core, agent, { kind: 'move', peer })).position)
+  },
+})
+
+export const retry = operation({
+  input: oneAgent.extend({ discard: z.boolean().default(false) }),
+  async run({ discard, ...input }, { core }) {
+    const agent = fullName(core, input.agent)
+    const { events = 0 } = await giveOrder(core, agent, { kind: discard ? 'discard' : 'retry' })
+    return { agent, events }
+  },
+})
+
+export const recover = operation({
+  input: oneAgent.extend({ checkpoint: countSchema.optional() }),
+  async run(input, { core }) {
+    const { name: agent } = await dockedAs(core, input.agent)
+    const { position, checkpoint } = await core.recovery.recover(agent, input.checkpoint)
+    const at = core.nameOf(position.peer)
+    const origin = checkpoint?.cause === 'launch' ? 'its launch' : `checkpoint ${checkpoint?.id}`
+    return {
+      agent,
+      at,
+      epoch: position.epoch,
+      from: checkpoint ? `${origin} of ${isoTime(checkpoint.takenAt)}` : `the frozen copy at ${at}`,
+      warning:
+        'Turns and mail since that copy may repeat, and mail that only the lost copy had is gone. If the old copy still runs, it ends when its peer meets one that knows of this recovery.',
+    }
+  },
+})

@@ -1,0 +1,83 @@
+import { z } from 'zod'
+import { evacuate } from '../../../core/management/evacuation.ts'
+import { backupMark } from '../../../core/persistence/restoration.ts'
+import type { Finding } from '../../../core/security/mesh.ts'
+import { AreError } from '../../../errors.ts'
+import { writeBackup } from '../../../home/backup.ts'
+import { release } from '../../../release.ts'
+import { absolutePath, nothing, operation } from '../operation.ts'
+
+export const status = operation({
+  input: nothing,
+  needsNoDisk: true,
+  run: (_, { core, mesh, home, warehouse, startedAt, apiUrl }) => ({
+    name: core.members.self.name,
+    peerId: mesh.peerId,
+    addresses: mesh.addresses(),
+    api: apiUrl(),
+    pid: process.pid,
+    version: release,
+    home: home.folder,
+    startedAt: new Date(startedAt).toISOString(),
+    members: mesh.peers().length,
+    connected: mesh.peers().filter(peer => peer.connected).length,
+    agents: core.residents.count,
+    packages: warehouse.count(),
+    memoryBytes: process.memoryUsage.rss(),
+    problem: core.store.failure?.message,
+  }),
+})
+
+export const peers = operation({ input: nothing, run: (_, { mesh }) => mesh.peers() })
+
+export const invite = operation({
+  input: z.object({ level: z.enum(['member', 'guest']).default('member') }),
+  async run({ level }, { mesh }) {
+    const { token, expiresAt } = await mesh.invite(level)
+    return { token, expiresAt: new Date(expiresAt).toISOString() }
+  },
+})
+
+export const doctor = operation({
+  input: nothing,
+  needsNoDisk: true,
+  async run(
+    _,
+    { core, mesh },
+  ): Promise<{ findings: (Omit<Finding, 'topic'> & { topic: string })[] }> {
+    const { failure } = core.store
+    if (failure)
+      return { findings: [{ level: 'problem', topic: 'disk', message: failure.message }] }
+    return { findings: await mesh.diagnose() }
+  },
+})
+
+export const down = operation({
+  input: z.object({ evacuate: z.boolean().default(false) }),
+  needsNoDisk: true,
+  async run(input, { core, stop }) {
+    if (input.evacuate && core.store.failure) throw core.store.failure
+    const { moved, stayed } = input.evacuate ? await evacuate(core) : { moved: 0, stayed: [] }
+    const { name } = core.members.self
+    if (stayed.length > 0) {
+      const some = stayed.slice(0, 10).map(({ agent, reason }) => `  ${agent}: ${reason}`)
+      const lines = [
+        `${name} is still up, because ${stayed.length} of its guests could not leave:`,
+        ...some,
+      ]
+      throw new AreError(
+        'conflict',
+        `${lines.join('\n')}\nA plain \`are down\` keeps them safe here until the next start.`,
+      )
+    }
+    await stop()
+    return { name, pid: process.pid, evacuated: moved }
+  },
+})
+
+export const backup = operation({
+  input: z.object({ file: absolutePath }),
+  async run({ file }, { core, home }) {
+    return { file, ...(await writeBackup(home, core.store, file, backupMark(core.clock.now()))) }
+  },
+})

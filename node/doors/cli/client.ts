@@ -1,0 +1,63 @@
+import { once } from 'node:events'
+import { type IncomingMessage, request } from 'node:http'
+import { createInterface } from 'node:readline'
+import { AreError } from '../../errors.ts'
+import { readContact } from '../../home/contact.ts'
+import type { Home } from '../../home/layout.ts'
+import type { InputOf, OperationName, OutputOf, ProgressOf } from '../api/operations.ts'
+import type { Line } from '../api/routes.ts'
+
+/** Reaches the running peer of a home. It uses node:http because `fetch` gives up on long waits. */
+export class Client {
+  constructor(readonly home: Home) {}
+
+  async call<Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+    onProgress?: (news: ProgressOf<Name>) => void,
+  ): Promise<OutputOf<Name>> {
+    const response = await this.post(name, JSON.stringify(input))
+    const lines = createInterface({ input: response })
+    // A peer that dies resets the connection, which is told below like any other early end.
+    lines.on('error', () => {})
+    try {
+      for await (const text of lines) {
+        const line: Line = JSON.parse(text)
+        if ('error' in line) throw new AreError(line.error.code, line.error.message)
+        if ('result' in line) return line.result as OutputOf<Name>
+        onProgress?.(line.progress as ProgressOf<Name>)
+      }
+    } catch (error) {
+      if (error instanceof AreError || response.complete) throw error
+    }
+    throw new AreError(
+      'unreachable',
+      'The peer stopped before it answered. Start it again with `are up`.',
+    )
+  }
+
+  private async post(name: OperationName, body: string): Promise<IncomingMessage> {
+    const contact = await readContact(this.home)
+    const noPeer = new AreError(
+      'unreachable',
+      `No peer is running in ${this.home.folder}. Start one with \`are up\`, or name its folder with --home.`,
+    )
+    if (!contact?.api) throw noPeer
+    const headers = {
+      authorization: `Bearer ${contact.api.token}`,
+      accept: 'application/x-ndjson',
+      'content-type': 'application/json',
+    }
+    const sent = request(`${contact.api.url}/v1/${name}`, {
+      method: 'POST',
+      headers,
+      agent: false,
+    }).end(body)
+    const [response]: IncomingMessage[] = await once(sent, 'response').catch(() => [])
+    // After a kill the file is stale, and something else may have taken the port.
+    if (response?.headers['content-type']?.includes('json') && response.statusCode !== 401)
+      return response
+    sent.destroy()
+    throw noPeer
+  }
+}

@@ -1,0 +1,182 @@
+import type { Command } from 'commander'
+import type { ListedAgent } from '../../api/operations/management.ts'
+import { absolute, json, repeated, seconds } from '../parsers.ts'
+import { exitCodes, type Session } from '../session.ts'
+import { counted, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
+
+interface Waiting {
+  wait?: boolean
+  /** In milliseconds. */
+  timeout?: number
+}
+
+interface RunOptions extends Waiting {
+  args?: { value: unknown }
+  name?: string
+  resource?: string[]
+  expires?: number
+}
+
+const endedShown = 10
+
+function withWaiting(command: Command, forWhat: string): Command {
+  return command
+    .option('--wait', `wait for ${forWhat}`)
+    .option('--timeout <seconds>', 'with --wait: give up waiting, with exit status 3', seconds)
+}
+
+export function addAgentCommands(program: Command, session: Session): void {
+  withWaiting(program.command('run'), 'the result')
+    .description('sign and launch the agent that a .ts or .js file exports')
+    .argument('<file>')
+    .option('--args <json>', 'what start() receives', json)
+    .option('--name <name>', 'make a long-lived agent, NAME@peer')
+    .option('--resource <path>', 'a file or folder that travels with it; may be repeated', repeated)
+    .option(
+      '--expires <seconds>',
+      'end it after this long (default: 30 days, or never with --name)',
+      seconds,
+    )
+    .action(async (file: string, options: RunOptions) => {
+      const { bundleAgent } = await import('../../bundling/bundle-agent.ts')
+      const launched = await session.client.call('run', {
+        ...(await bundleAgent(file)),
+        args: options.args?.value,
+        name: options.name,
+        resources: absolute(options.resource),
+        lifetimeMs: options.expires,
+      })
+      if (options.wait) {
+        note(noteColours.dim(`Launched ${launched.agent}`))
+        await showResult(session, launched.agent, options)
+      } else session.print(launched, ({ agent }) => say(agent))
+    })
+
+  withWaiting(program.command('result'), 'the agent to finish')
+    .description('print what an agent finished with')
+    .argument('<agent>')
+    .action((agent: string, options: Waiting) => showResult(session, agent, options))
+
+  withWaiting(program.command('send'), 'the reply')
+    .description('mail an agent, wherever it is')
+    .argument('<agent>')
+    .option('--content <json>', 'the content of the message', json)
+    .option('--performative <word>', 'what kind of message it is', 'request')
+    .action(
+      async (
+        agent: string,
+        options: Waiting & { content?: { value: unknown }; performative: string },
+      ) => {
+        const { wait, timeout: timeoutMs, performative, content } = options
+        const answer = await session.client.call('send', {
+          agent,
+          content: content?.value,
+          performative,
+          wait,
+          timeoutMs,
+        })
+        if ('delivered' in answer) {
+          const fate = answer.delivered
+            ? `Delivered to ${answer.agent}.`
+            : `${answer.agent} cannot take the message now. It waits here, and goes out when it can.`
+          session.print(answer, () => wait || say(fate))
+          if (wait) stillRunning(`No reply came in time. ${fate}`)
+          return
+        }
+        const heading = safe(`${answer.performative} from ${answer.sender}`)
+        if (answer.performative === 'failure' || answer.performative === 'not-understood') {
+          const { reason } = Object(answer.content)
+          note(
+            `${noteColours.red(heading)}${typeof reason === 'string' ? `: ${safe(reason)}` : ''}`,
+          )
+          session.print(answer, () => typeof reason === 'string' || showValue(answer.content))
+          process.exitCode = exitCodes.failed
+          return
+        }
+        session.print(answer, () => {
+          note(noteColours.dim(heading))
+          showValue(answer.content)
+        })
+      },
+    )
+
+  program
+    .command('agents')
+    .description('list the agents that were born here or are here')
+    .option('--all', `show every ended agent, not just the last ${endedShown}`)
+    .action(async ({ all }: { all?: boolean }) => {
+      session.print(await session.client.call('agents', {}), agents => {
+        const hidden = new Set(
+          all ? [] : agents.filter(row => row.state === 'ended').slice(0, -endedShown),
+        )
+        const rows = agents
+          .filter(row => !hidden.has(row))
+          .map(row => [row.agent, row.state, row.at, remarkOn(row)])
+        table(['AGENT', 'STATE', 'AT', ''], rows)
+        if (hidden.size > 0)
+          note(noteColours.dim(`--all shows ${counted(hidden.size, 'more ended agent')}.`))
+      })
+    })
+
+  program
+    .command('where')
+    .description('find an agent')
+    .argument('<agent>')
+    .action(async (name: string) => {
+      session.print(
+        await session.client.call('where', { agent: name }),
+        ({ agent, at, hop, ended, confirmed }) => {
+          const verb = ended ? 'ended' : confirmed ? 'is' : 'was last heard of'
+          say(`${agent} ${verb} at ${at}, after ${counted(hop, 'hop')}.`)
+        },
+      )
+    })
+}
+
+async function showResult(
+  session: Session,
+  agent: string,
+  { wait, timeout }: Waiting,
+): Promise<void> {
+  session.subject = { agent }
+  const shown = new Set<string>()
+  const outcome = await session.client.call(
+    'result',
+    { agent, wait, timeoutMs: timeout },
+    ({ peer, level, text }) => {
+      if (level === 'error') shown.add(text)
+      note(
+        `${noteColours.dim(safe(`[${peer}]`))} ${level === 'error' ? noteColours.red(safe(text)) : safe(text)}`,
+      )
+    },
+  )
+  session.print(outcome, () => 'result' in outcome && showValue(outcome.result))
+  if ('running' in outcome) {
+    stillRunning(
+      `${outcome.agent} is still running. \`are result ${outcome.agent} --wait\` waits for it.`,
+    )
+  } else if ('error' in outcome) {
+    if (!shown.has(outcome.error)) note(`${noteColours.red('error:')} ${safe(outcome.error)}`)
+    if (!outcome.ended) {
+      note(
+        `${outcome.agent} keeps its last good state. See \`are inspect\`, \`are retry\` and \`are kill\`.`,
+      )
+    }
+    process.exitCode = exitCodes.failed
+  }
+}
+
+function stillRunning(message: string): void {
+  note(message)
+  process.exitCode = exitCodes.stillRunning
+}
+
+function remarkOn({ to, inDoubt, held, unreachable, setAside, at }: ListedAgent): string {
+  const remarks = [
+    to !== undefined && (inDoubt ? `in doubt: ${to} may have it` : `leaving for ${to}`),
+    held && 'held: this copy may be out of date',
+    unreachable && `${at} is not connected`,
+    setAside !== undefined && `${counted(setAside, 'failed event')} set aside`,
+  ]
+  return remarks.filter(Boolean).join('; ')
+}

@@ -1,0 +1,88 @@
+import type { Command } from 'commander'
+import { wholeNumber } from '../parsers.ts'
+import type { Session } from '../session.ts'
+import { colours, counted, fields, note, safe, say, showValue, table } from '../terminal.ts'
+
+const orders = [
+  {
+    name: 'suspend',
+    description: "stop an agent's turns; its mail and timers wait",
+    done: 'is suspended',
+  },
+  { name: 'resume', description: 'let a suspended agent go on', done: 'goes on' },
+  { name: 'kill', description: 'end an agent, after its onEnd', done: 'was killed' },
+] as const
+
+export function addManagementCommands(program: Command, session: Session): void {
+  const onAgent = (name: string, description: string): Command =>
+    program.command(name).description(description).argument('<agent>')
+
+  onAgent('inspect', "show an agent's state, timers and failed events").action(
+    async (agent: string) => {
+      session.print(await session.client.call('inspect', { agent }), found => {
+        fields([
+          ['agent', found.agent],
+          [
+            'state',
+            `${found.state} at ${found.at}, after ${counted(found.turns, 'turn')} and ${counted(found.hop, 'hop')}`,
+          ],
+          ['mail', `${found.inbox} unread, ${found.outbox} unconfirmed`],
+        ])
+        say(`\n${colours.bold('this.state')}`)
+        showValue(found.data)
+        if (found.timers.length > 0) say('')
+        table(
+          ['TIMER', 'DUE AT', 'METHOD'],
+          found.timers.map(timer => [timer.id, timer.dueAt, timer.method]),
+        )
+        for (const { method, sender, failedAt, error } of found.setAside) {
+          const cause = sender === undefined ? method : `${method}, from ${sender}`
+          say(`\n${colours.bold('set aside')} ${safe(`${cause}, at ${failedAt}\n${error}`)}`)
+        }
+      })
+    },
+  )
+
+  for (const { name, description, done } of orders) {
+    onAgent(name, description).action(async (given: string) => {
+      session.print(await session.client.call(name, { agent: given }), ({ agent, at }) =>
+        say(`${agent} ${done} at ${at}.`),
+      )
+    })
+  }
+
+  onAgent('move', 'send an agent to another peer, without calling a method')
+    .argument('<peer>')
+    .action(async (given: string, peer: string) => {
+      session.print(await session.client.call('move', { agent: given, peer }), ({ agent, at }) =>
+        say(`${agent} is at ${at}.`),
+      )
+    })
+
+  onAgent('retry', 'run the events whose turns failed again')
+    .option('--discard', 'drop them instead')
+    .action(async (given: string, { discard }: { discard?: boolean }) => {
+      session.print(
+        await session.client.call('retry', { agent: given, discard }),
+        ({ agent, events }) =>
+          say(`${discard ? 'Discarded' : 'Retried'} ${counted(events, 'event')} of ${agent}.`),
+      )
+    })
+
+  onAgent('recover', 'restart an agent whose peer is gone for good, from its newest copy')
+    .option(
+      '--from <checkpoint>',
+      'use this checkpoint, even if the agent is alive',
+      wholeNumber(0),
+    )
+    .action(async (given: string, options: { from?: number }) => {
+      const recovered = await session.client.call('recover', {
+        agent: given,
+        checkpoint: options.from,
+      })
+      session.print(recovered, ({ agent, at, from }) =>
+        say(`${agent} runs again at ${at}, from ${from}.`),
+      )
+      note(recovered.warning)
+    })
+}

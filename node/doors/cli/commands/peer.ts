@@ -1,0 +1,120 @@
+import { resolve } from 'node:path'
+import { type Command, Option } from 'commander'
+import { MiB } from '../../../limits.ts'
+import { exitCodes, type Session } from '../session.ts'
+import { colours, counted, fields, note, safe, say, table } from '../terminal.ts'
+
+const inMiB = (bytes: number): string => `${(bytes / MiB).toFixed(1)} MiB`
+
+export function addPeerCommands(program: Command, session: Session): void {
+  program
+    .command('down')
+    .description('stop this peer; its agents go on at the next start')
+    .option('--evacuate', "first send other peers' agents away")
+    .action(async ({ evacuate }: { evacuate?: boolean }) => {
+      session.print(await session.client.call('down', { evacuate }), ({ name, evacuated }) =>
+        say(
+          `${name} has stopped${evacuate ? `, after sending ${counted(evacuated, 'guest')} away` : ''}.`,
+        ),
+      )
+    })
+
+  program
+    .command('status')
+    .description('show this peer')
+    .action(async () => {
+      const status = await session.client.call('status', {})
+      session.print(status, () =>
+        fields([
+          ['name', status.name],
+          ['peer id', status.peerId],
+          ...status.addresses.map((address): [string, string] => [
+            'address',
+            address.replace(/\/p2p\/.*/, ''),
+          ]),
+          ['api', status.api],
+          ['home', status.home],
+          [
+            'process',
+            `${status.pid}, ARE ${status.version}, ${inMiB(status.memoryBytes)}, since ${status.startedAt}`,
+          ],
+          ['peers', `${status.connected} of ${status.members} connected`],
+          ['agents', status.agents],
+          ['packages', status.packages],
+        ]),
+      )
+      if (status.problem === undefined) return
+      note(safe(status.problem))
+      process.exitCode = exitCodes.failed
+    })
+
+  program
+    .command('invite')
+    .description('print a token with which one more peer can join')
+    .addOption(new Option('--level <level>').choices(['member', 'guest']).default('member'))
+    .action(async ({ level }: { level: 'member' | 'guest' }) => {
+      session.print(await session.client.call('invite', { level }), ({ token, expiresAt }) => {
+        say(token)
+        note(`\nOn the other machine, run: are up --join TOKEN\nIt works once, until ${expiresAt}.`)
+      })
+    })
+
+  program
+    .command('peers')
+    .description('list the other members')
+    .action(async () => {
+      session.print(await session.client.call('peers', {}), peers => {
+        const rows = peers.map(peer => [
+          peer.name,
+          peer.connected ? 'connected' : 'absent',
+          peer.version,
+          peer.peerId,
+        ])
+        table(['NAME', 'STATUS', 'VERSION', 'PEER ID'], rows)
+        if (peers.length === 0) note('This peer is alone. `are invite` lets another join.')
+      })
+    })
+
+  program
+    .command('doctor')
+    .description('explain why a peer cannot be seen')
+    .action(async () => {
+      const paint = { ok: colours.green, warning: colours.yellow, problem: colours.red }
+      const report = await session.client.call('doctor', {})
+      session.print(report, ({ findings }) => {
+        for (const { level, topic, message } of findings) {
+          say(`${paint[level](level.padEnd(7))}  ${topic.padEnd(10)}  ${safe(message)}`)
+        }
+      })
+      if (report.findings.some(finding => finding.level === 'problem'))
+        process.exitCode = exitCodes.failed
+    })
+
+  program
+    .command('backup')
+    .description('write the whole running peer, with its keys, to a new file')
+    .argument('<file>')
+    .action(async (file: string) => {
+      session.print(await session.client.call('backup', { file: resolve(file) }), ({ sizeBytes }) =>
+        say(
+          `Wrote ${safe(file)} (${inMiB(sizeBytes)}). It holds this peer's keys, so keep it private.`,
+        ),
+      )
+    })
+
+  program
+    .command('restore')
+    .description('make a new home from a backup; needs no running peer')
+    .argument('<file>')
+    .action(async (file: string) => {
+      const { restoreBackup } = await import('../../../home/backup.ts')
+      const { home } = session.client
+      await restoreBackup(file, home)
+      session.print({ home: home.folder }, () => {
+        say(
+          `Restored into ${safe(home.folder)}. Make sure that the old peer is off, then run \`are up\`.`,
+        )
+        note('Its agents stay held until every member has confirmed that they did not move on.')
+      })
+    })
+}

@@ -1,0 +1,97 @@
+// The commands that show what an agent has sent home.
+import { once } from 'node:events'
+import type { Command } from 'commander'
+import { wholeNumber } from '../parsers.ts'
+import type { Session } from '../session.ts'
+import { colours, note, safe, say, table } from '../terminal.ts'
+
+interface Following {
+  after?: number
+  follow?: boolean
+}
+
+/** Yields every item so far, and with `follow` each later one until the agent ends. */
+async function* itemsOf<T extends { id: number }>(
+  { after, follow }: Following,
+  pageAfter: (input: { after?: number; wait?: boolean }) => Promise<{ items: T[] }>,
+): AsyncIterable<T> {
+  for (let last = after; ; ) {
+    const { items } = await pageAfter({ after: last, wait: follow })
+    if (items.length === 0) return
+    yield* items
+    last = items.at(-1)?.id
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain')
+  }
+}
+
+export function addRecordCommands(program: Command, session: Session): void {
+  program
+    .command('events')
+    .description('print the values that an agent has emitted, one to a line')
+    .argument('<agent>')
+    .option('--after <id>', 'go on after this event', wholeNumber(0))
+    .option('--follow', 'wait for more until the agent ends')
+    .action(async (agent: string, options: Following) => {
+      for await (const event of itemsOf(options, page =>
+        session.client.call('events', { agent, ...page }),
+      )) {
+        session.print(event, ({ id, value }) =>
+          say(`${colours.dim(id)}\t${safe(JSON.stringify(value))}`),
+        )
+      }
+    })
+
+  program
+    .command('logs')
+    .description("print an agent's log lines and errors")
+    .argument('<agent>')
+    .option('--follow', 'wait for more until the agent ends; with --json, a line for each')
+    .action(async (agent: string, options: Following) => {
+      const all = []
+      for await (const line of itemsOf(options, page =>
+        session.client.call('logs', { agent, ...page }),
+      )) {
+        if (session.isJson && !options.follow) all.push(line)
+        else {
+          session.print(line, ({ at, peer, level, text }) =>
+            say(
+              `${colours.dim(safe(`${at} [${peer}]`))} ${level === 'error' ? colours.red(safe(text)) : safe(text)}`,
+            ),
+          )
+        }
+      }
+      if (!options.follow) session.print(all, () => {})
+    })
+
+  program
+    .command('trace')
+    .description("show an agent's journey")
+    .argument('<agent>')
+    .action(async (name: string) => {
+      session.print(await session.client.call('trace', { agent: name }), ({ agent, hops }) => {
+        const rows = hops.map(({ hop, from, to, leftAt, epoch }) => [hop, from, to, leftAt, epoch])
+        table(['HOP', 'FROM', 'TO', 'LEFT AT', 'EPOCH'], rows)
+        if (hops.length === 0) note(`${agent} has not moved.`)
+      })
+    })
+
+  program
+    .command('checkpoints')
+    .description('list the copies from which an agent can be recovered')
+    .argument('<agent>')
+    .action(async (agent: string) => {
+      session.print(await session.client.call('checkpoints', { agent }), checkpoints => {
+        const rows = checkpoints.map(row => [
+          row.id,
+          row.cause,
+          row.takenAt,
+          row.peer,
+          row.turns,
+          row.sizeBytes,
+        ])
+        table(['ID', 'CAUSE', 'TAKEN AT', 'PEER', 'TURNS', 'BYTES'], rows)
+        if (rows.length === 0)
+          note('There are none. Checkpoints are dropped when their agent ends.')
+      })
+    })
+}

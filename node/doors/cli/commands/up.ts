@@ -1,0 +1,53 @@
+import { type Command, Option } from 'commander'
+import type { PeerOptions } from '../../../peer.ts'
+import { repeated } from '../parsers.ts'
+import type { Session } from '../session.ts'
+import { colours, note, noteColours, say } from '../terminal.ts'
+
+export function addUpCommand(program: Command, session: Session): void {
+  program
+    .command('up')
+    .description('run this peer in the foreground; its name and ports are remembered')
+    .option('--name <name>', "the peer's name (default: the machine's)")
+    .option('--join <token>', 'join the network of the peer that ran `are invite`')
+    .option(
+      '--listen <multiaddr>',
+      'for other peers; may be repeated (default: /ip4/0.0.0.0/tcp/0)',
+      repeated,
+    )
+    .option('--api <host:port>', 'for commands (default: 127.0.0.1:0)')
+    .option('--mdns', 'find members by multicast (the default)')
+    .option('--no-mdns', 'use no multicast')
+    .addOption(
+      new Option('--log-level <level>').choices(['debug', 'info', 'warn', 'error']).default('info'),
+    )
+    .action(async ({ logLevel, ...options }: PeerOptions & { logLevel: string }) => {
+      // Only this command pays for loading libp2p.
+      const [{ openPeer }, { peerLog }] = await Promise.all([
+        import('../../../peer.ts'),
+        import('../peer-log.ts'),
+      ])
+      const log = peerLog(logLevel)
+      const peer = await openPeer({ ...options, home: session.client.home.folder }, log)
+      // A second Ctrl-C finds no listener, and ends the process at once. That loses nothing either.
+      for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void peer.stop())
+
+      const { mesh, core } = peer
+      const { name } = core.members.self
+      const ready = {
+        name,
+        peerId: mesh.peerId,
+        addresses: mesh.addresses(),
+        api: peer.apiUrl(),
+        pid: process.pid,
+      }
+      session.print(ready, () => {
+        say(`${colours.bold(name)} is up at ${mesh.listening().join(', ')} (pid ${process.pid}).`)
+        const hint =
+          mesh.peers().length === 0 ? 'Run `are invite` in another terminal to add a machine. ' : ''
+        note(noteColours.dim(`${hint}Ctrl-C stops this peer.`))
+      })
+      await peer.closed
+      log.info({ name }, 'Stopped')
+    })
+}

@@ -1,0 +1,47 @@
+import { resolve } from 'node:path'
+import { InvalidArgumentError } from 'commander'
+import JSON5 from 'json5'
+import { messageOf } from '../../errors.ts'
+
+/** Wrapped, because commander takes a parsed `null` for a missing value. */
+export function json(text: string): { value: unknown } {
+  try {
+    return { value: JSON5.parse(text) }
+  } catch (error) {
+    const fault = messageOf(error).replace('JSON5: ', '')
+    throw new InvalidArgumentError(
+      `It is not JSON (${fault}). Text needs quotes inside the shell's, as in '"hello"'.`,
+    )
+  }
+}
+
+/** Returns milliseconds. */
+export function seconds(text: string): number {
+  const value = Number(text)
+  if (Number.isFinite(value) && value > 0) return value * 1000
+  throw new InvalidArgumentError('Give a number of seconds above 0, such as 30 or 0.5.')
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  return text => {
+    if (/^\d{1,15}$/.test(text.trim()) && Number(text) >= least) return Number(text)
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`)
+  }
+}
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text]
+}
+
+export function absolute(paths: string[] = []): string[] {
+  return paths.map(path => resolve(path))
+}
+
+/** Splits `name@version`, where the name may begin with the @ of a scope. */
+export function packageSpec(text: string): { name: string; version?: string } {
+  const spec = text.trim()
+  const at = spec.indexOf('@', 1)
+  return at < 0
+    ? { name: spec }
+    : { name: spec.slice(0, at), version: spec.slice(at + 1) || undefined }
+}

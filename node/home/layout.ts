@@ -1,0 +1,29 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+
+/** The folder that holds all of one peer. */
+export interface Home {
+  folder: string
+  store: string
+  warehouse: string
+  peerKey: string
+  ownerKey: string
+  /** Says how to reach the running peer. */
+  contact: string
+  /** Emptied at each start. */
+  scratch: string
+}
+
+export function homeAt(given: string | undefined): Home {
+  const folder = resolve(given || process.env.ARE_HOME || join(homedir(), '.are'))
+  const at = (name: string): string => join(folder, name)
+  return {
+    folder,
+    store: at('store'),
+    warehouse: at('warehouse'),
+    peerKey: at('peer.key'),
+    ownerKey: at('owner.key'),
+    contact: at('api.json'),
+    scratch: at('scratch'),
+  }
+}

@@ -1,0 +1,85 @@
+// `are-agents`: a peer inside a program or a test. All that is exported here is a promise to keep.
+import './platform/polyfill.ts'
+import { resolve } from 'node:path'
+import { pino } from 'pino'
+import type { SearchAnswer } from '../agents/formats/search.ts'
+import { perform } from './doors/api/operations.ts'
+import { bundleAgent } from './doors/bundling/bundle-agent.ts'
+import { AreError } from './errors.ts'
+import { openPeer, type PeerOptions } from './peer.ts'
+
+export { AreError, type PeerOptions }
+
+export interface RunOptions {
+  /** What `start` receives. */
+  args?: unknown
+  /** Makes a long-lived agent, `<name>@<peer>`. */
+  name?: string
+  /** Files and folders that travel with the agent. */
+  resources?: string[]
+}
+
+/** A running peer. Each method does what the command of that name does, and fails with an `AreError`. */
+export interface Peer {
+  readonly name: string
+  readonly peerId: string
+  readonly addresses: string[]
+  /** The URL of the local API. The `are` command works on this peer too. */
+  readonly api: string
+  /** Returns a token for another peer's `join`. */
+  invite(level?: 'member' | 'guest'): Promise<string>
+  peers(): Promise<{ name: string; peerId: string; connected: boolean; version: string }[]>
+  /** Launches the class that the file exports, and returns the agent's name. */
+  run(file: string, options?: RunOptions): Promise<string>
+  /** Waits for the agent to finish, and returns its result as JSON values. */
+  result(agent: string, options?: { timeoutMs?: number }): Promise<unknown>
+  /** Sends a message without waiting for an answer. */
+  send(agent: string, content: unknown, options?: { performative?: string }): Promise<void>
+  /** Sends a `request`, and waits for the reply or the `failure`. */
+  ask(
+    agent: string,
+    content: unknown,
+    options?: { timeoutMs?: number },
+  ): Promise<{ performative: string; sender: string; content: unknown }>
+  add(...paths: string[]): Promise<{ added: number; skipped: { path: string; reason: string }[] }>
+  search(words: string, options?: { limit?: number; timeoutMs?: number }): Promise<SearchAnswer>
+  /** Its agents stay in the home, and go on at the next start. */
+  stop(): Promise<void>
+}
+
+/** Resolves when the peer is ready, and has joined if `join` is given. Errors go to standard error. */
+export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
+  const peer = await openPeer(options, pino({ level: 'error' }, process.stderr))
+  const { name, peerId, addresses, api } = await perform(peer, 'status', {})
+  const absolute = (paths: string[] = []): string[] => paths.map(path => resolve(path))
+  return {
+    name,
+    peerId,
+    addresses,
+    api,
+    invite: async level => (await perform(peer, 'invite', { level })).token,
+    peers: () => perform(peer, 'peers', {}),
+    async run(file, { args, name, resources } = {}) {
+      const input = { ...(await bundleAgent(file)), args, name, resources: absolute(resources) }
+      return (await perform(peer, 'run', input)).agent
+    },
+    async result(agent, { timeoutMs } = {}) {
+      const outcome = await perform(peer, 'result', { agent, wait: true, timeoutMs })
+      if ('result' in outcome) return outcome.result
+      if ('error' in outcome) throw new AreError('conflict', outcome.error)
+      throw new AreError('timeout', `${outcome.agent} is still running after ${timeoutMs} ms.`)
+    },
+    async send(agent, content, { performative } = {}) {
+      await perform(peer, 'send', { agent, content, performative })
+    },
+    async ask(agent, content, { timeoutMs } = {}) {
+      const reply = await perform(peer, 'send', { agent, content, wait: true, timeoutMs })
+      if ('performative' in reply) return reply
+      throw new AreError('timeout', `${reply.agent} did not answer within ${timeoutMs} ms.`)
+    },
+    add: (...paths) => perform(peer, 'add', { paths: absolute(paths) }),
+    search: (words, { limit, timeoutMs } = {}) =>
+      perform(peer, 'search', { words, limit, timeoutMs }),
+    stop: () => peer.stop().then(() => peer.closed),
+  }
+}

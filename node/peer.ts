@@ -1,0 +1,155 @@
+// The one place where the parts of a peer are wired together.
+import './platform/polyfill.ts'
+import { randomBytes } from 'node:crypto'
+import { setMaxListeners } from 'node:events'
+import { readFile, rm } from 'node:fs/promises'
+import { ownerSigner, peerSigner } from '../crypto/keys.ts'
+import { Core } from './core/core.ts'
+import { station } from './core/management/birth.ts'
+import { incarnationOf } from './core/persistence/restoration.ts'
+import { openMesh } from './core/security/mesh.ts'
+import type { PeerParts } from './doors/api/operation.ts'
+import { routesFor } from './doors/api/routes.ts'
+import { listenAt } from './doors/api/server.ts'
+import { AreError } from './errors.ts'
+import { writeContact } from './home/contact.ts'
+import { loadSeed } from './home/key-file.ts'
+import { homeAt } from './home/layout.ts'
+import { openStore } from './home/open-store.ts'
+import { bindAsBefore, chooseName, settingsIn } from './home/settings.ts'
+import { systemClock as clock } from './platform/clock.ts'
+import type { Log } from './platform/log.ts'
+import { distFile } from './platform/sandbox/dist-file.ts'
+import { openSandbox } from './platform/sandbox/quickjs-sandbox.ts'
+import { release } from './release.ts'
+import { resourcesService } from './services/resources.ts'
+import { Exchange } from './services/warehouse/exchange.ts'
+import { warehouseService } from './services/warehouse/service.ts'
+import { Warehouse } from './services/warehouse/warehouse.ts'
+
+/** Name, addresses and `mdns` are remembered in the home, and may be left out after the first start. */
+export interface PeerOptions {
+  /** The folder that holds the peer. The default is `ARE_HOME`, or else `~/.are`. */
+  home?: string
+  /** The default is the machine's name. */
+  name?: string
+  /** Multiaddrs for other peers. The default is a free port on every IPv4 address. */
+  listen?: string[]
+  /** `HOST:PORT` for the local API. The default is a free port on loopback. */
+  api?: string
+  mdns?: boolean
+  /** A token from `invite`. */
+  join?: string
+}
+
+export interface OpenPeer extends PeerParts {
+  /** Resolves once the peer has stopped and its API has closed. */
+  closed: Promise<void>
+}
+
+export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer> {
+  const home = homeAt(options.home)
+  const halting = new AbortController()
+  setMaxListeners(0, halting.signal)
+  const store = await openStore(home, clock, failure => {
+    log.error({}, failure.message)
+    halting.abort(failure)
+  })
+  /** What has been opened so far, the newest first. */
+  const closers: (() => unknown)[] = [() => rm(home.contact, { force: true }), () => store.close()]
+  const closed = Promise.withResolvers<void>()
+  let closeApi = async (): Promise<void> => {}
+  let stopping: Promise<void> | undefined
+  const stop = (): Promise<void> => {
+    stopping ??= (async () => {
+      halting.abort(
+        new AreError('unreachable', 'The peer has stopped. Start it again with `are up`.'),
+      )
+      try {
+        for (const close of closers) await close()
+      } finally {
+        closed.resolve(closeApi())
+      }
+    })()
+    return stopping
+  }
+
+  try {
+    const settings = settingsIn(store)
+    const remembered = settings.load()
+    const name = chooseName(options.name, remembered)
+    await writeContact(home, { name, pid: process.pid })
+    await rm(home.scratch, { recursive: true, force: true })
+    const seed = await loadSeed(home.peerKey, !remembered)
+    const owner = ownerSigner(await loadSeed(home.ownerKey, !remembered))
+    const warehouse = await Warehouse.open({ store, clock, folder: home.warehouse })
+
+    const api = options.api ?? remembered?.api.asked ?? '127.0.0.1:0'
+    const server = await bindAsBefore(api, remembered?.api, listenAt)
+    closeApi = server.close
+    const listen = options.listen ?? remembered?.listen.asked ?? ['/ip4/0.0.0.0/tcp/0']
+    const mdns = options.mdns ?? remembered?.mdns ?? true
+    const common = { store, clock, log, owner, incarnation: incarnationOf(store, clock.now()) }
+    const mesh = await bindAsBefore(listen, remembered?.listen, addresses =>
+      openMesh({
+        ...common,
+        seed,
+        name,
+        mdns,
+        listen: addresses,
+        version: release,
+        join: options.join,
+      }),
+    )
+    settings.save({
+      name,
+      mdns,
+      listen: { asked: listen, bound: mesh.listening() },
+      api: { asked: api, bound: server.address },
+    })
+
+    const sandbox = openSandbox({ log })
+    const { network, members } = mesh
+    const core = new Core({ ...common, network, members, sandbox, signer: peerSigner(seed) })
+    // A peer whose disk has failed drops off the network, so that no one waits for it.
+    let silenced: Promise<unknown> | undefined
+    const silence = (): Promise<unknown> => {
+      core.stop()
+      silenced ??= Promise.all([mesh.stop(), sandbox.close()])
+      return silenced
+    }
+    closers.unshift(silence)
+    halting.signal.addEventListener('abort', () => void silence().catch(() => {}))
+    const exchange = new Exchange(core, warehouse, home.scratch)
+    core.services.set('warehouse', warehouseService(warehouse, exchange))
+    core.services.set('resources', resourcesService(core))
+
+    await core.start()
+    await mesh.connect()
+    const builtIn = { code: await readFile(distFile('sandbox/warehouse.js')), resources: [] }
+    for (const agent of ['CLAgent', 'DLAgent']) station(core, agent, builtIn)
+    core.wake()
+    await store.durable()
+
+    const apiUrl = (): string => server.url
+    const parts = {
+      core,
+      mesh,
+      home,
+      warehouse,
+      exchange,
+      apiUrl,
+      stop,
+      startedAt: clock.now(),
+      halted: halting.signal,
+    }
+    const token = randomBytes(32).toString('base64url')
+    server.serve(routesFor(parts, token))
+    await writeContact(home, { name, pid: process.pid, api: { url: server.url, token } })
+    return { ...parts, closed: closed.promise }
+  } catch (error) {
+    await stop()
+    await closed.promise
+    throw error
+  }
+}
