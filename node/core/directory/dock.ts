@@ -130,8 +130,8 @@ export class Dock {
     this.core.signals.raise(`dock:${name}`)
   }
 
-  private file({ name, eventsBefore }: Docked, report: Report): Partial<Docked> | undefined {
-    const { checkpoints, positions, clock } = this.core
+  private file({ name, born, eventsBefore }: Docked, report: Report): Partial<Docked> | undefined {
+    const { checkpoints, positions, members, clock } = this.core
     switch (report.kind) {
       case 'event':
         this.events.append(name, { value: report.value }, eventsBefore)
@@ -141,9 +141,14 @@ export class Dock {
         for (const text of report.lines) this.logs.append(name, { at, peer, level, text })
         return undefined
       }
-      case 'checkpoint':
+      case 'checkpoint': {
+        // A child's host may be lost before its own report of the birth has left.
+        const { epoch, hop } = report.label
+        const peer = members.named(report.label.peer)?.key
+        if (peer) positions.learn(name, { born, epoch, hop, peer, ended: false })
         checkpoints.receive(name, report)
         return undefined
+      }
       case 'failure':
         return { failure: report.error }
       case 'end':

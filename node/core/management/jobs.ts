@@ -2,6 +2,7 @@ import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import { messageOf } from '../../errors.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, isFrozen, type Job } from '../persistence/resident.ts'
+import type { StoredEvent } from './backlog.ts'
 import { callerOf, checkedArgs, findMethod } from './services.ts'
 
 /** Long work that a host service does for an agent. Each job is reported once, in a later turn. */
@@ -39,6 +40,12 @@ export class Jobs {
     this.abort(id)
   }
 
+  /** What a copy of the agent is to hear of the jobs that are running now. */
+  reportsOfLoss(id: AgentId): StoredEvent[] {
+    const error = 'The job was lost, because the agent was recovered from a checkpoint.'
+    return this.core.residents.require(id).jobs.map(job => reportOf(job, { error }))
+  }
+
   abort(id: AgentId): void {
     for (const controller of this.running.get(id)?.values() ?? []) controller.abort()
     this.running.delete(id)
@@ -67,8 +74,11 @@ export class Jobs {
   private report(id: AgentId, job: Job, outcome: object): void {
     const { residents, backlog, scheduler } = this.core
     residents.patch(id, { jobs: residents.require(id).jobs.filter(other => other.id !== job.id) })
-    const data = encode({ id: job.id, ...outcome }, 'report')
-    backlog.urgent.push(id, { kind: 'job', method: job.reportMethod, data })
+    backlog.urgent.push(id, reportOf(job, outcome))
     scheduler.poke(id)
   }
+}
+
+function reportOf({ id, reportMethod }: Job, outcome: object): StoredEvent {
+  return { kind: 'job', method: reportMethod, data: encode({ id, ...outcome }, 'report') }
 }

@@ -120,6 +120,10 @@ export class Recovery {
         `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`,
       )
     }
+    if (!checkpoints.hasCode(name)) {
+      const message = `This peer no longer has the code of ${name}. Run the same file with \`are run\` to bring it back, then try again.`
+      throw new AreError('not-found', message)
+    }
     return this.core.store.atomically(() => {
       const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
       const agent = { ...snapshot.agent, epoch: dock.grantEpoch(name, known.epoch), hop: known.hop }

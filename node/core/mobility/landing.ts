@@ -69,7 +69,7 @@ export class Landing {
     if (typeof latest.piece !== 'number') this.keep()
     if (this.isBundleChanged) return refusal('Its code or resources are not what the owner signed.')
     const bundle = bundleIdOf(credentials.launch.bundle, offer.launch.signer)
-    if (!bundles.get(bundle) || bundles.lacking(bundle).length > 0) {
+    if (!bundles.isComplete(bundle)) {
       return refusal('Its bundle was collected before the transfer was complete.', true)
     }
     const data = Buffer.concat(
@@ -87,16 +87,14 @@ export class Landing {
   }
 
   revive(): void {
-    const { members, network, residents, reporter, log } = this.core
+    const { network, residents, reporter, log } = this.core
     const { snapshot, credentials, offer } = this
     if (!snapshot || !credentials) throw new Error('An agent was revived before it was verified')
     const skewMs = network.link(this.from)?.clockSkewMs ?? 0
     const { agent } = snapshot
-    const detour =
-      members.named(agent.detour ?? '')?.key === members.self.key ? undefined : agent.detour
     const resident = revive(
       this.core,
-      { ...snapshot, agent: { ...agent, hop: agent.hop + 1, detour } },
+      { ...snapshot, agent: { ...agent, hop: agent.hop + 1 } },
       {
         launch: offer.launch,
         arrival: { stateIn: credentials.entry.stateOut, previous: hashOf(offer.entry.bytes) },

@@ -62,6 +62,10 @@ export class Bundles {
     if (count(this.holders, id, -1) === 0) this.unused.keep(id)
   }
 
+  isComplete(id: BundleId): boolean {
+    return this.signed.has(id) && this.lacking(id).length === 0
+  }
+
   lacking(id: BundleId): Hash[] {
     if (this.complete.has(id)) return []
     const lacking = chunkHashesOf(this.manifest(id)).filter(hash => !this.chunks.has(hash))

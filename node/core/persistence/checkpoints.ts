@@ -38,15 +38,18 @@ export class Checkpoints {
   }
 
   sendHome(id: AgentId, cause: CheckpointLabel['cause']): void {
-    const { residents, clock, members, reporter } = this.core
+    const { residents, clock, members, reporter, jobs } = this.core
     const takenAt = clock.now()
     const { epoch, hop, counts } = residents.patch(id, { checkpointedAt: takenAt })
     const snapshot = takeSnapshot(this.core, id)
     // Reports that are still queued reach the home before this copy does.
     const routes = snapshot.outbox.routes.filter(route => !route.letters[0]?.report)
+    // Jobs stay at their peer, so an agent that starts from this copy must not wait for them.
+    const urgent = [...snapshot.backlog.urgent, ...jobs.reportsOfLoss(id)]
+    const outbox = { ...snapshot.outbox, routes }
     const copy = pack({
       launch: residents.launches.require(id),
-      snapshot: encodeSnapshot({ ...snapshot, outbox: { ...snapshot.outbox, routes } }),
+      snapshot: encodeSnapshot({ ...snapshot, outbox, backlog: { ...snapshot.backlog, urgent } }),
     })
     const label = { cause, epoch, hop, turns: counts.turns, takenAt, peer: members.self.name }
     const parts = chunksOf(copy)
@@ -79,6 +82,11 @@ export class Checkpoints {
   /** The oldest first. */
   list(name: string): Checkpoint[] {
     return this.shelves.get(name)?.checkpoints ?? []
+  }
+
+  /** A home that was restored from a backup lacks the code of the agents that it launched since. */
+  hasCode(name: string): boolean {
+    return this.core.bundles.isComplete(this.shelves.require(name).bundle)
   }
 
   open(name: string, id: number): { launch: Signed; snapshot: Snapshot } {

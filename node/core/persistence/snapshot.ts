@@ -56,7 +56,10 @@ export function revive(
     shiftMs = 0,
   }: { launch: Signed; arrival?: Resident['arrival']; shiftMs?: number },
 ): Resident {
-  const resident = core.residents.add(snapshot.agent, launch, arrival)
+  const { agent } = snapshot
+  const isThere = core.members.named(agent.detour ?? '')?.key === core.members.self.key
+  const traveller = isThere ? { ...agent, detour: undefined } : agent
+  const resident = core.residents.add(traveller, launch, arrival)
   const id = idOf(resident)
   if (snapshot.state !== undefined) core.residents.states.put(id, snapshot.state)
   core.inboxes.unpack(id, snapshot.inbox)
