@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict'
+import { chunkBytes } from '../../../../crypto/bundle.ts'
+import { minute } from '../../../../node/limits.ts'
+import { numbers, Tourist } from '../../../simulation/cast.ts'
+import { network } from '../../../simulation/scene.ts'
+
+const fileOf = (fills: number[]) => ({
+  path: 'atlas',
+  bytes: Buffer.concat(fills.map(fill => Buffer.alloc(chunkBytes, fill))),
+})
+
+class Porter extends Tourist {
+  start(args) {
+    super.start(args)
+    this.state.luggage = 'x'.repeat(16 * chunkBytes)
+  }
+}
+
+describe('a large agent', () => {
+  const launches = {
+    resource: a => a.launch(Tourist, { route: ['b'] }, { resources: [fileOf(numbers(16))] }),
+    data: a => a.launch(Porter, { route: ['b'] }),
+  }
+  for (const [kind, launchAt] of Object.entries(launches)) {
+    for (const [side, victim] of Object.entries({ sender: 'a', receiver: 'b' })) {
+      it(`goes on from where its ${kind} broke off, after a restart of the ${side}`, async () => {
+        const { world, a } = await network('a', 'b')
+        const agent = launchAt(a)
+        await world.untilSent(kind, 13)
+        const before = world.sent(kind).length
+
+        world.machine(victim).restart()
+
+        assert.deepEqual(await a.resultOf(agent), ['b'])
+        // Of 17 pieces at least 13 were sent, and no more than 4 were on their way.
+        assert.ok(world.sent(kind).length - before <= 8)
+        assert.equal(new Set(world.sent('requestToSend').map(frame => frame.label)).size, 1)
+      })
+    }
+  }
+
+  it('brings only the chunks that the receiver lacks', async () => {
+    const { world, a } = await network('a', 'b')
+    const chunksPulledFor = async fills => {
+      const before = world.sent('resource').length
+      await a.resultOf(a.launch(Tourist, { route: ['b'] }, { resources: [fileOf(fills)] }))
+      return world.sent('resource').length - before
+    }
+
+    assert.equal(await chunksPulledFor([1, 2, 3]), 4)
+    assert.equal(await chunksPulledFor([1, 2, 3]), 0)
+    assert.equal(await chunksPulledFor([1, 9, 3]), 1)
+  })
+
+  it('leaves no pieces at the receiver once its sender has given up', async () => {
+    const { world, a, b } = await network('a', 'b')
+    const agent = a.launch(Porter, { route: ['b'] })
+    await world.untilSent('data', 9)
+    world.network.cut(a, b)
+    assert.match((await a.resultOf(agent))[0], /b did not answer/)
+    assert.notDeepEqual(b.disk.keysIn('incoming-piece'), [])
+
+    world.network.heal()
+    await world.run(minute)
+
+    assert.deepEqual(b.disk.keysIn('incoming-piece'), [])
+  })
+})

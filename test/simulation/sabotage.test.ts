@@ -1,0 +1,69 @@
+// A checker that cannot fail proves nothing, so each test breaks the core from the outside.
+import assert from 'node:assert/strict'
+import { simulate } from './simulate.ts'
+
+/** Some seed must break that rule with the tampering, and pass without. */
+async function assertCaught(tamper, rule: RegExp) {
+  for (let seed = 1; seed <= 300; seed++) {
+    const failure = await simulate(seed, { tamper }).catch(error => error)
+    if (failure instanceof Error && rule.test(failure.message)) return simulate(seed)
+  }
+  assert.fail(`No seed failed with ${rule}`)
+}
+
+describe('the simulator, given a broken core', () => {
+  it('catches a sender that gives up on a timeout although it is in doubt', async () => {
+    const guessFromSilence = ({ transfers }) => {
+      const step = transfers.step.bind(transfers)
+      transfers.step = (live, event) => {
+        if (event.kind === 'silence') live.state.released = false
+        step(live, event)
+      }
+    }
+
+    await assertCaught(guessFromSilence, /One of each: \S+ (is live|can run)/)
+  })
+
+  it('catches a duplicate filter that remembers nothing', async () => {
+    const forgetSenders = ({ inboxes }) => {
+      inboxes.marks.get = () => undefined
+    }
+
+    await assertCaught(forgetSenders, /Mail once: .* was read twice/)
+  })
+
+  it('catches a frame that leaves before its writes are on disk', async () => {
+    const sendAtOnce = core => {
+      core.sendWhenDurable = core.network.send
+    }
+
+    await assertCaught(sendAtOnce, /Durable first: \w sent/)
+  })
+
+  it('catches mail that is confirmed before it is on disk, by the loss that follows', async () => {
+    const confirmAtOnce = core => {
+      const send = core.sendWhenDurable.bind(core)
+      core.sendWhenDurable = (peer, channel, frame) =>
+        (frame.includes('taken') ? core.network.send : send)(peer, channel, frame)
+    }
+
+    await assertCaught(confirmAtOnce, /Not settled: .*(read|home|outcome)|Events/)
+  })
+
+  it('catches a timer that stays behind when its agent moves', async () => {
+    const dropTimers = ({ timers }) => {
+      timers.unpack = () => {}
+    }
+
+    await assertCaught(dropTimers, /Not settled: timer \d+ of \S+ has not fired/)
+  })
+
+  it('names the seed and the command that replays it', async () => {
+    const logAnError = ({ log }) => log.error({}, 'A fault')
+
+    await assert.rejects(
+      simulate(42, { tamper: logAnError }),
+      /^Error: Seed 42 failed\. a logged: A fault.*\n.*npm run simulate -- --seed 42 --trace$/,
+    )
+  })
+})

@@ -1,0 +1,136 @@
+import { encode } from '../../../agents/formats/state-codec.ts'
+import { chunkBytes } from '../../../crypto/bundle.ts'
+import { deskId, userOf } from '../../../node/core/directory/desks.ts'
+import { launch } from '../../../node/core/management/birth.ts'
+import { listAgents } from '../../../node/core/management/census.ts'
+import { giveOrder, look } from '../../../node/core/management/control.ts'
+import { evacuate } from '../../../node/core/management/evacuation.ts'
+import type { Order } from '../../../node/core/management/orders.ts'
+import { AreError } from '../../../node/errors.ts'
+import { Biography } from '../rules/history.ts'
+import { liveCopiesOf } from '../rules/ownership.ts'
+import type { Referee } from '../rules/referee.ts'
+import type { Machine } from '../world/machine.ts'
+import type { World } from '../world/world.ts'
+import { roamerFor, type Script } from './roamer.ts'
+
+const atlas = Buffer.alloc(1.2 * chunkBytes, 'an atlas of the world')
+
+/** The people at the keyboards: they launch agents, write to them and order them about. */
+export class Operator {
+  readonly users = new Map<Machine, Biography>()
+  private readonly exports
+
+  constructor(
+    private readonly world: World,
+    private readonly referee: Referee,
+    private readonly script: Script,
+    /** Where agents are launched. */
+    private readonly homes: Machine[],
+  ) {
+    this.exports = { default: roamerFor(script) }
+    for (const machine of world.machines) {
+      const user = new Biography(deskId(userOf(machine.name)))
+      // Nobody listens for a user's failure notices, as if the user had ended.
+      user.ended = true
+      this.users.set(machine, user)
+    }
+  }
+
+  launch(): void {
+    const { random } = this.world
+    const name = random.chance(0.2) ? 'keeper' : undefined
+    const order = {
+      content: {
+        code: this.world.codeFor(this.exports),
+        resources: random.chance(0.08) ? [{ path: 'atlas', bytes: atlas }] : [],
+      },
+      exportName: 'default',
+      className: 'Roamer',
+      args: encode({ isHeavy: random.chance(0.03) }),
+      name,
+      lifetimeMs: random.chance(0.1) ? random.between(100, 20_000) : undefined,
+    }
+    const home = name ? this.homes[0] : random.pick(this.homes)
+    this.at(home, 'launches an agent', async () => launch(home.core, order))
+  }
+
+  meddle(): void {
+    const { random, machines } = this.world
+    const agent = random.pick(this.referee.history.all())
+    if (!agent) return
+    const anywhere = random.pick(machines)
+    random.weighted([
+      [4, () => this.order(agent, { kind: 'move', peer: anywhere.name })],
+      [2, () => this.order(agent, { kind: 'suspend' })],
+      [2, () => this.order(agent, { kind: 'resume' })],
+      [2, () => this.order(agent, { kind: 'retry' })],
+      [2, () => this.order(agent, { kind: 'kill' })],
+      [2, () => this.launch()],
+      [3, () => this.write(anywhere, agent)],
+      [1, () => this.at(anywhere, 'inspects', () => look(anywhere.core, agent.name, 'inspect'))],
+      [1, () => this.at(anywhere, 'lists agents', () => listAgents(anywhere.core))],
+      [0.5, () => this.evacuate(anywhere)],
+    ])()
+  }
+
+  recover(agent: Biography): void {
+    const home = this.world.machine(agent.home)
+    for (const bearer of this.referee.history.bearersOf(agent.name)) bearer.recoveryOrdered = true
+    this.at(home, `recovers ${agent.name}`, () => home.core.recovery.recover(agent.name))
+  }
+
+  resumeAll(): void {
+    for (const agent of this.referee.history.all()) {
+      for (const { machine, resident } of liveCopiesOf(this.world, agent.id)) {
+        if (resident.suspended) this.order(agent, { kind: 'resume' }, machine)
+      }
+    }
+  }
+
+  /** Writes to every live agent. Returns those that have yet to answer. */
+  probeAll(from: Machine): Set<string> {
+    const silent = new Set<string>()
+    for (const agent of this.referee.history.all()) {
+      if (liveCopiesOf(this.world, agent.id).length === 0) continue
+      silent.add(agent.name)
+      this.write(from, agent, 'probe', ({ sender }) => silent.delete(sender))
+    }
+    return silent
+  }
+
+  private order(agent: Biography, order: Order, from = this.world.machine(agent.home)): void {
+    const what = `orders ${agent.name} to ${Object.values(order).join(' to ')}`
+    this.at(from, what, () => giveOrder(from.core, agent.name, order))
+  }
+
+  private write(from: Machine, { name }: Biography, performative = 'inform', onAnswer = _ => {}) {
+    this.at(from, `writes to ${name}`, async () => {
+      const { referee } = this
+      const content = encode(this.script.unique())
+      from.core.userDesk.send(name, { performative, content }, onAnswer)
+      referee.whenSynced(from, () =>
+        referee.mail.noteSent(this.users.get(from)!, content, [name], {}),
+      )
+    })
+  }
+
+  private evacuate(machine: Machine): void {
+    const { core } = machine
+    this.at(machine, 'evacuates', async () => {
+      await evacuate(core)
+      core.arrivals.closedBecause = undefined
+    })
+  }
+
+  /** A command may be refused, but only with a message for the user. */
+  private at(machine: Machine, what: string, command: () => Promise<unknown>): void {
+    if (!machine.listener) return
+    const { world } = this
+    world.note(() => `the operator of ${machine.name} ${what}`)
+    command().catch(error => {
+      if (error instanceof AreError) world.note(() => `${machine.name} refuses: ${error.message}`)
+      else world.fail(`When the operator ${what}: ${error.stack}`)
+    })
+  }
+}

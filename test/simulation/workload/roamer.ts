@@ -1,0 +1,114 @@
+import { type Message, RootAgent } from '../../../agents/sdk/index.ts'
+import { chunkBytes } from '../../../crypto/bundle.ts'
+import type { Random } from '../world/random.ts'
+
+/** What all roamers of one run share. */
+export interface Script {
+  random: Random
+  /** How many more things they may do of their own accord. */
+  budget: number
+  /** The chance of moving on at once after an arrival. */
+  restlessness: number
+  /** A number that is never given twice, not even to a turn that is run again after a crash. */
+  unique(): number
+  someone(): string
+}
+
+/** An agent that does a little of everything, as the seed tells it to. */
+export function roamerFor(script: Script) {
+  const { random } = script
+  const patience = () => Math.ceil(random.spread(20, 30_000))
+  const receivers = () => Array.from({ length: random.pick([1, 1, 1, 3]) }, script.someone)
+  const draft = () => {
+    const content = script.unique()
+    const expiresInMs = random.chance(0.2) ? patience() : undefined
+    return { performative: 'inform', content, conversationId: String(content), expiresInMs }
+  }
+
+  return class Roamer extends RootAgent<{ stamp: number; ballast?: string; timer?: number }> {
+    start({ isHeavy }: { isHeavy?: boolean }) {
+      if (isHeavy) this.state.ballast = 'x'.repeat(1.1 * chunkBytes)
+      this.beat()
+    }
+
+    /** The chain of timers that keeps it busy. */
+    beat() {
+      this.act()
+      if (script.budget <= 0) return
+      this.after(Math.ceil(random.spread(1, 3000)), 'beat', script.unique())
+    }
+
+    ring() {
+      this.stumble()
+    }
+
+    arrive() {
+      if (random.chance(script.restlessness) && script.budget-- > 0) this.travel()
+      this.state.stamp = script.unique()
+    }
+
+    onMessage(message: Message) {
+      if (message.performative === 'probe')
+        this.reply(message, { ...draft(), expiresInMs: undefined })
+      if (message.performative === 'request' && random.chance(0.8)) this.reply(message, draft())
+      this.stumble()
+    }
+
+    answered() {
+      this.stumble()
+    }
+
+    onMoveFailed() {
+      this.act()
+    }
+
+    onError() {
+      this.state.stamp = script.unique()
+    }
+
+    onEnd() {
+      this.send(script.someone(), draft())
+    }
+
+    stumble() {
+      if (random.chance(0.3)) this.act()
+      this.state.stamp = script.unique()
+      if (script.budget > 0 && random.chance(0.05)) throw new Error('A stumble')
+    }
+
+    act() {
+      this.state.stamp = script.unique()
+      if (script.budget-- <= 0) return
+      if (random.chance(0.5)) this.write()
+      if (random.chance(0.2)) this.emit(script.unique())
+      random.weighted([
+        [40, () => this.travel()],
+        [10, () => this.ask(receivers(), script.unique(), 'answered', { timeoutMs: patience() })],
+        [10, () => this.setTimer()],
+        [4, () => this.cancel(this.state.timer ?? 0)],
+        [3, () => this.spawn('default', {}, random.chance(0.6) ? { at: this.somewhere() } : {})],
+        [3, () => this.checkpoint()],
+        [3, () => this.log('A line')],
+        [2, () => this.finish(script.unique())],
+        [10, () => {}],
+      ])()
+    }
+
+    write() {
+      const to = receivers()
+      for (let left = random.pick([1, 1, 2, 3]); left > 0; left--) this.send(to, draft())
+    }
+
+    setTimer() {
+      this.state.timer = this.after(patience(), 'ring', script.unique())
+    }
+
+    travel() {
+      this.go(this.somewhere(), 'arrive', random.chance(0.5) ? { timeoutMs: patience() } : {})
+    }
+
+    somewhere() {
+      return random.pick(this.peers({ all: true })).name
+    }
+  }
+}
