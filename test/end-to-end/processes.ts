@@ -1,12 +1,14 @@
 // Real `are` processes, as a user runs them. Tests and benchmarks share this.
+import assert from 'node:assert/strict'
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
+import { bundleAgent } from '../../node/doors/bundling/bundle-agent.ts'
 import { Client } from '../../node/doors/cli/client.ts'
 import { homeAt } from '../../node/home/layout.ts'
 import { distFile } from '../../node/platform/sandbox/dist-file.ts'
@@ -26,12 +28,13 @@ export class PeerProcess {
   /** All that the peer has written to standard error. */
   log = ''
   private child: ChildProcess | undefined
+  private closed: Promise<unknown> | undefined
 
-  /** `prefix` runs it in a network namespace. */
+  /** `prefix` runs it in a network namespace, or under a limit. */
   constructor(
     readonly name: string,
     readonly home: string,
-    private readonly prefix: string[] = [],
+    public prefix: string[] = [],
   ) {
     this.client = new Client(homeAt(home))
   }
@@ -44,20 +47,39 @@ export class PeerProcess {
   async up(...flags: string[]): Promise<this> {
     const child = this.spawn(['up', '--json', ...flags])
     this.child = child
+    this.closed = once(child, 'close')
     child.stderr?.on('data', chunk => {
       this.log += chunk
     })
     for await (const line of createInterface({ input: child.stdout! })) {
       this.ready = JSON.parse(line)
-      if (this.ready.pid) return this
+      if (!this.ready.pid) continue
+      child.stdout?.resume()
+      return this
     }
+    await this.closed
     throw new Error(`${this.name} did not start: ${this.log}`)
   }
 
   /** Returns the exit status. */
   async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<number | null | undefined> {
-    if (this.isRunning && this.child?.kill(signal)) await once(this.child, 'exit')
+    if (this.isRunning) this.signal(signal)
+    return this.exited()
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    this.child?.kill(signal)
+  }
+
+  /** Returns the exit status, once the log is complete. */
+  async exited(): Promise<number | null | undefined> {
+    await this.closed
     return this.child?.exitCode
+  }
+
+  /** What it has logged as an error. */
+  get errors(): string[] {
+    return this.log.split('\n').filter(line => line.startsWith('{"level":"error"'))
   }
 
   spawn(args: string[]): ChildProcess {
@@ -87,6 +109,73 @@ export class PeerProcess {
     const { status, stdout, stderr } = await this.are(...args, '--json')
     if (status !== 0) throw new Error(`are ${args.join(' ')} ended with ${status}: ${stderr}`)
     return JSON.parse(stdout)
+  }
+
+  /** Runs a command that must fail with that status and message, and without a stack trace. */
+  async refuses(status: number, message: RegExp, ...args: string[]): Promise<Ran> {
+    const ran = await this.are(...args)
+    const story = `are ${args.join(' ')} ended with ${ran.status}: ${ran.stderr}`
+    assert.equal(ran.status, status, story)
+    assert.match(ran.stderr, message, story)
+    assert.doesNotMatch(ran.stderr, /node:internal|file:\/\/|dist\/(are|chunks)/, story)
+    return ran
+  }
+
+  /** `are run` without the command. Returns the agent's name. */
+  async launch(
+    file: string,
+    options: { args?: unknown; name?: string; resources?: string[] } = {},
+  ): Promise<string> {
+    return (await this.client.call('run', { ...(await bundleAgent(file)), ...options })).agent
+  }
+
+  /** Waits for what the agent finishes with. */
+  async result(agent: string): Promise<any> {
+    const outcome = await this.client.call('result', { agent, wait: true })
+    if ('result' in outcome) return outcome.result
+    throw new Error(`${agent} did not finish: ${JSON.stringify(outcome)}`)
+  }
+
+  /** Waits for the agent's `inform`, and returns its content. */
+  async ask(agent: string, content: unknown): Promise<any> {
+    const reply = await this.client.call('send', { agent, content, wait: true })
+    if ('performative' in reply && reply.performative === 'inform') return reply.content
+    throw new Error(`${agent} did not inform: ${JSON.stringify(reply)}`)
+  }
+
+  /** Every value that the agent has emitted so far. */
+  async emitted(agent: string): Promise<any[]> {
+    const values = []
+    for (let after = 0; ; ) {
+      const { items } = await this.client.call('events', { agent, after })
+      if (items.length === 0) return values
+      values.push(...items.map(item => item.value))
+      after = items.at(-1)!.id
+    }
+  }
+
+  /** The agents that this peer holds and may run, by its own word. */
+  async residents(): Promise<string[]> {
+    const rows = await this.client.call('agents', {})
+    return rows
+      .filter(({ at, state }) => at === this.name && state !== 'ended')
+      .map(row => row.agent)
+  }
+
+  /** Waits until the agent is at that peer. */
+  async finds(agent: string, at: string): Promise<void> {
+    await eventually(`${agent} to be at ${at}`, async () => {
+      const found = await this.client.call('where', { agent })
+      return found.confirmed && found.at === at
+    })
+  }
+
+  /** Waits until this peer has noticed that the other is gone. */
+  async misses(other: PeerProcess): Promise<void> {
+    await eventually(`${this.name} to miss ${other.name}`, async () => {
+      const peers = await this.client.call('peers', {})
+      return peers.some(({ name, connected }) => name === other.name && !connected)
+    })
   }
 }
 
@@ -118,9 +207,21 @@ export class Lab {
   }
 
   file(name: string, content: string | Uint8Array): string {
-    const path = join(this.folder, name)
+    const path = this.path(name)
+    mkdirSync(dirname(path), { recursive: true })
     writeFileSync(path, content)
     return path
+  }
+
+  path(name: string): string {
+    return join(this.folder, name)
+  }
+
+  /** Writes a package's folder, and returns its path. */
+  package(folder: string, manifest: object, files: Record<string, string> = {}): string {
+    this.file(join(folder, 'package.json'), JSON.stringify({ version: '1.0.0', ...manifest }))
+    for (const [name, content] of Object.entries(files)) this.file(join(folder, name), content)
+    return this.path(folder)
   }
 
   async close(): Promise<void> {
