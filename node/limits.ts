@@ -174,3 +174,13 @@ export const retentionLimits = {
 export const apiLimits = {
   requestBytes: 96 * MiB,
 }
+
+export const auditLimits = {
+  /** For each kind of incident. */
+  kept: { count: 5000, bytes: 4 * MiB },
+  reasonChars: 1000,
+  /** Further incidents of one kind and peer within `burstMs` are only counted. */
+  perBurst: 20,
+  burstMs: minute,
+  sources: 1000,
+}

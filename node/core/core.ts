@@ -36,7 +36,9 @@ import { Checkpoints } from './persistence/checkpoints.ts'
 import { Counters } from './persistence/counters.ts'
 import { Residents } from './persistence/residents.ts'
 import { finishRestore } from './persistence/restoration.ts'
+import { Audit } from './security/audit.ts'
 import type { Members } from './security/members.ts'
+import { defaultPolicy, type Policy } from './security/policy.ts'
 import { Signals } from './signals.ts'
 import { Tasks } from './tasks.ts'
 
@@ -64,6 +66,9 @@ export interface Core extends Surroundings {}
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the constructor assigns those fields.
 export class Core {
   readonly services = new Map<string, HostService>()
+  /** Replaced whenever the configuration changes. */
+  policy: Policy = defaultPolicy
+  readonly audit: Audit
   readonly tasks: Tasks
   readonly signals: Signals
   readonly counters: Counters
@@ -94,6 +99,7 @@ export class Core {
   constructor(surroundings: Surroundings) {
     Object.assign(this, surroundings)
     const { store } = surroundings
+    this.audit = new Audit(surroundings)
     this.tasks = new Tasks(surroundings)
     this.signals = new Signals(this.tasks)
     this.counters = new Counters(store)

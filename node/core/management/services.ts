@@ -18,6 +18,8 @@ export interface Caller {
 export type ServiceMethod<Args = unknown[]> = {
   /** The lowest level that may call it. */
   level: Level
+  /** Credits for each call, on top of its time. */
+  price?: number
   args: z.ZodType<Args>
 } & (
   | { kind: 'read'; run(args: Args, caller: Caller): unknown }
