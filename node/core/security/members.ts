@@ -10,9 +10,11 @@ export interface Member {
 /** Who belongs to this network, as far as this peer has heard. */
 export interface Members {
   readonly self: Member
-  /** Every member, this one included, in order of name. */
+  /** Every present member, this one included, in order of name. */
   all(): Member[]
   get(key: PublicKey): Member | undefined
+  /** A present member, or a former one: revoked, left or replaced. */
+  ever(key: PublicKey): Member | undefined
   /** Ignores letter case. */
   named(name: string): Member | undefined
 }

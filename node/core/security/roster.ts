@@ -74,6 +74,10 @@ export class Roster implements Members {
     return this.byKey.get(key)?.member
   }
 
+  ever(key: PublicKey): Member | undefined {
+    return this.byKey.get(key)?.member
+  }
+
   named(name: string): Member | undefined {
     return this.byName.get(name.toLowerCase())
   }

@@ -60,6 +60,7 @@ export class World extends EventEmitter<Happenings> {
       self: machine.member,
       all: () => all,
       get: key => all.find(member => member.key === key),
+      ever: key => all.find(member => member.key === key),
       named: name => all.find(member => member.name === name.toLowerCase()),
     }
   }
