@@ -5,7 +5,9 @@ export const levelSchema = z.enum(['owner', 'member', 'guest'])
 const amount = z.number().nonnegative()
 
 /** The most that an owner can save up and use. One credit buys a millisecond of computing. */
-function budgetSchema(defaults: Budget): z.ZodType<Budget> {
+function budgetSchema(
+  defaults: Budget,
+): z.ZodType<Budget, Partial<Budget> | undefined> & z.ZodPrefault {
   return z
     .strictObject({
       capacity: amount.default(defaults.capacity),
