@@ -30,13 +30,15 @@ export function* unrestIn(world: World, history: History, gone?: Machine): Itera
   }
 }
 
-/** Whether the agent's home lists it as running, and has a copy to start it from. */
+/** Whether the agent's home lists it as running, and there is a copy to start it from. */
 export function isAwaited(world: World, { id, name, home }: Biography): boolean {
   const { disk } = world.machine(home)
   const docked = disk.record(`docked/${name}`)
   const isListed = id === `${name}#${docked?.born}` && docked.endedAt === undefined
   const shelf = disk.record(`checkpoints/${name}`)
-  return isListed && shelf !== undefined && disk.entries.has(`bundle/${shelf.bundle}`)
+  const hasCheckpoint = shelf !== undefined && disk.entries.has(`bundle/${shelf.bundle}`)
+  const hasCopy = world.machines.some(machine => machine.disk.entries.has(`resident/${id}`))
+  return isListed && (hasCheckpoint || hasCopy)
 }
 
 function* leftoversAt({ disk, world }: Machine, history: History, gone?: Machine) {
@@ -49,9 +51,6 @@ function* leftoversAt({ disk, world }: Machine, history: History, gone?: Machine
   const keysIn = (table: string) => (tables.get(table) ?? []).map(key => key.split('\0'))
   for (const id of tables.get('resident') ?? []) {
     const resident = disk.record(`resident/${id}`)
-    const isUnknownToHome = !isAwaited(world, history.of(id))
-    // Only its home could recover it, and that has never heard of it.
-    if (isFrozen(resident) && gone && isUnknownToHome) continue
     if (isFrozen(resident)) yield `holds ${nameOf(id)} frozen`
     if (resident.suspended && !resident.ended) yield `has ${nameOf(id)} suspended`
     if (resident.goal ?? resident.detour) yield `has not sent ${nameOf(id)} on its way`
