@@ -78,9 +78,12 @@ export async function restoreBackup(file: string, home: Home): Promise<void> {
         'invalid',
         `${file} is not a whole backup (${fault}). Name a file that \`are backup\` wrote.`,
       )
-    await extract({ file, cwd: copy.folder, strict: true, preserveOwner: false }).catch(error => {
+    try {
+      // The asynchronous form goes on writing after it has failed, into a folder that is being removed.
+      extract({ file, cwd: copy.folder, strict: true, preserveOwner: false, sync: true })
+    } catch (error) {
       throw refusal(messageOf(error))
-    })
+    }
     const missing = [...partsOf(copy), join(copy.folder, label)].find(part => !existsSync(part))
     if (missing) throw refusal(`it lacks ${basename(missing)}`)
     for (const part of partsOf(copy)) await rename(part, join(home.folder, basename(part)))
