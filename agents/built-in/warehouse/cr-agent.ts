@@ -40,6 +40,11 @@ export class CRAgent extends RootAgent<Mission> {
     this.report({ peer, reason })
   }
 
+  /** No one would retry it, and the `DLAgent` replaces an agent that falls silent. */
+  onError(): void {
+    this.finish()
+  }
+
   private report(content: Finding): void {
     this.send(this.state.librarian, {
       performative: 'inform',
