@@ -22,8 +22,8 @@ export interface Ran {
 }
 
 export class PeerProcess {
-  /** Calls the API directly, which is much quicker than starting a command. */
-  readonly client: Client
+  /** Calls the API directly, which is much quicker than a command. A namespace needs a relay. */
+  client: Client
   ready = { name: '', peerId: '', addresses: [] as string[], api: '', pid: 0 }
   /** All that the peer has written to standard error. */
   log = ''
@@ -181,8 +181,13 @@ export class PeerProcess {
 
 /** A temporary folder, and the peers that live in it. */
 export class Lab {
-  readonly folder = mkdtempSync(join(tmpdir(), 'are-lab-'))
-  private readonly peers: PeerProcess[] = []
+  readonly peers: PeerProcess[] = []
+  private made: string | undefined
+
+  get folder(): string {
+    this.made ??= mkdtempSync(join(tmpdir(), 'are-lab-'))
+    return this.made
+  }
 
   peer(name: string, prefix?: string[]): PeerProcess {
     const peer = new PeerProcess(name, join(this.folder, `home-${this.peers.length}`), prefix)

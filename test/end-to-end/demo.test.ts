@@ -1,0 +1,23 @@
+import assert from 'node:assert/strict'
+import { mkdirSync, readdirSync } from 'node:fs'
+import { useLab } from './scene.ts'
+
+describe('are demo', () => {
+  const lab = useLab()
+
+  it('shows a search that travels between three peers, and leaves nothing behind', async function () {
+    this.timeout(180_000)
+    const temporary = lab.path('tmp')
+    mkdirSync(temporary)
+    const user = lab.peer('unused', ['env', `TMPDIR=${temporary}`])
+    const { status, stdout, stderr } = await user.are('demo')
+    assert.equal(status, 0, stderr)
+    assert.match(stderr, /✓ lab-1.*\n.*✓ lab-2.*\n.*✓ lab-3/)
+    assert.match(stdout, /^commander\t/m)
+    assert.match(stderr, /are invite/)
+    assert.deepEqual(readdirSync(temporary), [])
+    for (const [, pid] of stderr.matchAll(/pid (\d+)/g)) {
+      assert.throws(() => process.kill(Number(pid), 0), { code: 'ESRCH' })
+    }
+  })
+})
