@@ -92,7 +92,7 @@ const pageInput = oneAgent.extend({
   wait: z.boolean().default(false),
 })
 
-interface Page<T> {
+export interface Page<T> {
   items: T[]
   /** The agent has ended, so an empty page is the last. */
   ended: boolean
