@@ -6,7 +6,8 @@ import type { SearchAnswer } from '../agents/formats/search.ts'
 import { perform } from './doors/api/operations.ts'
 import { bundleAgent } from './doors/bundling/bundle-agent.ts'
 import { AreError } from './errors.ts'
-import { openPeer, type PeerOptions } from './peer.ts'
+import { openPeer } from './peer.ts'
+import type { PeerOptions } from './peer-options.ts'
 
 export { AreError, type PeerOptions }
 

@@ -17,6 +17,7 @@ import { loadSeed } from './home/key-file.ts'
 import { homeAt } from './home/layout.ts'
 import { openStore } from './home/open-store.ts'
 import { bindAsBefore, chooseName, settingsIn } from './home/settings.ts'
+import type { PeerOptions } from './peer-options.ts'
 import { systemClock as clock } from './platform/clock.ts'
 import type { Log } from './platform/log.ts'
 import { distFile } from './platform/sandbox/dist-file.ts'
@@ -26,21 +27,6 @@ import { resourcesService } from './services/resources.ts'
 import { Exchange } from './services/warehouse/exchange.ts'
 import { warehouseService } from './services/warehouse/service.ts'
 import { Warehouse } from './services/warehouse/warehouse.ts'
-
-/** Name, addresses and `mdns` are remembered in the home, and may be left out after the first start. */
-export interface PeerOptions {
-  /** The folder that holds the peer. The default is `ARE_HOME`, or else `~/.are`. */
-  home?: string
-  /** The default is the machine's name. */
-  name?: string
-  /** Multiaddrs for other peers. The default is a free port on every IPv4 address. */
-  listen?: string[]
-  /** `HOST:PORT` for the local API. The default is a free port on loopback. */
-  api?: string
-  mdns?: boolean
-  /** A token from `invite`. */
-  join?: string
-}
 
 export interface OpenPeer extends PeerParts {
   /** Resolves once the peer has stopped and its API has closed. */

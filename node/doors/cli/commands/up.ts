@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import type { PeerOptions } from '../../../peer.ts'
+import type { PeerOptions } from '../../../peer-options.ts'
 import { repeated } from '../parsers.ts'
 import type { Session } from '../session.ts'
 import { colours, note, noteColours, say } from '../terminal.ts'

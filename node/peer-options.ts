@@ -1,0 +1,16 @@
+// Apart from peer.ts, so that the public declarations import none of the peer's insides.
+
+/** Name, addresses and `mdns` are remembered in the home, and may be left out after the first start. */
+export interface PeerOptions {
+  /** The folder that holds the peer. The default is `ARE_HOME`, or else `~/.are`. */
+  home?: string
+  /** The default is the machine's name. */
+  name?: string
+  /** Multiaddrs for other peers. The default is a free port on every IPv4 address. */
+  listen?: string[]
+  /** `HOST:PORT` for the local API. The default is a free port on loopback. */
+  api?: string
+  mdns?: boolean
+  /** A token from `invite`. */
+  join?: string
+}
