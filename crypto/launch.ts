@@ -11,11 +11,16 @@ const launchSchema = z.object({
   exportName: z.string(),
   args: z.string(),
   name: z.string(),
-  home: publicKeySchema,
+
   /** The process ID. It tells apart agents that bore one name at different times. */
   born: countSchema,
-  launchedAt: countSchema,
+  /** A renewal is the same launch, signed later with other limits. */
+  signedAt: countSchema,
   expiresAt: countSchema.optional(),
+  /** A child starts with the hops that its ancestors had made. */
+  maxHops: countSchema.optional(),
+  /** What `this.seal` encrypts to. */
+  sealingKey: publicKeySchema.optional(),
   /** One of a peer's own built-in agents. Its children may travel. */
   stationary: z.boolean(),
 })

@@ -1,4 +1,6 @@
+import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
+import { hashOf } from './hash.ts'
 import { isSignedBy, publicKeySchema, type Signer } from './keys.ts'
 import { bytesSchema, pack, unpack } from './packing.ts'
 import { Rejection } from './rejection.ts'
@@ -11,6 +13,9 @@ export const signedSchema = z.object({
 
 /** A value as the exact bytes that were signed, so that no one has to encode it alike again. */
 export type Signed = z.infer<typeof signedSchema>
+
+/** An agent brings the same launch and bundle at every hop, and a hash is far cheaper than a check. */
+const verified = new LRUCache<string, true>({ max: 4000 })
 
 const versionSchema = z.object({ version: z.int().positive() })
 
@@ -40,9 +45,12 @@ export class SignedKind<T> {
 
   /** Checks that `signed.signer` signed it. Whether to trust that key is the caller's decision. */
   open(signed: Signed): T {
-    if (!isSignedBy(signed.signer, Buffer.concat([this.prefix, signed.bytes]), signed.signature)) {
+    const message = Buffer.concat([this.prefix, signed.bytes])
+    const key = `${signed.signer} ${hashOf(signed.signature)} ${hashOf(message)}`
+    if (!verified.get(key) && !isSignedBy(signed.signer, message, signed.signature)) {
       throw new Rejection(`The ${this.purpose} was changed after it was signed.`)
     }
+    verified.set(key, true)
     return this.read(signed)
   }
 

@@ -3,7 +3,7 @@ import { chunkBytes } from '../crypto/bundle.ts'
 import { hashSchema } from '../crypto/hash.ts'
 import { bytesSchema, countSchema, pack, unpack } from '../crypto/packing.ts'
 import { signedSchema } from '../crypto/signed.ts'
-import { positionSchema } from './position.ts'
+import { logSchema, positionSchema } from './position.ts'
 import { settledSchema } from './settled.ts'
 
 /** Each attempt to move has its own id, counted by the sender. */
@@ -32,8 +32,8 @@ const offerSchema = z.object({
   incarnation: z.string().max(64),
   launch: signedSchema,
   bundle: signedSchema,
-  /** The sender's travel-log entry, which names the agent, its epoch and the hop. */
-  entry: signedSchema,
+  /** Its last entry is the sender's, and names the agent, its epoch and the hop. */
+  log: logSchema,
   dataHash: hashSchema,
   dataBytes: z.int().positive(),
 })

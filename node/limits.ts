@@ -94,11 +94,19 @@ export const agentLimits = {
   residents: 100_000,
   /** For an agent without a chosen name. A named one has no expiry by default. */
   lifetimeMs: 30 * day,
+  /** Likewise. */
+  hops: 10_000_000,
+  renewalsAtOnce: 64,
+  /** However much an owner has overspent, they have credit again after this long. */
+  longestDebtMs: 10 * minute,
+  /** What an agent counts for in its owner's storage, besides its data. */
+  recordBytes: 4 * KiB,
   timers: 10_000,
   timerBytes: 16 * MiB,
   questions: 10_000,
   askTimeoutMs: 30 * second,
   jobs: 16,
+  childrenPerTurn: 1000,
   setAside: 1000,
   setAsideBytes: 16 * MiB,
   /** All that travels besides the bundle. The other limits keep an agent below this. */

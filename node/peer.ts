@@ -1,4 +1,5 @@
 // The one place where the parts of a peer are wired together.
+import { sealingKeysOf } from '../crypto/sealing.ts'
 import './platform/polyfill.ts'
 import { randomBytes } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
@@ -9,6 +10,8 @@ import { station } from './core/management/birth.ts'
 import { incarnationOf } from './core/persistence/restoration.ts'
 import { openMesh } from './core/security/mesh.ts'
 import type { PeerParts } from './doors/api/operation.ts'
+import { perform } from './doors/api/operations.ts'
+import { serveRelay } from './doors/api/relay.ts'
 import { routesFor } from './doors/api/routes.ts'
 import { listenAt } from './doors/api/server.ts'
 import { AreError } from './errors.ts'
@@ -67,7 +70,9 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     await writeContact(home, { name, pid: process.pid })
     await rm(home.scratch, { recursive: true, force: true })
     const seed = await loadSeed(home.peerKey, !remembered)
-    const owner = ownerSigner(await loadSeed(home.ownerKey, !remembered))
+    const ownerSeed = await loadSeed(home.ownerKey, !remembered)
+    const owner = ownerSigner(ownerSeed)
+    const sealing = sealingKeysOf(ownerSeed)
     const warehouse = await Warehouse.open({ store, clock, folder: home.warehouse })
 
     const api = options.api ?? remembered?.api.asked ?? '127.0.0.1:0'
@@ -96,7 +101,14 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
 
     const sandbox = openSandbox({ log })
     const { network, members } = mesh
-    const core = new Core({ ...common, network, members, sandbox, signer: peerSigner(seed) })
+    const core = new Core({
+      ...common,
+      network,
+      members,
+      sandbox,
+      signer: peerSigner(seed),
+      sealingKey: sealing.publicKey,
+    })
     // A peer whose disk has failed drops off the network, so that no one waits for it.
     let silenced: Promise<unknown> | undefined
     const silence = (): Promise<unknown> => {
@@ -124,11 +136,13 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       home,
       warehouse,
       exchange,
+      sealing,
       apiUrl,
       stop,
       startedAt: clock.now(),
       halted: halting.signal,
     }
+    serveRelay(parts, (name, input) => perform(parts, name, input))
     const token = randomBytes(32).toString('base64url')
     server.serve(routesFor(parts, token))
     await writeContact(home, { name, pid: process.pid, api: { url: server.url, token } })

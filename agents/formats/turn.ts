@@ -26,6 +26,8 @@ export interface TurnInput {
   name: string
   processId: string
   epoch: number
+  /** What `this.seal` encrypts to. */
+  sealingKey?: string
   here: string
   peers: { name: string; reachable: boolean }[]
   /** Absent before the first turn. */

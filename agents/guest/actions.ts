@@ -1,6 +1,6 @@
 import type { Draft, Message } from '../formats/message.ts'
 import { agentName, agentNamePattern, childProcessId, homeOf } from '../formats/names.ts'
-import type { Effect, TurnInput } from '../formats/turn.ts'
+import type { Effect, Encoded, TurnInput } from '../formats/turn.ts'
 import { type Deadline, type SpawnOptions, type TurnActions, turnOf } from '../sdk/turn-link.ts'
 import { type Agent, agentClass, type BundleExports, stemOf } from './agent-class.ts'
 import * as check from './arguments.ts'
@@ -11,6 +11,7 @@ export interface Surroundings {
   bundleExports: BundleExports
   calls: ServiceCalls
   log(line: string): void
+  seal(value: Encoded): string
 }
 
 /** Turns what an agent asks for into the effects of its turn. */
@@ -122,6 +123,10 @@ export class Actions implements TurnActions {
   checkpoint(): void {
     if (this.effects.some(effect => effect.kind === 'checkpoint')) return
     this.effects.push({ kind: 'checkpoint' })
+  }
+
+  seal(value: unknown): string {
+    return this.surroundings.seal(check.encodedArgument('seal', 'value', value))
   }
 
   use(service: string): unknown {

@@ -10,6 +10,7 @@ import { RunningTurn } from './turn.ts'
 interface Host extends GlobalsHost {
   /** Returns the id under which `answer` will be called. */
   call(service: string, method: string, args: Encoded): number
+  seal(value: Encoded): string
 }
 
 type ModuleFactory = (
@@ -53,7 +54,7 @@ export function describe(exportName: string): string {
 export function begin(inputJson: string, state: Encoded | undefined): void {
   const input: TurnInput = JSON.parse(inputJson)
   input.state = state
-  turn = new RunningTurn(bundleExports, input, { callService, log: host.log })
+  turn = new RunningTurn(bundleExports, input, { callService, log: host.log, seal: host.seal })
   // The text has been decoded, and may be a quarter of the memory.
   input.state = undefined
 }

@@ -13,6 +13,7 @@ const restTicks = 32
 export interface TurnHost {
   callService: ServiceCall
   log(line: string): void
+  seal(value: Encoded): string
   /** The handler or a service call has settled. */
   onProgress?(): void
 }
@@ -28,6 +29,9 @@ export async function runTurn(
   const turn = new RunningTurn(bundleExports, input, {
     callService,
     log: line => logs.push(line),
+    seal() {
+      throw new Error('this.seal works only in the sandbox.')
+    },
     onProgress: () => wake(),
   })
   // Work that the handler did not await may make its next call a few microtasks later.
@@ -99,7 +103,12 @@ export class RunningTurn {
       if (input.state !== undefined) agent.state = decode(input.state)
       // A redeclared field, as in `state!: State`, has just been reset to undefined.
       else if (agent.state === undefined) agent.state = {}
-      const actions = new Actions(agent, input, { bundleExports, calls: this.calls, log: host.log })
+      const actions = new Actions(agent, input, {
+        bundleExports,
+        calls: this.calls,
+        log: host.log,
+        seal: host.seal,
+      })
       Object.defineProperty(agent, turnLink, { value: actions })
       this.live = { agent, actions }
 

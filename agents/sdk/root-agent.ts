@@ -112,6 +112,14 @@ export abstract class RootAgent<State = Record<string, unknown>> {
     turnOf(this, 'checkpoint').checkpoint()
   }
 
+  /**
+   * Encrypts a value to the agent's owner. The text travels like any other; no later host can read
+   * it, nor can the agent. It is opened wherever it stands in what the owner is shown at home.
+   */
+  seal(value: unknown): string {
+    return turnOf(this, 'seal').seal(value)
+  }
+
   /** A service of the present peer, for this turn. */
   use<Name extends keyof Services>(service: Name): Service<Name> {
     return turnOf(this, 'use').use(service) as Service<Name>

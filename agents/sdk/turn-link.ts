@@ -30,6 +30,7 @@ export interface TurnActions {
   emit(value: unknown): void
   log(values: unknown[]): void
   checkpoint(): void
+  seal(value: unknown): string
   use(service: string): unknown
   finish(result: unknown): void
 }

@@ -134,7 +134,7 @@ export class Calls {
       const read = (schema: z.ZodType): unknown => conform(call.body, schema, `The call "${name}"`)
       bytes = encode({ version: 1, kind: 'answer', id, body: await this.handle(name, read, from) })
     } catch (error) {
-      const { code, message } = this.explain(error)
+      const { code, message } = this.explain(error, from)
       bytes = encode({ version: 1, kind: 'error', id, code, message: message.slice(0, 8192) })
     }
     this.core.sendWhenDurable(from, 'calls', bytes)
@@ -149,9 +149,16 @@ export class Calls {
     return this.core.store.atomically(() => served.handle(read(served.request), from))
   }
 
-  private explain(error: unknown): AreError {
+  private explain(error: unknown, from: PublicKey): AreError {
     if (error instanceof AreError) return error
-    if (error instanceof Rejection) return new AreError('invalid', error.message)
+    if (error instanceof Rejection) {
+      this.core.audit.record({
+        kind: 'tampering',
+        peer: this.core.nameOf(from),
+        reason: error.message,
+      })
+      return new AreError('invalid', error.message)
+    }
     this.core.log.error({ err: error }, 'A call failed')
     return new AreError('internal', `${this.core.members.self.name} failed. Its log says why.`)
   }

@@ -37,8 +37,11 @@ import { Counters } from './persistence/counters.ts'
 import { Residents } from './persistence/residents.ts'
 import { finishRestore } from './persistence/restoration.ts'
 import { Audit } from './security/audit.ts'
+import { Authority } from './security/authority.ts'
+import { Credits } from './security/credits.ts'
 import type { Members } from './security/members.ts'
 import { defaultPolicy, type Policy } from './security/policy.ts'
+import { serveStatements } from './security/statements.ts'
 import { Signals } from './signals.ts'
 import { Tasks } from './tasks.ts'
 
@@ -53,6 +56,8 @@ export interface Surroundings {
   /** The peer's key. */
   signer: Signer
   owner: Signer
+  /** The owner's public key for sealed data. */
+  sealingKey?: string
   incarnation: string
 }
 
@@ -69,6 +74,8 @@ export class Core {
   /** Replaced whenever the configuration changes. */
   policy: Policy = defaultPolicy
   readonly audit: Audit
+  readonly authority: Authority
+  readonly credits: Credits
   readonly tasks: Tasks
   readonly signals: Signals
   readonly counters: Counters
@@ -100,6 +107,8 @@ export class Core {
     Object.assign(this, surroundings)
     const { store } = surroundings
     this.audit = new Audit(surroundings)
+    this.authority = new Authority(this)
+    this.credits = new Credits(this)
     this.tasks = new Tasks(surroundings)
     this.signals = new Signals(this.tasks)
     this.counters = new Counters(store)
@@ -126,7 +135,7 @@ export class Core {
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
     this.arrivals = new Arrivals(this)
-    for (const serve of [serveDeliveries, serveOrders, serveCensus]) serve(this)
+    for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements]) serve(this)
   }
 
   /** Takes up the stored work. The network must not be connected before this has resolved. */
@@ -157,7 +166,7 @@ export class Core {
   }
 
   nameOf(peer: PublicKey): string {
-    return this.members.get(peer)?.name ?? peer
+    return this.members.ever(peer)?.name ?? peer
   }
 
   private linkUp(peer: PublicKey): void {
@@ -181,7 +190,11 @@ export class Core {
       else this.transfers.receive(peer, frame.body)
     } catch (error) {
       if (!(error instanceof Rejection)) throw error
-      this.log.warn({ peer: this.nameOf(peer) }, `Ignored a frame. ${error.message}`)
+      this.audit.record({
+        kind: 'tampering',
+        peer: this.nameOf(peer),
+        reason: `Ignored a frame. ${error.message}`,
+      })
     }
   }
 }

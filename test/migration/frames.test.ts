@@ -11,9 +11,9 @@ const peer = 'A'.repeat(43)
 const bytes = Buffer.from([1, 2, 3])
 const hash = hashOf(bytes)
 const signed = { bytes, signer: peer, signature: bytes }
-const newer = { born: 1, epoch: 0, hop: 2, peer, ended: false }
+const newer = { born: 1, epoch: 0, hop: 2, peer, ended: false, log: [] }
 const refusal = { kind: 'failed', reason: 'A newer copy exists.', transient: false, newer } as const
-const credentials = { incarnation: 'first', launch: signed, bundle: signed, entry: signed }
+const credentials = { incarnation: 'first', launch: signed, bundle: signed, log: [signed] }
 
 const frames: Frame[] = [
   {

@@ -12,9 +12,9 @@ const positions = fc.record({
 })
 
 describe('positions', () => {
-  it('rank by birth, then epoch, then having ended, then hop', () => {
+  it('rank by birth, then epoch, then hop, then having ended', () => {
     const first = { born: 0, epoch: 0, hop: 0, ended: false, peer: 'a' }
-    const steps = [{}, { hop: 9 }, { ended: true }, { epoch: 9 }, { born: 1 }]
+    const steps = [{}, { ended: true }, { hop: 9 }, { epoch: 9 }, { born: 1 }]
     const rising = steps.map(step => ({ ...first, ...step }))
     for (const [at, position] of rising.entries()) assert.ok(isNewer(position, rising[at - 1]))
   })

@@ -1,17 +1,18 @@
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
-import type { Signed } from '../../../crypto/signed.ts'
-import { signedTravelEntry } from '../../../crypto/travel-log.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import type { Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
-import { Maps } from '../../platform/store/maps.ts'
-import { keyOf, Table } from '../../platform/store/table.ts'
+import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import type { Letter, Sender } from '../mail/letter.ts'
 import { Retention } from '../persistence/retention.ts'
+import { lastOf } from '../security/custody.ts'
 import { isDesk } from './desks.ts'
 import { Journal } from './journal.ts'
-import type { Outcome, Report } from './reports.ts'
+import { hashOfOutcome, type Outcome, type Report } from './reports.ts'
+import { Trails } from './trails.ts'
 
 export interface Docked {
   name: string
@@ -38,8 +39,9 @@ export class Dock {
   readonly events: Journal<{ value: Encoded }>
   readonly logs: Journal<LogLine>
   readonly outcomes: Table<Outcome>
+  readonly trails: Trails
   private readonly records: Table<Docked>
-  private readonly trails: Maps<Signed>
+
   private readonly heardFromPeers: Table<number>
   private readonly ended: Retention
 
@@ -50,7 +52,7 @@ export class Dock {
     this.logs = new Journal(store, 'log', logLines, line => line.text.length + 64)
     this.outcomes = new Table(store, 'outcome')
     this.records = new Table(store, 'docked')
-    this.trails = new Maps(store, 'trail')
+    this.trails = new Trails(core)
     this.heardFromPeers = new Table(store, 'heard-from-peer')
     this.ended = new Retention(core, 'ended', endedAgents, name => this.forget(name))
   }
@@ -82,56 +84,69 @@ export class Dock {
     return epoch
   }
 
-  /** The signed travel-log entries that are still kept, in the order of the journey. */
-  trail(name: string): Signed[] {
-    const byHop = this.trails.entries(name).sort(([one], [other]) => (one < other ? -1 : 1))
-    return byHop.map(([, entry]) => entry)
+  /** The caller has checked that the peer holds the sender. */
+  receive(from: PublicKey, sender: Sender, letters: Letter[]): void {
+    const { name, position } = sender
+    if (isDesk(name)) this.hearPeer(from, sender, letters)
+    else if (position && homeOf(name) === this.core.members.self.name)
+      this.hearAgent(name, position, letters)
   }
 
-  receive(sender: Sender, letters: Letter[]): void {
-    if (isDesk(sender.name)) this.hearPeer(sender, letters)
-    else if (homeOf(sender.name) === this.core.members.self.name) this.hearAgent(sender, letters)
-  }
-
-  private hearPeer(sender: Sender, letters: Letter[]): void {
+  private hearPeer(from: PublicKey, sender: Sender, letters: Letter[]): void {
     for (const { seq, report } of letters) {
       if (seq <= (this.heardFromPeers.get(sender.name) ?? 0)) continue
       this.heardFromPeers.put(sender.name, seq)
-      if (report?.kind === 'moved') this.noteMove(report.name, report.position, report.entry)
+      if (report?.kind === 'moved') this.noteMove(from, report.name, report.position)
     }
   }
 
-  private noteMove(name: string, position: Position, entry: Signed | undefined): void {
+  private noteMove(from: PublicKey, name: string, position: Position): void {
     const { positions, members } = this.core
-    if (homeOf(name) !== members.self.name) return
-    positions.learn(name, position)
+    if (homeOf(name) !== members.self.name || !positions.hear(from, name, position)) return
     // A late report must not bring back the record of an agent that is long over.
     if (!this.get(name) && positions.get(name)?.ended) return
-    if (!this.register(name, position.born) || !entry) return
-    const { epoch, hop } = signedTravelEntry.read(entry)
-    this.trails.put(name, keyOf(epoch, hop), entry)
-    const oldest = this.trails.first(name)
-    if (oldest && this.trails.size(name) > retentionLimits.traceEntries) {
-      this.trails.delete(name, oldest.key)
-    }
+    if (this.register(name, position.born)) this.trails.note(name, position)
   }
 
-  private hearAgent({ name, born, epoch }: Sender, letters: Letter[]): void {
+  private hearAgent(name: string, position: Position, letters: Letter[]): void {
+    const { born, epoch } = position
     let docked = this.register(name, born)
     const known = this.core.positions.get(name)
     if (!docked || epoch < docked.heard.epoch || (known?.born === born && epoch < known.epoch))
       return
+    this.trails.note(name, position)
     for (const { seq, report } of letters) {
       const isRepeat: boolean = epoch === docked.heard.epoch && seq <= docked.heard.seq
       if (isRepeat || !report || docked.endedAt !== undefined) continue
-      docked = { ...docked, ...this.file(docked, report), heard: { epoch, seq } }
+      docked = { ...docked, ...this.fileOrRefuse(docked, position, report), heard: { epoch, seq } }
     }
     this.records.put(name, docked)
     this.core.signals.raise(`dock:${name}`)
   }
 
-  private file({ name, born, eventsBefore }: Docked, report: Report): Partial<Docked> | undefined {
-    const { checkpoints, positions, members, clock } = this.core
+  /** One bad report, perhaps slipped in by an earlier host, must not hold up those behind it. */
+  private fileOrRefuse(
+    docked: Docked,
+    position: Position,
+    report: Report,
+  ): Partial<Docked> | undefined {
+    const { store, audit } = this.core
+    try {
+      return store.atomically(() => this.file(docked, position, report))
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      const peer = this.core.nameOf(position.peer)
+      audit.record({ kind: 'tampering', peer, agent: docked.name, reason: error.message })
+      return undefined
+    }
+  }
+
+  private file(
+    { name, eventsBefore }: Docked,
+    position: Position,
+    report: Report,
+  ): Partial<Docked> | undefined {
+    const { checkpoints, clock } = this.core
     switch (report.kind) {
       case 'event':
         this.events.append(name, { value: report.value }, eventsBefore)
@@ -141,19 +156,16 @@ export class Dock {
         for (const text of report.lines) this.logs.append(name, { at, peer, level, text })
         return undefined
       }
-      case 'checkpoint': {
-        // A child's host may be lost before its own report of the birth has left.
-        const { epoch, hop } = report.label
-        const peer = members.named(report.label.peer)?.key
-        if (peer) positions.learn(name, { born, epoch, hop, peer, ended: false })
+      case 'checkpoint':
         checkpoints.receive(name, report)
         return undefined
-      }
       case 'failure':
         return { failure: report.error }
       case 'end':
+        if (!position.ended || lastOf(position).entry.stateOut !== hashOfOutcome(report.outcome)) {
+          throw new Rejection('Refused a result that the last host has not signed.')
+        }
         this.outcomes.put(name, report.outcome)
-        positions.learn(name, report.position)
         this.ended.keep(name)
         checkpoints.clear(name)
         return { failure: undefined, endedAt: clock.now() }

@@ -1,10 +1,13 @@
 import { homeOf } from '../../../agents/formats/names.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import { idOf } from '../persistence/resident.ts'
 import { Retention } from '../persistence/retention.ts'
+import { openLog, UnknownMember } from '../security/custody.ts'
 import { isDesk } from './desks.ts'
 
 /** The newest position known for each name: the HAD's entries and the forwarding pointers alike. */
@@ -29,11 +32,33 @@ export class Positions {
   get(name: string): Position | undefined {
     if (!isDesk(name)) return this.known.get(name)
     const peer = this.core.members.named(homeOf(name))?.key
-    return peer === undefined ? undefined : { born: 0, epoch: 0, hop: 0, peer, ended: false }
+    return peer === undefined
+      ? undefined
+      : { born: 0, epoch: 0, hop: 0, peer, ended: false, log: [] }
   }
 
-  learn(name: string, position: Position | undefined): void {
-    if (!position || isDesk(name)) return
+  /** Takes another peer's word only as far as the travel log bears it out. Returns whether it does. */
+  hear(from: PublicKey, name: string, position: Position | undefined): boolean {
+    if (!position || isDesk(name)) return false
+    try {
+      const proven = openLog(this.core.members, position.log)
+      const isSame = !isNewer(position, proven.position) && !isNewer(proven.position, position)
+      if (proven.name !== name || proven.position.peer !== position.peer || !isSame) {
+        throw new Rejection('The travel log shows another position.')
+      }
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      const kind = error instanceof UnknownMember ? 'refusal' : 'tampering'
+      const reason = `Refused a position. ${error.message}`
+      this.core.audit.record({ kind, peer: this.core.nameOf(from), agent: name, reason })
+      return false
+    }
+    this.learn(name, position)
+    return true
+  }
+
+  /** For a position that this peer has made or checked itself. */
+  learn(name: string, position: Position): void {
     const before = this.known.get(name)
     if (!isNewer(position, before)) return
     this.known.put(name, position)

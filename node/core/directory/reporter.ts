@@ -1,5 +1,5 @@
 import { homeOf } from '../../../agents/formats/names.ts'
-import type { Signed } from '../../../crypto/signed.ts'
+
 import type { Position } from '../../../migration/position.ts'
 import { callLimits, mailLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
@@ -50,8 +50,8 @@ export class Reporter {
   }
 
   /** In the peer's own name, since the agent may be gone before the home confirms it. */
-  moved(name: string, position: Position, entry?: Signed): void {
-    const report: Report = { kind: 'moved', name, position, entry }
+  moved(name: string, position: Position): void {
+    const report: Report = { kind: 'moved', name, position }
     const expiresAt = this.core.clock.now() + mailLimits.expiryMs
     this.core.post.enqueueFromHad(
       dockOf(name),

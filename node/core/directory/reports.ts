@@ -1,7 +1,9 @@
 // What an agent's home is told. Reports travel as mail, so a home that is off blocks nothing.
+
 import { z } from 'zod'
+import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { bytesSchema, countSchema } from '../../../crypto/packing.ts'
-import { signedSchema } from '../../../crypto/signed.ts'
+
 import { positionSchema } from '../../../migration/position.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 
@@ -28,7 +30,6 @@ export const reportSchema = z.discriminatedUnion('kind', [
     kind: z.literal('moved'),
     name: agentNameSchema,
     position: positionSchema,
-    entry: signedSchema.optional(),
   }),
   z.object({ kind: z.literal('event'), value: z.string() }),
   z.object({
@@ -47,9 +48,14 @@ export const reportSchema = z.discriminatedUnion('kind', [
     parts: countSchema,
     bytes: bytesSchema,
   }),
-  z.object({ kind: z.literal('end'), position: positionSchema, outcome: outcomeSchema }),
+  z.object({ kind: z.literal('end'), outcome: outcomeSchema }),
 ])
 
 export type Report = z.infer<typeof reportSchema>
 export type Outcome = z.infer<typeof outcomeSchema>
 export type CheckpointLabel = z.infer<typeof checkpointLabelSchema>
+
+/** What the last entry of the travel log says of the outcome. */
+export function hashOfOutcome(outcome: Outcome): Hash {
+  return hashOf('result' in outcome ? `result ${outcome.result}` : `error ${outcome.error}`)
+}

@@ -41,15 +41,15 @@ export class Sightings {
       if (wanted) this.want(name, from)
       return { position: positions.get(name), completeSince: positions.completeSince }
     })
-    calls.serve(sighted, async ({ name, position }) => {
-      positions.learn(name, position)
+    calls.serve(sighted, async ({ name, position }, from) => {
+      positions.hear(from, name, position)
       signals.raise(`sighted:${name}`)
       if (pursuit.isUnderWay(name))
         await signals.wait([`pursued:${name}`], directoryLimits.sightingMs)
       return {}
     })
-    calls.serve(recovered, news => {
-      for (const { name, position } of news) positions.learn(name, position)
+    calls.serve(recovered, (news, from) => {
+      for (const { name, position } of news) positions.hear(from, name, position)
       return {}
     })
   }
@@ -62,7 +62,7 @@ export class Sightings {
       { name, wanted },
       directoryLimits.seekTimeoutMs,
     )
-    positions.learn(name, answer?.position)
+    positions.hear(peer, name, answer?.position)
     return answer
   }
 

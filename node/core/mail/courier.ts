@@ -8,6 +8,7 @@ import type { Core } from '../core.ts'
 import { isDesk } from '../directory/desks.ts'
 import type { Reached } from '../directory/pursuit.ts'
 import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
+import { isStranger } from '../security/access.ts'
 import { deliver } from './delivery.ts'
 import { reaches, type Sender } from './letter.ts'
 import { never } from './outboxes.ts'
@@ -131,7 +132,7 @@ export class Courier {
     if (!answer) return undefined
     outboxes.setTried(id, name, tried)
     if (answer.kind === 'elsewhere') {
-      positions.learn(name, answer.position)
+      positions.hear(peer, name, answer.position)
       return undefined
     }
     const through = Math.min(answer.through, last.seq)
@@ -154,9 +155,11 @@ export class Courier {
   private senderOf(id: AgentId): Sender | undefined {
     const name = nameOf(id)
     if (isDesk(name)) return { name, born: 0, epoch: 0, owner: this.core.members.self.owner }
-    const resident = this.core.residents.get(id)
-    if (!resident || isFrozen(resident)) return undefined
-    return { name, born: resident.born, epoch: resident.epoch, owner: resident.owner }
+    const { residents, members } = this.core
+    const resident = residents.get(id)
+    if (!resident || isFrozen(resident) || isStranger(members, resident.owner)) return undefined
+    const { born, epoch, owner } = resident
+    return { name, born, epoch, owner, position: residents.positionOf(resident) }
   }
 
   private explain(receiver: string, why: 'ended' | 'unknown'): string {

@@ -1,14 +1,19 @@
 // The receiving end of mail.
 import { z } from 'zod'
 import { homeOf } from '../../../agents/formats/names.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import { positionSchema } from '../../../migration/position.ts'
+import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
 import { defineCall } from '../calls.ts'
 import type { Core } from '../core.ts'
 import { isDesk, isHad } from '../directory/desks.ts'
-import { agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
-import { letterSchema, senderSchema } from './letter.ts'
+import { type AgentId, agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
+import { isStranger } from '../security/access.ts'
+import type { Intake } from './inboxes.ts'
+import { type Letter, letterSchema, type Sender, senderSchema, sizeOf } from './letter.ts'
 
 export const deliver = defineCall({
   name: 'deliver',
@@ -25,25 +30,68 @@ export const deliver = defineCall({
 })
 
 export function serveDeliveries(core: Core): void {
-  core.calls.serve(deliver, ({ to, sender, letters }) => {
-    const { members, residents, inboxes, positions } = core
+  core.calls.serve(deliver, ({ to, sender, letters }, from) => {
+    const { members, residents, inboxes, positions, credits } = core
     const id = idOf(to)
+    const taken = (intake: Intake): Intake & { kind: 'taken' } => ({ kind: 'taken', ...intake })
+    const elsewhere = { kind: 'elsewhere', position: positions.get(to.name) } as const
+    if (from !== members.self.key && !isHeldBy(core, from, sender)) return elsewhere
+
     if (isDesk(to.name) && homeOf(to.name) === members.self.name) {
       if (isHad(to.name)) {
-        core.dock.receive(sender, letters)
-        return { kind: 'taken', through: letters.at(-1)?.seq ?? 0, forgotten: false } as const
+        core.dock.receive(from, sender, letters)
+        return taken({ through: letters.at(-1)?.seq ?? 0, forgotten: false })
       }
-      const intake = inboxes.accept(id, sender, letters)
+      const intake = accept(core, id, sender, letters)
       for (let message = inboxes.shift(id); message; message = inboxes.shift(id)) {
         core.userDesk.take(message)
       }
-      return { kind: 'taken', ...intake } as const
+      return taken(intake)
     }
     const resident = residents.get(id)
-    if (!resident || resident.ended || isFrozen(resident)) {
-      return { kind: 'elsewhere', position: positions.get(to.name) } as const
+    if (!resident || resident.ended || isFrozen(resident) || isStranger(members, resident.owner)) {
+      return elsewhere
     }
     core.scheduler.poke(id)
-    return { kind: 'taken', ...inboxes.accept(id, sender, letters) } as const
+    const isOverBudget =
+      credits.excess(resident.owner) !== undefined && inboxes.load(id).letters > 0
+    return taken(accept(core, id, sender, isOverBudget ? [] : letters))
   })
+}
+
+/** Mail from another peer is paid for here too. A sender without credit has to wait. */
+function accept(core: Core, id: AgentId, sender: Sender, offered: Letter[]): Intake {
+  const { credits, inboxes, policy, members } = core
+  const isForeign = sender.position?.peer !== members.self.key
+  const letters = isForeign && credits.waitMs(sender.owner) > 0 ? [] : offered
+  const intake = inboxes.accept(id, sender, letters)
+  const taken = isForeign ? letters.filter(letter => letter.seq <= intake.through) : []
+  const mail = taken.length * policy.credits.prices.message
+  if (taken.length > 0)
+    credits.charge(sender.owner, { mail, storage: credits.storagePrice(sizeOf(taken)) })
+  return intake
+}
+
+/** Throws if the peer never had the sender, and returns false if it has since passed it on. */
+function isHeldBy(
+  core: Core,
+  from: PublicKey,
+  { name, born, epoch, owner, position }: Sender,
+): boolean {
+  const { members, positions } = core
+  const home = members.named(homeOf(name))
+  if (!home) throw new AreError('conflict', `${members.self.name} knows no member ${homeOf(name)}.`)
+  const claimed = isDesk(name) ? { born: 0, epoch: 0, peer: home.key } : position
+  if (
+    home.owner !== owner ||
+    claimed?.peer !== from ||
+    claimed.born !== born ||
+    claimed.epoch !== epoch
+  ) {
+    throw new Rejection(`Refused mail in the name of ${name}, which that peer does not hold.`)
+  }
+  if (!position || isDesk(name)) return true
+  if (!positions.hear(from, name, position)) return false
+  const known = positions.get(name)
+  return !(known?.born === born && known.epoch === epoch && known.hop > position.hop)
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { publicKeySchema } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
+import { positionSchema } from '../../../migration/position.ts'
 import { reportSchema } from '../directory/reports.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 
@@ -47,6 +48,8 @@ export const senderSchema = z.object({
   born: countSchema,
   epoch: countSchema,
   owner: publicKeySchema,
+  /** Shows that the peer holds the sender. A desk needs none. */
+  position: positionSchema.optional(),
 })
 
 export type Sender = z.infer<typeof senderSchema>

@@ -62,6 +62,10 @@ export class Backlog {
     return dropped
   }
 
+  bytes(agent: AgentId): number {
+    return this.urgent.span(agent).bytes + this.setAside.span(agent).bytes
+  }
+
   takeSetAside(agent: AgentId): SetAside[] {
     const all = [...this.setAside.from(agent)]
     this.setAside.clear(agent)

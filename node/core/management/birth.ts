@@ -1,4 +1,5 @@
 // The three ways in which an agent begins: launched, spawned, or built into the peer.
+
 import { agentName, childProcessId, homeOf, stemPattern } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import { agentApiVersion, type Effect, type Encoded } from '../../../agents/formats/turn.ts'
@@ -6,12 +7,14 @@ import { type BundleContent, signedBundle, splitBundle } from '../../../crypto/b
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { type Launch, signedLaunch } from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
+import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, KiB, turnLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import { isDesk } from '../directory/desks.ts'
 import { bundleIdOf, excessOf } from '../persistence/bundles.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
+import { beginLog, branchLog } from '../security/custody.ts'
 
 export interface LaunchOrder {
   content: BundleContent
@@ -21,6 +24,7 @@ export interface LaunchOrder {
   /** Stands alone before the @, without a process ID. */
   name?: string
   lifetimeMs?: number
+  maxHops?: number
 }
 
 /** Returns the agent's full name. */
@@ -36,9 +40,13 @@ export function launch(core: Core, order: LaunchOrder): string {
       order.lifetimeMs ?? (order.name === undefined ? agentLimits.lifetimeMs : undefined)
     const expiresAt =
       lifetimeMs === undefined ? undefined : Math.ceil(core.clock.now() + lifetimeMs)
-    const { exportName, args } = order
+    const {
+      exportName,
+      args,
+      maxHops = order.name === undefined ? agentLimits.hops : undefined,
+    } = order
     const bundle = storeBundle(core, order.content)
-    begin(core, { ...identity, bundle, exportName, args, expiresAt, stationary: false })
+    begin(core, { ...identity, bundle, exportName, args, expiresAt, maxHops, stationary: false })
     return identity.name
   })
 }
@@ -86,11 +94,18 @@ export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 's
     { ...identity, parent: parent.name, detour: isHere ? undefined : effect.at },
     clock.now(),
   )
-  admit(core, child, residents.launches.require(parentId), effect.args)
-  reporter.moved(name, residents.positionOf(residents.require(idOf(child))))
+  const position = branchLog(core, residents.positionOf(parent), name)
+  const inheritedHops = parent.inheritedHops + parent.hop
+  admit(
+    core,
+    { ...child, inheritedHops },
+    { launch: residents.launches.require(parentId), position },
+    effect.args,
+  )
+  reporter.moved(name, position)
 }
 
-type Terms = Omit<Launch, 'api' | 'home' | 'launchedAt'>
+type Terms = Omit<Launch, 'api' | 'signedAt' | 'sealingKey'>
 
 function begin(core: Core, terms: Terms): void {
   const { name, born, exportName } = terms
@@ -99,23 +114,30 @@ function begin(core: Core, terms: Terms): void {
     core.clock.now(),
   )
   core.dock.register(name, born)
-  admit(core, traveller, signLaunch(core, terms), terms.args)
+  const position = beginLog(core, traveller, core.members.self.key)
+  admit(core, traveller, { launch: signLaunch(core, terms), position }, terms.args)
 }
 
-function admit(core: Core, traveller: Traveller, launch: Signed, args: Encoded): void {
+function admit(
+  core: Core,
+  traveller: Traveller,
+  { launch, position }: { launch: Signed; position: Position },
+  args: Encoded,
+): void {
   if (core.residents.isFull) {
     const message = `${core.members.self.name} already holds ${agentLimits.residents} agents, which is the limit. End some first.`
     throw new AreError('conflict', message)
   }
-  const { stationary } = core.residents.add(traveller, launch)
+  const { stationary } = core.residents.add(traveller, launch, position)
   core.backlog.urgent.push(idOf(traveller), { kind: 'start', args })
   if (!stationary) core.checkpoints.sendHome(idOf(traveller), 'launch')
+  core.residents.weigh(core.residents.require(idOf(traveller)))
 }
 
 function signLaunch(core: Core, terms: Terms): Signed {
-  const home = core.members.self.key
-  const launchedAt = Math.floor(core.clock.now())
-  return signedLaunch.sign(core.owner, { ...terms, api: agentApiVersion, home, launchedAt })
+  const { owner, sealingKey, clock } = core
+  const signedAt = Math.floor(clock.now())
+  return signedLaunch.sign(owner, { ...terms, api: agentApiVersion, sealingKey, signedAt })
 }
 
 function storeBundle(core: Core, content: BundleContent): Hash {

@@ -8,7 +8,7 @@ import type { Core } from '../core.ts'
 import { agentNameSchema, idOf } from '../persistence/resident.ts'
 import { type Standing, standingOf, standingSchema } from './inspection.ts'
 
-const namesPerCall = 2000
+const namesPerCall = 500
 
 const entrySchema = z.object({
   name: agentNameSchema,

@@ -19,10 +19,10 @@ export async function tryOrder(core: Core, name: string, order: Order): Promise<
       const { receipt, position } = await core.calls.call(
         peer,
         orderCall,
-        { name, born, order },
+        { name, born, order, mandate: core.authority.mandateFor(name) },
         timeoutMs,
       )
-      core.positions.learn(name, receipt?.position ?? position)
+      core.positions.hear(peer, name, receipt?.position ?? position)
       return receipt
     } catch (error) {
       if (isSilence(error)) return undefined

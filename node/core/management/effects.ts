@@ -1,8 +1,8 @@
 import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
-import { MiB, mailLimits, moveLimits } from '../../limits.ts'
+import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
-import { reaches, sizeOf } from '../mail/letter.ts'
+import { type Load, reaches, sizeOf } from '../mail/letter.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { owedBeforeGoing } from './agenda.ts'
 import type { StoredEvent } from './backlog.ts'
@@ -15,7 +15,7 @@ export function applyEffects(
   event: StoredEvent,
   effects: Effect[],
 ): { result: Encoded } | undefined {
-  checkMailSize(id, effects)
+  pay(core, id, effects)
   const { counts } = core.residents.require(id)
   let { ids, children } = counts
   let finished: { result: Encoded } | undefined
@@ -66,6 +66,7 @@ function go(core: Core, id: AgentId, cause: StoredEvent, effect: Effect & { kind
   core.departures.forget(id)
   core.residents.patch(id, {
     goal: { peer, method, timeoutMs },
+    failedGoal: undefined,
     owed: owedBeforeGoing(core, id, cause),
   })
 }
@@ -76,15 +77,31 @@ function checkedNext(last: number, next: number): number {
   throw new AreError('invalid', `The turn used the id ${next}, which was given out before.`)
 }
 
-/** Each receiver gets its own copy, so a small turn can make a great deal of mail. */
-function checkMailSize(id: AgentId, effects: Effect[]): void {
+function pay({ residents, credits, policy }: Core, id: AgentId, effects: Effect[]): void {
+  const { prices } = policy.credits
+  const count = (kind: Effect['kind']): number =>
+    effects.filter(effect => effect.kind === kind).length
+  const { letters, bytes } = mailOf(id, effects)
+  if (count('spawn') > agentLimits.childrenPerTurn) {
+    const message = `${nameOf(id)} may spawn ${agentLimits.childrenPerTurn} children in one turn. Spawn the rest from a timer.`
+    throw new AreError('conflict', message)
+  }
+  credits.charge(residents.require(id).owner, {
+    mail: (letters + count('emit')) * prices.message,
+    storage: credits.storagePrice(bytes),
+    spawning: count('spawn') * prices.spawn,
+  })
+}
+
+/** Each receiver gets its own copy, so a small turn can make more mail than is allowed. */
+function mailOf(id: AgentId, effects: Effect[]): Load {
   const load = { letters: 0, bytes: 0 }
   for (const effect of effects) {
     if (effect.kind !== 'send' && effect.kind !== 'ask') continue
     load.letters += effect.to.length
     load.bytes += effect.to.length * sizeOf(effect)
   }
-  if (!reaches(load, mailLimits.fullOutbox)) return
+  if (!reaches(load, mailLimits.fullOutbox)) return load
   const { letters, bytes } = mailLimits.fullOutbox
   const message = `${nameOf(id)} sent ${letters} messages or ${bytes / MiB} MiB in one turn, which is the limit. Send the rest from a timer.`
   throw new AreError('conflict', message)

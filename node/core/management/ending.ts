@@ -1,15 +1,21 @@
 import type { Core } from '../core.ts'
-import type { Outcome } from '../directory/reports.ts'
+import { hashOfOutcome, type Outcome } from '../directory/reports.ts'
 import type { AgentId } from '../persistence/resident.ts'
+import { extendLog } from '../security/custody.ts'
 
 /** Sends the outcome home and returns unread mail. The record stays until its outbox is empty. */
 export function end(core: Core, id: AgentId, outcome: Outcome): void {
   const { residents, inboxes, backlog, post } = core
-  const ended = residents.patch(id, { ended: true, goal: undefined, detour: undefined, jobs: [] })
+  const ended = residents.patch(id, {
+    ended: true,
+    goal: undefined,
+    detour: undefined,
+    jobs: [],
+    stateBytes: 0,
+  })
   const { name } = ended
-  const position = residents.positionOf(ended)
-  core.reporter.report(id, { kind: 'end', position, outcome })
-  core.positions.learn(name, position)
+  residents.place(ended, extendLog(core, residents.positionOf(ended), hashOfOutcome(outcome)))
+  core.reporter.report(id, { kind: 'end', outcome })
 
   const { urgent, setAside } = backlog.pack(id)
   for (const event of [...setAside.map(failed => failed.event), ...urgent]) {

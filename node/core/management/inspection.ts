@@ -3,6 +3,7 @@ import { countSchema } from '../../../crypto/packing.ts'
 import { KiB } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
+import { isStranger } from '../security/access.ts'
 import type { Cause } from './backlog.ts'
 import { lifeStates } from './life.ts'
 import { describe } from './turn.ts'
@@ -13,8 +14,12 @@ export const standingSchema = z.object({
   to: z.string().optional(),
   /** That peer may own it already. */
   inDoubt: z.boolean(),
+  /** That peer is out of the network, though its name may have passed to another. */
+  toFormerMember: z.boolean().optional(),
   /** It is frozen because this copy may be out of date. */
   held: z.boolean(),
+  /** Why it may not run as it likes: its owner is out of credits here, or no longer a member. */
+  hindrance: z.enum(['credits', 'stranger']).optional(),
   turns: countSchema,
   setAside: countSchema,
 })
@@ -22,6 +27,8 @@ export const standingSchema = z.object({
 export const inspectionSchema = z.object({
   standing: standingSchema,
   state: z.string().optional(),
+  expiresAt: z.number().optional(),
+  hopsLeft: z.number().optional(),
   inbox: countSchema,
   outbox: countSchema,
   timers: z.array(
@@ -54,10 +61,17 @@ export function standingOf(core: Core, resident: Resident): Standing {
     life,
     to: resident.transfer ? core.nameOf(resident.transfer.peer) : wished,
     inDoubt: core.transfers.isInDoubt(resident),
+    toFormerMember: resident.transfer && !core.members.get(resident.transfer.peer),
     held: resident.heldSince !== undefined,
+    hindrance: hindranceOf(core, resident),
     turns: resident.counts.turns,
     setAside: core.backlog.setAside.length(idOf(resident)),
   }
+}
+
+function hindranceOf({ members, credits }: Core, { owner }: Resident): Standing['hindrance'] {
+  if (isStranger(members, owner)) return 'stranger'
+  return credits.waitMs(owner) > 0 ? 'credits' : undefined
 }
 
 export function inspect(core: Core, resident: Resident): Inspection {
@@ -81,6 +95,9 @@ export function inspect(core: Core, resident: Resident): Inspection {
   return {
     standing: standingOf(core, resident),
     state: core.residents.states.get(id),
+    expiresAt: resident.expiresAt,
+    hopsLeft:
+      resident.maxHops && Math.max(0, resident.maxHops - resident.inheritedHops - resident.hop),
     inbox: core.inboxes.load(id).letters,
     outbox: core.outboxes.total(id).letters,
     timers: timers.map(timer => ({ ...timer, data: ifRoom(timer.data) })),

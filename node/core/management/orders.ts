@@ -1,7 +1,8 @@
 // The host's side of `are inspect`, `suspend`, `resume`, `move`, `kill` and `retry`.
+
 import { z } from 'zod'
-import type { PublicKey } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
+import { signedSchema } from '../../../crypto/signed.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, moveLimits, second } from '../../limits.ts'
@@ -15,11 +16,13 @@ import {
   type Resident,
 } from '../persistence/resident.ts'
 import { inspect, inspectionSchema } from './inspection.ts'
+import { takeRenewal } from './renewal.ts'
 
 const orderSchema = z.discriminatedUnion('kind', [
   /** `settle` only waits until the agent has done what it was about to, and its home knows. */
   z.object({ kind: z.enum(['suspend', 'resume', 'kill', 'retry', 'discard', 'settle']) }),
   z.object({ kind: z.literal('move'), peer: z.string() }),
+  z.object({ kind: z.literal('renew'), launch: signedSchema }),
   /** A frozen copy may be out of date, so it answers only as a last resort. */
   z.object({ kind: z.enum(['where', 'inspect']), evenIfFrozen: z.boolean() }),
 ])
@@ -36,7 +39,12 @@ export type Receipt = z.infer<typeof receiptSchema>
 
 export const order = defineCall({
   name: 'order',
-  request: z.object({ name: agentNameSchema, born: countSchema, order: orderSchema }),
+  request: z.object({
+    name: agentNameSchema,
+    born: countSchema,
+    order: orderSchema,
+    mandate: signedSchema.optional(),
+  }),
   answer: z.object({ receipt: receiptSchema.optional(), position: positionSchema.optional() }),
 })
 
@@ -44,22 +52,15 @@ export const order = defineCall({
 export const orderTimeoutMs = moveLimits.timeoutMs + agentLimits.controlTimeoutMs
 
 export function serveOrders(core: Core): void {
-  core.calls.serve(order, ({ order, ...agent }, from) => {
+  core.calls.serve(order, ({ order, mandate, ...agent }, from) => {
     const resident = core.residents.get(idOf(agent))
     const mayBeFrozen = 'evenIfFrozen' in order && order.evenIfFrozen
     if (!resident || resident.ended || (isFrozen(resident) && !mayBeFrozen)) {
       return { position: core.positions.get(agent.name) }
     }
-    if (order.kind !== 'where') checkAuthority(core, resident, from)
+    if (order.kind !== 'where') core.authority.checkControl(resident, { from, mandate })
     return carryOut(core, resident, order).then(receipt => ({ receipt }))
   })
-}
-
-/** An agent obeys its owner, and whoever runs the machine that it is on. */
-export function checkAuthority({ members }: Core, resident: Resident, from: PublicKey): void {
-  if (from === members.self.key || members.get(from)?.owner === resident.owner) return
-  const message = `${resident.name} belongs to another owner. Run the command on its home peer, or on ${members.self.name}, where it is.`
-  throw new AreError('forbidden', message)
 }
 
 async function carryOut(core: Core, resident: Resident, order: Order): Promise<Receipt> {
@@ -91,12 +92,20 @@ async function carryOut(core: Core, resident: Resident, order: Order): Promise<R
     case 'move':
       await move(core, resident, order.peer)
       return { position: core.positions.get(resident.name) ?? position }
+    case 'renew':
+      takeRenewal(core, resident, order.launch)
+      return { position }
     case 'retry':
     case 'discard': {
       const failed = backlog.takeSetAside(id)
       if (order.kind === 'retry') for (const { event } of failed) backlog.urgent.push(id, event)
+      const { goal, failedGoal } = resident
+      residents.patch(id, {
+        goal: goal ?? (order.kind === 'retry' ? failedGoal : undefined),
+        failedGoal: undefined,
+      })
       await settle(core, id, second)
-      return { position, events: failed.length }
+      return { position, events: failed.length + (failedGoal ? 1 : 0) }
     }
     case 'settle':
       await settle(core, id, second)

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { countSchema } from '../../../crypto/packing.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position, positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { directoryLimits, hour } from '../../limits.ts'
@@ -16,10 +16,10 @@ import {
   type Resident,
 } from '../persistence/resident.ts'
 import { revive } from '../persistence/snapshot.ts'
+import { beginLog, openLog } from '../security/custody.ts'
 import { census } from './census.ts'
 import { tryOrder } from './control.ts'
 import type { Standing } from './inspection.ts'
-import { checkAuthority } from './orders.ts'
 
 const copySchema = z.object({ name: agentNameSchema, position: positionSchema })
 
@@ -27,14 +27,14 @@ const copySchema = z.object({ name: agentNameSchema, position: positionSchema })
 const claim = defineCall({
   name: 'claim',
   request: copySchema,
-  answer: z.object({ epoch: countSchema.optional(), position: positionSchema.optional() }),
+  answer: z.object({ granted: positionSchema.optional(), position: positionSchema.optional() }),
 })
 
 /** The home tells a peer to run its frozen copy under a new epoch. */
 const thaw = defineCall({
   name: 'thaw',
-  request: copySchema.extend({ epoch: countSchema }),
-  answer: z.object({ position: positionSchema }),
+  request: copySchema.extend({ granted: positionSchema }),
+  answer: z.object({}),
 })
 
 /** Pointers are dated by other clocks than the one that dated the backup. */
@@ -60,25 +60,26 @@ export class Recovery {
     calls.serve(claim, ({ name, position }, from) => {
       const known = positions.get(name)
       const isOurs = homeOf(name) === core.members.self.name && position.peer === from
-      if (!isOurs || (known && isNewer(known, position))) return { position: known }
+      const isNewest = positions.hear(from, name, position) && !(known && isNewer(known, position))
+      if (!isOurs || !isNewest) return { position: known }
       if (!dock.register(name, position.born)) return { position: known }
-      return { epoch: dock.grantEpoch(name, position.epoch) }
+      return { granted: this.grant(name, position, from) }
     })
-    calls.serve(thaw, ({ name, position, epoch }, from) => {
+    calls.serve(thaw, ({ name, position, granted }) => {
       const resident = core.residents.get(idOf({ name, born: position.born }))
       if (
         !resident ||
         !isFrozen(resident) ||
         resident.hop !== position.hop ||
-        resident.epoch >= epoch
+        resident.epoch >= granted.epoch
       ) {
         throw new AreError(
           'conflict',
           `${name} moved on while it was being recovered. Look again with \`are where\`.`,
         )
       }
-      checkAuthority(core, resident, from)
-      return { position: this.thaw(resident, epoch) }
+      this.thaw(resident, granted)
+      return {}
     })
   }
 
@@ -104,11 +105,11 @@ export class Recovery {
         .filter(({ standing }) => standing.held || standing.life === 'migrating')
         .sort((one, other) => compareAge(ageOf(other), ageOf(one)))
       if (frozen && (!checkpoint || compareAge(ageOf(frozen), checkpoint) >= 0)) {
-        const epoch = dock.grantEpoch(name, known.epoch)
-        const { position } = await calls.call(frozen.position.peer, thaw, {
+        const position = this.grant(name, known, frozen.position.peer)
+        await calls.call(position.peer, thaw, {
           name,
           position: frozen.position,
-          epoch,
+          granted: position,
         })
         positions.learn(name, position)
         return { position }
@@ -126,9 +127,9 @@ export class Recovery {
     }
     return this.core.store.atomically(() => {
       const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
-      const agent = { ...snapshot.agent, epoch: dock.grantEpoch(name, known.epoch), hop: known.hop }
-      const resident = revive(this.core, { ...snapshot, agent }, { launch })
-      return { position: this.core.residents.positionOf(resident), checkpoint }
+      const position = this.grant(name, known, this.core.members.self.key)
+      revive(this.core, snapshot, { launch, position })
+      return { position, checkpoint }
     })
   }
 
@@ -180,22 +181,39 @@ export class Recovery {
       return isSame && !isNewer(positions.get(name) ?? position, position)
     }
     if (!home || !isConclusive || !isNewest()) return
-    const granted = await calls.attempt(home.key, claim, { name, position })
-    positions.learn(name, granted?.position)
-    const epoch = granted?.epoch
-    if (epoch !== undefined && isNewest())
-      tasks.run(() => this.thaw(residents.require(idOf(held)), epoch))
+    const { granted, position: newer } =
+      (await calls.attempt(home.key, claim, { name, position })) ?? {}
+    positions.hear(home.key, name, newer)
+    if (granted && isNewest()) tasks.run(() => this.thaw(residents.require(idOf(held)), granted))
   }
 
-  private thaw(resident: Resident, epoch: number): Position {
-    const { residents, transfers, positions, reporter, courier, jobs, scheduler, members } =
-      this.core
-    const id = idOf(resident)
-    transfers.close(resident)
-    const position = residents.positionOf(
-      residents.patch(id, { epoch, transfer: undefined, heldSince: undefined, failing: false }),
+  /** The home's signed word that the agent goes on at a peer, under a new epoch. */
+  private grant(name: string, { born, epoch, hop }: Position, at: PublicKey): Position {
+    return beginLog(
+      this.core,
+      { name, born, hop, epoch: this.core.dock.grantEpoch(name, epoch) },
+      at,
     )
-    positions.learn(resident.name, position)
+  }
+
+  private thaw(resident: Resident, granted: Position): void {
+    const { residents, transfers, reporter, courier, jobs, scheduler, members } = this.core
+    const id = idOf(resident)
+    const { name, position } = openLog(members, granted.log)
+    const { born, epoch, hop, peer, log } = position
+    const isGrant = log.length === 1 && peer === members.self.key && epoch > resident.epoch
+    if (!isGrant || idOf({ name, born }) !== id) {
+      throw new Rejection(`The home of ${resident.name} has not granted it a new epoch here.`)
+    }
+    transfers.close(resident)
+    const thawed = residents.patch(id, {
+      epoch,
+      hop,
+      transfer: undefined,
+      heldSince: undefined,
+      failing: false,
+    })
+    residents.place(thawed, position)
     reporter.moved(resident.name, position)
     reporter.log(id, [
       `Resumed from a copy at ${members.self.name}. Turns since that copy may repeat.`,
@@ -203,7 +221,6 @@ export class Recovery {
     courier.resume(id)
     jobs.resume(id)
     scheduler.poke(id)
-    return position
   }
 
   private async survey(name: string): Promise<Copy[]> {
@@ -211,8 +228,9 @@ export class Recovery {
     const ask = async (peer: PublicKey): Promise<Copy[]> => {
       const [entry] =
         (await calls.attempt(peer, census, [name], directoryLimits.seekTimeoutMs)) ?? []
-      positions.learn(name, entry?.position)
-      return entry?.copy ? [entry.copy] : []
+      positions.hear(peer, name, entry?.position)
+      const { copy } = entry ?? {}
+      return copy?.position.peer === peer && positions.hear(peer, name, copy.position) ? [copy] : []
     }
     const copies = await Promise.all(members.all().map(({ key }) => ask(key)))
     return copies.flat()
@@ -221,8 +239,9 @@ export class Recovery {
   /** A copy that is frozen for an ordinary move will run again by itself. */
   private isOnItsWay(known: Position, { position, standing }: Copy): boolean {
     const { calls, members } = this.core
-    const destination = standing.inDoubt ? members.named(standing.to ?? '') : undefined
-    const isStuck = standing.held || (destination !== undefined && !calls.canReach(destination.key))
+    const destination = members.named(standing.to ?? '')
+    const isCutOff = !destination || standing.toFormerMember || !calls.canReach(destination.key)
+    const isStuck = standing.held || (standing.inDoubt && isCutOff)
     return !isStuck && !isNewer(known, position)
   }
 }

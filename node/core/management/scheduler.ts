@@ -1,41 +1,45 @@
-import { retentionLimits } from '../../limits.ts'
+import { minute, retentionLimits, second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import { isStranger } from '../security/access.ts'
 import { nextAlarm, nextWork, type TurnWork } from './agenda.ts'
 import { checkTransition, type LifeState, storedLifeOf } from './life.ts'
+import { Rota } from './rota.ts'
 import { runTurn } from './turn.ts'
 
 /** Alarms further off than this are left to a later roll call, so a sleeper costs no memory. */
 const horizonMs = 2 * retentionLimits.sweepEveryMs
 const looksPerSlice = 200
+/** A budget may be raised or switched off while agents wait for it. */
+const creditRecheckMs = 2 * second
 
-/** Gives each agent that has work one turn, in rotation. */
+/** Looks at each agent that may have work, and starts its turn or its move. */
 export class Scheduler {
   private readonly ready = new Set<AgentId>()
-  private readonly running = new Set<AgentId>()
   private readonly alarms = new Map<AgentId, Cancel>()
+  private readonly rota: Rota
   private isPumping = false
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Core) {
+    this.rota = new Rota(core.sandbox.capacity, core.members.self.owner)
+  }
 
   /** Has the agent's agenda looked at again. Doing so needlessly is harmless. */
   poke(id: AgentId): void {
     this.ready.add(id)
-    if (this.isPumping) return
-    this.isPumping = true
-    this.core.tasks.detach(() => this.pump())
+    this.prime()
   }
 
   lifeOf(resident: Resident): LifeState {
     const id = idOf(resident)
-    if (this.running.has(id) && !resident.ended) return 'running'
+    if (this.rota.isRunning(id) && !resident.ended) return 'running'
     const isPacking = !isFrozen(resident) && this.core.departures.isWaiting(id)
     return isPacking ? 'serializing' : storedLifeOf(resident)
   }
 
   isBusy(id: AgentId): boolean {
-    return this.running.has(id) || this.ready.has(id)
+    return this.ready.has(id) || this.rota.isRunning(id) || this.rota.isWaiting(id)
   }
 
   /** Wakes whoever has work or an alarm coming: at the start, and then from time to time. */
@@ -50,57 +54,94 @@ export class Scheduler {
     }
   }
 
+  private prime(): void {
+    if (this.isPumping) return
+    this.isPumping = true
+    this.core.tasks.detach(() => this.pump())
+  }
+
   private pump(): void {
-    const { tasks, sandbox, store } = this.core
-    let looks = 0
-    for (const id of this.ready) {
-      if (this.running.size >= sandbox.capacity || store.failure) break
-      if (++looks > looksPerSlice) {
+    const { tasks, store } = this.core
+    for (let looks = 0; !store.failure; looks++) {
+      if (looks === looksPerSlice) {
         tasks.after(0, () => this.pump())
         return
       }
+      const called = this.rota.next()
+      const id = called ?? this.ready.values().next().value
+      if (id === undefined) break
       this.ready.delete(id)
-      if (!this.running.has(id)) tasks.run(() => this.attend(id))
+      if (!this.rota.isRunning(id)) tasks.run(() => this.attend(id, called !== undefined))
     }
     this.isPumping = false
   }
 
-  private attend(id: AgentId): void {
-    const { residents, outboxes, departures, clock, tasks, signals } = this.core
+  /** `isCalled` means that a thread is free and it is this agent's turn. */
+  private attend(id: AgentId, isCalled: boolean): void {
+    const { residents, outboxes, members, clock, tasks, signals } = this.core
     this.alarms.get(id)?.()
     this.alarms.delete(id)
     signals.raise(`resident:${id}`)
     const resident = residents.get(id)
-    if (!resident || isFrozen(resident)) return
-    if (resident.ended) {
-      if (outboxes.total(id).letters === 0) residents.remove(id)
-      return
-    }
+    if (!resident) return
     const now = clock.now()
-    const work = nextWork(this.core, resident, now)
-    if (work?.kind !== 'leave') departures.forget(id)
-    if (work?.kind === 'turn') {
-      this.start(resident, work)
+    if (isStranger(members, resident.owner)) {
+      // Its owner has left the network. It never runs again, and has no one to report its end to.
+      if (resident.ended || resident.ending || (resident.expiresAt ?? Infinity) <= now)
+        residents.remove(id)
       return
     }
-    const wakeAt = work ? departures.consider(resident, work) : nextAlarm(this.core, resident, now)
+    if (isFrozen(resident)) return
+    if (resident.ended && outboxes.total(id).letters === 0) {
+      residents.remove(id)
+      return
+    }
+    residents.weigh(resident)
+    const wakeAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
     if (wakeAt === undefined || wakeAt - now > horizonMs) return
     const wake = (): void => this.poke(id)
     this.alarms.set(id, tasks.after(wakeAt - now, wake))
   }
 
+  /** Returns when to look again, if time alone may change something. */
+  private advance(resident: Resident, now: number, isCalled: boolean): number | undefined {
+    const { departures, credits } = this.core
+    const id = idOf(resident)
+    const work = nextWork(this.core, resident, now)
+    if (work?.kind === 'leave') return departures.consider(resident, work)
+    departures.forget(id)
+    if (!work) return nextAlarm(this.core, resident, now)
+    const waitMs = work.event.kind === 'end' ? 0 : credits.waitMs(resident.owner)
+    if (waitMs > 0) {
+      this.tellOfShortage(resident, now)
+      return now + Math.min(waitMs, creditRecheckMs)
+    }
+    if (isCalled || this.rota.isFreeFor(resident.owner)) this.start(resident, work)
+    else this.rota.wait(resident.owner, id)
+    return undefined
+  }
+
+  private tellOfShortage(resident: Resident, now: number): void {
+    const { credits, residents, reporter, audit } = this.core
+    if (Math.abs(now - (resident.slowedAt ?? 0)) < minute) return
+    const reason = `${resident.name} is slowed. ${credits.shortage(resident.owner) ?? ''}`
+    residents.patch(idOf(resident), { slowedAt: now })
+    reporter.log(idOf(resident), [reason], 'error')
+    audit.record({ kind: 'refusal', agent: resident.name, reason })
+  }
+
   private start(resident: Resident, work: TurnWork): void {
     const id = idOf(resident)
     checkTransition(resident.name, storedLifeOf(resident), 'running')
-    this.running.add(id)
+    this.rota.start(resident.owner, id)
     this.core.tasks.detach(async () => {
       try {
         await runTurn(this.core, resident, work)
-        this.poke(id)
+        this.ready.add(id)
       } finally {
         // After a fault of the peer itself the agent waits for the next roll call, and others go on.
-        this.running.delete(id)
-        if (!this.isPumping) this.pump()
+        this.rota.finish(id)
+        this.prime()
       }
     })
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Level } from '../../../agents/formats/message.ts'
+import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
@@ -7,7 +8,7 @@ import { agentLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import type { BundleId } from '../persistence/bundles.ts'
 import { idOf, type Job, type Resident } from '../persistence/resident.ts'
-import { grants, levelOf } from '../security/access.ts'
+import { grants, levelFor, levelOf } from '../security/access.ts'
 
 export interface Caller {
   agent: string
@@ -38,7 +39,7 @@ export function defineMethod<Args extends unknown[]>(method: ServiceMethod<Args>
 export function callerOf(core: Core, resident: Resident): Caller {
   return {
     agent: resident.name,
-    level: levelOf(core.members, resident.owner),
+    level: levelOf(core, resident.owner),
     bundle: resident.bundle,
   }
 }
@@ -63,8 +64,9 @@ export function findMethod(
       `The ${service} service has no method "${name}". It has: ${known}.`,
     )
   }
-  if (grants(caller.level, method.level)) return method
-  const message = `${service}.${name} needs the level ${method.level}, and the owner of ${caller.agent} is a ${caller.level} at ${here}.`
+  const needed = levelFor(core.policy, service, name, method.level)
+  if (grants(caller.level, needed)) return method
+  const message = `${service}.${name} needs the level ${needed}, and the owner of ${caller.agent} is a ${caller.level} at ${here}.`
   throw new AreError('forbidden', message)
 }
 
@@ -76,6 +78,8 @@ export function checkedArgs(method: ServiceMethod, label: string, args: unknown)
 
 /** The service calls of one turn. Writes and jobs wait here for the turn's batch. */
 export class ServiceSession {
+  /** In credits. */
+  cost = 0
   private readonly writes: (() => void)[] = []
   private readonly jobs: Job[] = []
 
@@ -85,11 +89,48 @@ export class ServiceSession {
   ) {}
 
   async call(service: string, name: string, encoded: Encoded): Promise<Encoded> {
+    try {
+      return await this.serve(service, name, encoded)
+    } catch (error) {
+      if (error instanceof AreError && error.code === 'forbidden') {
+        const agent = this.resident.name
+        this.core.audit.record({
+          kind: 'refusal',
+          peer: homeOf(agent),
+          agent,
+          reason: error.message,
+        })
+      }
+      throw error
+    }
+  }
+
+  commit(): void {
+    for (const write of this.writes) write()
+    if (this.jobs.length > 0) this.core.jobs.add(idOf(this.resident), this.jobs)
+  }
+
+  /** A price is checked before the call, or one turn could run up any bill. */
+  private spend(label: string, price: number): void {
+    if (price === 0) return
+    const { balance = Infinity } = this.core.credits.statement(this.resident.owner)
+    if (this.cost + price > balance) {
+      const left = Math.max(0, Math.floor(balance - this.cost))
+      throw new AreError(
+        'forbidden',
+        `${label} costs ${price} credits, and the agent's owner has ${left} left here.`,
+      )
+    }
+    this.cost += price
+  }
+
+  private async serve(service: string, name: string, encoded: Encoded): Promise<Encoded> {
     const caller = callerOf(this.core, this.resident)
     const method = findMethod(this.core, caller, service, name)
     const label = `${service}.${name}`
     const given = z.array(z.unknown()).parse(decode(encoded))
     const args = checkedArgs(method, label, method.kind === 'job' ? given.slice(1) : given)
+    this.spend(label, method.price ?? 0)
     if (method.kind === 'read') return encode(await method.run(args, caller), 'result')
     if (method.kind === 'write') {
       this.writes.push(() => method.run(args, caller))
@@ -108,10 +149,5 @@ export class ServiceSession {
     const id = this.resident.counts.jobs + this.jobs.length + 1
     this.jobs.push({ id, service, method: name, args: encode(args), reportMethod })
     return encode(id)
-  }
-
-  commit(): void {
-    for (const write of this.writes) write()
-    if (this.jobs.length > 0) this.core.jobs.add(idOf(this.resident), this.jobs)
   }
 }

@@ -28,7 +28,7 @@ export class Timers {
   }
 
   add(agent: AgentId, timer: Timer): void {
-    const bytes = (this.dataBytes.get(agent) ?? 0) + timer.data.length
+    const bytes = this.bytes(agent) + timer.data.length
     if (this.pending.size(agent) >= agentLimits.timers || bytes > agentLimits.timerBytes) {
       const limit = `${agentLimits.timers} timers with ${agentLimits.timerBytes / MiB} MiB of data`
       const message = `${nameOf(agent)} may have at most ${limit}. Keep the list in this.state, and one timer for its next item.`
@@ -43,6 +43,10 @@ export class Timers {
     if (!timer) return
     this.pending.delete(agent, keyOf(id))
     this.dataBytes.put(agent, this.dataBytes.require(agent) - timer.data.length)
+  }
+
+  bytes(agent: AgentId): number {
+    return this.dataBytes.get(agent) ?? 0
   }
 
   nextDueAt(agent: AgentId): number | undefined {

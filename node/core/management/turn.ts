@@ -1,4 +1,5 @@
 // One turn: into the sandbox, and what comes out into one batch.
+
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type {
   Effect,
@@ -7,6 +8,8 @@ import type {
   TurnInput,
   TurnOutcome,
 } from '../../../agents/formats/turn.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
@@ -15,6 +18,7 @@ import type { Received } from '../mail/letter.ts'
 import { answerTo } from '../mail/post.ts'
 import { type AgentId, idOf, isFrozen, nameOf, type Resident } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
+import { verifyStored } from '../security/verification.ts'
 import type { TurnWork } from './agenda.ts'
 import type { Cause, StoredEvent } from './backlog.ts'
 import { applyEffects } from './effects.ts'
@@ -31,14 +35,21 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
   }
   if (!isStillOurs()) return
   const session = new ServiceSession(core, before)
-  const outcome = await core.sandbox.run({
-    codeKey: before.bundle,
-    loadCode: () => core.bundles.code(before.bundle),
-    input: inputOf(core, before, work.event),
-    callService: (service, method, args) => session.call(service, method, args),
-  })
+  let busyMs = 0
+  const outcome =
+    damageTo(core, before, work.event) ??
+    (await core.sandbox.run({
+      codeKey: before.bundle,
+      loadCode: () => core.bundles.code(before.bundle),
+      input: inputOf(core, before, work.event),
+      callService: (service, method, args) => session.call(service, method, args),
+      onTime: ms => {
+        busyMs = ms
+      },
+    }))
   if (!isStillOurs()) return
 
+  const committingAt = core.clock.now()
   core.store.atomically(() => {
     work.consume()
     const { counts } = core.residents.require(id)
@@ -47,15 +58,37 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
     const error = outcome.ok ? commit(core, id, work.event, outcome, session) : outcome.error
     if (error) fail(core, id, work.event, error)
   })
+  // Storing a turn's effects takes the host's time too, even if they are then refused.
+  const cpu =
+    (busyMs + Math.max(0, core.clock.now() - committingAt)) * core.policy.credits.prices.cpuMs
+  core.credits.charge(payerOf(before, work.event), { cpu, services: session.cost })
+}
+
+function damageTo(core: Core, resident: Resident, event: StoredEvent): TurnOutcome | undefined {
+  try {
+    verifyStored(resident, core.residents.launches.require(idOf(resident)), event)
+    return undefined
+  } catch (error) {
+    if (!(error instanceof Rejection)) throw error
+    const message = `${error.message} Check the disk of ${core.members.self.name}.`
+    core.audit.record({ kind: 'tampering', agent: resident.name, reason: message })
+    return { ok: false, error: { name: 'Error', message, stack: '' }, logs: [] }
+  }
+}
+
+/** A peer's built-in agents work at the cost of whoever asks them. */
+function payerOf({ stationary, owner }: Resident, event: StoredEvent): PublicKey {
+  return stationary && event.kind === 'message' ? event.message.owner : owner
 }
 
 function inputOf(core: Core, resident: Resident, event: StoredEvent): TurnInput {
-  const { exportName, name, processId, epoch, counts } = resident
+  const { exportName, name, processId, epoch, counts, sealingKey } = resident
   return {
     exportName,
     name,
     processId,
     epoch,
+    sealingKey,
     here: core.members.self.name,
     peers: core.members
       .all()
@@ -70,7 +103,7 @@ function withLevel(core: Core, event: StoredEvent): TurnEvent {
   if (event.kind === 'error') return { ...event, event: withLevel(core, event.event) }
   if (event.kind !== 'message') return event
   const { about: _, ...message } = event.message
-  return { ...event, message: { ...message, level: levelOf(core.members, message.owner) } }
+  return { ...event, message: { ...message, level: levelOf(core, message.owner) } }
 }
 
 /** Returns why the host refused the turn's effects, in which case none of them took place. */
@@ -83,20 +116,39 @@ function commit(
 ): TurnError | undefined {
   try {
     core.store.atomically(() => {
-      const { states } = core.residents
-      if (states.get(id) !== outcome.state) states.put(id, outcome.state)
+      const { residents, credits } = core
+      const { owner } = residents.require(id)
+      const heldBytes = credits.statement(owner).bytes
+      if (residents.states.get(id) !== outcome.state) {
+        residents.putState(id, outcome.state)
+        credits.charge(owner, { storage: credits.storagePrice(outcome.state.length) })
+      }
       session.commit()
       const finished = applyEffects(core, id, event, outcome.effects)
       followUp(core, id, event, outcome)
       if (event.kind === 'end') end(core, id, { error: endingOf(id, event.reason) })
       else if (finished) end(core, id, finished)
       else checkpointIfDue(core, id, outcome.effects)
+      checkGrowth(core, id, heldBytes)
     })
     return undefined
   } catch (error) {
     if (!(error instanceof AreError)) throw error
     return { name: 'Error', message: error.message, stack: '' }
   }
+}
+
+/** An owner who is past a limit can still run the turns that add nothing, and those that finish. */
+function checkGrowth({ residents, credits, audit }: Core, id: AgentId, heldBytes: number): void {
+  const resident = residents.require(id)
+  const growth = residents.weigh(resident)
+  const hasGrown =
+    credits.statement(resident.owner).bytes - (resident.ended ? growth : 0) > heldBytes
+  const excess = hasGrown ? credits.excess(resident.owner) : undefined
+  if (excess === undefined) return
+  const reason = `${resident.name} cannot grow or spawn. ${excess}`
+  audit.record({ kind: 'refusal', agent: resident.name, reason })
+  throw new AreError('conflict', reason)
 }
 
 /** What the host does on behalf of an agent that has no hook for the event. */
@@ -118,7 +170,10 @@ function followUp(
     if (message.performative === 'failure')
       core.reporter.log(id, [`Unread failure: ${message.content}`], 'error')
     else answer(core, id, message, 'not-understood', `${nameOf(id)} has no onMessage method.`)
-  } else setFailure(core, id, undefined)
+  } else {
+    if (event.kind === 'moveFailed') core.residents.patch(id, { failedGoal: undefined })
+    setFailure(core, id, undefined)
+  }
 }
 
 function fail(core: Core, id: AgentId, event: StoredEvent, error: TurnError): void {

@@ -72,6 +72,10 @@ export class Arrivals {
     if (verdict) state = { phase: 'decided', verdict }
     else if (isSettled(this.settledBy(from), offer.id)) state = { phase: 'settled' }
     else if (pulls.size >= pullsPerSender && !pulls.has(offer.id)) return
+    if (state.phase === 'settled') {
+      const reason = 'Refused the replay of a transfer that its sender had settled.'
+      this.core.audit.record({ kind: 'tampering', peer: this.core.nameOf(from), reason })
+    }
     const landing = new Landing(this.core, this.pieces, from, offer)
     this.step({ landing, state }, { kind: 'requestToSend' })
   }
@@ -120,7 +124,6 @@ export class Arrivals {
     this.remember(from, { id: offer.id, verdict })
     this.pieces.clear(keyOf(from, offer.id))
     if (verdict.kind === 'resumed') landing.revive()
-    else this.core.log.warn({ peer: this.core.nameOf(from), verdict }, 'Refused an agent')
   }
 
   private remember(from: PublicKey, transfer: Remembered): void {

@@ -37,6 +37,12 @@ export class Departures {
     const member = members.named(peer)
     if (!member) return this.fail(resident, `No peer is named ${JSON.stringify(peer)}.`)
     if (resident.stationary) return this.fail(resident, `${resident.name} belongs to its peer.`)
+    if (isOutOfHops(resident)) {
+      return this.fail(
+        resident,
+        `It has made all its ${resident.maxHops} hops. \`are renew\` allows more.`,
+      )
+    }
     const earlier = this.wishes.get(id)
     const wish =
       earlier?.peer === peer ? earlier : { peer, since: now, attempts: 0, notBefore: now }
@@ -110,11 +116,11 @@ export class Departures {
       this.watchers.get(id)?.(reason)
       residents.patch(id, { detour: undefined })
       const failure = `${resident.name} could not move to ${detour}: ${reason}`
-      if (resident.parent !== undefined && resident.hop + resident.counts.turns === 0) {
+      if (resident.parent !== undefined && isUnborn(resident)) {
         this.stillborn(resident, resident.parent, failure)
       } else reporter.log(id, [failure], 'error')
     } else if (goal) {
-      residents.patch(id, { goal: undefined, owed: undefined })
+      residents.patch(id, { goal: undefined, owed: undefined, failedGoal: goal })
       backlog.urgent.push(id, { kind: 'moveFailed', peer: goal.peer, reason })
     }
     return undefined
@@ -125,4 +131,14 @@ export class Departures {
     this.core.post.notify(parent, {}, { reason, receiver: child.name, arrived: 'no' })
     end(this.core, idOf(child), { error: reason })
   }
+}
+
+function isUnborn({ parent, hop, counts }: Resident): boolean {
+  return parent !== undefined && hop + counts.turns === 0
+}
+
+/** A move that a person ordered is never refused for this, or no peer could send its guests away. */
+function isOutOfHops(resident: Resident): boolean {
+  const { detour, inheritedHops, hop, maxHops = Infinity } = resident
+  return (detour === undefined || isUnborn(resident)) && inheritedHops + hop >= maxHops
 }

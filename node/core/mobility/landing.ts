@@ -3,21 +3,20 @@ import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Offer, Verdict } from '../../../migration/frames.ts'
-import { isNewer, type Position } from '../../../migration/position.ts'
+import { isNewer } from '../../../migration/position.ts'
 import type { Piece, ReceiverEvent } from '../../../migration/receiver.ts'
-import { agentLimits, moveLimits } from '../../limits.ts'
+import { moveLimits } from '../../limits.ts'
 import type { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
 import { decodeSnapshot, revive, type Snapshot } from '../persistence/snapshot.ts'
+import type { Incident } from '../security/audit.ts'
+import { UnknownMember } from '../security/custody.ts'
 import { type Credentials, verifyOffer, verifySnapshot } from '../security/verification.ts'
+import { objectionTo } from './admission.ts'
 
-const refusal = (reason: string, transient = false): Verdict => ({
-  kind: 'failed',
-  reason: reason.slice(0, 4096),
-  transient,
-})
+type Failed = Verdict & { kind: 'failed' }
 
 /** One offered agent on its way in: its checks, its pieces, and at last its revival. */
 export class Landing {
@@ -36,8 +35,9 @@ export class Landing {
 
   examine(closedBecause: string | undefined): ReceiverEvent {
     const { members, bundles, incarnation } = this.core
-    if (this.offer.incarnation !== incarnation)
+    if (this.offer.incarnation !== incarnation) {
       return { kind: 'unacceptable', verdict: { kind: 'unknown' } }
+    }
     const verdict = this.judge(() => {
       this.credentials = verifyOffer(members, this.from, this.offer)
       return this.objection(this.credentials, closedBecause)
@@ -54,6 +54,7 @@ export class Landing {
   keep(): boolean {
     if (!this.latest) return false
     const { piece, bytes } = this.latest
+    this.payFor(bytes.length)
     if (typeof piece === 'number')
       this.pieces.put(keyOf(this.from, this.offer.id), keyOf(piece), bytes)
     else if (hashOf(bytes) === piece) this.core.bundles.putChunk(piece, bytes)
@@ -62,22 +63,28 @@ export class Landing {
   }
 
   verify(closedBecause: string | undefined): Verdict {
-    const { bundles } = this.core
     const { credentials, latest, offer } = this
     if (!credentials || !latest) throw new Error('A transfer was verified before it was examined')
     // The last piece of a small agent is its only one, and is never written by itself.
     if (typeof latest.piece !== 'number') this.keep()
-    if (this.isBundleChanged) return refusal('Its code or resources are not what the owner signed.')
-    const bundle = bundleIdOf(credentials.launch.bundle, offer.launch.signer)
-    if (!bundles.isComplete(bundle)) {
-      return refusal('Its bundle was collected before the transfer was complete.', true)
+    if (this.isBundleChanged) {
+      return this.refuse('tampering', 'Its code or resources are not what the owner signed.')
+    }
+    if (!this.core.bundles.isComplete(bundleIdOf(credentials.launch.bundle, offer.launch.signer))) {
+      return this.refuse(
+        'refusal',
+        'Its bundle was collected before the transfer was complete.',
+        true,
+      )
     }
     const data = Buffer.concat(
       this.offsets().flatMap(offset =>
         offset === latest.piece ? latest.bytes : (this.stored(offset) ?? []),
       ),
     )
-    if (hashOf(data) !== offer.dataHash) return refusal('Its data is not what was offered.', true)
+    // An upgrade of the sender in mid-transfer can do this too, so it is worth another attempt.
+    if (hashOf(data) !== offer.dataHash)
+      return this.refuse('tampering', 'Its data is not what was offered.', true)
     const verdict = this.judge(() => {
       this.snapshot = decodeSnapshot(data)
       verifySnapshot(credentials, this.snapshot)
@@ -87,52 +94,62 @@ export class Landing {
   }
 
   revive(): void {
-    const { network, residents, reporter, log } = this.core
+    const { network, reporter, log } = this.core
     const { snapshot, credentials, offer } = this
     if (!snapshot || !credentials) throw new Error('An agent was revived before it was verified')
+    const { name, position } = credentials
     const skewMs = network.link(this.from)?.clockSkewMs ?? 0
-    const { agent } = snapshot
-    const resident = revive(
-      this.core,
-      { ...snapshot, agent: { ...agent, hop: agent.hop + 1 } },
-      {
-        launch: offer.launch,
-        arrival: { stateIn: credentials.entry.stateOut, previous: hashOf(offer.entry.bytes) },
-        shiftMs: Math.abs(skewMs) > moveLimits.clockToleranceMs ? -skewMs : 0,
-      },
-    )
-    reporter.moved(resident.name, residents.positionOf(resident), offer.entry)
-    log.debug(
-      { agent: resident.name, hop: resident.hop, from: this.core.nameOf(this.from) },
-      'Arrived',
-    )
+    const shiftMs = Math.abs(skewMs) > moveLimits.clockToleranceMs ? -skewMs : 0
+    revive(this.core, snapshot, { launch: offer.launch, position, shiftMs })
+    this.payFor(this.latest?.bytes.length ?? 0)
+    reporter.moved(name, position)
+    log.debug({ agent: name, hop: position.hop, from: this.core.nameOf(this.from) }, 'Arrived')
   }
 
   /** What speaks against the agent as things stand, which may change during a transfer. */
   private objection(
-    { entry }: Credentials,
+    credentials: Credentials,
     closedBecause: string | undefined,
   ): Verdict | undefined {
-    const { positions, residents, members } = this.core
-    const { name, born, epoch, hop } = entry
-    const offered: Position = { born, epoch, hop, peer: members.self.key, ended: false }
-    const newer = positions.get(name)
-    if (!isNewer(offered, newer)) {
-      return { kind: 'failed', reason: `A newer copy of ${name} exists.`, transient: false, newer }
+    const { name, position } = credentials
+    const newer = this.core.positions.get(name)
+    if (newer && !isNewer(position, newer)) {
+      // A copy from before a recovery is merely out of date.
+      const isReplay = newer.born === position.born && newer.epoch === position.epoch
+      const reason = isReplay
+        ? `Hop ${position.hop} of ${name} is a replay: it has been made before.`
+        : `A newer copy of ${name} exists.`
+      return { ...this.refuse(isReplay ? 'tampering' : 'refusal', reason), newer }
     }
-    if (closedBecause !== undefined) return refusal(closedBecause)
-    return residents.isFull
-      ? refusal(`It already holds ${agentLimits.residents} agents.`)
-      : undefined
+    const reason = closedBecause ?? objectionTo(this.core, this.offer, credentials)
+    return reason === undefined ? undefined : this.refuse('refusal', reason)
   }
 
   private judge(check: () => Verdict | undefined): Verdict | undefined {
     try {
       return check()
     } catch (error) {
-      if (!(error instanceof Rejection)) throw error
-      return refusal(error.message)
+      if (error instanceof UnknownMember) return this.refuse('refusal', error.message, true)
+      if (error instanceof Rejection) return this.refuse('tampering', error.message)
+      throw error
     }
+  }
+
+  private refuse(kind: Incident['kind'], why: string, transient = false): Failed {
+    const reason = why.slice(0, 4096)
+    const peer = this.core.nameOf(this.from)
+    this.core.audit.record({
+      kind,
+      peer,
+      agent: this.credentials?.name,
+      reason: `Refused an agent. ${reason}`,
+    })
+    return { kind: 'failed', reason, transient }
+  }
+
+  private payFor(bytes: number): void {
+    const { credits } = this.core
+    credits.charge(this.offer.launch.signer, { storage: credits.storagePrice(bytes) })
   }
 
   private offsets(): number[] {

@@ -2,7 +2,6 @@ import { LRUCache } from 'lru-cache'
 import { chunkBytes, chunkHashesOf } from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { signedTravelEntry } from '../../../crypto/travel-log.ts'
 import { encodeFrame, type ReceiverFrame, type SenderFrame } from '../../../migration/frames.ts'
 import * as sender from '../../../migration/sender.ts'
 import { moveLimits } from '../../limits.ts'
@@ -12,6 +11,7 @@ import { keyOf } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, idOf, type Resident, type Transfer } from '../persistence/resident.ts'
 import { encodeSnapshot, takeSnapshot } from '../persistence/snapshot.ts'
+import { extendLog, lastOf } from '../security/custody.ts'
 
 interface Live {
   agent: AgentId
@@ -61,23 +61,19 @@ export class Transfers {
 
   /** Freezes the agent and offers it. */
   begin(agent: AgentId, peer: PublicKey, incarnation: string, timeoutMs: number): void {
-    const { residents, courier, jobs, counters, clock } = this.core
+    const { residents, courier, jobs, counters } = this.core
     jobs.cancel(agent)
     courier.halt(agent)
     const snapshot = takeSnapshot(this.core, agent)
     const bytes = encodeSnapshot(snapshot)
-    const { name, born, epoch, hop, arrival } = residents.require(agent)
-    const entry = signedTravelEntry.sign(this.core.signer, {
-      ...{ name, born, epoch, hop: hop + 1, next: peer, ...arrival },
-      stateOut: hashOf(snapshot.state ?? ''),
-      leftAt: Math.floor(clock.now()),
-    })
+    const here = residents.positionOf(residents.require(agent))
+    const position = extendLog(this.core, here, hashOf(snapshot.state ?? ''), peer)
     const id = counters.next('transfers')
     const transfer = {
       id,
       peer,
       incarnation,
-      entry,
+      position,
       timeoutMs,
       dataHash: hashOf(bytes),
       dataBytes: bytes.length,
@@ -168,13 +164,13 @@ export class Transfers {
         this.takeBack(live, action.cause)
         return
       case 'hold':
-        this.core.recovery.hold(live.agent, signedTravelEntry.read(live.transfer.entry).leftAt)
+        this.core.recovery.hold(live.agent, lastOf(live.transfer.position).entry.at)
     }
   }
 
   private offer({ agent, transfer }: Live): void {
     const { residents, bundles, network } = this.core
-    const { id, peer, incarnation, entry, dataHash, dataBytes } = transfer
+    const { id, peer, incarnation, position, dataHash, dataBytes } = transfer
     const bundle = network.link(peer) && bundles.get(residents.require(agent).bundle)
     if (!bundle) return
     const launch = residents.launches.require(agent)
@@ -184,7 +180,7 @@ export class Transfers {
       incarnation,
       launch,
       bundle,
-      entry,
+      log: position.log,
       dataHash,
       dataBytes,
     })
@@ -193,14 +189,10 @@ export class Transfers {
   private handOver({ agent, transfer }: Live): void {
     const { residents, positions, reporter } = this.core
     const resident = residents.require(agent)
-    const position = {
-      ...residents.positionOf(resident),
-      hop: resident.hop + 1,
-      peer: transfer.peer,
-    }
+    const { position } = transfer
     residents.remove(agent)
     positions.learn(resident.name, position)
-    reporter.moved(resident.name, position, transfer.entry)
+    reporter.moved(resident.name, position)
   }
 
   private takeBack(live: Live, cause: (sender.SenderAction & { kind: 'takeBack' })['cause']): void {
@@ -218,7 +210,7 @@ export class Transfers {
       departures.returned(id, `${peer} was restored from a backup during the move.`, true)
     } else {
       departures.returned(id, `${peer} refused the agent. ${cause.reason}`, cause.transient)
-      positions.learn(resident.name, cause.newer)
+      positions.hear(live.transfer.peer, resident.name, cause.newer)
     }
     sightings.noticed(resident.name)
   }

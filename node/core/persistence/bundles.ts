@@ -8,8 +8,9 @@ import {
   signedBundle,
 } from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
-import { AreError } from '../../errors.ts'
+
 import { bundleLimits, MiB, retentionLimits } from '../../limits.ts'
 import type { Code } from '../../platform/sandbox/sandbox.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
@@ -25,13 +26,16 @@ export const bundleIdOf = (hash: Hash, owner: string): BundleId => keyOf(hash, o
 export class Bundles {
   private readonly signed: Table<Signed>
   private readonly holders: Table<number>
+  /** What each held bundle adds to its owner's storage. */
+  private readonly weights: Table<{ owner: string; bytes: number }>
   private readonly chunks: Table<Uint8Array>
   private readonly chunkUsers: Table<number>
   /** Spares a look at every chunk on each arrival. */
   private readonly complete: Table<true>
   private readonly unused: Retention
 
-  constructor(core: Core) {
+  constructor(private readonly core: Core) {
+    this.weights = new Table(core.store, 'bundle-weight')
     this.signed = new Table(core.store, 'bundle')
     this.holders = new Table(core.store, 'bundle-holders')
     this.chunks = new Table(core.store, 'chunk')
@@ -55,11 +59,25 @@ export class Bundles {
   }
 
   hold(id: BundleId): void {
-    if (count(this.holders, id, 1) === 1) this.unused.spare(id)
+    if (count(this.holders, id, 1) > 1) return
+    this.unused.spare(id)
+    const signed = this.signed.get(id)
+    if (!signed) return
+    const weight = { owner: signed.signer, bytes: sizeOfBundle(signedBundle.read(signed)) }
+    this.weights.put(id, weight)
+    this.core.credits.occupy(weight.owner, weight)
   }
 
   release(id: BundleId): void {
-    if (count(this.holders, id, -1) === 0) this.unused.keep(id)
+    if (count(this.holders, id, -1) > 0) return
+    this.unused.keep(id)
+    const weight = this.weights.get(id)
+    this.weights.delete(id)
+    if (weight) this.core.credits.occupy(weight.owner, { bytes: -weight.bytes })
+  }
+
+  isHeld(id: BundleId): boolean {
+    return this.holders.has(id)
   }
 
   isComplete(id: BundleId): boolean {
@@ -82,13 +100,15 @@ export class Bundles {
     if (this.chunkUsers.has(hash) && !this.chunks.has(hash)) this.chunks.put(hash, bytes)
   }
 
+  /** Checks the signature again, as `read` does each hash, since a disk may change what it was given. */
   manifest(id: BundleId): Manifest {
-    return signedBundle.read(this.signed.require(id))
+    const signed = this.signed.require(id)
+    if (bundleIdOf(bundleHashOf(signed), signed.signer) !== id) throw this.changed()
+    return signedBundle.open(signed)
   }
 
-  /** Checks the signature and every hash again, since a disk may change what it was given. */
   code(id: BundleId): Code {
-    const { code, sourceMap } = signedBundle.open(this.signed.require(id))
+    const { code, sourceMap } = this.manifest(id)
     const text = (file: BundleFile): string => this.read(file).toString()
     return { source: text(code), sourceMap: sourceMap && text(sourceMap) }
   }
@@ -99,18 +119,21 @@ export class Bundles {
     const chunks = hashes.map(hash => {
       const chunk = this.chunks.require(hash)
       if (hashOf(chunk) === hash) return chunk
-      throw new AreError(
-        'disk',
-        'The stored bundle is no longer what its owner signed. Check the disk.',
-      )
+      throw this.changed()
     })
     const start = offset - first * chunkBytes
     return Buffer.concat(chunks).subarray(start, start + length)
   }
 
+  private changed(): Rejection {
+    const reason = 'A stored bundle is no longer what its owner signed. Check the disk.'
+    this.core.audit.record({ kind: 'tampering', reason })
+    return new Rejection(reason)
+  }
+
   private drop(id: BundleId): void {
     if (!this.signed.has(id)) return
-    for (const hash of chunkHashesOf(this.manifest(id))) {
+    for (const hash of chunkHashesOf(signedBundle.read(this.signed.require(id)))) {
       if (count(this.chunkUsers, hash, -1) === 0) this.chunks.delete(hash)
     }
     this.signed.delete(id)
@@ -118,10 +141,14 @@ export class Bundles {
   }
 }
 
+export function sizeOfBundle(manifest: Manifest): number {
+  return filesOf(manifest).reduce((sum, file) => sum + file.sizeBytes, 0)
+}
+
 /** Says which limit a bundle passes, if any. */
 export function excessOf(manifest: Manifest): string | undefined {
   const { codeBytes, totalBytes, files } = bundleLimits
-  const sizeBytes = filesOf(manifest).reduce((sum, file) => sum + file.sizeBytes, 0)
+  const sizeBytes = sizeOfBundle(manifest)
   if (manifest.code.sizeBytes > codeBytes) return `its code is over ${codeBytes / MiB} MiB`
   if (manifest.resources.length > files) return `it has more than ${files} resource files`
   if (sizeBytes > totalBytes) return `its code and resources are over ${totalBytes / MiB} MiB`

@@ -2,12 +2,14 @@ import { z } from 'zod'
 import { chunksOf } from '../../../crypto/bundle.ts'
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { bytesSchema, pack, unpack } from '../../../crypto/packing.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../crypto/signed.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import type { CheckpointLabel, Report } from '../directory/reports.ts'
+import { verifyDescent } from '../security/verification.ts'
 import { type BundleId, bundleIdOf } from './bundles.ts'
 import type { AgentId } from './resident.ts'
 import { decodeSnapshot, encodeSnapshot, type Snapshot, takeSnapshot } from './snapshot.ts'
@@ -29,10 +31,13 @@ interface Shelf {
 export class Checkpoints {
   private readonly shelves: Table<Shelf>
   private readonly copies: Table<Uint8Array>
+  /** The newest launch of each, which a renewal replaces. */
+  private readonly launches: Table<Signed>
   private readonly parts: Queues<Uint8Array>
 
   constructor(private readonly core: Core) {
     this.shelves = new Table(core.store, 'checkpoints')
+    this.launches = new Table(core.store, 'checkpoint-launch')
     this.copies = new Table(core.store, 'checkpoint')
     this.parts = new Queues(core.store, 'checkpoint-part', part => part.length)
   }
@@ -67,7 +72,7 @@ export class Checkpoints {
     }
     const copy = Buffer.concat([...this.parts.from(name), bytes])
     this.parts.clear(name)
-    const shelf = this.shelves.get(name) ?? this.newShelf(decodeCopy(copy).launch)
+    const shelf = this.shelves.get(name) ?? this.newShelf(name, decodeCopy(copy).launch)
     const id = (shelf.checkpoints.at(-1)?.id ?? -1) + 1
     const all = [...shelf.checkpoints, { ...label, id, sizeBytes: copy.length }]
     this.copies.put(keyOf(name, id), copy)
@@ -89,9 +94,24 @@ export class Checkpoints {
     return this.core.bundles.isComplete(this.shelves.require(name).bundle)
   }
 
+  launchOf(name: string): Signed | undefined {
+    return this.launches.get(name)
+  }
+
+  keepLaunch(name: string, launch: Signed): void {
+    if (this.shelves.has(name)) this.launches.put(name, launch)
+  }
+
+  /** Throws a `Rejection` if the host that sent the copy put another agent into it. */
   open(name: string, id: number): { launch: Signed; snapshot: Snapshot } {
-    const { launch, snapshot } = decodeCopy(this.copies.require(keyOf(name, id)))
-    return { launch, snapshot: decodeSnapshot(snapshot) }
+    const launch = this.launches.require(name)
+    const snapshot = decodeSnapshot(decodeCopy(this.copies.require(keyOf(name, id))).snapshot)
+    const terms = signedLaunch.open(launch)
+    if (snapshot.agent.name !== name || snapshot.agent.born !== terms.born) {
+      throw new Rejection(`Checkpoint ${id} holds another agent than ${name}.`)
+    }
+    verifyDescent(terms, snapshot.agent, snapshot.backlog.urgent)
+    return { launch, snapshot }
   }
 
   clear(name: string): void {
@@ -100,11 +120,18 @@ export class Checkpoints {
     if (!shelf) return
     for (const { id } of shelf.checkpoints) this.copies.delete(keyOf(name, id))
     this.shelves.delete(name)
+    this.launches.delete(name)
     this.core.bundles.release(shelf.bundle)
   }
 
-  private newShelf(launch: Signed): Shelf {
-    const bundle = bundleIdOf(signedLaunch.read(launch).bundle, launch.signer)
+  private newShelf(name: string, launch: Signed): Shelf {
+    const { dock, members } = this.core
+    const terms = signedLaunch.open(launch)
+    if (launch.signer !== members.self.owner || terms.born !== dock.get(name)?.born) {
+      throw new Rejection(`A checkpoint of ${name} carries the launch of another agent.`)
+    }
+    const bundle = bundleIdOf(terms.bundle, launch.signer)
+    this.launches.put(name, launch)
     this.core.bundles.hold(bundle)
     return { bundle, checkpoints: [] }
   }

@@ -3,7 +3,8 @@ import { agentNamePattern } from '../../../agents/formats/names.ts'
 import type { Hash } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
-import type { Signed } from '../../../crypto/signed.ts'
+import type { Position } from '../../../migration/position.ts'
+
 import type { BundleId } from './bundles.ts'
 
 export const agentNameSchema = z.string().regex(agentNamePattern)
@@ -19,6 +20,8 @@ export function nameOf(id: AgentId): string {
   return id.slice(0, id.lastIndexOf('#'))
 }
 
+const goalSchema = z.object({ peer: z.string(), method: z.string(), timeoutMs: z.number() })
+
 /** The part of an agent's record that travels with it. */
 export const travellerSchema = z.object({
   name: agentNameSchema,
@@ -28,6 +31,8 @@ export const travellerSchema = z.object({
   parent: agentNameSchema.optional(),
   epoch: countSchema,
   hop: countSchema,
+  /** The hops that its ancestors had made when it was spawned. */
+  inheritedHops: countSchema,
   counts: z.object({
     turns: countSchema,
     ids: countSchema,
@@ -36,7 +41,9 @@ export const travellerSchema = z.object({
     droppedLogLines: countSchema,
   }),
   /** The pending `go`. If the agent is at that peer, all that remains is to call the method. */
-  goal: z.object({ peer: z.string(), method: z.string(), timeoutMs: z.number() }).optional(),
+  goal: goalSchema.optional(),
+  /** A `go` that failed with no `onMoveFailed` to hear it. `are retry` takes it up again. */
+  failedGoal: goalSchema.optional(),
   /** A move that someone else ordered. It comes before the goal, and calls no method. */
   detour: z.string().optional(),
   suspended: z.boolean(),
@@ -60,7 +67,8 @@ export interface Transfer {
   id: number
   peer: PublicKey
   incarnation: string
-  entry: Signed
+  /** Where the agent is if the transfer succeeds. */
+  position: Position
   dataHash: Hash
   dataBytes: number
   timeoutMs: number
@@ -72,8 +80,13 @@ export interface Resident extends Traveller {
   bundle: BundleId
   expiresAt?: number
   stationary: boolean
-  /** What this peer will sign into the travel log. Absent if the agent began here. */
-  arrival?: { stateIn: Hash; previous: Hash }
+  maxHops?: number
+  sealingKey?: string
+  stateBytes: number
+  /** The bytes that its owner's account has been told of. */
+  weight: number
+  /** When its owner was last told that it waits for credits. */
+  slowedAt?: number
   /** What was waiting when the goal was set, and is served first so that a mover starves nothing. */
   owed?: { messages: number; timersDueBy: number }
   jobs: Job[]
@@ -98,6 +111,7 @@ export function newTraveller(
     ...identity,
     epoch: 0,
     hop: 0,
+    inheritedHops: 0,
     counts,
     suspended: false,
     failing: false,

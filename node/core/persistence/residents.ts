@@ -14,12 +14,14 @@ export class Residents {
   readonly states: Table<Encoded>
   readonly launches: Table<Signed>
   private readonly records: Table<Resident>
+  private readonly places: Table<Position>
   private readonly totals: Table<number>
 
   constructor(private readonly core: Core) {
     this.records = new Table(core.store, 'resident')
     this.states = new Table(core.store, 'state')
     this.launches = new Table(core.store, 'launch')
+    this.places = new Table(core.store, 'place')
     this.totals = new Table(core.store, 'resident-total')
   }
 
@@ -43,12 +45,41 @@ export class Residents {
     for await (const [, resident] of this.records.entries()) yield resident
   }
 
-  positionOf({ born, epoch, hop, ended }: Resident): Position {
-    return { born, epoch, hop, ended, peer: this.core.members.self.key }
+  positionOf(resident: Resident): Position {
+    return this.places.require(idOf(resident))
+  }
+
+  /** Records that the agent has arrived, has a new epoch, or has ended. */
+  place(resident: Resident, position: Position): void {
+    this.places.put(idOf(resident), position)
+    this.core.positions.learn(resident.name, position)
+  }
+
+  putState(id: AgentId, state: Encoded): void {
+    this.states.put(id, state)
+    this.patch(id, { stateBytes: state.length })
+  }
+
+  /** Brings the owner's account up to date with what the agent stores, and returns the growth. */
+  weigh(resident: Resident): number {
+    const { credits, inboxes, outboxes, timers, backlog } = this.core
+    const id = idOf(resident)
+    if (!credits.budgetOf(resident.owner)) return 0
+    const mailBytes = inboxes.load(id).bytes + outboxes.total(id).bytes
+    const weight =
+      agentLimits.recordBytes +
+      resident.stateBytes +
+      mailBytes +
+      timers.bytes(id) +
+      backlog.bytes(id)
+    if (weight === resident.weight) return 0
+    this.patch(id, { weight })
+    credits.occupy(resident.owner, { bytes: weight - resident.weight })
+    return weight - resident.weight
   }
 
   /** Takes in an agent, in place of any older copy. The caller adds its state, mail and timers. */
-  add(traveller: Traveller, launch: Signed, arrival?: Resident['arrival']): Resident {
+  add(traveller: Traveller, launch: Signed, position: Position): Resident {
     const id = idOf(traveller)
     const terms = signedLaunch.read(launch)
     const bundle = bundleIdOf(terms.bundle, launch.signer)
@@ -56,18 +87,24 @@ export class Residents {
     this.remove(id)
     const resident: Resident = {
       ...traveller,
+      epoch: position.epoch,
+      hop: position.hop,
       owner: launch.signer,
       bundle,
       expiresAt: terms.expiresAt,
       stationary: terms.stationary && terms.name === traveller.name,
-      arrival,
+      maxHops: terms.maxHops,
+      sealingKey: terms.sealingKey,
+      stateBytes: 0,
+      weight: 0,
       jobs: [],
       ended: false,
     }
     this.records.put(id, resident)
     this.launches.put(id, launch)
     this.totals.put('', this.count + 1)
-    this.core.positions.learn(resident.name, this.positionOf(resident))
+    this.core.credits.occupy(resident.owner, { agents: 1 })
+    this.place(resident, position)
     this.core.scheduler.poke(id)
     return resident
   }
@@ -106,8 +143,9 @@ export class Residents {
     for (const part of [core.inboxes, core.outboxes, core.timers, core.questions, core.backlog]) {
       part.clear(id)
     }
-    for (const table of [this.records, this.states, this.launches]) table.delete(id)
+    for (const table of [this.records, this.states, this.launches, this.places]) table.delete(id)
     this.totals.put('', this.count - 1)
+    core.credits.occupy(resident.owner, { agents: -1, bytes: -resident.weight })
     core.bundles.release(resident.bundle)
     core.positions.keepPointer(resident.name)
     core.scheduler.poke(id)

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { pack, unpack } from '../../../crypto/packing.ts'
 import type { Signed } from '../../../crypto/signed.ts'
+import type { Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import { packedInboxSchema } from '../mail/inboxes.ts'
@@ -50,23 +51,20 @@ export function decodeSnapshot(bytes: Uint8Array): Snapshot {
 export function revive(
   core: Core,
   snapshot: Snapshot,
-  {
-    launch,
-    arrival,
-    shiftMs = 0,
-  }: { launch: Signed; arrival?: Resident['arrival']; shiftMs?: number },
+  { launch, position, shiftMs = 0 }: { launch: Signed; position: Position; shiftMs?: number },
 ): Resident {
   const { agent } = snapshot
   const isThere = core.members.named(agent.detour ?? '')?.key === core.members.self.key
   const traveller = isThere ? { ...agent, detour: undefined } : agent
-  const resident = core.residents.add(traveller, launch, arrival)
+  const resident = core.residents.add(traveller, launch, position)
   const id = idOf(resident)
-  if (snapshot.state !== undefined) core.residents.states.put(id, snapshot.state)
+  if (snapshot.state !== undefined) core.residents.putState(id, snapshot.state)
   core.inboxes.unpack(id, snapshot.inbox)
   core.outboxes.unpack(id, snapshot.outbox, shiftMs)
   core.timers.unpack(id, snapshot.timers, shiftMs)
   core.questions.unpack(id, snapshot.questions, shiftMs)
   core.backlog.unpack(id, snapshot.backlog)
+  core.residents.weigh(core.residents.require(id))
   core.courier.resume(id)
   core.sightings.noticed(resident.name)
   return resident

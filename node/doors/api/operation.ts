@@ -3,11 +3,12 @@ import { z } from 'zod'
 import { agentNamePattern } from '../../../agents/formats/names.ts'
 import { encode, UnencodableError } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
+import type { SealingKeys } from '../../../crypto/sealing.ts'
 import type { Core } from '../../core/core.ts'
 import type { Mesh } from '../../core/security/mesh.ts'
 import { AreError } from '../../errors.ts'
 import type { Home } from '../../home/layout.ts'
-import { MiB, turnLimits } from '../../limits.ts'
+import { day, MiB, turnLimits } from '../../limits.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
 import type { Warehouse } from '../../services/warehouse/warehouse.ts'
 
@@ -18,6 +19,7 @@ export interface PeerParts {
   home: Home
   warehouse: Warehouse
   exchange: Exchange
+  sealing: SealingKeys
   startedAt: number
   apiUrl(): string
   /** Aborts, with the reason for users, when the peer stops or its disk fails. */
@@ -53,6 +55,11 @@ export const nothing = z.object({})
 export const oneAgent = z.object({ agent: z.string() })
 /** The peer's working folder is not the caller's. */
 export const absolutePath = z.string().refine(isAbsolute, 'must be an absolute path')
+export const lifetimeSchema = z
+  .number()
+  .positive()
+  .max(36_500 * day)
+export const hopsSchema = z.int().positive()
 export const timeoutSchema = z.number().nonnegative()
 
 /** A name without a peer means an agent of this peer. */

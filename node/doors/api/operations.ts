@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
 import type { Context, Operation, PeerParts } from './operation.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
@@ -10,19 +11,23 @@ import {
   kill,
   move,
   recover,
+  renew,
   resume,
   retry,
   suspend,
   where,
 } from './operations/management.ts'
 import { backup, doctor, down, invite, peers, status } from './operations/peer.ts'
+import { audit, credits, owner } from './operations/security.ts'
 import { add, get, list, remove, search } from './operations/warehouse.ts'
+import { relayHome } from './relay.ts'
 
 /** Each is served at `POST /v1/<name>`. */
 export const operations = {
   ...{ status, peers, invite, doctor, down, backup },
   ...{ run, send, result, events, logs, trace, checkpoints },
-  ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover },
+  ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
+  ...{ audit, credits, owner },
   ...{ add, list, remove, search, get },
 }
 
@@ -71,9 +76,14 @@ export async function perform<Name extends OperationName>(
     halted.addEventListener('abort', () => reject(halted.reason), { signal: over.signal })
   })
   const work = async (): Promise<OutputOf<Name>> => {
-    const output = await operation.run(parsed.data, context)
+    const relayed = relayHome(name, parsed.data, context) as Promise<OutputOf<Name>> | undefined
+    const output = await (relayed ?? operation.run(parsed.data, context))
     await core.store.durable()
     return output
   }
-  return Promise.race([work(), halt]).finally(() => over.abort())
+  return Promise.race([work(), halt])
+    .catch(error => {
+      throw error instanceof Rejection ? new AreError('invalid', error.message) : error
+    })
+    .finally(() => over.abort())
 }

@@ -8,6 +8,7 @@ import { AreError, type ErrorCode, messageOf } from '../../errors.ts'
 import { apiLimits, MiB } from '../../limits.ts'
 import type { PeerParts } from './operation.ts'
 import { type Caller, type OperationName, operations, perform } from './operations.ts'
+import { sameSiteOnly } from './origin.ts'
 
 export interface Failure {
   code: ErrorCode
@@ -43,6 +44,7 @@ export function routesFor(parts: PeerParts, token: string): Hono {
   }
 
   const app = new Hono()
+  app.use(sameSiteOnly(parts.apiUrl()))
   app.use(
     '/v1/*',
     bearerAuth({ token }),

@@ -7,6 +7,7 @@ import { addDemoCommand } from './commands/demo.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addRecordCommands } from './commands/records.ts'
+import { addSecurityCommands } from './commands/security.ts'
 import { addUpCommand } from './commands/up.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
 import { exitCodes, Session } from './session.ts'
@@ -31,6 +32,8 @@ program.commandsGroup('Agents:')
 addAgentCommands(program, session)
 addRecordCommands(program, session)
 addManagementCommands(program, session)
+program.commandsGroup('Security:')
+addSecurityCommands(program, session)
 program.commandsGroup('Warehouse:')
 addWarehouseCommands(program, session)
 

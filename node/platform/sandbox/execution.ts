@@ -1,6 +1,7 @@
 import { JSException } from 'quickjs-wasi'
 import { stemPattern } from '../../../agents/formats/names.ts'
 import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
+import { seal } from '../../../crypto/sealing.ts'
 import { Breach, limitBreach, malformed } from './breach.ts'
 import { CallQueue } from './call-queue.ts'
 import type { GuestRequests, Instance } from './instance.ts'
@@ -21,6 +22,7 @@ export class Execution implements GuestRequests {
   private callCount = 0
   private callBytes = 0
   private droppedLines = 0
+  private sealingKey: string | undefined
 
   constructor(
     private readonly instance: Instance,
@@ -36,6 +38,7 @@ export class Execution implements GuestRequests {
   /** `source` is given if the instance is new. */
   async turn(input: TurnInput, source: string | undefined): Promise<TurnOutcome> {
     const { instance, calls } = this
+    this.sealingKey = input.sealingKey
     const endIfIdle = () => (calls.outstanding === 0 ? instance.end() : undefined)
     try {
       let output = this.compute(() => {
@@ -83,6 +86,12 @@ export class Execution implements GuestRequests {
     this.callBytes += this.check.serviceCall(service, method, args)
     this.check.within('serviceArgsBytes', this.callBytes)
     return this.calls.add(service, method, args)
+  }
+
+  seal(value: Encoded): string {
+    this.check.within('valueBytes', Buffer.byteLength(value))
+    if (this.sealingKey === undefined) throw new Error('This launch has no key to seal to.')
+    return seal(value, this.sealingKey)
   }
 
   private compute<Result>(task: () => Result): Result {

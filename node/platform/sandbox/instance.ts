@@ -13,6 +13,7 @@ import type { Answer, TurnLimits } from './thread-messages.ts'
 export interface GuestRequests {
   log(line: string): void
   call(service: string, method: string, args: Encoded): number
+  seal(value: Encoded): string
 }
 
 /** The Web Crypto limit for one call. */
@@ -148,6 +149,7 @@ export class Instance {
       const id = this.requests?.call(this.text(service), this.text(method), this.text(args))
       return result(vm.newNumber(id ?? -1))
     })
+    offer('seal', value => result(vm.newString(this.requests?.seal(this.text(value)) ?? '')))
     offer('randomBytes', countHandle => {
       const count = countHandle.toNumber()
       if (!(count <= maxRandomBytes)) {

@@ -50,7 +50,9 @@ export class SandboxThread {
         () => this.lose('its thread no longer answers'),
         durationMs + computeMs + stuckAfterMs,
       )
+      const startedAt = performance.now()
       const settle = (result: Result): void => {
+        task.turn?.onTime?.(performance.now() - startedAt)
         clearTimeout(watchdog)
         this.current = undefined
         resolve(result)

@@ -18,6 +18,8 @@ export interface Turn {
   loadCode(): Code
   input: TurnInput
   callService: ServiceCall
+  /** Told, before the outcome, for how long the turn held a thread. */
+  onTime?(busyMs: number): void
 }
 
 export type Description = { ok: true; className: string } | { ok: false; error: TurnError }

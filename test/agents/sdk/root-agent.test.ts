@@ -11,7 +11,7 @@ describe('RootAgent', () => {
     ]
     assert.equal(
       names.sort().join(' '),
-      'after ask cancel checkpoint constructor emit finish go here home log name peers reply send spawn state use',
+      'after ask cancel checkpoint constructor emit finish go here home log name peers reply seal send spawn state use',
     )
   })
 

@@ -1,9 +1,6 @@
 // What agents have sent home.
 import { z } from 'zod'
-import { homeOf } from '../../../../agents/formats/names.ts'
-import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
-import { signedTravelEntry } from '../../../../crypto/travel-log.ts'
 import type { Core } from '../../../core/core.ts'
 import type { Docked, LogLine } from '../../../core/directory/dock.ts'
 import type { Journal } from '../../../core/directory/journal.ts'
@@ -18,6 +15,7 @@ import {
   operation,
   timeoutSchema,
 } from '../operation.ts'
+import { shownValue } from '../unsealing.ts'
 import { waitUntil } from '../waiting.ts'
 
 const pageBytes = MiB
@@ -34,13 +32,6 @@ const shown = (line: LogLine & { id: number }): ShownLine => ({ ...line, at: iso
 
 export async function dockedAs(core: Core, given: string): Promise<Docked> {
   const name = fullName(core, given)
-  const home = core.members.named(homeOf(name))
-  if (home && home.key !== core.members.self.key) {
-    throw new AreError(
-      'forbidden',
-      `${name} reports to its home. Run this command on ${home.name}.`,
-    )
-  }
   // A child that was spawned elsewhere may not have reported yet.
   if (!core.dock.get(name)) await tryOrder(core, name, { kind: 'settle' })
   const docked = core.dock.get(name)
@@ -76,7 +67,7 @@ export const result = operation({
         answer =
           'error' in outcome
             ? { agent, ...outcome, ended: true }
-            : { agent, result: toJson(outcome.result) }
+            : { agent, result: await shownValue(outcome.result, context.sealing) }
       else if (isFailing && docked.failure !== undefined)
         answer = { agent, error: docked.failure, ended: false }
       return !('running' in answer)
@@ -88,6 +79,7 @@ export const result = operation({
 
 const pageInput = oneAgent.extend({
   after: countSchema.optional(),
+  timeoutMs: timeoutSchema.optional(),
   /** Waits until there is something to return, or the agent has ended. */
   wait: z.boolean().default(false),
 })
@@ -101,7 +93,7 @@ export interface Page<T> {
 async function pageOf<T>(
   journal: Journal<T>,
   name: string,
-  { after = 0, wait }: z.output<typeof pageInput>,
+  { after = 0, wait, timeoutMs }: z.output<typeof pageInput>,
   context: Context<never>,
 ): Promise<Page<T & { id: number }>> {
   const hasEnded = (): boolean => {
@@ -109,7 +101,7 @@ async function pageOf<T>(
     return !docked || docked.endedAt !== undefined
   }
   const hasNews = (): boolean => hasEnded() || (journal.lastId(name) ?? 0) > after
-  if (wait) await waitUntil(context, `dock:${name}`, hasNews)
+  if (wait) await waitUntil(context, `dock:${name}`, hasNews, timeoutMs)
   return { items: journal.page(name, after, pageBytes), ended: hasEnded() }
 }
 
@@ -123,7 +115,10 @@ export const events = operation({
       const message = `Events ${input.after + 1} to ${firstId - 1} of ${name} are no longer kept. Go on with --after ${firstId - 1}.`
       throw new AreError('not-found', message)
     }
-    return { items: items.map(({ id, value }) => ({ id, value: toJson(value) })), ended }
+    const values = []
+    for (const { id, value } of items)
+      values.push({ id, value: await shownValue(value, context.sealing) })
+    return { items: values, ended }
   },
 })
 
@@ -137,20 +132,21 @@ export const logs = operation({
 })
 
 export const trace = operation({
-  input: oneAgent,
+  input: oneAgent.extend({ verify: z.boolean().default(false) }),
   async run(input, { core }) {
     const { name } = await dockedAs(core, input.agent)
-    const hops = core.dock.trail(name).map(signed => {
-      const { epoch, hop, next, leftAt } = signedTravelEntry.read(signed)
-      return {
-        hop,
-        epoch,
-        from: core.nameOf(signed.signer),
-        to: core.nameOf(next),
-        leftAt: isoTime(leftAt),
-      }
-    })
-    return { agent: name, hops }
+    const moves = core.dock.trails.list(name).filter(({ entry }) => entry.kind === 'move')
+    const hops = moves.map(({ signed, entry: { hop, epoch, next, at, stateIn, stateOut } }) => ({
+      hop,
+      epoch,
+      from: core.nameOf(signed.signer),
+      to: core.nameOf(next),
+      leftAt: isoTime(at),
+      stateIn,
+      stateOut,
+    }))
+    const faults = input.verify ? core.dock.trails.verify(name) : undefined
+    return { agent: name, hops, verified: faults && faults.length === 0, faults }
   },
 })
 

@@ -5,8 +5,8 @@ import type { BundleContent } from '../../../../crypto/bundle.ts'
 import { launch } from '../../../core/management/birth.ts'
 import { describe } from '../../../core/management/turn.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
-import { bundleLimits, day, MiB } from '../../../limits.ts'
-import { absolutePath, encodeGiven, operation } from '../operation.ts'
+import { bundleLimits, MiB } from '../../../limits.ts'
+import { absolutePath, encodeGiven, hopsSchema, lifetimeSchema, operation } from '../operation.ts'
 
 export const run = operation({
   input: z.object({
@@ -16,13 +16,10 @@ export const run = operation({
     args: z.unknown().optional(),
     name: z.string().optional(),
     resources: z.array(absolutePath).default([]),
-    lifetimeMs: z
-      .number()
-      .positive()
-      .max(36_500 * day)
-      .optional(),
+    lifetimeMs: lifetimeSchema.optional(),
+    maxHops: hopsSchema.optional(),
   }),
-  async run({ source, sourceMap, args, name, resources, lifetimeMs }, { core }) {
+  async run({ source, sourceMap, args, name, resources, lifetimeMs, maxHops }, { core }) {
     const exportName = 'default'
     const described = await core.sandbox.describe({ source, sourceMap }, exportName)
     if (!described.ok)
@@ -41,6 +38,7 @@ export const run = operation({
         args: encodeGiven(args, 'args'),
         name,
         lifetimeMs,
+        maxHops,
       }),
     }
   },

@@ -5,6 +5,7 @@ import type { Received } from '../../../core/mail/letter.ts'
 import { AreError } from '../../../errors.ts'
 import { second } from '../../../limits.ts'
 import { encodeGiven, fullName, oneAgent, operation, timeoutSchema } from '../operation.ts'
+import { shownValue } from '../unsealing.ts'
 import { within } from '../waiting.ts'
 
 export interface Reply {
@@ -29,7 +30,10 @@ export const send = operation({
     wait: z.boolean().default(false),
     timeoutMs: timeoutSchema.optional(),
   }),
-  async run({ performative, wait, timeoutMs, ...input }, { core, signal }): Promise<Reply | Sent> {
+  async run(
+    { performative, wait, timeoutMs, ...input },
+    { core, signal, sealing },
+  ): Promise<Reply | Sent> {
     const agent = fullName(core, input.agent)
     const answer = Promise.withResolvers<Received>()
     const content = encodeGiven(input.content, 'content')
@@ -44,7 +48,7 @@ export const send = operation({
         return {
           performative: reply.performative,
           sender: reply.sender,
-          content: toJson(reply.content),
+          content: await shownValue(reply.content, sealing),
         }
       }
       if (reply && isHad(reply.sender))

@@ -6,8 +6,19 @@ import type { Core } from '../../../core/core.ts'
 import { listAgents } from '../../../core/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../core/management/control.ts'
 import type { LifeState } from '../../../core/management/life.ts'
+import { renew as renewLaunch } from '../../../core/management/renewal.ts'
 import { AreError } from '../../../errors.ts'
-import { fullName, isoTime, nothing, type Operation, oneAgent, operation } from '../operation.ts'
+import {
+  fullName,
+  hopsSchema,
+  isoTime,
+  lifetimeSchema,
+  nothing,
+  type Operation,
+  oneAgent,
+  operation,
+} from '../operation.ts'
+import { shownValue } from '../unsealing.ts'
 import { dockedAs } from './dock.ts'
 
 export interface Whereabouts {
@@ -25,6 +36,8 @@ export interface ListedAgent {
   to?: string
   inDoubt?: true
   held?: true
+  /** Its owner is out of credits there, or is no longer a member. */
+  hindrance?: 'credits' | 'stranger'
   /** Its peer did not answer, so `at` is the last that was heard and `state` is a guess. */
   unreachable?: true
   setAside?: number
@@ -54,13 +67,14 @@ export const agents = operation({
           ? { ...row, state: 'migrating' }
           : { ...row, state: 'idle', unreachable: true }
       }
-      const { life, to, inDoubt, held, setAside } = standing
+      const { life, to, inDoubt, held, hindrance, setAside } = standing
       return {
         ...row,
         state: life,
         to,
         inDoubt: inDoubt || undefined,
         held: held || undefined,
+        hindrance,
         setAside: setAside || undefined,
       }
     })
@@ -81,14 +95,14 @@ export const where = operation({
 
 export const inspect = operation({
   input: oneAgent,
-  async run(input, { core }) {
+  async run(input, { core, sealing }) {
     const agent = fullName(core, input.agent)
     const reached = await look(core, agent, 'inspect')
     if (reached.kind !== 'found') throw explainDeadEnd(core, agent, reached)
     const { position, inspection } = reached.value
     if (!inspection)
       throw new AreError('internal', `The peer that holds ${agent} did not describe it.`)
-    const { standing, state, timers, setAside, inbox, outbox } = inspection
+    const { standing, state, timers, setAside, inbox, outbox, expiresAt, hopsLeft } = inspection
     return {
       agent,
       at: core.nameOf(position.peer),
@@ -98,7 +112,9 @@ export const inspect = operation({
       turns: standing.turns,
       inbox,
       outbox,
-      data: plain(state) ?? null,
+      expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
+      hopsLeft,
+      data: await shownValue(state ?? 'null', sealing),
       timers: timers.map(timer => ({
         ...timer,
         dueAt: isoTime(timer.dueAt),
@@ -158,6 +174,19 @@ export const recover = operation({
       from: checkpoint ? `${origin} of ${isoTime(checkpoint.takenAt)}` : `the frozen copy at ${at}`,
       warning:
         'Turns and mail since that copy may repeat, and mail that only the lost copy had is gone. If the old copy still runs, it ends when its peer meets one that knows of this recovery.',
+    }
+  },
+})
+
+export const renew = operation({
+  input: oneAgent.extend({ lifetimeMs: lifetimeSchema.optional(), maxHops: hopsSchema.optional() }),
+  async run({ agent: given, ...terms }, { core }) {
+    const { name: agent } = await dockedAs(core, given)
+    const { expiresAt, ...outcome } = await renewLaunch(core, agent, terms)
+    return {
+      agent,
+      expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
+      ...outcome,
     }
   },
 })

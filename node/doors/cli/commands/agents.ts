@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { ListedAgent } from '../../api/operations/management.ts'
-import { absolute, json, repeated, seconds } from '../parsers.ts'
+import { absolute, json, repeated, seconds, wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
 
@@ -15,6 +15,7 @@ interface RunOptions extends Waiting {
   name?: string
   resource?: string[]
   expires?: number
+  maxHops?: number
 }
 
 const endedShown = 10
@@ -37,6 +38,11 @@ export function addAgentCommands(program: Command, session: Session): void {
       'end it after this long (default: 30 days, or never with --name)',
       seconds,
     )
+    .option(
+      '--max-hops <n>',
+      'how often it may move (default: 10 million, or without end with --name)',
+      wholeNumber(1),
+    )
     .action(async (file: string, options: RunOptions) => {
       const { bundleAgent } = await import('../../bundling/bundle-agent.ts')
       const launched = await session.client.call('run', {
@@ -45,6 +51,7 @@ export function addAgentCommands(program: Command, session: Session): void {
         name: options.name,
         resources: absolute(options.resource),
         lifetimeMs: options.expires,
+        maxHops: options.maxHops,
       })
       if (options.wait) {
         note(noteColours.dim(`Launched ${launched.agent}`))
@@ -171,10 +178,20 @@ function stillRunning(message: string): void {
   process.exitCode = exitCodes.stillRunning
 }
 
-function remarkOn({ to, inDoubt, held, unreachable, setAside, at }: ListedAgent): string {
+function remarkOn({
+  to,
+  inDoubt,
+  held,
+  hindrance,
+  unreachable,
+  setAside,
+  at,
+}: ListedAgent): string {
   const remarks = [
     to !== undefined && (inDoubt ? `in doubt: ${to} may have it` : `leaving for ${to}`),
     held && 'held: this copy may be out of date',
+    hindrance === 'credits' && 'its owner is out of credits',
+    hindrance === 'stranger' && 'stopped: its owner is no longer a member',
     unreachable && `${at} is not connected`,
     setAside !== undefined && `${counted(setAside, 'failed event')} set aside`,
   ]

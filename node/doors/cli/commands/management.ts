@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { wholeNumber } from '../parsers.ts'
-import type { Session } from '../session.ts'
+import { seconds, wholeNumber } from '../parsers.ts'
+import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, fields, note, safe, say, showValue, table } from '../terminal.ts'
 
 const orders = [
@@ -27,6 +27,10 @@ export function addManagementCommands(program: Command, session: Session): void 
             `${found.state} at ${found.at}, after ${counted(found.turns, 'turn')} and ${counted(found.hop, 'hop')}`,
           ],
           ['mail', `${found.inbox} unread, ${found.outbox} unconfirmed`],
+          [
+            'limits',
+            `expires ${found.expiresAt ?? 'never'}; ${found.hopsLeft ?? 'unlimited'} hops left`,
+          ],
         ])
         say(`\n${colours.bold('this.state')}`)
         showValue(found.data)
@@ -67,6 +71,24 @@ export function addManagementCommands(program: Command, session: Session): void 
         ({ agent, events }) =>
           say(`${discard ? 'Discarded' : 'Retried'} ${counted(events, 'event')} of ${agent}.`),
       )
+    })
+
+  onAgent('renew', 'give an agent and its family a new expiry and hop limit')
+    .option(
+      '--expires <seconds>',
+      'from now (without options: 30 days, and 10 million more hops)',
+      seconds,
+    )
+    .option('--max-hops <n>', 'counted from its launch', wholeNumber(1))
+    .action(async (agent: string, { expires, maxHops }: { expires?: number; maxHops?: number }) => {
+      const outcome = await session.client.call('renew', { agent, lifetimeMs: expires, maxHops })
+      session.print(outcome, ({ renewed, expiresAt = 'never', maxHops = 'unlimited' }) =>
+        say(
+          `Renewed ${counted(renewed.length, 'agent')}: expires ${expiresAt}; ${maxHops} hops in all.`,
+        ),
+      )
+      for (const { reason } of outcome.missed) note(safe(`Not renewed: ${reason}`))
+      if (outcome.missed.length > 0) process.exitCode = exitCodes.failed
     })
 
   onAgent('recover', 'restart an agent whose peer is gone for good, from its newest copy')

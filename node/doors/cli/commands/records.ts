@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
 import { wholeNumber } from '../parsers.ts'
-import type { Session } from '../session.ts'
+import { exitCodes, type Session } from '../session.ts'
 import { colours, note, safe, say, table } from '../terminal.ts'
 
 interface Following {
@@ -67,12 +67,18 @@ export function addRecordCommands(program: Command, session: Session): void {
     .command('trace')
     .description("show an agent's journey")
     .argument('<agent>')
-    .action(async (name: string) => {
-      session.print(await session.client.call('trace', { agent: name }), ({ agent, hops }) => {
+    .option('--verify', 'check every signature and link of its travel log')
+    .action(async (name: string, { verify }: { verify?: boolean }) => {
+      const trace = await session.client.call('trace', { agent: name, verify })
+      session.print(trace, ({ agent, hops, verified }) => {
         const rows = hops.map(({ hop, from, to, leftAt, epoch }) => [hop, from, to, leftAt, epoch])
         table(['HOP', 'FROM', 'TO', 'LEFT AT', 'EPOCH'], rows)
         if (hops.length === 0) note(`${agent} has not moved.`)
+        else if (verified)
+          note(`The travel log is intact from hop ${hops[0]?.hop} to hop ${hops.at(-1)?.hop}.`)
       })
+      for (const fault of trace.faults ?? []) note(safe(fault))
+      if (trace.verified === false) process.exitCode = exitCodes.failed
     })
 
   program

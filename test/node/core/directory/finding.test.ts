@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { signedTravelEntry } from '../../../../crypto/travel-log.ts'
+
 import { look } from '../../../../node/core/management/control.ts'
 import { hour, minute, second } from '../../../../node/limits.ts'
 import { Listener, numbers, Sprinter, Tourist } from '../../../simulation/cast.ts'
@@ -77,11 +77,12 @@ describe('an agent whose home is off', () => {
 
     assert.deepEqual(await a.resultOf(agent), ['b', 'c', 'b', 'c'])
     await world.run(second)
-    const trail = a.core.dock.trail(agent).map(entry => signedTravelEntry.open(entry))
+    const trail = a.core.dock.trails.list(agent)
     assert.deepEqual(
-      trail.map(({ next }) => a.core.nameOf(next)),
-      ['b', 'c', 'b', 'c'],
+      trail.map(({ entry }) => `${entry.kind} ${a.core.nameOf(entry.next)}`),
+      ['begin a', 'move b', 'move c', 'move b', 'move c', 'end c'],
     )
+    assert.deepEqual(a.core.dock.trails.verify(agent), [])
     assert.equal(c.copyOf(agent), undefined)
   })
 })

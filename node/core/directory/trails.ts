@@ -1,0 +1,83 @@
+import { hashOf } from '../../../crypto/hash.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { breakBetween, type Link, linkOf, signedTravelEntry } from '../../../crypto/travel-log.ts'
+import type { Position } from '../../../migration/position.ts'
+import { retentionLimits } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import { keyOf, Table } from '../../platform/store/table.ts'
+import type { Core } from '../core.ts'
+
+/** The travel logs of the agents born here, each as far back as it is kept. */
+export class Trails {
+  private readonly entries: Maps<Signed>
+  /** The first time that two different entries claimed one hop. It outlasts those entries. */
+  private readonly forks: Table<string>
+
+  constructor(private readonly core: Core) {
+    this.entries = new Maps(core.store, 'trail')
+    this.forks = new Table(core.store, 'trail-fork')
+  }
+
+  /** Takes in the entries of a position that has been checked. */
+  note(name: string, { log }: Position): void {
+    for (const { signed, entry } of log.map(linkOf)) {
+      if (entry.name !== name) continue
+      const key = keyOf(entry.epoch, entry.hop, Number(entry.kind === 'end'))
+      const kept = this.entries.get(name, key)
+      if (!kept) this.entries.put(name, key, signed)
+      else if (hashOf(kept.bytes) !== hashOf(signed.bytes)) this.noteFork(name, signed, entry.hop)
+    }
+    while (this.entries.size(name) > retentionLimits.traceEntries) {
+      this.entries.delete(name, this.entries.first(name)?.key ?? '')
+    }
+  }
+
+  /** In the order of the journey. */
+  list(name: string): Link[] {
+    const inOrder = this.entries.entries(name).sort(([one], [other]) => (one < other ? -1 : 1))
+    return inOrder.map(([, signed]) => linkOf(signed))
+  }
+
+  /** Checks every kept signature and link anew, and says what is wrong or missing. */
+  verify(name: string): string[] {
+    const fork = this.forks.get(name)
+    const faults = fork === undefined ? [] : [fork]
+    let before: Link | undefined
+    for (const link of this.list(name)) {
+      const fault = this.faultIn(link, before)
+      const signer = this.core.nameOf(link.signed.signer)
+      if (fault !== undefined) faults.push(`Hop ${link.entry.hop}, signed by ${signer}: ${fault}.`)
+      before = link
+    }
+    return faults
+  }
+
+  clear(name: string): void {
+    this.entries.clear(name)
+    if (this.forks.has(name)) this.forks.delete(name)
+  }
+
+  private faultIn(link: Link, before: Link | undefined): string | undefined {
+    try {
+      signedTravelEntry.open(link.signed)
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      return 'it was changed after it was signed'
+    }
+    // Each epoch is a chain of its own.
+    if (before?.entry.epoch !== link.entry.epoch) return undefined
+    const missing = link.entry.hop - before.entry.hop - Number(link.entry.kind === 'move')
+    return missing > 0
+      ? `the ${missing} before it have not been reported`
+      : breakBetween(before, link)
+  }
+
+  private noteFork(name: string, signed: Signed, hop: number): void {
+    const peer = this.core.nameOf(signed.signer)
+    const reason = `Hop ${hop}, signed by ${peer}: a different entry for it came first, so the agent was passed on twice.`
+    if (this.forks.has(name)) return
+    this.forks.put(name, reason)
+    this.core.audit.record({ kind: 'tampering', peer, agent: name, reason })
+  }
+}

@@ -1,0 +1,84 @@
+import { signedLaunch } from '../../../crypto/launch.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { idOf, type Resident } from '../persistence/resident.ts'
+import { giveOrder } from './control.ts'
+
+export interface Terms {
+  lifetimeMs?: number | undefined
+  maxHops?: number | undefined
+}
+
+export interface Renewed {
+  expiresAt?: number
+  maxHops?: number
+  renewed: string[]
+  missed: { agent: string; reason: string }[]
+}
+
+/**
+ * Signs a launch again with new limits, and has it brought to every living agent that descends from
+ * it. With no terms at all, each limit that it has gets its default once more.
+ */
+export async function renew(core: Core, name: string, terms: Terms): Promise<Renewed> {
+  const { checkpoints, dock, clock } = core
+  const born = dock.get(name)?.born
+  const family: string[] = []
+  for await (const docked of dock.all()) {
+    if (docked.born === born && docked.endedAt === undefined) family.push(docked.name)
+  }
+  const [signed] = family.flatMap(agent => checkpoints.launchOf(agent) ?? [])
+  if (!signed)
+    throw new AreError(
+      'conflict',
+      `${name} has nothing to renew: it has ended, or is part of its peer.`,
+    )
+  const old = signedLaunch.read(signed)
+  const isBare = terms.lifetimeMs === undefined && terms.maxHops === undefined
+  const { lifetimeMs, maxHops = old.maxHops } = isBare
+    ? {
+        lifetimeMs: old.expiresAt && agentLimits.lifetimeMs,
+        maxHops: old.maxHops && old.maxHops + agentLimits.hops,
+      }
+    : terms
+  const expiresAt = lifetimeMs === undefined ? old.expiresAt : Math.ceil(clock.now() + lifetimeMs)
+  const signedAt = Math.max(Math.floor(clock.now()), old.signedAt + 1)
+  const launch = signedLaunch.sign(core.owner, { ...old, expiresAt, maxHops, signedAt })
+
+  const outcome: Renewed = { expiresAt, maxHops, renewed: [], missed: [] }
+  const bringTo = async (agent: string): Promise<void> => {
+    checkpoints.keepLaunch(agent, launch)
+    try {
+      await giveOrder(core, agent, { kind: 'renew', launch })
+      outcome.renewed.push(agent)
+    } catch (error) {
+      if (!(error instanceof AreError)) throw error
+      outcome.missed.push({ agent, reason: error.message })
+    }
+  }
+  for (let start = 0; start < family.length; start += agentLimits.renewalsAtOnce) {
+    await Promise.all(family.slice(start, start + agentLimits.renewalsAtOnce).map(bringTo))
+  }
+  return outcome
+}
+
+/** The host's side. An older launch changes nothing, so it cannot be replayed to cut a life short. */
+export function takeRenewal({ residents }: Core, resident: Resident, signed: Signed): void {
+  const id = idOf(resident)
+  const old = signedLaunch.read(residents.launches.require(id))
+  const launch = signedLaunch.open(signed)
+  if (
+    signed.signer !== resident.owner ||
+    launch.name !== old.name ||
+    launch.born !== old.born ||
+    launch.bundle !== old.bundle
+  ) {
+    throw new Rejection(`The renewal was not signed for ${resident.name} by its owner.`)
+  }
+  if (launch.signedAt <= old.signedAt) return
+  residents.launches.put(id, signed)
+  residents.patch(id, { expiresAt: launch.expiresAt, maxHops: launch.maxHops })
+}

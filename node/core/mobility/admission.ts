@@ -1,0 +1,36 @@
+import { agentApiVersion } from '../../../agents/formats/turn.ts'
+import type { Offer } from '../../../migration/frames.ts'
+import { agentLimits, MiB } from '../../limits.ts'
+import type { Core } from '../core.ts'
+import { bundleIdOf, excessOf, sizeOfBundle } from '../persistence/bundles.ts'
+import { idOf } from '../persistence/resident.ts'
+import { grants, levelOf } from '../security/access.ts'
+import type { Credentials } from '../security/verification.ts'
+
+/** Says why a genuine agent is not welcome as things stand, if it is not. */
+export function objectionTo(
+  core: Core,
+  offer: Offer,
+  credentials: Credentials,
+): string | undefined {
+  const { members, policy, credits, residents, bundles } = core
+  const { launch, manifest, name } = credentials
+  const here = members.self.name
+  const owner = offer.launch.signer
+  const level = levelOf(core, owner)
+  const excess = excessOf(manifest)
+  if (launch.api > agentApiVersion) {
+    return `It needs version ${launch.api} of the agent API, and ${here} has ${agentApiVersion}. Upgrade ARE there.`
+  }
+  if (!grants(level, policy.access.arrive)) {
+    return `${here} admits agents from the level ${policy.access.arrive} up, and its owner is a ${level} there.`
+  }
+  if (excess !== undefined) return `It is too large: ${excess}.`
+  if (offer.dataBytes > agentLimits.snapshotBytes)
+    return `Its data is over ${agentLimits.snapshotBytes / MiB} MiB.`
+  if (residents.isFull) return `${here} already holds ${agentLimits.residents} agents.`
+  const isReturning = residents.get(idOf({ name, born: launch.born })) !== undefined
+  const bundleBytes = bundles.isHeld(bundleIdOf(launch.bundle, owner)) ? 0 : sizeOfBundle(manifest)
+  const more = { agents: isReturning ? 0 : 1, bytes: offer.dataBytes + bundleBytes }
+  return credits.shortage(owner) ?? credits.excess(owner, more)
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod'
+import { ownerSigner, type PublicKey } from '../../../../crypto/keys.ts'
+
+import type { Core } from '../../../core/core.ts'
+
+import { statements } from '../../../core/security/statements.ts'
+import { AreError } from '../../../errors.ts'
+import { readKeyFile } from '../../../home/key-file.ts'
+import { absolutePath, isoTime, nothing, operation } from '../operation.ts'
+
+const peersOf = ({ members }: Core, owner: PublicKey): string[] =>
+  members
+    .all()
+    .filter(peer => peer.owner === owner)
+    .map(peer => peer.name)
+
+export const audit = operation({
+  input: nothing,
+  run: (_, { core }) => core.audit.list().map(entry => ({ ...entry, at: isoTime(entry.at) })),
+})
+
+export const credits = operation({
+  input: z.object({ at: z.string().optional() }),
+  async run({ at }, { core }) {
+    const { members } = core
+    const host = members.named(at ?? members.self.name)
+    if (!host) throw new AreError('not-found', `No peer is named ${at}. \`are peers\` lists them.`)
+    const { enabled, prices, accounts } = await core.calls.call(host.key, statements, {})
+    return {
+      at: host.name,
+      enabled,
+      prices,
+      accounts: accounts.map(account => ({ peers: peersOf(core, account.owner), ...account })),
+    }
+  },
+})
+
+export const owner = operation({
+  input: z.object({ /** A key file from `are owner export`. */ import: absolutePath.optional() }),
+  async run(input, { core }) {
+    if (input.import !== undefined) {
+      const signer = ownerSigner(await readKeyFile(input.import))
+      if (peersOf(core, signer.publicKey).length === 0) {
+        throw new AreError(
+          'not-found',
+          `No member of this network belongs to the key in ${input.import}.`,
+        )
+      }
+      if (signer.publicKey !== core.owner.publicKey) core.authority.adopt(signer)
+    }
+    const describe = (key: PublicKey): { owner: PublicKey; peers: string[] } => ({
+      owner: key,
+      peers: peersOf(core, key),
+    })
+    return { ...describe(core.owner.publicKey), actsFor: core.authority.adopted().map(describe) }
+  },
+})
