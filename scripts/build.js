@@ -27,7 +27,7 @@ await Promise.all([
     outdir: 'dist',
     // Libraries go in too, cut to what is used: each thread pays for all that it loads.
     bundle: true,
-    external: ['quickjs-wasi'],
+    external: ['tweetnacl', 'quickjs-wasi'],
     platform: 'node',
     target: 'node20',
     format: 'esm',
