@@ -13,4 +13,6 @@ export interface PeerOptions {
   mdns?: boolean
   /** A token from `invite`. */
   join?: string
+  /** Files with host services of your own. They are not remembered. */
+  services?: string[]
 }

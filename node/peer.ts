@@ -15,6 +15,8 @@ import { serveRelay } from './doors/api/relay.ts'
 import { routesFor } from './doors/api/routes.ts'
 import { listenAt } from './doors/api/server.ts'
 import { AreError } from './errors.ts'
+import { ConfigFile } from './home/config-file.ts'
+import type { Config } from './home/config-schema.ts'
 import { writeContact } from './home/contact.ts'
 import { loadSeed } from './home/key-file.ts'
 import { homeAt } from './home/layout.ts'
@@ -26,6 +28,8 @@ import type { Log } from './platform/log.ts'
 import { distFile } from './platform/sandbox/dist-file.ts'
 import { openSandbox } from './platform/sandbox/quickjs-sandbox.ts'
 import { release } from './release.ts'
+import { filesService } from './services/files/service.ts'
+import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
 import { Exchange } from './services/warehouse/exchange.ts'
 import { warehouseService } from './services/warehouse/service.ts'
@@ -69,6 +73,13 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const name = chooseName(options.name, remembered)
     await writeContact(home, { name, pid: process.pid })
     await rm(home.scratch, { recursive: true, force: true })
+    const config = await ConfigFile.open(home.config, log)
+    const hosted: HostedService[] = []
+    for (const file of options.services ?? []) {
+      const service = await HostedService.load(file, home.scratch, log)
+      closers.unshift(() => service.stop())
+      hosted.push(service)
+    }
     const seed = await loadSeed(home.peerKey, !remembered)
     const ownerSeed = await loadSeed(home.ownerKey, !remembered)
     const owner = ownerSigner(ownerSeed)
@@ -121,6 +132,15 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const exchange = new Exchange(core, warehouse, home.scratch)
     core.services.set('warehouse', warehouseService(warehouse, exchange))
     core.services.set('resources', resourcesService(core))
+    const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }
+    const shares = (): Config['shares'] => config.current.shares
+    core.services.set('files', filesService({ here: name, shares, secrets, log }))
+    for (const service of hosted) service.addTo(core.services)
+    closers.unshift(
+      config.follow(policy => {
+        core.policy = policy
+      }),
+    )
 
     await core.start()
     await mesh.connect()
@@ -134,6 +154,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       core,
       mesh,
       home,
+      config,
       warehouse,
       exchange,
       sealing,

@@ -11,6 +11,8 @@ await Promise.all([
       are: 'node/doors/cli/main.ts',
       index: 'node/index.ts',
       agent: 'agents/sdk/index.ts',
+      'filter-worker': 'node/services/files/filter-worker.ts',
+      'service-worker': 'node/services/operator/worker.ts',
     },
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',

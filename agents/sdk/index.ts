@@ -1,5 +1,14 @@
 // `are-agents/agent`: all that an agent's author imports.
 export type { DeliveryFailure, Draft, Level, Message } from '../formats/message.ts'
+export type {
+  Cursor,
+  FileInfo,
+  FolderPage,
+  Line,
+  LineFilter,
+  LineOptions,
+  LinePage,
+} from './files.ts'
 export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
 export { type Peer, RootAgent } from './root-agent.ts'
 export type { JobReport, Service, Services } from './services.ts'

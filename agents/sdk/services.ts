@@ -1,3 +1,4 @@
+import type { Files } from './files.ts'
 import type { PackageInfo, PackageMatch } from './warehouse.ts'
 
 /** What a job's report method receives, in a later turn. `id` is what the starting call returned. */
@@ -24,6 +25,8 @@ export interface Services {
      */
     fetch(reportMethod: string, name: string, range?: string): number
   }
+  /** The folders that this peer's user has shared, read-only. */
+  files: Files
   /** The files that were launched with the agent, and travel with it. */
   resources: {
     list(): { path: string; sizeBytes: number }[]

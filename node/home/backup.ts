@@ -23,6 +23,8 @@ import { type Home, homeAt } from './layout.ts'
 const label = 'are-backup.json'
 
 const partsOf = (home: Home): string[] => [home.peerKey, home.ownerKey, home.warehouse, home.store]
+/** A peer is whole without its settings. */
+const heldBy = (home: Home): string[] => [home.config, ...partsOf(home)].filter(existsSync)
 
 /** Writes the peer as it stands at one instant, while it goes on running. `mark` joins the copy. */
 export async function writeBackup(
@@ -43,12 +45,13 @@ export async function writeBackup(
     copy = homeAt(await mkdtemp(join(home.scratch, 'backup-')))
     await copyFile(home.peerKey, copy.peerKey)
     await copyFile(home.ownerKey, copy.ownerKey)
+    if (existsSync(home.config)) await copyFile(home.config, copy.config)
     // Packages may come and go while the store is copied. Extra tarballs are dropped at the start.
     await linkFiles(home.warehouse, copy.warehouse)
     await copyStore(store, copy.store, mark)
     await linkFiles(home.warehouse, copy.warehouse)
     await writeFile(join(copy.folder, label), '{"format":1}\n')
-    const names = [...partsOf(copy).map(part => basename(part)), label]
+    const names = [...heldBy(copy).map(part => basename(part)), label]
     await writeFile(output, create({ cwd: copy.folder, gzip: { level: 1 }, portable: true }, names))
     await output.sync()
     return { sizeBytes: (await output.stat()).size }
@@ -86,7 +89,7 @@ export async function restoreBackup(file: string, home: Home): Promise<void> {
     }
     const missing = [...partsOf(copy), join(copy.folder, label)].find(part => !existsSync(part))
     if (missing) throw refusal(`it lacks ${basename(missing)}`)
-    for (const part of partsOf(copy)) await rename(part, join(home.folder, basename(part)))
+    for (const part of heldBy(copy)) await rename(part, join(home.folder, basename(part)))
   } finally {
     await rm(home.scratch, { recursive: true, force: true })
   }

@@ -8,6 +8,7 @@ export interface Home {
   warehouse: string
   peerKey: string
   ownerKey: string
+  config: string
   /** Says how to reach the running peer. */
   contact: string
   /** Emptied at each start. */
@@ -23,6 +24,7 @@ export function homeAt(given: string | undefined): Home {
     warehouse: at('warehouse'),
     peerKey: at('peer.key'),
     ownerKey: at('owner.key'),
+    config: at('config.jsonc'),
     contact: at('api.json'),
     scratch: at('scratch'),
   }

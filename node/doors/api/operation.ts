@@ -7,6 +7,7 @@ import type { SealingKeys } from '../../../crypto/sealing.ts'
 import type { Core } from '../../core/core.ts'
 import type { Mesh } from '../../core/security/mesh.ts'
 import { AreError } from '../../errors.ts'
+import type { ConfigFile } from '../../home/config-file.ts'
 import type { Home } from '../../home/layout.ts'
 import { day, MiB, turnLimits } from '../../limits.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
@@ -17,6 +18,7 @@ export interface PeerParts {
   core: Core
   mesh: Mesh
   home: Home
+  config: ConfigFile
   warehouse: Warehouse
   exchange: Exchange
   sealing: SealingKeys

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
 import type { Context, Operation, PeerParts } from './operation.ts'
+import { access, config, share, shares, unshare } from './operations/config.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
@@ -28,6 +29,7 @@ export const operations = {
   ...{ run, send, result, events, logs, trace, checkpoints },
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
   ...{ audit, credits, owner },
+  ...{ config, access, shares, share, unshare },
   ...{ add, list, remove, search, get },
 }
 
@@ -62,6 +64,8 @@ export async function perform<Name extends OperationName>(
   if (!parsed.success)
     throw new AreError('invalid', `Wrong input for ${name}: ${z.prettifyError(parsed.error)}`)
   const { halted, core } = parts
+  // An edit by hand holds for the very next command.
+  parts.config.refresh()
   const over = new AbortController()
   const context: Context<ProgressOf<Name>> = {
     ...parts,

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { release } from '../../release.ts'
 import { addAgentCommands } from './commands/agents.ts'
+import { addConfigCommands } from './commands/config.ts'
 import { addDemoCommand } from './commands/demo.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addPeerCommands } from './commands/peer.ts'
@@ -28,6 +29,8 @@ program.commandsGroup('Peers:')
 addUpCommand(program, session)
 addPeerCommands(program, session)
 addDemoCommand(program, session)
+program.commandsGroup('Sharing and access:')
+addConfigCommands(program, session)
 program.commandsGroup('Agents:')
 addAgentCommands(program, session)
 addRecordCommands(program, session)

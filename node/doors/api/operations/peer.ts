@@ -6,11 +6,12 @@ import { AreError } from '../../../errors.ts'
 import { writeBackup } from '../../../home/backup.ts'
 import { release } from '../../../release.ts'
 import { absolutePath, nothing, operation } from '../operation.ts'
+import { configWarnings } from './config.ts'
 
 export const status = operation({
   input: nothing,
   needsNoDisk: true,
-  run: (_, { core, mesh, home, warehouse, startedAt, apiUrl }) => ({
+  run: (_, { core, mesh, home, config, warehouse, startedAt, apiUrl }) => ({
     name: core.members.self.name,
     peerId: mesh.peerId,
     addresses: mesh.addresses(),
@@ -24,7 +25,7 @@ export const status = operation({
     agents: core.residents.count,
     packages: warehouse.count(),
     memoryBytes: process.memoryUsage.rss(),
-    problem: core.store.failure?.message,
+    problem: core.store.failure?.message ?? config.problem,
   }),
 })
 
@@ -41,14 +42,17 @@ export const invite = operation({
 export const doctor = operation({
   input: nothing,
   needsNoDisk: true,
-  async run(
-    _,
-    { core, mesh },
-  ): Promise<{ findings: (Omit<Finding, 'topic'> & { topic: string })[] }> {
+  async run(_, parts): Promise<{ findings: (Omit<Finding, 'topic'> & { topic: string })[] }> {
+    const { core, mesh, config } = parts
     const { failure } = core.store
     if (failure)
       return { findings: [{ level: 'problem', topic: 'disk', message: failure.message }] }
-    return { findings: await mesh.diagnose() }
+    const ofConfig = (await configWarnings(parts)).map(message => ({
+      level: message === config.problem ? ('problem' as const) : ('warning' as const),
+      topic: 'config',
+      message,
+    }))
+    return { findings: [...(await mesh.diagnose()), ...ofConfig] }
   },
 })
 

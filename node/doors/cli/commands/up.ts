@@ -4,6 +4,8 @@ import { repeated } from '../parsers.ts'
 import type { Session } from '../session.ts'
 import { colours, note, noteColours, say } from '../terminal.ts'
 
+type UpOptions = PeerOptions & { logLevel: string; service?: string[] }
+
 export function addUpCommand(program: Command, session: Session): void {
   program
     .command('up')
@@ -18,17 +20,18 @@ export function addUpCommand(program: Command, session: Session): void {
     .option('--api <host:port>', 'for commands (default: 127.0.0.1:0)')
     .option('--mdns', 'find members by multicast (the default)')
     .option('--no-mdns', 'use no multicast')
+    .option('--service <file>', 'offer agents a service of your own; may be repeated', repeated)
     .addOption(
       new Option('--log-level <level>').choices(['debug', 'info', 'warn', 'error']).default('info'),
     )
-    .action(async ({ logLevel, ...options }: PeerOptions & { logLevel: string }) => {
+    .action(async ({ logLevel, service: services, ...options }: UpOptions) => {
       // Only this command pays for loading libp2p.
       const [{ openPeer }, { peerLog }] = await Promise.all([
         import('../../../peer.ts'),
         import('../peer-log.ts'),
       ])
       const log = peerLog(logLevel)
-      const peer = await openPeer({ ...options, home: session.client.home.folder }, log)
+      const peer = await openPeer({ ...options, services, home: session.client.home.folder }, log)
       // A second Ctrl-C finds no listener, and ends the process at once. That loses nothing either.
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void peer.stop())
 

@@ -1,0 +1,82 @@
+export interface FileInfo {
+  name: string
+  kind: 'file' | 'folder'
+  /** 0 for a folder. */
+  sizeBytes: number
+  /** Milliseconds since 1970, by the host's clock. */
+  modifiedAt: number
+}
+
+export interface FolderPage {
+  /** In order of name. A link shows what it leads to; following links to folders may go in circles. */
+  entries: (FileInfo & { isLink: boolean })[]
+  /** Give it as `after` for the next page. The last page has none. */
+  next?: string
+}
+
+export interface Line {
+  /** Counts from 1 in each file, or from where `from: 'end'` began. */
+  number: number
+  /** Where it starts in the file, in bytes. */
+  offset: number
+  /** Without its line ending. */
+  text: string
+  /** A very long line comes in pieces with one `number`. All but the last have this. */
+  continues?: true
+}
+
+/** A place in a log, which stays good when the log is rotated. Keep it in `this.state` as it is. */
+export interface Cursor {
+  offset: number
+  line: number
+  inode: string
+  /** How many of the file's first bytes are in `mark`. */
+  head: number
+  mark: string
+  modifiedAt: number
+}
+
+/** The host leaves out the lines that fail any of these. */
+export interface LineFilter {
+  /** Literal text. */
+  contains?: string | undefined
+  /** The source of a JavaScript regular expression. */
+  pattern?: string | undefined
+  ignoreCase?: boolean | undefined
+}
+
+export interface LineOptions extends LineFilter {
+  /** From the page before, of the same path at the same peer. */
+  cursor?: Cursor | undefined
+  /** Where to begin without a cursor. The default is `start`. */
+  from?: 'start' | 'end' | undefined
+  /** The most lines in the page. The default is 1,000. */
+  limit?: number | undefined
+}
+
+export interface LinePage {
+  lines: Line[]
+  cursor: Cursor
+  /** There is more to read now. A filtered page may be empty, and still have more after it. */
+  more: boolean
+  /** The name of the file that the lines are from. It is not the path's while a rotated one is read. */
+  file: string
+  /** A last line that has no line ending yet. The cursor stays before it, so it comes again. */
+  unfinished?: Line
+  /** The cursor's file is gone or overwritten, so lines may be missing before this page. */
+  gap?: true
+}
+
+/** A path is relative to its share, with `/` between names. The share itself is `''`. */
+export interface Files {
+  /** The names of the shares that this agent may read here. */
+  shares(): string[]
+  list(
+    share: string,
+    path?: string,
+    page?: { after?: string | undefined; limit?: number },
+  ): FolderPage
+  stat(share: string, path: string): FileInfo
+  read(share: string, path: string, range?: { offset?: number; length?: number }): Uint8Array
+  lines(share: string, path: string, options?: LineOptions): LinePage
+}

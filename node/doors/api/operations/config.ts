@@ -1,0 +1,182 @@
+import { opendir, realpath } from 'node:fs/promises'
+import { z } from 'zod'
+import type { Level } from '../../../../agents/formats/message.ts'
+import { levelFor, levelOf } from '../../../core/security/access.ts'
+import type { Member } from '../../../core/security/members.ts'
+import { levelSchema } from '../../../core/security/policy.ts'
+import { AreError, hasCode, messageOf } from '../../../errors.ts'
+import type { Change } from '../../../home/config-file.ts'
+import { unknownKey } from '../../../home/config-parsing.ts'
+import { defaultConfig, keyPathOf, valueAt } from '../../../home/config-schema.ts'
+import { isWithin } from '../../../services/files/confinement.ts'
+import { absolutePath, nothing, operation, type PeerParts } from '../operation.ts'
+
+export const config = operation({
+  input: z.object({
+    key: z.string().min(1).optional(),
+    value: z.unknown().optional(),
+    unset: z.boolean().default(false),
+  }),
+  async run({ key, value, unset }, parts) {
+    const file = parts.config
+    const path = key === undefined ? [] : keyPathOf(key)
+    const isEdit = unset || value !== undefined
+    if (isEdit && key === undefined) throw new AreError('invalid', 'Name the setting to change.')
+    if ((unset || !isEdit) && valueAt(file.current, path) === undefined) {
+      const isEntry = /^(shares\.[^.]*$|access\.(levels|services)\.)/.test(key ?? '')
+      throw new AreError('not-found', isEntry ? `${key} is not set.` : `${unknownKey(path)}.`)
+    }
+    // A default is written out, so that the comment above it still has something to explain.
+    if (isEdit) await file.edit([path, unset ? valueAt(defaultConfig, path) : value])
+    const now = valueAt(file.current, path) ?? null
+    return { file: file.path, key, value: now, warnings: await configWarnings(parts) }
+  },
+})
+
+export const access = operation({
+  input: z.object({
+    peer: z.string().optional(),
+    level: levelSchema.optional(),
+    unset: z.boolean().default(false),
+  }),
+  async run({ peer, level, unset }, parts) {
+    const { core } = parts
+    const member = peer === undefined ? undefined : core.members.named(peer)
+    if (!member && (peer !== undefined || level || unset)) {
+      const message = `There is no member ${JSON.stringify(peer ?? '')}. \`are peers\` lists them.`
+      throw new AreError('not-found', message)
+    }
+    if (member && (level || unset)) await setLevel(parts, member, level)
+    const { arrive, control } = core.policy.access
+    return {
+      members: (member ? [member] : core.members.all()).map(one => standingOf(parts, one)),
+      arrive,
+      control,
+      services: [...core.services].flatMap(([service, methods]) =>
+        Object.entries(methods).map(([method, { level, price = 0 }]) => ({
+          service,
+          method,
+          level: levelFor(core.policy, service, method, level),
+          price,
+        })),
+      ),
+      warnings: await configWarnings(parts),
+    }
+  },
+})
+
+function setLevel({ core, config }: PeerParts, member: Member, level?: Level): Promise<void> {
+  if (member.owner === core.members.self.owner) {
+    const message = `${member.name} belongs to this peer's own owner, whose level is always owner.`
+    throw new AreError('invalid', message)
+  }
+  const entry = (who: string, value?: Level): Change => [['access', 'levels', who], value]
+  // A name can pass to another machine, and must not take the level owner with it.
+  const target = level === 'owner' ? member.owner : member.name
+  // A level is the owner's, and the lowest entry for any of its peers would win.
+  const outdated = core.members
+    .all()
+    .filter(peer => peer.owner === member.owner)
+    .flatMap(peer => entriesFor(config.current.access.levels, peer))
+    .filter(who => who !== target)
+  return config.edit(...outdated.map(who => entry(who)), entry(target, level))
+}
+
+function entriesFor(levels: Record<string, Level>, { name, owner }: Member): string[] {
+  return Object.keys(levels).filter(
+    who => who === owner || who.toLowerCase() === name.toLowerCase(),
+  )
+}
+
+function standingOf(
+  { core }: PeerParts,
+  member: Member,
+): { peer: string; owner: string; level: Level; why: string } {
+  const { name: peer, owner } = member
+  const level = levelOf(core, owner)
+  const standing = { peer, owner, level }
+  if (owner === core.members.self.owner) return { ...standing, why: "this peer's owner" }
+  const { levels } = core.policy.access
+  const ownPeers = [member, ...core.members.all().filter(other => other.owner === owner)]
+  const entry = ownPeers.flatMap(one => entriesFor(levels, one)).find(who => levels[who] === level)
+  if (entry) {
+    return {
+      ...standing,
+      why: `access.levels, by ${entry === owner ? 'key' : `the name ${entry}`}`,
+    }
+  }
+  const invited = ownPeers.find(one => one.level === level) ?? member
+  const why = invited === member ? 'its invitation' : `the invitation of ${invited.name}`
+  return { ...standing, why }
+}
+
+export const shares = operation({
+  input: nothing,
+  async run(_, parts) {
+    const list = Object.entries(parts.config.current.shares).map(async ([name, share]) => ({
+      name,
+      ...share,
+      problem: await faultOfFolder(parts, share.folder),
+    }))
+    return Promise.all(list)
+  },
+})
+
+export const share = operation({
+  input: z.object({ name: z.string(), folder: absolutePath, level: levelSchema.optional() }),
+  async run({ name, folder, level: given }, parts) {
+    const fault = await faultOfFolder(parts, folder)
+    if (fault) throw new AreError('invalid', `${folder} ${fault}. Name another folder.`)
+    // Pointing a share at another folder must not open it to more people.
+    const level = given ?? parts.config.current.shares[name]?.level ?? 'member'
+    await parts.config.edit([['shares', name], { folder, level }])
+    return { name, folder, level }
+  },
+})
+
+export const unshare = operation({
+  input: z.object({ name: z.string() }),
+  async run({ name }, { config }) {
+    if (!Object.hasOwn(config.current.shares, name)) {
+      const message = `There is no share ${JSON.stringify(name)}. \`are share\` lists them.`
+      throw new AreError('not-found', message)
+    }
+    await config.edit([['shares', name], undefined])
+    return { name }
+  },
+})
+
+async function faultOfFolder({ home }: PeerParts, folder: string): Promise<string | undefined> {
+  try {
+    await (await opendir(folder)).close()
+    const isPrivate = isWithin(await realpath(home.folder), await realpath(folder))
+    return isPrivate ? "is part of the peer's home, which is never shared" : undefined
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return 'does not exist'
+    return hasCode(error, 'ENOTDIR') ? 'is not a folder' : `cannot be read (${messageOf(error)})`
+  }
+}
+
+/** The settings that have no effect. They are no errors: the peer or the folder may come later. */
+export async function configWarnings(parts: PeerParts): Promise<string[]> {
+  const { core, config } = parts
+  const { levels, services } = config.current.access
+  const warnings = config.problem ? [config.problem] : []
+  const used = new Set(core.members.all().flatMap(member => entriesFor(levels, member)))
+  for (const who of Object.keys(levels)) {
+    if (!used.has(who)) warnings.push(`access.levels names ${who}, which is not a member.`)
+  }
+  const offered = [...core.services].flatMap(([service, methods]) => [
+    service,
+    ...Object.keys(methods).map(method => `${service}.${method}`),
+  ])
+  for (const name of Object.keys(services)) {
+    if (offered.includes(name)) continue
+    warnings.push(`access.services names ${name}, which this peer lacks. \`are access\` lists all.`)
+  }
+  for (const [name, { folder }] of Object.entries(config.current.shares)) {
+    const fault = await faultOfFolder(parts, folder)
+    if (fault) warnings.push(`The share ${name} gives nothing: ${folder} ${fault}.`)
+  }
+  return warnings
+}

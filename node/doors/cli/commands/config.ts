@@ -1,0 +1,143 @@
+import { resolve } from 'node:path'
+import { type Command, InvalidArgumentError } from 'commander'
+import JSON5 from 'json5'
+import type { Level } from '../../../../agents/formats/message.ts'
+import type { OutputOf } from '../../api/operations.ts'
+import type { Session } from '../session.ts'
+import { fields, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
+
+type Unset = { unset?: boolean }
+
+export function addConfigCommands(program: Command, session: Session): void {
+  program
+    .command('share')
+    .description('let agents read a folder; with no arguments, list the shares')
+    .argument('[name]')
+    .argument('[dir]')
+    .option('--level <level>', 'who may read it: guest, member (the default) or owner', parseLevel)
+    .action(async (name?: string, dir?: string, { level }: { level?: Level } = {}) => {
+      if (name === undefined && !level) {
+        return session.print(await session.client.call('shares', {}), showShares)
+      }
+      if (!name || !dir) {
+        return program.error('error: give a name and a folder, as in `are share logs /var/log`')
+      }
+      const input = { name, folder: resolve(dir), level }
+      session.print(await session.client.call('share', input), ({ folder, level }) =>
+        say(safe(`The agents of ${whoHas[level]} can now read ${folder} as "${name}".`)),
+      )
+    })
+
+  program
+    .command('unshare')
+    .description('stop sharing a folder')
+    .argument('<name>')
+    .action(async (name: string) => {
+      session.print(await session.client.call('unshare', { name }), () =>
+        say(safe(`${name} is no longer shared.`)),
+      )
+    })
+
+  program
+    .command('access')
+    .description("show who may do what here, or set a member's level")
+    .argument('[peer]')
+    .argument('[level]', 'guest, member or owner', parseLevel)
+    .option('--unset', "go back to the level of the peer's invitation")
+    .action(async (peer?: string, level?: Level, { unset }: Unset = {}) => {
+      if (unset && (!peer || level)) program.error('error: --unset takes a peer and no level')
+      const access = await session.client.call('access', { peer, level, unset })
+      session.print(access, () => showAccess(access, peer === undefined))
+      warn(access.warnings)
+    })
+
+  program
+    .command('config')
+    .description('show the settings in config.jsonc, or one of them, or change one')
+    .argument('[key]', 'such as credits.guest.capacity')
+    .argument('[value]', 'JSON, or plain text')
+    .option('--unset', 'go back to the default')
+    .action(async (key?: string, text?: string, { unset }: Unset = {}) => {
+      if (unset && (!key || text !== undefined)) {
+        program.error('error: --unset takes a key and no value')
+      }
+      const value = text === undefined ? undefined : jsonOrText(text)
+      const answer = await session.client.call('config', { key, value, unset })
+      session.print(answer, () => showSettings(answer, unset || text !== undefined))
+      warn(answer.warnings)
+    })
+}
+
+const whoHas: Record<Level, string> = {
+  guest: 'members and guests',
+  member: 'members',
+  owner: "this peer's owner",
+}
+
+function parseLevel(text: string): Level {
+  const level = text.toLowerCase()
+  if (Object.hasOwn(whoHas, level)) return level as Level
+  throw new InvalidArgumentError('The levels are guest, member and owner.')
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    // JSON would carry Infinity and NaN to the peer as null.
+    return JSON5.parse(text, (_, value) =>
+      typeof value === 'number' && !Number.isFinite(value) ? String(value) : value,
+    )
+  } catch {
+    return text
+  }
+}
+
+function warn(warnings: string[]): void {
+  for (const warning of warnings) note(`${noteColours.yellow('warning:')} ${safe(warning)}`)
+}
+
+function showShares(shares: OutputOf<'shares'>): void {
+  const rows = shares.map(({ name, level, folder, problem }) => [
+    name,
+    level,
+    problem ? `${folder} (${problem})` : folder,
+  ])
+  table(['NAME', 'LEVEL', 'FOLDER'], rows)
+  if (rows.length === 0) note('Nothing is shared. Share a folder with `are share NAME DIR`.')
+}
+
+function showAccess(access: OutputOf<'access'>, isWhole: boolean): void {
+  const members = access.members.map(({ peer, level, why }) => [peer, level, why])
+  table(['PEER', 'LEVEL', 'BECAUSE OF'], members)
+  if (!isWhole) return
+  say('')
+  fields([
+    ['may arrive', whoHas[access.arrive]],
+    ["may control others' agents", whoHas[access.control]],
+  ])
+  say('')
+  // Methods with the same terms share a row.
+  const rows = new Map<string, string[]>()
+  for (const { service, method, level, price } of access.services) {
+    const terms = [service, level, price].join('\t')
+    rows.set(terms, [...(rows.get(terms) ?? []), method])
+  }
+  table(
+    ['SERVICE', 'LEVEL', 'PRICE', 'METHODS'],
+    [...rows].map(([terms, methods]) => [...terms.split('\t'), methods.join(', ')]),
+  )
+}
+
+function showSettings({ file, key, value }: OutputOf<'config'>, isChanged: boolean): void {
+  if (value === null) say(safe(`${key} is no longer set.`))
+  else if (typeof value === 'object') table(['SETTING', 'VALUE'], flattened(value, key))
+  else showValue(isChanged ? `${key} is now ${value}.` : value)
+  if (key === undefined) note(noteColours.dim(`They are explained in ${safe(file)}.`))
+}
+
+function flattened(value: unknown, key: string | undefined): string[][] {
+  if (typeof value !== 'object' || value === null) return [[key ?? '', String(value)]]
+  const rows = Object.entries(value).flatMap(([name, inner]) =>
+    flattened(inner, key === undefined ? name : `${key}.${name}`),
+  )
+  return rows.length > 0 ? rows : [[key ?? '', '{}']]
+}

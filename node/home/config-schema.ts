@@ -1,0 +1,61 @@
+import { homedir } from 'node:os'
+import { isAbsolute, join } from 'node:path'
+import { z } from 'zod'
+import { peerNamePattern } from '../../agents/formats/names.ts'
+import { publicKeySchema } from '../../crypto/keys.ts'
+import { levelSchema, policySchema } from '../core/security/policy.ts'
+
+const shareNameSchema = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}_-]{0,62}$/u, {
+  error: "a share's name has only letters, digits, - and _",
+})
+
+const shareSchema = z.strictObject({
+  folder: z
+    .string()
+    .transform(folder => (/^~($|[/\\])/.test(folder) ? join(homedir(), folder.slice(1)) : folder))
+    .refine(isAbsolute, 'give the whole path, such as "/var/log" or "~/logs"'),
+  level: levelSchema.default('member'),
+})
+
+export const configSchema = policySchema
+  .extend({ shares: z.record(shareNameSchema, shareSchema).default({}) })
+  .superRefine(({ access }, context) => {
+    const names = new Set<string>()
+    for (const [who, level] of Object.entries(access.levels)) {
+      if (publicKeySchema.safeParse(who).success) continue
+      const refuse = (message: string): void =>
+        context.addIssue({ code: 'custom', path: ['access', 'levels', who], message })
+      if (!peerNamePattern.test(who)) refuse("that is neither a peer's name nor an owner's key")
+      else if (names.has(who.toLowerCase())) refuse('that peer is named twice. Keep one')
+      else if (level === 'owner') {
+        refuse(
+          `a name can pass to another machine, so the level owner goes by an owner's key. \`are access ${who} owner\` writes that key`,
+        )
+      }
+      names.add(who.toLowerCase())
+    }
+  })
+
+export type Config = z.infer<typeof configSchema>
+
+export const defaultConfig: Config = configSchema.parse({})
+
+/** The way to one setting. */
+export type KeyPath = string[]
+
+/** Splits `credits.guest.capacity`. The names in the two tables of `access` may hold dots. */
+export function keyPathOf(key: string): KeyPath {
+  return /^(access)\.(levels|services)\.(.+)$/.exec(key)?.slice(1) ?? key.split('.')
+}
+
+export function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {
+  return path.reduce(
+    (value, key) =>
+      isSection(value) && Object.hasOwn(value, key) ? value[String(key)] : undefined,
+    root,
+  )
+}
+
+export function isSection(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
