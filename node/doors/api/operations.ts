@@ -19,8 +19,9 @@ import {
   where,
 } from './operations/management.ts'
 import { backup, doctor, down, invite, peers, status } from './operations/peer.ts'
+import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
-import { add, get, list, remove, search } from './operations/warehouse.ts'
+import { add, get, list, remove } from './operations/warehouse.ts'
 import { relayHome } from './relay.ts'
 
 /** Each is served at `POST /v1/<name>`. */
@@ -30,7 +31,8 @@ export const operations = {
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
   ...{ audit, credits, owner },
   ...{ config, access, shares, share, unshare },
-  ...{ add, list, remove, search, get },
+  ...{ add, list, remove, get },
+  ...{ search },
 }
 
 export type OperationName = keyof typeof operations

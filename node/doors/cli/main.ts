@@ -8,6 +8,7 @@ import { addDemoCommand } from './commands/demo.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addRecordCommands } from './commands/records.ts'
+import { addSearchCommands } from './commands/search.ts'
 import { addSecurityCommands } from './commands/security.ts'
 import { addUpCommand } from './commands/up.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
@@ -39,6 +40,7 @@ program.commandsGroup('Security:')
 addSecurityCommands(program, session)
 program.commandsGroup('Warehouse:')
 addWarehouseCommands(program, session)
+addSearchCommands(program, session)
 
 // A reader such as `head` may leave early. A peer goes on without its reader; other commands are done.
 for (const stream of [process.stdout, process.stderr]) {

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { absolute, packageSpec, seconds, wholeNumber } from '../parsers.ts'
-import { followSearch, showResults } from '../search-view.ts'
+import { absolute, packageSpec } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, noteColours, safe, say, showStatus, table } from '../terminal.ts'
 
@@ -54,21 +53,6 @@ export function addWarehouseCommands(program: Command, session: Session): void {
         for (const { name, version } of removed) say(safe(`Removed ${name}@${version}.`))
       })
     })
-
-  program
-    .command('search')
-    .description('send an agent to every peer, and rank the packages that it finds')
-    .argument('<words...>')
-    .option('--limit <n>', 'how many packages to show (default: 10, at most 200)', wholeNumber(1))
-    .option('--timeout <seconds>', 'answer with what has been found by then (default: 30)', seconds)
-    .action(
-      async (given: string[], options: { limit?: number; timeout?: number }, command: Command) => {
-        const words = given.join(' ')
-        if (words.trim() === '') command.error('error: give some words to search for')
-        const input = { words, limit: options.limit, timeoutMs: options.timeout }
-        session.print(await session.client.call('search', input, followSearch()), showResults)
-      },
-    )
 
   program
     .command('get')
