@@ -36,6 +36,7 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
   if (!isStillOurs()) return
   const session = new ServiceSession(core, before)
   let busyMs = 0
+  let mustRerun = false
   const outcome =
     damageTo(core, before, work.event) ??
     (await core.sandbox.run({
@@ -43,14 +44,16 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
       loadCode: () => core.bundles.code(before.bundle),
       input: inputOf(core, before, work.event),
       callService: (service, method, args) => session.call(service, method, args),
-      onTime: ms => {
+      onTime: (ms, wasStalled) => {
         busyMs = ms
+        mustRerun = wasStalled
       },
     }))
   if (!isStillOurs()) return
 
   const committingAt = core.clock.now()
   core.store.atomically(() => {
+    if (mustRerun) return
     work.consume()
     const { counts } = core.residents.require(id)
     core.residents.patch(id, { counts: { ...counts, turns: counts.turns + 1 } })

@@ -10,6 +10,9 @@ import type { Call, FromThread, Job, ToThread, TurnLimits } from './thread-messa
 /** The thread enforces its own limits. It is presumed stuck once it is this late. */
 const stuckAfterMs = 10 * second
 
+/** Even on a crowded machine, a turn that really computes gets more of the time than this. */
+const leastShareOfCpu = 0.05
+
 export type Result = TurnOutcome | Description
 
 export interface Task {
@@ -51,8 +54,16 @@ export class SandboxThread {
         durationMs + computeMs + stuckAfterMs,
       )
       const startedAt = performance.now()
+      const cpuBefore = process.cpuUsage()
       const settle = (result: Result): void => {
-        task.turn?.onTime?.(performance.now() - startedAt)
+        const busyMs = performance.now() - startedAt
+        const { user, system } = process.cpuUsage(cpuBefore)
+        const isOverdue =
+          !result.ok && busyMs >= computeMs && result.error.message.includes('computeMs')
+        task.turn?.onTime?.(
+          busyMs,
+          isOverdue && (user + system) / 1000 < computeMs * leastShareOfCpu,
+        )
         clearTimeout(watchdog)
         this.current = undefined
         resolve(result)

@@ -18,8 +18,11 @@ export interface Turn {
   loadCode(): Code
   input: TurnInput
   callService: ServiceCall
-  /** Told, before the outcome, for how long the turn held a thread. */
-  onTime?(busyMs: number): void
+  /**
+   * Told, before the outcome, for how long the turn held a thread. `wasStalled` means that it ran out
+   * of time while the whole process stood still, as on a sleeping machine, so it is not to blame.
+   */
+  onTime?(busyMs: number, wasStalled: boolean): void
 }
 
 export type Description = { ok: true; className: string } | { ok: false; error: TurnError }
