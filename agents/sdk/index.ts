@@ -12,4 +12,5 @@ export type {
 export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
 export { type Peer, RootAgent } from './root-agent.ts'
 export type { JobReport, Service, Services } from './services.ts'
+export type { TrialHit, TrialReport, TrialRequest, Untried } from './trial.ts'
 export type { PackageInfo, PackageMatch, PackageVersion } from './warehouse.ts'

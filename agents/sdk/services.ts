@@ -1,4 +1,5 @@
 import type { Files } from './files.ts'
+import type { TrialRequest } from './trial.ts'
 import type { PackageInfo, PackageMatch } from './warehouse.ts'
 
 /** What a job's report method receives, in a later turn. `id` is what the starting call returned. */
@@ -27,6 +28,11 @@ export interface Services {
   }
   /** The folders that this peer's user has shared, read-only. */
   files: Files
+  /** Tries examples on this peer's packages, at the cost of the agent's owner. */
+  trial: {
+    /** Starts a job for one slice of the work. `reportMethod` gets a `JobReport<TrialReport>`. */
+    run(reportMethod: string, request: TrialRequest): number
+  }
   /** The files that were launched with the agent, and travel with it. */
   resources: {
     list(): { path: string; sizeBytes: number }[]

@@ -1,0 +1,35 @@
+import type { Example } from '../formats/example.ts'
+import type { PackageVersion } from './warehouse.ts'
+
+export interface TrialRequest {
+  /** A hit fits them all. With none, every export named `export` is a hit. */
+  examples: Example[]
+  /** Tried in this order. The default is all that the peer holds. */
+  packages?: PackageVersion[]
+  /** Only exports with this path, or whose path ends in this name. */
+  export?: string
+  /** From the last report, to go on with the same request. */
+  cursor?: string
+}
+
+export interface TrialHit extends PackageVersion {
+  /** Such as `default`, `chunk` or `rgb.hex`. */
+  export: string
+  importLine: string
+  /** The first example as an expression. With no examples, the export itself. */
+  call: string
+}
+
+export interface Untried extends PackageVersion {
+  reason: string
+}
+
+/** What one slice of the work found. */
+export interface TrialReport {
+  hits: TrialHit[]
+  /** How many packages were tried. */
+  tried: number
+  untried: Untried[]
+  /** Absent when the work is done. */
+  cursor?: string
+}
