@@ -8,6 +8,9 @@ import type { Log } from '../../platform/log.ts'
 import { distFile } from '../../platform/sandbox/dist-file.ts'
 import type { Description, FromService, ToService } from './messages.ts'
 
+/** Node's exit status for a module that waits for nothing that could still happen. */
+const unsettledAwait = 13
+
 /** One life of a service's thread. Whatever the service does there ends at most that thread. */
 export class ServiceThread {
   isAlive = true
@@ -37,7 +40,13 @@ export class ServiceThread {
     }
     this.worker.on('message', message => this.receive(message))
     this.worker.on('error', error => this.lose(`it threw ${withPlace(error)}`))
-    this.worker.on('exit', status => this.lose(`it exited with status ${status}`))
+    this.worker.on('exit', status =>
+      this.lose(
+        status === unsettledAwait
+          ? 'a top-level await never ends'
+          : `it exited with status ${status}`,
+      ),
+    )
     this.watch(operatorLimits.loadMs, `it did not load within ${operatorLimits.loadMs} ms`)
   }
 

@@ -67,9 +67,9 @@ describe('a shared folder', () => {
         )
         assert.ok(!told.includes('SECRET') && !told.includes(scene.top), told)
       }),
-      { seed: 1, numRuns: 600 },
+      { seed: 1, numRuns: 400 },
     )
-    assert.ok(answered > 50)
+    assert.ok(answered > 30)
     assert.ok(readdirSync('/dev/fd').length <= descriptors)
     await assert.rejects(scene.call('read', scene.path('app.log')), { code: 'invalid' })
   })

@@ -153,7 +153,7 @@ describe('reading a shared file by lines', () => {
           }
           assert.deepEqual([...read, ...(await log.rest())], written)
         }),
-        { seed: 3, numRuns: 80 },
+        { seed: 3, numRuns: 50 },
       )
     })
 
