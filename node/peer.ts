@@ -84,7 +84,8 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const ownerSeed = await loadSeed(home.ownerKey, !remembered)
     const owner = ownerSigner(ownerSeed)
     const sealing = sealingKeysOf(ownerSeed)
-    const warehouse = await Warehouse.open({ store, clock, folder: home.warehouse })
+    const self = { name, signer: peerSigner(seed) }
+    const warehouse = await Warehouse.open({ store, clock, self, folder: home.warehouse })
 
     const api = options.api ?? remembered?.api.asked ?? '127.0.0.1:0'
     const server = await bindAsBefore(api, remembered?.api, listenAt)
@@ -129,7 +130,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     }
     closers.unshift(silence)
     halting.signal.addEventListener('abort', () => void silence().catch(() => {}))
-    const exchange = new Exchange(core, warehouse, home.scratch)
+    const exchange = new Exchange(core, warehouse, home.downloads)
     core.services.set('warehouse', warehouseService(warehouse, exchange))
     core.services.set('resources', resourcesService(core))
     const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }

@@ -17,4 +17,6 @@ export interface PackageInfo extends PackageVersion {
 export interface PackageMatch extends PackageInfo {
   /** Depends on the words and this package alone, so scores from different peers compare. */
   score: number
+  /** The peer that brought it into the network. */
+  addedBy: string
 }

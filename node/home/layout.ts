@@ -6,6 +6,8 @@ export interface Home {
   folder: string
   store: string
   warehouse: string
+  /** Tarballs that have arrived in part. */
+  downloads: string
   peerKey: string
   ownerKey: string
   config: string
@@ -22,6 +24,7 @@ export function homeAt(given: string | undefined): Home {
     folder,
     store: at('store'),
     warehouse: at('warehouse'),
+    downloads: at('downloads'),
     peerKey: at('peer.key'),
     ownerKey: at('owner.key'),
     config: at('config.jsonc'),

@@ -11,6 +11,8 @@ import { checkManifestSize, describe, oneLine, parseManifest } from './manifest.
 
 export interface Contents {
   info: PackageInfo
+  /** The text of its package.json. */
+  manifest: string
   /** The start of the README, or empty. */
   readme: string
 }
@@ -56,9 +58,10 @@ export async function inspect(tarballFile: string, signal?: AbortSignal): Promis
   await readArchive(tarballFile, visit, signal)
   if (!hashes.has('package.json')) throw unusable('has no package.json in its top folder')
   checkNoFileIsFolder(hashes)
-  const manifest = parseManifest(texts.get('package.json') ?? Buffer.alloc(0))
+  const manifest = texts.get('package.json') ?? Buffer.alloc(0)
   return {
-    info: { ...describe(manifest), filesHash: filesHashOf(hashes) },
+    info: { ...describe(parseManifest(manifest)), filesHash: filesHashOf(hashes) },
+    manifest: new TextDecoder().decode(manifest),
     readme: new TextDecoder().decode(readmeNames.map(name => texts.get(name)).find(Boolean)),
   }
 }

@@ -14,6 +14,22 @@ export const warehouseLimits = {
   /** One `add` looks at this many folders and archives, and reports where it stopped. */
   placesPerAdd: 200_000,
 
+  tagsPerName: 100,
+
+  /** A peer lists the versions of a name in pages. Those past the last page are not seen. */
+  pageBytes: MiB / 2,
+  pagesPerName: 64,
+  /** Further questions to the network, and further downloads, wait their turn. */
+  surveysAtOnce: 32,
+  downloadsAtOnce: 8,
+  pieceBytes: MiB / 2,
+  pieceMs: 30_000,
+  /** How long, and how often, a download waits for its last holder to come back. */
+  reconnectMs: 10_000,
+  downloadRetries: 3,
+  /** Older ones start again from their first byte. */
+  unfinishedDownloads: 8,
+
   /** Longer texts are cut where they are shown and indexed. The package itself stays whole. */
   descriptionChars: 500,
   labelChars: 100,

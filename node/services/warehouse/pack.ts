@@ -20,6 +20,13 @@ export async function packFolder(folder: string, to: string, signal?: AbortSigna
   await pipeline(tarOf(folder, files), createGzip(), withinLimit, createWriteStream(to), { signal })
 }
 
+/** How `are export` names a repack, so that it does not pass for an original where it is added. */
+export const repackSuffix = '.repack.tgz'
+
+export function isRepackName(path: string): boolean {
+  return path.endsWith(repackSuffix)
+}
+
 export async function copyTarball(file: string, to: string, signal?: AbortSignal): Promise<void> {
   checkTarballSize((await stat(file)).size)
   await pipeline(createReadStream(file), withinLimit, createWriteStream(to), { signal })

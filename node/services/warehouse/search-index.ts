@@ -18,6 +18,8 @@ interface Entry {
   descriptionStems: string[]
 }
 
+type Scored = Omit<PackageMatch, 'addedBy'>
+
 interface Hit {
   finds: (Finds | undefined)[]
   terms: Set<string>
@@ -42,6 +44,10 @@ export class SearchIndex {
     this.index.add(entry.terms)
   }
 
+  has(info: PackageInfo): boolean {
+    return this.entries.get(idOf(info))?.info.filesHash === info.filesHash
+  }
+
   delete(held: PackageVersion): void {
     const entry = this.entries.get(idOf(held))
     if (!entry) return
@@ -50,10 +56,10 @@ export class SearchIndex {
   }
 
   /** Every match: best first, then by name, then newest first. */
-  search(words: string): PackageMatch[] {
+  search(words: string): Scored[] {
     const text = words.slice(0, warehouseLimits.queryChars).trim().toLowerCase()
     const query = parseQuery(text)
-    const matches: PackageMatch[] = []
+    const matches: Scored[] = []
     for (const [id, { finds, terms }] of this.hitsOf(query)) {
       const { info, nameStems, descriptionStems } = this.entries.get(id) as Entry
       const score = relevance(query, {

@@ -4,7 +4,7 @@ import { extract, type ReadEntry } from 'tar'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { checkTarballSize, isFile } from './archive.ts'
 import { type Component, idOf } from './component.ts'
-import { inspect, integrityOf } from './inspect.ts'
+import { type Contents, inspect, integrityOf } from './inspect.ts'
 
 export type Expected = Pick<Component, 'name' | 'version' | 'integrity' | 'filesHash'>
 
@@ -40,11 +40,11 @@ export async function unpackVerified(
   }
 }
 
-export async function verifyTarball(tarballFile: string, expected: Expected): Promise<void> {
+export async function verifyTarball(tarballFile: string, expected: Expected): Promise<Contents> {
   const refusal = (fault: string): AreError =>
     new AreError(
       'invalid',
-      `This copy of ${idOf(expected)} ${fault}, so nothing was unpacked. Add the package again on the peer that holds it.`,
+      `This copy of ${idOf(expected)} ${fault}, so it was not used. Add the package again on the peer that holds it.`,
     )
   const stats = await stat(tarballFile).catch(error => {
     throw refusal(`cannot be read (${messageOf(error)})`)
@@ -53,9 +53,11 @@ export async function verifyTarball(tarballFile: string, expected: Expected): Pr
   if ((await integrityOf(tarballFile)) !== expected.integrity) {
     throw refusal('does not match the hash of its tarball')
   }
-  const { info } = await inspect(tarballFile)
+  const contents = await inspect(tarballFile)
+  const { info } = contents
   if (info.filesHash !== expected.filesHash) throw refusal('does not match the hash of its files')
   if (idOf(info) !== idOf(expected)) throw refusal(`is in fact ${idOf(info)}`)
+  return contents
 }
 
 async function checkEmpty(outDir: string): Promise<void> {

@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import { AreError } from '../../../errors.ts'
+import type { AddProgress } from '../../../services/warehouse/adding.ts'
 import { infoOf } from '../../../services/warehouse/service.ts'
 import { unpackVerified } from '../../../services/warehouse/unpack.ts'
-import type { AddProgress } from '../../../services/warehouse/warehouse.ts'
 import { absolutePath, type Context, nothing, operation } from '../operation.ts'
 
 export const add = operation({
-  input: z.object({ paths: z.array(absolutePath).min(1) }),
-  run: ({ paths }, { warehouse, progress, signal }: Context<AddProgress>) =>
-    warehouse.add(paths, { onProgress: progress, signal }),
+  input: z.object({ paths: z.array(absolutePath).min(1), replace: z.boolean().optional() }),
+  run: ({ paths, replace }, { warehouse, progress, signal }: Context<AddProgress>) =>
+    warehouse.add(paths, { replace, onProgress: progress, signal }),
 })
 
 export const list = operation({

@@ -9,10 +9,11 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .command('add')
     .description('add package folders, .tgz files, or trees of them such as node_modules')
     .argument('<paths...>')
-    .action(async (paths: string[]) => {
+    .option('--replace', 'replace other files that are held under the same version')
+    .action(async (paths: string[], { replace }: { replace?: boolean }) => {
       const report = await session.client.call(
         'add',
-        { paths: absolute(paths) },
+        { paths: absolute(paths), replace },
         ({ done, total, path }) => showStatus(`${done}/${total} ${path}`),
       )
       const { added, unchanged, skipped } = report

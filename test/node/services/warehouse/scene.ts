@@ -3,10 +3,13 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { Header } from 'tar'
+import { peerSigner } from '../../../../crypto/keys.ts'
 import { systemClock as clock } from '../../../../node/platform/clock.ts'
 import { openLevelDisk } from '../../../../node/platform/store/level-disk.ts'
 import { Store } from '../../../../node/platform/store/store.ts'
 import { Warehouse } from '../../../../node/services/warehouse/warehouse.ts'
+
+const self = { name: 'here', signer: peerSigner(new Uint8Array(32)) }
 
 /** A warehouse on a real disk, in a temporary folder that also holds the test's packages. */
 export class Scene {
@@ -18,7 +21,12 @@ export class Scene {
   async start() {
     await this.store?.close()
     this.store = new Store(await openLevelDisk(this.path('store')), clock)
-    this.warehouse = await Warehouse.open({ store: this.store, folder: this.path('held'), clock })
+    this.warehouse = await Warehouse.open({
+      store: this.store,
+      folder: this.path('held'),
+      clock,
+      self,
+    })
     return this
   }
 

@@ -98,7 +98,17 @@ describe('a warehouse', () => {
     assert.equal(held.sizeBytes, bytes.length)
     assert.equal(held.integrity, `sha512-${createHash('sha512').update(bytes).digest('base64')}`)
     assert.deepEqual(readFileSync(scene.warehouse.tarballPath(held)), bytes)
-    assert.equal(shelved().length, 1)
+    // A lockfile may name the repack, so it stays as long as the cache has room.
+    assert.deepEqual(
+      scene.warehouse
+        .tarballs(held)
+        .map(it => [it.original, it.added])
+        .sort(),
+      [
+        [false, false],
+        [true, true],
+      ],
+    )
   })
 
   it('keeps one of two different copies of a version, also when they come at once', async () => {
@@ -108,7 +118,7 @@ describe('a warehouse', () => {
     const reports = await Promise.all(copies.map(copy => add(copy)))
     assert.deepEqual(reports.map(report => report.added).sort(), [0, 1])
     const [{ reason }] = reports.flatMap(report => report.skipped)
-    assert.match(reason, /already holds a@1\.0\.0 with different files.*are remove a@1\.0\.0/)
+    assert.match(reason, /already holds a@1\.0\.0 with different files.*--replace/)
   })
 
   it('mends a damaged tarball when the package is added again', async () => {
