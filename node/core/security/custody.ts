@@ -14,6 +14,7 @@ import {
 } from '../../../crypto/travel-log.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Core } from '../core.ts'
+import { isDesk } from '../directory/desks.ts'
 import type { Members } from './members.ts'
 
 /** Says nothing against the sender: news of a new member may still be on its way here. */
@@ -90,7 +91,10 @@ export function openLog(members: Members, log: Signed[]): { name: string; positi
     last = link
   }
   if (fault !== undefined) throw new Rejection(`The travel log is forged: ${fault}.`)
-  return { name: last.entry.name, position: positionOf(last.entry, log) }
+  const { name } = last.entry
+  // A host sends the mail of such a name as its own.
+  if (isDesk(name)) throw new Rejection(`${name} is part of a peer, and has no travel log.`)
+  return { name, position: positionOf(last.entry, log) }
 }
 
 function faultAtStart(
