@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { pack, unpack } from '../../../crypto/packing.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
@@ -44,7 +45,39 @@ export function encodeSnapshot(snapshot: Snapshot): Uint8Array {
 }
 
 export function decodeSnapshot(bytes: Uint8Array): Snapshot {
-  return unpack(bytes, snapshotSchema, "The agent's data", agentLimits.snapshotValues)
+  const what = "The agent's data"
+  const snapshot = unpack(bytes, snapshotSchema, what, agentLimits.snapshotValues)
+  const fault = faultIn(snapshot)
+  if (fault !== undefined) throw new Rejection(`${what} is malformed: ${fault}.`)
+  return snapshot
+}
+
+/** No honest count comes near this, and one that did could soon not be raised or sent. */
+const highestCount = 2 ** 48
+
+/** What no honest host writes, and this one could not work with. */
+function faultIn({ agent, inbox, outbox, timers }: Snapshot): string | undefined {
+  const { hop, inheritedHops, counts } = agent
+  const highest = Math.max(
+    hop,
+    inheritedHops,
+    inbox.tally.received,
+    outbox.lastSeq,
+    ...Object.values(counts),
+  )
+  if (highest > highestCount) return 'a count is too high'
+  const timerBytes = timers.reduce((sum, timer) => sum + timer.data.length, 0)
+  if (timers.length > agentLimits.timers || timerBytes > agentLimits.timerBytes)
+    return 'its timers are past their limit'
+  const lastSeqs = new Map<string, number>()
+  for (const { receiver, letters } of outbox.routes) {
+    for (const { seq } of letters) {
+      if (seq <= (lastSeqs.get(receiver) ?? 0) || seq > outbox.lastSeq)
+        return 'its mail is out of order'
+      lastSeqs.set(receiver, seq)
+    }
+  }
+  return undefined
 }
 
 /** `shiftMs` turns the times of the peer that took the snapshot into this peer's. */
