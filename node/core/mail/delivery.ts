@@ -42,7 +42,7 @@ export function serveDeliveries(core: Core): void {
         core.dock.receive(from, sender, letters)
         return taken({ through: letters.at(-1)?.seq ?? 0, forgotten: false })
       }
-      const intake = accept(core, id, sender, letters)
+      const intake = accept(core, id, { from, sender }, letters)
       for (let message = inboxes.shift(id); message; message = inboxes.shift(id)) {
         core.userDesk.take(message)
       }
@@ -55,14 +55,19 @@ export function serveDeliveries(core: Core): void {
     core.scheduler.poke(id)
     const isOverBudget =
       credits.excess(resident.owner) !== undefined && inboxes.load(id).letters > 0
-    return taken(accept(core, id, sender, isOverBudget ? [] : letters))
+    return taken(accept(core, id, { from, sender }, isOverBudget ? [] : letters))
   })
 }
 
 /** Mail from another peer is paid for here too. A sender without credit has to wait. */
-function accept(core: Core, id: AgentId, sender: Sender, offered: Letter[]): Intake {
+function accept(
+  core: Core,
+  id: AgentId,
+  { from, sender }: { from: PublicKey; sender: Sender },
+  offered: Letter[],
+): Intake {
   const { credits, inboxes, policy, members } = core
-  const isForeign = sender.position?.peer !== members.self.key
+  const isForeign = from !== members.self.key
   const letters = isForeign && credits.waitMs(sender.owner) > 0 ? [] : offered
   const intake = inboxes.accept(id, sender, letters)
   const taken = isForeign ? letters.filter(letter => letter.seq <= intake.through) : []

@@ -2,21 +2,25 @@ import { z } from 'zod'
 import { publicKeySchema } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import { positionSchema } from '../../../migration/position.ts'
+import { turnLimits } from '../../limits.ts'
 import { reportSchema } from '../directory/reports.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
+
+/** Replies and failure notices repeat these fields, so they are held to the sandbox's limits. */
+const field = z.string().max(turnLimits.fieldChars)
 
 const postedSchema = z.object({
   performative: z.string(),
   content: z.string(),
   receivers: z.array(z.string()),
-  conversationId: z.string().optional(),
-  replyWith: z.string().optional(),
-  inReplyTo: z.string().optional(),
-  replyTo: z.string().optional(),
+  conversationId: field.optional(),
+  replyWith: field.optional(),
+  inReplyTo: field.optional(),
+  replyTo: agentNameSchema.optional(),
   replyBy: z.number().optional(),
-  protocol: z.string().optional(),
-  ontology: z.string().optional(),
-  language: z.string().optional(),
+  protocol: field.optional(),
+  ontology: field.optional(),
+  language: field.optional(),
   /** Set by a HAD on a `failure`: the receiver of the message that failed. */
   about: z.string().optional(),
 })

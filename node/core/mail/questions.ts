@@ -115,6 +115,7 @@ export class Questions {
   }
 }
 
-function answererOf({ sender, about }: Received): string {
-  return isHad(sender) && about !== undefined ? about : sender
+/** Any peer's HAD may report a failure in a receiver's place, but none may answer for it. */
+function answererOf({ sender, about, performative }: Received): string {
+  return isHad(sender) && performative === 'failure' ? (about ?? sender) : sender
 }
