@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import { chunksOf } from '../../../crypto/bundle.ts'
+import { chunkBytes, chunksOf } from '../../../crypto/bundle.ts'
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { bytesSchema, pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../crypto/signed.ts'
-import { retentionLimits } from '../../limits.ts'
+import { agentLimits, retentionLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
@@ -15,6 +15,8 @@ import type { AgentId } from './resident.ts'
 import { decodeSnapshot, encodeSnapshot, type Snapshot, takeSnapshot } from './snapshot.ts'
 
 const copySchema = z.object({ launch: signedSchema, snapshot: bytesSchema })
+
+const mostParts = agentLimits.snapshotBytes / chunkBytes
 
 export interface Checkpoint extends CheckpointLabel {
   id: number
@@ -64,6 +66,12 @@ export class Checkpoints {
   }
 
   receive(name: string, { label, part, parts, bytes }: Report & { kind: 'checkpoint' }): void {
+    if (bytes.length > chunkBytes || parts > mostParts) {
+      throw new Rejection(`Refused a checkpoint of ${name} that is larger than any agent.`)
+    }
+    if (label.cause === 'launch' && this.list(name).some(({ cause }) => cause === 'launch')) {
+      throw new Rejection(`Refused a checkpoint that claims to be a second launch of ${name}.`)
+    }
     if (part === 0) this.parts.clear(name)
     if (part !== this.parts.length(name)) return
     if (part + 1 < parts) {
