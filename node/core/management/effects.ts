@@ -16,7 +16,7 @@ export function applyEffects(
   effects: Effect[],
 ): { result: Encoded } | undefined {
   pay(core, id, effects)
-  const { counts } = core.residents.require(id)
+  const { counts, expiresAt } = core.residents.require(id)
   let { ids, children } = counts
   let finished: { result: Encoded } | undefined
   for (const effect of effects) {
@@ -41,6 +41,9 @@ export function applyEffects(
         core.timers.cancel(id, effect.id)
         break
       case 'spawn':
+        // Its child would expire at once and could do the same, with no end and no need of credits.
+        if (event.kind === 'end' && (expiresAt ?? Infinity) <= core.clock.now())
+          throw new AreError('conflict', `${nameOf(id)} has expired, so it cannot spawn.`)
         children = checkedNext(children, effect.child)
         spawn(core, id, effect)
         break

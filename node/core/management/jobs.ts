@@ -2,6 +2,7 @@ import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import { messageOf } from '../../errors.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, isFrozen, type Job } from '../persistence/resident.ts'
+import { isStranger } from '../security/access.ts'
 import type { StoredEvent } from './backlog.ts'
 import { callerOf, checkedArgs, findMethod } from './services.ts'
 
@@ -23,7 +24,7 @@ export class Jobs {
   /** Starts every stored job that is not running. */
   resume(id: AgentId): void {
     const resident = this.core.residents.get(id)
-    if (!resident || isFrozen(resident)) return
+    if (!resident || isFrozen(resident) || isStranger(this.core.members, resident.owner)) return
     for (const job of resident.jobs) {
       const running = this.running.get(id) ?? new Map<number, AbortController>()
       if (running.has(job.id)) continue

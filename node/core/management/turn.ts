@@ -18,6 +18,7 @@ import type { Received } from '../mail/letter.ts'
 import { answerTo } from '../mail/post.ts'
 import { type AgentId, idOf, isFrozen, nameOf, type Resident } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
+import type { Holdings } from '../security/credits.ts'
 import { verifyStored } from '../security/verification.ts'
 import type { TurnWork } from './agenda.ts'
 import type { Cause, StoredEvent } from './backlog.ts'
@@ -121,7 +122,7 @@ function commit(
     core.store.atomically(() => {
       const { residents, credits } = core
       const { owner } = residents.require(id)
-      const heldBytes = credits.statement(owner).bytes
+      const held = credits.statement(owner)
       if (residents.states.get(id) !== outcome.state) {
         residents.putState(id, outcome.state)
         credits.charge(owner, { storage: credits.storagePrice(outcome.state.length) })
@@ -132,7 +133,7 @@ function commit(
       if (event.kind === 'end') end(core, id, { error: endingOf(id, event.reason) })
       else if (finished) end(core, id, finished)
       else checkpointIfDue(core, id, outcome.effects)
-      checkGrowth(core, id, heldBytes)
+      checkGrowth(core, id, held)
     })
     return undefined
   } catch (error) {
@@ -142,11 +143,11 @@ function commit(
 }
 
 /** An owner who is past a limit can still run the turns that add nothing, and those that finish. */
-function checkGrowth({ residents, credits, audit }: Core, id: AgentId, heldBytes: number): void {
+function checkGrowth({ residents, credits, audit }: Core, id: AgentId, before: Holdings): void {
   const resident = residents.require(id)
   const growth = residents.weigh(resident)
-  const hasGrown =
-    credits.statement(resident.owner).bytes - (resident.ended ? growth : 0) > heldBytes
+  const { agents, bytes } = credits.statement(resident.owner)
+  const hasGrown = agents > before.agents || bytes - (resident.ended ? growth : 0) > before.bytes
   const excess = hasGrown ? credits.excess(resident.owner) : undefined
   if (excess === undefined) return
   const reason = `${resident.name} cannot grow or spawn. ${excess}`
