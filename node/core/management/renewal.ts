@@ -30,13 +30,16 @@ export async function renew(core: Core, name: string, terms: Terms): Promise<Ren
   for await (const docked of dock.all()) {
     if (docked.born === born && docked.endedAt === undefined) family.push(docked.name)
   }
-  const [signed] = family.flatMap(agent => checkpoints.launchOf(agent) ?? [])
-  if (!signed)
+  // A child of an agent that an earlier renewal missed comes home with the launch from before it.
+  const [old] = family
+    .flatMap(agent => checkpoints.launchOf(agent) ?? [])
+    .map(signed => signedLaunch.read(signed))
+    .sort((one, other) => other.signedAt - one.signedAt)
+  if (!old || old.stationary)
     throw new AreError(
       'conflict',
       `${name} has nothing to renew: it has ended, or is part of its peer.`,
     )
-  const old = signedLaunch.read(signed)
   const isBare = terms.lifetimeMs === undefined && terms.maxHops === undefined
   const { lifetimeMs, maxHops = old.maxHops } = isBare
     ? {
