@@ -104,7 +104,11 @@ export class Bundles {
   manifest(id: BundleId): Manifest {
     const signed = this.signed.require(id)
     if (bundleIdOf(bundleHashOf(signed), signed.signer) !== id) throw this.changed()
-    return signedBundle.open(signed)
+    try {
+      return signedBundle.open(signed)
+    } catch (error) {
+      throw error instanceof Rejection ? this.changed() : error
+    }
   }
 
   code(id: BundleId): Code {
