@@ -36,8 +36,16 @@ const operate = defineCall({
     mandate: signedSchema.optional(),
   }),
   /** JSON, because a result may nest deeper than a frame may. */
-  answer: z.object({ output: z.string() }),
+  answer: z.object({ output: z.string().refine(isJsonObject, 'not a JSON object or list') }),
 })
+
+function isJsonObject(text: string): boolean {
+  try {
+    return JSON.parse(text) instanceof Object
+  } catch {
+    return false
+  }
+}
 
 /** A wait is made in steps, so that the home soon notices a caller who has gone. */
 const stepMs = 20 * second
