@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { hashSchema } from './hash.ts'
 import { type PublicKey, publicKeySchema, type Signer } from './keys.ts'
 import { countSchema } from './packing.ts'
 import { Rejection } from './rejection.ts'
@@ -11,40 +12,24 @@ export type Level = z.infer<typeof levelSchema>
 const certificateSchema = z.object({
   /** A network is named by its founder's key. */
   network: publicKeySchema,
+  /** The certificate that makes the signer an admin. Only the founder's own has none. */
+  authority: hashSchema.optional(),
   peer: publicKeySchema,
   name: z.string(),
+  /** Higher than that of every earlier holder of the name. */
+  generation: countSchema.max(100_000),
   owner: publicKeySchema,
   level: levelSchema,
-  /** Whether the peer may invite others. */
+  /** Whether the peer may invite and revoke. */
   admin: z.boolean(),
-  /** By the issuer's clock. It orders statements about one peer, and never makes one expire. */
+  /** By the issuer's clock. It only breaks ties: no certificate is good or void by its date. */
   issuedAt: countSchema,
 })
 
 /** Says that a peer belongs to a network, under which name, and whose it is. */
 export type Certificate = z.infer<typeof certificateSchema>
 
-const certificates = new SignedKind('certificate', certificateSchema)
-
-export function issueCertificate(issuer: Signer, certificate: Certificate): Signed {
-  return certificates.sign(issuer, certificate)
-}
-
-/** Accepts only what the founder of `network` has signed for that network. */
-export function openCertificate(signed: Signed, network: PublicKey): Certificate {
-  const certificate = certificates.open(signed)
-  if (certificate.network !== network)
-    throw new Rejection('The certificate is for another network.')
-  if (signed.signer !== network) {
-    throw new Rejection('The certificate was signed by a peer that may not invite.')
-  }
-  return certificate
-}
-
-/** Decodes a certificate that `openCertificate` has accepted before. */
-export function readCertificate(signed: Signed): Certificate {
-  return certificates.read(signed)
-}
+export const certificates = new SignedKind('certificate', certificateSchema)
 
 const claimSchema = z.object({ network: publicKeySchema, peer: publicKeySchema })
 const claims = new SignedKind('ownership claim', claimSchema)

@@ -5,7 +5,7 @@ import type { PublicKey } from './keys.ts'
 import { bytesSchema, pack, unpack } from './packing.ts'
 import { Rejection } from './rejection.ts'
 
-/** What a token holds. Its level and expiry stay with the inviter, who alone judges them. */
+/** What a token holds. Its terms and expiry stay with the inviter, who alone judges them. */
 export interface Invitation {
   network: PublicKey
   inviter: PublicKey
@@ -74,7 +74,7 @@ export function readToken(text: string): Invitation {
     /are(\d{1,3})_([\w-]*)/i.exec(text.replace(/[\s\p{Cf}\\]/gu, '')) ?? []
   if (encoded === undefined) {
     throw new Rejection(
-      `That is not a token: a token begins with are${format}_. Get one with \`are invite\` on the peer that founded the network.`,
+      `That is not a token: a token begins with are${format}_. Get one with \`are invite\` on an admin of the network, such as its first peer.`,
     )
   }
   if (Number(version) > format) {

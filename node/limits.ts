@@ -11,9 +11,19 @@ export const networkLimits = {
   /** Frames of one channel that the other side has not taken yet. */
   unsentBytes: 128 * MiB,
   controlFrameBytes: 64 * KiB,
-  /** One member's certificate, or its card. */
-  credentialBytes: 3 * KiB,
-  membersPerFrame: 8,
+  gossipFrameBytes: MiB,
+  /** One page of news. It leaves room for the frame around it. */
+  newsBytes: 60 * KiB,
+  /** The pages that a joining peer takes from its inviter. */
+  welcomePages: 512,
+  certificateBytes: KiB,
+  cardBytes: 3 * KiB,
+  /** The admins between the founder and a member, the founder included. */
+  chainDepth: 16,
+  /** Certificates and removals in a network's life. Removals alone may go on to twice as many. */
+  deeds: 1500,
+  /** What former members signed too late. It is kept in case their removal is undone. */
+  voidDeeds: 256,
   members: 256,
   addressesPerMember: 32,
   invitations: 1000,
@@ -38,6 +48,8 @@ export const networkLimits = {
   inviterSearchMs: 3 * second,
   /** From an accepted token to a working link with the inviter. */
   joinMs: 20 * second,
+  /** How long `are leave` waits for the connected members to confirm. */
+  leaveMs: 10 * second,
   addressCheckMs: 5 * second,
   mdnsQueryMs: 10 * second,
   sightings: 1000,

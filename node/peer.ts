@@ -7,7 +7,7 @@ import { readFile, rm } from 'node:fs/promises'
 import { ownerSigner, peerSigner } from '../crypto/keys.ts'
 import { Core } from './core/core.ts'
 import { station } from './core/management/birth.ts'
-import { incarnationOf } from './core/persistence/restoration.ts'
+import { incarnationOf, passPredecessors } from './core/persistence/restoration.ts'
 import { openMesh } from './core/security/mesh.ts'
 import type { PeerParts } from './doors/api/operation.ts'
 import { perform } from './doors/api/operations.ts'
@@ -143,6 +143,8 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       }),
     )
 
+    mesh.reportTo(incident => core.audit.record(incident))
+    await passPredecessors(core, mesh.heritage())
     await core.start()
     await mesh.connect()
     const builtIn = { code: await readFile(distFile('sandbox/warehouse.js')), resources: [] }

@@ -1,11 +1,11 @@
 // A backup carries a mark, so a store that came from one is known as such however it got here.
 import { pack } from '../../../crypto/packing.ts'
-import { minute } from '../../limits.ts'
+import { hour, minute } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import { deskId, hadOf, userOf } from '../directory/desks.ts'
-import { idOf } from './resident.ts'
+import { idOf, type Resident } from './resident.ts'
 
 const table = 'restoration'
 const mostLettersPerMs = 1000
@@ -24,24 +24,48 @@ export function incarnationOf(store: Store, now: number): string {
 
 /** Makes a restored store safe to run. A crash on the way leaves the mark, and it runs again. */
 export async function finishRestore(core: Core): Promise<void> {
-  const { store, clock, members, residents, counters, outboxes, recovery } = core
+  const { store, clock, recovery } = core
   const marks = new Table<number>(store, table)
   const takenAt = marks.get('backup')
   if (takenAt === undefined) return
-  const elapsedMs = Math.ceil(Math.max(clock.now() - takenAt, minute))
-  const letters = elapsedMs * mostLettersPerMs
-  const all = []
-  for await (const resident of residents.all()) all.push(resident)
-  counters.skip(elapsedMs)
-  for (const desk of [hadOf, userOf]) outboxes.skipSeq(deskId(desk(members.self.name)), letters)
+  const all = await residentsOf(core)
+  skipNumbers(core, all, Math.ceil(Math.max(clock.now() - takenAt, minute)))
   for (const resident of all) {
-    const id = idOf(resident)
-    // A stationary agent cannot have moved on, but its receivers remember its later letters.
-    if (resident.stationary) {
-      outboxes.skipSeq(id, letters)
-      const { counts } = resident
-      residents.patch(id, { counts: { ...counts, children: counts.children + elapsedMs } })
-    } else if (!resident.ended) recovery.hold(id, takenAt)
+    if (!resident.stationary && !resident.ended) recovery.hold(idOf(resident), takenAt)
   }
   marks.delete('backup')
+}
+
+/** Other peers remember the numbers of whoever had this peer's name, so it must start above them. */
+export async function passPredecessors(
+  core: Core,
+  { predecessors, networkAgeMs }: { predecessors: number; networkAgeMs: number },
+): Promise<void> {
+  const marks = new Table<number>(core.store, table)
+  if (predecessors <= (marks.get('predecessors') ?? 0)) return
+  // Each of them began with a margin for wrong clocks, which this one's must pass in turn.
+  skipNumbers(core, await residentsOf(core), Math.ceil(networkAgeMs) + predecessors * hour)
+  marks.put('predecessors', predecessors)
+}
+
+async function residentsOf({ residents }: Core): Promise<Resident[]> {
+  const all = []
+  for await (const resident of residents.all()) all.push(resident)
+  return all
+}
+
+/** Passes over every number that this peer's name could have used in that time. */
+function skipNumbers(core: Core, all: Resident[], elapsedMs: number): void {
+  const { members, residents, counters, outboxes } = core
+  const letters = elapsedMs * mostLettersPerMs
+  counters.skip(elapsedMs)
+  for (const desk of [hadOf, userOf]) outboxes.skipSeq(deskId(desk(members.self.name)), letters)
+  // A stationary agent cannot have moved on, but its receivers remember its later letters.
+  for (const resident of all.filter(({ stationary }) => stationary)) {
+    const { counts } = resident
+    outboxes.skipSeq(idOf(resident), letters)
+    residents.patch(idOf(resident), {
+      counts: { ...counts, children: counts.children + elapsedMs },
+    })
+  }
 }

@@ -1,31 +1,31 @@
-import { z } from 'zod'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { pack, unpack } from '../../../crypto/packing.ts'
+import { unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { networkLimits } from '../../limits.ts'
-import type { Log } from '../../platform/log.ts'
 import type { Gate } from '../../platform/network/handshake.ts'
+import { Refusal } from '../../platform/network/link-failure.ts'
 import type { Store } from '../../platform/store/store.ts'
-import { credentialsSchema, type Entry } from './credentials.ts'
+import type { Incident } from './audit.ts'
+import { nameIn, whyOut } from './exclusion.ts'
 import { type Invitations, joinRequestSchema } from './invitations.ts'
-import type { Roster } from './roster.ts'
-
-// News of other kinds, such as a later release's, has other fields and is ignored.
-const newsSchema = z.object({
-  members: z.array(credentialsSchema).max(networkLimits.membersPerFrame).default([]),
-})
-
-export function newsOf(entries: Entry[]): Uint8Array {
-  return pack({ members: entries.map(entry => entry.credentials) })
-}
+import type { Ledger } from './ledger.ts'
+import { readNews, writeNews } from './news.ts'
+import type { Change, Roster } from './roster.ts'
 
 interface Parts {
   store: Store
-  log: Log
   roster: Roster
   invitations: Invitations
-  /** A member is new or has a new card, by the word of `from`. */
-  changed(entry: Entry, from: PublicKey): void
+  report(incident: Incident): void
+  changed(change: Change, from: PublicKey): void
+  spread(change: Change): void
+}
+
+/** Tells a former member why it is out, with deeds that it can check. */
+export function dismissal(ledger: Ledger, peer: PublicKey): Refusal {
+  const proof = ledger.standing(peer)?.exclusion?.proof
+  const message = whyOut(ledger, peer) ?? 'The certificate is for another peer.'
+  return new Refusal('membership', message, proof ? writeNews([proof]) : [])
 }
 
 /** Lets members in, and keeps the roster up with what they tell. */
@@ -33,54 +33,62 @@ export class Admission implements Gate {
   constructor(private readonly parts: Parts) {}
 
   credentials(): Uint8Array {
-    return pack(this.parts.roster.own.credentials)
+    const { roster } = this.parts
+    // The longest chain and a card fit one page.
+    return roster.newsOf([], [roster.self.key])[0] as Uint8Array
   }
 
-  /** The certificate is enough, so a member is let in by peers that were off when it joined. */
+  /** The chain is enough, so a member is let in by peers that were off when it joined. */
   admit(peer: PublicKey, credentials: Uint8Array): void {
-    const entry = this.parts.roster.open(unpack(credentials, credentialsSchema, 'The hello'))
-    if (entry.certificate.peer !== peer) throw new Rejection('The certificate is for another peer.')
-    this.learn(entry, peer)
+    const { roster, changed, spread } = this.parts
+    const { deeds, cards } = readNews(credentials, 'The hello')
+    if (deeds.length > networkLimits.chainDepth + 1 || deeds.some(it => it.kind === 'removal')) {
+      throw new Rejection('The hello holds more than a chain of certificates.')
+    }
+    // Nothing that an outsider shows is stored.
+    const ledger = roster.ledger.with(deeds)
+    if (!ledger.isPresent(peer)) throw dismissal(ledger, peer)
+    const change = roster.adopt(ledger, cards)
+    changed(change, peer)
+    spread(change)
   }
 
-  async join(peer: PublicKey, request: Uint8Array): Promise<Uint8Array> {
-    const { store, log, roster, invitations, changed } = this.parts
-    const entry = invitations.redeem(
+  async join(peer: PublicKey, request: Uint8Array): Promise<Uint8Array[]> {
+    const { invitations, changed, spread } = this.parts
+    const change = invitations.redeem(
       peer,
       unpack(request, joinRequestSchema, 'The request to join'),
     )
-    await store.durable()
-    log.info({ peer: entry.certificate.name, access: entry.certificate.level }, 'admitted a member')
-    changed(entry, peer)
-    return pack({ joiner: entry.credentials, inviter: roster.own.credentials })
+    changed(change, peer)
+    spread(change)
+    return this.briefing()
   }
 
   async briefing(): Promise<Uint8Array[]> {
-    const entries = this.parts.roster.entries()
-    const pages: Uint8Array[] = []
-    while (entries.length > 0) pages.push(newsOf(entries.splice(0, networkLimits.membersPerFrame)))
-    await this.parts.store.durable()
+    const { roster, store } = this.parts
+    const pages = roster.newsOf(
+      roster.ledger.deeds,
+      roster.all().map(({ key }) => key),
+    )
+    await store.durable()
     return pages
   }
 
-  news(from: PublicKey, news: Uint8Array): void {
-    const { roster, log } = this.parts
-    for (const credentials of unpack(news, newsSchema, 'The news of members').members) {
-      try {
-        this.learn(roster.open(credentials), from)
-      } catch (error) {
-        // The teller may run a newer release, and would only repeat this on a new link.
-        if (!(error instanceof Rejection)) throw error
-        log.warn(
-          { peer: roster.get(from)?.name, reason: error.message },
-          'ignored news of a member',
-        )
-      }
+  news(from: PublicKey, news: Uint8Array, via: 'link' | 'gossip'): boolean {
+    const { roster, report, changed, spread } = this.parts
+    if (!roster.ledger.isPresent(from)) return false
+    const { deeds, cards } = readNews(news)
+    let isSound = true
+    // The link stays: the teller may run a newer release, and would only repeat this on a new one.
+    const onFault = ({ message }: Rejection): void => {
+      isSound = false
+      const reason = `Ignored news of a member. ${message}`
+      report({ kind: 'tampering', peer: nameIn(roster.ledger, from), reason })
     }
-  }
-
-  private learn(entry: Entry, from: PublicKey): void {
-    const changed = this.parts.roster.add(entry)
-    if (changed) this.parts.changed(changed, from)
+    const change = roster.adopt(roster.ledger.with(deeds, onFault), cards, onFault)
+    changed(change, from)
+    // Sound gossip is passed on as it came.
+    if (via === 'link' || !isSound) spread(change)
+    return isSound
   }
 }

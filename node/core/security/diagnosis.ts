@@ -2,7 +2,9 @@ import { networkLimits, second } from '../../limits.ts'
 import { endpointOf, isLoopbackAddress } from '../../platform/network/addresses.ts'
 import type { LinkFailure } from '../../platform/network/link-failure.ts'
 import type { Link } from '../../platform/network/network.ts'
-import type { Card } from './credentials.ts'
+import type { Card } from './card.ts'
+
+type OwnCard = Omit<Card, 'serial'>
 
 export interface Finding {
   level: 'ok' | 'warning' | 'problem'
@@ -14,7 +16,7 @@ export interface Finding {
 
 export interface Observed {
   name: string
-  card: Card
+  card: Card | undefined
   link: Link | undefined
   failure: LinkFailure | undefined
   /** mDNS has heard it lately, and since its link went down if it did. */
@@ -23,8 +25,13 @@ export interface Observed {
 
 export interface Situation {
   name: string
-  card: Card
+  card: OwnCard
+  /** Why this peer is out of its network, if it is. */
+  exclusion: string | undefined
   founder: string
+  admins: string[]
+  /** Former admins whose deeds no firm removal has cut off. */
+  unsettled: { name: string; peerId: string }[]
   others: Observed[]
   /** An address of each ARE peer that mDNS hears and that is not a member. */
   strangers: string[]
@@ -32,6 +39,7 @@ export interface Situation {
 
 /** What `are doctor` says of the network. */
 export function diagnose(situation: Situation): Finding[] {
+  if (situation.exclusion) return [finding('problem', 'membership', situation.exclusion)]
   return [
     listening(situation.card),
     ...membership(situation),
@@ -48,7 +56,7 @@ function finding(level: Finding['level'], topic: Finding['topic'], message: stri
   return { level, topic, message }
 }
 
-function listening({ addresses }: Card): Finding {
+function listening({ addresses }: OwnCard): Finding {
   const next =
     'restart with --listen /ip4/0.0.0.0/tcp/0, and check that the machine is on the network.'
   if (addresses.length === 0) {
@@ -64,14 +72,24 @@ function listening({ addresses }: Card): Finding {
     : finding('ok', 'listening', `${where}.`)
 }
 
-function membership({ name, founder, others, strangers }: Situation): Finding[] {
+function membership({ name, founder, admins, unsettled, others, strangers }: Situation): Finding[] {
   const standing =
     others.length === 0
       ? `${name} is the only member of its network. Add another with \`are invite\`.`
       : `${name} is one of ${others.length + 1} members of the network that ${founder} founded.`
   const findings = [finding('ok', 'membership', standing)]
+  if (admins.length === 0) {
+    const message =
+      'This network has no admin left, so no one can join or be revoked. To change its members, found a new one.'
+    return [...findings, finding('warning', 'membership', message)]
+  }
+  const admin = admins.includes(name) ? name : admins[0]
+  for (const { name, peerId } of unsettled) {
+    const message = `The former admin ${name} is out only by a clash of names or of removals. If it is to stay out, run \`are revoke ${peerId}\` on ${admin}.`
+    findings.push(finding('warning', 'membership', message))
+  }
   if (strangers.length > 0) {
-    const message = `ARE also runs outside this network, at ${strangers.slice(0, 5).join(', ')}${strangers.length > 5 ? ' and elsewhere' : ''}. To bring a peer in, run \`are invite\` on ${founder}, and \`are up --join TOKEN\` there.`
+    const message = `ARE also runs outside this network, at ${strangers.slice(0, 5).join(', ')}${strangers.length > 5 ? ' and elsewhere' : ''}. To bring a peer in, run \`are invite\` on ${admin}, and \`are up --join TOKEN\` there.`
     findings.push(finding('warning', 'membership', message))
   }
   return findings
@@ -88,7 +106,7 @@ function multicast({ card, others, strangers }: Situation): Finding {
   if (strangers.length > 0 || others.some(other => other.heard)) {
     return finding('ok', 'multicast', 'mDNS hears other peers.')
   }
-  const expected = others.filter(other => other.card.mdns).map(other => other.name)
+  const expected = others.filter(other => other.card?.mdns).map(other => other.name)
   if (expected.length === 0)
     return finding('ok', 'multicast', 'mDNS is on, with no member to hear.')
   return finding(
@@ -98,7 +116,7 @@ function multicast({ card, others, strangers }: Situation): Finding {
   )
 }
 
-function connected(name: string, link: Link, own: Card): Finding[] {
+function connected(name: string, link: Link, own: OwnCard): Finding[] {
   const findings = [finding('ok', 'connection', `${name} is connected.`)]
   if (Math.abs(link.clockSkewMs) > networkLimits.clockSkewMs) {
     const seconds = Math.round(Math.abs(link.clockSkewMs) / second)
@@ -144,7 +162,7 @@ function absent({ name, card, failure, heard }: Observed): Finding {
       `${lead} It may be starting or overloaded, or another program has its port. Look at its log.`,
     )
   }
-  if (card.addresses.length > 0 && card.addresses.every(isLoopbackAddress)) {
+  if (card?.addresses.length && card.addresses.every(isLoopbackAddress)) {
     return finding(
       'problem',
       'connection',

@@ -1,5 +1,5 @@
 import { peerNamePattern } from '../../../agents/formats/names.ts'
-import { claimPeer, issueCertificate } from '../../../crypto/certificate.ts'
+import { certificates, claimPeer } from '../../../crypto/certificate.ts'
 import { type Invitation, readToken } from '../../../crypto/invitation.ts'
 import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
@@ -7,7 +7,8 @@ import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
-import { openCredentials } from './credentials.ts'
+import { type CertificateDeed, openDeed, type RawDeed } from './deed.ts'
+import { noticeOfExclusion } from './exclusion.ts'
 import { join } from './joining.ts'
 import { Roster } from './roster.ts'
 
@@ -32,6 +33,15 @@ export function planEnrolment(applicant: Applicant, token: string | undefined): 
   }
   const invitation = token === undefined ? undefined : parse(token)
   const roster = Roster.load(applicant.store)
+  const notice = roster && noticeOfExclusion(roster.ledger, roster.self.key)
+  if (invitation && notice) {
+    // Only a void certificate can be made good: in every other case the key or its name is spent.
+    const mayReturn =
+      roster.own.exclusion?.cause === 'void' && invitation.network === roster.network
+    if (!mayReturn) throw new AreError('conflict', `This home cannot join again. ${notice}`)
+    requireCertified(applicant, roster)
+    return { kind: 'join', invitation }
+  }
   if (invitation && invitation.network !== roster?.network) {
     if (roster && roster.others().length > 0) throw alreadyInNetwork(roster)
     return { kind: 'join', invitation }
@@ -54,22 +64,25 @@ export async function enrol(
     case 'resume':
       return plan.roster
     case 'found': {
-      const certificate = issueCertificate(signer, {
+      const signed = certificates.sign(signer, {
         network: peer,
         peer,
         name,
+        generation: 0,
         owner: owner.publicKey,
         level: 'member',
         admin: true,
         issuedAt: Math.floor(clock.now()),
       })
-      return Roster.begin(store, openCredentials({ certificate, card }, peer))
+      const deed: RawDeed = { kind: 'certificate', signed }
+      const own = openDeed(deed, peer, new Map()) as CertificateDeed
+      return Roster.begin(store, own, { deeds: [deed], cards: [card] })
     }
     case 'join': {
       const { network, secret } = plan.invitation
       const request = { secret, name, claim: claimPeer(owner, network, peer), card }
-      const { own, inviter } = await join(reach, plan.invitation, request)
-      return Roster.begin(store, own, [inviter])
+      const { own, news } = await join(reach, plan.invitation, request)
+      return Roster.begin(store, own, news)
     }
   }
 }
@@ -83,7 +96,7 @@ function parse(token: string): Invitation {
 }
 
 function alreadyInNetwork(roster: Roster): AreError {
-  const founder = roster.get(roster.network)?.name ?? 'another peer'
+  const founder = roster.ever(roster.network)?.name ?? 'another peer'
   return new AreError(
     'conflict',
     `${roster.self.name} already belongs to the network that ${founder} founded, and the token is for another. Leave out --join to stay, or join as a new peer with another --home.`,

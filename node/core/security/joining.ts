@@ -1,6 +1,6 @@
 import type { Connection } from '@libp2p/interface'
 import type { Invitation } from '../../../crypto/invitation.ts'
-import { pack, unpack } from '../../../crypto/packing.ts'
+import { pack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError, messageOf } from '../../errors.ts'
 import { networkLimits } from '../../limits.ts'
@@ -11,8 +11,10 @@ import { askToJoin } from '../../platform/network/handshake.ts'
 import type { Host } from '../../platform/network/host.ts'
 import { Refusal } from '../../platform/network/link-failure.ts'
 import { Session } from '../../platform/network/session.ts'
-import { type Entry, openCredentials } from './credentials.ts'
-import { type JoinRequest, welcomeSchema } from './invitations.ts'
+import type { CertificateDeed } from './deed.ts'
+import type { JoinRequest } from './invitations.ts'
+import { Ledger } from './ledger.ts'
+import { type News, readNews } from './news.ts'
 import { within } from './within.ts'
 
 interface Parts {
@@ -27,7 +29,7 @@ export async function join(
   parts: Parts,
   invitation: Invitation,
   request: JoinRequest,
-): Promise<{ own: Entry; inviter: Entry }> {
+): Promise<{ own: CertificateDeed; news: News }> {
   const { network, inviter, inviterName } = invitation
   const connection = await reachInviter(parts, invitation).catch(error => {
     throw new AreError(
@@ -38,13 +40,13 @@ export async function join(
   try {
     const session = new Session(inviter, connection, parts.clock)
     const answer = await askToJoin(session, parts.version, pack(request))
-    const welcome = unpack(answer, welcomeSchema, 'The welcome')
-    const own = openCredentials(welcome.joiner, network)
-    const { peer, name, owner } = own.certificate
-    if (peer !== request.card.signer || name !== request.name || owner !== request.claim.signer) {
+    const pages = answer.map(page => readNews(page, 'The welcome'))
+    const news = { deeds: pages.flatMap(it => it.deeds), cards: pages.flatMap(it => it.cards) }
+    const own = Ledger.of(network, news.deeds).standing(request.card.signer)?.certificate
+    if (own?.name !== request.name || own.owner !== request.claim.signer) {
       throw new Rejection('The certificate is not the one that this peer asked for.')
     }
-    return { own, inviter: openCredentials(welcome.inviter, network) }
+    return { own, news }
   } catch (error) {
     if (error instanceof Refusal) throw new AreError('forbidden', error.message)
     throw new AreError(

@@ -1,5 +1,5 @@
 import type { Level } from '../../../crypto/certificate.ts'
-import { peerSigner, type Signer } from '../../../crypto/keys.ts'
+import { type PublicKey, peerSigner, type Signer } from '../../../crypto/keys.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
 import { reachableAt } from '../../platform/network/addresses.ts'
@@ -8,12 +8,15 @@ import { openHost } from '../../platform/network/host.ts'
 import type { Network } from '../../platform/network/network.ts'
 import { peerIdOf } from '../../platform/network/peer-id.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { Incident } from './audit.ts'
+import { type Card, cards } from './card.ts'
 import { Connections } from './connections.ts'
-import { type Card, cards } from './credentials.ts'
 import { diagnose, type Finding } from './diagnosis.ts'
 import { enrol, planEnrolment } from './enrolment.ts'
-import { Invitations } from './invitations.ts'
+import { nameIn, noticeOfExclusion } from './exclusion.ts'
+import { Invitations, type Invited, type Offer } from './invitations.ts'
 import type { Members } from './members.ts'
+import { Office } from './office.ts'
 
 export { type Finding, peerIdOf }
 
@@ -41,6 +44,10 @@ export interface PeerStatus {
   connected: boolean
   /** Its release of ARE, as last heard. */
   version: string
+  level: Level
+  admin: boolean
+  /** Its owner's key. */
+  owner: PublicKey
 }
 
 /** This peer's place in its network: who the members are, and a link with each that is in reach. */
@@ -59,7 +66,19 @@ export interface Mesh {
   connect(): Promise<void>
   /** The other members, in order of name. */
   peers(): PeerStatus[]
-  invite(level: Level): Promise<{ token: string; expiresAt: number }>
+  /** Takes refusals and changes of membership. Call it before `connect`. */
+  reportTo(record: (incident: Incident) => void): void
+  /** `exclusion` says why this peer is out of its network, and what to do, if it is. */
+  standing(): { admin: boolean; exclusion: string | undefined }
+  /** How many peers have had this one's name, and for how long they may have used it. */
+  heritage(): { predecessors: number; networkAgeMs: number }
+  invite(offer?: Offer): Promise<Invited>
+  /** The peer is given by name or id, as in `revoke`. */
+  promote(peer: string): { name: string; peerId: string }
+  /** `admitted` names the present members that it let in. They stay. */
+  revoke(peer: string): { name: string; peerId: string; admitted: string[] }
+  /** Takes this peer out for good, and returns the names of the members that have confirmed. */
+  leave(): Promise<string[]>
   diagnose(): Promise<Finding[]>
   /** The network's listener hears nothing after this call, not even `down`. */
   stop(): Promise<void>
@@ -88,13 +107,24 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
     await discovery?.start()
     const card = cards.sign(signer, { ...describeSelf(), serial: Math.floor(clock.now()) })
     const roster = await enrol(applicant, plan, card, { host, discovery, clock, version })
-    const invitations = new Invitations(store, clock, roster, signer)
-    const parts = { ...applicant, host, discovery, roster, invitations, describeSelf }
+    const office = new Office({ roster, signer, clock })
+    const invitations = new Invitations(store, clock, roster, office)
+    let record: ((incident: Incident) => void) | undefined
+    const report = (incident: Incident): void => record?.(incident)
+    const parts = { ...applicant, host, discovery, roster, invitations, describeSelf, report }
     const connections = new Connections(parts)
     await store.durable()
 
     const { links } = connections
     const peerId = peerIdOf(signer.publicKey)
+    const isAdmin = (peer: PublicKey): boolean => roster.admins().some(({ key }) => key === peer)
+    const enact = ({
+      peer,
+      deeds,
+    }: ReturnType<Office['revocation']>): { name: string; peerId: string } => {
+      connections.enact(deeds)
+      return { name: nameIn(roster.ledger, peer), peerId: peerIdOf(peer) }
+    }
     return {
       network: links,
       members: roster,
@@ -103,20 +133,45 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
       listening: () => [...host.listening],
       connect: () => connections.start(plan.kind === 'join' ? plan.invitation.inviter : undefined),
       peers: () =>
-        roster.others().map(({ certificate: { peer, name }, card }) => {
-          const link = links.link(peer)
-          return {
-            name,
-            peerId: peerIdOf(peer),
-            connected: !!link,
-            version: link?.version ?? card.release,
-          }
-        }),
-      invite: level => invitations.invite(level, addresses()),
+        roster.others().map(({ key, name, level, owner }) => ({
+          name,
+          peerId: peerIdOf(key),
+          connected: !!links.link(key),
+          version: links.link(key)?.version ?? roster.cardOf(key)?.release ?? 'unknown',
+          level,
+          admin: isAdmin(key),
+          owner,
+        })),
+      reportTo(listener) {
+        record = listener
+      },
+      standing: () => ({
+        admin: isAdmin(signer.publicKey),
+        exclusion: noticeOfExclusion(roster.ledger, signer.publicKey),
+      }),
+      heritage: () => roster.heritage(clock.now()),
+      invite: (offer = {}) => invitations.invite(offer, addresses()),
+      promote: given => enact(office.promotion(given)),
+      revoke(given) {
+        const revocation = office.revocation(given)
+        const admitted = roster.ledger.firmDeedsBy(revocation.peer).map(({ peer }) => peer)
+        return {
+          ...enact(revocation),
+          admitted: roster
+            .others()
+            .flatMap(({ key, name }) => (admitted.includes(key) ? name : [])),
+        }
+      },
+      async leave() {
+        office.requireMember()
+        const linked = roster.others().flatMap(({ key }) => (links.link(key) ? key : []))
+        connections.enact([office.removal(signer.publicKey, 'left')])
+        return (await connections.informedOf(linked)).map(key => nameIn(roster.ledger, key)).sort()
+      },
       diagnose: async () => diagnose(await connections.observe()),
-      stop() {
-        connections.stop()
-        return closeHost()
+      async stop() {
+        await connections.stop()
+        await closeHost()
       },
     }
   } catch (error) {

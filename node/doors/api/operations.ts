@@ -18,7 +18,8 @@ import {
   suspend,
   where,
 } from './operations/management.ts'
-import { backup, doctor, down, invite, peers, status } from './operations/peer.ts'
+import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
+import { backup, doctor, down, status } from './operations/peer.ts'
 import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
 import { add, get, list, remove } from './operations/warehouse.ts'
@@ -26,7 +27,8 @@ import { relayHome } from './relay.ts'
 
 /** Each is served at `POST /v1/<name>`. */
 export const operations = {
-  ...{ status, peers, invite, doctor, down, backup },
+  ...{ status, doctor, down, backup },
+  ...{ peers, invite, promote, revoke, leave },
   ...{ run, send, result, events, logs, trace, checkpoints },
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
   ...{ audit, credits, owner },

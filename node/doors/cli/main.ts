@@ -6,6 +6,7 @@ import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
 import { addDemoCommand } from './commands/demo.ts'
 import { addManagementCommands } from './commands/management.ts'
+import { addMembershipCommands } from './commands/membership.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addRecordCommands } from './commands/records.ts'
 import { addSearchCommands } from './commands/search.ts'
@@ -30,6 +31,8 @@ program.commandsGroup('Peers:')
 addUpCommand(program, session)
 addPeerCommands(program, session)
 addDemoCommand(program, session)
+program.commandsGroup('Members:')
+addMembershipCommands(program, session)
 program.commandsGroup('Sharing and access:')
 addConfigCommands(program, session)
 program.commandsGroup('Agents:')

@@ -11,12 +11,16 @@ import type { Channel } from './network.ts'
 /** It has no version in its name, so that any two releases can tell each other theirs. */
 export const helloProtocol = '/are/hello'
 
-export const channelProtocols: Record<Channel, string> = {
+export type StreamName = Channel | 'gossip'
+
+/** The streams of a link that open once the hellos are accepted. */
+export const streamProtocols: Record<StreamName, string> = {
   calls: '/are/calls/1.0.0',
   migrate: '/are/migrate/1.0.0',
+  gossip: '/are/gossip/1.0.0',
 }
 
-export const channels = Object.keys(channelProtocols) as Channel[]
+export const streamNames = Object.keys(streamProtocols) as StreamName[]
 
 /** The range of link protocol versions that this release speaks. */
 export const spoken = { oldest: 1, newest: 1 }
@@ -40,7 +44,7 @@ const frameSchema = z.discriminatedUnion('kind', [
     now: z.number(),
   }),
   z.object({ kind: z.literal('join'), ...speaker, request: bytesSchema }),
-  z.object({ kind: z.literal('welcome'), answer: bytesSchema }),
+  z.object({ kind: z.literal('welcome') }),
   z.object({
     kind: z.literal('refused'),
     reason: z.enum(refusalCauses).catch('membership'),
@@ -66,7 +70,7 @@ export function decodeControlFrame(bytes: Uint8Array): ControlFrame | undefined 
   return knownKinds.has(kind) ? unpack(bytes, frameSchema, what) : undefined
 }
 
-/** The `/are/hello` stream: first the handshake, then heartbeats and news for as long as the link lives. */
+/** The `/are/hello` stream: first the handshake, then the briefing, and heartbeats for as long as the link lives. */
 export class Control {
   private readonly frames: LengthPrefixedStream
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
+import { networkLimits } from '../../limits.ts'
 import type { Clock } from '../clock.ts'
 import { type Control, type FrameOf, spoken } from './control.ts'
 import { Refusal, type RefusalCause } from './link-failure.ts'
@@ -10,13 +11,14 @@ import type { Session } from './session.ts'
 /** Decides who is let in. To the network, credentials, requests and news are only bytes. */
 export interface Gate {
   credentials(): Uint8Array
-  /** Throws a `Rejection` unless the credentials make `peer` a member. */
+  /** Throws a `Rejection` or a `Refusal` unless the credentials make `peer` a member. */
   admit(peer: PublicKey, credentials: Uint8Array): void
-  /** Answers a request to join, or throws a `Rejection` whose message is for the one who asks. */
-  join(peer: PublicKey, request: Uint8Array): Promise<Uint8Array>
+  /** Answers a request to join with news, or throws a `Rejection` whose message is for the one who asks. */
+  join(peer: PublicKey, request: Uint8Array): Promise<Uint8Array[]>
   /** The news that each new link starts with. */
   briefing(): Promise<Uint8Array[]>
-  news(from: PublicKey, news: Uint8Array): void
+  /** Says whether all of it was sound. Throws a `Rejection` if it is not news at all. */
+  news(from: PublicKey, news: Uint8Array, via: 'link' | 'gossip'): boolean
 }
 
 export interface Identity {
@@ -33,16 +35,22 @@ export interface Greeted {
   run: string
 }
 
-/** Asks to join, and returns the inviter's answer. It may throw a `Refusal`. */
+/** Asks to join, and returns the inviter's news. It may throw a `Refusal`. */
 export async function askToJoin(
   session: Session,
   version: string,
   request: Uint8Array,
-): Promise<Uint8Array> {
+): Promise<Uint8Array[]> {
   try {
     const control = await session.openControl()
     control.send({ kind: 'join', version, protocol: spoken, request })
-    return (await control.read('welcome')).answer
+    const pages: Uint8Array[] = []
+    while (pages.length <= networkLimits.welcomePages) {
+      const frame = await control.read('news', 'welcome')
+      if (frame.kind === 'welcome') return pages
+      pages.push(frame.news)
+    }
+    throw new Rejection('The welcome is too long.')
   } finally {
     session.close()
   }
@@ -61,7 +69,12 @@ export class Handshake {
   async call(session: Session): Promise<Greeted> {
     const control = await session.openControl()
     control.send(this.hello())
-    const greeted = this.check(session, control, await control.read('hello'))
+    let frame = await control.read('hello', 'news')
+    // The evidence for a refusal comes ahead of it.
+    for (; frame.kind === 'news'; frame = await control.read('hello', 'news')) {
+      this.gate.news(session.peer, frame.news, 'link')
+    }
+    const greeted = this.check(session, control, frame)
     await session.openChannels()
     return greeted
   }
@@ -71,10 +84,11 @@ export class Handshake {
     const first = await control.read('hello', 'join')
     if (first.kind === 'join') {
       this.checkProtocol(first)
-      const answer = await this.gate.join(session.peer, first.request).catch(error => {
+      const pages = await this.gate.join(session.peer, first.request).catch(error => {
         throw refusal('invitation', error)
       })
-      session.part({ kind: 'welcome', answer })
+      for (const news of pages) session.tell({ kind: 'news', news })
+      session.part({ kind: 'welcome' })
       return undefined
     }
     const greeted = this.check(session, control, first)

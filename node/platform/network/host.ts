@@ -1,6 +1,7 @@
 import { noise } from '@chainsafe/libp2p-noise'
 import { yamux } from '@chainsafe/libp2p-yamux'
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
+import type { GossipSubComponents } from '@libp2p/gossipsub'
 import type { AbortOptions, Connection, Libp2p, Listener } from '@libp2p/interface'
 import type { MulticastDNSComponents } from '@libp2p/mdns'
 import { tcp } from '@libp2p/tcp'
@@ -13,13 +14,14 @@ import { endpointOf, isTcpAddress, withPort } from './addresses.ts'
 import { peerIdOf } from './peer-id.ts'
 
 /** The parts that libp2p hands to its services, as far as ARE uses them. */
-interface Components extends MulticastDNSComponents {
-  transportManager: {
-    dial(address: Multiaddr, options: AbortOptions): Promise<Connection>
-    listen(addresses: Multiaddr[]): Promise<void>
-    getListeners(): Listener[]
+type Components = MulticastDNSComponents &
+  GossipSubComponents & {
+    transportManager: {
+      dial(address: Multiaddr, options: AbortOptions): Promise<Connection>
+      listen(addresses: Multiaddr[]): Promise<void>
+      getListeners(): Listener[]
+    }
   }
-}
 
 /** A libp2p node that listens, and dials only when told to. */
 export interface Host {

@@ -33,6 +33,8 @@ export class Refusal extends LinkFailure {
   constructor(
     override readonly reason: RefusalCause,
     message: string,
+    /** Pages of news that bear it out. */
+    readonly evidence: Uint8Array[] = [],
   ) {
     super(reason, message)
   }

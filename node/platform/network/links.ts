@@ -4,7 +4,8 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { messageOf } from '../../errors.ts'
 import type { Clock } from '../clock.ts'
 import type { Log } from '../log.ts'
-import { channelProtocols, channels, helloProtocol } from './control.ts'
+import { helloProtocol, streamNames, streamProtocols } from './control.ts'
+import { Gossip } from './gossip.ts'
 import { type Gate, type Greeted, Handshake, type Identity } from './handshake.ts'
 import type { Host } from './host.ts'
 import { LinkFailure, Refusal } from './link-failure.ts'
@@ -17,6 +18,8 @@ export interface LinkWatcher {
   /** The other side has the link up too, and its briefing has arrived. */
   confirmed(peer: PublicKey): void
   down(peer: PublicKey): void
+  /** A member has turned this peer away, or has been turned away after it answered a dial. */
+  refused(peer: PublicKey): void
 }
 
 interface Parts {
@@ -27,6 +30,8 @@ interface Parts {
   log: Log
   /** For the log. */
   nameOf(peer: PublicKey): string
+  /** This peer has refused a caller, or has dropped a connection that broke a rule. */
+  turnedAway(peer: PublicKey, cause: Refusal | Rejection): void
 }
 
 /** Turns connections into at most one link with each member. */
@@ -34,12 +39,14 @@ export class Links implements Network {
   private readonly sessions = new Map<Connection, Session>()
   private readonly current = new Map<PublicKey, Greeted>()
   private readonly handshake: Handshake
+  private readonly gossip: Gossip
   private listener: NetworkListener | undefined
   private watcher: LinkWatcher | undefined
   private stopped = false
 
   constructor(private readonly parts: Parts) {
     this.handshake = new Handshake(parts.self, parts.gate, parts.clock)
+    this.gossip = new Gossip(parts.host, parts.clock, (from, news) => this.hear(from, news))
     // Every connection gets a session at once, and with it a deadline to say hello.
     parts.host.libp2p.addEventListener('connection:open', ({ detail }) => this.sessionOf(detail))
   }
@@ -56,17 +63,28 @@ export class Links implements Network {
     this.listener = listener
   }
 
-  broadcast(news: Uint8Array, except?: PublicKey): void {
-    for (const [peer, { session }] of this.current) {
-      if (peer !== except) session.tell({ kind: 'news', news })
+  /** Tells all members, by gossip. */
+  publish(news: Uint8Array): void {
+    if (!this.watcher || this.stopped) return
+    this.gossip.publish(news).catch(err => this.parts.log.error({ err }, 'failed to publish news'))
+  }
+
+  /** Nothing more is taken from that peer, and it gets nothing but the refusal. */
+  expel(peer: PublicKey, refusal: Refusal): void {
+    const linked = this.current.get(peer)?.session
+    linked?.refuse(refusal)
+    this.takeDown(peer, refusal.message)
+    for (const session of this.sessions.values()) {
+      if (session.peer === peer && session !== linked) session.close()
     }
   }
 
   async serve(watcher: LinkWatcher): Promise<void> {
     const { libp2p } = this.parts.host
     this.watcher = watcher
-    for (const channel of channels) {
-      await libp2p.handle(channelProtocols[channel], (stream, connection) =>
+    await this.gossip.start()
+    for (const channel of streamNames) {
+      await libp2p.handle(streamProtocols[channel], (stream, connection) =>
         this.sessionOf(connection)?.acceptChannel(channel, stream),
       )
     }
@@ -87,10 +105,22 @@ export class Links implements Network {
   }
 
   /** The listener hears nothing more, not even `down`. */
-  stop(): void {
+  stop(): Promise<void> {
     this.stopped = true
+    for (const { session } of this.current.values()) this.gossip.detach(session.connection)
     this.current.clear()
     for (const session of this.sessions.values()) session.close()
+    return this.gossip.stop()
+  }
+
+  private hear(from: PublicKey, news: Uint8Array): boolean {
+    const session = this.current.get(from)?.session
+    try {
+      return session !== undefined && this.parts.gate.news(from, news, 'gossip')
+    } catch (error) {
+      session?.end(error)
+      return false
+    }
   }
 
   private sessionOf(connection: Connection): Session | undefined {
@@ -105,10 +135,8 @@ export class Links implements Network {
     this.sessions.set(connection, session)
     connection.addEventListener('close', () => this.sessions.delete(connection))
     void session.ended.then(cause => {
-      if (cause instanceof Rejection) {
-        const fields = { peer: this.parts.nameOf(peer), reason: cause.message }
-        this.parts.log.warn(fields, 'dropped a connection')
-      }
+      if (cause instanceof Rejection) this.parts.turnedAway(peer, cause)
+      if (cause instanceof Refusal && cause.reason === 'membership') this.watcher?.refused(peer)
       if (this.current.get(peer)?.session === session) this.takeDown(peer, messageOf(cause))
     })
     return session
@@ -122,12 +150,8 @@ export class Links implements Network {
       if (greeted) await this.choose(greeted)
     } catch (error) {
       if (!(error instanceof Refusal)) return session.end(error)
-      const { reason, message } = error
-      this.parts.log.warn(
-        { peer: this.parts.nameOf(session.peer), reason: message },
-        'refused a peer',
-      )
-      session.part({ kind: 'refused', reason, message })
+      this.parts.turnedAway(session.peer, error)
+      session.refuse(error)
     }
   }
 
@@ -162,9 +186,24 @@ export class Links implements Network {
       this.takeDown(peer, 'A new connection replaces it.')
     }
     this.current.set(peer, greeted)
+    const isCurrent = (): boolean => this.current.get(peer) === greeted
+    const brief = (): void => {
+      gate.briefing().then(
+        pages => {
+          if (!isCurrent()) return
+          for (const news of pages) session.tell({ kind: 'news', news })
+          session.tell({ kind: 'heartbeat', now: clock.now() })
+        },
+        error => session.end(error),
+      )
+    }
     session.serve(control, {
-      frame: (channel, bytes) => this.deliver(session, to => to.frame(peer, channel, bytes)),
-      news: news => gate.news(peer, news),
+      frame: (channel, bytes) => {
+        if (isCurrent()) this.deliver(session, to => to.frame(peer, channel, bytes))
+      },
+      // Briefing a member only once gossip reaches it leaves no news between the two.
+      gossip: stream => this.gossip.attach(session.connection, stream, brief),
+      news: news => isCurrent() && gate.news(peer, news, 'link'),
       heartbeat: remoteNow => {
         link.clockSkewMs = remoteNow - clock.now()
         this.watcher?.confirmed(peer)
@@ -173,19 +212,13 @@ export class Links implements Network {
     log.info({ peer: nameOf(peer), version: link.version }, 'connected')
     this.watcher?.up(peer)
     this.deliver(session, to => to.up(peer))
-    gate.briefing().then(
-      pages => {
-        for (const news of pages) session.tell({ kind: 'news', news })
-        session.tell({ kind: 'heartbeat', now: clock.now() })
-      },
-      error => session.end(error),
-    )
   }
 
   private takeDown(peer: PublicKey, reason: string): void {
     const session = this.current.get(peer)?.session
     if (!session) return
     this.current.delete(peer)
+    this.gossip.detach(session.connection)
     this.parts.log.info({ peer: this.parts.nameOf(peer), reason }, 'disconnected')
     this.watcher?.down(peer)
     this.deliver(session, to => to.down(peer))

@@ -3,18 +3,28 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { networkLimits } from '../../limits.ts'
 import type { Cancel, Clock } from '../clock.ts'
-import { Control, type ControlFrame, channelProtocols, channels, helloProtocol } from './control.ts'
+import {
+  Control,
+  type ControlFrame,
+  helloProtocol,
+  type StreamName,
+  streamNames,
+  streamProtocols,
+} from './control.ts'
 import { frameDecoder, writeFrame } from './framing.ts'
+import type { Refusal } from './link-failure.ts'
 import type { Channel } from './network.ts'
 
 export interface SessionListener {
   frame(channel: Channel, bytes: Uint8Array): void
+  /** Hands over the stream that gossip runs on. */
+  gossip(stream: Stream): void
   news(bytes: Uint8Array): void
   heartbeat(remoteNow: number): void
 }
 
 /**
- * One connection with its three streams. It ends as a whole: when any stream breaks, when it has
+ * One connection with its four streams. It ends as a whole: when any stream breaks, when it has
  * not become a link in time, or when the other side falls silent.
  */
 export class Session {
@@ -23,14 +33,14 @@ export class Session {
   readonly ended = this.ending.promise
   isOver = false
   private control: Control | undefined
-  private readonly streams = new Map<Channel, Stream>()
+  private readonly streams = new Map<StreamName, Stream>()
   private channelsArrived: (() => void) | undefined
   private cancelTimer: Cancel
   private silentBeats = 0
 
   constructor(
     readonly peer: PublicKey,
-    private readonly connection: Connection,
+    readonly connection: Connection,
     private readonly clock: Clock,
   ) {
     this.cancelTimer = clock.after(networkLimits.handshakeMs, () =>
@@ -50,10 +60,10 @@ export class Session {
   }
 
   async openChannels(): Promise<void> {
-    const open = async (channel: Channel): Promise<void> => {
-      this.streams.set(channel, await this.connection.newStream(channelProtocols[channel]))
+    const open = async (channel: StreamName): Promise<void> => {
+      this.streams.set(channel, await this.connection.newStream(streamProtocols[channel]))
     }
-    await Promise.all(channels.map(open))
+    await Promise.all(streamNames.map(open))
   }
 
   /** Until this is called, opening a channel ends the session. */
@@ -64,20 +74,24 @@ export class Session {
     })
   }
 
-  acceptChannel(channel: Channel, stream: Stream): void {
+  acceptChannel(channel: StreamName, stream: Stream): void {
     if (!this.channelsArrived || this.streams.has(channel)) {
       this.end(new Rejection(`The ${channel} channel was opened without leave.`))
       return
     }
     this.streams.set(channel, stream)
-    if (this.streams.size === channels.length) this.channelsArrived()
+    if (this.streams.size === streamNames.length) this.channelsArrived()
   }
 
   /** Starts to deliver frames, never before this call has returned. */
   serve(control: Control, listener: SessionListener): void {
     this.cancelTimer()
     this.beatLater()
-    for (const [channel, stream] of this.streams) this.readChannel(channel, stream, listener)
+    for (const [name, stream] of this.streams) {
+      if (name === 'gossip') listener.gossip(stream)
+      else this.readChannel(name, stream, listener)
+      this.endWith(name, stream)
+    }
     this.readControl(control, listener).catch(error => this.end(error))
   }
 
@@ -101,6 +115,11 @@ export class Session {
     this.cancelTimer()
     this.cancelTimer = this.clock.after(networkLimits.partingMs, () => this.close())
     this.tell(frame)
+  }
+
+  refuse({ reason, message, evidence }: Refusal): void {
+    for (const news of evidence) this.tell({ kind: 'news', news })
+    this.part({ kind: 'refused', reason, message })
   }
 
   /** Ends the session, and lets what has been sent drain. */
@@ -133,7 +152,6 @@ export class Session {
 
   private readChannel(channel: Channel, stream: Stream, listener: SessionListener): void {
     const decoder = frameDecoder()
-    const broken = (): void => this.end(new Error(`The ${channel} stream closed.`))
     stream.addEventListener('message', ({ data }) =>
       this.guarded(() => {
         this.silentBeats = 0
@@ -142,6 +160,12 @@ export class Session {
         }
       }),
     )
+  }
+
+  private endWith(name: StreamName, stream: Stream): void {
+    // A refusal that came just before is read first, and says more.
+    const broken = (): void =>
+      this.clock.soon(() => this.end(new Error(`The ${name} stream closed.`)))
     stream.addEventListener('remoteCloseWrite', broken)
     stream.addEventListener('close', broken)
     if (stream.remoteWriteStatus !== 'writable') broken()

@@ -20,23 +20,14 @@ export const status = operation({
     version: release,
     home: home.folder,
     startedAt: new Date(startedAt).toISOString(),
+    admin: mesh.standing().admin,
     members: mesh.peers().length,
     connected: mesh.peers().filter(peer => peer.connected).length,
     agents: core.residents.count,
     packages: warehouse.count(),
     memoryBytes: process.memoryUsage.rss(),
-    problem: core.store.failure?.message ?? config.problem,
+    problem: core.store.failure?.message ?? mesh.standing().exclusion ?? config.problem,
   }),
-})
-
-export const peers = operation({ input: nothing, run: (_, { mesh }) => mesh.peers() })
-
-export const invite = operation({
-  input: z.object({ level: z.enum(['member', 'guest']).default('member') }),
-  async run({ level }, { mesh }) {
-    const { token, expiresAt } = await mesh.invite(level)
-    return { token, expiresAt: new Date(expiresAt).toISOString() }
-  },
 })
 
 export const doctor = operation({

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
-import { type Command, Option } from 'commander'
+import type { Command } from 'commander'
 import { MiB } from '../../../limits.ts'
 import { exitCodes, type Session } from '../session.ts'
-import { colours, counted, fields, note, safe, say, table } from '../terminal.ts'
+import { colours, counted, fields, note, safe, say } from '../terminal.ts'
 
 const inMiB = (bytes: number): string => `${(bytes / MiB).toFixed(1)} MiB`
 
@@ -26,7 +26,7 @@ export function addPeerCommands(program: Command, session: Session): void {
       const status = await session.client.call('status', {})
       session.print(status, () =>
         fields([
-          ['name', status.name],
+          ['name', status.admin ? `${status.name} (admin)` : status.name],
           ['peer id', status.peerId],
           ...status.addresses.map((address): [string, string] => [
             'address',
@@ -46,33 +46,6 @@ export function addPeerCommands(program: Command, session: Session): void {
       if (status.problem === undefined) return
       note(safe(status.problem))
       process.exitCode = exitCodes.failed
-    })
-
-  program
-    .command('invite')
-    .description('print a token with which one more peer can join')
-    .addOption(new Option('--level <level>').choices(['member', 'guest']).default('member'))
-    .action(async ({ level }: { level: 'member' | 'guest' }) => {
-      session.print(await session.client.call('invite', { level }), ({ token, expiresAt }) => {
-        say(token)
-        note(`\nOn the other machine, run: are up --join TOKEN\nIt works once, until ${expiresAt}.`)
-      })
-    })
-
-  program
-    .command('peers')
-    .description('list the other members')
-    .action(async () => {
-      session.print(await session.client.call('peers', {}), peers => {
-        const rows = peers.map(peer => [
-          peer.name,
-          peer.connected ? 'connected' : 'absent',
-          peer.version,
-          peer.peerId,
-        ])
-        table(['NAME', 'STATUS', 'VERSION', 'PEER ID'], rows)
-        if (peers.length === 0) note('This peer is alone. `are invite` lets another join.')
-      })
     })
 
   program

@@ -37,12 +37,14 @@ export function addUpCommand(program: Command, session: Session): void {
 
       const { mesh, core } = peer
       const { name } = core.members.self
+      const { exclusion } = mesh.standing()
       const ready = {
         name,
         peerId: mesh.peerId,
         addresses: mesh.addresses(),
         api: peer.apiUrl(),
         pid: process.pid,
+        problem: exclusion,
       }
       session.print(ready, () => {
         say(`${colours.bold(name)} is up at ${mesh.listening().join(', ')} (pid ${process.pid}).`)
@@ -50,6 +52,7 @@ export function addUpCommand(program: Command, session: Session): void {
           mesh.peers().length === 0 ? 'Run `are invite` in another terminal to add a machine. ' : ''
         note(noteColours.dim(`${hint}Ctrl-C stops this peer.`))
       })
+      if (exclusion) note(`${noteColours.yellow('warning:')} ${exclusion}`)
       await peer.closed
       log.info({ name }, 'Stopped')
     })

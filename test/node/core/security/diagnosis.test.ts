@@ -52,7 +52,8 @@ describe('the doctor', () => {
     const card = { addresses: [], release: '1.0.0', mdns: false, serial: 1 }
     const failure = new Refusal('version', 'Upgrade the peer that runs 1.0.0.')
     const others = [{ name: 'b', card, link: undefined, failure, heard: false }]
-    assert.deepEqual(diagnose({ name: 'a', card, founder: 'a', others, strangers: [] }).at(-1), {
+    const network = { exclusion: undefined, founder: 'a', admins: ['a'], unsettled: [] }
+    assert.deepEqual(diagnose({ name: 'a', card, ...network, others, strangers: [] }).at(-1), {
       level: 'problem',
       topic: 'version',
       peer: 'b',

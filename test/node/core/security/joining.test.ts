@@ -30,7 +30,7 @@ describe('joining a network', () => {
 
   it('gives the level that the token was made for', async () => {
     const { a } = await network('a')
-    const b = await peer('b').start({ join: await a.token('guest') })
+    const b = await peer('b').start({ join: await a.token({ level: 'guest' }) })
     assert.equal(b.mesh.members.self.level, 'guest')
     assert.equal(a.mesh.members.get(b.key)?.level, 'guest')
   })
@@ -97,7 +97,9 @@ describe('joining a network', () => {
       await b.stop()
       await b.start({ join })
       const known = { name: 'a', peerId: a.mesh.peerId, connected: false, version: '1.0.0' }
-      assert.deepEqual(b.mesh.peers(), [known])
+      assert.deepEqual(b.mesh.peers(), [
+        { ...known, level: 'member', admin: true, owner: a.owner.publicKey },
+      ])
     }
   })
 
@@ -114,7 +116,7 @@ describe('joining a network', () => {
     await assert.rejects(b.start({ join: await c.token() }), refusal('conflict', /that a founded/))
   })
 
-  it('names the founder when another member is asked to invite', async () => {
+  it('names an admin when another member is asked to invite', async () => {
     const { b } = await network('a', 'b')
     await assert.rejects(b.token(), refusal('forbidden', /Run `are invite` on a\./))
   })

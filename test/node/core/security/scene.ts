@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { newSeed, peerSigner } from '../../../../crypto/keys.ts'
+import type { Offer } from '../../../../node/core/security/invitations.ts'
 import { type Mesh, type MeshOptions, openMesh } from '../../../../node/core/security/mesh.ts'
 import { systemClock } from '../../../../node/platform/clock.ts'
 import { openLevelDisk } from '../../../../node/platform/store/level-disk.ts'
@@ -53,7 +54,8 @@ export class TestPeer {
       ...options,
     })
     this.listen = this.mesh.listening()
-    const nameOf = (key: string) => this.mesh.members.get(key)!.name
+    this.mesh.reportTo(({ kind, ...incident }) => write(kind)(incident, 'audit'))
+    const nameOf = (key: string) => this.mesh.members.ever(key)!.name
     this.mesh.network.listen({
       up: peer => this.events.push(`up ${nameOf(peer)}`),
       down: peer => this.events.push(`down ${nameOf(peer)}`),
@@ -77,8 +79,23 @@ export class TestPeer {
     this.store = undefined
   }
 
-  async token(level: 'member' | 'guest' = 'member'): Promise<string> {
-    return (await this.mesh.invite(level)).token
+  async token(offer: Offer = {}): Promise<string> {
+    return (await this.mesh.invite(offer)).token
+  }
+
+  /** The reasons that it has reported for the audit record. */
+  audit(): string[] {
+    return this.logged.flatMap(({ message, reason }) => (message === 'audit' ? [reason!] : []))
+  }
+
+  /** Waits until these, and no others, are the members that it knows besides itself. */
+  knows(...names: string[]): Promise<void> {
+    const known = () => this.mesh.peers().map(peer => peer.name)
+    return until(`${this.name} knows ${names}`, () => known().join() === names.join())
+  }
+
+  async learns(why: RegExp): Promise<void> {
+    await until(`${this.name} is out`, () => why.test(this.mesh.standing().exclusion ?? ''))
   }
 
   connected(): string[] {

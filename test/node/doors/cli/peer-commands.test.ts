@@ -26,10 +26,14 @@ describe('the commands for peers', () => {
   })
 
   it('`up --join` is ready only once it has joined, and `peers` lists the others', async () => {
+    const role = { level: 'member', admin: true, owner: (await a.client.call('owner', {})).owner }
     assert.deepEqual(await b.json('peers'), [
-      { name: 'a', peerId: a.ready.peerId, connected: true, version: release },
+      { name: 'a', peerId: a.ready.peerId, connected: true, version: release, ...role },
     ])
-    assert.equal((await a.are('peers')).stdout, `b\tconnected\t${release}\t${b.ready.peerId}\n`)
+    assert.equal(
+      (await a.are('peers')).stdout,
+      `b\tconnected\t${release}\tmember\t${b.ready.peerId}\n`,
+    )
   })
 
   it('`doctor` finds no problem in a healthy network', async () => {

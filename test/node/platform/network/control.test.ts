@@ -10,7 +10,7 @@ describe('control frames', () => {
   const frames = [
     { kind: 'hello', ...speaker, credentials: bytes, incarnation: 'i', run: 'r', now: 2 ** 40 },
     { kind: 'join', ...speaker, request: bytes },
-    { kind: 'welcome', answer: bytes },
+    { kind: 'welcome' },
     { kind: 'refused', reason: 'version', message: 'Too old.' },
     { kind: 'ready' },
     { kind: 'choice', chosen: true },

@@ -1,24 +1,34 @@
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
-import { claimPeer, issueCertificate } from '../../../../crypto/certificate.ts'
+import { certificates, claimPeer } from '../../../../crypto/certificate.ts'
 import { readToken } from '../../../../crypto/invitation.ts'
 import { newSeed, peerSigner } from '../../../../crypto/keys.ts'
-import { pack } from '../../../../crypto/packing.ts'
-import { cards } from '../../../../node/core/security/credentials.ts'
+import { pack, unpackTrusted } from '../../../../crypto/packing.ts'
+import { cards } from '../../../../node/core/security/card.ts'
 import { Roster } from '../../../../node/core/security/roster.ts'
 import { networkLimits } from '../../../../node/limits.ts'
 import {
   Control,
-  channelProtocols,
   helloProtocol,
   spoken,
+  streamProtocols,
 } from '../../../../node/platform/network/control.ts'
 import { writeFrame } from '../../../../node/platform/network/framing.ts'
 import { type Host, openHost } from '../../../../node/platform/network/host.ts'
 import { type TestPeer, until, useScene } from '../../core/security/scene.ts'
 
-const credentialsOf = (peer: TestPeer) => Roster.load(peer.store!)!.own.credentials
+const credentialsOf = (peer: TestPeer) =>
+  unpackTrusted(Roster.load(peer.store!)!.newsOf([], [peer.key])[0]!) as object
 const card = { addresses: [], release: '1.0.0', mdns: false, serial: 2 ** 50 }
+
+/** A gossipsub RPC of one short field, behind its length. */
+function rpc(field: number, ...parts: (number[] | Uint8Array)[]) {
+  const body = Buffer.concat(parts.map(part => Buffer.from(part)))
+  return Buffer.from([body.length + 2, (field << 3) | 2, body.length, ...body])
+}
+
+const topic = Buffer.from('\x07members')
+const subscription = rpc(1, [0x08, 1, 0x12], topic)
 
 function hello(credentials: object, fields = {}) {
   const self = { version: '1.0.0', protocol: spoken, incarnation: 'x', run: 'x', now: Date.now() }
@@ -57,8 +67,9 @@ describe('a peer that breaks the rules', () => {
     const line = await call(target, member.seed)
     line.control.send(hello(credentials, fields))
     await line.control.read('hello')
-    const calls = await line.connection.newStream(channelProtocols.calls)
-    await line.connection.newStream(channelProtocols.migrate)
+    const calls = await line.connection.newStream(streamProtocols.calls)
+    await line.connection.newStream(streamProtocols.migrate)
+    const gossip = await line.connection.newStream(streamProtocols.gossip)
     if (member.key < target.key) {
       await line.control.read('ready')
       line.control.send({ kind: 'choice', chosen: true })
@@ -66,15 +77,16 @@ describe('a peer that breaks the rules', () => {
       line.control.send({ kind: 'ready' })
       await line.control.read('choice')
     }
+    gossip.send(subscription)
     await line.control.read('news')
-    return { ...line, calls }
+    return { ...line, calls, gossip }
   }
 
   it('is disconnected, with no frame delivered, when it opens a channel as a non-member', async () => {
     const { a } = await network('a')
     const { connection, closed } = await call(a)
     await connection
-      .newStream(channelProtocols.calls)
+      .newStream(streamProtocols.calls)
       .then(stream => writeFrame(stream, Buffer.from('hi')))
       .catch(() => {})
     await closed
@@ -82,12 +94,50 @@ describe('a peer that breaks the rules', () => {
     assert.match(a.logged.at(-1)!.reason!, /calls channel was opened without leave/)
   })
 
+  it('gets no gossip and no identify as a non-member', async () => {
+    const { a } = await network('a')
+    const { connection, closed } = await call(a)
+    for (const protocol of ['/meshsub/1.2.0', '/floodsub/1.0.0', '/ipfs/id/1.0.0']) {
+      await assert.rejects(connection.newStream(protocol), { name: 'UnsupportedProtocolError' })
+    }
+    const heard: unknown[] = []
+    await connection
+      .newStream(streamProtocols.gossip)
+      .then(stream => {
+        stream.addEventListener('message', ({ data }) => heard.push(data))
+        stream.send(subscription)
+      })
+      .catch(() => {})
+    await closed
+    assert.deepEqual(heard, [])
+    assert.match(a.audit().join(), /gossip channel was opened without leave/)
+  })
+
+  it('is refused and recorded each time that it dials after it was revoked', async () => {
+    const { a, b, c } = await network('a', 'b', 'c')
+    const credentials = credentialsOf(b)
+    const line = await linkAs(b, c)
+    a.mesh.revoke('b')
+    await line.closed
+    await c.stop()
+    await c.start()
+    for (const target of [a, c, a, c]) {
+      target.logged.length = 0
+      const { control } = await call(target, b.seed)
+      control.send(hello(credentials))
+      await control.read('news')
+      await assert.rejects(control.read('hello'), { message: 'b was revoked by a.' })
+      assert.deepEqual(target.audit(), ['Refused a peer. b was revoked by a.'])
+      assert.equal(target.mesh.network.link(b.key), undefined)
+    }
+  })
+
   it('gets only a refusal for a foreign, self-made or borrowed certificate', async () => {
     const { a, b } = await network('a', 'b')
     const { z } = await network('z')
     const signer = peerSigner(z.seed)
-    const terms = { ...Roster.load(z.store!)!.own.certificate, network: a.key }
-    const selfMade = { ...credentialsOf(z), certificate: issueCertificate(signer, terms) }
+    const terms = certificates.read(Roster.load(z.store!)!.own.certificate.signed)
+    const selfMade = { certificates: [certificates.sign(signer, { ...terms, network: a.key })] }
     const cases = [
       [credentialsOf(z), /another network/],
       [selfMade, /may not invite/],
@@ -102,7 +152,8 @@ describe('a peer that breaks the rules', () => {
       }),
     )
     assert.deepEqual(a.events, ['up b'])
-    assert.equal(a.mesh.members.get(z.key), undefined)
+    assert.equal(a.mesh.members.ever(z.key), undefined)
+    assert.equal(a.audit().filter(reason => reason.startsWith('Refused a peer')).length, 3)
   })
 
   it('cannot join under an owner who claimed another peer', async () => {
@@ -148,6 +199,12 @@ describe('a peer that breaks the rules', () => {
       /in place of/,
       ({ control }) => control.send({ kind: 'ready' }),
     ],
+    [
+      'malformed gossip',
+      /news of members is malformed/,
+      ({ gossip }) => gossip.send(rpc(2, [0x12, 1, 0xc1, 0x22], topic)),
+    ],
+    ['a closed gossip stream', /gossip stream closed/, ({ gossip }) => void gossip.close()],
     ['a reset stream', /calls stream closed/, ({ calls }) => calls.abort(new Error('reset'))],
     ['a closed stream', /calls stream closed/, ({ calls }) => void calls.close()],
   ]
@@ -185,11 +242,10 @@ describe('a peer that breaks the rules', () => {
       ...cards.sign(peerSigner(b.seed), { ...card, release: '6.6.6' }),
       signer: c.key,
     }
-    const members = [{ ...credentialsOf(c), card: forged }]
     await c.stop()
     const { stream, control, calls } = await linkAs(b, a)
     writeFrame(stream, pack({ kind: 'from-a-later-release' }))
-    control.send({ kind: 'news', news: pack({ members }) })
+    control.send({ kind: 'news', news: pack({ cards: [forged] }) })
     await until('a has read it', () => a.logged.some(line => /was changed/.test(line.reason ?? '')))
     writeFrame(calls, Buffer.from('still here'))
     await until('the frame has come', () => a.frames.length === 1)

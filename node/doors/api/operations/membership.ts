@@ -1,0 +1,104 @@
+import { z } from 'zod'
+import { homeOf } from '../../../../agents/formats/names.ts'
+import { levelSchema } from '../../../../crypto/certificate.ts'
+import { listAgents } from '../../../core/management/census.ts'
+import { AreError } from '../../../errors.ts'
+import { isoTime, nothing, operation, type PeerParts } from '../operation.ts'
+
+const onePeer = z.object({ peer: z.string() })
+
+export const peers = operation({ input: nothing, run: (_, { mesh }) => mesh.peers() })
+
+export const invite = operation({
+  input: z.object({
+    level: levelSchema.optional(),
+    admin: z.boolean().optional(),
+    replace: z.string().optional(),
+  }),
+  async run(offer, { mesh }) {
+    const { token, expiresAt, name, endsOffice } = await mesh.invite(offer)
+    const warning = endsOffice
+      ? `${name} is an admin, and its replacement will not be. To keep it one, make the token with --admin.`
+      : undefined
+    return { token, expiresAt: isoTime(expiresAt), name, warning }
+  },
+})
+
+export const promote = operation({
+  input: onePeer,
+  run: ({ peer }, { mesh }) => mesh.promote(peer),
+})
+
+export const revoke = operation({ input: onePeer, run: ({ peer }, { mesh }) => mesh.revoke(peer) })
+
+export const leave = operation({
+  input: z.object({ force: z.boolean().default(false) }),
+  // It stops the peer, which would cut off an operation that waits on the disk.
+  needsNoDisk: true,
+  async run({ force }, parts) {
+    const { core, mesh, stop } = parts
+    const { name } = core.members.self
+    const { exclusion } = mesh.standing()
+    const others = mesh.peers().map(peer => peer.name)
+    if (core.store.failure) throw core.store.failure
+    if (exclusion) throw new AreError('conflict', exclusion)
+    if (others.length === 0) {
+      const message = `${name} is the only member of its network, so there is nothing to leave. \`are down\` stops it, and \`are up --join TOKEN\` takes it into another.`
+      throw new AreError('conflict', message)
+    }
+    // No agent may slip in between the count and the leaving.
+    const { closedBecause } = core.arrivals
+    core.arrivals.closedBecause = 'It is leaving the network.'
+    try {
+      const obstacles = await obstaclesToLeaving(parts)
+      if (obstacles.length > 0 && !force) {
+        const lines = obstacles.map(({ fact, remedy }) => `  ${fact} ${remedy}`).join('\n')
+        const message = `${name} has not left:\n${lines}\n\`are leave --force\` leaves all the same, for good.`
+        throw new AreError('conflict', message)
+      }
+      const told = await mesh.leave()
+      await core.store.durable()
+      await stop()
+      const untold = others.filter(other => !told.includes(other))
+      return { name, told, untold, warnings: obstacles.map(({ fact }) => fact) }
+    } finally {
+      core.arrivals.closedBecause = closedBecause
+    }
+  },
+})
+
+async function obstaclesToLeaving({
+  core,
+  mesh,
+}: PeerParts): Promise<{ fact: string; remedy: string }[]> {
+  const { self } = core.members
+  const live = (await listAgents(core)).filter(({ position }) => !position.ended)
+  const guests = live.filter(({ name }) => homeOf(name) !== self.name)
+  const away = live.filter(agent => !guests.includes(agent) && agent.position.peer !== self.key)
+  const some = (agents: { name: string }[]): string =>
+    agents
+      .slice(0, 5)
+      .map(({ name }) => name)
+      .join(', ') + (agents.length > 5 ? ` and ${agents.length - 5} more` : '')
+  const others = mesh.peers()
+  return [
+    guests.length > 0 && {
+      fact: `It holds agents of other peers: ${some(guests)}.`,
+      remedy:
+        'Send them away with `are move AGENT PEER`, or all at once with `are down --evacuate`.',
+    },
+    away.length > 0 && {
+      fact: `Its own agents are at other peers: ${some(away)}.`,
+      remedy: `Fetch them with \`are move AGENT ${self.name}\`, or end them with \`are kill AGENT\`.`,
+    },
+    mesh.standing().admin &&
+      !others.some(peer => peer.admin) && {
+        fact: 'It is the last admin: without it no one can invite or revoke.',
+        remedy: 'Make another with `are promote PEER`.',
+      },
+    !others.some(peer => peer.connected) && {
+      fact: 'No member is connected to hear of it.',
+      remedy: `Wait for one, or run \`are revoke ${self.name}\` on an admin.`,
+    },
+  ].filter(obstacle => obstacle !== false)
+}

@@ -1,0 +1,88 @@
+import { type Command, Option } from 'commander'
+import type { InputOf } from '../../api/operations.ts'
+import type { Session } from '../session.ts'
+import { note, noteColours, safe, say, table } from '../terminal.ts'
+
+const warn = (text: string): void => note(`${noteColours.yellow('warning:')} ${safe(text)}`)
+
+export function addMembershipCommands(program: Command, session: Session): void {
+  program
+    .command('invite')
+    .description('print a token with which one more peer can join')
+    .addOption(new Option('--level <level>', 'default: member').choices(['member', 'guest']))
+    .option('--admin', 'let the new peer invite and revoke')
+    .option(
+      '--replace <name>',
+      "give the new peer that peer's name; the old key is out once it joins",
+    )
+    .action(async (offer: InputOf<'invite'>) => {
+      const invited = await session.client.call('invite', offer)
+      session.print(invited, ({ token, expiresAt, name }) => {
+        say(token)
+        const command = `are up ${name ? `--name ${safe(name)} ` : ''}--join TOKEN`
+        note(`\nOn the other machine, run: ${command}\nIt works once, until ${expiresAt}.`)
+        if (name)
+          note(`To keep the agents of ${safe(name)}, first run \`are owner import FILE\` there.`)
+      })
+      if (invited.warning) warn(invited.warning)
+    })
+
+  program
+    .command('peers')
+    .description('list the other members')
+    .action(async () => {
+      session.print(await session.client.call('peers', {}), peers => {
+        const rows = peers.map(peer => [
+          peer.name,
+          peer.connected ? 'connected' : 'absent',
+          peer.version,
+          peer.admin ? 'admin' : peer.level,
+          peer.peerId,
+        ])
+        table(['NAME', 'STATUS', 'VERSION', 'ROLE', 'PEER ID'], rows)
+        if (peers.length === 0) note('This peer is alone. `are invite` lets another join.')
+      })
+    })
+
+  program
+    .command('promote')
+    .description('let a member invite and revoke')
+    .argument('<peer>')
+    .action(async (peer: string) => {
+      session.print(await session.client.call('promote', { peer }), ({ name }) =>
+        say(`${safe(name)} is an admin.`),
+      )
+    })
+
+  program
+    .command('revoke')
+    .description('put a member out of the network for good')
+    .argument('<peer>', 'its name or peer id')
+    .action(async (peer: string) => {
+      session.print(await session.client.call('revoke', { peer }), ({ name, admitted }) => {
+        say(`${safe(name)} is revoked. Members that are off will learn it when they connect.`)
+        if (admitted.length > 0) note(`Those that it let in stay: ${safe(admitted.join(', '))}.`)
+        note('If it held agents of yours, `are recover AGENT` starts them again.')
+      })
+    })
+
+  program
+    .command('leave')
+    .description('take this peer out of the network for good, and stop it')
+    .option('--force', 'even if agents are stranded, or no admin remains')
+    .action(async ({ force }: { force?: boolean }) => {
+      const left = await session.client.call('leave', { force })
+      session.print(left, ({ name, told, untold }) => {
+        say(`${name} has left the network, and has stopped.`)
+        if (told.length > 0 && untold.length > 0) {
+          note(`${safe(untold.join(', '))} will hear of it from the others.`)
+        }
+      })
+      for (const warning of left.warnings) warn(warning)
+      if (left.told.length === 0) {
+        warn(
+          `No member has confirmed it. Run \`are up\` here once one is in reach, or \`are revoke ${left.name}\` on an admin.`,
+        )
+      }
+    })
+}

@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict'
+import fc from 'fast-check'
+import { pack } from '../../../../crypto/packing.ts'
+import { readNews, writeNews } from '../../../../node/core/security/news.ts'
+import { networkLimits } from '../../../../node/limits.ts'
+import { mutationsOf, readOrRefuse, seeded } from '../../../crypto/mutations.ts'
+import { admit, founder, ledgerOf, membersOf, remove, signerOf } from './deeds.ts'
+
+describe('news of members', () => {
+  const a = admit(founder, 'a')
+  const b = admit(a, 'b', { admin: false })
+  const removal = remove(founder, 'a', [b])
+
+  it('comes in pages that fit a frame, removals ahead of the plain members that they remove', () => {
+    const many = Array.from({ length: 300 }, (_, n) => admit(a, 'x', { admin: false, issuedAt: n }))
+    const largest = remove(founder, 'x', Array(networkLimits.deeds).fill(b))
+    const whole = ledgerOf(a, ...many, largest)
+    const pages = writeNews(whole.deeds)
+    let ledger = ledgerOf()
+    for (const news of pages) {
+      assert.ok(pack({ kind: 'news', news }).length <= networkLimits.controlFrameBytes)
+      ledger = ledger.with(readNews(news).deeds)
+      assert.deepEqual(membersOf(ledger), ['a', 'founder'])
+    }
+    assert.ok(pages.length > 2)
+    assert.equal(ledger.deeds.length, whole.deeds.length)
+  })
+
+  it('is clearly refused after a mutation, or tells nothing that was not signed', () => {
+    const [empty, whole] = [ledgerOf(), ledgerOf(a, b, removal)]
+    const holds = fc.property(mutationsOf(writeNews(whole.deeds)[0]!), bytes => {
+      const ledger = readOrRefuse(() => empty.with(readNews(bytes).deeds))
+      for (const { id } of ledger?.deeds ?? []) assert.ok(whole.deeds.some(deed => deed.id === id))
+    })
+    fc.assert(holds, seeded)
+  })
+
+  for (const { kind, signed } of [a, removal]) {
+    it(`is read or clearly refused when an admin signs a mutated ${kind}`, () => {
+      const ledger = ledgerOf()
+      const holds = fc.property(mutationsOf(signed.bytes), bytes => {
+        const text = Buffer.concat([Buffer.from(`are:${kind}\0`), bytes])
+        const signature = signerOf('founder').sign(text)
+        readOrRefuse(() => ledger.with([{ kind, signed: { ...signed, bytes, signature } }]))
+      })
+      fc.assert(holds, { ...seeded, numRuns: 1000 })
+    })
+  }
+})
