@@ -31,6 +31,7 @@ import { release } from './release.ts'
 import { filesService } from './services/files/service.ts'
 import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
+import { trialService } from './services/trial/service.ts'
 import { Exchange } from './services/warehouse/exchange.ts'
 import { warehouseService } from './services/warehouse/service.ts'
 import { Warehouse } from './services/warehouse/warehouse.ts'
@@ -132,6 +133,8 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     halting.signal.addEventListener('abort', () => void silence().catch(() => {}))
     const exchange = new Exchange(core, warehouse, home.downloads)
     core.services.set('warehouse', warehouseService(warehouse, exchange))
+    const trials = { core, warehouse, exchange, folder: home.scratch, halted: halting.signal }
+    core.services.set('trial', trialService(trials))
     core.services.set('resources', resourcesService(core))
     const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }
     const shares = (): Config['shares'] => config.current.shares

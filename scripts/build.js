@@ -2,6 +2,7 @@
 import { execSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { build } from 'esbuild'
+import { buildTrialRuntime } from './build-trial-runtime.js'
 
 rmSync('dist/chunks', { recursive: true, force: true })
 
@@ -12,6 +13,7 @@ await Promise.all([
       index: 'node/index.ts',
       agent: 'agents/sdk/index.ts',
       'filter-worker': 'node/services/files/filter-worker.ts',
+      'trial-worker': 'node/services/trial/thread/worker.ts',
       'service-worker': 'node/services/operator/worker.ts',
     },
     outdir: 'dist',
@@ -52,6 +54,7 @@ await Promise.all([
     keepNames: true,
     target: 'es2023',
   }),
+  buildTrialRuntime(),
 ])
 
 if (process.argv.includes('--types')) {

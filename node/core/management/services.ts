@@ -3,6 +3,7 @@ import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
@@ -12,6 +13,7 @@ import { grants, levelFor, levelOf } from '../security/access.ts'
 
 export interface Caller {
   agent: string
+  owner: PublicKey
   level: Level
   bundle: BundleId
 }
@@ -39,6 +41,7 @@ export function defineMethod<Args extends unknown[]>(method: ServiceMethod<Args>
 export function callerOf(core: Core, resident: Resident): Caller {
   return {
     agent: resident.name,
+    owner: resident.owner,
     level: levelOf(core, resident.owner),
     bundle: resident.bundle,
   }

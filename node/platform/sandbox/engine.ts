@@ -21,16 +21,20 @@ export interface Engine {
   start(hooks: Pick<QuickJSOptions, 'interruptHandler' | 'onUnhandledRejection'>): Promise<Machine>
 }
 
-export async function loadEngine(limits: TurnLimits): Promise<Engine> {
+/** The compiled code of a QuickJS whose heap may hold that much. */
+export function compileQuickJs(heapBytes: number): Pick<QuickJSOptions, 'wasm' | 'extensions'> {
   // QuickJS counts only its own heap. The rest is for fragmentation and text on its way in.
-  const wasm = new WebAssembly.Module(
-    capMemory(packaged('quickjs.wasm'), 2 * limits.memoryBytes + 4 * MiB),
-  )
+  const wasm = new WebAssembly.Module(capMemory(packaged('quickjs.wasm'), 2 * heapBytes + 4 * MiB))
   const extensions = [
     { name: 'encoding', wasm: compileExtension('encoding.so') },
     { name: 'structured_clone', wasm: compileExtension('structured-clone.so') },
     { name: 'url', wasm: compileExtension('url.so') },
   ]
+  return { wasm, extensions }
+}
+
+export async function loadEngine(limits: TurnLimits): Promise<Engine> {
+  const { wasm, extensions } = compileQuickJs(limits.memoryBytes)
   const compiler = await QuickJS.create({ wasm })
   const source = readFileSync(distFile('sandbox/guest.js'), 'utf8')
   const guest = compiler.compile(source, 'guest.js', 0, CompileFlags.STRIP_SOURCE)

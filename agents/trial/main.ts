@@ -1,0 +1,72 @@
+// The runtime of a trial sandbox. The host drives it through the global `__trial`.
+import { literalOf } from '../formats/literal.ts'
+import { installGlobals } from './globals.ts'
+import { hold, load } from './require.ts'
+import { survey } from './survey.ts'
+import { dropTimers, fireNextTimer } from './timers.ts'
+
+/** No literal is spelled like either. */
+const noValue = '!'
+const pending = '?'
+
+const { apply } = Reflect
+const { stringify } = JSON
+let subject: object | undefined
+let outcome = noValue
+
+function spell(value: unknown, maxChars: number): string {
+  try {
+    return literalOf(value, { sorted: true, maxChars })
+  } catch {
+    return noValue
+  }
+}
+
+const trial = {
+  load,
+  hold,
+  fireNextTimer: (): string => (fireNextTimer() ? 'fired' : ''),
+
+  adopt(namespace: object): void {
+    subject = namespace
+  },
+
+  survey(): string {
+    dropTimers()
+    return stringify(survey(subject ?? {}))
+  },
+
+  /** Gives the result as a literal. The expected one stays outside, where no package can read it. */
+  call(keys: string[], args: unknown[], maxChars: number): string {
+    try {
+      let holder: unknown
+      let target: unknown = subject
+      for (const key of keys) {
+        holder = target
+        target = (holder as Record<string, unknown>)[key]
+      }
+      const result = apply(target as () => unknown, keys.length > 1 ? holder : undefined, args)
+      if (typeof result?.then !== 'function') outcome = spell(result, maxChars)
+      else {
+        outcome = pending
+        Promise.resolve(result).then(
+          value => {
+            outcome = spell(value, maxChars)
+          },
+          () => {
+            outcome = noValue
+          },
+        )
+      }
+    } catch {
+      outcome = noValue
+    }
+    return outcome
+  },
+
+  outcome: (): string => outcome,
+}
+
+installGlobals()
+Reflect.deleteProperty(globalThis, 'host')
+Object.defineProperty(globalThis, '__trial', { value: Object.freeze(trial) })

@@ -1,0 +1,114 @@
+import semver from 'semver'
+import { AreError, messageOf } from '../../errors.ts'
+import { type Component, idOf } from '../warehouse/component.ts'
+import type { Exchange } from '../warehouse/exchange.ts'
+import { oneLine } from '../warehouse/manifest.ts'
+import { chooseVersion, soleCopy } from '../warehouse/network-view.ts'
+import type { Warehouse } from '../warehouse/warehouse.ts'
+import { trialLimits } from './limits.ts'
+import type { Linked, Plan } from './messages.ts'
+import { type Need, needsOf } from './needs.ts'
+
+/** A string says why there is none. */
+type Supply = Component | string
+
+/**
+ * Finds the dependencies of packages: here if they are held, and otherwise on other peers. It
+ * remembers what it found and what it missed, so it serves for one slice only.
+ */
+export class Planner {
+  private readonly supplies = new Map<string, Promise<Supply>>()
+  private readonly needs = new Map<string, Need[]>()
+
+  constructor(
+    private readonly warehouse: Warehouse,
+    private readonly exchange: Exchange,
+    private readonly cancelled: AbortSignal,
+  ) {}
+
+  /** A dependency that cannot be had is noted in the plan, since the code may never ask for it. */
+  async plan(root: Component): Promise<Plan> {
+    const deadline = performance.now() + trialLimits.fetchMs
+    const plan: Plan = [this.linked(root)]
+    const components = [root]
+
+    const placeOf = (supply: Component): number => {
+      const known = plan.findIndex(linked => idOf(linked) === idOf(supply))
+      if (known >= 0) return known
+      components.push(supply)
+      return plan.push(this.linked(supply)) - 1
+    }
+
+    for (const [at, component] of components.entries()) {
+      const needs = this.needsOf(component)
+      if (plan.length + needs.length > trialLimits.dependencies + 1) {
+        const message = `It depends on more than ${trialLimits.dependencies} packages.`
+        throw new AreError('invalid', message)
+      }
+      // As npm does, use a version that is in the tree already.
+      const supplies = await Promise.all(
+        needs.map(need => components.find(held => fits(held, need)) ?? this.supply(need, deadline)),
+      )
+      const { dependencies } = plan[at] as Linked
+      for (const [index, need] of needs.entries()) {
+        const supply = supplies[index] as Supply
+        if (typeof supply !== 'string') dependencies.push([need.alias, placeOf(supply)])
+        else if (!need.isOptional) {
+          const wanted = oneLine(`${need.name}@${need.range}`)
+          dependencies.push([need.alias, `${idOf(component)} needs ${wanted}. ${supply}`])
+        }
+      }
+    }
+    return plan
+  }
+
+  private linked(component: Component): Linked {
+    const { name, version, filesHash } = component
+    const tarball = this.warehouse.tarballPath(component)
+    return { name, version, filesHash, tarball, dependencies: [] }
+  }
+
+  private needsOf(component: Component): Need[] {
+    const { integrity } = component
+    const needs = this.needs.get(integrity) ?? needsOf(this.warehouse.manifestOf(component))
+    this.needs.set(integrity, needs)
+    return needs
+  }
+
+  private supply(need: Need, deadline: number): Promise<Supply> {
+    const key = `${need.name} ${need.range}`
+    const supply = this.supplies.get(key) ?? this.find(need, deadline).catch(messageOf)
+    this.supplies.set(key, supply)
+    return supply
+  }
+
+  private async find(need: Need, deadline: number): Promise<Supply> {
+    const { warehouse, exchange } = this
+    if (/[:/]/.test(need.range)) return 'That is not a version from a registry.'
+    const held = warehouse
+      .versions(need.name)
+      .find(component => fits(component, need) && exchange.isAllowed(need.name, component.addedBy))
+    if (held) return held
+
+    const leftMs = Math.ceil(deadline - performance.now())
+    if (leftMs <= 0) return tooSlow
+    const late = AbortSignal.timeout(leftMs)
+    const view = await exchange.versions(need.name)
+    if (view.versions.length === 0 && view.hidden.length === 0) {
+      const absent = view.absent.length > 0 ? ` Not reachable: ${view.absent.join(', ')}.` : ''
+      return `No peer has it. Add it with \`are add\`.${absent}`
+    }
+    const { holdings } = soleCopy(chooseVersion(view, need.range))
+    try {
+      return await exchange.keep(holdings, { signal: AbortSignal.any([this.cancelled, late]) })
+    } catch (error) {
+      return late.aborted ? tooSlow : messageOf(error)
+    }
+  }
+}
+
+const tooSlow = 'It did not arrive in time. Search again.'
+
+function fits({ name, version }: Component, need: Need): boolean {
+  return name === need.name && semver.satisfies(version, need.range, { loose: true })
+}

@@ -1,0 +1,55 @@
+import { posix } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { list } from 'tar'
+import { KiB, MiB } from '../../../limits.ts'
+import { trialLimits } from '../limits.ts'
+import type { Linked } from '../messages.ts'
+
+/** The files that can be imported, by their path in the package. */
+export type PackageCode = Map<string, Buffer>
+
+const importable = /(?:\.[cm]?js|\.json|\.node|(?:^|\/)[^./]+)$/
+const fileOverheadBytes = 256
+
+const cache = new LRUCache<string, PackageCode>({
+  maxSize: trialLimits.codeCacheBytes,
+  sizeCalculation: code =>
+    [...code.values()].reduce((sum, file) => sum + file.length + fileOverheadBytes, 1),
+})
+
+/** Synchronous, because `require` is. Nothing is unpacked to disk, so no path can lead there. */
+export function codeOf({ tarball, filesHash }: Linked): PackageCode {
+  const code = cache.get(filesHash) ?? unpack(tarball)
+  cache.set(filesHash, code)
+  return code
+}
+
+function unpack(file: string): PackageCode {
+  const code: PackageCode = new Map()
+  let sizeBytes = 0
+  list({
+    file,
+    sync: true,
+    strict: true,
+    maxReadSize: 64 * KiB,
+    // The warehouse has checked its size.
+    maxDecompressionRatio: Number.POSITIVE_INFINITY,
+    onReadEntry(entry) {
+      const path = posix.normalize(entry.path.split('/').slice(1).join('/'))
+      if (!entry.type.endsWith('File') || !importable.test(path)) return
+      // It is enough to know that a native addon is there.
+      if (path.endsWith('.node')) return void code.set(path, Buffer.alloc(0))
+      sizeBytes += entry.size
+      if (sizeBytes > trialLimits.codeBytes) {
+        throw new RangeError(`it has more than ${trialLimits.codeBytes / MiB} MiB of code`)
+      }
+      const content = Buffer.allocUnsafeSlow(entry.size)
+      let filled = 0
+      entry.on('data', (chunk: Buffer) => {
+        filled += chunk.copy(content, filled)
+      })
+      code.set(path, content)
+    },
+  })
+  return code
+}

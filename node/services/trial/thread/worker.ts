@@ -1,0 +1,35 @@
+// The entry of the trial thread. It is given one package at a time.
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
+import type { Snapshot } from 'quickjs-wasi'
+import type { Task, Verdict } from '../messages.ts'
+import { type Image, readImage, writeImage } from './image.ts'
+import { load } from './loading.ts'
+import { Machine } from './machine.ts'
+import { ModuleTree } from './module-tree.ts'
+import { Trial } from './trial.ts'
+
+const port = parentPort as MessagePort
+// Images are differences from the first thread's blank state, so later threads are given that one.
+const blank: Snapshot = workerData ?? (await Machine.blankState())
+port.postMessage(blank)
+
+port.on('message', async (task: Task) => port.postMessage(await perform(task)))
+
+async function perform(task: Task): Promise<Verdict> {
+  const tree = new ModuleTree(task.plan)
+  const { file, stored } = task.image ?? {}
+  const kept = file && stored ? unlessDiskFails(() => readImage(file, blank)) : undefined
+  const image: Image | Verdict = kept ?? (await load(tree, blank))
+  if ('hits' in image) return image
+  const imageBytes = file && !kept && unlessDiskFails(() => writeImage(file, image, blank))
+  return { ...(await new Trial(task, image, tree).run()), ...(imageBytes && { imageBytes }) }
+}
+
+/** Images only save time, so a full disk or a deleted file must not stop a search. */
+function unlessDiskFails<Result>(work: () => Result): Result | undefined {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}
