@@ -2,14 +2,14 @@
 import './platform/polyfill.ts'
 import { resolve } from 'node:path'
 import { pino } from 'pino'
-import type { SearchAnswer } from '../agents/formats/search.ts'
+import type { SearchAnswer, SearchProgress } from '../agents/formats/search.ts'
 import { perform } from './doors/api/operations.ts'
 import { bundleAgent } from './doors/bundling/bundle-agent.ts'
 import { AreError } from './errors.ts'
 import { openPeer } from './peer.ts'
 import type { PeerOptions } from './peer-options.ts'
 
-export { AreError, type PeerOptions }
+export { AreError, type PeerOptions, type SearchAnswer, type SearchProgress }
 
 export interface RunOptions {
   /** What `start` receives. */
@@ -18,6 +18,25 @@ export interface RunOptions {
   name?: string
   /** Files and folders that travel with the agent. */
   resources?: string[]
+}
+
+/** A package must fit every part that is given. */
+export interface SearchOptions {
+  /** Such as `"kitten", "sitting" => 3`. */
+  examples?: string[]
+  /** The source of a regular expression, for a line of a package's source. */
+  grep?: string
+  ignoreCase?: boolean
+  export?: string
+  /** A JavaScript expression over `pkg`, the manifest. */
+  where?: string
+  limit?: number
+  timeoutMs?: number
+  agents?: number
+  /** Hears of the journey, and of hits as they come. */
+  onProgress?: (news: SearchProgress) => void
+  /** Calls the search off. */
+  signal?: AbortSignal
 }
 
 /** A running peer. Each method does what the command of that name does, and fails with an `AreError`. */
@@ -43,7 +62,8 @@ export interface Peer {
     options?: { timeoutMs?: number },
   ): Promise<{ performative: string; sender: string; content: unknown }>
   add(...paths: string[]): Promise<{ added: number; skipped: { path: string; reason: string }[] }>
-  search(words: string, options?: { limit?: number; timeoutMs?: number }): Promise<SearchAnswer>
+  /** `words` may be empty if the options ask something. */
+  search(words: string, options?: SearchOptions): Promise<SearchAnswer>
   /** Its agents stay in the home, and go on at the next start. */
   stop(): Promise<void>
 }
@@ -79,8 +99,8 @@ export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
       throw new AreError('timeout', `${reply.agent} did not answer within ${timeoutMs} ms.`)
     },
     add: (...paths) => perform(peer, 'add', { paths: absolute(paths) }),
-    search: (words, { limit, timeoutMs } = {}) =>
-      perform(peer, 'search', { words, limit, timeoutMs }),
+    search: (words, { onProgress, signal, ...options } = {}) =>
+      perform(peer, 'search', { ...options, words }, { onProgress, ...(signal && { signal }) }),
     stop: () => peer.stop().then(() => peer.closed),
   }
 }

@@ -28,9 +28,12 @@ import type { Log } from './platform/log.ts'
 import { distFile } from './platform/sandbox/dist-file.ts'
 import { openSandbox } from './platform/sandbox/quickjs-sandbox.ts'
 import { release } from './release.ts'
+import { Library } from './services/directory/library.ts'
+import { directoryService } from './services/directory/service.ts'
 import { filesService } from './services/files/service.ts'
 import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
+import { openSifting } from './services/sifting/service.ts'
 import { trialService } from './services/trial/service.ts'
 import { Exchange } from './services/warehouse/exchange.ts'
 import { warehouseService } from './services/warehouse/service.ts'
@@ -135,6 +138,12 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     core.services.set('warehouse', warehouseService(warehouse, exchange))
     const trials = { core, warehouse, exchange, folder: home.scratch, halted: halting.signal }
     core.services.set('trial', trialService(trials))
+    const library = new Library(core, (name, addedBy) => exchange.isAllowed(name, addedBy))
+    core.services.set('directory', directoryService(core, warehouse, library))
+    const sifting = openSifting(warehouse, log)
+    core.services.set('sifting', sifting.service)
+    // After the core has stopped, so that its jobs are run again and not reported as failed.
+    closers.splice(closers.indexOf(silence) + 1, 0, sifting.close)
     core.services.set('resources', resourcesService(core))
     const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }
     const shares = (): Config['shares'] => config.current.shares
@@ -163,6 +172,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       config,
       warehouse,
       exchange,
+      library,
       sealing,
       apiUrl,
       stop,

@@ -12,6 +12,7 @@ await Promise.all([
       are: 'node/doors/cli/main.ts',
       index: 'node/index.ts',
       agent: 'agents/sdk/index.ts',
+      'grep-worker': 'node/services/sifting/grep-worker.ts',
       'filter-worker': 'node/services/files/filter-worker.ts',
       'trial-worker': 'node/services/trial/thread/worker.ts',
       'service-worker': 'node/services/operator/worker.ts',
@@ -45,7 +46,10 @@ await Promise.all([
     target: 'es2023',
   }),
   build({
-    entryPoints: { warehouse: 'agents/built-in/warehouse/index.ts' },
+    entryPoints: {
+      warehouse: 'agents/built-in/warehouse/index.ts',
+      predicate: 'agents/built-in/predicate.ts',
+    },
     outdir: 'dist/sandbox',
     bundle: true,
     format: 'cjs',

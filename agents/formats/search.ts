@@ -1,29 +1,98 @@
 // What the warehouse agents and their users say to each other.
+import type { Example } from './example.ts'
 
-export const mostResults = 200
+export const searchLimits = {
+  /** The default and the most for a search by words alone, whose tail is of little use. */
+  ranked: 10,
+  mostRanked: 200,
+  /** Any other search shows all that fits, up to here. */
+  results: 10_000,
+  /** Of a pattern, a predicate or an export's name. */
+  questionChars: 8192,
+  agents: 32,
+  searches: 100,
+  wordsTimeoutMs: 30_000,
+  timeoutMs: 600_000,
+  longestTimeoutMs: 3_600_000,
+} as const
 
-export interface Query {
-  words: string
-  /** Counts names, not versions. */
-  limit: number
+export interface Pattern {
+  source: string
+  flags: string
 }
 
-/** One version of a package that a peer holds. Scores from different peers compare. */
-export interface Match {
+/** A package must satisfy every part that is given. */
+export interface Question {
+  words?: string | undefined
+  where?: string | undefined
+  grep?: Pattern | undefined
+  examples?: Example[] | undefined
+  export?: string | undefined
+}
+
+export type Stage = 'where' | 'grep' | 'trial'
+
+/** The work that a question needs at each peer beyond its index, the cheapest first. */
+export function stagesOf({ where, grep, examples, export: name }: Question): Stage[] {
+  const stages: Stage[] = []
+  if (where !== undefined) stages.push('where')
+  if (grep !== undefined) stages.push('grep')
+  if (examples?.length || name !== undefined) stages.push('trial')
+  return stages
+}
+
+/** The body of a function of `pkg`. The line break ends a comment that the predicate may end in. */
+export function predicateBody(predicate: string): string {
+  return `'use strict'; return (${predicate.trim().replace(/;$/, '')}\n)`
+}
+
+export interface SourceLine {
+  file: string
+  line: number
+  /** A long line is cut to the part around the match. */
+  text: string
+}
+
+export interface Usage {
+  export: string
+  importLine: string
+  call: string
+}
+
+/** One version of a package that a peer holds; with `export`, one of its exports. */
+export interface Match extends Partial<Usage> {
   name: string
   version: string
   description: string
+  /** For the words, and 0 without any. Scores from different peers compare. */
   score: number
+  filesHash: string
+  addedBy: string
+  /** The first lines that fit the pattern, and how many there are. */
+  lines?: SourceLine[]
+  lineCount?: number
 }
 
+/** A package that one stage could not decide on. */
+export interface Undecided {
+  name: string
+  version: string
+  reason: string
+}
+
+/** One set of files that goes by a name and version. */
 export interface Holding {
   version: string
+  filesHash: string
   peers: string[]
+  addedBy: string[]
 }
 
-/** A package with its newest matching version. */
-export interface SearchResult extends Match, Holding {
+export interface SearchResult extends Omit<Match, 'addedBy'>, Holding {
+  /** Older versions that fit too. */
   otherVersions: Holding[]
+  /** Other files under the same name and version. Absent if there are none. */
+  conflicts?: Holding[]
 }
 
 export interface Missed {
@@ -31,21 +100,58 @@ export interface Missed {
   reason: string
 }
 
+/** What a peer that was missed held when it was last heard from. */
+export interface Absent {
+  name: string
+  version: string
+  peer: string
+}
+
 export interface SearchAnswer {
   results: SearchResult[]
+  /** More fits than the limit let through. */
+  more: boolean
+  /** Some peers were still being searched when the time ran out, and are among the missed. */
+  timedOut: boolean
   visited: string[]
   missed: Missed[]
+  absent: Absent[]
+  /** How many package versions the last stage decided on, counted at each peer. */
+  tried: number
+  untried: (Undecided & { peer: string; stage: Stage })[]
+  /** Packages that fit, but were added by a peer for which their name is not reserved. */
+  withheld: { name: string; version: string; addedBy: string }[]
 }
 
 /** The content of a `request` to a `DLAgent`. */
-export interface SearchRequest extends Query {
-  timeoutMs: number
+export interface SearchRequest extends Question {
+  /** How many names each peer gives for words alone. */
+  limit?: number | undefined
+  timeoutMs?: number | undefined
+  agents?: number | undefined
 }
 
-export type SearchProgress =
-  | { kind: 'sent'; agent: string; itinerary: string[] }
-  | { kind: 'visited'; peer: string; matches: number }
-  | ({ kind: 'missed' } & Missed)
+/** A part of one peer's answer. A peer that is visited anew may repeat some. */
+export interface Found {
+  matches: Match[]
+  /** `tried` counts from the start of the stage. */
+  work?: { stage: Stage; tried: number; untried: Undecided[] } | undefined
+}
+
+export type Journey =
+  { kind: 'sent'; agent: string; itinerary: string[] } | ({ kind: 'missed' } & Missed)
 
 /** The contents of the `inform`s that answer a request. The last one is `done`. */
-export type SearchNews = SearchProgress | ({ kind: 'done' } & SearchAnswer)
+export type SearchNews =
+  | Journey
+  | ({ kind: 'found'; peer: string; withheld: SearchAnswer['withheld'] } & Found)
+  | { kind: 'visited'; peer: string }
+  | { kind: 'timed-out' }
+  | { kind: 'done' }
+
+/** What the API tells while a search is under way. */
+export type SearchProgress =
+  | Journey
+  | { kind: 'found'; peer: string; matches: Match[] }
+  | { kind: 'working'; peer: string; stage: Stage; done: number }
+  | { kind: 'visited'; peer: string; matches: number }

@@ -11,6 +11,7 @@ export type {
 } from './files.ts'
 export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
 export { type Peer, RootAgent } from './root-agent.ts'
+export type { GrepHit, Slice, SummaryUpdate } from './search.ts'
 export type { JobReport, Service, Services } from './services.ts'
 export type { TrialHit, TrialReport, TrialRequest, Untried } from './trial.ts'
 export type { PackageInfo, PackageMatch, PackageVersion } from './warehouse.ts'

@@ -1,6 +1,7 @@
 import type { Files } from './files.ts'
+import type { Directory, Sifting } from './search.ts'
 import type { TrialRequest } from './trial.ts'
-import type { PackageInfo, PackageMatch } from './warehouse.ts'
+import type { PackageInfo, PackageMatch, PackageVersion } from './warehouse.ts'
 
 /** What a job's report method receives, in a later turn. `id` is what the starting call returned. */
 export type JobReport<Result> = { id: number; result: Result } | { id: number; error: string }
@@ -19,6 +20,12 @@ export interface Services {
     list(): PackageInfo[]
     versions(name: string): PackageInfo[]
     search(words: string, limit?: number): PackageMatch[]
+    /** Every version that fits the words, best first. */
+    scores(words: string): (PackageVersion & { score: number })[]
+    /** In the same order, with `undefined` for what is not held. */
+    describe(packages: PackageVersion[]): ((PackageInfo & { addedBy: string }) | undefined)[]
+    /** Starts a job that does what `are add` does, with absolute paths on this peer. */
+    add(reportMethod: string, paths: string[], options?: { replace?: boolean }): number
     remove(name: string, version?: string): void
     /**
      * Starts a job that brings a package here from another peer, and returns the job's id.
@@ -26,6 +33,8 @@ export interface Services {
      */
     fetch(reportMethod: string, name: string, range?: string): number
   }
+  sifting: Sifting
+  directory: Directory
   /** The folders that this peer's user has shared, read-only. */
   files: Files
   /** Tries examples on this peer's packages, at the cost of the agent's owner. */

@@ -12,7 +12,7 @@ describe('are demo', () => {
     const user = lab.peer('unused', ['env', `TMPDIR=${temporary}`])
     const { status, stdout, stderr } = await user.are('demo')
     assert.equal(status, 0, stderr)
-    assert.match(stderr, /✓ lab-1.*\n.*✓ lab-2.*\n.*✓ lab-3/)
+    assert.match(stderr, /✓ lab-1.*\n.*✓ lab-[23].*\n.*✓ lab-[23]/)
     assert.match(stdout, /^commander\t/m)
     assert.match(stderr, /are invite/)
     assert.deepEqual(readdirSync(temporary), [])

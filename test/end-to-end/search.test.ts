@@ -44,6 +44,18 @@ describe('a search among failing peers', function () {
     return missed[0]!.reason
   }
 
+  it('exits 3 with what it has found when the time runs out', async () => {
+    const { status, stdout } = await a.are('search', 'widget', '--timeout', '3', '--json')
+    const { results, visited, missed, timedOut } = JSON.parse(stdout)
+    assert.deepEqual([status, timedOut], [3, true])
+    assert.deepEqual(
+      results.map(({ peers }) => peers[0]),
+      visited,
+    )
+    assert.match(missed.find(({ peer }) => peer === 'b').reason, /time for the search ran out/)
+    await noCRAgentIsLeft()
+  })
+
   it('answers when a peer is killed with the CRAgent on it', async () => {
     assert.equal(await searchWhile('SIGKILL'), 'b is not connected.')
   })

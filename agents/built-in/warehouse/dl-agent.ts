@@ -1,150 +1,253 @@
-import { type Message, RootAgent } from 'are-agents/agent'
-import valid from 'semver/functions/valid.js'
-import type { Match, Missed, Query, SearchNews } from '../../formats/search.ts'
-import { type Finding, type Mission, patienceMs } from './cr-agent.ts'
-import { isQuery } from './query.ts'
-import { type Held, merge, resultsOf } from './ranking.ts'
+import { type Message, RootAgent, type SummaryUpdate } from 'are-agents/agent'
+import { homeOf } from '../../formats/names.ts'
+import {
+  type Found,
+  type Question,
+  type SearchNews,
+  type SearchRequest,
+  searchLimits,
+  stagesOf,
+} from '../../formats/search.ts'
+import { defaultAgents, planItineraries } from './itinerary.ts'
+import { changeNotice, type Finding, type Mission, patienceMs } from './mission.ts'
 
-interface Search {
-  request: Message
-  query: Query
+/** One agent's share of a search. */
+interface Route {
   remaining: string[]
-  visited: string[]
-  missed: Missed[]
-  held: Held[]
   /** The `CRAgent`s sent so far. A silent one may wake up again, and its findings still count. */
   agents: string[]
+  limit: number
   /** The peer that was next when an agent last fell silent. */
   suspect?: string
   silenceTimer: number
+}
+
+interface Search {
+  id: string
+  /** Both are absent in a survey, which only refreshes the summaries. */
+  request?: Message
+  question?: Question
+  routes: Route[]
+  timeoutMs: number
   deadlineTimer: number
 }
 
 /** Longer than a `CRAgent` waits for anything, so that it can name a slow peer itself. */
 const silenceMs = patienceMs + 1500
-const defaultTimeoutMs = 30_000
-const longestTimeoutMs = 3_600_000
-const mostSearches = 100
 
-/** The directory library agent, one at each peer. It sees each search of its user to an answer. */
+/**
+ * The directory library agent, one at each peer. It keeps the summary of who holds what, and sees
+ * each search of its user to an end. Findings pass through it, so a large answer burdens no other.
+ */
 export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: number }> {
   start(): void {
     this.state = { searches: new Map(), count: 0 }
   }
 
-  onMessage(message: Message): void {
-    const id = message.conversationId ?? ''
-    const search = this.state.searches.get(id)
-    if (search?.agents.includes(message.sender)) this.note(id, search, Object(message.content))
-    else if (message.performative === 'request') this.begin(message)
+  async onMessage(message: Message): Promise<void> {
+    const { performative, sender, protocol, conversationId = '' } = message
+    const content = Object(message.content)
+    const search = this.state.searches.get(conversationId)
+    const route = search?.routes.find(({ agents }) => agents.includes(sender))
+    if (search && route) await this.note(search, route, content)
+    else if (performative === 'request') await this.answer(message, content)
+    else if (performative === 'cancel') this.callOff(message)
+    else if (protocol === changeNotice && sender === `CLAgent@${homeOf(sender)}`)
+      await this.heed(homeOf(sender), content)
   }
 
   /** The agent went down with a peer, or is cut off: a new one covers the rest. */
-  silence(id: string): void {
+  async silence({ id, at }: { id: string; at: number }): Promise<void> {
     const search = this.state.searches.get(id)
-    const [next] = search?.remaining ?? []
-    if (!search || next === undefined) return
-    if (search.suspect === next)
-      this.miss(search, next, 'Two search agents fell silent on the way there.')
-    search.suspect = next
-    this.dispatch(id, search)
+    const route = search?.routes[at]
+    const next = route?.remaining[0]
+    if (!search || !route || next === undefined) return
+    if (route.suspect === next)
+      this.settle(search, route, next, 'Two search agents fell silent on the way there.')
+    route.suspect = next
+    await this.dispatch(search, route)
+    this.closeIfDone(search)
   }
 
   deadline(id: string): void {
     const search = this.state.searches.get(id)
     if (!search) return
-    for (const peer of search.remaining) this.miss(search, peer, 'The time for the search ran out.')
-    this.goOn(id, search)
+    this.tell(search, { kind: 'timed-out' })
+    this.abandon(search, 'The time for the search ran out.')
   }
 
-  private begin(request: Message): void {
-    const { content } = request
+  private async answer(request: Message, content: SearchRequest & { holders?: string }) {
     const refuse = (reason: string): void =>
       this.reply(request, { performative: 'refuse', content: { reason } })
     if (request.level !== 'owner')
-      refuse(`${this.name} searches for its owner only. Ask your own peer's.`)
-    else if (!isQuery(content)) refuse(`${this.name} takes a request of the form {words, limit}.`)
-    else if (this.state.searches.size >= mostSearches) {
-      refuse(`${mostSearches} searches are under way already. Try again in a moment.`)
-    } else this.open(request, content)
+      return refuse(`${this.name} answers its owner only. Ask your own peer's.`)
+    if (typeof content.holders === 'string') {
+      const holders = await this.use('directory').holders(content.holders)
+      return this.reply(request, { performative: 'inform', content: holders })
+    }
+    const { limit = searchLimits.ranked, timeoutMs, agents, ...question } = content
+    const isHeavy = stagesOf(question).length > 0
+    const numbers = [limit, timeoutMs ?? 1, agents ?? 1]
+    if (!(isHeavy || typeof question.words === 'string') || !numbers.every(isPositive)) {
+      return refuse(
+        `${this.name} takes {holders: name}, or a search with any of {words, examples, grep, export, where}.`,
+      )
+    }
+    if (this.state.searches.size >= searchLimits.searches)
+      return refuse(
+        `${searchLimits.searches} searches are under way already. Try again in a moment.`,
+      )
+
+    const usualMs = isHeavy ? searchLimits.timeoutMs : searchLimits.wordsTimeoutMs
+    const search = this.open(Math.min(timeoutMs ?? usualMs, searchLimits.longestTimeoutMs))
+    Object.assign(search, { request: { ...request, content: undefined }, question })
+    for (const { name, reachable } of this.peers({ all: true })) {
+      if (!reachable) this.tell(search, { kind: 'missed', peer: name, reason: absence(name) })
+    }
+    const summaries = await this.use('directory').summaries()
+    const sizes = new Map(summaries.map(({ peer, packages }) => [peer, packages]))
+    sizes.set(this.here.name, await this.use('warehouse').count())
+    const loads = this.peers().map(({ name }) => ({ peer: name, packages: sizes.get(name) ?? 0 }))
+    const count = Math.min(agents ?? defaultAgents(loads.length, isHeavy), searchLimits.agents)
+    for (const peers of planItineraries(loads, this.here.name, Math.ceil(count)))
+      await this.branch(search, peers, limit)
   }
 
-  private open(request: Message, { words, limit, ...rest }: Query): void {
+  /** A notice tells only the last change. If earlier ones were missed, an agent goes to look. */
+  private async heed(peer: string, update: SummaryUpdate): Promise<void> {
+    if (await this.record(peer, update)) return
+    const { searches } = this.state
+    const isOnItsWay = [...searches.values()].some(
+      ({ question, routes }) => !question && routes[0]?.remaining.includes(peer),
+    )
+    if (isOnItsWay || searches.size >= searchLimits.searches / 2) return
+    const survey = this.open(searchLimits.wordsTimeoutMs)
+    await this.branch(survey, [peer], 0)
+    this.closeIfDone(survey)
+  }
+
+  /** Returns false if there is more to learn from that peer. */
+  private async record(peer: string, update: SummaryUpdate): Promise<boolean> {
+    const directory = this.use('directory')
+    try {
+      const isComplete = await directory.completes(peer, update)
+      await directory.record(peer, update)
+      return isComplete
+    } catch (error) {
+      this.log(`The summary of ${peer} was ignored.`, error)
+      return true
+    }
+  }
+
+  private open(timeoutMs: number): Search {
     const id = `search-${++this.state.count}`
-    const timeoutMs = Math.min(Number(Object(rest).timeoutMs) || defaultTimeoutMs, longestTimeoutMs)
-    const others = this.peers({ all: true }).filter(peer => peer.name !== this.here.name)
-    const search: Search = {
-      request,
-      query: { words, limit },
-      remaining: [this.here.name, ...others.map(peer => peer.name)],
-      visited: [],
-      missed: [],
-      held: [],
-      agents: [],
-      silenceTimer: 0,
-      deadlineTimer: this.after(timeoutMs, 'deadline', id),
-    }
+    const deadlineTimer = this.after(timeoutMs, 'deadline', id)
+    const search: Search = { id, routes: [], timeoutMs, deadlineTimer }
     this.state.searches.set(id, search)
-    this.dispatch(id, search)
+    return search
   }
 
-  private dispatch(id: string, search: Search): void {
+  private branch(search: Search, peers: string[], limit: number): Promise<void> {
+    const route: Route = { remaining: peers, agents: [], limit, silenceTimer: 0 }
+    search.routes.push(route)
+    return this.dispatch(search, route)
+  }
+
+  private async dispatch(search: Search, route: Route): Promise<void> {
     const reachable = this.peers().map(peer => peer.name)
-    for (const peer of search.remaining) {
-      if (!reachable.includes(peer)) this.miss(search, peer, `${peer} is not connected.`)
+    for (const peer of route.remaining) {
+      if (!reachable.includes(peer)) this.settle(search, route, peer, absence(peer))
     }
-    const itinerary = search.remaining
-    if (itinerary.length > 0) {
-      const mission: Mission = { query: search.query, itinerary, librarian: this.name, search: id }
+    if (route.remaining.length > 0) {
+      const summaries = await this.use('directory').summaries()
+      const digests = new Map(summaries.map(({ peer, digest }) => [peer, digest]))
+      const mission: Mission = {
+        ...(search.question && { question: search.question }),
+        limit: route.limit,
+        itinerary: route.remaining.map(peer => ({ peer, digest: digests.get(peer) ?? '' })),
+        timeoutMs: search.timeoutMs,
+        librarian: this.name,
+        search: search.id,
+      }
       const agent = this.spawn('CRAgent', mission)
-      search.agents.push(agent)
-      this.tell(search, { kind: 'sent', agent, itinerary })
+      route.agents.push(agent)
+      this.tell(search, { kind: 'sent', agent, itinerary: route.remaining })
     }
-    this.goOn(id, search)
+    this.listen(search, route)
   }
 
-  private note(id: string, search: Search, finding: Finding): void {
-    const { peer } = finding
-    if (!search.remaining.includes(peer)) return
-    if (!('matches' in finding)) this.miss(search, peer, String(finding.reason))
-    else if (!Array.isArray(finding.matches) || !finding.matches.every(isMatch)) {
-      this.miss(search, peer, 'Its answer was malformed.')
-    } else {
-      search.remaining = search.remaining.filter(other => other !== peer)
-      search.visited.push(peer)
-      search.held = merge(search.held, peer, finding.matches, search.query.limit)
-      const matches = new Set(finding.matches.map(match => match.name)).size
-      this.tell(search, { kind: 'visited', peer, matches })
-    }
-    this.goOn(id, search)
+  private async note(search: Search, route: Route, finding: Finding): Promise<void> {
+    const { peer, summary, found, end } = finding
+    if (!route.remaining.includes(peer)) return
+    if (summary) await this.record(peer, summary)
+    if (found) await this.pass(search, route, peer, found)
+    if (end) this.settle(search, route, peer, end.reason)
+    this.listen(search, route)
+    this.closeIfDone(search)
   }
 
-  private miss(search: Search, peer: string, reason: string): void {
-    search.remaining = search.remaining.filter(other => other !== peer)
-    search.missed.push({ peer, reason })
-    this.tell(search, { kind: 'missed', peer, reason })
+  private async pass(search: Search, route: Route, peer: string, found: Found): Promise<void> {
+    const screened = await this.use('directory')
+      .screen(found)
+      .catch(() => undefined)
+    if (!screened) return this.settle(search, route, peer, 'Its answer was malformed.')
+    this.tell(search, { kind: 'found', peer, ...screened })
+    // Withheld packages may have taken the places of others in that peer's list of its best.
+    const isFull = new Set(found.matches.map(match => match.name)).size >= route.limit
+    const deepest = 2 * searchLimits.mostRanked
+    if (!found.work && screened.withheld.length > 0 && isFull && route.limit < deepest) {
+      route.remaining = route.remaining.filter(other => other !== peer)
+      await this.branch(search, [peer], deepest)
+    }
   }
 
-  private goOn(id: string, search: Search): void {
-    if (search.silenceTimer > 0) this.cancel(search.silenceTimer)
-    if (search.remaining.length > 0) {
-      search.silenceTimer = this.after(silenceMs, 'silence', id)
-      return
+  /** With a reason, the peer is missed. */
+  private settle(search: Search, route: Route, peer: string, reason?: string): void {
+    if (!route.remaining.includes(peer)) return
+    route.remaining = route.remaining.filter(other => other !== peer)
+    if (reason === undefined) this.tell(search, { kind: 'visited', peer })
+    else this.tell(search, { kind: 'missed', peer, reason: String(reason) })
+  }
+
+  private listen(search: Search, route: Route): void {
+    if (route.silenceTimer > 0) this.cancel(route.silenceTimer)
+    const place = { id: search.id, at: search.routes.indexOf(route) }
+    route.silenceTimer = route.remaining.length > 0 ? this.after(silenceMs, 'silence', place) : 0
+  }
+
+  private callOff({ sender, conversationId }: Message): void {
+    for (const search of this.state.searches.values()) {
+      const { request } = search
+      if (request?.sender === sender && request.conversationId === conversationId)
+        this.abandon(search, 'The search was called off.')
     }
-    const { visited, missed } = search
-    this.tell(search, { kind: 'done', results: resultsOf(search.held), visited, missed })
+  }
+
+  private abandon(search: Search, reason: string): void {
+    for (const route of search.routes.filter(({ remaining }) => remaining.length > 0)) {
+      this.send(route.agents, { performative: 'cancel', expiresInMs: search.timeoutMs })
+      for (const peer of route.remaining) this.settle(search, route, peer, reason)
+      this.listen(search, route)
+    }
+    this.closeIfDone(search)
+  }
+
+  private closeIfDone(search: Search): void {
+    if (search.routes.some(route => route.remaining.length > 0)) return
+    this.tell(search, { kind: 'done' })
     this.cancel(search.deadlineTimer)
-    this.state.searches.delete(id)
+    this.state.searches.delete(search.id)
   }
 
-  private tell(search: Search, content: SearchNews): void {
-    this.reply(search.request, { performative: 'inform', content })
+  private tell({ request }: Search, content: SearchNews): void {
+    if (request) this.reply(request, { performative: 'inform', content })
   }
 }
 
-/** Findings come from other people's machines. */
-function isMatch(value: unknown): value is Match {
-  const { name, version, description, score } = Object(value)
-  const hasTexts = typeof name === 'string' && typeof description === 'string'
-  return hasTexts && valid(version) !== null && Number.isFinite(score)
+function absence(peer: string): string {
+  return `${peer} is not connected.`
+}
+
+function isPositive(value: unknown): boolean {
+  return typeof value === 'number' && value > 0
 }

@@ -10,6 +10,7 @@ import { AreError } from '../../errors.ts'
 import type { ConfigFile } from '../../home/config-file.ts'
 import type { Home } from '../../home/layout.ts'
 import { day, MiB, turnLimits } from '../../limits.ts'
+import type { Library } from '../../services/directory/library.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
 import type { Warehouse } from '../../services/warehouse/warehouse.ts'
 
@@ -21,6 +22,7 @@ export interface PeerParts {
   config: ConfigFile
   warehouse: Warehouse
   exchange: Exchange
+  library: Library
   sealing: SealingKeys
   startedAt: number
   apiUrl(): string

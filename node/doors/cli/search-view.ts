@@ -1,35 +1,87 @@
-import type { SearchAnswer, SearchProgress } from '../../../agents/formats/search.ts'
-import { counted, note, noteColours, safe, showStatus, table } from './terminal.ts'
+import type { Holding, SearchAnswer, SearchResult } from '../../../agents/formats/search.ts'
+import { colours, counted, note, noteColours, safe, say, table } from './terminal.ts'
 
-/** Shows the search agent's journey, a line for each stop as it happens. */
-export function followSearch(): (news: SearchProgress) => void {
-  const startedAt = performance.now()
-  let ahead: string[] = []
-  return news => {
-    if (news.kind === 'sent') {
-      ahead = news.itinerary
-      note(`${noteColours.bold(news.agent)} sets out: ${ahead.join(' → ')}`)
-    } else {
-      ahead = ahead.filter(peer => peer !== news.peer)
-      const elapsed = noteColours.dim(`${Math.round(performance.now() - startedAt)} ms`)
-      note(
-        news.kind === 'visited'
-          ? `  ${noteColours.green('✓')} ${news.peer}: ${counted(news.matches, 'match', 'matches')} ${elapsed}`
-          : `  ${noteColours.yellow('✗')} ${news.peer}: ${safe(news.reason)}`,
-      )
-    }
-    if (ahead.length > 0) showStatus(`  … ${ahead[0]}`)
-  }
-}
+/** With more functions than this, one example has not told them apart. */
+const fewFunctions = 3
+const shownHashChars = 8
+const shownWithheld = 5
 
 export function showResults({ results, visited }: SearchAnswer): void {
   if (process.stdout.isTTY) note('')
-  const rows = results.map(({ name, version, peers, description }) => [
-    name,
-    version,
-    peers.join(','),
-    description,
-  ])
-  table(['NAME', 'VERSION', 'PEERS', 'DESCRIPTION'], rows)
-  if (rows.length === 0) note(`Nothing was found on ${counted(visited.length, 'peer')}.`)
+  if (results.length === 0) note(`Nothing was found on ${counted(visited.length, 'peer')}.`)
+  else if (results.some(result => result.call || result.lines)) results.forEach(showHit)
+  else table(['NAME', 'VERSION', 'PEERS', 'ADDED BY', 'DESCRIPTION'], results.map(rowOf))
+}
+
+/** What the results leave out or must not hide. It goes to standard error, also with --json. */
+export function showCaveats(answer: SearchAnswer, asked: { examples: number; why: boolean }): void {
+  const { results, more, absent, withheld } = answer
+  showConflicts(results)
+  for (const { name, version, peer } of absent)
+    warn(`${peer} was missed, and had ${name}@${version} when last heard from.`)
+  if (withheld.length > 0) {
+    const some = withheld.slice(0, shownWithheld)
+    const names = some.map(({ name, version, addedBy }) => `${name}@${version} from ${addedBy}`)
+    const rest = withheld.length > some.length ? ` and ${withheld.length - some.length} more` : ''
+    warn(`Left out, since the name is reserved for other peers: ${names.join(', ')}${rest}.`)
+  }
+  showUntried(answer, asked.why)
+  if (answer.timedOut)
+    warn('The search was cut short, so more may fit. Give it a longer --timeout, or narrow it.')
+  if (more) note('More fit than are shown. Raise --limit, or narrow the search.')
+  if (asked.examples > 0 && results.length > fewFunctions) {
+    const another = asked.examples === 1 ? 'a second' : 'another'
+    note(`${results.length} functions fit. Add ${another} --example to tell them apart.`)
+  }
+}
+
+function rowOf({ name, version, peers, addedBy, description, conflicts }: SearchResult): string[] {
+  const about = conflicts ? `(conflict) ${description}` : description
+  return [name, version, peers.join(','), addedBy.join(','), about]
+}
+
+function showHit(result: SearchResult, at: number): void {
+  const { name, version, importLine, call, lines = [], lineCount = 0, conflicts } = result
+  const title = colours.bold(safe(`${name}@${version}${result.export ? ` ${result.export}` : ''}`))
+  const mark = conflicts ? ` ${colours.yellow('(conflict)')}` : ''
+  if (at > 0) say('')
+  say(`${title}  ${colours.dim(safe(whereabouts(result)))}${mark}`)
+  if (importLine && call) say(safe(`  ${importLine}\n  ${call}`))
+  for (const { file, line, text } of lines)
+    say(`  ${colours.cyan(safe(`${file}:${line}:`))} ${safe(text)}`)
+  if (lineCount > lines.length)
+    say(colours.dim(`  and ${counted(lineCount - lines.length, 'more line')}`))
+}
+
+function showConflicts(results: SearchResult[]): void {
+  const told = new Set<string>()
+  for (const result of results) {
+    const id = `${result.name}@${result.version}`
+    if (!result.conflicts || told.has(id)) continue
+    told.add(id)
+    const copies = [result, ...result.conflicts].map(
+      copy => `  files ${copy.filesHash.slice(0, shownHashChars)} ${whereabouts(copy)}`,
+    )
+    warn([`Conflict: peers hold different files as ${id}.`, ...copies].join('\n'))
+  }
+}
+
+function showUntried({ tried, untried }: SearchAnswer, why: boolean): void {
+  if (untried.length === 0) return
+  const hint = why ? '' : ' Add --why for the reasons.'
+  note(`${counted(untried.length, 'package')} could not be tried, and ${tried} could.${hint}`)
+  // A predicate's fault is the searcher's own, so it is shown without being asked for.
+  const shown = why ? untried : untried.filter(({ stage }) => stage === 'where').slice(0, 1)
+  for (const { name, version, peer, reason } of shown)
+    note(safe(`  ${name}@${version} at ${peer}: ${reason}`))
+  if (untried.some(({ stage, reason }) => stage === 'where' && / of (undefined|null)/.test(reason)))
+    note('Write ?. after a field that a package may lack, as in pkg.scripts?.postinstall.')
+}
+
+function whereabouts({ peers, addedBy }: Holding): string {
+  return `at ${peers.join(', ')}; added by ${addedBy.join(', ')}`
+}
+
+function warn(text: string): void {
+  note(noteColours.yellow(safe(text)))
 }

@@ -1,9 +1,12 @@
+import { isAbsolute } from 'node:path'
 import { z } from 'zod'
-import { mostResults } from '../../../agents/formats/search.ts'
-import type { PackageInfo } from '../../../agents/sdk/warehouse.ts'
+import { searchLimits } from '../../../agents/formats/search.ts'
+import type { PackageInfo, PackageVersion } from '../../../agents/sdk/warehouse.ts'
 import { defineMethod, type HostService } from '../../core/management/services.ts'
 import { AreError } from '../../errors.ts'
+import { idOf } from './component.ts'
 import type { Exchange } from './exchange.ts'
+import { warehouseLimits } from './limits.ts'
 import { verifyTarball } from './unpack.ts'
 import type { Warehouse } from './warehouse.ts'
 
@@ -37,9 +40,50 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
     search: defineMethod({
       kind: 'read',
       level: 'guest',
-      args: z.tuple([z.string(), z.int().min(1).max(mostResults).optional()]),
-      run: ([words, limit = 10]) =>
-        warehouse.search(words, limit).map(match => ({ ...infoOf(match), score: match.score })),
+      args: z.tuple([
+        z.string(),
+        z
+          .int()
+          .min(1)
+          .max(2 * searchLimits.mostRanked)
+          .optional(),
+      ]),
+      run: ([words, limit = searchLimits.ranked]) =>
+        warehouse
+          .search(words, limit)
+          .map(match => ({ ...infoOf(match), score: match.score, addedBy: match.addedBy })),
+    }),
+    scores: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([z.string()]),
+      run: ([words]) => scoresOf(warehouse, words),
+    }),
+    describe: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([
+        z.array(z.object({ name: z.string(), version: z.string() })).max(searchLimits.results),
+      ]),
+      run([packages]) {
+        const names = [...new Set(packages.map(({ name }) => name))]
+        const byId = new Map(
+          names.flatMap(name => warehouse.versions(name)).map(held => [idOf(held), held]),
+        )
+        return packages.map(wanted => {
+          const held = byId.get(idOf(wanted))
+          return held && { ...infoOf(held), addedBy: held.addedBy }
+        })
+      },
+    }),
+    add: defineMethod({
+      kind: 'job',
+      level: 'owner',
+      args: z.tuple([
+        z.array(z.string().refine(isAbsolute, 'must be an absolute path')).min(1),
+        z.object({ replace: z.boolean().default(false) }).prefault({}),
+      ]),
+      run: ([paths, { replace }], _caller, signal) => warehouse.add(paths, { replace, signal }),
     }),
     remove: defineMethod({
       kind: 'write',
@@ -64,4 +108,17 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
       },
     }),
   }
+}
+
+/** Every version that the words may mean, best first. An audit must not lose the older ones. */
+function scoresOf(warehouse: Warehouse, words: string): (PackageVersion & { score: number })[] {
+  const byName = new Map<string, Map<string, number>>()
+  for (const { name, version, score } of warehouse.search(words, Infinity))
+    byName.set(name, (byName.get(name) ?? new Map()).set(version, score))
+  return [...byName].flatMap(([name, scores]) => {
+    const isCut = scores.size >= warehouseLimits.versionsPerMatch
+    const versions = isCut ? warehouse.versions(name).map(held => held.version) : [...scores.keys()]
+    const lowest = Math.min(...scores.values())
+    return versions.map(version => ({ name, version, score: scores.get(version) ?? lowest }))
+  })
 }

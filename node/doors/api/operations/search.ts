@@ -1,53 +1,92 @@
+import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import {
-  mostResults,
   type SearchAnswer,
   type SearchNews,
   type SearchProgress,
   type SearchRequest,
+  searchLimits,
+  stagesOf,
 } from '../../../../agents/formats/search.ts'
 import { decode, encode } from '../../../../agents/formats/state-codec.ts'
+import type { Core } from '../../../core/core.ts'
 import { AreError } from '../../../errors.ts'
-import { hour, second } from '../../../limits.ts'
+import { KiB, second, turnLimits } from '../../../limits.ts'
+import { Tally } from '../../../services/directory/tally.ts'
 import { warehouseLimits } from '../../../services/warehouse/limits.ts'
+import { questionOf } from '../../search-question.ts'
 import { type Context, operation } from '../operation.ts'
 import { within } from '../waiting.ts'
 
+/** The rest of a child's arguments is its itinerary. */
+const questionBytes = turnLimits.argsBytes / 2
+/** How long after its own deadline the `DLAgent` is taken to be stuck. */
+const graceMs = 10 * second
+
 export const search = operation({
   input: z.object({
-    words: z.string().trim().min(1),
-    limit: z.int().min(1).default(10),
-    timeoutMs: z
-      .number()
-      .positive()
-      .default(30 * second),
+    words: z.string().optional(),
+    examples: z.array(z.string()).optional(),
+    grep: z.string().optional(),
+    ignoreCase: z.boolean().optional(),
+    export: z.string().optional(),
+    where: z.string().optional(),
+    limit: z.int().min(1).optional(),
+    timeoutMs: z.number().positive().optional(),
+    agents: z.int().min(1).optional(),
   }),
-  async run(input, { core, progress, signal }: Context<SearchProgress>): Promise<SearchAnswer> {
-    const request: SearchRequest = {
-      words: input.words.slice(0, warehouseLimits.queryChars),
-      limit: Math.min(input.limit, mostResults),
-      timeoutMs: Math.min(input.timeoutMs, hour),
+  async run(input, context: Context<SearchProgress>): Promise<SearchAnswer> {
+    const { core, warehouse, library, progress, signal } = context
+    const words = input.words?.trim().slice(0, warehouseLimits.queryChars)
+    const question = questionOf({ ...input, words })
+    if (Buffer.byteLength(encode(question)) > questionBytes) {
+      const message = `The question is over ${questionBytes / KiB} KiB. Use smaller examples.`
+      throw new AreError('invalid', message)
     }
-    const librarian = `DLAgent@${core.members.self.name}`
-    const answer = Promise.withResolvers<SearchAnswer>()
-    const letter = core.userDesk.send(
-      librarian,
-      { performative: 'request', content: encode(request) },
-      message => {
-        const news = decode(message.content) as SearchNews
-        if (message.performative !== 'inform')
-          answer.reject(new AreError('conflict', Object(news).reason))
-        else if (news.kind !== 'done') progress(news)
-        else answer.resolve({ results: news.results, visited: news.visited, missed: news.missed })
-      },
-    )
-    const found = await within(answer.promise, request.timeoutMs + 10 * second, signal).finally(
-      letter.close,
-    )
-    if (found) return found
-    throw new AreError(
-      'timeout',
-      `${librarian} did not answer. \`are inspect ${librarian}\` shows why.`,
-    )
+    const { ranked, mostRanked, results, wordsTimeoutMs, longestTimeoutMs } = searchLimits
+    const [usual, most, usualMs] =
+      stagesOf(question).length > 0
+        ? [results, results, searchLimits.timeoutMs]
+        : [ranked, mostRanked, wordsTimeoutMs]
+    const limit = Math.min(input.limit ?? usual, most)
+    const timeoutMs = Math.min(input.timeoutMs ?? usualMs, longestTimeoutMs)
+    const tally = new Tally({ here: core.members.self.name, warehouse, library }, question)
+    // One name over the limit shows whether there are more.
+    const request = { ...question, limit: limit + 1, timeoutMs, agents: input.agents }
+    await follow(core, request, signal, news => {
+      for (const step of tally.take(news)) progress(step)
+    })
+    return tally.answer(limit)
   },
 })
+
+/** Puts the request to this peer's `DLAgent`, and calls it off if the caller leaves first. */
+async function follow(
+  { members, userDesk, tasks }: Core,
+  request: SearchRequest & { timeoutMs: number },
+  signal: AbortSignal,
+  onNews: (news: Exclude<SearchNews, { kind: 'done' }>) => void,
+): Promise<void> {
+  const librarian = `DLAgent@${members.self.name}`
+  const conversationId = randomUUID()
+  const done = Promise.withResolvers<true>()
+  const draft = { performative: 'request', conversationId, content: encode(request) }
+  const letter = userDesk.send(librarian, draft, message => {
+    const news = decode(message.content) as SearchNews
+    if (message.performative !== 'inform')
+      done.reject(new AreError('conflict', Object(news).reason))
+    else if (news.kind === 'done') done.resolve(true)
+    else onNews(news)
+  })
+  try {
+    if (await within(done.promise, request.timeoutMs + graceMs, signal)) return
+    const message = `${librarian} did not answer. \`are inspect ${librarian}\` shows why.`
+    throw new AreError('timeout', message)
+  } catch (error) {
+    const cancel = { performative: 'cancel', conversationId }
+    tasks.run(() => userDesk.send(librarian, cancel, () => {}).close())
+    throw error
+  } finally {
+    letter.close()
+  }
+}

@@ -1,21 +1,71 @@
-import type { Command } from 'commander'
-import { seconds, wholeNumber } from '../parsers.ts'
-import { followSearch, showResults } from '../search-view.ts'
-import type { Session } from '../session.ts'
+import { type Command, InvalidArgumentError } from 'commander'
+import { messageOf } from '../../../errors.ts'
+import { type Asked, questionOf } from '../../search-question.ts'
+import { repeated, seconds, wholeNumber } from '../parsers.ts'
+import { followSearch } from '../search-progress.ts'
+import { showCaveats, showResults } from '../search-view.ts'
+import { exitCodes, type Session } from '../session.ts'
+
+interface Options extends Omit<Asked, 'words' | 'examples'> {
+  example?: string[]
+  limit?: number
+  timeout?: number
+  agents?: number
+  why?: boolean
+}
+
+const examples = `
+A package must fit every part that is given:
+  are search parse yaml
+  are search --example '"kitten", "sitting" => 3'
+  are search --export chunk
+  are search --grep 'child_process' --where '!pkg.bin'
+  are search --where 'pkg.scripts?.postinstall'`
 
 export function addSearchCommands(program: Command, session: Session): void {
   program
     .command('search')
-    .description('send an agent to every peer, and rank the packages that it finds')
-    .argument('<words...>')
-    .option('--limit <n>', 'how many packages to show (default: 10, at most 200)', wholeNumber(1))
-    .option('--timeout <seconds>', 'answer with what has been found by then (default: 30)', seconds)
-    .action(
-      async (given: string[], options: { limit?: number; timeout?: number }, command: Command) => {
-        const words = given.join(' ')
-        if (words.trim() === '') command.error('error: give some words to search for')
-        const input = { words, limit: options.limit, timeoutMs: options.timeout }
-        session.print(await session.client.call('search', input, followSearch()), showResults)
-      },
+    .description('send agents to every peer, to find packages by words, behaviour or source')
+    .argument('[words...]')
+    .option(
+      '--example <example>',
+      'ARGUMENTS => RESULT that a function gives; repeatable',
+      repeated,
     )
+    .option('--grep <regex>', 'a JavaScript regular expression for a line of source', once)
+    .option('-i, --ignore-case', 'for --grep')
+    .option('--export <name>', 'a name that the package exports, such as chunk or rgb.hex', once)
+    .option('--where <expression>', 'JavaScript that is true of pkg, the package.json', once)
+    .option(
+      '--limit <n>',
+      'how many to show (default: 10 for words alone, else all)',
+      wholeNumber(1),
+    )
+    .option(
+      '--timeout <seconds>',
+      'answer with what has been found by then (default: 30 for words alone, else 600)',
+      seconds,
+    )
+    .option('--agents <n>', 'share the peers among this many agents', wholeNumber(1))
+    .option('--why', 'list the packages that could not be tried, with the reasons')
+    .addHelpText('after', examples)
+    .action(async (words: string[], options: Options, command: Command) => {
+      const { example, timeout, why = false, ...rest } = options
+      const input = { ...rest, words: words.join(' '), examples: example, timeoutMs: timeout }
+      try {
+        questionOf(input)
+      } catch (error) {
+        command.error(`error: ${messageOf(error)}`)
+      }
+      const answer = await session.client.call('search', input, followSearch())
+      session.print(answer, showResults)
+      showCaveats(answer, { examples: example?.length ?? 0, why })
+      if (answer.timedOut) process.exitCode = exitCodes.stillRunning
+    })
+}
+
+/** The last of several would win silently, though all the other parts combine. */
+function once(text: string, earlier: string | undefined): string {
+  if (earlier === undefined) return text
+  throw new InvalidArgumentError('This option can be given only once. Join the two into one.')
 }

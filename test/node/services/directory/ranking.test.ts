@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import { merge, resultsOf } from '../../../../agents/built-in/warehouse/ranking.ts'
+import { rank } from '../../../../node/services/directory/ranking.ts'
 
 const peers = ['a', 'b', 'c', 'd']
 const match = (name: string, version: string, score: number) => ({
@@ -8,7 +8,10 @@ const match = (name: string, version: string, score: number) => ({
   version,
   description: '',
   score,
+  filesHash: 'same',
+  addedBy: 'a',
 })
+const terms = { limit: 5, eachVersion: false, copiesOf: () => [] }
 
 /** Few names and few scores, so that ties and shared names are common. */
 const holdings = fc.uniqueArray(
@@ -32,14 +35,13 @@ function bestNames(held: any[], limit: number): string[] {
 }
 
 function search(held: any[], route: string[], limit: number) {
-  const visit = (found, peer: string) => {
+  const visit = (peer: string) => {
     const here = held.filter(({ holders }) => holders.includes(peer))
-    const matches = here
+    return here
       .filter(({ name }) => bestNames(here, limit).includes(name))
-      .map(({ name, version, score }) => match(name, version, score))
-    return merge(found, peer, matches, limit)
+      .map(({ name, version, score }) => ({ ...match(name, version, score), peer }))
   }
-  return resultsOf(route.reduce(visit, []))
+  return rank(route.flatMap(visit), { ...terms, limit }).results
 }
 
 describe('the ranking of a search', () => {
@@ -70,11 +72,34 @@ describe('the ranking of a search', () => {
   })
 
   it('shows the newest version of a name, in the place of its best', () => {
-    const atA = merge([], 'a', [match('p', '1.2.0', 3), match('q', '1.0.0', 2)], 5)
-    assert.deepEqual(resultsOf(merge(atA, 'b', [match('p', '1.10.0', 1)], 5))[0], {
+    const held = [
+      { ...match('p', '1.2.0', 3), peer: 'a' },
+      { ...match('q', '1.0.0', 2), peer: 'a' },
+      { ...match('p', '1.10.0', 1), peer: 'b' },
+    ]
+    assert.deepEqual(rank(held, terms).results[0], {
       ...match('p', '1.10.0', 3),
       peers: ['b'],
-      otherVersions: [{ version: '1.2.0', peers: ['a'] }],
+      addedBy: ['a'],
+      otherVersions: [{ version: '1.2.0', filesHash: 'same', peers: ['a'], addedBy: ['a'] }],
     })
+  })
+
+  it('never gives a peer as the holder of files that it does not have', () => {
+    const copies = fc.uniqueArray(
+      fc.record({ peer: fc.constantFrom(...peers), filesHash: fc.constantFrom('x', 'y', 'z') }),
+      { selector: ({ peer }) => peer, minLength: 1 },
+    )
+    const property = fc.property(copies, copies => {
+      const held = copies.map(copy => ({ ...match('p', '1.0.0', 1), ...copy }))
+      const { results } = rank(held, { ...terms, limit: 1 })
+      const holdersOf = hash => copies.filter(it => it.filesHash === hash).map(it => it.peer)
+      assert.equal(results.length, new Set(copies.map(it => it.filesHash)).size)
+      for (const { filesHash, peers, conflicts = [] } of results) {
+        assert.deepEqual(peers, holdersOf(filesHash).sort())
+        assert.equal(conflicts.length, results.length - 1)
+      }
+    })
+    fc.assert(property, { seed: 4, numRuns: 200 })
   })
 })

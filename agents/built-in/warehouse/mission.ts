@@ -1,0 +1,36 @@
+// What a `DLAgent` and its `CRAgent`s say to each other.
+import type { SummaryUpdate } from 'are-agents/agent'
+import type { Found, Question } from '../../formats/search.ts'
+
+export interface Stop {
+  peer: string
+  /** Of the directory's summary of that peer, so that only what differs is sent home. */
+  digest: string
+}
+
+export interface Mission {
+  /** Without one, the agent only refreshes the summaries. */
+  question?: Question
+  /** How many names a peer gives for words alone. */
+  limit: number
+  itinerary: Stop[]
+  timeoutMs: number
+  /** The `DLAgent` that collects the findings, and its name for this search. */
+  librarian: string
+  search: string
+}
+
+/** With nothing but `peer`, it says that the agent is still at work there. */
+export interface Finding {
+  peer: string
+  summary?: SummaryUpdate
+  found?: Found
+  /** The visit is over. With `reason`, it did not cover all that the peer holds. */
+  end?: { reason?: string }
+}
+
+/** How long one peer may keep the search waiting, for the move there and again for its index. */
+export const patienceMs = 4000
+
+/** The `protocol` of a `CLAgent`'s message that its warehouse has changed. */
+export const changeNotice = 'are-change-notice'

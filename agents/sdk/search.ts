@@ -1,0 +1,57 @@
+import type { Found, Pattern, SearchAnswer, SourceLine, Undecided } from '../formats/search.ts'
+import type { PackageVersion } from './warehouse.ts'
+
+export interface SliceRequest {
+  /** The default is all that the peer holds. */
+  packages?: PackageVersion[] | undefined
+  /** From the last report, to go on with the same request. */
+  cursor?: string | undefined
+}
+
+/** What about a second of the work found. */
+export interface Slice<Hit = PackageVersion> {
+  hits: Hit[]
+  /** How many packages were decided on. */
+  tried: number
+  untried: Undecided[]
+  /** Absent when the work is done, or was given up. */
+  cursor?: string
+  /** Why the rest is not worth trying. */
+  gaveUp?: string
+}
+
+export interface GrepHit extends PackageVersion {
+  lines: SourceLine[]
+  lineCount: number
+}
+
+/** Questions that take a look at every package. Both are jobs, which report a `Slice`. */
+export interface Sifting {
+  /** Its hits are `GrepHit`s. */
+  grep(reportMethod: string, request: SliceRequest & { pattern: Pattern }): number
+  /** `predicate` is a JavaScript expression over `pkg`, the manifest. */
+  where(reportMethod: string, request: SliceRequest & { predicate: string }): number
+}
+
+/** How a warehouse differs from an earlier summary of it. Agents only carry it. */
+export interface SummaryUpdate {
+  /** Names the summary as it is now. */
+  digest: string
+  parts: string
+}
+
+/** Who holds what, as far as this peer has heard. */
+export interface Directory {
+  /** What has changed in this peer's warehouse since the summary with that digest. */
+  changes(digest: string): SummaryUpdate
+  /** A job. Reports a `SummaryUpdate` once the warehouse has changed or a peer has connected. */
+  watch(reportMethod: string, digest: string): number
+  /** Each other member's summary here. */
+  summaries(): { peer: string; digest: string; packages: number }[]
+  holders(name: string): { peer: string; version: string; reachable: boolean }[]
+  /** Whether the summary would be up to date after this update. Throws if it is malformed. */
+  completes(peer: string, update: SummaryUpdate): boolean
+  record(peer: string, update: SummaryUpdate): void
+  /** Checks the shape of another peer's answer, and applies this peer's reservations to it. */
+  screen(found: Found): Found & Pick<SearchAnswer, 'withheld'>
+}

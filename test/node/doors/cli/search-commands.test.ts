@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict'
+import { eventually, type PeerProcess } from '../../../end-to-end/processes.ts'
+import { useLab } from '../../../end-to-end/scene.ts'
+
+describe('the questions of a search', () => {
+  const lab = useLab()
+  let a: PeerProcess
+  let b: PeerProcess
+  const hooked = Array.from({ length: 12 }, (_, at) => `hooked-${at + 10}`)
+  const add = (peer: PeerProcess, manifest, files = {}) => {
+    const folder = lab.package(`${peer.name}/${manifest.name}${manifest.version}`, manifest, files)
+    return peer.client.call('add', { paths: [folder] })
+  }
+  const search = (input: object) => a.client.call('search', input)
+  const names = async (input: object) => (await search(input)).results.map(({ name }) => name)
+
+  before(async () => {
+    ;[a, b] = await lab.network('a', 'b')
+    for (const name of hooked) lab.package(`tree/${name}`, { name, scripts: { postinstall: 'x' } })
+    await b.client.call('add', { paths: [lab.path('tree')] })
+    await add(a, { name: 'kettle', license: 'MIT' }, { 'index.js': '\uFEFF// Steam\r\nboil()\r\n' })
+    await add(
+      b,
+      { name: 'boiler', description: 'Heats water' },
+      {
+        'lib/heat.js': `\n\n${'x'.repeat(5000)};boil();${'y'.repeat(5000)}`,
+        'README.md': 'boil()',
+        'data.bin': '\0boil()',
+      },
+    )
+  })
+
+  it('`--grep` gives file and line, in source only', async () => {
+    const { stdout } = await a.are('search', '--grep', 'boil\\(')
+    assert.match(stdout, /^boiler@1.0.0 +at b; added by b\n +lib\/heat.js:3: …x+;boil\(\);y+…\n\n/)
+    assert.match(stdout, /kettle@1.0.0 .*\n +index.js:2: boil\(\)\n$/)
+    assert.deepEqual(await names({ grep: '^// steam$', ignoreCase: true }), ['kettle'])
+  })
+
+  it('an audit shows all that fits, and says when a limit has cut it', async () => {
+    const where = 'pkg.scripts?.postinstall'
+    assert.deepEqual(await names({ where }), hooked)
+    assert.equal((await search({ where, limit: 12 })).more, false)
+    assert.equal((await search({ where, limit: 11 })).more, true)
+    assert.equal((await search({ words: 'hooked' })).more, true)
+  })
+
+  it('a package must fit every part of the question', async () => {
+    assert.deepEqual(await names({ grep: 'boil', where: 'pkg => pkg.license // x' }), ['kettle'])
+    assert.deepEqual(await names({ grep: 'boil', words: 'water' }), ['boiler'])
+    assert.deepEqual(await names({ grep: 'boil', words: 'water', where: 'pkg.license' }), [])
+  })
+
+  it('a predicate that throws is reported, and fails the search if it always does', async () => {
+    const { results, untried } = await search({ where: 'pkg.scripts.postinstall' })
+    assert.equal(results.length, hooked.length)
+    assert.deepEqual(
+      untried.map(({ name }) => name),
+      ['boiler', 'kettle'],
+    )
+    await assert.rejects(search({ where: 'manifest.name' }), /--where failed.*manifest is not def/)
+    await assert.rejects(search({ where: 'pkg.license = "MIT"' }), /--where failed.*TypeError/)
+  })
+
+  it('a predicate that spoils its globals harms no later search', async () => {
+    await search({ where: 'Array.prototype.map = Map.prototype.get = JSON.parse = null' })
+    assert.deepEqual(await names({ where: '[pkg].map(it => it.license)[0]' }), ['kettle'])
+    assert.deepEqual(await names({ words: 'kettle' }), ['kettle'])
+  })
+
+  it('`--agents` shares out the peers', async () => {
+    const itineraries = async (input: object) => {
+      const sent: string[][] = []
+      await a.client.call(
+        'search',
+        input,
+        news => news.kind === 'sent' && sent.push(news.itinerary),
+      )
+      return sent
+    }
+    assert.deepEqual(await itineraries({ words: 'kettle', agents: 5 }), [['a'], ['b']])
+    assert.deepEqual(await itineraries({ grep: 'boil' }), [['a'], ['b']])
+    assert.deepEqual(await itineraries({ grep: 'boil', agents: 1 }), [['a', 'b']])
+  })
+
+  it('shows a conflict, also when only one of the copies fits', async () => {
+    await add(a, { name: 'twin' }, { 'index.js': 'castor' })
+    await add(b, { name: 'twin' }, { 'index.js': 'pollux' })
+    const holders = async (input: object) =>
+      (await search(input)).results.map(it => [it.peers, it.conflicts?.[0]?.addedBy].join()).sort()
+    assert.deepEqual(await holders({ words: 'twin' }), ['a,b', 'b,a'])
+    assert.deepEqual(await holders({ grep: 'castor' }), ['a,b'])
+    await b.client.call('remove', { name: 'twin' })
+    assert.deepEqual(await holders({ words: 'twin' }), ['a,'])
+  })
+
+  it('the CLAgent adds, replaces and removes for its owner, and for no one else', async () => {
+    const first = lab.package('first', { name: 'ward' }, { 'index.js': 'first' })
+    const second = lab.package('second', { name: 'ward' }, { 'index.js': 'second' })
+    assert.equal((await a.ask('CLAgent', { add: [first] })).added, 1)
+    assert.equal((await a.ask('CLAgent', { add: [second] })).added, 0)
+    for (const content of [{ add: [second] }, { replace: [second] }, { remove: 'ward' }])
+      await assert.rejects(b.ask('CLAgent@a', content), /refuse.*Only its owner/)
+    assert.equal((await a.ask('CLAgent', { replace: [second] })).added, 1)
+    assert.deepEqual(await names({ grep: '^second' }), ['ward'])
+    await a.ask('CLAgent', { remove: 'ward' })
+    await assert.rejects(a.ask('CLAgent', { remove: 'ward' }), /failure.*does not hold ward/)
+    await assert.rejects(a.ask('CLAgent', { add: ['first'] }), /absolute path/)
+  })
+
+  it('tells which absent peer has a package, from its change notice alone', async () => {
+    await add(b, { name: 'lantern', description: 'Gives light' })
+    await eventually('the notice', async () => (await a.ask('DLAgent', { holders: 'lantern' }))[0])
+    await b.kill()
+    await a.misses(b)
+    const { results, absent } = await search({ words: 'light' })
+    assert.deepEqual([results, absent], [[], [{ name: 'lantern', version: '1.0.0', peer: 'b' }]])
+  })
+})
