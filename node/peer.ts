@@ -36,7 +36,9 @@ import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
 import { trialService } from './services/trial/service.ts'
 import { Exchange } from './services/warehouse/exchange.ts'
+import { Reservations } from './services/warehouse/reservations/reservations.ts'
 import { warehouseService } from './services/warehouse/service.ts'
+import { openUpkeep } from './services/warehouse/upkeep/upkeep.ts'
 import { Warehouse } from './services/warehouse/warehouse.ts'
 
 export interface OpenPeer extends PeerParts {
@@ -134,7 +136,15 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     }
     closers.unshift(silence)
     halting.signal.addEventListener('abort', () => void silence().catch(() => {}))
-    const exchange = new Exchange(core, warehouse, home.downloads)
+    const warehouseSettings = (): Config['warehouse'] => config.current.warehouse
+    const reservations = new Reservations(core, warehouseSettings)
+    const exchange = new Exchange(core, warehouse, home.downloads, reservations)
+    const upkeep = openUpkeep({
+      ...{ core, warehouse, exchange, reservations },
+      settings: warehouseSettings,
+      homeFolder: home.folder,
+      halted: halting.signal,
+    })
     core.services.set('warehouse', warehouseService(warehouse, exchange))
     const trials = { core, warehouse, exchange, folder: home.scratch, halted: halting.signal }
     core.services.set('trial', trialService(trials))
@@ -152,6 +162,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     closers.unshift(
       config.follow(policy => {
         core.policy = policy
+        upkeep.settingsChanged()
       }),
     )
 
@@ -173,6 +184,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       warehouse,
       exchange,
       library,
+      upkeep,
       sealing,
       apiUrl,
       stop,

@@ -91,7 +91,10 @@ function faultOf(tree: Node, issue: z.core.$ZodIssue): ConfigFault {
   if (!node) return new ConfigFault(`${key} is missing`, nodeAt(tree, path.slice(0, -1))?.offset)
   if (issue.code === 'invalid_key' || issue.code === 'custom') {
     const { message } = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue) : issue
-    return new ConfigFault(`${key}: ${message}`, node.parent?.offset)
+    return new ConfigFault(
+      `${key}: ${message}`,
+      (node.parent?.type === 'array' ? node : node.parent)?.offset,
+    )
   }
   const given = JSON.stringify(getNodeValue(node)).slice(0, 80)
   return new ConfigFault(`${key} must be ${expectationOf(issue)}, not ${given}`, node.offset)
@@ -103,6 +106,7 @@ function expectationOf(issue: z.core.$ZodIssue): string {
     return `${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}`
   if (issue.code !== 'invalid_type') return `valid (${issue.message})`
   const kinds: Record<string, string> = {
+    array: 'a list between [ and ]',
     boolean: 'true or false',
     number: 'a number',
     string: 'text in double quotes',
@@ -121,5 +125,6 @@ export function unknownKey(path: readonly PropertyKey[]): string {
 }
 
 function nodeAt(tree: Node, path: readonly PropertyKey[]): Node | undefined {
-  return findNodeAtLocation(tree, path.map(String))
+  const segments = path.map(key => (typeof key === 'number' ? key : String(key)))
+  return findNodeAtLocation(tree, segments)
 }

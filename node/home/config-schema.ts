@@ -17,8 +17,26 @@ const shareSchema = z.strictObject({
   level: levelSchema.default('member'),
 })
 
+const reservedNameSchema = z.string().regex(/^(?=.{1,214}$)(@[\w.~-]+\/|@)?[\w~-][\w.~-]*$/, {
+  error: 'give a package, such as lodash or @acme/ui, or a whole scope, such as @acme',
+})
+
+const peerNameSchema = z
+  .string()
+  .trim()
+  .refine(name => peerNamePattern.test(name), "that is not a peer's name")
+
+const warehouseSchema = z.strictObject({
+  cacheMiB: z.number().nonnegative().default(2048),
+  pinnedForOthersMiB: z.number().nonnegative().default(2048),
+  reserved: z.record(reservedNameSchema, z.array(peerNameSchema)).default({}),
+})
+
 export const configSchema = policySchema
-  .extend({ shares: z.record(shareNameSchema, shareSchema).default({}) })
+  .extend({
+    shares: z.record(shareNameSchema, shareSchema).default({}),
+    warehouse: warehouseSchema.prefault({}),
+  })
   .superRefine(({ access }, context) => {
     const names = new Set<string>()
     for (const [who, level] of Object.entries(access.levels)) {
@@ -43,9 +61,10 @@ export const defaultConfig: Config = configSchema.parse({})
 /** The way to one setting. */
 export type KeyPath = string[]
 
-/** Splits `credits.guest.capacity`. The names in the two tables of `access` may hold dots. */
+/** Splits `credits.guest.capacity`. The names in three of the tables may hold dots. */
 export function keyPathOf(key: string): KeyPath {
-  return /^(access)\.(levels|services)\.(.+)$/.exec(key)?.slice(1) ?? key.split('.')
+  const entry = /^(access|warehouse)\.(levels|services|reserved)\.(.+)$/.exec(key)
+  return entry?.slice(1) ?? key.split('.')
 }
 
 export function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {

@@ -22,6 +22,11 @@ const explanations: Record<string, string> = {
   'credits.prices': 'In credits.',
   shares:
     'Folders that agents may read, such as "logs": { "folder": "/var/log", "level": "member" }.',
+  'warehouse.cacheMiB': 'The cap on fetched packages. The last copy in the network stays anyway.',
+  'warehouse.pinnedForOthersMiB': 'The room for what other members pin here with --copies.',
+  'warehouse.reserved':
+    'Who may add a package or a scope, such as "lodash": ["lab-1"], "@acme": ["lab-1", "ci"].\n' +
+    'The other peers learn of these, and follow them too.',
 }
 
 /** The file that a peer starts with: every default, and what it means. */

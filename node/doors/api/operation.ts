@@ -12,6 +12,7 @@ import type { Home } from '../../home/layout.ts'
 import { day, MiB, turnLimits } from '../../limits.ts'
 import type { Library } from '../../services/directory/library.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
+import type { Upkeep } from '../../services/warehouse/upkeep/upkeep.ts'
 import type { Warehouse } from '../../services/warehouse/warehouse.ts'
 
 /** What the API's operations work on. */
@@ -23,6 +24,7 @@ export interface PeerParts {
   warehouse: Warehouse
   exchange: Exchange
   library: Library
+  upkeep: Upkeep
   sealing: SealingKeys
   startedAt: number
   apiUrl(): string

@@ -20,9 +20,11 @@ import {
 } from './operations/management.ts'
 import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
+import { reservations, reserve, unreserve } from './operations/reservations.ts'
 import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
-import { add, get, list, remove } from './operations/warehouse.ts'
+import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './operations/upkeep.ts'
+import { add, get, info, list, remove } from './operations/warehouse.ts'
 import { relayHome } from './relay.ts'
 
 /** Each is served at `POST /v1/<name>`. */
@@ -33,7 +35,9 @@ export const operations = {
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
   ...{ audit, credits, owner },
   ...{ config, access, shares, share, unshare },
-  ...{ add, list, remove, get },
+  ...{ add, list, remove, get, info },
+  ...{ watches, unwatch, pin, pins, unpin, gc, export: exportPackages },
+  ...{ reservations, reserve, unreserve },
   ...{ search },
 }
 

@@ -9,9 +9,11 @@ import { addManagementCommands } from './commands/management.ts'
 import { addMembershipCommands } from './commands/membership.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addRecordCommands } from './commands/records.ts'
+import { addReservationCommands } from './commands/reservations.ts'
 import { addSearchCommands } from './commands/search.ts'
 import { addSecurityCommands } from './commands/security.ts'
 import { addUpCommand } from './commands/up.ts'
+import { addUpkeepCommands } from './commands/upkeep.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
 import { exitCodes, Session } from './session.ts'
 import { note, noteColours, safe } from './terminal.ts'
@@ -44,6 +46,8 @@ addSecurityCommands(program, session)
 program.commandsGroup('Warehouse:')
 addWarehouseCommands(program, session)
 addSearchCommands(program, session)
+addUpkeepCommands(program, session)
+addReservationCommands(program, session)
 
 // A reader such as `head` may leave early. A peer goes on without its reader; other commands are done.
 for (const stream of [process.stdout, process.stderr]) {

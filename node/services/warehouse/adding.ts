@@ -1,5 +1,7 @@
+import type { PackageVersion } from '../../../agents/sdk/warehouse.ts'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
-import { discover, reasonOf, type Skipped, type Source } from './discover.ts'
+import type { Component } from './component.ts'
+import { type Discovery, reasonOf, type Skipped, type Source } from './discover.ts'
 
 export interface AddProgress {
   done: number
@@ -10,10 +12,11 @@ export interface AddProgress {
 
 export interface AddOptions {
   /** Other files that are held under the same version give way. */
-  replace?: boolean
+  replace?: boolean | ((held: Component) => boolean)
   /** Into the cache, as for a tarball from an upstream registry. */
   cached?: boolean
   onProgress?(progress: AddProgress): void
+  onTaken?(taken: Taken): void
   signal?: AbortSignal
 }
 
@@ -24,31 +27,40 @@ export interface AddReport {
   skipped: Skipped[]
 }
 
-export type Outcome = 'added' | 'unchanged'
+export interface Taken extends PackageVersion {
+  filesHash: string
+  outcome: 'added' | 'unchanged'
+}
 
 const diskFaults = ['ENOSPC', 'EDQUOT', 'EROFS']
 
-/** Takes in every package at some paths. A bad one is skipped; a bad disk stops the rest. */
-export async function addEach(
-  paths: string[],
-  { onProgress, signal }: AddOptions,
-  takeIn: (source: Source) => Promise<Outcome>,
+/** Takes in what was discovered, in order. A bad package is skipped; a bad disk stops the rest. */
+export async function takeEach(
+  { sources, skipped }: Discovery,
+  { onProgress, onTaken, signal }: AddOptions,
+  take: (source: Source) => Promise<Taken>,
 ): Promise<AddReport> {
-  const { sources, skipped } = await discover(paths, signal)
   const report: AddReport = { added: 0, unchanged: 0, skipped }
   for (const [index, source] of sources.entries()) {
     signal?.throwIfAborted()
     try {
-      report[await takeIn(source)]++
+      const taken = await take(source)
+      report[taken.outcome]++
+      onTaken?.(taken)
     } catch (error) {
       signal?.throwIfAborted()
-      if (error instanceof AreError && ['disk', 'unreachable'].includes(error.code)) throw error
-      if (isDiskFault(error)) throw cannotStore(source, error)
+      if (stopsAdding(error)) throw isDiskFault(error) ? cannotStore(source, error) : error
       skipped.push({ path: source.path, reason: reasonOf(error) })
     }
     onProgress?.({ done: index + 1, total: sources.length, path: source.path })
   }
   return report
+}
+
+/** Whether the fault lies with this peer, and not with the package. */
+export function stopsAdding(error: unknown): boolean {
+  const isHalt = error instanceof AreError && ['disk', 'unreachable'].includes(error.code)
+  return isHalt || isDiskFault(error)
 }
 
 export function isDiskFault(error: unknown): boolean {

@@ -18,6 +18,19 @@ export interface Component extends PackageInfo {
   pins: string[]
 }
 
+export type TarballName = PackageVersion & { integrity: string }
+
+/** A new reason to hold a tarball. With neither, it is only cached. */
+export interface Claim {
+  added?: boolean
+  pin?: string
+}
+
+export function withClaim(component: Component, { added = false, pin }: Claim): Component {
+  const pins = pin === undefined ? component.pins : [...new Set([...component.pins, pin])]
+  return { ...component, added: component.added || added, pins }
+}
+
 export const keepings = ['added', 'pinned', 'cached'] as const
 
 /** Why a tarball is held. Only a cached one may go by itself. */

@@ -1,16 +1,18 @@
 import type { Dirent } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
-import { basename, join } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { compareText } from './component.ts'
 import { warehouseLimits } from './limits.ts'
 import { isInstalled } from './package-files.ts'
+import { pnpmFile, type Workspace, Workspaces } from './workspaces.ts'
 
 export interface Source {
   kind: 'folder' | 'tarball'
   /** As the user would write it. */
   path: string
   realPath: string
+  workspace?: Workspace | undefined
 }
 
 export interface Skipped {
@@ -25,7 +27,7 @@ export interface Discovery {
 
 /** Where pnpm, Bun, Deno and linked installs keep the real folders. Other dot folders are caches. */
 const packageStores = ['.pnpm', '.bun', '.deno', '.store']
-const tarballName = /\.(tgz|tar\.gz)$/i
+export const tarballName = /\.(tgz|tar\.gz)$/i
 
 /** Finds the packages at or below some paths, each once however many links lead to it. */
 export async function discover(paths: string[], signal?: AbortSignal): Promise<Discovery> {
@@ -40,9 +42,16 @@ export function reasonOf(error: unknown): string {
   return `It cannot be read (${messageOf(error)}). Check the path and its permissions.`
 }
 
+interface Place {
+  path: string
+  /** By the user, or as a member of a workspace that the user named. */
+  named: boolean
+}
+
 class Walk {
   readonly sources = new Map<string, Source>()
   readonly skipped: Skipped[] = []
+  private readonly workspaces = new Workspaces()
   private places = 0
   private found = 0
 
@@ -51,8 +60,8 @@ class Walk {
   async start(root: string): Promise<void> {
     const before = this.found + this.skipped.length
     const seen = new Set<string>()
-    const queue = [root]
-    for (const path of queue) {
+    const queue: Place[] = [{ path: root, named: true }]
+    for (const place of queue) {
       this.signal?.throwIfAborted()
       if (++this.places > warehouseLimits.placesPerAdd) {
         const limit = `${warehouseLimits.placesPerAdd} folders and archives`
@@ -60,10 +69,10 @@ class Walk {
         return
       }
       try {
-        for (const next of await this.visit(path, path === root, seen)) queue.push(next)
+        for (const next of await this.visit(place, seen)) queue.push(next)
       } catch (error) {
         const missing = 'There is no such file or folder. Check the path, or where its link leads.'
-        this.skip(path, hasCode(error, 'ENOENT') ? missing : reasonOf(error))
+        this.skip(place.path, hasCode(error, 'ENOENT') ? missing : reasonOf(error))
       }
     }
     if (this.found + this.skipped.length === before) {
@@ -72,7 +81,7 @@ class Walk {
   }
 
   /** Returns the paths to look at next. */
-  private async visit(path: string, named: boolean, seen: Set<string>): Promise<string[]> {
+  private async visit({ path, named }: Place, seen: Set<string>): Promise<Place[]> {
     const realPath = await realpath(path)
     if (seen.has(realPath)) return []
     seen.add(realPath)
@@ -86,17 +95,30 @@ class Walk {
 
     const entries = await readdir(realPath, { withFileTypes: true })
     const has = (name: string): boolean => entries.some(entry => entry.name === name)
-    if (has('package.json') && basename(path) !== 'node_modules') {
-      this.take({ kind: 'folder', path, realPath })
+    const installed = has('node_modules') && !named ? [found(join(path, 'node_modules'))] : []
+    if ((has('package.json') || has(pnpmFile)) && basename(path) !== 'node_modules') {
       // Who names one package does not mean all that is installed in it.
-      return has('node_modules') && !named ? [join(path, 'node_modules')] : []
+      return [...(await this.visitPackage({ path, named }, realPath)), ...installed]
     }
     if (isInstalled(path) && !/^[@.]/.test(basename(path)) && !named && entries.length > 0) {
       this.skip(path, 'It has no package.json. Install it again, or delete the folder.')
-      return has('node_modules') ? [join(path, 'node_modules')] : []
+      return installed
     }
     const names = entries.filter(mayHoldPackages).map(entry => entry.name)
-    return names.sort(compareText).map(name => join(path, name))
+    return names.sort(compareText).map(name => found(join(path, name)))
+  }
+
+  private async visitPackage({ path, named }: Place, realPath: string): Promise<Place[]> {
+    if (isInstalled(realPath)) {
+      this.take({ kind: 'folder', path, realPath })
+      return named ? [] : storedBeside(realPath).map(found)
+    }
+    const own = await this.workspaces.at(realPath)
+    const members = [...(own?.members ?? [])]
+    if (members.length === 0 || own?.isPackage) {
+      this.take({ kind: 'folder', path, realPath, workspace: await this.workspaces.of(realPath) })
+    }
+    return members.map(member => ({ path: join(path, relative(realPath, member)), named }))
   }
 
   private take(source: Source): void {
@@ -107,6 +129,17 @@ class Walk {
   private skip(path: string, reason: string): void {
     this.skipped.push({ path, reason })
   }
+}
+
+function found(path: string): Place {
+  return { path, named: false }
+}
+
+/** In a package store, what a package depends on is linked beside it, and not inside. */
+function storedBeside(realPath: string): string[] {
+  const parent = dirname(realPath)
+  const modules = basename(parent) === 'node_modules' ? parent : dirname(parent)
+  return packageStores.includes(basename(dirname(dirname(modules)))) ? [modules] : []
 }
 
 function mayHoldPackages(entry: Dirent): boolean {

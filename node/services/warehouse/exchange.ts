@@ -8,6 +8,7 @@ import { type Download, Downloads } from './downloads.ts'
 import { type Holding, serveHoldings, survey } from './holdings.ts'
 import { warehouseLimits } from './limits.ts'
 import { chooseVersion, type NetworkView, notFound, soleCopy, viewOf } from './network-view.ts'
+import type { Reservations } from './reservations/reservations.ts'
 import type { Claim, Warehouse } from './warehouse.ts'
 
 export type { Copy, NetworkVersion, NetworkView } from './network-view.ts'
@@ -29,25 +30,27 @@ export interface ObtainOptions extends Claim, Pick<Wanted, 'from' | 'signal'> {
 /** Passes packages between the warehouses of a network. */
 export class Exchange {
   private readonly downloads: Downloads
+  private readonly users: ((used: Component) => void)[] = []
   private readonly surveys = pLimit(warehouseLimits.surveysAtOnce)
 
   constructor(
     private readonly core: Core,
     private readonly warehouse: Warehouse,
     downloadsFolder: string,
+    private readonly reservations: Reservations,
   ) {
     serveHoldings(core, warehouse)
     this.downloads = new Downloads(core, warehouse, downloadsFolder)
   }
 
   /** Whether the reservations let that peer add packages of that name. */
-  isAllowed(_name: string, _addedBy: string): boolean {
-    return true
+  isAllowed(name: string, addedBy: string): boolean {
+    return this.reservations.isAllowed(name, addedBy)
   }
 
   /** What the reachable network holds under a name, with its dist-tags. */
-  versions(name: string): Promise<NetworkView> {
-    return this.view(name, {})
+  versions(name: string, { from }: Pick<Wanted, 'from'> = {}): Promise<NetworkView> {
+    return this.view(name, { from })
   }
 
   /** Makes sure that a verified tarball is here: held already, or fetched into the cache. */
@@ -83,22 +86,37 @@ export class Exchange {
     return this.downloads.withTarball(holdings, adopt, options.signal)
   }
 
+  /** Tells whenever `obtain` or `keep` turns to a tarball that is here already. */
+  onUse(listener: (used: Component) => void): void {
+    this.users.push(listener)
+  }
+
   /** Lends a verified tarball of the best fitting version to `use`, and keeps nothing. */
   async withPackage(
     { name, range, from, signal }: Wanted,
     use: (tarballFile: string, copy: Holding) => Promise<void>,
   ): Promise<{ info: PackageInfo; from: string; addedBy: string }> {
     const { holdings, addedBy } = soleCopy(chooseVersion(await this.view(name, { from }), range))
-    const isOwn = ({ holder }: Holding): number => Number(holder.key === this.core.members.self.key)
     const lend = async ({ file, holding, contents }: Download) => {
       await use(file, holding)
       return { info: contents.info, from: holding.holder.name, addedBy }
     }
+    return this.lend(holdings, lend, signal)
+  }
+
+  /** Lends `use` a verified tarball from one of the holdings, and keeps nothing. */
+  lend<T>(
+    holdings: Holding[],
+    use: (download: Download) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const isOwn = ({ holder }: Holding): number => Number(holder.key === this.core.members.self.key)
     const nearestFirst = holdings.toSorted((a, b) => isOwn(b) - isOwn(a))
-    return this.downloads.withTarball(nearestFirst, lend, signal)
+    return this.downloads.withTarball(nearestFirst, use, signal)
   }
 
   private async use(held: Component, claim: Claim): Promise<Component | undefined> {
+    for (const listener of this.users) listener(held)
     return (await this.warehouse.isIntact(held)) ? this.warehouse.claim(held, claim) : undefined
   }
 

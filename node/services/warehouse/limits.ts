@@ -11,6 +11,7 @@ export const warehouseLimits = {
   /** A source folder whose files npm's rules cannot list within these is refused. */
   listingMs: 60_000,
   listingHeapMiB: 256,
+  listerRestMs: 2000,
   /** One `add` looks at this many folders and archives, and reports where it stopped. */
   placesPerAdd: 200_000,
 
@@ -29,6 +30,28 @@ export const warehouseLimits = {
   downloadRetries: 3,
   /** Older ones start again from their first byte. */
   unfinishedDownloads: 8,
+
+  /** What a connected peer could not be told, it is told again this often. */
+  retellMs: 5000,
+  /** The dependencies that one pin or export follows. A larger tree is refused. */
+  treePackages: 20_000,
+  /** How long a peer may take to fetch one tarball that it is asked to pin. */
+  pinCopyMs: 600_000,
+  /** The cache is trimmed this soon after it has grown, and spares what was used as lately. */
+  trimAfterMs: 2000,
+  spareMs: 10_000,
+  /** While last copies hold the cache above its cap, it is tried again this often. */
+  trimAgainMs: 60_000,
+  /** One question about other copies names this many tarballs, or this much. */
+  vouchTarballs: 200,
+  vouchBytes: 256 * MiB,
+  vouchMs: 60_000,
+  /** A watch rests this many times as long as its last look took, within these bounds. */
+  watchRestFactor: 20,
+  watchRestMs: { least: 1000, most: 60_000 },
+  /** A package whose files never come to rest is taken after this many looks. */
+  restlessLooks: 5,
+  watches: 100,
 
   /** Longer texts are cut where they are shown and indexed. The package itself stays whole. */
   descriptionChars: 500,

@@ -1,3 +1,5 @@
+import { readFile, stat } from 'node:fs/promises'
+import { join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import semver from 'semver'
 import { z } from 'zod'
@@ -14,6 +16,14 @@ const packageName = /^(?=.{1,214}$)(?:@[\w~!*'()-][\w.~!*'()-]*\/|(?!_))(?!\.)[\
 export function checkManifestSize(sizeBytes: number): void {
   if (sizeBytes <= warehouseLimits.manifestBytes) return
   throw faulty(`is larger than ${inMiB(warehouseLimits.manifestBytes)}`, 'Move data out of it')
+}
+
+export async function readManifest(folder: string): Promise<Manifest> {
+  const file = join(folder, 'package.json')
+  const stats = await stat(file)
+  checkManifestSize(stats.size)
+  // Reading a pipe would wait for ever.
+  return parseManifest(stats.isFile() ? await readFile(file) : Buffer.alloc(0))
 }
 
 export function parseManifest(bytes: Uint8Array): Manifest {

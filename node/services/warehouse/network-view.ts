@@ -108,7 +108,8 @@ export function notFound({ name, versions, absent, hidden }: NetworkView, range:
     held.length > 0
       ? `No peer has a version of ${name} that fits ${oneLine(range)}. They have ${held.join(', ')}.`
       : `No peer has ${name}${range === 'latest' ? '' : `@${oneLine(range)}`}. \`are search\` finds packages by words, and \`are add\` adds one.`,
-    strays.length > 0 && `The name is reserved, which hides ${strays.join(', ')}.`,
+    strays.length > 0 &&
+      `The name is reserved, which hides ${strays.join(', ')}: see \`are reserve\`.`,
     absent.length > 0 && `Not reachable: ${absent.join(', ')}.`,
   ]
   return new AreError('not-found', sentences.filter(Boolean).join(' '))

@@ -6,8 +6,10 @@ import { createGzip } from 'node:zlib'
 import { Header, Pax } from 'tar'
 import { AreError } from '../../errors.ts'
 import { checkTarballSize, checkUnpackedSize } from './archive.ts'
-import { oneLine } from './manifest.ts'
+import { describe, type Manifest, oneLine, readManifest } from './manifest.ts'
 import { packageFiles } from './package-files.ts'
+import { withPlainRanges } from './workspace-ranges.ts'
+import type { Workspace } from './workspaces.ts'
 
 const blockBytes = 512
 const chunkBytes = 64 * 1024
@@ -15,9 +17,19 @@ const chunkBytes = 64 * 1024
 const mtime = new Date('1985-10-26T08:15:00Z')
 
 /** The same files give the same bytes, whatever their owner, times, umask or hard links. */
-export async function packFolder(folder: string, to: string, signal?: AbortSignal): Promise<void> {
-  const files = await packageFiles(folder, signal)
-  await pipeline(tarOf(folder, files), createGzip(), withinLimit, createWriteStream(to), { signal })
+export async function packFolder(
+  folder: string,
+  to: string,
+  signal?: AbortSignal,
+  workspace?: Workspace,
+): Promise<void> {
+  const manifest = await readManifest(folder)
+  // A folder that is no package is refused before any of it is read.
+  describe(manifest)
+  const plain = workspace && (await withPlainRanges(manifest, workspace))
+  const files = await packageFiles(folder, manifest, workspace, signal)
+  const tar = tarOf(folder, files, plain)
+  await pipeline(tar, createGzip(), withinLimit, createWriteStream(to), { signal })
 }
 
 /** How `are export` names a repack, so that it does not pass for an original where it is added. */
@@ -33,9 +45,15 @@ export async function copyTarball(file: string, to: string, signal?: AbortSignal
 }
 
 /** tar's own `Pack` stores pnpm's files as links, and leaves files open when it is cut short. */
-async function* tarOf(folder: string, files: string[]): AsyncIterable<Buffer> {
+async function* tarOf(folder: string, files: string[], manifest?: Manifest): AsyncIterable<Buffer> {
   let totalBytes = 0
   for (const file of files) {
+    if (manifest && file === 'package.json') {
+      const text = Buffer.from(`${JSON.stringify(manifest, undefined, 2)}\n`)
+      yield headerOf(`package/${file}`, { size: text.length, mode: 0 })
+      yield Buffer.concat([text], Math.ceil(text.length / blockBytes) * blockBytes)
+      continue
+    }
     const handle = await open(join(folder, file))
     try {
       const stats = await handle.stat()
@@ -58,7 +76,7 @@ async function* tarOf(folder: string, files: string[]): AsyncIterable<Buffer> {
   yield Buffer.alloc(2 * blockBytes)
 }
 
-function headerOf(path: string, { size, mode }: Stats): Buffer {
+function headerOf(path: string, { size, mode }: Pick<Stats, 'size' | 'mode'>): Buffer {
   const block = Buffer.alloc(blockBytes)
   const header = new Header({ path, type: 'File', size, mtime, mode: mode & 0o100 ? 0o755 : 0o644 })
   header.encode(block)

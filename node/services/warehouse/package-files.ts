@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
-import { readdir, readFile, stat } from 'node:fs/promises'
+import { readdir } from 'node:fs/promises'
 import { basename, dirname, join, posix } from 'node:path'
 import { checkUnpackedSize } from './archive.ts'
-import { checkManifestSize, describe, type Manifest, parseManifest, stringsIn } from './manifest.ts'
+import { type Manifest, readManifest, stringsIn } from './manifest.ts'
 import { publishedFiles } from './published-files.ts'
+import type { Workspace } from './workspaces.ts'
 
 /** Beside the dependencies, these are never part of a published package, and may hold secrets. */
 const unpublished = ['node_modules', '.git', '.npmrc']
@@ -15,23 +16,17 @@ export function isInstalled(folder: string): boolean {
 }
 
 /** The files that belong to the package in a folder: sorted, relative, with forward slashes. */
-export async function packageFiles(folder: string, signal?: AbortSignal): Promise<string[]> {
-  const manifest = await readManifest(folder)
-  // A folder that is no package is refused before any of it is read.
-  describe(manifest)
+export async function packageFiles(
+  folder: string,
+  manifest: Manifest,
+  workspace: Workspace | undefined,
+  signal?: AbortSignal,
+): Promise<string[]> {
   // An installed package went through npm's rules once. A second pass could drop files.
   const own = isInstalled(folder)
     ? await filesUnder(folder, '', unpublished)
-    : await publishedFiles(folder, manifest, signal)
+    : await publishedFiles(folder, manifest, workspace, signal)
   return [...new Set([...own, ...(await bundledFiles(folder, manifest))])].sort()
-}
-
-async function readManifest(folder: string): Promise<Manifest> {
-  const file = join(folder, 'package.json')
-  const stats = await stat(file)
-  checkManifestSize(stats.size)
-  // Reading a pipe would wait for ever.
-  return parseManifest(stats.isFile() ? await readFile(file) : Buffer.alloc(0))
 }
 
 /** npm does not fetch bundled dependencies, or theirs: they must be in the tarball. */

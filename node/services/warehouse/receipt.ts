@@ -18,7 +18,7 @@ const factsSchema = z.object({
   addedAt: countSchema.max(8.64e15),
 })
 
-type Facts = z.infer<typeof factsSchema>
+export type Facts = z.infer<typeof factsSchema>
 
 /** What the peer that added a tarball signed. It goes with every copy, so no holder can alter it. */
 export interface Receipt extends Facts {

@@ -1,98 +1,59 @@
-import { stat } from 'node:fs/promises'
-import { setImmediate } from 'node:timers/promises'
-import pLimit from 'p-limit'
 import semver from 'semver'
 import type { PackageMatch, PackageVersion } from '../../../agents/sdk/warehouse.ts'
-import { hashOf } from '../../../crypto/hash.ts'
-import type { Signer } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
-import type { Clock } from '../../platform/clock.ts'
-import type { Store } from '../../platform/store/store.ts'
-import { type AddOptions, type AddReport, addEach, type Outcome } from './adding.ts'
-import { Catalog, type Papers } from './catalog.ts'
-import { type Component, idOf } from './component.ts'
-import type { Source } from './discover.ts'
-import { type Contents, inspect, integrityOf } from './inspect.ts'
+import { type AddOptions, type AddReport, type Taken, takeEach } from './adding.ts'
+import type { Catalog } from './catalog.ts'
+import { type Claim, type Component, type TarballName, withClaim } from './component.ts'
+import { discover, type Source } from './discover.ts'
+import { Intake, type IntakeParts } from './intake.ts'
 import { warehouseLimits } from './limits.ts'
 import { type Manifest, oneLine } from './manifest.ts'
-import { copyTarball, isRepackName, packFolder } from './pack.ts'
-import { readmeWordsOf } from './readme-words.ts'
-import { type Receipt, readReceipt, signReceipt } from './receipt.ts'
-import { SearchIndex } from './search-index.ts'
-import { Shelf } from './shelf.ts'
+import { type Receipt, readReceipt } from './receipt.ts'
+import { type Arrival, Stock } from './stock.ts'
 import { type Tag, Tags } from './tags.ts'
 
-export type { Component }
+export type { Claim, Component, TarballName }
 
-export interface WarehouseParts {
-  store: Store
+export interface WarehouseParts extends IntakeParts {
   folder: string
-  clock: Clock
-  /** This peer, which signs for what is added here. */
-  self: { name: string; signer: Signer }
 }
 
-/** A tarball that has been checked against its receipt. */
-export interface Arrival {
-  contents: Contents
-  receipt: Receipt
-  addedBy: string
-}
-
-/** A new reason to hold a tarball. With neither, it is only cached. */
-export interface Claim {
-  added?: boolean
-  pin?: string
-}
-
-export type TarballName = PackageVersion & { integrity: string }
-
-/**
- * The packages of one peer. The catalog says what is held; the shelf and the index may for a moment
- * hold more, never less. So a tarball arrives before its record, and goes after it.
- */
+/** The packages of one peer, as the rest of the peer sees them. */
 export class Warehouse {
-  private readonly index = new SearchIndex()
+  private readonly catalog: Catalog
+  private readonly intake: Intake
   private readonly tags: Tags
-  private readonly listeners = new Set<(changed: PackageVersion) => void>()
-  /** Packages are shelved one at a time, so that two calls of `add` cannot both claim a version. */
-  private readonly inTurn = pLimit(1)
-  /** The hash of a tarball that is on its way to the shelf and has no record yet. */
-  private arriving: string | undefined
 
   private constructor(
     private readonly parts: WarehouseParts,
-    private readonly catalog: Catalog,
-    private readonly shelf: Shelf,
+    private readonly stock: Stock,
   ) {
+    this.catalog = stock.catalog
+    this.intake = new Intake(parts, stock)
     this.tags = new Tags(parts.store, parts.clock)
   }
 
   static async open(parts: WarehouseParts): Promise<Warehouse> {
-    const catalog = new Catalog(parts.store)
-    const components = catalog.list()
-    const integrities = components.flatMap(it => catalog.tarballs(it)).map(it => it.integrity)
-    const warehouse = new Warehouse(parts, catalog, await Shelf.open(parts.folder, integrities))
-    for (const component of components) {
-      warehouse.reindex(component)
-      await setImmediate()
-    }
-    return warehouse
+    const { store, self, folder } = parts
+    return new Warehouse(parts, await Stock.open(store, self.signer.publicKey, folder))
   }
 
   /** Durable when it resolves. If it is aborted or the disk fails, what came in so far stays. */
   async add(paths: string[], options: AddOptions = {}): Promise<AddReport> {
-    const report = await addEach(paths, options, source => this.takeIn(source, options))
+    const found = await discover(paths, options.signal)
+    const report = await takeEach(found, options, source => this.take(source, options))
     await this.parts.store.durable()
     return report
   }
 
+  /** Adds one package, and throws if it cannot. */
+  take(source: Source, options: AddOptions): Promise<Taken> {
+    return this.intake.take(source, options)
+  }
+
   /** Keeps a copy of a tarball from another peer, under the receipt that it came with. */
   adopt(file: string, arrival: Arrival, claim: Claim): Promise<Component> {
-    return this.shelf.withDraft(async draft => {
-      await copyTarball(file, draft)
-      return this.inTurn(() => this.shelve(draft, arrival, claim))
-    })
+    return this.intake.adopt(file, arrival, claim)
   }
 
   count(): number {
@@ -123,11 +84,11 @@ export class Warehouse {
   }
 
   tarballPath(component: Component): string {
-    return this.shelf.pathOf(component.integrity)
+    return this.stock.shelf.pathOf(component.integrity)
   }
 
   isIntact(component: Component): Promise<boolean> {
-    return this.shelf.isIntact(component.integrity)
+    return this.stock.shelf.isIntact(component.integrity)
   }
 
   /** Its package.json, with name and version in their normal spelling. */
@@ -137,34 +98,33 @@ export class Warehouse {
   }
 
   manifestTextOf(component: Component): string {
-    return this.paper('manifest', component)
+    return this.stock.paper('manifest', component)
   }
 
   /** The start of its README, or empty. */
   readmeOf(component: Component): string {
-    return this.paper('readme', component)
+    return this.stock.paper('readme', component)
   }
 
   receiptOf(component: Component): Receipt {
-    return readReceipt(this.paper('receipt', component))
+    return readReceipt(this.stock.paper('receipt', component))
   }
 
   /** Tells of each version whose tarballs changed, once that is on disk. Returns how to stop. */
   onChange(listener: (changed: PackageVersion) => void): () => void {
-    this.listeners.add(listener)
-    return () => void this.listeners.delete(listener)
+    return this.stock.onChange(listener)
   }
 
   /** Returns undefined if the tarball has gone. */
   claim(wanted: TarballName, claim: Claim): Component | undefined {
     const held = this.catalog.tarball(wanted)
     if (!held || !(claim.added || claim.pin)) return held
-    return this.put(withClaim(held, claim))
+    return this.stock.put(withClaim(held, claim))
   }
 
   unpin(wanted: TarballName, pin: string): void {
     const held = this.catalog.tarball(wanted)
-    if (held) this.put({ ...held, pins: held.pins.filter(other => other !== pin) })
+    if (held) this.stock.put({ ...held, pins: held.pins.filter(other => other !== pin) })
   }
 
   /** Removes one version or all, and returns what it removed. Safe inside `store.atomically`. */
@@ -179,8 +139,7 @@ export class Warehouse {
 
   /** Removes one tarball. */
   drop(component: Component): void {
-    this.catalog.delete(component)
-    this.announce(component)
+    this.stock.drop(component)
   }
 
   /** The version may be held by any peer. */
@@ -204,7 +163,7 @@ export class Warehouse {
   search(words: string, limit: number): PackageMatch[] {
     const matches: PackageMatch[] = []
     const versionsOf = new Map<string, number>()
-    for (const match of this.index.search(words)) {
+    for (const match of this.stock.index.search(words)) {
       const versions = versionsOf.get(match.name) ?? 0
       const full = versions
         ? versions >= warehouseLimits.versionsPerMatch
@@ -216,129 +175,4 @@ export class Warehouse {
     }
     return matches
   }
-
-  private takeIn(source: Source, options: AddOptions): Promise<Outcome> {
-    const { store, clock, self } = this.parts
-    const { signal, replace = false, cached = false } = options
-    if (store.failure) throw store.failure
-    return this.shelf.withDraft(async draft => {
-      const isTarball = source.kind === 'tarball'
-      // Only the draft is read from here on, so a source that changes cannot belie its record.
-      await (isTarball ? copyTarball : packFolder)(source.realPath, draft, signal)
-      const contents = await inspect(draft, signal)
-      const { name, version, filesHash } = contents.info
-      const facts = {
-        ...{ name, version, filesHash },
-        manifestHash: hashOf(contents.manifest),
-        integrity: await integrityOf(draft),
-        sizeBytes: (await stat(draft)).size,
-        original: isTarball && !isRepackName(source.path),
-      }
-      return this.inTurn(async () => {
-        if (!(await this.wants(facts, replace, cached))) return 'unchanged'
-        // A replacement is known by its later time, so that must not depend on the clock.
-        const earlier = this.tarballs(facts).filter(it => it.addedBy === self.name)
-        const addedAt = Math.max(Math.floor(clock.now()), ...earlier.map(it => it.addedAt + 1))
-        const receipt = signReceipt(self.signer, { ...facts, addedAt })
-        const arrival = { contents, receipt, addedBy: self.name }
-        const component = await this.shelve(draft, arrival, { added: !cached })
-        if (!cached) await this.displaceBy(component)
-        return 'added'
-      })
-    })
-  }
-
-  private async wants(
-    offered: TarballName & Pick<Component, 'filesHash' | 'original'>,
-    replace: boolean,
-    cached: boolean,
-  ): Promise<boolean> {
-    const foremost = this.catalog.get(offered)
-    if (foremost && foremost.filesHash !== offered.filesHash) {
-      if (replace) return true
-      throw new AreError(
-        'conflict',
-        `The warehouse already holds ${idOf(foremost)} with different files. Give this one a new version, or add it with --replace.`,
-      )
-    }
-    const standIns = this.tarballs(offered).filter(
-      held =>
-        (held.added || cached) &&
-        (offered.original
-          ? held.original && held.integrity === offered.integrity
-          : held.filesHash === offered.filesHash),
-    )
-    for (const held of standIns) if (await this.isIntact(held)) return false
-    return true
-  }
-
-  /** Other files go, unless pinned. A repack moves to the cache, since a lockfile may name it. */
-  private async displaceBy(component: Component): Promise<void> {
-    const others = (): Component[] =>
-      this.tarballs(component).filter(other => other.integrity !== component.integrity)
-    for (const other of others()) {
-      const isAlike = other.filesHash === component.filesHash
-      if (!isAlike && other.pins.length === 0) this.drop(other)
-      else if (other.added && !(isAlike && other.original)) this.put({ ...other, added: false })
-    }
-    for (const other of others()) if (!(await this.isIntact(other))) this.drop(other)
-  }
-
-  private async shelve(draft: string, arrival: Arrival, claim: Claim): Promise<Component> {
-    const { contents, receipt, addedBy } = arrival
-    const { integrity, sizeBytes, original, addedAt } = receipt
-    this.arriving = integrity
-    try {
-      await this.shelf.keep(draft, integrity)
-    } finally {
-      this.arriving = undefined
-    }
-    const held = this.catalog.tarball(receipt)
-    // Mending a tarball that was added here does not make it someone else's.
-    if (held?.added && addedBy !== this.parts.self.name) return this.put(withClaim(held, claim))
-    const component: Component = {
-      ...contents.info,
-      ...{ integrity, sizeBytes, original, addedBy, addedAt },
-      added: held?.added ?? false,
-      pins: held?.pins ?? [],
-    }
-    const { manifest, readme } = contents
-    const papers = { receipt: receipt.signed, manifest, readme, words: readmeWordsOf(readme) }
-    return this.put(withClaim(component, claim), papers)
-  }
-
-  private put(component: Component, papers?: Papers): Component {
-    this.catalog.put(component, papers)
-    this.reindex(component)
-    this.announce(component)
-    return component
-  }
-
-  private announce(component: Component): void {
-    const { name, version, integrity } = component
-    this.parts.store.whenDurable(() => {
-      // By now the same tarball may have come in again.
-      if (!this.catalog.tarball(component) && integrity !== this.arriving)
-        this.shelf.drop(integrity)
-      this.reindex(component)
-      for (const listener of this.listeners) listener({ name, version })
-    })
-  }
-
-  private reindex(changed: PackageVersion): void {
-    const held = this.catalog.get(changed)
-    if (!held) this.index.delete(changed)
-    else if (!this.index.has(held)) this.index.put(held, this.paper('words', held))
-  }
-
-  private paper<Kind extends keyof Papers>(kind: Kind, component: Component): Papers[Kind] {
-    const paper = this.catalog.paper(kind, component)
-    if (paper !== undefined) return paper
-    throw new AreError('not-found', `${idOf(component)} has just been removed. Try again.`)
-  }
-}
-
-function withClaim(component: Component, { added = false, pin }: Claim): Component {
-  const pins = pin === undefined ? component.pins : [...new Set([...component.pins, pin])]
-  return { ...component, added: component.added || added, pins }
 }

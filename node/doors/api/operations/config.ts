@@ -23,7 +23,9 @@ export const config = operation({
     const isEdit = unset || value !== undefined
     if (isEdit && key === undefined) throw new AreError('invalid', 'Name the setting to change.')
     if ((unset || !isEdit) && valueAt(file.current, path) === undefined) {
-      const isEntry = /^(shares\.[^.]*$|access\.(levels|services)\.)/.test(key ?? '')
+      const isEntry = /^(shares\.[^.]*$|access\.(levels|services)\.|warehouse\.reserved\.)/.test(
+        key ?? '',
+      )
       throw new AreError('not-found', isEntry ? `${key} is not set.` : `${unknownKey(path)}.`)
     }
     // A default is written out, so that the comment above it still has something to explain.
@@ -173,6 +175,10 @@ export async function configWarnings(parts: PeerParts): Promise<string[]> {
   for (const name of Object.keys(services)) {
     if (offered.includes(name)) continue
     warnings.push(`access.services names ${name}, which this peer lacks. \`are access\` lists all.`)
+  }
+  for (const [name, peers] of Object.entries(config.current.warehouse.reserved)) {
+    for (const peer of peers.filter(peer => !core.members.named(peer)))
+      warnings.push(`${name} is reserved for ${peer}, which is not a member.`)
   }
   for (const [name, { folder }] of Object.entries(config.current.shares)) {
     const fault = await faultOfFolder(parts, folder)

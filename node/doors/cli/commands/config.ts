@@ -136,6 +136,7 @@ function showSettings({ file, key, value }: OutputOf<'config'>, isChanged: boole
 
 function flattened(value: unknown, key: string | undefined): string[][] {
   if (typeof value !== 'object' || value === null) return [[key ?? '', String(value)]]
+  if (Array.isArray(value)) return [[key ?? '', JSON.stringify(value)]]
   const rows = Object.entries(value).flatMap(([name, inner]) =>
     flattened(inner, key === undefined ? name : `${key}.${name}`),
   )

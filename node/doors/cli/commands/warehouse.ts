@@ -1,8 +1,10 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import { flag, showProfile } from '../package-view.ts'
 import { absolute, packageSpec } from '../parsers.ts'
+import { progressLine } from '../progress.ts'
 import { exitCodes, type Session } from '../session.ts'
-import { counted, note, noteColours, safe, say, showStatus, table } from '../terminal.ts'
+import { counted, note, safe, say, table } from '../terminal.ts'
 
 export function addWarehouseCommands(program: Command, session: Session): void {
   program
@@ -10,23 +12,27 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .description('add package folders, .tgz files, or trees of them such as node_modules')
     .argument('<paths...>')
     .option('--replace', 'replace other files that are held under the same version')
-    .action(async (paths: string[], { replace }: { replace?: boolean }) => {
+    .option('--watch', 'have the peer keep these paths current, until `are unwatch`')
+    .action(async (paths: string[], options: { replace?: boolean; watch?: boolean }) => {
+      const show = progressLine()
       const report = await session.client.call(
         'add',
-        { paths: absolute(paths), replace },
-        ({ done, total, path }) => showStatus(`${done}/${total} ${path}`),
+        { paths: absolute(paths), ...options },
+        ({ done, total, path }) => show(`${done}/${total} ${path}`),
       )
-      const { added, unchanged, skipped } = report
-      for (const { path, reason } of skipped)
-        note(`${noteColours.yellow('skipped')} ${safe(`${path}: ${reason}`)}`)
+      const { added, unchanged, skipped, warnings, watching = [] } = report
+      for (const { path, reason } of skipped) flag('skipped', `${path}: ${reason}`)
+      for (const warning of warnings) flag('warning:', warning)
       const rest = [
         unchanged > 0 && `${unchanged} held already`,
         skipped.length > 0 && `${skipped.length} skipped`,
       ]
-      session.print(report, () =>
-        say(`${[`Added ${counted(added, 'package')}`, ...rest.filter(Boolean)].join(', ')}.`),
-      )
-      if (added + unchanged === 0 && skipped.length > 0) process.exitCode = exitCodes.failed
+      session.print(report, () => {
+        say(`${[`Added ${counted(added, 'package')}`, ...rest.filter(Boolean)].join(', ')}.`)
+        for (const path of watching) say(safe(`The peer now keeps ${path} current.`))
+      })
+      const isFruitless = added + unchanged + watching.length === 0
+      if (isFruitless && skipped.length > 0) process.exitCode = exitCodes.failed
     })
 
   program
@@ -34,23 +40,36 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .description("list this peer's packages")
     .action(async () => {
       session.print(await session.client.call('list', {}), packages => {
-        const rows = packages.map(({ name, version, license, description }) => [
-          name,
-          version,
-          license,
-          description,
+        const rows = packages.map(held => [
+          ...[held.name, held.version, held.addedBy],
+          held.hidden ? 'hidden' : held.keeping,
+          ...[held.license, held.description],
         ])
-        table(['NAME', 'VERSION', 'LICENCE', 'DESCRIPTION'], rows)
+        table(['NAME', 'VERSION', 'ADDED BY', 'STATE', 'LICENCE', 'DESCRIPTION'], rows)
         if (rows.length === 0) note('The warehouse is empty. Fill it with `are add node_modules`.')
       })
+    })
+
+  program
+    .command('info')
+    .description("show a package's versions, who added and holds them, and its README")
+    .argument('<name[@range]>')
+    .option('--from <peer>', 'ask only this peer')
+    .option('--no-readme', 'leave the README out')
+    .action(async (spec: string, { from, readme }: { from?: string; readme: boolean }) => {
+      const { name, version: range } = packageSpec(spec)
+      const profile = await session.client.call('info', { name, range, from })
+      session.print(readme ? profile : { ...profile, readme: undefined }, showProfile)
     })
 
   program
     .command('remove')
     .description('remove one version of a package, or all, from this peer')
     .argument('<name[@version]>')
-    .action(async (spec: string) => {
-      session.print(await session.client.call('remove', packageSpec(spec)), ({ removed }) => {
+    .option('--force', 'even if a pin keeps it')
+    .action(async (spec: string, { force }: { force?: boolean }) => {
+      const input = { ...packageSpec(spec), force }
+      session.print(await session.client.call('remove', input), ({ removed }) => {
         for (const { name, version } of removed) say(safe(`Removed ${name}@${version}.`))
       })
     })
@@ -65,7 +84,10 @@ export function addWarehouseCommands(program: Command, session: Session): void {
       const { name, version: range } = packageSpec(spec)
       session.print(
         await session.client.call('get', { name, range, from, out: resolve(out) }),
-        got => say(safe(`Unpacked ${got.name}@${got.version} from ${got.from} into ${out}.`)),
+        ({ version, from, addedBy }) => {
+          const origin = addedBy === from ? from : `${from} (added by ${addedBy})`
+          say(safe(`Unpacked ${name}@${version} from ${origin} into ${out}.`))
+        },
       )
     })
 }

@@ -103,6 +103,7 @@ describe('the commands for the warehouse', () => {
       name: 'pad',
       version: '1.10.0',
       from: 'b',
+      addedBy: 'b',
     })
     assert.equal(readFileSync(join(out, 'lib/pad.js'), 'utf8'), '// 1.10.0')
     await a.refuses(1, /is not empty/, 'get', 'pad', '--out', out)

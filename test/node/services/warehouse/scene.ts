@@ -11,29 +11,9 @@ import { Warehouse } from '../../../../node/services/warehouse/warehouse.ts'
 
 const self = { name: 'here', signer: peerSigner(new Uint8Array(32)) }
 
-/** A warehouse on a real disk, in a temporary folder that also holds the test's packages. */
-export class Scene {
+/** A temporary folder for a test's packages. */
+export class Workshop {
   readonly root = mkdtempSync(join(tmpdir(), 'are-warehouse-'))
-  store!: Store
-  warehouse!: Warehouse
-
-  /** Opens the warehouse, or restarts it. */
-  async start() {
-    await this.store?.close()
-    this.store = new Store(await openLevelDisk(this.path('store')), clock)
-    this.warehouse = await Warehouse.open({
-      store: this.store,
-      folder: this.path('held'),
-      clock,
-      self,
-    })
-    return this
-  }
-
-  async end() {
-    await this.store.close()
-    rmSync(this.root, { recursive: true })
-  }
 
   path(path: string) {
     return join(this.root, path)
@@ -55,6 +35,30 @@ export class Scene {
   tarball(path: string, manifest: object, entries: object[] = []) {
     const first = { path: 'package/package.json', body: json(manifest) }
     return this.file(path, gzipSync(tarOf([first, ...entries])))
+  }
+}
+
+/** A warehouse on a real disk. */
+export class Scene extends Workshop {
+  store!: Store
+  warehouse!: Warehouse
+
+  /** Opens the warehouse, or restarts it. */
+  async start() {
+    await this.store?.close()
+    this.store = new Store(await openLevelDisk(this.path('store')), clock)
+    this.warehouse = await Warehouse.open({
+      store: this.store,
+      folder: this.path('held'),
+      clock,
+      self,
+    })
+    return this
+  }
+
+  async end() {
+    await this.store.close()
+    rmSync(this.root, { recursive: true })
   }
 
   ids() {

@@ -1,0 +1,7 @@
+/** The `warehouse` section of the peer's settings. */
+export interface WarehouseSettings {
+  cacheMiB: number
+  pinnedForOthersMiB: number
+  /** By package or scope, the peers that may add it. */
+  reserved: Record<string, string[]>
+}

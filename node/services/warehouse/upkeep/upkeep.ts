@@ -1,0 +1,34 @@
+import type { Reservations } from '../reservations/reservations.ts'
+import { Cache } from './cache.ts'
+import { type ExportReport, type ExportRequest, exportPackages } from './exporting.ts'
+import type { UpkeepParts } from './parts.ts'
+import { Pins } from './pins.ts'
+import { Register } from './register.ts'
+import { Watches } from './watches.ts'
+
+/** The work that keeps a warehouse in order. */
+export interface Upkeep {
+  reservations: Reservations
+  cache: Cache
+  pins: Pins
+  watches: Watches
+  exportPackages(request: ExportRequest): Promise<ExportReport>
+  settingsChanged(): void
+}
+
+export function openUpkeep(parts: UpkeepParts): Upkeep {
+  const { core, warehouse, reservations } = parts
+  const register = new Register(warehouse)
+  const cache = new Cache(parts, register)
+  return {
+    reservations,
+    cache,
+    pins: new Pins(parts, register),
+    watches: new Watches(parts),
+    exportPackages: request => exportPackages(parts, request),
+    settingsChanged(): void {
+      cache.trimSoon()
+      core.tasks.detach(async () => void (await reservations.announce()))
+    },
+  }
+}
