@@ -4,6 +4,7 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
+import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
@@ -42,9 +43,20 @@ export function callerOf(core: Core, resident: Resident): Caller {
   return {
     agent: resident.name,
     owner: resident.owner,
-    level: levelOf(core, resident.owner),
+    level: serviceLevelOf(core, resident),
     bundle: resident.bundle,
   }
+}
+
+/**
+ * Every search hands each peer the owner's signature on all the built-in classes. A changed peer
+ * could send any of them back with orders of its own, so none that has been away acts as the owner.
+ */
+function serviceLevelOf(core: Core, resident: Resident): Level {
+  const level = levelOf(core, resident.owner)
+  if (level !== 'owner' || resident.hop + resident.inheritedHops === 0) return level
+  const { stationary } = signedLaunch.read(core.residents.launches.require(idOf(resident)))
+  return stationary ? 'member' : level
 }
 
 export function findMethod(

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { z } from 'zod'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
+import { station } from '../../../../node/core/management/birth.ts'
 import { policySchema } from '../../../../node/core/security/policy.ts'
 import { minute, second } from '../../../../node/limits.ts'
 import { warehouseService } from '../../../../node/services/warehouse/service.ts'
@@ -72,6 +73,34 @@ describe("an agent's level", () => {
     assert.equal(await callAt(guest, ['a', 'b'], 'vault', 'look'), 'guest')
     assert.equal(await callAt(a, ['guest', 'b'], 'vault', 'look'), 'owner')
     assert.equal(await callAt(b, ['guest', 'b'], 'vault', 'look'), 'owner')
+  })
+
+  it("is never owner for a built-in agent's child that has been away", async () => {
+    class Librarian extends RootAgent {
+      start() {
+        for (const route of [[], ['b', 'a']]) this.spawn('Caller', { route, call: ['vault', 'look'] })
+        this.spawn('Parent', {}, { at: 'b' })
+      }
+    }
+    class Parent extends RootAgent {
+      start() {
+        this.go('a', 'breed')
+      }
+
+      breed() {
+        this.spawn('Caller', { route: [], call: ['vault', 'look'] })
+      }
+    }
+    const { world, a } = await network('a', 'b')
+    provideVault(a)
+
+    const code = world.codeFor({ Librarian, Parent, Caller })
+    station(a.core, 'Librarian', { code, resources: [] })
+    await world.run(second)
+
+    assert.equal(await a.resultOf('Caller1.1@a'), 'owner')
+    assert.equal(await a.resultOf('Caller1.2@a'), 'member')
+    assert.equal(await a.resultOf('Caller1.3.1@a'), 'member')
   })
 
   it("follows the host's choice by name, which never reaches owner", async () => {
