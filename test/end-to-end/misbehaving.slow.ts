@@ -88,6 +88,7 @@ describe('a misbehaving member, at more length', () => {
     const { integrity } = readReceipt(tarballs[0].receipt)
     const samples: [string, object][] = [
       ['package-tarballs', { ...wanted, before: '2.0.0' }],
+      ['package-tarballs', { name: 'pad', before: '2.0.0' }],
       ['package-read', { ...wanted, integrity, offset: 0 }],
       ['operate', { name: 'events', input, mandate }],
       ['operate', { name: 'logs', input, mandate }],

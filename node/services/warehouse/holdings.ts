@@ -29,7 +29,7 @@ const listTarballs = defineCall({
     name: z.string(),
     /** Only this version. */
     version: z.string().optional(),
-    /** Only versions older than this. */
+    /** Otherwise only versions older than this. */
     before: z.string().refine(semver.valid).optional(),
   }),
   answer: z.object({
@@ -57,10 +57,12 @@ export interface Survey {
 export function serveHoldings(core: Core, warehouse: Warehouse): void {
   core.calls.serve(listTarballs, ({ name, version, before }) => {
     const tags = warehouse.tagsOf(name)
-    const versions = version === undefined ? warehouse.versions(name) : [{ name, version }]
+    const isOlder = (it: { version: string }): boolean => !before || semver.lt(it.version, before)
+    const versions =
+      version === undefined ? warehouse.versions(name).filter(isOlder) : [{ name, version }]
     const tarballs: Listed[] = []
     let pageBytes = 0
-    for (const held of versions.filter(it => !before || semver.lt(it.version, before))) {
+    for (const held of versions) {
       for (const component of warehouse.tarballs(held)) {
         const receipt = warehouse.receiptOf(component).signed
         const manifest = warehouse.manifestTextOf(component)
