@@ -184,7 +184,19 @@ export class Recovery {
     const { granted, position: newer } =
       (await calls.attempt(home.key, claim, { name, position })) ?? {}
     positions.hear(home.key, name, newer)
-    if (granted && isNewest()) tasks.run(() => this.thaw(residents.require(idOf(held)), granted))
+    if (granted && isNewest()) tasks.run(() => this.takeGrant(home.name, idOf(held), granted))
+  }
+
+  /** After a false grant the copy stays held, and the inquiry goes on. */
+  private takeGrant(home: string, id: AgentId, granted: Position): void {
+    const resident = this.core.residents.require(id)
+    try {
+      this.thaw(resident, granted)
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      const reason = `Refused a new epoch. ${error.message}`
+      this.core.audit.record({ kind: 'tampering', peer: home, agent: resident.name, reason })
+    }
   }
 
   /** The home's signed word that the agent goes on at a peer, under a new epoch. */

@@ -233,6 +233,21 @@ describe('a changed peer', () => {
     assert.equal(b.core.credits.statement(m.member.owner).spent.mail, 0.02)
   })
 
+  it('cannot thaw a held copy of its agent with a false grant', async () => {
+    const { world, b, m } = await network('b', 'm')
+    const agent = m.launch(Listener)
+    await m.order(agent, 'move', { peer: 'b' })
+    await world.run(second)
+    m.core.dock.grantEpoch = () => 0
+
+    b.core.recovery.hold(idOf(b.copyOf(agent)), b.now())
+    await world.run(second)
+
+    const [{ kind, peer, reason }] = b.core.audit.list()
+    assert.deepEqual([world.hostsOf(agent), kind, peer], [[], 'tampering', 'm'])
+    assert.match(reason, /has not granted it a new epoch/)
+  })
+
   it("cannot push an agent's launch out of its checkpoints", async () => {
     const { world, a, m, agent, id } = await hostedAtM()
 
