@@ -78,7 +78,8 @@ describe("an agent's level", () => {
   it("is never owner for a built-in agent's child that has been away", async () => {
     class Librarian extends RootAgent {
       start() {
-        for (const route of [[], ['b', 'a']]) this.spawn('Caller', { route, call: ['vault', 'look'] })
+        for (const route of [[], ['b', 'a']])
+          this.spawn('Caller', { route, call: ['vault', 'look'] })
         this.spawn('Parent', {}, { at: 'b' })
       }
     }
