@@ -6,7 +6,7 @@ import { second } from '../../../../node/limits.ts'
 import { Listener } from '../../../simulation/cast.ts'
 import { garbled, Laden, withFieldChanged } from './decoders-scene.ts'
 
-/** `FUZZ=20 npm test` tries twenty times as many. */
+/** `FUZZ=20` in the environment tries twenty times as many. */
 const effort = Number(process.env.FUZZ ?? 1)
 export const seedsUpTo = (count: number) =>
   Array.from({ length: count * effort }, (_, at) => at + 1)
