@@ -170,6 +170,23 @@ describe('a misbehaving member', () => {
     await assertUnharmed(name, 'b')
   })
 
+  it("cannot have a home's packages removed in the name of an agent that it holds", async () => {
+    await a.client.call('add', { paths: [lab.package('ward', { name: 'ward' })] })
+    const name = await puppetAfter(a, ['m'])
+    const { position, resident } = m.hold(name)
+    const librarian = await m.call('a', 'locate', { name: 'CLAgent@a', wanted: false })
+    const message = { performative: 'request', content: '{"remove":"ward"}', receivers: [] }
+
+    const answer = await m.call('a', 'deliver', {
+      to: { name: 'CLAgent@a', born: librarian.position.born },
+      sender: { name, born: resident.born, epoch: 0, owner: resident.owner, position },
+      letters: [{ seq: 1e6, sentAt: Date.now(), message }],
+    })
+
+    assert.equal(answer.through, 1e6)
+    assert.equal((await a.ask('CLAgent', { words: 'ward' })).length, 1)
+  })
+
   it('is named by `are audit`', async () => {
     await recordedAt(b, /is malformed/, () => m.send('b', { port: 'nonsense' }))
 

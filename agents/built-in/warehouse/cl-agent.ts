@@ -1,4 +1,5 @@
 import { type JobReport, type Message, RootAgent, type SummaryUpdate } from 'are-agents/agent'
+import { localNameOf } from '../../formats/names.ts'
 import { type Match, searchLimits } from '../../formats/search.ts'
 import { changeNotice } from './mission.ts'
 
@@ -81,11 +82,12 @@ export class CLAgent extends RootAgent<State> {
       return this.decline(message, 'not-understood', `${this.name} takes ${forms}.`)
     }
     // The host sees only this agent, whose level is the highest, so the check has to be here.
-    if (message.level !== 'owner')
+    // Any peer that has hosted one of the owner's agents can write in its name, but none as `User`.
+    if (message.level !== 'owner' || localNameOf(message.sender) !== 'User')
       return this.decline(
         message,
         'refuse',
-        `Only its owner may have ${this.name} change anything.`,
+        `Only its owner may have ${this.name} change anything, with \`are send\`. An agent uses the warehouse service.`,
       )
     if (paths === undefined) return inform({ removed: await this.remove(remove ?? '', version) })
     const job = await this.use('warehouse').add('stocked', paths, { replace: add === undefined })
