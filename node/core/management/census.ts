@@ -48,10 +48,13 @@ export function serveCensus(core: Core): void {
 export async function listAgents(core: Core): Promise<Listed[]> {
   const listed = new Map<string, Listed>()
   const away = new Map<PublicKey, string[]>()
-  for await (const resident of core.residents.all()) {
+  for await (const scanned of core.residents.all()) {
+    // It may have left since the scan began.
+    const resident = core.residents.get(idOf(scanned))
+    if (!resident || resident.ended) continue
     const { name } = resident
     const position = core.residents.positionOf(resident)
-    if (!resident.ended) listed.set(name, { name, position, standing: standingOf(core, resident) })
+    listed.set(name, { name, position, standing: standingOf(core, resident) })
   }
   for await (const { name } of core.dock.all()) {
     const position = listed.has(name) ? undefined : core.positions.get(name)

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 
+import { listAgents } from '../../../../node/core/management/census.ts'
 import { look } from '../../../../node/core/management/control.ts'
 import { hour, minute, second } from '../../../../node/limits.ts'
 import { Listener, numbers, Sprinter, Tourist } from '../../../simulation/cast.ts'
@@ -84,5 +85,19 @@ describe('an agent whose home is off', () => {
     )
     assert.deepEqual(a.core.dock.trails.verify(agent), [])
     assert.equal(c.copyOf(agent), undefined)
+  })
+
+  it('lists an agent at its new peer if it leaves while the list is being made', async () => {
+    const { world, a, b } = await network('a', 'b')
+    const agent = a.launch(Listener)
+    const scanned = a.copyOf(agent)!
+    a.core.residents.all = async function* () {
+      yield scanned
+    }
+    await a.order(agent, 'move', { peer: 'b' })
+
+    const [listed] = await world.awaiting(listAgents(a.core))
+
+    assert.deepEqual([listed.name, listed.position.peer], [agent, b.key])
   })
 })
