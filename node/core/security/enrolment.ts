@@ -23,14 +23,17 @@ export interface Applicant {
 export type Plan =
   { kind: 'resume'; roster: Roster } | { kind: 'found' } | { kind: 'join'; invitation: Invitation }
 
+export function requirePeerName(name: string): void {
+  if (peerNamePattern.test(name)) return
+  throw new AreError(
+    'invalid',
+    `${JSON.stringify(name)} cannot be a peer's name. Give --name up to 63 letters, digits, dots, hyphens or underscores, the first a letter or digit.`,
+  )
+}
+
 /** Decides which network this peer starts in, before any port is opened. */
 export function planEnrolment(applicant: Applicant, token: string | undefined): Plan {
-  if (!peerNamePattern.test(applicant.name)) {
-    throw new AreError(
-      'invalid',
-      `${JSON.stringify(applicant.name)} cannot be a peer's name. Give --name up to 63 letters, digits, dots, hyphens or underscores, the first a letter or digit.`,
-    )
-  }
+  requirePeerName(applicant.name)
   const invitation = token === undefined ? undefined : parse(token)
   const roster = Roster.load(applicant.store)
   const notice = roster && noticeOfExclusion(roster.ledger, roster.self.key)

@@ -18,8 +18,7 @@ export interface ApiServer {
 
 const loopbackFor: Record<string, string> = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' }
 
-/** Takes the port before the peer joins a network, so that a busy one does not use up the token. */
-export async function listenAt(address: string): Promise<ApiServer> {
+export function readApiAddress(address: string): { host: string; port: number } {
   const [, host, port] = /^(\[[\da-f:.]+\]|[^:[\]/]+):(\d{1,5})$/i.exec(address) ?? []
   if (host === undefined || Number(port) > 65_535) {
     throw new AreError(
@@ -27,23 +26,27 @@ export async function listenAt(address: string): Promise<ApiServer> {
       `${JSON.stringify(address)} is not HOST:PORT. Give --api one such as 127.0.0.1:7400.`,
     )
   }
+  return { host, port: Number(port) }
+}
+
+/** Takes the port before the peer joins a network, so that a busy one does not use up the token. */
+export async function listenAt(address: string): Promise<ApiServer> {
+  const { host, port } = readApiAddress(address)
   const app = Promise.withResolvers<Hono>()
   const fetch = async (request: Request): Promise<Response> => (await app.promise).fetch(request)
   // A program that embeds a peer keeps its own Request and Response.
   const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }))
-  await once(server.listen(Number(port), host.replace(/^\[|\]$/g, '')), 'listening').catch(
-    error => {
-      throw hasCode(error, 'EADDRINUSE')
-        ? new AreError(
-            'conflict',
-            `The API's address ${address} is in use. Choose another with --api, or port 0 for a free one.`,
-          )
-        : new AreError(
-            'invalid',
-            `The API cannot listen on ${address}: ${messageOf(error)}. Choose another with --api.`,
-          )
-    },
-  )
+  await once(server.listen(port, host.replace(/^\[|\]$/g, '')), 'listening').catch(error => {
+    throw hasCode(error, 'EADDRINUSE')
+      ? new AreError(
+          'conflict',
+          `The API's address ${address} is in use. Choose another with --api, or port 0 for a free one.`,
+        )
+      : new AreError(
+          'invalid',
+          `The API cannot listen on ${address}: ${messageOf(error)}. Choose another with --api.`,
+        )
+  })
   const bound = (server.address() as AddressInfo).port
   return {
     address: `${host}:${bound}`,

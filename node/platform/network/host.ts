@@ -73,13 +73,16 @@ export async function openHost(seed: Uint8Array, listen: string[]): Promise<Host
   }
 }
 
+export function requireListenAddress(address: string): void {
+  if (isTcpAddress(address)) return
+  throw new AreError(
+    'invalid',
+    `Cannot listen on ${JSON.stringify(address)}. Give a TCP multiaddr such as /ip4/0.0.0.0/tcp/4001, with a port from 0 (any free one) to 65535.`,
+  )
+}
+
 async function listenOn({ transportManager }: Components, address: string): Promise<string> {
-  if (!isTcpAddress(address)) {
-    throw new AreError(
-      'invalid',
-      `Cannot listen on ${JSON.stringify(address)}. Give a TCP multiaddr such as /ip4/0.0.0.0/tcp/4001, with a port from 0 (any free one) to 65535.`,
-    )
-  }
+  requireListenAddress(address)
   try {
     await transportManager.listen([multiaddr(address)])
   } catch (error) {

@@ -24,12 +24,15 @@ export function addUpCommand(program: Command, session: Session): void {
     .addOption(
       new Option('--log-level <level>').choices(['debug', 'info', 'warn', 'error']).default('info'),
     )
-    .action(async ({ logLevel, service: services, ...options }: UpOptions) => {
+    .action(async ({ logLevel, service: services, ...options }: UpOptions, command: Command) => {
       // Only this command pays for loading libp2p.
-      const [{ openPeer }, { peerLog }] = await Promise.all([
+      const [{ openPeer }, { peerLog }, { mistakeIn }] = await Promise.all([
         import('../../../peer.ts'),
         import('../peer-log.ts'),
+        import('../../../option-mistakes.ts'),
       ])
+      const mistake = mistakeIn(options)
+      if (mistake) command.error(`error: ${mistake}`)
       const log = peerLog(logLevel)
       const peer = await openPeer({ ...options, services, home: session.client.home.folder }, log)
       // A second Ctrl-C finds no listener, and ends the process at once. That loses nothing either.

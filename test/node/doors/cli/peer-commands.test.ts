@@ -52,6 +52,14 @@ describe('the commands for peers', () => {
     assert.equal((await a.client.call('status', {})).pid, a.ready.pid)
   })
 
+  it('a malformed name or address is wrong usage, and makes no home', async () => {
+    const c = lab.peer('c')
+    await c.refuses(2, /cannot be a peer's name/, 'up', ...onLoopback, '--name', 'my pc')
+    await c.refuses(2, /not HOST:PORT/, 'up', ...onLoopback, '--api', '7400')
+    await c.refuses(2, /Give a TCP multiaddr/, 'up', '--no-mdns', '--listen', '127.0.0.1:4001')
+    assert.ok(!existsSync(c.home))
+  })
+
   it('a used token admits no one else', async () => {
     const flags = ['--name', 'c', '--join', token, ...onLoopback]
     await lab.peer('c').refuses(1, /already been used/, 'up', ...flags)
