@@ -166,7 +166,11 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       }),
     )
 
-    mesh.reportTo(incident => core.audit.record(incident))
+    mesh.reportTo(incident => {
+      core.audit.record(incident)
+      if (incident.kind !== 'membership') return
+      core.tasks.detach(() => passPredecessors(core, mesh.heritage()))
+    })
     await passPredecessors(core, mesh.heritage())
     await core.start()
     await mesh.connect()

@@ -29,14 +29,19 @@ export async function finishRestore(core: Core): Promise<void> {
   const takenAt = marks.get('backup')
   if (takenAt === undefined) return
   const all = await residentsOf(core)
-  skipNumbers(core, all, Math.ceil(Math.max(clock.now() - takenAt, minute)))
+  const elapsedMs = Math.ceil(Math.max(clock.now() - takenAt, minute))
+  skipPeerNumbers(core, elapsedMs)
+  skipAgentNumbers(core, all, elapsedMs)
   for (const resident of all) {
     if (!resident.stationary && !resident.ended) recovery.hold(idOf(resident), takenAt)
   }
   marks.delete('backup')
 }
 
-/** Other peers remember the numbers of whoever had this peer's name, so it must start above them. */
+/**
+ * Other peers remember the numbers of whoever had this peer's name, so it must go on above them.
+ * It may hear of such a peer at any time, when two admins gave the name out apart.
+ */
 export async function passPredecessors(
   core: Core,
   { predecessors, networkAgeMs }: { predecessors: number; networkAgeMs: number },
@@ -44,7 +49,17 @@ export async function passPredecessors(
   const marks = new Table<number>(core.store, table)
   if (predecessors <= (marks.get('predecessors') ?? 0)) return
   // Each of them began with a margin for wrong clocks, which this one's must pass in turn.
-  skipNumbers(core, await residentsOf(core), Math.ceil(networkAgeMs) + predecessors * hour)
+  const totalMs = Math.ceil(networkAgeMs) + predecessors * hour
+  // Skipping the same time twice would put this peer beyond where its own successor starts.
+  const claimMissingMs = (mark: string): number => {
+    const passedMs = marks.get(mark) ?? 0
+    marks.put(mark, Math.max(totalMs, passedMs))
+    return Math.max(totalMs - passedMs, 0)
+  }
+  // This comes before any wait, since a running peer may hand out a number at any moment.
+  skipPeerNumbers(core, claimMissingMs('passed by peer'))
+  const all = await residentsOf(core)
+  skipAgentNumbers(core, all, claimMissingMs('passed by agents'))
   marks.put('predecessors', predecessors)
 }
 
@@ -55,15 +70,18 @@ async function residentsOf({ residents }: Core): Promise<Resident[]> {
 }
 
 /** Passes over every number that this peer's name could have used in that time. */
-function skipNumbers(core: Core, all: Resident[], elapsedMs: number): void {
-  const { members, residents, counters, outboxes } = core
-  const letters = elapsedMs * mostLettersPerMs
+function skipPeerNumbers({ members, counters, outboxes }: Core, elapsedMs: number): void {
   counters.skip(elapsedMs)
-  for (const desk of [hadOf, userOf]) outboxes.skipSeq(deskId(desk(members.self.name)), letters)
-  // A stationary agent cannot have moved on, but its receivers remember its later letters.
+  for (const desk of [hadOf, userOf]) {
+    outboxes.skipSeq(deskId(desk(members.self.name)), elapsedMs * mostLettersPerMs)
+  }
+}
+
+/** A stationary agent cannot have moved on, but its receivers remember its later letters. */
+function skipAgentNumbers({ residents, outboxes }: Core, all: Resident[], elapsedMs: number): void {
   for (const resident of all.filter(({ stationary }) => stationary)) {
-    const { counts } = resident
-    outboxes.skipSeq(idOf(resident), letters)
+    const { counts } = residents.require(idOf(resident))
+    outboxes.skipSeq(idOf(resident), elapsedMs * mostLettersPerMs)
     residents.patch(idOf(resident), {
       counts: { ...counts, children: counts.children + elapsedMs },
     })
