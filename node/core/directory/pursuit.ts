@@ -21,7 +21,7 @@ export class Pursuit {
   }
 
   async reach<T>(name: string, visit: Visit<T>): Promise<Reached<T>> {
-    if (!this.core.members.named(homeOf(name))) return { kind: 'unknown' }
+    if (!this.hasLead(name)) return { kind: 'unknown' }
     this.underWay.set(name, (this.underWay.get(name) ?? 0) + 1)
     try {
       return await this.follow(name, visit)
@@ -31,6 +31,14 @@ export class Pursuit {
       else this.underWay.delete(name)
       this.core.signals.raise(`pursued:${name}`)
     }
+  }
+
+  /** An agent outlives a home that has left the network, if it is at a peer that has not. */
+  private hasLead(name: string): boolean {
+    const { members, positions } = this.core
+    if (members.named(homeOf(name))) return true
+    const known = positions.get(name)
+    return known !== undefined && members.get(known.peer) !== undefined
   }
 
   private async follow<T>(name: string, visit: Visit<T>): Promise<Reached<T>> {

@@ -66,6 +66,10 @@ export function explainDeadEnd(core: Core, name: string, deadEnd: DeadEnd): AreE
     return new AreError('unreachable', message)
   }
   const peer = core.nameOf(deadEnd.position.peer)
+  if (!core.members.get(deadEnd.position.peer)) {
+    const message = `${name} was last at a peer that is no longer a member, ${peer}. \`are recover ${name}\` starts it again.`
+    return new AreError('unreachable', message)
+  }
   const message = core.calls.canReach(deadEnd.position.peer)
     ? `${name} is frozen at ${peer}, in the middle of a move or after a restore. \`are agents\` shows which.`
     : `${name} was last at ${peer}, which is not connected. Try again when it is back; if it is gone for good, run \`are recover ${name}\`.`

@@ -40,7 +40,7 @@ export async function dockedAs(core: Core, given: string): Promise<Docked> {
   if (!position?.ended) throw noSuchAgent(core, name)
   throw new AreError(
     'not-found',
-    `${name} ended too long ago, and its records have been collected.`,
+    `${name} has ended, and its records are gone: they were collected, or an earlier peer of that name had them.`,
   )
 }
 

@@ -85,7 +85,7 @@ async function obstaclesToLeaving({
     guests.length > 0 && {
       fact: `It holds agents of other peers: ${some(guests)}.`,
       remedy:
-        'Send them away with `are move AGENT PEER`, or all at once with `are down --evacuate`.',
+        'Send them away with `are move AGENT PEER` or `are down --evacuate`, or end them with `are kill AGENT`.',
     },
     away.length > 0 && {
       fact: `Its own agents are at other peers: ${some(away)}.`,

@@ -60,14 +60,19 @@ describe('membership, from the command line', () => {
     await a.kill()
   })
 
-  it('tells a revoked peer why, and records it', async () => {
+  it('tells a revoked peer why, records it, and stops its agents until the host ends them', async () => {
     const { token } = await b.client.call('invite', { admin: true })
     const c = await lab.peer('c').up('--name', 'c', '--join', token, ...onLoopback)
+    const stray = await b.launch(echo, { args: 'c' })
+    await b.finds(stray, 'c')
     await c.json('revoke', 'b')
     await eventually('b to log why', () => /b was revoked by c/.test(b.log))
     await b.refuses(1, /b was revoked by c/, 'status')
     const audit = await c.client.call('audit', {})
     assert.ok(audit.some(it => it.kind === 'membership' && it.reason === 'b was revoked by c.'))
+    assert.match((await c.are('agents')).stdout, /@b\t.*its owner is no longer a member/)
+    await c.json('kill', stray)
+    assert.ok(!(await c.residents()).includes(stray))
     assert.deepEqual([...a.errors, ...b.errors, ...c.errors], [])
   })
 })
