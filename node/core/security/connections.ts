@@ -214,9 +214,12 @@ export class Connections {
   }
 
   private spread({ deeds, cards }: Change): void {
-    const { store, roster } = this.parts
-    for (const page of roster.newsOf(deeds, cards))
-      store.whenDurable(() => this.links.publish(page))
+    const { store, roster, log } = this.parts
+    // The store's other waiters must be told too, so a failure here may only reject a promise.
+    const publish = (page: Uint8Array): void => {
+      this.links.publish(page).catch(err => log.error({ err }, 'failed to publish news'))
+    }
+    for (const page of roster.newsOf(deeds, cards)) store.whenDurable(() => publish(page))
   }
 
   private renewCard(): void {

@@ -64,9 +64,8 @@ export class Links implements Network {
   }
 
   /** Tells all members, by gossip. */
-  publish(news: Uint8Array): void {
-    if (!this.watcher || this.stopped) return
-    this.gossip.publish(news).catch(err => this.parts.log.error({ err }, 'failed to publish news'))
+  async publish(news: Uint8Array): Promise<void> {
+    if (this.watcher && !this.stopped) await this.gossip.publish(news)
   }
 
   /** Nothing more is taken from that peer, and it gets nothing but the refusal. */

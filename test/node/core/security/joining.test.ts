@@ -1,9 +1,17 @@
 import assert from 'node:assert/strict'
+import fc from 'fast-check'
+import { claimPeer } from '../../../../crypto/certificate.ts'
 import { readToken, writeToken } from '../../../../crypto/invitation.ts'
 import { newSeed, peerSigner } from '../../../../crypto/keys.ts'
+import { pack, unpack } from '../../../../crypto/packing.ts'
+import { cards } from '../../../../node/core/security/card.ts'
+import { Invitations, joinRequestSchema } from '../../../../node/core/security/invitations.ts'
 import { peerIdOf } from '../../../../node/core/security/mesh.ts'
+import { Office } from '../../../../node/core/security/office.ts'
 import { Roster } from '../../../../node/core/security/roster.ts'
 import { day } from '../../../../node/limits.ts'
+import { systemClock } from '../../../../node/platform/clock.ts'
+import { mutationsOf, readOrRefuse, seeded } from '../../../crypto/mutations.ts'
 import { until, useScene } from './scene.ts'
 
 const refusal = (code: string, message: RegExp) => ({ name: 'AreError', code, message })
@@ -68,6 +76,34 @@ describe('joining a network', () => {
     await assert.rejects(b.start({ join, name: 'LAB' }), refusal('forbidden', /name lab is taken/))
     await b.start({ join })
     assert.deepEqual(b.connected(), ['lab'])
+  })
+
+  it('refuses a mutated request clearly, and keeps the token good', async () => {
+    const { a } = await network('a')
+    const token = await a.token()
+    const b = peer('b')
+    const roster = Roster.load(a.store!)!
+    const office = new Office({ roster, signer: peerSigner(a.seed), clock: systemClock })
+    const invitations = new Invitations(a.store!, systemClock, roster, office)
+    const card = { addresses: [], release: '1.0.0', mdns: false, serial: 1 }
+    const request = pack({
+      secret: readToken(token).secret,
+      name: 'b',
+      claim: claimPeer(b.owner, a.key, b.key),
+      card: cards.sign(peerSigner(b.seed), card),
+    })
+    const holds = fc.property(mutationsOf(request), bytes => {
+      const asked = readOrRefuse(() => unpack(bytes, joinRequestSchema, 'The request to join'))
+      // Only the name is not signed, so another name is a request in its own right.
+      if (!asked || Buffer.compare(pack({ ...asked, name: 'b' }), request) === 0) return
+      assert.equal(
+        readOrRefuse(() => invitations.redeem(b.key, asked)),
+        undefined,
+      )
+    })
+    fc.assert(holds, { ...seeded, numRuns: 1000 })
+    await b.start({ join: token })
+    assert.deepEqual(a.connected(), ['b'])
   })
 
   it('says when the inviter is off', async () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { pack } from '../../../../crypto/packing.ts'
+import { cards } from '../../../../node/core/security/card.ts'
 import { readNews, writeNews } from '../../../../node/core/security/news.ts'
 import { networkLimits } from '../../../../node/limits.ts'
 import { mutationsOf, readOrRefuse, seeded } from '../../../crypto/mutations.ts'
@@ -46,4 +47,21 @@ describe('news of members', () => {
       fc.assert(holds, { ...seeded, numRuns: 1000 })
     })
   }
+
+  it('gives only TCP addresses, or a clear refusal, when a member signs a mutated card', () => {
+    const addresses = ['/ip4/127.0.0.1/tcp/4001', '/ip6/::1/tcp/4001']
+    const signed = cards.sign(signerOf('a'), { addresses, release: '1.0.0', mdns: true, serial: 1 })
+    let opened = 0
+    const holds = fc.property(mutationsOf(signed.bytes), bytes => {
+      const signature = signerOf('a').sign(
+        Buffer.concat([Buffer.from('are:address card\0'), bytes]),
+      )
+      const card = readOrRefuse(() => cards.open({ ...signed, bytes, signature }))
+      if (card) opened++
+      for (const address of card?.addresses ?? [])
+        assert.match(address, /^\/ip[46]\/.+\/tcp\/\d+$/i)
+    })
+    fc.assert(holds, { ...seeded, numRuns: 1000 })
+    assert.ok(opened > 0)
+  })
 })
