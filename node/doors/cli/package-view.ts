@@ -38,7 +38,10 @@ export function showProfile(profile: OutputOf<'info'>): void {
     const why = reason === 'reserved' ? 'the name is reserved for others' : 'it has been replaced'
     flag('hidden', `${version} added by ${addedBy} and held by ${peers.join(', ')}: ${why}.`)
   }
-  if (profile.absent.length > 0) flag('not reachable', profile.absent.join(', '))
+  for (const peer of profile.absent) {
+    const versions = profile.heldAway.filter(held => held.peer === peer).map(held => held.version)
+    flag('not reachable', versions.length > 0 ? `${peer}, which had ${versions.join(', ')}` : peer)
+  }
   if (profile.problem) flag('warning:', profile.problem)
 }
 

@@ -3,7 +3,6 @@ import { z } from 'zod'
 import { searchLimits } from '../../../agents/formats/search.ts'
 import type { PackageInfo, PackageVersion } from '../../../agents/sdk/warehouse.ts'
 import { defineMethod, type HostService } from '../../core/management/services.ts'
-import { AreError } from '../../errors.ts'
 import { idOf } from './component.ts'
 import type { Exchange } from './exchange.ts'
 import { warehouseLimits } from './limits.ts'
@@ -99,9 +98,10 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
         const { info, from } = await exchange.withPackage(
           { name, range, signal },
           async (file, copy) => {
-            await verifyTarball(file, copy)
-            const [skipped] = (await warehouse.add([file], { signal })).skipped
-            if (skipped) throw new AreError('conflict', skipped.reason)
+            const contents = await verifyTarball(file, copy)
+            // Under its own receipt, so that it still says who added it.
+            const arrival = { contents, receipt: copy, addedBy: copy.addedBy }
+            await warehouse.adopt(file, arrival, { added: true })
           },
         )
         return { ...infoOf(info), from }

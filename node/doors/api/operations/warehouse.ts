@@ -7,6 +7,7 @@ import type {
   Taken,
 } from '../../../services/warehouse/adding.ts'
 import { idOf, keepingOf } from '../../../services/warehouse/component.ts'
+import { groupBy } from '../../../services/warehouse/network-view.ts'
 import { profileOf } from '../../../services/warehouse/profile.ts'
 import { infoOf } from '../../../services/warehouse/service.ts'
 import { unpackVerified } from '../../../services/warehouse/unpack.ts'
@@ -36,14 +37,41 @@ export const add = operation({
 })
 
 /** What was added, but will not reach others as its adder may expect. */
-function warningsAbout(taken: Taken[], { core, exchange }: PeerParts): string[] {
+function warningsAbout(taken: Taken[], { core, exchange, library }: PeerParts): string[] {
   const here = core.members.self.name
-  return taken
-    .filter(({ name }) => !exchange.isAllowed(name, here))
-    .map(
-      it =>
-        `${idOf(it)} is offered to no one: its name is reserved for other peers. \`are reserve\` shows by whom.`,
+  const holdersOf = library.lookUp()
+  return taken.flatMap(own => {
+    if (!exchange.isAllowed(own.name, here))
+      return `${idOf(own)} is offered to no one: its name is reserved. \`are reserve\` shows for whom.`
+    const rivals = holdersOf(own.name)
+      .filter(held => held.version === own.version && held.filesHash !== own.filesHash)
+      .filter(({ addedBy }) => addedBy !== here)
+      .map(({ peer }) => peer)
+    if (rivals.length === 0) return []
+    return `${idOf(own)} has different files at ${rivals.join(', ')}, so peers will use neither. Give one a new version, or remove it.`
+  })
+}
+
+/** What the members that are off held under a name, when they were last heard from. */
+function heldAway(name: string, { core, library }: PeerParts): { peer: string; version: string }[] {
+  const isAway = (peer: string): boolean => {
+    const member = core.members.named(peer)
+    return member !== undefined && !core.calls.canReach(member.key)
+  }
+  const holders = library.lookUp()(name)
+  return holders.filter(({ peer }) => isAway(peer)).map(({ peer, version }) => ({ peer, version }))
+}
+
+/** Adds to a `not-found` which absent peer would have had the package. */
+function hintingAtAbsent<T>(name: string, parts: PeerParts, work: Promise<T>): Promise<T> {
+  return work.catch(error => {
+    const isMiss = error instanceof AreError && error.code === 'not-found'
+    const away = isMiss ? groupBy(heldAway(name, parts), ({ peer }) => peer) : []
+    const hints = [...away].map(
+      ([peer, held]) => `${peer} had ${held.map(it => it.version).join(', ')} when last connected.`,
     )
+    throw hints.length > 0 ? new AreError('not-found', [error.message, ...hints].join(' ')) : error
+  })
 }
 
 export const list = operation({
@@ -60,10 +88,15 @@ export const list = operation({
 
 export const info = operation({
   input: z.object({ name: z.string(), range: z.string().optional(), from: z.string().optional() }),
-  run: async (wanted, { exchange, upkeep, signal }) => ({
-    ...(await profileOf(exchange, { ...wanted, signal })),
-    reserved: upkeep.reservations.on(wanted.name),
-  }),
+  async run(wanted, context) {
+    const { exchange, upkeep, signal } = context
+    const { name } = wanted
+    return {
+      ...(await hintingAtAbsent(name, context, profileOf(exchange, { ...wanted, signal }))),
+      reserved: upkeep.reservations.on(name),
+      heldAway: heldAway(name, context),
+    }
+  },
 })
 
 export const remove = operation({
@@ -97,11 +130,12 @@ export const get = operation({
     from: z.string().optional(),
     out: absolutePath,
   }),
-  async run({ out, ...wanted }, { exchange, signal }) {
-    const { info, from, addedBy } = await exchange.withPackage(
-      { ...wanted, signal },
-      (file, copy) => unpackVerified(file, copy, out),
+  async run({ out, ...wanted }, context) {
+    const { exchange, signal } = context
+    const unpacking = exchange.withPackage({ ...wanted, signal }, (file, copy) =>
+      unpackVerified(file, copy, out),
     )
+    const { info, from, addedBy } = await hintingAtAbsent(wanted.name, context, unpacking)
     return { name: info.name, version: info.version, from, addedBy }
   },
 })

@@ -139,6 +139,6 @@ describe('the commands for the warehouse', () => {
     assert.equal(from, 'b')
     assert.match(refusal, /owner/)
     const { results } = await a.client.call('search', { words: 'wanted' })
-    assert.deepEqual(results[0]!.peers, ['a', 'b'])
+    assert.deepEqual([results[0]!.peers, results[0]!.addedBy], [['a', 'b'], ['b']])
   })
 })

@@ -31,6 +31,14 @@ describe('the warehouses of a network', () => {
     assert.equal(connect.mock.callCount(), 0)
   })
 
+  it('say which absent peer had what cannot be got', async () => {
+    await team.add('b', { name: 'away' })
+    await eventually('a to hear of it', () => team.peers.a.library.lookUp()('away').length > 0)
+    await team.down('b')
+    await assert.rejects(team.get('a', 'away'), /b had 1\.0\.0 when last connected/)
+    await team.up('b')
+  })
+
   it('tell of versions, adders, holders and the README', async () => {
     await team.add('a', { name: '@s/kit', scripts: { postinstall: 'x' } }, { text: '# Old' })
     await team.add('b', { name: '@s/kit', version: '2.0.0' }, { text: '# New' })
@@ -124,6 +132,16 @@ describe('the warehouses of a network', () => {
       assert.deepEqual(await team.held('c'), ['app@1.0.0 added'])
     })
 
+    it('are pointed out to whoever adds one side', async () => {
+      const paths = [team.tarball('third.tgz', { name: 'twin' })]
+      await eventually(
+        'c to hear of both',
+        () => team.peers.c.library.lookUp()('twin').length === 2,
+      )
+      const { warnings } = await team.at('c', 'add', { paths })
+      assert.match(warnings[0], /twin@1\.0\.0 has different files at a, b/)
+    })
+
     it('are shown side by side', async () => {
       const { versions, readme } = await team.at('c', 'info', { name: 'twin' })
       assert.deepEqual(
@@ -174,6 +192,11 @@ describe('the warehouses of a network', () => {
       const { integrity } = await team.peers.c.exchange.obtain('lodash', '99.0.0')
       assert.deepEqual((await team.at('a', 'reserve', { name: 'lodash' })).later, [])
       assert.deepEqual(await everywhere(), ['4.17.21', '4.17.21', '4.17.21'])
+      const { results } = await team.at('c', 'search', { words: 'lodash' })
+      assert.deepEqual(
+        results.map(it => [it.version, it.otherVersions]),
+        [['4.17.21', []]],
+      )
       await assert.rejects(
         team.peers.c.exchange.obtain('lodash', '99.0.0', { integrity }),
         /reserved, which hides 99\.0\.0 added by b/,

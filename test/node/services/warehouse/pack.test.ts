@@ -3,6 +3,7 @@ import { execSync } from 'node:child_process'
 import { chmodSync, existsSync, linkSync, readFileSync, symlinkSync, utimesSync } from 'node:fs'
 import { readArchive } from '../../../../node/services/warehouse/archive.ts'
 import { packFolder } from '../../../../node/services/warehouse/pack.ts'
+import { unpackVerified } from '../../../../node/services/warehouse/unpack.ts'
 import { Scene } from './scene.ts'
 
 describe('packing a folder', () => {
@@ -32,6 +33,18 @@ describe('packing a folder', () => {
     assert.deepEqual(await packed(one), ['@b.js', long, 'package.json'])
     await packed(two)
     assert.deepEqual(readFileSync(`${one}.tgz`), readFileSync(`${two}.tgz`))
+  })
+
+  it('keeps every byte of files of any size', async () => {
+    const sizes = [0, 1, 511, 512, 513, 2 ** 18, 2 ** 18 + 1, 2 ** 19, ...Array(40).keys()]
+    const files = sizes.map((size, at) => [`${at}.txt`, String(at).repeat(size).slice(0, size)])
+    await scene.warehouse.add([
+      scene.folder('node_modules/a', { name: 'a' }, Object.fromEntries(files)),
+    ])
+    const [held] = scene.warehouse.list()
+    await unpackVerified(scene.warehouse.tarballPath(held), held, scene.path('out'))
+    for (const [name, text] of files)
+      assert.equal(readFileSync(scene.path(`out/${name}`), 'utf8'), text)
   })
 
   it('takes from a source folder what npm pack takes', async () => {

@@ -26,7 +26,7 @@ describe('a watched folder', () => {
   const becomes = (name, text) => eventually(text, async () => (await readme(name)) === text)
   const problems = async () => (await team.at('a', 'watches'))[0].problems
 
-  /** By the time that a second new package is in, the watch has looked at least twice more. */
+  /** A new package takes two looks to settle. */
   async function someLooks() {
     for (const name of ['tick', 'tock']) {
       const text = String(Math.random())
