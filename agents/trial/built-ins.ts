@@ -1,10 +1,13 @@
 // Node's built-in modules. Each can be imported; what no library stands in for throws when used.
 import { nodeCrypto } from './crypto.ts'
+import { fileURLToPath, fs, fsPromises } from './files.ts'
 import { ask, unavailable } from './host.ts'
 import { console, process } from './process.ts'
 import { timers } from './timers.ts'
+import { zlib } from './zlib.ts'
 
 type Members = Record<string, unknown>
+type Callable = (...args: unknown[]) => unknown
 
 export interface Modules {
   requireFrom(path: string): (specifier: string) => unknown
@@ -24,7 +27,8 @@ export function builtIn(name: string, modules: Modules): unknown {
   if (name === 'stream/promises') return partOf('stream', 'promises')
   if (name === 'util/types') return partOf('util', 'types')
 
-  const members = Object.assign(modules.library(name), additions(name, modules))
+  const constants = ask<Members>('constantsOf', name)
+  const members = Object.assign(modules.library(name), constants, additions(name, modules))
   for (const member of ask<string[]>('membersOf', name)) {
     if (!(member in members)) members[member] = placeholder(`node:${name}'s ${member}`)
   }
@@ -39,6 +43,12 @@ function additions(name: string, modules: Modules): object {
       return fromGlobals('atob', 'btoa')
     case 'crypto':
       return nodeCrypto
+    case 'diagnostics_channel':
+      return { channel: quietChannel, tracingChannel: quietChannel, hasSubscribers: () => false }
+    case 'fs':
+      return { ...fs, promises: modules.requireFrom('node:')('fs/promises') }
+    case 'fs/promises':
+      return fsPromises
     case 'module':
       return { createRequire: (url: unknown) => modules.requireFrom(fileURLToPath(url)) }
     case 'os':
@@ -59,13 +69,18 @@ function additions(name: string, modules: Modules): object {
       return { ...fromGlobals('URL', 'URLSearchParams'), fileURLToPath }
     case 'util':
       return fromGlobals('TextEncoder', 'TextDecoder')
+    case 'zlib':
+      return zlib()
     default:
       return {}
   }
 }
 
-function fileURLToPath(url: unknown): string {
-  return decodeURIComponent(`${url}`.replace(/^file:\/\//, ''))
+/** No one listens in a trial. */
+function quietChannel(): object {
+  const trace = (work: Callable, _context: unknown, self: unknown, ...args: unknown[]): unknown =>
+    work.apply(self, args)
+  return { hasSubscribers: false, publish: () => {}, traceSync: trace, tracePromise: trace }
 }
 
 /** Can be extended, wrapped and taken apart as a package loads, but not called. */

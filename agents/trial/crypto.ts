@@ -1,21 +1,6 @@
 // The part of node:crypto that needs no keys: hashes and random values.
+import { type Bytes, buffers, bytesOf } from './bytes.ts'
 import { ask } from './host.ts'
-
-interface Bytes extends Uint8Array {
-  toString(encoding?: string): string
-}
-
-declare const Buffer: {
-  from(data: unknown, encodingOrOffset?: unknown, length?: number): Bytes
-  alloc(size: number): Bytes
-  concat(parts: Bytes[]): Bytes
-}
-
-function bytesOf(data: unknown, encoding?: string): Bytes {
-  if (typeof data === 'string') return Buffer.from(data, encoding)
-  if (ArrayBuffer.isView(data)) return Buffer.from(data.buffer, data.byteOffset, data.byteLength)
-  throw new TypeError('The data must be a string or bytes.')
-}
 
 class Hash {
   private readonly parts: Bytes[] = []
@@ -29,15 +14,15 @@ class Hash {
   }
 
   update(data: unknown, encoding?: string): this {
-    this.parts.push(Buffer.from(bytesOf(data, encoding)))
+    this.parts.push(buffers().from(bytesOf(data, encoding)))
     return this
   }
 
   digest(encoding?: string): Bytes | string {
-    const data = Buffer.concat(this.parts).toString('base64')
+    const data = buffers().concat(this.parts).toString('base64')
     const key = this.key ? [this.key.toString('base64')] : []
     const text = ask<string>('digest', this.algorithm, data, encoding ?? 'hex', ...key)
-    return encoding ? text : Buffer.from(text, 'hex')
+    return encoding ? text : buffers().from(text, 'hex')
   }
 }
 
@@ -60,6 +45,6 @@ export const nodeCrypto = {
   webcrypto,
   createHash: (algorithm: string): Hash => new Hash(algorithm),
   createHmac: (algorithm: string, key: unknown): Hash => new Hash(algorithm, bytesOf(key)),
-  randomBytes: (size: number): Bytes => getRandomValues(Buffer.alloc(size)),
+  randomBytes: (size: number): Bytes => getRandomValues(buffers().alloc(size)),
   randomFillSync: getRandomValues,
 }

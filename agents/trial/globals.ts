@@ -8,12 +8,12 @@ import { timers } from './timers.ts'
 const absent = ['fetch', 'WebAssembly', 'Blob', 'Event', 'EventTarget', 'ReadableStream']
 
 export function installGlobals(): void {
+  computeLikeNode()
   Object.assign(globalThis, timers, { global: globalThis, process, console, crypto: webcrypto })
   Object.assign(globalThis, Object.fromEntries(absent.map(name => [name, placeholder(name)])))
   lazily('Buffer', 'node:buffer')
   lazily('AbortController', 'node:abort-controller')
   lazily('AbortSignal', 'node:abort-controller')
-  computeLikeNode()
 }
 
 /** Most packages never ask, and whatever is loaded has to be copied before each call. */

@@ -1,5 +1,6 @@
 // Where QuickJS lacks something or would give another value than Node, Node does the computing.
 import { ask, host } from './host.ts'
+import { languageObjects } from './language-objects.ts'
 
 /** Their last digit depends on the engine's C library. */
 const inexact =
@@ -17,6 +18,8 @@ const intlMethods = {
 }
 
 export function computeLikeNode(): void {
+  dropWhatNodeLacks()
+  completeCallSites()
   for (const name of inexact.split(' ')) {
     define(Math, name, (x: number, y: number) => host.math(name, +x, +y))
   }
@@ -32,6 +35,30 @@ export function computeLikeNode(): void {
 
 function define(target: object, name: string, value: unknown): void {
   Object.defineProperty(target, name, { value, writable: true, configurable: true })
+}
+
+/** QuickJS may be ahead of this Node, where a package that needs the news would fail. */
+function dropWhatNodeLacks(): void {
+  for (const [index, object] of languageObjects().entries()) {
+    const known = new Set(ask<string[]>('namesIn', index))
+    for (const name of Object.getOwnPropertyNames(object)) {
+      if (!known.has(name)) Reflect.deleteProperty(object, name)
+    }
+  }
+}
+
+/** Packages that warn of deprecations read V8's stack frames as they load. */
+function completeCallSites(): void {
+  Reflect.set(Error, 'prepareStackTrace', (_: Error, sites: object[]) => sites)
+  const [site] = new Error().stack as unknown as object[]
+  Reflect.set(Error, 'prepareStackTrace', undefined)
+  const prototype = Object.getPrototypeOf(site)
+  for (const name of 'isEval isToplevel isConstructor isAsync'.split(' ')) {
+    define(prototype, name, () => false)
+  }
+  for (const name of 'getEvalOrigin getThis getTypeName getMethodName'.split(' ')) {
+    define(prototype, name, () => undefined)
+  }
 }
 
 /** Spells what JSON would lose. */

@@ -25,6 +25,8 @@ function spell(value: unknown, maxChars: number): string {
 const trial = {
   load,
   hold,
+  ownField: (exports: object, name: string): unknown =>
+    Object.hasOwn(Object(exports), name) ? Reflect.get(Object(exports), name) : undefined,
   fireNextTimer: (): string => (fireNextTimer() ? 'fired' : ''),
 
   adopt(namespace: object): void {

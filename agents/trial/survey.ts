@@ -5,12 +5,25 @@ export interface Found {
   keys: string[]
   /** The same for every name of one function. Absent for other values. */
   functionId?: number
+  /** The same for names whose calls do the same. Absent for what cannot be called. */
+  callId?: number
+  /** Tells a function from others of that name in another sandbox. */
+  sketch?: string
 }
 
 export interface Survey {
   found: Found[]
   /** False if a limit cut the search short. */
   complete: boolean
+}
+
+interface Known {
+  functionId: number
+  sketch: string
+  isClass: boolean
+  /** Then it may do something else for each object that has it. */
+  usesThis: boolean
+  callIds: Map<unknown, number>
 }
 
 interface Place {
@@ -24,6 +37,7 @@ const mostFound = 5000
 /** An object with more fields than this, and no function among them, is a table of data. */
 const dataFields = 100
 
+const sourceOf = Function.prototype.toString
 const plumbing = /^(?:__|(?:prototype|constructor|caller|arguments|super_)$)/
 const languagePrototypes = new Set<unknown>([
   Object.prototype,
@@ -36,20 +50,23 @@ const languagePrototypes = new Set<unknown>([
 
 export function survey(namespace: object): Survey {
   const found: Found[] = []
-  const functionIds = new Map<unknown, number>()
+  const functions = new Map<unknown, Known>()
   const entered = new Set<unknown>()
   // Breadth first, so that a function gets its shortest name. Named exports go before `default`.
   const places: Place[] = [{ keys: [], value: namespace }]
   for (const { keys: above, value: holder } of places) {
-    for (const [key, value, isInherited] of membersOf(holder as object)) {
+    for (const [key, value] of membersOf(holder as object)) {
       if (found.length >= mostFound) return { found, complete: false }
       const keys = [...above, key]
       const depth = keys.length - Number(keys[0] === 'default')
       if (typeof value === 'function') {
-        // An inherited method does something else for each object that has it.
-        const functionId = (isInherited ? undefined : functionIds.get(value)) ?? found.length
-        if (!isInherited) functionIds.set(value, functionId)
-        found.push({ keys, functionId })
+        const known = functions.get(value) ?? study(value, found.length)
+        functions.set(value, known)
+        const { functionId, sketch, isClass, usesThis, callIds } = known
+        const self = usesThis && keys.length > 1 ? holder : undefined
+        const callId = callIds.get(self) ?? found.length
+        callIds.set(self, callId)
+        found.push({ keys, functionId, sketch, ...(!isClass && { callId }) })
       } else if (depth <= 1) found.push({ keys })
       if (depth < deepest && mayHoldFunctions(value) && !entered.has(value)) {
         entered.add(value)
@@ -58,6 +75,18 @@ export function survey(namespace: object): Survey {
     }
   }
   return { found, complete: true }
+}
+
+function study(value: object, functionId: number): Known {
+  const source: string = sourceOf.call(value)
+  const name = read(value, 'name')
+  return {
+    functionId,
+    sketch: `${source.length} ${typeof name === 'string' ? name.slice(0, 80) : ''}`,
+    isClass: /^class\b(?!\s*\()/.test(source.slice(0, 20)),
+    usesThis: source.includes('this') || source.includes('[native code]'),
+    callIds: new Map(),
+  }
 }
 
 function mayHoldFunctions(value: unknown): boolean {
@@ -70,8 +99,8 @@ function mayHoldFunctions(value: unknown): boolean {
   return keys.length <= dataFields || keys.some(isFunction)
 }
 
-function membersOf(holder: object): [key: string, value: unknown, isInherited: boolean][] {
-  const members = new Map<string, [string, unknown, boolean]>()
+function membersOf(holder: object): [key: string, value: unknown][] {
+  const members = new Map<string, unknown>()
   const isFunction = typeof holder === 'function'
   for (let at = holder; at && !languagePrototypes.has(at); at = Object.getPrototypeOf(at)) {
     for (const key of Object.getOwnPropertyNames(at)) {
@@ -81,10 +110,10 @@ function membersOf(holder: object): [key: string, value: unknown, isInherited: b
       const value = isInherited ? Object.getOwnPropertyDescriptor(at, key)?.value : read(at, key)
       const isOfEveryFunction = isFunction && (key === 'name' || key === 'length')
       if ((isInherited || isOfEveryFunction) && typeof value !== 'function') continue
-      members.set(key, [key, value, isInherited])
+      members.set(key, value)
     }
   }
-  return [...members.values()].sort(([a], [b]) => Number(a === 'default') - Number(b === 'default'))
+  return [...members].sort(([a], [b]) => Number(a === 'default') - Number(b === 'default'))
 }
 
 function read(holder: object, key: string): unknown {

@@ -6,6 +6,7 @@ export const trialLimits = {
   reportRows: 500,
   reportChars: 128 * KiB,
   hitsPerPackage: 100,
+  reasonChars: 300,
   /** An owner who is out of credits for longer is refused. */
   creditWaitMs: 5 * second,
 
@@ -26,8 +27,10 @@ export const trialLimits = {
   /** Of one question to the host, such as data to hash. */
   questionChars: MiB,
 
-  /** Of the scripts and JSON files in one package. */
+  /** Of the code and data in one package. */
   codeBytes: 64 * MiB,
+  /** Modules beside the main one. */
+  subpaths: 32,
   dependencies: 1000,
   /** For all that one package needs from other peers. */
   fetchMs: 20 * second,

@@ -1,7 +1,10 @@
-// The host's side of agents/trial/like-node.ts and crypto.ts. None of these reads or changes anything.
+// The host's side of the stand-ins in agents/trial. None of these reads or changes anything.
 import { createHash, createHmac } from 'node:crypto'
+import zlib from 'node:zlib'
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
+import { languageObjects } from '../../../../agents/trial/language-objects.ts'
+import { trialLimits } from '../limits.ts'
 
 type Methods = Record<string, (...args: unknown[]) => unknown>
 
@@ -32,6 +35,12 @@ const digestCall = z.tuple([
   z.string().optional(),
 ])
 
+const zlibCall = z.tuple([
+  z.enum(['deflate', 'deflateRaw', 'gzip', 'inflate', 'inflateRaw', 'gunzip', 'unzip']),
+  z.string(),
+  z.object({ level: z.int(), memLevel: z.int(), strategy: z.int(), windowBits: z.int() }).partial(),
+])
+
 /** Making one takes far longer than using it. */
 const formatters = new LRUCache<string, Methods>({
   max: 64,
@@ -47,6 +56,8 @@ export const computations: Methods = {
     versions: { node: process.versions.node, v8: process.versions.v8 },
     release: { name: 'node' },
   }),
+
+  namesIn: index => Object.getOwnPropertyNames(languageObjects()[Number(index)] ?? {}),
 
   parseDate: text => Date.parse(String(text)),
 
@@ -65,6 +76,12 @@ export const computations: Methods = {
     if (method !== 'segment') return result
     // Each segment holds the whole input, which would make the answer quadratic.
     return Array.from(result as Intl.Segments, ({ input: _, ...segment }) => segment)
+  },
+
+  zlib(...call) {
+    const [method, data, settings] = zlibCall.parse(call)
+    const options = { ...settings, maxOutputLength: trialLimits.questionChars }
+    return zlib[`${method}Sync`](Buffer.from(data, 'base64'), options).toString('base64')
   },
 
   digest(...call) {

@@ -1,31 +1,38 @@
-// A loaded package on disk: the blocks of its memory that differ from the blank state.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs'
+// A loaded module, as the blocks of its sandbox's memory that differ from the blank state.
+import { closeSync, fstatSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs'
 import { deserialize, serialize } from 'node:v8'
 import type { Snapshot } from 'quickjs-wasi'
 import type { Export } from './exports.ts'
 
-export interface Image {
-  state: Snapshot
-  exports: Export[]
-  /** False if the package has more exports than are listed. */
-  complete: boolean
-}
-
-interface Stored extends Omit<Image, 'state'> {
+export interface Difference {
   memoryBytes: number
   runs: [offset: number, bytes: Uint8Array][]
+}
+
+export interface Image extends Difference {
+  /** What follows the package's name in an import, such as `sync`. Empty for the main module. */
+  subpath: string
+  /** Within the package. */
+  file: string
+  exports: Export[]
+}
+
+export interface LoadedPackage {
+  /** The main module comes first. */
+  images: Image[]
+  /** False if a limit has left out some exports. */
+  complete: boolean
 }
 
 const blockBytes = 4096
 const zeros = new Uint8Array(blockBytes)
 
-/** Reused, since a search reads thousands of images and needs one at a time. */
+/** Reused, since a search goes through thousands of images and needs one at a time. */
 let workspace = new Uint8Array(0)
+let fileBuffer = Buffer.alloc(0)
 
-/** Returns its size. */
-export function writeImage(file: string, { state, ...rest }: Image, blank: Snapshot): number {
-  const { memory, stackPointer } = state
-  const runs: Stored['runs'] = []
+export function differenceOf({ memory, stackPointer }: Snapshot, blank: Snapshot): Difference {
+  const runs: Difference['runs'] = []
   let start: number | undefined
   for (let at = stackPointer; at <= memory.length; at += blockBytes) {
     const before = at < blank.memory.length ? blank.memory.subarray(at, at + blockBytes) : zeros
@@ -37,23 +44,35 @@ export function writeImage(file: string, { state, ...rest }: Image, blank: Snaps
       start = undefined
     }
   }
-  return writeWhole(file, { ...rest, memoryBytes: memory.length, runs } satisfies Stored)
+  return { memoryBytes: memory.length, runs }
 }
 
-/** The image is good until the next one is read. */
-export function readImage(file: string, blank: Snapshot): Image {
-  const { memoryBytes, runs, ...rest }: Stored = deserialize(readFileSync(file))
+/** The state is good until the next call. */
+export function stateOf({ memoryBytes, runs }: Difference, blank: Snapshot): Snapshot {
   if (workspace.length < memoryBytes) workspace = new Uint8Array(memoryBytes)
   const memory = workspace.subarray(0, memoryBytes)
   memory.set(blank.memory.subarray(blank.stackPointer), blank.stackPointer)
   memory.fill(0, blank.memory.length)
   for (const [offset, bytes] of runs) memory.set(bytes, offset)
-  return { ...rest, state: { ...blank, memory } }
+  return { ...blank, memory }
 }
 
-function writeWhole(file: string, value: unknown): number {
-  const bytes = serialize(value)
+/** Returns the size of the file. */
+export function writePackage(file: string, loaded: LoadedPackage): number {
+  const bytes = serialize(loaded)
   writeFileSync(`${file}.draft`, bytes)
   renameSync(`${file}.draft`, file)
   return bytes.length
+}
+
+/** The images are good until the next call. */
+export function readPackage(file: string): LoadedPackage {
+  const descriptor = openSync(file, 'r')
+  try {
+    const { size } = fstatSync(descriptor)
+    if (fileBuffer.length < size) fileBuffer = Buffer.allocUnsafeSlow(size)
+    return deserialize(fileBuffer.subarray(0, readSync(descriptor, fileBuffer, 0, size, 0)))
+  } finally {
+    closeSync(descriptor)
+  }
 }

@@ -15,6 +15,8 @@ initSync()
 /** Loading these prints a warning or changes the thread. */
 const notToLoad = /^(?:_|sys$|wasi$|domain$|repl$|test|trace_events$|inspector|punycode$)/
 
+const tables = ['constants', 'METHODS', 'STATUS_CODES', 'builtinModules']
+
 export function formatOf(tree: ModuleTree, path: string): Format {
   if (path.startsWith('node:')) return 'built-in'
   if (path.endsWith('.json')) return 'json'
@@ -42,16 +44,27 @@ export function moduleSource(tree: ModuleTree, path: string): string {
   const names = new Set(format === 'built-in' ? membersOf(path) : namesIn(tree, path, new Set()))
   names.delete('default')
   const exports = [...names].map(
-    (name, at) => `const _${at} = all?.[${quote(name)}]; export { _${at} as ${quote(name)} };`,
+    (name, at) =>
+      `const _${at} = __trial.ownField(all, ${quote(name)}); export { _${at} as ${quote(name)} };`,
   )
   return `const all = __trial.load(${quote(path)}); export default all; ${exports.join('')}`
 }
 
 /** The names that a built-in module has in Node. */
 export function membersOf(name: string): string[] {
+  return Object.keys(realModule(name))
+}
+
+/** Its tables, which are the same on every machine with this Node. */
+export function constantsOf(name: string): object {
+  const members = Object.entries(realModule(name))
+  return Object.fromEntries(members.filter(([key]) => tables.includes(key)))
+}
+
+function realModule(name: string): object {
   const bare = name.replace(/^node:/, '')
-  if (!isBuiltin(bare) || notToLoad.test(bare)) return []
-  return Object.keys(createRequire(import.meta.url)(`node:${bare}`))
+  if (!isBuiltin(bare) || notToLoad.test(bare)) return {}
+  return createRequire(import.meta.url)(`node:${bare}`)
 }
 
 function libraryFor(path: string): string {

@@ -1,34 +1,91 @@
+// Imports each module that a package offers into a sandbox of its own.
 import type { Snapshot } from 'quickjs-wasi'
 import { messageOf } from '../../../errors.ts'
 import { oneLine } from '../../warehouse/manifest.ts'
 import { trialLimits } from '../limits.ts'
 import type { Verdict } from '../messages.ts'
-import { exportsIn } from './exports.ts'
-import type { Image } from './image.ts'
+import { type Export, exportsIn } from './exports.ts'
+import { differenceOf, type Image, type LoadedPackage } from './image.ts'
 import { formatOf } from './loader.ts'
 import { GuestError, Machine, Wrecked } from './machine.ts'
 import { Lacking, type ModuleTree } from './module-tree.ts'
+import { subpathsIn } from './subpaths.ts'
 
-const reasonChars = 300
+interface LoadedModule {
+  image: Image
+  complete: boolean
+}
 
-/** Imports a package into a sandbox of its own, or says why that failed. */
-export async function load(tree: ModuleTree, blank: Snapshot): Promise<Image | Verdict> {
-  let entry: string
+/** Or says why the package cannot be tried. A side module that does not load is left out. */
+export async function load(tree: ModuleTree, blank: Snapshot): Promise<LoadedPackage | Verdict> {
+  let entries: [subpath: string, path: string][]
   try {
-    entry = tree.entry()
-    if (formatOf(tree, entry) === 'json') return refusal('Its main module is a JSON file.')
+    entries = entriesOf(tree)
   } catch (error) {
     return refusal(messageOf(error), error instanceof Lacking && error.isPassing)
   }
+  const deadline = performance.now() + trialLimits.packageMs
+  const loaded: LoadedPackage = { images: [], complete: true }
+  const seen = new Set<string>()
+  let partsOfMain = new Set<string>()
+  let firstRefusal: Verdict | undefined
+  for (const [at, [subpath, path]] of entries.entries()) {
+    const sizeBytes = loaded.images.reduce((sum, image) => sum + image.memoryBytes, 0)
+    const isLate = performance.now() > deadline
+    if (isLate || at > trialLimits.subpaths || sizeBytes > trialLimits.heapBytes) {
+      loaded.complete = false
+      break
+    }
+    if (partsOfMain.has(path)) continue
+    const outcome = await loadModule(tree, blank, subpath, path)
+    if (subpath === '') partsOfMain = new Set([path, ...tree.resolved])
+    if ('hits' in outcome) {
+      if (subpath === '') return outcome
+      firstRefusal ??= outcome
+      continue
+    }
+    const exports = unseen(outcome.image.exports, seen)
+    if (exports.length > 0) loaded.images.push({ ...outcome.image, exports })
+    loaded.complete &&= outcome.complete
+  }
+  return loaded.images.length === 0 && firstRefusal ? firstRefusal : loaded
+}
+
+function entriesOf(tree: ModuleTree): [subpath: string, path: string][] {
+  const main = tree.entry('')
+  const entries = ['', ...subpathsIn(tree.exportsField(), main !== undefined)].flatMap(subpath => {
+    const path = tree.entry(subpath)
+    const isCode = path && formatOf(tree, path) !== 'json'
+    return isCode ? [[subpath, path] as [string, string]] : []
+  })
+  if (entries.length > 0) return entries
+  throw new Error(main ? 'Its main module is a JSON file.' : 'It has no module to import.')
+}
+
+/** Side modules mostly export again what an earlier one did. */
+function unseen(exports: Export[], seen: Set<string>): Export[] {
+  const fresh = exports.filter(({ likeness }) => !seen.has(likeness))
+  for (const { likeness } of fresh) seen.add(likeness)
+  return fresh
+}
+
+async function loadModule(
+  tree: ModuleTree,
+  blank: Snapshot,
+  subpath: string,
+  path: string,
+): Promise<LoadedModule | Verdict> {
   const machine = await Machine.from(blank, tree)
   const { ticks, timeoutMs } = trialLimits.load
   machine.begin(ticks, 0)
   try {
     const { survey, state } = machine.guard(timeoutMs, () => {
-      machine.import(entry, 'adopt')
+      machine.import(path, 'adopt')
       return { survey: machine.evaluate('__trial.survey()'), state: machine.snapshot() }
     })
-    return { ...exportsIn(survey), state }
+    const { exports, complete } = exportsIn(survey)
+    const file = path.replace(/^\/\d+\//, '')
+    return { image: { subpath, file, exports, ...differenceOf(state, blank) }, complete }
   } catch (error) {
     const { lacking, ticksLeft } = machine.conduct
     if (lacking) return refusal(lacking.message, lacking.isPassing)
@@ -41,5 +98,5 @@ export async function load(tree: ModuleTree, blank: Snapshot): Promise<Image | V
 
 function refusal(reason: string, isPassing = false): Verdict {
   const failure = isPassing ? 'passing' : 'lasting'
-  return { hits: [], reason: oneLine(reason, reasonChars), failure }
+  return { hits: [], reason: oneLine(reason, trialLimits.reasonChars), failure }
 }

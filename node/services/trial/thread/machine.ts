@@ -17,7 +17,7 @@ import { distFile } from '../../../platform/sandbox/dist-file.ts'
 import { compileQuickJs } from '../../../platform/sandbox/engine.ts'
 import { trialLimits } from '../limits.ts'
 import { computations, math } from './computations.ts'
-import { formatOf, membersOf, moduleSource, wrapperSource } from './loader.ts'
+import { constantsOf, formatOf, membersOf, moduleSource, wrapperSource } from './loader.ts'
 import { Lacking, type ModuleTree } from './module-tree.ts'
 
 /** What the guest did since the last `begin`. */
@@ -38,6 +38,8 @@ const badDescriptor = 8
 const spareHeapBytes = 128 * KiB
 /** Memory cannot shrink, and what one call has added is of no use to the next. */
 const wastedBytes = 24 * MiB
+/** The C library makes a larger copy past the processor's cache, which here is slower. */
+const copyBytes = 256 * KiB
 
 const engine = compileQuickJs(trialLimits.heapBytes)
 const watched = createContext({ task: undefined })
@@ -84,7 +86,10 @@ export class Machine {
 
   /** The whole of a guest is its memory, and the stack at the start of it is empty between calls. */
   rewind({ memory, stackPointer }: Snapshot, tree: ModuleTree): void {
-    new Uint8Array(this.memory.buffer).set(memory.subarray(stackPointer), stackPointer)
+    const own = new Uint8Array(this.memory.buffer)
+    for (let at = stackPointer; at < memory.length; at += copyBytes) {
+      own.set(memory.subarray(at, at + copyBytes), at)
+    }
     this.lastReturned = undefined
     this.tree = tree
   }
@@ -216,6 +221,8 @@ export class Machine {
       resolve: () => this.tree.resolve(first, second, 'require'),
       formatOf: () => formatOf(this.tree, first),
       textOf: () => this.tree.textOf(first),
+      dataOf: () => this.tree.dataOf(first)?.toString(second as BufferEncoding),
+      constantsOf: () => constantsOf(first),
       membersOf: () => membersOf(first),
       diverge: () => {
         this.conduct.diverged = true

@@ -25,20 +25,28 @@ export class Lacking extends Error {
 export class ModuleTree {
   private readonly codes = new Map<Linked, PackageCode>()
   private readonly manifests = new Map<string, Manifest>()
+  /** The files that an import or `require` has led to so far. */
+  readonly resolved = new Set<string>()
 
   constructor(private readonly plan: Plan) {}
 
-  entry(): string {
-    const path = this.inPackage('/0', '.', 'import')
-    if (path) return path
-    throw new Error('It has no main module to import.')
+  /** The file that an import of the package on trial, or of that module of it, leads to. */
+  entry(subpath: string): string | undefined {
+    return this.inPackage('/0', subpath ? `./${subpath}` : '.', 'import') || undefined
+  }
+
+  exportsField(): unknown {
+    return this.manifestIn('/0').exports
   }
 
   resolve(parent: string, specifier: string, way: Way): string {
     if (isBuiltin(specifier)) return `node:${specifier.replace(/^node:/, '')}`
     const path = this.find(parent, specifier.replace(/^file:\/\//, ''), way)
     if (path?.endsWith('.node')) throw new Lacking(`${this.nameOf(path)} is a native addon.`)
-    if (path) return path
+    if (path) {
+      this.resolved.add(path)
+      return path
+    }
     const message = `Cannot find module '${specifier}' from ${this.nameOf(parent)}`
     throw Object.assign(new Error(message), { code: 'MODULE_NOT_FOUND' })
   }
@@ -47,6 +55,11 @@ export class ModuleTree {
     const bytes = this.bytesOf(path)
     if (!bytes) throw new Error(`There is no file ${path}`)
     return new TextDecoder().decode(bytes)
+  }
+
+  /** For `node:fs`. Undefined if no package of the plan has such a file. */
+  dataOf(path: string): Buffer | undefined {
+    return path.startsWith('/') ? this.bytesOf(posix.normalize(path)) : undefined
   }
 
   /** The `type` of the nearest package.json. */

@@ -5,10 +5,11 @@ import { KiB, MiB } from '../../../limits.ts'
 import { trialLimits } from '../limits.ts'
 import type { Linked } from '../messages.ts'
 
-/** The files that can be imported, by their path in the package. */
+/** The files that code may import or read, by their path in the package. */
 export type PackageCode = Map<string, Buffer>
 
-const importable = /(?:\.[cm]?js|\.json|\.node|(?:^|\/)[^./]+)$/
+/** Often the bulk of a package, and of no use to its code. */
+const forPeople = /\.(?:md|map|[cm]?tsx?|flow|png|jpe?g|gif|exe|dll|so|dylib)$/i
 const fileOverheadBytes = 256
 
 const cache = new LRUCache<string, PackageCode>({
@@ -36,12 +37,12 @@ function unpack(file: string): PackageCode {
     maxDecompressionRatio: Number.POSITIVE_INFINITY,
     onReadEntry(entry) {
       const path = posix.normalize(entry.path.split('/').slice(1).join('/'))
-      if (!entry.type.endsWith('File') || !importable.test(path)) return
+      if (!entry.type.endsWith('File') || forPeople.test(path)) return
       // It is enough to know that a native addon is there.
       if (path.endsWith('.node')) return void code.set(path, Buffer.alloc(0))
       sizeBytes += entry.size
       if (sizeBytes > trialLimits.codeBytes) {
-        throw new RangeError(`it has more than ${trialLimits.codeBytes / MiB} MiB of code`)
+        throw new RangeError(`it has more than ${trialLimits.codeBytes / MiB} MiB of code and data`)
       }
       const content = Buffer.allocUnsafeSlow(entry.size)
       let filled = 0

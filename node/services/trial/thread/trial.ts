@@ -1,30 +1,27 @@
 // Tries examples on the functions of one loaded package.
-import { literalOf } from '../../../../agents/formats/literal.ts'
+import type { Snapshot } from 'quickjs-wasi'
 import type { TrialHit } from '../../../../agents/sdk/trial.ts'
 import { oneLine } from '../../warehouse/manifest.ts'
 import { trialLimits } from '../limits.ts'
 import type { Task, Verdict } from '../messages.ts'
-import { argumentsOf, type Export, hitOf, isNamed } from './exports.ts'
-import type { Image } from './image.ts'
-import { GuestError, Machine, Wrecked } from './machine.ts'
+import { call, type Question, questionOf } from './call.ts'
+import { byFunction, type Export, isNamed } from './exports.ts'
+import { hitOf, pathIn } from './hit.ts'
+import { type Image, type LoadedPackage, stateOf } from './image.ts'
+import { Machine, Wrecked } from './machine.ts'
 import type { ModuleTree } from './module-tree.ts'
 
-interface Question {
-  args: string
-  expected: string
-}
-
-/** One call that is still to be made. */
+/** The calls that are still to be made of one function. */
 interface Attempt {
   subject: Export
+  /** The names under which it is confirmed if it fits. Absent in a confirmation. */
+  names?: Export[]
   /** Counts through the examples again and again, with other random numbers each time. */
   run: number
-  drewRandom: boolean
-  isAsync: boolean
+  drewRandom?: boolean
+  isAsync?: boolean
 }
 
-/** As in agents/trial/main.ts. */
-const pending = '?'
 /** A guard starts a thread, so one serves for as many calls as begin within this time. */
 const batchMs = 50
 const namedStops = 3
@@ -35,121 +32,132 @@ let spare: Machine | undefined
 export class Trial {
   private readonly questions: Question[]
   private readonly budget: { ticks: number; timeoutMs: number }
-  private readonly hits: TrialHit[] = []
+  private readonly deadline = performance.now() + trialLimits.packageMs
+  private readonly hits = new Map<string, TrialHit>()
   private readonly stopped: string[] = []
   /** The last is the next. */
-  private readonly attempts: Attempt[] = []
+  private attempts: Attempt[] = []
+  private leftOut = 0
   private lacking: string | undefined
 
   constructor(
     private readonly task: Task,
-    private readonly image: Image,
     private readonly tree: ModuleTree,
+    private readonly blank: Snapshot,
   ) {
     this.budget = task.export === undefined ? trialLimits.call : trialLimits.namedCall
-    this.questions = task.examples.map(example => ({
-      args: argumentsOf(example),
-      expected: literalOf(example.result, { sorted: true }),
-    }))
+    this.questions = task.examples.map(questionOf)
   }
 
-  async run(): Promise<Verdict> {
-    const { export: name, plan } = this.task
-    const chosen = this.image.exports.filter(each => name === undefined || isNamed(each, name))
+  async run({ images, complete }: LoadedPackage): Promise<Verdict> {
+    for (const image of images) {
+      await this.tryModule(image)
+      // Side modules would only repeat the answer.
+      if (image.subpath === '' && this.hits.size > 0) break
+    }
+    const gaps = [...this.gaps(), ...(complete ? [] : ['It has too many exports to try them all.'])]
+    const reason = oneLine(`Tried in part. ${gaps.join(' ')}`, trialLimits.reasonChars)
+    return { hits: [...this.hits.values()], ...(gaps.length > 0 && { reason }) }
+  }
+
+  private async tryModule(image: Image): Promise<void> {
+    const { export: name } = this.task
+    const chosen = image.exports.filter(
+      ({ path }) => name === undefined || isNamed(pathIn(image.subpath, path), name),
+    )
     if (this.questions.length === 0) {
-      const shown = chosen.slice(0, trialLimits.hitsPerPackage)
-      return { hits: shown.map(each => hitOf(plan[0], each, undefined, false)) }
+      for (const subject of chosen) this.note(image, subject, false)
+      return
     }
-    for (const subject of distinctFunctions(chosen).reverse()) {
-      this.attempts.push({ subject, run: 0, drewRandom: false, isAsync: false })
+    this.attempts = byFunction(chosen)
+      .map(names => ({ subject: names[0], names, run: 0 }))
+      .reverse()
+    if (this.attempts.length === 0) return
+    const state = stateOf(image, this.blank)
+    while (this.hasWork()) {
+      if (!spare?.canTake(state) || this.needsFreshSandbox()) {
+        spare = await Machine.from(state, this.tree)
+      }
+      this.runBatch(spare, image, state)
     }
-    const deadline = performance.now() + trialLimits.packageMs
-    while (this.hasWork() && performance.now() < deadline) {
-      if (!spare?.canTake(this.image.state)) spare = await Machine.from(this.image.state, this.tree)
-      this.runBatch(spare)
-    }
-    const reason = this.shortfall()
-    return { hits: this.hits, ...(reason && { reason: oneLine(reason, 300) }) }
+    this.leftOut += this.attempts.length
   }
 
   private hasWork(): boolean {
     return (
       this.attempts.length > 0 &&
       this.stopped.length < trialLimits.stoppedCalls &&
-      this.hits.length < trialLimits.hitsPerPackage
+      this.hits.size < trialLimits.hitsPerPackage &&
+      performance.now() < this.deadline
     )
   }
 
-  private runBatch(machine: Machine): void {
+  private needsFreshSandbox(): boolean {
+    const next = this.attempts.at(-1)
+    return next?.run === 0 && !next.names
+  }
+
+  private runBatch(machine: Machine, image: Image, state: Snapshot): void {
     const end = performance.now() + batchMs
+    const goesOn = (): boolean =>
+      this.hasWork() &&
+      performance.now() < end &&
+      machine.canTake(state) &&
+      !this.needsFreshSandbox()
     try {
       machine.guard(batchMs + this.budget.timeoutMs, () => {
-        do this.step(machine, this.attempts.at(-1) as Attempt)
-        while (this.hasWork() && performance.now() < end && machine.canTake(this.image.state))
+        do {
+          // Every call starts from the module as it was just after loading.
+          machine.rewind(state, this.tree)
+          this.step(machine, image)
+        } while (goesOn())
       })
     } catch (error) {
       if (!(error instanceof Wrecked)) throw error
       const culprit = this.attempts.pop()
-      if (culprit) this.stopped.push(culprit.subject.path)
+      if (culprit) this.stopped.push(pathIn(image.subpath, culprit.subject.path))
     }
   }
 
-  private step(machine: Machine, attempt: Attempt): void {
-    const fits = this.call(machine, attempt)
+  private step(machine: Machine, image: Image): void {
+    const attempt = this.attempts.at(-1) as Attempt
+    const { subject, names } = attempt
+    const question = this.questions[attempt.run++ % this.questions.length] as Question
+    machine.begin(this.budget.ticks, attempt.run)
+    const answer = call(machine, subject.keys, question)
     const { ticksLeft, drewRandom, lacking } = machine.conduct
-    if (ticksLeft < 0) this.stopped.push(attempt.subject.path)
+    if (ticksLeft < 0) this.stopped.push(pathIn(image.subpath, subject.path))
     this.lacking ??= lacking?.message
     attempt.drewRandom ||= drewRandom
-    attempt.run++
-    // A hit is confirmed by a second round. Luck must not pass for a result.
-    const rounds = attempt.drewRandom ? trialLimits.randomRuns : 2
-    if (fits && attempt.run < rounds * this.questions.length) return
+    attempt.isAsync ||= answer === 'resolved'
+
+    // Luck must not pass for a result.
+    const rounds = attempt.drewRandom && !names ? trialLimits.randomRuns : 1
+    if (answer !== 'wrong' && attempt.run < rounds * this.questions.length) return
     this.attempts.pop()
+    if (answer === 'wrong') return
+    if (names) this.attempts.push(...names.map(name => ({ subject: name, run: 0 })).reverse())
+    else this.note(image, subject, attempt.isAsync)
+  }
+
+  private note({ subpath, file }: Image, subject: Export, isAsync: boolean): void {
     const { plan, examples } = this.task
-    if (fits) this.hits.push(hitOf(plan[0], attempt.subject, examples[0], attempt.isAsync))
+    if (this.hits.size >= trialLimits.hitsPerPackage) return
+    const hit = hitOf({ ...plan[0], subpath, file }, subject, examples[0], isAsync)
+    if (!this.hits.has(hit.export)) this.hits.set(hit.export, hit)
   }
 
-  /** Every call starts from the package as it was just after loading. */
-  private call(machine: Machine, attempt: Attempt): boolean {
-    const { args, expected } = this.questions[attempt.run % this.questions.length] as Question
-    const keys = JSON.stringify(attempt.subject.keys)
-    machine.rewind(this.image.state, this.tree)
-    machine.begin(this.budget.ticks, attempt.run + 1)
-    try {
-      const first = machine.evaluate(`__trial.call(${keys}, [${args}], ${expected.length})`)
-      if (first !== pending && first !== expected) return false
-      attempt.isAsync ||= first === pending
-      // What it has left to do must not fail either, or Node would exit.
-      machine.settle()
-      if (machine.evaluate('__trial.outcome()') !== expected) return false
-    } catch (error) {
-      if (error instanceof GuestError) return false
-      throw error
-    }
-    const { ticksLeft, diverged, lacking, unhandledRejections } = machine.conduct
-    return ticksLeft >= 0 && !diverged && !lacking && unhandledRejections <= 0
-  }
-
-  private shortfall(): string | undefined {
-    const { stopped, attempts, hits } = this
-    const gaps = []
-    if (this.lacking) gaps.push(this.lacking)
+  private gaps(): string[] {
+    const stopped = [...new Set(this.stopped)]
+    const gaps = this.lacking ? [this.lacking] : []
     if (stopped.length > 0) {
       const others = stopped.length > namedStops ? ` and ${stopped.length - namedStops} more` : ''
-      const advice =
-        this.task.export === undefined ? ' Name one with --export to give it longer.' : ''
-      gaps.push(`${stopped.slice(0, namedStops).join(', ')}${others} ran too long.${advice}`)
+      gaps.push(`${stopped.slice(0, namedStops).join(', ')}${others} ran too long.`)
+      if (this.task.export === undefined) gaps.push('Name one with --export to give it longer.')
     }
-    if (attempts.length > 0 && hits.length < trialLimits.hitsPerPackage) {
-      gaps.push(`No time was left for ${attempts.length} of its functions.`)
-    }
-    if (!this.image.complete) gaps.push('It has too many exports to try them all.')
-    return gaps.length > 0 ? `Tried in part. ${gaps.join(' ')}` : undefined
+    if (this.hits.size >= trialLimits.hitsPerPackage) {
+      gaps.push(`Only its first ${trialLimits.hitsPerPackage} hits are shown.`)
+    } else if (this.leftOut > 0) gaps.push(`No time was left for ${this.leftOut} of its functions.`)
+    return gaps
   }
-}
-
-/** Each function under the first of its names. */
-function distinctFunctions(exports: Export[]): Export[] {
-  const seen = new Set<number | undefined>([undefined])
-  return exports.filter(({ functionId }) => !seen.has(functionId) && seen.add(functionId))
 }

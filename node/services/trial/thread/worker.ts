@@ -2,7 +2,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import type { Snapshot } from 'quickjs-wasi'
 import type { Task, Verdict } from '../messages.ts'
-import { type Image, readImage, writeImage } from './image.ts'
+import { readPackage, writePackage } from './image.ts'
 import { load } from './loading.ts'
 import { Machine } from './machine.ts'
 import { ModuleTree } from './module-tree.ts'
@@ -18,11 +18,12 @@ port.on('message', async (task: Task) => port.postMessage(await perform(task)))
 async function perform(task: Task): Promise<Verdict> {
   const tree = new ModuleTree(task.plan)
   const { file, stored } = task.image ?? {}
-  const kept = file && stored ? unlessDiskFails(() => readImage(file, blank)) : undefined
-  const image: Image | Verdict = kept ?? (await load(tree, blank))
-  if ('hits' in image) return image
-  const imageBytes = file && !kept && unlessDiskFails(() => writeImage(file, image, blank))
-  return { ...(await new Trial(task, image, tree).run()), ...(imageBytes && { imageBytes }) }
+  const kept = file && stored ? unlessDiskFails(() => readPackage(file)) : undefined
+  const loaded = kept ?? (await load(tree, blank))
+  if ('hits' in loaded) return loaded
+  const imageBytes = file && !kept && unlessDiskFails(() => writePackage(file, loaded))
+  const verdict = await new Trial(task, tree, blank).run(loaded)
+  return { ...verdict, ...(imageBytes && { imageBytes }) }
 }
 
 /** Images only save time, so a full disk or a deleted file must not stop a search. */
