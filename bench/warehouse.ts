@@ -6,6 +6,7 @@ import { MiB } from '../node/limits.ts'
 import { discover } from '../node/services/warehouse/discover.ts'
 import { Lab, type PeerProcess } from '../test/end-to-end/processes.ts'
 import { installedStock, sharedFolder } from '../test/shared-folder.ts'
+import { median, timed } from './timing.ts'
 
 const sizes = [200, 2000] as const
 const rounds = 7
@@ -16,27 +17,6 @@ type Pair = number[]
 function report(measure: string, unit: string, [small = 0, large = 0]: Pair): void {
   const figures = [small, large].map(value => `${value.toFixed(1)} ${unit}`.padStart(12))
   console.log(`${measure.padEnd(36)}${figures.join('')}   × ${(large / small).toFixed(2)}`)
-}
-
-function median(values: number[]): number {
-  return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN
-}
-
-/** Of all its threads. Only Linux tells it of another process. */
-function cpuMsOf(peer: PeerProcess): number {
-  const file = `/proc/${peer.ready.pid}/stat`
-  if (!existsSync(file)) return Number.NaN
-  const [user, system] = readFileSync(file, 'utf8').split(') ')[1]?.split(' ').slice(11, 13) ?? []
-  return (Number(user) + Number(system)) * 10
-}
-
-async function timed(
-  peer: PeerProcess,
-  work: () => Promise<unknown>,
-): Promise<{ wallMs: number; cpuMs: number }> {
-  const before = { wallMs: performance.now(), cpuMs: cpuMsOf(peer) }
-  await work()
-  return { wallMs: performance.now() - before.wallMs, cpuMs: cpuMsOf(peer) - before.cpuMs }
 }
 
 /**
