@@ -5,6 +5,8 @@ export const searchLimits = {
   /** The default and the most for a search by words alone, whose tail is of little use. */
   ranked: 10,
   mostRanked: 200,
+  /** A peer may be asked for more, to make up for names that are reserved. */
+  namesPerPeer: 400,
   /** Any other search shows all that fits, up to here. */
   results: 10_000,
   /** Of a pattern, a predicate or an export's name. */
@@ -24,6 +26,8 @@ export interface Pattern {
 /** A package must satisfy every part that is given. */
 export interface Question {
   words?: string | undefined
+  /** For words alone: only packages with these names. */
+  names?: string[] | undefined
   where?: string | undefined
   grep?: Pattern | undefined
   examples?: Example[] | undefined
@@ -68,6 +72,7 @@ export interface Match extends Partial<Usage> {
   score: number
   filesHash: string
   addedBy: string
+  addedAt: number
   /** The first lines that fit the pattern, and how many there are. */
   lines?: SourceLine[]
   lineCount?: number
@@ -88,7 +93,7 @@ export interface Holding {
   addedBy: string[]
 }
 
-export interface SearchResult extends Omit<Match, 'addedBy'>, Holding {
+export interface SearchResult extends Omit<Match, 'addedBy' | 'addedAt'>, Holding {
   /** Older versions that fit too. */
   otherVersions: Holding[]
   /** Other files under the same name and version. Absent if there are none. */
@@ -129,6 +134,8 @@ export interface SearchRequest extends Question {
   limit?: number | undefined
   timeoutMs?: number | undefined
   agents?: number | undefined
+  /** The default is all. */
+  peers?: string[] | undefined
 }
 
 /** A part of one peer's answer. A peer that is visited anew may repeat some. */
@@ -154,4 +161,5 @@ export type SearchProgress =
   | Journey
   | { kind: 'found'; peer: string; matches: Match[] }
   | { kind: 'working'; peer: string; stage: Stage; done: number }
-  | { kind: 'visited'; peer: string; matches: number }
+  /** With `more`, the peer has more than the limit let through. */
+  | { kind: 'visited'; peer: string; matches: number; more: boolean }

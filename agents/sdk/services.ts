@@ -1,7 +1,7 @@
 import type { Files } from './files.ts'
 import type { Directory, Sifting } from './search.ts'
 import type { TrialRequest } from './trial.ts'
-import type { PackageInfo, PackageMatch, PackageVersion } from './warehouse.ts'
+import type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
 
 /** What a job's report method receives, in a later turn. `id` is what the starting call returned. */
 export type JobReport<Result> = { id: number; result: Result } | { id: number; error: string }
@@ -19,11 +19,12 @@ export interface Services {
     count(): number
     list(): PackageInfo[]
     versions(name: string): PackageInfo[]
-    search(words: string, limit?: number): PackageMatch[]
+    /** `limit` counts names. With `names`, only those are looked at. */
+    search(words: string, limit?: number, names?: string[]): PackageMatch[]
     /** Every version that fits the words, best first. */
     scores(words: string): (PackageVersion & { score: number })[]
     /** In the same order, with `undefined` for what is not held. */
-    describe(packages: PackageVersion[]): ((PackageInfo & { addedBy: string }) | undefined)[]
+    describe(packages: PackageVersion[]): ((PackageInfo & PackageOrigin) | undefined)[]
     /** Starts a job that does what `are add` does, with absolute paths on this peer. */
     add(reportMethod: string, paths: string[], options?: { replace?: boolean }): number
     remove(name: string, version?: string): void

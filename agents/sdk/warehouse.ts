@@ -14,9 +14,14 @@ export interface PackageInfo extends PackageVersion {
   filesHash: string
 }
 
-export interface PackageMatch extends PackageInfo {
-  /** Depends on the words and this package alone, so scores from different peers compare. */
-  score: number
+export interface PackageOrigin {
   /** The peer that brought it into the network. */
   addedBy: string
+  /** By that peer's clock. Its later files under the same version replace the earlier. */
+  addedAt: number
+}
+
+export interface PackageMatch extends PackageInfo, PackageOrigin {
+  /** Depends on the words and this package alone, so scores from different peers compare. */
+  score: number
 }

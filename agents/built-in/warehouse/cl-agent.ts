@@ -13,6 +13,7 @@ interface State {
 interface Request {
   words?: string
   limit?: number
+  names?: string[]
   add?: string[]
   replace?: string[]
   remove?: string
@@ -72,11 +73,11 @@ export class CLAgent extends RootAgent<State> {
   }
 
   private async serve(message: Message, request: Request): Promise<void> {
-    const { words, limit = searchLimits.ranked, add, replace, remove, version } = request
+    const { words, limit = searchLimits.ranked, names, add, replace, remove, version } = request
     const paths = add ?? replace
     const inform = (content: unknown): void =>
       this.reply(message, { performative: 'inform', content })
-    if (words !== undefined) return inform(await this.search(words, limit))
+    if (words !== undefined) return inform(await this.search(words, limit, names))
     if (paths === undefined && remove === undefined) {
       const forms = '{words, limit}, {add: paths}, {replace: paths} or {remove: name, version}'
       return this.decline(message, 'not-understood', `${this.name} takes ${forms}.`)
@@ -94,10 +95,10 @@ export class CLAgent extends RootAgent<State> {
     this.state.orders.set(job, message)
   }
 
-  private async search(words: string, limit: number): Promise<Match[]> {
-    const matches = await this.use('warehouse').search(words, limit)
-    return matches.map(({ name, version, description, score, filesHash, addedBy }) => {
-      return { name, version, description, score, filesHash, addedBy }
+  private async search(words: string, limit: number, names?: string[]): Promise<Match[]> {
+    const matches = await this.use('warehouse').search(words, limit, names)
+    return matches.map(({ name, version, description, score, filesHash, addedBy, addedAt }) => {
+      return { name, version, description, score, filesHash, addedBy, addedAt }
     })
   }
 

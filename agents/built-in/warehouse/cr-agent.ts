@@ -46,10 +46,10 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
     const { question, limit, itinerary } = this.state
     await this.reportChanges(itinerary[0]?.digest ?? '')
     if (!question) return this.leave()
-    const { words } = question
+    const { words, names } = question
     const stages = stagesOf(question)
     if (stages.length === 0) {
-      return this.ask(`CLAgent@${this.here.name}`, { words, limit }, 'hear', {
+      return this.ask(`CLAgent@${this.here.name}`, { words, limit, names }, 'hear', {
         timeoutMs: patienceMs,
       })
     }
@@ -132,8 +132,8 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
     return hits.flatMap((hit, at) => {
       const info = held[at]
       if (!info) return []
-      const { description, filesHash, addedBy } = info
-      return { score: 0, ...hit, description, filesHash, addedBy }
+      const { description, filesHash, addedBy, addedAt } = info
+      return { score: 0, ...hit, description, filesHash, addedBy, addedAt }
     })
   }
 

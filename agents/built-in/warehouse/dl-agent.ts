@@ -8,7 +8,7 @@ import {
   searchLimits,
   stagesOf,
 } from '../../formats/search.ts'
-import { defaultAgents, planItineraries } from './itinerary.ts'
+import { defaultAgents, type Load, planItineraries } from './itinerary.ts'
 import { changeNotice, type Finding, type Mission, patienceMs } from './mission.ts'
 
 /** One agent's share of a search. */
@@ -30,6 +30,11 @@ interface Search {
   routes: Route[]
   timeoutMs: number
   deadlineTimer: number
+}
+
+/** Asks who holds the package with that name. */
+interface Lookup {
+  holders?: string
 }
 
 /** Longer than a `CRAgent` waits for anything, so that it can name a slow peer itself. */
@@ -76,7 +81,7 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     this.abandon(search, 'The time for the search ran out.')
   }
 
-  private async answer(request: Message, content: SearchRequest & { holders?: string }) {
+  private async answer(request: Message, content: SearchRequest & Lookup): Promise<void> {
     const refuse = (reason: string): void =>
       this.reply(request, { performative: 'refuse', content: { reason } })
     if (request.level !== 'owner')
@@ -85,10 +90,7 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
       const holders = await this.use('directory').holders(content.holders)
       return this.reply(request, { performative: 'inform', content: holders })
     }
-    const { limit = searchLimits.ranked, timeoutMs, agents, ...question } = content
-    const isHeavy = stagesOf(question).length > 0
-    const numbers = [limit, timeoutMs ?? 1, agents ?? 1]
-    if (!(isHeavy || typeof question.words === 'string') || !numbers.every(isPositive)) {
+    if (!isSearch(content)) {
       return refuse(
         `${this.name} takes {holders: name}, or a search with any of {words, examples, grep, export, where}.`,
       )
@@ -97,20 +99,30 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
       return refuse(
         `${searchLimits.searches} searches are under way already. Try again in a moment.`,
       )
+    await this.begin(request, content)
+  }
 
+  private async begin(request: Message, content: SearchRequest): Promise<void> {
+    const { limit = searchLimits.ranked, timeoutMs, agents, peers, ...question } = content
+    const isHeavy = stagesOf(question).length > 0
     const usualMs = isHeavy ? searchLimits.timeoutMs : searchLimits.wordsTimeoutMs
     const search = this.open(Math.min(timeoutMs ?? usualMs, searchLimits.longestTimeoutMs))
-    Object.assign(search, { request: { ...request, content: undefined }, question })
-    for (const { name, reachable } of this.peers({ all: true })) {
-      if (!reachable) this.tell(search, { kind: 'missed', peer: name, reason: absence(name) })
-    }
+    search.request = { ...request, content: undefined }
+    search.question = question
+
     const summaries = await this.use('directory').summaries()
     const sizes = new Map(summaries.map(({ peer, packages }) => [peer, packages]))
     sizes.set(this.here.name, await this.use('warehouse').count())
-    const loads = this.peers().map(({ name }) => ({ peer: name, packages: sizes.get(name) ?? 0 }))
+    const loads: Load[] = []
+    for (const { name, reachable } of this.peers({ all: true })) {
+      if (peers && !peers.includes(name)) continue
+      if (reachable) loads.push({ peer: name, packages: sizes.get(name) ?? 0 })
+      else this.tell(search, { kind: 'missed', peer: name, reason: absence(name) })
+    }
     const count = Math.min(agents ?? defaultAgents(loads.length, isHeavy), searchLimits.agents)
-    for (const peers of planItineraries(loads, this.here.name, Math.ceil(count)))
-      await this.branch(search, peers, limit)
+    for (const itinerary of planItineraries(loads, this.here.name, Math.ceil(count)))
+      await this.branch(search, itinerary, limit)
+    this.closeIfDone(search)
   }
 
   /** A notice tells only the last change. If earlier ones were missed, an agent goes to look. */
@@ -194,7 +206,7 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     this.tell(search, { kind: 'found', peer, ...screened })
     // Withheld packages may have taken the places of others in that peer's list of its best.
     const isFull = new Set(found.matches.map(match => match.name)).size >= route.limit
-    const deepest = 2 * searchLimits.mostRanked
+    const deepest = searchLimits.namesPerPeer
     if (!found.work && screened.withheld.length > 0 && isFull && route.limit < deepest) {
       route.remaining = route.remaining.filter(other => other !== peer)
       await this.branch(search, [peer], deepest)
@@ -248,6 +260,9 @@ function absence(peer: string): string {
   return `${peer} is not connected.`
 }
 
-function isPositive(value: unknown): boolean {
-  return typeof value === 'number' && value > 0
+function isSearch(request: SearchRequest): boolean {
+  const { words, limit = 1, timeoutMs = 1, agents = 1, peers = [] } = request
+  const hasQuestion = typeof words === 'string' || stagesOf(request).length > 0
+  const isPositive = (value: unknown): boolean => typeof value === 'number' && value > 0
+  return hasQuestion && [limit, timeoutMs, agents].every(isPositive) && Array.isArray(peers)
 }

@@ -37,7 +37,7 @@ export function followSearch(): (news: SearchProgress) => void {
       const elapsed = noteColours.dim(`${Math.round(performance.now() - startedAt)} ms`)
       note(
         news.kind === 'visited'
-          ? `  ${noteColours.green('✓')} ${news.peer}: ${counted(news.matches, 'match', 'matches')} ${elapsed}`
+          ? `  ${noteColours.green('✓')} ${news.peer}: ${news.more ? 'over ' : ''}${counted(news.matches, 'match', 'matches')} ${elapsed}`
           : `  ${noteColours.yellow('✗')} ${news.peer}: ${safe(news.reason)}`,
       )
     }

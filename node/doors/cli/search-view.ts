@@ -66,14 +66,20 @@ function showConflicts(results: SearchResult[]): void {
   }
 }
 
-function showUntried({ tried, untried }: SearchAnswer, why: boolean): void {
+function showUntried({ untried }: SearchAnswer, why: boolean): void {
   if (untried.length === 0) return
-  const hint = why ? '' : ' Add --why for the reasons.'
-  note(`${counted(untried.length, 'package')} could not be tried, and ${tried} could.${hint}`)
+  const packages = new Set(untried.map(({ name, version }) => `${name}@${version}`))
+  const hint = why ? ':' : '. Add --why for the reasons.'
+  note(`${counted(packages.size, 'package')} could not be tried${hint}`)
   // A predicate's fault is the searcher's own, so it is shown without being asked for.
   const shown = why ? untried : untried.filter(({ stage }) => stage === 'where').slice(0, 1)
-  for (const { name, version, peer, reason } of shown)
-    note(safe(`  ${name}@${version} at ${peer}: ${reason}`))
+  const lines = new Map<string, string[]>()
+  for (const { name, version, peer, reason } of shown) {
+    const line = `${name}@${version}: ${reason}`
+    lines.set(line, [...(lines.get(line) ?? []), peer])
+  }
+  for (const [line, peers] of lines)
+    note(`  ${safe(line)} ${noteColours.dim(safe(`(at ${peers.join(', ')})`))}`)
   if (untried.some(({ stage, reason }) => stage === 'where' && / of (undefined|null)/.test(reason)))
     note('Write ?. after a field that a package may lack, as in pkg.scripts?.postinstall.')
 }

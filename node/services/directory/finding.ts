@@ -12,6 +12,7 @@ export const packageFields = {
   description: z.string().max(1000),
   filesHash: label,
   addedBy: label,
+  addedAt: z.number(),
 }
 
 const matchSchema = z.object({

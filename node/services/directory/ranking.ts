@@ -4,7 +4,7 @@ import { compareText, idOf } from '../warehouse/component.ts'
 
 export type Held = Match & { peer: string }
 
-type Copy = Pick<Held, 'version' | 'filesHash' | 'peer' | 'addedBy'>
+export type Copy = Pick<Held, 'version' | 'filesHash' | 'peer' | 'addedBy' | 'addedAt'>
 
 export interface RankingTerms {
   limit: number
@@ -19,16 +19,35 @@ export function rank(
   matches: Held[],
   { limit, eachVersion, copiesOf }: RankingTerms,
 ): { results: SearchResult[]; more: boolean } {
-  const entryOf = (match: Held): string =>
-    eachVersion ? idOf(match) : `${match.name} ${match.export ?? ''}`
-  const sorted = matches.toSorted(bestFirst)
-  const entries = groups(sorted, entryOf)
-  const byName = new Map(groups(sorted, ({ name }) => name).map(held => [held[0].name, held]))
-  const results = entries.slice(0, limit).flatMap(entry => {
-    const { name } = entry[0]
-    return rowsOf(entry, [...(byName.get(name) ?? []), ...copiesOf(name)])
+  const known = new Map<string, Copy[]>()
+  const current = groups(matches, ({ name }) => name).flatMap(fitting => {
+    const { name } = fitting[0]
+    const standing = withoutReplaced([...fitting, ...copiesOf(name)])
+    known.set(name, [...standing])
+    return fitting.filter(match => standing.has(match))
   })
+  const entries = groups(current.sort(bestFirst), match => entryOf(match, eachVersion))
+  const results = entries
+    .slice(0, limit)
+    .flatMap(entry => rowsOf(entry, known.get(entry[0].name) ?? []))
   return { results, more: entries.length > limit }
+}
+
+/** Matches with the same key make one result. */
+export function entryOf(match: Match, eachVersion: boolean): string {
+  if (eachVersion) return idOf(match)
+  return match.export === undefined ? match.name : `${match.name} ${match.export}`
+}
+
+/** A cache may still hold files that their adder has replaced. No one is offered those. */
+function withoutReplaced(copies: Copy[]): Set<Copy> {
+  const lineages = groups(copies, ({ version, addedBy }) => `${version} ${addedBy}`)
+  return new Set(
+    lineages.flatMap(lineage => {
+      const last = lineage.reduce((one, other) => (other.addedAt > one.addedAt ? other : one))
+      return lineage.filter(it => it.filesHash === last.filesHash || it.addedAt === last.addedAt)
+    }),
+  )
 }
 
 /** An entry shows its newest version in the place of its best, with a row for each set of files. */
@@ -39,7 +58,7 @@ function rowsOf(entry: [Held, ...Held[]], known: Copy[]): SearchResult[] {
   return copies
     .filter(([{ version }]) => version === newest)
     .map(copy => {
-      const { peer: _, ...match } = copy[0]
+      const { peer: _peer, addedAt: _addedAt, ...match } = copy[0]
       const rivals = known.filter(it => it.version === newest && it.filesHash !== match.filesHash)
       const conflicts = groups(rivals.toSorted(newestFirst), it => it.filesHash).map(holdingOf)
       const row = { ...match, ...holdingOf(copy), score: entry[0].score, otherVersions }

@@ -98,7 +98,8 @@ function seal(part: Part): { text: string; hash: string } {
   return part.sealed
 }
 
-function entryOf({ name, version, filesHash, addedBy, description }: Component): Entry {
-  const short = oneLine(description, libraryLimits.descriptionChars)
-  return { name, version, filesHash, addedBy, description: short }
+function entryOf(component: Component): Entry {
+  const { name, version, filesHash, addedBy, addedAt } = component
+  const description = oneLine(component.description, libraryLimits.descriptionChars)
+  return { name, version, filesHash, addedBy, addedAt, description }
 }

@@ -14,14 +14,14 @@ import { compareText, idOf } from '../warehouse/component.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import type { Library } from './library.ts'
 import { libraryLimits } from './limits.ts'
-import { type Held, rank } from './ranking.ts'
+import { type Copy, entryOf, type Held, rank } from './ranking.ts'
 
 type FoundNews = SearchNews & { kind: 'found' }
 
 export interface TallyParts {
   here: string
-  warehouse: Warehouse
-  library: Library
+  warehouse: Pick<Warehouse, 'versions'>
+  library: Pick<Library, 'lookUp' | 'isAllowed' | 'searchSummaries'>
 }
 
 /** Gathers a `DLAgent`'s news of one search into its answer. What is told twice counts once. */
@@ -32,12 +32,15 @@ export class Tally {
   private readonly work = new Map<string, { stage: Stage; tried: number; untried: number }>()
   private readonly visited: string[] = []
   private readonly missed: Missed[] = []
+  /** The peers that gave more names than the limit, and so may have more still. */
+  private readonly cut = new Set<string>()
   private hasOverflowed = false
   private timedOut = false
 
   constructor(
     private readonly parts: TallyParts,
     private readonly question: Question,
+    private readonly limit: number,
   ) {}
 
   /** Returns what is worth showing meanwhile. */
@@ -50,30 +53,37 @@ export class Tally {
     if (news.kind === 'missed') this.missed.push({ peer: news.peer, reason: news.reason })
     if (news.kind !== 'visited') return [news]
     this.visited.push(news.peer)
-    const theirs = [...this.matches.values()].filter(({ peer }) => peer === news.peer)
-    return [{ ...news, matches: new Set(theirs.map(({ name }) => name)).size }]
+    const count = this.entriesAt(news.peer).size
+    return [{ ...news, matches: Math.min(count, this.limit), more: count > this.limit }]
   }
 
-  async answer(limit: number): Promise<SearchAnswer> {
-    const { here, warehouse, library } = this.parts
-    const stages = stagesOf(this.question)
+  /**
+   * A peer gives only its best names. If it holds a name that another's copy has put among the
+   * results, it has to be asked again, or the version shown would depend on who holds what.
+   */
+  gaps(): { names: string[]; peers: string[] } | undefined {
+    if (stagesOf(this.question).length > 0) return undefined
+    const given = new Map(this.visited.map(peer => [peer, this.entriesAt(peer)]))
+    const copiesOf = this.lookUp()
+    const gaps = this.ranking().results.flatMap(({ name }) =>
+      copiesOf(name)
+        .filter(({ peer }) => this.cut.has(peer) && given.get(peer)?.has(name) === false)
+        .map(({ peer }) => ({ name, peer })),
+    )
+    if (gaps.length === 0) return undefined
+    return {
+      names: [...new Set(gaps.map(({ name }) => name))],
+      peers: [...new Set(gaps.map(({ peer }) => peer))],
+    }
+  }
+
+  async answer(): Promise<SearchAnswer> {
+    const { here } = this.parts
     const untried = [...this.untried.values()].sort(
       (one, other) => compareText(idOf(one), idOf(other)) || compareText(one.peer, other.peer),
     )
     this.refuseUselessPredicate(untried)
-    const holdersOf = library.lookUp()
-    // A visit brings that peer's summary up to date, so only an absent peer's can be stale.
-    const { results, more } = rank([...this.matches.values()], {
-      limit,
-      eachVersion: stages.length > 0 && !stages.includes('trial'),
-      copiesOf: name => [
-        ...holdersOf(name),
-        ...warehouse
-          .versions(name)
-          .filter(({ addedBy }) => library.isAllowed(name, addedBy))
-          .map(held => ({ ...held, peer: here })),
-      ],
-    })
+    const { results, more } = this.ranking()
     const homeFirst = (one: string, other: string): number =>
       Number(other === here) - Number(one === here) || compareText(one, other)
     return {
@@ -83,10 +93,38 @@ export class Tally {
       visited: this.visited.sort(homeFirst),
       missed: this.missed.sort((one, other) => homeFirst(one.peer, other.peer)),
       absent: await this.absent(results, more),
-      tried: this.tried(stages.at(-1)),
+      tried: this.tried(stagesOf(this.question).at(-1)),
       untried,
       withheld: [...this.withheld.values()],
     }
+  }
+
+  private ranking(): { results: SearchResult[]; more: boolean } {
+    const terms = { limit: this.limit, eachVersion: this.isAudit, copiesOf: this.lookUp() }
+    return rank([...this.matches.values()], terms)
+  }
+
+  private get isAudit(): boolean {
+    const stages = stagesOf(this.question)
+    return stages.length > 0 && !stages.includes('trial')
+  }
+
+  private entriesAt(peer: string): Set<string> {
+    const theirs = [...this.matches.values()].filter(match => match.peer === peer)
+    return new Set(theirs.map(match => entryOf(match, this.isAudit)))
+  }
+
+  /** A visit brings that peer's summary up to date. Any other may be stale, and has no say. */
+  private lookUp(): (name: string) => Copy[] {
+    const { here, warehouse, library } = this.parts
+    const holdersOf = library.lookUp()
+    return name => [
+      ...holdersOf(name).filter(({ peer }) => this.visited.includes(peer)),
+      ...warehouse
+        .versions(name)
+        .filter(({ addedBy }) => library.isAllowed(name, addedBy))
+        .map(held => ({ ...held, peer: here })),
+    ]
   }
 
   private add({ peer, matches, work, withheld }: FoundNews): SearchProgress[] {
@@ -94,6 +132,8 @@ export class Tally {
       this.keep(this.matches, `${peer} ${idOf(match)} ${match.export}`, { ...match, peer }),
     )
     for (const held of withheld) this.keep(this.withheld, `${idOf(held)} ${held.addedBy}`, held)
+    const names = new Set([...matches, ...withheld].map(({ name }) => name))
+    if (names.size > this.limit) this.cut.add(peer)
     if (!work) return []
     const { stage, tried } = work
     const undecided = work.untried.filter(held =>

@@ -64,7 +64,7 @@ export const warehouseLimits = {
   /** The rest of a longer query is ignored. */
   queryChars: 500,
   queryWords: 16,
-  /** A search returns the best of a name's matching versions, newest first among equals. */
+  /** A search returns this many of a name's matching versions: the best, and the newest. */
   versionsPerMatch: 20,
 } as const
 

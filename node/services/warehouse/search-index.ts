@@ -18,7 +18,7 @@ interface Entry {
   descriptionStems: string[]
 }
 
-type Scored = Omit<PackageMatch, 'addedBy'>
+type Scored = PackageInfo & Pick<PackageMatch, 'score'>
 
 interface Hit {
   finds: (Finds | undefined)[]

@@ -1,11 +1,10 @@
 import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { searchLimits } from '../../../agents/formats/search.ts'
-import type { PackageInfo, PackageVersion } from '../../../agents/sdk/warehouse.ts'
+import type { PackageInfo } from '../../../agents/sdk/warehouse.ts'
 import { defineMethod, type HostService } from '../../core/management/services.ts'
 import { idOf } from './component.ts'
 import type { Exchange } from './exchange.ts'
-import { warehouseLimits } from './limits.ts'
 import { verifyTarball } from './unpack.ts'
 import type { Warehouse } from './warehouse.ts'
 
@@ -41,22 +40,21 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
       level: 'guest',
       args: z.tuple([
         z.string(),
-        z
-          .int()
-          .min(1)
-          .max(2 * searchLimits.mostRanked)
-          .optional(),
+        z.int().min(1).max(searchLimits.namesPerPeer).optional(),
+        z.array(z.string()).max(searchLimits.namesPerPeer).optional(),
       ]),
-      run: ([words, limit = searchLimits.ranked]) =>
-        warehouse
-          .search(words, limit)
-          .map(match => ({ ...infoOf(match), score: match.score, addedBy: match.addedBy })),
+      run: ([words, limit = searchLimits.ranked, names]) =>
+        warehouse.search(words, limit, { names }),
     }),
     scores: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([z.string()]),
-      run: ([words]) => scoresOf(warehouse, words),
+      // An audit must not lose the older versions.
+      run: ([words]) =>
+        warehouse
+          .search(words, Infinity, { versions: Infinity })
+          .map(({ name, version, score }) => ({ name, version, score })),
     }),
     describe: defineMethod({
       kind: 'read',
@@ -71,7 +69,7 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
         )
         return packages.map(wanted => {
           const held = byId.get(idOf(wanted))
-          return held && { ...infoOf(held), addedBy: held.addedBy }
+          return held && { ...infoOf(held), addedBy: held.addedBy, addedAt: held.addedAt }
         })
       },
     }),
@@ -108,17 +106,4 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
       },
     }),
   }
-}
-
-/** Every version that the words may mean, best first. An audit must not lose the older ones. */
-function scoresOf(warehouse: Warehouse, words: string): (PackageVersion & { score: number })[] {
-  const byName = new Map<string, Map<string, number>>()
-  for (const { name, version, score } of warehouse.search(words, Infinity))
-    byName.set(name, (byName.get(name) ?? new Map()).set(version, score))
-  return [...byName].flatMap(([name, scores]) => {
-    const isCut = scores.size >= warehouseLimits.versionsPerMatch
-    const versions = isCut ? warehouse.versions(name).map(held => held.version) : [...scores.keys()]
-    const lowest = Math.min(...scores.values())
-    return versions.map(version => ({ name, version, score: scores.get(version) ?? lowest }))
-  })
 }

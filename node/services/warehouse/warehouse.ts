@@ -18,6 +18,13 @@ export interface WarehouseParts extends IntakeParts {
   folder: string
 }
 
+export interface SearchOptions {
+  /** Only these. */
+  names?: string[] | undefined
+  /** How many of each name. */
+  versions?: number
+}
+
 /** The packages of one peer, as the rest of the peer sees them. */
 export class Warehouse {
   private readonly catalog: Catalog
@@ -159,20 +166,21 @@ export class Warehouse {
     return this.tags.of(name)
   }
 
-  /** Best first. `limit` counts names: each comes with its matching versions. */
-  search(words: string, limit: number): PackageMatch[] {
-    const matches: PackageMatch[] = []
-    const versionsOf = new Map<string, number>()
+  /** Best first. `limit` counts names: each comes with its best version, and its newest that fit. */
+  search(words: string, limit: number, options: SearchOptions = {}): PackageMatch[] {
+    const { names, versions = warehouseLimits.versionsPerMatch } = options
+    const byName = new Map<string, PackageMatch[]>()
     for (const match of this.stock.index.search(words)) {
-      const versions = versionsOf.get(match.name) ?? 0
-      const full = versions
-        ? versions >= warehouseLimits.versionsPerMatch
-        : versionsOf.size >= limit
-      const held = !full && this.catalog.get(match)
+      const fitting = byName.get(match.name) ?? []
+      const hasRoom = fitting.length > 0 || byName.size < limit
+      const held = hasRoom && (names?.includes(match.name) ?? true) && this.catalog.get(match)
       if (!held) continue
-      versionsOf.set(match.name, versions + 1)
-      matches.push({ ...match, addedBy: held.addedBy })
+      fitting.push({ ...match, addedBy: held.addedBy, addedAt: held.addedAt })
+      byName.set(match.name, fitting)
     }
-    return matches
+    return [...byName.values()].flatMap(fitting => {
+      const rest = fitting.slice(1).sort((a, b) => semver.rcompare(a.version, b.version))
+      return [...fitting.slice(0, 1), ...rest.slice(0, versions - 1)]
+    })
   }
 }

@@ -50,13 +50,21 @@ export const search = operation({
         : [ranked, mostRanked, wordsTimeoutMs]
     const limit = Math.min(input.limit ?? usual, most)
     const timeoutMs = Math.min(input.timeoutMs ?? usualMs, longestTimeoutMs)
-    const tally = new Tally({ here: core.members.self.name, warehouse, library }, question)
+    const tally = new Tally({ here: core.members.self.name, warehouse, library }, question, limit)
+    const endsAt = performance.now() + timeoutMs
     // One name over the limit shows whether there are more.
     const request = { ...question, limit: limit + 1, timeoutMs, agents: input.agents }
     await follow(core, request, signal, news => {
       for (const step of tally.take(news)) progress(step)
     })
-    return tally.answer(limit)
+    const gaps = tally.gaps()
+    const leftMs = endsAt - performance.now()
+    if (gaps && leftMs > 0) {
+      await follow(core, { ...request, ...gaps, timeoutMs: leftMs }, signal, news => {
+        if (news.kind === 'found' || news.kind === 'timed-out') tally.take(news)
+      })
+    }
+    return tally.answer()
   },
 })
 

@@ -18,6 +18,8 @@ import { counted, note, noteColours } from '../terminal.ts'
 
 const names = ['lab-1', 'lab-2', 'lab-3'] as const
 const words = 'command line options'
+/** The word spares the demo a first look at all the other packages. */
+const byExample = { words: 'increment', example: '"1.2.3", "minor" => "1.3.0"' }
 
 const nextSteps = `
 Try it on your own machines:
@@ -103,4 +105,10 @@ async function perform(folder: string, children: ChildProcess[], session: Sessio
 
   note(noteColours.bold(`\n$ are search "${words}"`))
   session.print(await first.call('search', { words, limit: 5 }, followSearch()), showResults)
+  // --json prints one value.
+  if (session.isJson) return
+
+  note(noteColours.bold(`\n$ are search ${byExample.words} --example '${byExample.example}'`))
+  const question = { words: byExample.words, examples: [byExample.example] }
+  session.print(await first.call('search', question, followSearch()), showResults)
 }

@@ -94,6 +94,47 @@ describe('the questions of a search', () => {
     assert.deepEqual(await holders({ words: 'twin' }), ['a,'])
   })
 
+  it('`--example` shows what to paste, and `--export` and words narrow it', async () => {
+    await add(a, { name: 'twice' }, { 'index.js': 'module.exports = n => 2 * n' })
+    const source = 'export const square = n => n * n, plusTwo = n => n + 2, four = async () => 4'
+    await add(b, { name: 'sums', type: 'module' }, { 'index.js': source })
+    const { stdout, stderr } = await a.are('search', '--example', '2 => 4', '--why')
+    assert.match(stdout, /import { square } from 'sums'\n +square\(2\)/)
+    assert.match(stderr, /\+ twice@1.0.0 at a: import twice from 'twice'; twice\(2\)/)
+    assert.match(stderr, /4 functions fit. Add a second --example/)
+    assert.match(stderr, /\d+ packages could not be tried:\n.*kettle@1.0.0: .*boil.*\(at a\)/s)
+
+    const exports = async (input: object) => (await search(input)).results.map(it => it.export)
+    assert.deepEqual(await exports({ examples: ['2 => 4', '3 => 9'] }), ['square'])
+    assert.deepEqual(await exports({ examples: ['2 => 4'], words: 'twice' }), ['default'])
+    assert.deepEqual(await exports({ examples: ['2 => 5'], words: 'twice' }), [])
+    assert.deepEqual(await exports({ export: 'four', grep: 'async', where: 'pkg.type' }), ['four'])
+  })
+
+  it('shows the newest version, also where it is far down the list of its holder', async () => {
+    for (const name of ['gem-1', 'gem-2', 'gem-3']) await add(b, { name, keywords: ['amber'] })
+    await add(a, { name: 'relic', description: 'Amber', keywords: ['amber'] })
+    await add(b, { name: 'relic', version: '2.0.0' }, { 'README.md': 'Once amber.' })
+    for (const limit of [1, 100]) {
+      const { results } = await search({ words: 'amber', limit })
+      assert.deepEqual([results[0]!.name, results[0]!.version], ['relic', '2.0.0'])
+    }
+  })
+
+  it('leaves out a package whose name is reserved for another peer, and says so', async () => {
+    await add(a, { name: 'crown', description: 'Gilded' })
+    await add(b, { name: 'crown', version: '99.0.0', description: 'Gilded' })
+    await a.client.call('reserve', { name: 'crown' })
+    for (const question of [{ words: 'gilded' }, { where: 'pkg.name === "crown"' }]) {
+      const { results, withheld } = await search(question)
+      assert.deepEqual(
+        results.map(({ version, otherVersions }) => [version, otherVersions]),
+        [['1.0.0', []]],
+      )
+      assert.deepEqual(withheld, [{ name: 'crown', version: '99.0.0', addedBy: 'b' }])
+    }
+  })
+
   it('the CLAgent adds, replaces and removes for its owner, and for no one else', async () => {
     const first = lab.package('first', { name: 'ward' }, { 'index.js': 'first' })
     const second = lab.package('second', { name: 'ward' }, { 'index.js': 'second' })

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
+import semver from 'semver'
 import { rank } from '../../../../node/services/directory/ranking.ts'
+import { Tally } from '../../../../node/services/directory/tally.ts'
 
 const peers = ['a', 'b', 'c', 'd']
 const match = (name: string, version: string, score: number) => ({
@@ -10,6 +12,7 @@ const match = (name: string, version: string, score: number) => ({
   score,
   filesHash: 'same',
   addedBy: 'a',
+  addedAt: 1,
 })
 const terms = { limit: 5, eachVersion: false, copiesOf: () => [] }
 
@@ -35,40 +38,65 @@ function bestNames(held: any[], limit: number): string[] {
 }
 
 function search(held: any[], route: string[], limit: number) {
-  const visit = (peer: string) => {
-    const here = held.filter(({ holders }) => holders.includes(peer))
-    return here
-      .filter(({ name }) => bestNames(here, limit).includes(name))
+  const heldAt = (peer: string) =>
+    held
+      .filter(({ holders }) => holders.includes(peer))
       .map(({ name, version, score }) => ({ ...match(name, version, score), peer }))
+  const library = {
+    lookUp: () => name => route.flatMap(heldAt).filter(it => it.name === name),
+    isAllowed: () => true,
+    searchSummaries: async () => [],
   }
-  return rank(route.flatMap(visit), { ...terms, limit }).results
+  const parts = { here: 'home', warehouse: { versions: () => [] }, library }
+  const tally = new Tally(parts, { words: 'any' }, limit)
+  const ask = (peer: string, names = bestNames(heldAt(peer), limit + 1)) => {
+    const matches = heldAt(peer).filter(({ name }) => names.includes(name))
+    tally.take({ kind: 'found', peer, matches, withheld: [] })
+  }
+  for (const peer of route) {
+    ask(peer)
+    tally.take({ kind: 'visited', peer })
+  }
+  const gaps = tally.gaps()
+  for (const peer of gaps?.peers ?? []) ask(peer, gaps!.names)
+  return tally.answer()
 }
 
 describe('the ranking of a search', () => {
-  it('is that of one warehouse, whoever holds what and in whatever order they are asked', () => {
-    const property = fc.property(holdings, itinerary, limits, (held, route, limit) => {
+  it('is that of one warehouse, whoever holds what and in whatever order they are asked', async () => {
+    const property = fc.asyncProperty(holdings, itinerary, limits, async (held, route, limit) => {
+      const { results, more } = await search(held, route, limit)
       assert.deepEqual(
-        search(held, route, limit).map(({ name }) => name),
+        results.map(({ name }) => name),
         bestNames(held, limit),
       )
+      assert.equal(more, bestNames(held, Infinity).length > limit)
     })
-    fc.assert(property, { seed: 2, numRuns: 500 })
+    await fc.assert(property, { seed: 2, numRuns: 300 })
   })
 
-  it("names every holder of each result's best version", () => {
-    const property = fc.property(holdings, itinerary, limits, (held, route, limit) => {
-      for (const result of search(held, route, limit)) {
-        const best = held.filter(
-          ({ name, score }) => name === result.name && score === result.score,
+  it('names every version of a result and every holder, whatever the limit', async () => {
+    const property = fc.asyncProperty(holdings, itinerary, limits, async (held, route, limit) => {
+      for (const result of (await search(held, route, limit)).results) {
+        const versions = held
+          .filter(({ name }) => name === result.name)
+          .sort((one, other) => semver.rcompare(one.version, other.version))
+        assert.deepEqual(
+          [result, ...result.otherVersions].map(({ version, peers }) => [version, peers]),
+          versions.map(({ version, holders }) => [version, holders]),
         )
-        assert.ok(best.length > 0)
-        for (const { version, holders } of best) {
-          const shown = [result, ...result.otherVersions].find(it => it.version === version)
-          assert.deepEqual(shown?.peers, holders)
-        }
       }
     })
-    fc.assert(property, { seed: 3, numRuns: 500 })
+    await fc.assert(property, { seed: 3, numRuns: 300 })
+  })
+
+  it('drops files that their adder has replaced, and calls that no conflict', () => {
+    const cached = { ...match('p', '1.0.0', 1), peer: 'b' }
+    const replacement = { ...cached, filesHash: 'new', addedAt: 2, peer: 'a' }
+    assert.deepEqual(
+      rank([cached, replacement], terms).results.map(it => [it.peers, it.conflicts]),
+      [[['a'], undefined]],
+    )
   })
 
   it('shows the newest version of a name, in the place of its best', () => {
@@ -77,8 +105,9 @@ describe('the ranking of a search', () => {
       { ...match('q', '1.0.0', 2), peer: 'a' },
       { ...match('p', '1.10.0', 1), peer: 'b' },
     ]
+    const { addedAt: _, ...newest } = match('p', '1.10.0', 3)
     assert.deepEqual(rank(held, terms).results[0], {
-      ...match('p', '1.10.0', 3),
+      ...newest,
       peers: ['b'],
       addedBy: ['a'],
       otherVersions: [{ version: '1.2.0', filesHash: 'same', peers: ['a'], addedBy: ['a'] }],

@@ -38,7 +38,8 @@ describe('the summary of a warehouse', () => {
       }
       let told = ''
       for (const { name, filesHash, roomChars } of steps) {
-        held.set(name, { name, version: '1.0.0', description: '', filesHash, addedBy: 'a' })
+        const origin = { addedBy: 'a', addedAt: 1 }
+        held.set(name, { name, version: '1.0.0', description: '', filesHash, ...origin })
         if (!filesHash) held.delete(name)
         onChange({ name })
         const notice = own.changesSince(told, roomChars ?? 10_000)

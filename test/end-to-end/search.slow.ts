@@ -1,0 +1,76 @@
+import assert from 'node:assert/strict'
+import { connected, eventually, type PeerProcess } from './processes.ts'
+import { useLab } from './scene.ts'
+
+describe('a search under strain', function () {
+  this.timeout(180_000)
+  const lab = useLab()
+  let a: PeerProcess
+  let b: PeerProcess
+  const traps = Array.from({ length: 6 }, (_, at) => `trap-${at}`)
+  const search = (input: object, onProgress?) => a.client.call('search', input, onProgress)
+  const names = async (input: object) => (await search(input)).results.map(({ name }) => name)
+  const add = (peer: PeerProcess, name: string, files = {}) =>
+    peer.client.call('add', { paths: [lab.package(`${peer.name}/${name}`, { name }, files)] })
+
+  before(async () => {
+    ;[a, b] = await lab.network('a', 'b')
+    for (const name of traps) await add(b, name, { 'index.js': `// ${'a'.repeat(60)}!` })
+    await add(b, 'plain', { 'index.js': '// aaa' })
+  })
+
+  for (const [part, question] of [
+    ['pattern', { grep: '(a+)+$' }],
+    ['predicate', { where: '(() => { while (pkg.name !== "plain"); return true })()' }],
+  ] as const) {
+    it(`gives up an endless ${part}, and the peer answers other searches meanwhile`, async () => {
+      const begun = Promise.withResolvers<void>()
+      const stuck = search(question, news => news.kind === 'working' && begun.resolve())
+      await begun.promise
+      assert.deepEqual(await names({ words: 'plain' }), ['plain'])
+      const { results, missed, untried, timedOut } = await stuck
+      assert.deepEqual([results.map(({ name }) => name), timedOut], [['plain'], false])
+      assert.deepEqual(
+        untried.map(({ name }) => name),
+        traps.slice(0, 3),
+      )
+      assert.match(missed[0]!.reason, new RegExp(`The ${part} .* was given up`))
+    })
+  }
+
+  it('calls its agents off when the searcher leaves', async () => {
+    const where = '(() => { for (const end = Date.now() + 900; Date.now() < end; ); })()'
+    const command = a.spawn(['search', '--where', where])
+    const isAtB = async () => (await b.residents()).some(agent => agent.startsWith('CRAgent'))
+    await eventually('the CRAgent to arrive', isAtB)
+    command.kill('SIGINT')
+    await eventually('the CRAgent to end', async () => !(await isAtB()))
+    const { data } = await a.client.call('inspect', { agent: 'DLAgent' })
+    assert.doesNotMatch(JSON.stringify(data), /search-\d/)
+  })
+
+  it('finds a package of which no notice was sent, and learns of it', async () => {
+    await b.client.call('suspend', { agent: 'CLAgent' })
+    await add(b, 'unheard')
+    assert.deepEqual(await a.ask('DLAgent', { holders: 'unheard' }), [])
+    assert.deepEqual(await names({ where: 'pkg.name === "unheard"' }), ['unheard'])
+    assert.deepEqual(await a.ask('DLAgent', { holders: 'unheard' }), [
+      { peer: 'b', version: '1.0.0', reachable: true },
+    ])
+    await b.client.call('resume', { agent: 'CLAgent' })
+  })
+
+  it('catches up, with no search, on the changes that it missed while it was off', async () => {
+    await a.kill()
+    await b.misses(a)
+    await add(b, 'meanwhile')
+    await b.client.call('remove', { name: 'plain' })
+    await a.up()
+    await connected([a, b])
+    const holders = async (name: string) => (await a.ask('DLAgent', { holders: name })).length
+    await eventually(
+      'the summary',
+      async () => (await holders('meanwhile')) === 1 && (await holders('plain')) === 0,
+    )
+  })
+})
