@@ -10,7 +10,7 @@ import {
   type TurnFailure,
 } from 'are-agents/agent'
 import { type Match, type Stage, stagesOf, type Usage } from '../../formats/search.ts'
-import { type Finding, type Mission, patienceMs } from './mission.ts'
+import { type Finding, type Mission, patienceMsFor } from './mission.ts'
 
 /** A package that has passed the stages so far, with what they learnt of it. */
 type Candidate = PackageVersion & Partial<GrepHit & Usage> & { score?: number }
@@ -26,7 +26,7 @@ interface Visit {
 }
 
 /** Well within the time after which the `DLAgent` takes silence for a loss. */
-const pulseMs = 1500
+const pulseMs = 3000
 
 const idOf = ({ name, version }: PackageVersion): string => `${name}@${version}`
 
@@ -50,7 +50,7 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
     const stages = stagesOf(question)
     if (stages.length === 0) {
       return this.ask(`CLAgent@${this.here.name}`, { words, limit, names }, 'hear', {
-        timeoutMs: patienceMs,
+        timeoutMs: patienceMsFor(question),
       })
     }
     const candidates = words === undefined ? undefined : await this.use('warehouse').scores(words)
@@ -164,7 +164,7 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
 
   private onward(): void {
     const [next] = this.state.itinerary
-    if (next) this.go(next.peer, 'arrive', { timeoutMs: patienceMs })
+    if (next) this.go(next.peer, 'arrive', { timeoutMs: patienceMsFor(this.state.question) })
     else this.finish()
   }
 }

@@ -9,7 +9,7 @@ import {
   stagesOf,
 } from '../../formats/search.ts'
 import { defaultAgents, type Load, planItineraries } from './itinerary.ts'
-import { changeNotice, type Finding, type Mission, patienceMs } from './mission.ts'
+import { changeNotice, type Finding, type Mission, patienceMsFor } from './mission.ts'
 
 /** One agent's share of a search. */
 interface Route {
@@ -20,6 +20,13 @@ interface Route {
   /** The peer that was next when an agent last fell silent. */
   suspect?: string
   silenceTimer: number
+}
+
+interface Silence {
+  id: string
+  /** The route's place in that search. */
+  at: number
+  lastedMs: number
 }
 
 interface Search {
@@ -37,8 +44,10 @@ interface Lookup {
   holders?: string
 }
 
-/** Longer than a `CRAgent` waits for anything, so that it can name a slow peer itself. */
-const silenceMs = patienceMs + 1500
+/** Silence must outlast a `CRAgent`'s patience by this, so that it can name a slow peer itself. */
+const marginMs = 1500
+/** How often a silent agent's peer is checked for a lost connection, which ends the wait. */
+const lookMs = patienceMsFor() + marginMs
 
 /**
  * The directory library agent, one at each peer. It keeps the summary of who holds what, and sees
@@ -54,7 +63,7 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     const content = Object(message.content)
     const search = this.state.searches.get(conversationId)
     const route = search?.routes.find(({ agents }) => agents.includes(sender))
-    if (search && route) await this.note(search, route, content)
+    if (search && route) await this.note(search, route, sender, content)
     else if (performative === 'request') await this.answer(message, content)
     else if (performative === 'cancel') this.callOff(message)
     else if (protocol === changeNotice && sender === `CLAgent@${homeOf(sender)}`)
@@ -62,11 +71,14 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
   }
 
   /** The agent went down with a peer, or is cut off: a new one covers the rest. */
-  async silence({ id, at }: { id: string; at: number }): Promise<void> {
+  async silence({ id, at, lastedMs }: Silence): Promise<void> {
     const search = this.state.searches.get(id)
     const route = search?.routes[at]
     const next = route?.remaining[0]
     if (!search || !route || next === undefined) return
+    const isConnected = this.peers().some(peer => peer.name === next)
+    if (isConnected && lastedMs <= patienceMsFor(search.question))
+      return this.listen(search, route, lastedMs)
     if (route.suspect === next)
       this.settle(search, route, next, 'Two search agents fell silent on the way there.')
     route.suspect = next
@@ -188,12 +200,23 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     this.listen(search, route)
   }
 
-  private async note(search: Search, route: Route, finding: Finding): Promise<void> {
+  private async note(
+    search: Search,
+    route: Route,
+    sender: string,
+    finding: Finding,
+  ): Promise<void> {
     const { peer, summary, found, end } = finding
     if (!route.remaining.includes(peer)) return
     if (summary) await this.record(peer, summary)
     if (found) await this.pass(search, route, peer, found)
     if (end) this.settle(search, route, peer, end.reason)
+    // One that was taken for lost may still be at the same work.
+    if (route.remaining.length === 0)
+      this.recall(
+        search,
+        route.agents.filter(agent => agent !== sender),
+      )
     this.listen(search, route)
     this.closeIfDone(search)
   }
@@ -221,10 +244,11 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     else this.tell(search, { kind: 'missed', peer, reason: String(reason) })
   }
 
-  private listen(search: Search, route: Route): void {
+  private listen(search: Search, route: Route, silentMs = 0): void {
     if (route.silenceTimer > 0) this.cancel(route.silenceTimer)
-    const place = { id: search.id, at: search.routes.indexOf(route) }
-    route.silenceTimer = route.remaining.length > 0 ? this.after(silenceMs, 'silence', place) : 0
+    const at = search.routes.indexOf(route)
+    const silence: Silence = { id: search.id, at, lastedMs: silentMs + lookMs }
+    route.silenceTimer = route.remaining.length > 0 ? this.after(lookMs, 'silence', silence) : 0
   }
 
   private callOff({ sender, conversationId }: Message): void {
@@ -237,11 +261,15 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
 
   private abandon(search: Search, reason: string): void {
     for (const route of search.routes.filter(({ remaining }) => remaining.length > 0)) {
-      this.send(route.agents, { performative: 'cancel', expiresInMs: search.timeoutMs })
+      this.recall(search, route.agents)
       for (const peer of route.remaining) this.settle(search, route, peer, reason)
       this.listen(search, route)
     }
     this.closeIfDone(search)
+  }
+
+  private recall({ timeoutMs }: Search, agents: string[]): void {
+    for (const agent of agents) this.send(agent, { performative: 'cancel', expiresInMs: timeoutMs })
   }
 
   private closeIfDone(search: Search): void {

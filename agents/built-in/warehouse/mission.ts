@@ -1,6 +1,6 @@
 // What a `DLAgent` and its `CRAgent`s say to each other.
 import type { SummaryUpdate } from 'are-agents/agent'
-import type { Found, Question } from '../../formats/search.ts'
+import { type Found, type Question, stagesOf } from '../../formats/search.ts'
 
 export interface Stop {
   peer: string
@@ -29,8 +29,13 @@ export interface Finding {
   end?: { reason?: string }
 }
 
-/** How long one peer may keep the search waiting, for the move there and again for its index. */
-export const patienceMs = 4000
+/**
+ * How long one peer may keep the search waiting, for the move there and again for its index. Work
+ * on every package loads a machine heavily, and to begin it anew would only add to that.
+ */
+export function patienceMsFor(question: Question = {}): number {
+  return stagesOf(question).length > 0 ? 20_000 : 4000
+}
 
 /** The `protocol` of a `CLAgent`'s message that its warehouse has changed. */
 export const changeNotice = 'are-change-notice'

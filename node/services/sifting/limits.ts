@@ -4,7 +4,7 @@ export const siftingLimits = {
   /** No package is begun after this, so that hits show as they come. */
   sliceMs: 600,
   /** Keep one report within the size of a message. */
-  packagesPerSlice: 500,
+  packagesPerSlice: 250,
   /** In credits. */
   slicePrice: 100,
   /** A question is given up once this many packages, and this share of them, were too slow. */

@@ -19,7 +19,7 @@ import { counted, note, noteColours } from '../terminal.ts'
 const names = ['lab-1', 'lab-2', 'lab-3'] as const
 const words = 'command line options'
 /** The word spares the demo a first look at all the other packages. */
-const byExample = { words: 'increment', example: '"1.2.3", "minor" => "1.3.0"' }
+const byExample = { words: 'bump', example: '"1.2.3", "minor" => "1.3.0"' }
 
 const nextSteps = `
 Try it on your own machines:
