@@ -13,6 +13,8 @@ export interface PeerOptions {
   mdns?: boolean
   /** A token from `invite`. */
   join?: string
+  /** An npm registry that fills the network's gaps. It is kept in the settings; `''` means none. */
+  upstream?: string
   /** Files with host services of your own. They are not remembered. */
   services?: string[]
 }

@@ -35,6 +35,7 @@ import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
 import { trialService } from './services/trial/service.ts'
+import { Upstream } from './services/upstream/upstream.ts'
 import { Exchange } from './services/warehouse/exchange.ts'
 import { Reservations } from './services/warehouse/reservations/reservations.ts'
 import { warehouseService } from './services/warehouse/service.ts'
@@ -80,6 +81,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     await writeContact(home, { name, pid: process.pid })
     await rm(home.scratch, { recursive: true, force: true })
     const config = await ConfigFile.open(home.config, log)
+    if (options.upstream !== undefined) await config.edit([['upstream'], options.upstream])
     const hosted: HostedService[] = []
     for (const file of options.services ?? []) {
       const service = await HostedService.load(file, home.scratch, log)
@@ -145,6 +147,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       homeFolder: home.folder,
       halted: halting.signal,
     })
+    const upstream = new Upstream(log)
     core.services.set('warehouse', warehouseService(warehouse, exchange))
     const trials = { core, warehouse, exchange, folder: home.scratch, halted: halting.signal }
     core.services.set('trial', trialService(trials))
@@ -163,7 +166,9 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       config.follow(policy => {
         core.policy = policy
         upkeep.settingsChanged()
+        upstream.use(policy.upstream)
       }),
+      () => upstream.use(''),
     )
 
     mesh.reportTo(incident => {
@@ -189,6 +194,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       exchange,
       library,
       upkeep,
+      upstream,
       sealing,
       apiUrl,
       stop,

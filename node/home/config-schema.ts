@@ -17,6 +17,14 @@ const shareSchema = z.strictObject({
   level: levelSchema.default('member'),
 })
 
+const upstreamSchema = z
+  .string()
+  .trim()
+  .refine(
+    address => address === '' || (/^https?:\/\//i.test(address) && URL.canParse(address)),
+    "give a registry's whole address, which starts with https:// or http://",
+  )
+
 const reservedNameSchema = z.string().regex(/^(?=.{1,214}$)(@[\w.~-]+\/|@)?[\w~-][\w.~-]*$/, {
   error: 'give a package, such as lodash or @acme/ui, or a whole scope, such as @acme',
 })
@@ -36,6 +44,7 @@ export const configSchema = policySchema
   .extend({
     shares: z.record(shareNameSchema, shareSchema).default({}),
     warehouse: warehouseSchema.prefault({}),
+    upstream: upstreamSchema.default(''),
   })
   .superRefine(({ access }, context) => {
     const names = new Set<string>()

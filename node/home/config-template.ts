@@ -20,6 +20,7 @@ const explanations: Record<string, string> = {
   'credits.member.agents': 'How many of its agents may be here at once.',
   'credits.guest': 'The budget of each owner who is a guest.',
   'credits.prices': 'In credits.',
+  upstream: 'The address of an npm registry for what no peer has. Empty means none.',
   shares:
     'Folders that agents may read, such as "logs": { "folder": "/var/log", "level": "member" }.',
   'warehouse.cacheMiB': 'The cap on fetched packages. The last copy in the network stays anyway.',

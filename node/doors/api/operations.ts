@@ -19,6 +19,7 @@ import {
   where,
 } from './operations/management.ts'
 import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
+import { addLockfile, checkLockfile, npmConfig } from './operations/npm.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
 import { search } from './operations/search.ts'
@@ -39,6 +40,7 @@ export const operations = {
   ...{ watches, unwatch, pin, pins, unpin, gc, export: exportPackages },
   ...{ reservations, reserve, unreserve },
   ...{ search },
+  ...{ 'add-lockfile': addLockfile, 'check-lockfile': checkLockfile, 'npm-config': npmConfig },
 }
 
 export type OperationName = keyof typeof operations

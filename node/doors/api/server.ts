@@ -33,7 +33,8 @@ export function readApiAddress(address: string): { host: string; port: number } 
 export async function listenAt(address: string): Promise<ApiServer> {
   const { host, port } = readApiAddress(address)
   const app = Promise.withResolvers<Hono>()
-  const fetch = async (request: Request): Promise<Response> => (await app.promise).fetch(request)
+  const fetch = async (request: Request, bindings: object): Promise<Response> =>
+    (await app.promise).fetch(request, bindings)
   // A program that embeds a peer keeps its own Request and Response.
   const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }))
   await once(server.listen(port, host.replace(/^\[|\]$/g, '')), 'listening').catch(error => {

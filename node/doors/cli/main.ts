@@ -7,6 +7,7 @@ import { addConfigCommands } from './commands/config.ts'
 import { addDemoCommand } from './commands/demo.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addMembershipCommands } from './commands/membership.ts'
+import { addNpmConfigCommand } from './commands/npm-config.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addRecordCommands } from './commands/records.ts'
 import { addReservationCommands } from './commands/reservations.ts'
@@ -48,6 +49,7 @@ addWarehouseCommands(program, session)
 addSearchCommands(program, session)
 addUpkeepCommands(program, session)
 addReservationCommands(program, session)
+addNpmConfigCommand(program, session)
 
 // A reader such as `head` may leave early. A peer goes on without its reader; other commands are done.
 for (const stream of [process.stdout, process.stderr]) {

@@ -13,6 +13,10 @@ export type Manifest = Record<string, unknown>
 /** Capitals and some punctuation are no longer accepted by npm, but old packages have them. */
 const packageName = /^(?=.{1,214}$)(?:@[\w~!*'()-][\w.~!*'()-]*\/|(?!_))(?!\.)[\w.~!*'()-]+$/
 
+export function isPackageName(text: string): boolean {
+  return packageName.test(text)
+}
+
 export function checkManifestSize(sizeBytes: number): void {
   if (sizeBytes <= warehouseLimits.manifestBytes) return
   throw faulty(`is larger than ${inMiB(warehouseLimits.manifestBytes)}`, 'Move data out of it')

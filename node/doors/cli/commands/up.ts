@@ -20,6 +20,8 @@ export function addUpCommand(program: Command, session: Session): void {
     .option('--api <host:port>', 'for commands (default: 127.0.0.1:0)')
     .option('--mdns', 'find members by multicast (the default)')
     .option('--no-mdns', 'use no multicast')
+    .option('--upstream <url>', 'an npm registry for what no peer has (default: none)')
+    .addOption(new Option('--no-upstream', 'forget the upstream').preset(''))
     .option('--service <file>', 'offer agents a service of your own; may be repeated', repeated)
     .addOption(
       new Option('--log-level <level>').choices(['debug', 'info', 'warn', 'error']).default('info'),

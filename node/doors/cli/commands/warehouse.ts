@@ -5,35 +5,41 @@ import { absolute, packageSpec } from '../parsers.ts'
 import { progressLine } from '../progress.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, safe, say, table } from '../terminal.ts'
+import { addLockfile, checkUsage, type LockfileOptions, lockfileOptions } from './lockfile.ts'
 
 export function addWarehouseCommands(program: Command, session: Session): void {
-  program
+  const add = program
     .command('add')
     .description('add package folders, .tgz files, or trees of them such as node_modules')
-    .argument('<paths...>')
+    .argument('[paths...]')
     .option('--replace', 'replace other files that are held under the same version')
     .option('--watch', 'have the peer keep these paths current, until `are unwatch`')
-    .action(async (paths: string[], options: { replace?: boolean; watch?: boolean }) => {
-      const show = progressLine()
-      const report = await session.client.call(
-        'add',
-        { paths: absolute(paths), ...options },
-        ({ done, total, path }) => show(`${done}/${total} ${path}`),
-      )
-      const { added, unchanged, skipped, warnings, watching = [] } = report
-      for (const { path, reason } of skipped) flag('skipped', `${path}: ${reason}`)
-      for (const warning of warnings) flag('warning:', warning)
-      const rest = [
-        unchanged > 0 && `${unchanged} held already`,
-        skipped.length > 0 && `${skipped.length} skipped`,
-      ]
-      session.print(report, () => {
-        say(`${[`Added ${counted(added, 'package')}`, ...rest.filter(Boolean)].join(', ')}.`)
-        for (const path of watching) say(safe(`The peer now keeps ${path} current.`))
-      })
-      const isFruitless = added + unchanged + watching.length === 0
-      if (isFruitless && skipped.length > 0) process.exitCode = exitCodes.failed
-    })
+    .action(
+      async (paths: string[], options: LockfileOptions & { watch?: boolean }, command: Command) => {
+        checkUsage(paths, options, command)
+        if (options.lockfile !== undefined) return addLockfile(session, options)
+        const show = progressLine()
+        const report = await session.client.call(
+          'add',
+          { paths: absolute(paths), ...options },
+          ({ done, total, path }) => show(`${done}/${total} ${path}`),
+        )
+        const { added, unchanged, skipped, warnings, watching = [] } = report
+        for (const { path, reason } of skipped) flag('skipped', `${path}: ${reason}`)
+        for (const warning of warnings) flag('warning:', warning)
+        const rest = [
+          unchanged > 0 && `${unchanged} held already`,
+          skipped.length > 0 && `${skipped.length} skipped`,
+        ]
+        session.print(report, () => {
+          say(`${[`Added ${counted(added, 'package')}`, ...rest.filter(Boolean)].join(', ')}.`)
+          for (const path of watching) say(safe(`The peer now keeps ${path} current.`))
+        })
+        const isFruitless = added + unchanged + watching.length === 0
+        if (isFruitless && skipped.length > 0) process.exitCode = exitCodes.failed
+      },
+    )
+  for (const option of lockfileOptions) add.addOption(option)
 
   program
     .command('list')

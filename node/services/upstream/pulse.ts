@@ -1,0 +1,114 @@
+import { setMaxListeners } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { upstreamLimits } from './limits.ts'
+
+/**
+ * Knows whether a server is there. Pings decide that, not requests: a slow answer is no sign of
+ * death, and no user's request is spent on finding out that the server is back.
+ */
+export class Pulse {
+  state: 'unproven' | 'up' | 'down' = 'unproven'
+  /** Resolves at the first verdict. */
+  readonly proven: Promise<void>
+  private readonly verdict = Promise.withResolvers<void>()
+  private readonly startedAt = performance.now()
+  private life = newLife()
+  private heardAt = -Infinity
+  private isChecking = false
+
+  /** `ping` rejects if the server does not answer. */
+  constructor(
+    private readonly ping: (signal: AbortSignal) => Promise<void>,
+    private readonly stopped: AbortSignal,
+    private readonly onChange: (isUp: boolean) => void,
+  ) {
+    this.proven = this.verdict.promise
+    this.check()
+  }
+
+  /** Aborted while the server is down. */
+  get signal(): AbortSignal {
+    return this.life.signal
+  }
+
+  /** How much longer the first verdict is worth waiting for. */
+  get graceLeftMs(): number {
+    return Math.max(this.startedAt + upstreamLimits.unprovenMs - performance.now(), 0)
+  }
+
+  heard(): void {
+    this.heardAt = performance.now()
+    if (this.state === 'up') return
+    if (this.state === 'down') this.life = newLife()
+    this.become('up')
+  }
+
+  /** Checks on the server for as long as the work waits for it. */
+  async during<T>(work: () => Promise<T>): Promise<T> {
+    const watch = setInterval(() => {
+      if (this.isSilentFor(upstreamLimits.suspicionMs)) this.check()
+    }, upstreamLimits.suspicionMs)
+    return work().finally(() => clearInterval(watch))
+  }
+
+  check(): void {
+    if (this.isChecking) return
+    this.isChecking = true
+    void this.pingUntilHeard().finally(() => {
+      this.isChecking = false
+    })
+  }
+
+  private async pingUntilHeard(): Promise<void> {
+    while (!this.stopped.aborted && !(await this.answers())) {
+      this.lost()
+      await sleep(upstreamLimits.retryMs, undefined, { ref: false })
+    }
+  }
+
+  private async answers(): Promise<boolean> {
+    const patience = new AbortController()
+    const giveUp = (): void => patience.abort()
+    const timers = [
+      // On a full line a ping may queue behind downloads, which are proof enough.
+      setTimeout(
+        () => this.isSilentFor(upstreamLimits.pingMs / 2) && this.lost(),
+        upstreamLimits.pingMs,
+      ),
+      setTimeout(giveUp, upstreamLimits.latePingMs),
+    ]
+    this.stopped.addEventListener('abort', giveUp)
+    try {
+      await this.ping(patience.signal)
+      this.heard()
+      return true
+    } catch {
+      return patience.signal.aborted && !this.isSilentFor(upstreamLimits.pingMs)
+    } finally {
+      timers.forEach(clearTimeout)
+      this.stopped.removeEventListener('abort', giveUp)
+    }
+  }
+
+  private isSilentFor(timeMs: number): boolean {
+    return performance.now() - this.heardAt >= timeMs
+  }
+
+  private lost(): void {
+    if (this.state === 'down' || this.stopped.aborted) return
+    this.life.abort()
+    this.become('down')
+  }
+
+  private become(state: 'up' | 'down'): void {
+    this.state = state
+    this.verdict.resolve()
+    this.onChange(state === 'up')
+  }
+}
+
+function newLife(): AbortController {
+  const life = new AbortController()
+  setMaxListeners(0, life.signal)
+  return life
+}
