@@ -96,6 +96,11 @@ function tooLarge(fault: string): AreError {
 
 /** Empty for the top folder and for what lies beside it. */
 function pathInPackage(entry: ReadEntry): string {
+  const { pathChars, pathDepth } = warehouseLimits
+  if (entry.path.length > pathChars || entry.path.split('/').length > pathDepth) {
+    const limit = `${pathChars} characters or ${pathDepth} folders`
+    throw tooLarge(`Its path ${oneLine(entry.path)} has more than ${limit}`)
+  }
   const path = withoutTop(entry.path)
   if (leaves(entry.path) || leaves(path)) {
     throw unusable(`holds a path that leaves its package: ${oneLine(entry.path)}`)

@@ -96,7 +96,9 @@ class Walk {
     const entries = await readdir(realPath, { withFileTypes: true })
     const has = (name: string): boolean => entries.some(entry => entry.name === name)
     const installed = has('node_modules') && !named ? [found(join(path, 'node_modules'))] : []
-    if ((has('package.json') || has(pnpmFile)) && basename(path) !== 'node_modules') {
+    const isProject =
+      has('package.json') || (has(pnpmFile) && (await this.workspaces.at(realPath))?.members.size)
+    if (isProject && basename(path) !== 'node_modules') {
       // Who names one package does not mean all that is installed in it.
       return [...(await this.visitPackage({ path, named }, realPath)), ...installed]
     }

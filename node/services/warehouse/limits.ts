@@ -6,6 +6,9 @@ export const warehouseLimits = {
   unpackedBytes: 512 * MiB,
   filesPerPackage: 50_000,
   manifestBytes: MiB,
+  /** So is one with a longer or deeper path, which few systems could unpack. */
+  pathChars: 1024,
+  pathDepth: 100,
   /** Writers pad an archive to a whole record. An archive with more after its end is refused. */
   paddingBytes: MiB,
   /** A source folder whose files npm's rules cannot list within these is refused. */

@@ -54,7 +54,7 @@ async function entryOf(folder: string, file: string, manifest?: Manifest): Promi
   const standIn = file === 'package.json' && manifest
   if (!standIn && size > chunkBytes) return { file, size, mode }
   const content = standIn
-    ? Buffer.from(`${JSON.stringify(standIn, undefined, 2)}\n`)
+    ? Buffer.from(JSON.stringify(standIn, undefined, 2))
     : await readFile(path)
   return { file, size: content.length, mode, content }
 }

@@ -31,6 +31,11 @@ export class Watch {
     readonly path: string,
   ) {}
 
+  /** Whether the last look left something for the next to confirm. */
+  get isUnsettled(): boolean {
+    return [...this.stirring.values()].some(({ looks }) => looks === 1)
+  }
+
   status(): { path: string; packages: number; problems: Skipped[] } {
     const seen = this.seen.entries(this.path).map(([, entry]) => entry)
     const problems = [...this.unreadable, ...seen.flatMap(({ problem }) => problem ?? [])]

@@ -87,7 +87,7 @@ export class Watches {
       try {
         const { added } = await inTurn(() => watch.look({ signal }))
         if (added > 0) log.info({ path: watch.path, added }, 'Added what changed in a watched path')
-        this.lookLater(running, signal, watch.scanMs * watchRestFactor)
+        this.lookLater(running, signal, watch.scanMs * (watch.isUnsettled ? 1 : watchRestFactor))
       } catch (error) {
         if (signal.aborted) return
         log.warn({ path: watch.path }, `A watched path was not brought in: ${messageOf(error)}`)

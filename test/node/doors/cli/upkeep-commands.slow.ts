@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict'
 import { existsSync, readdirSync } from 'node:fs'
-import { eventually, type PeerProcess } from '../../../end-to-end/processes.ts'
+import {
+  connected,
+  eventually,
+  onLoopback,
+  type PeerProcess,
+} from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
 
 describe('the commands that keep a warehouse', () => {
@@ -54,6 +59,15 @@ describe('the commands that keep a warehouse', () => {
     await b.refuses(1, /reserved, which hides 99\.0\.0 added by b/, 'get', 'lib@99', '--out', out)
     assert.ok(!existsSync(out))
     await b.refuses(1, /a has reserved lib/, 'unreserve', 'lib')
+  })
+
+  it('a peer that joins later learns of it', async () => {
+    const late = lab.peer('late')
+    const { token } = await a.up().then(() => a.client.call('invite', {}))
+    await late.up('--name', 'late', '--join', token, ...onLoopback)
+    await eventually('it to hear', async () => (await late.json('reserve')).length === 1)
+    await connected([a, b, late])
+    await late.refuses(1, /hides 99\.0\.0 added by b/, 'get', 'lib@99', '--out', lab.path('out'))
   })
 
   it('`add --watch` returns at once, and the peer goes on after it was killed', async () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { existsSync, readdirSync, readFileSync, statSync, truncateSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
+import { Pax } from 'tar'
 import { warehouseLimits } from '../../../../node/services/warehouse/limits.ts'
 import { unpackVerified } from '../../../../node/services/warehouse/unpack.ts'
 import { Scene, tarOf } from './scene.ts'
@@ -42,6 +43,10 @@ describe('a package archive', () => {
     'unpacks past the limit': [
       holding({ path: 'package/big', size: warehouseLimits.unpackedBytes + 1 }),
       /unpacks to more than 512 MiB/,
+    ],
+    'has an endless path': [
+      gzipSync(Buffer.concat([new Pax({ path: `${'a/'.repeat(400_000)}x` }).encode(), plain])),
+      /more than 1024 characters or 100 folders/,
     ],
     'has a huge manifest': [
       holding({ ...manifest, body: ' '.repeat(warehouseLimits.manifestBytes + 1) }),

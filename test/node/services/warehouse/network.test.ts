@@ -376,6 +376,22 @@ describe('the warehouses of a network', () => {
       await stock('shared')
       await obtain('b', 'shared')
       await team.at('a', 'remove', { name: 'shared' })
+      // Each asks the other only once both are ready to, and hears back once both have answered.
+      const count = { asking: 0, answered: 0 }
+      for (const [peer, other] of ['bc', 'cb']) {
+        const { core } = team.peers[peer]
+        const call = core.calls.call.bind(core.calls)
+        mock.method(core.calls, 'call', async (to, kind, ...rest) => {
+          if (kind.name !== 'package-vouch' || core.nameOf(to) !== other)
+            return call(to, kind, ...rest)
+          count.asking++
+          await eventually('both to ask', () => count.asking >= 2)
+          const answer = await call(to, kind, ...rest)
+          count.answered++
+          await eventually('both to answer', () => count.answered >= 2)
+          return answer
+        })
+      }
       await Promise.all(['b', 'c'].map(peer => team.at(peer, 'gc', { all: true })))
       for (const peer of ['b', 'c']) await team.at(peer, 'gc', { all: true })
       assert.deepEqual(

@@ -62,6 +62,12 @@ describe('adding a workspace', () => {
     assert.match(skipped[0].reason, /depends on z as "workspace:\*"/)
   })
 
+  it('takes a folder whose pnpm-workspace.yaml names no members for a plain tree', async () => {
+    scene.file('repo/pnpm-workspace.yaml', '')
+    scene.folder('repo/a', { name: 'a' })
+    assert.deepEqual(await add('repo'), { added: 1, unchanged: 0, skipped: [] })
+  })
+
   it('names the line of a broken pnpm-workspace.yaml', async () => {
     scene.file('repo/pnpm-workspace.yaml', "packages:\n  - 'libs/*\n")
     assert.match((await add('repo')).skipped[0].reason, /pnpm-workspace\.yaml .*line \d/)
