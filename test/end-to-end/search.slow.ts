@@ -38,6 +38,16 @@ describe('a search under strain', function () {
     })
   }
 
+  it('`--grep` counts every line of a package with thousands of files', async () => {
+    const text = `${'//\n'.repeat(1000)}tally()`
+    const files = Array.from({ length: 2000 }, (_, at) => [`${at + 1000}.js`, text])
+    await add(a, 'heap', Object.fromEntries(files))
+    const { results, untried } = await search({ grep: '^tally', words: 'heap' })
+    assert.deepEqual([results[0]!.lineCount, untried], [2000, []])
+    assert.deepEqual(results[0]!.lines![9], { file: '1009.js', line: 1001, text: 'tally()' })
+    await a.client.call('remove', { name: 'heap' })
+  })
+
   it('calls its agents off when the searcher leaves', async () => {
     const where = '(() => { for (const end = Date.now() + 900; Date.now() < end; ); })()'
     const command = a.spawn(['search', '--where', where])

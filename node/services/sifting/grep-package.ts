@@ -1,4 +1,3 @@
-import { createContext, Script } from 'node:vm'
 import type { ReadEntry } from 'tar'
 import type { Pattern, SourceLine } from '../../../agents/formats/search.ts'
 import { messageOf } from '../../errors.ts'
@@ -6,6 +5,7 @@ import { MiB } from '../../limits.ts'
 import { readArchive } from '../warehouse/archive.ts'
 import { compareText } from '../warehouse/component.ts'
 import { siftingLimits } from './limits.ts'
+import { isTimeout, withinTime } from './time-limit.ts'
 
 export interface GrepOrder {
   tarball: string
@@ -20,6 +20,11 @@ export interface Grepped {
   isTooSlow?: boolean
 }
 
+interface SourceFile {
+  file: string
+  text: string
+}
+
 /** Prose and source maps would only repeat what the code says. */
 const notSource =
   /\.(md|markdown|rst|map)$|(^|\/)(readme|licen[cs]e|changelog|history|authors|notice)(\.txt)?$/i
@@ -27,38 +32,43 @@ const notSource =
 const binarySniffBytes = 8000
 const charsBeforeMatch = 40
 
-const watched = createContext({ task: undefined })
-const runTask = new Script('task()')
-
 /** Searches each line of a package's source. It blocks its thread, so only a worker calls it. */
 export async function grepPackage({ tarball, pattern }: GrepOrder): Promise<Grepped> {
   const expression = new RegExp(pattern.source, pattern.flags)
   const grepped: Grepped = { lines: [], lineCount: 0 }
-  let budgetMs: number = siftingLimits.patternMs
+  // A time limit costs far more than the search of a small file, so many share one.
+  let batch: SourceFile[] = []
+  let batchBytes = 0
 
-  function search(file: string, bytes: Buffer): void {
-    const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe
-    if (grepped.isTooSlow || (!isUtf16 && bytes.subarray(0, binarySniffBytes).includes(0))) return
-    const text = new TextDecoder(isUtf16 ? 'utf-16le' : 'utf-8').decode(bytes)
-    budgetMs += (bytes.length / MiB) * siftingLimits.patternMsPerMiB
-    const startedAt = performance.now()
+  function searchBatch(): void {
+    const { patternMs, patternMsPerMiB, linesPerPackage } = siftingLimits
+    let current = ''
+    const searchAll = (): Grepped[] =>
+      batch.map(({ file, text }) => {
+        current = file
+        return grepText(expression, file, text)
+      })
     try {
-      watched.task = () => grepText(expression, file, text)
-      // The timeout ends a regular expression in the middle of its backtracking.
-      const found = runTask.runInContext(watched, { timeout: Math.max(1, Math.ceil(budgetMs)) })
-      grepped.lineCount += found.lineCount
+      const found = withinTime(searchAll, patternMs + (batchBytes / MiB) * patternMsPerMiB)
+      for (const { lineCount } of found) grepped.lineCount += lineCount
       // Copies of the same files list them in any order, and must show the same lines.
-      grepped.lines = [...grepped.lines, ...found.lines]
+      grepped.lines = [...grepped.lines, ...found.flatMap(({ lines }) => lines)]
         .sort((one, other) => compareText(one.file, other.file))
-        .slice(0, siftingLimits.linesPerPackage)
+        .slice(0, linesPerPackage)
     } catch (error) {
       grepped.isTooSlow = true
-      const isLate = Object(error).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
-      grepped.fault = `The pattern ${isLate ? 'is too slow for' : 'overflows on'} ${file}.`
-    } finally {
-      watched.task = undefined
-      budgetMs -= performance.now() - startedAt
+      grepped.fault = `The pattern ${isTimeout(error) ? 'is too slow for' : 'overflows on'} ${current}.`
     }
+    batch = []
+    batchBytes = 0
+  }
+
+  function take(file: string, bytes: Buffer): void {
+    const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe
+    if (grepped.isTooSlow || (!isUtf16 && bytes.subarray(0, binarySniffBytes).includes(0))) return
+    batch.push({ file, text: new TextDecoder(isUtf16 ? 'utf-16le' : 'utf-8').decode(bytes) })
+    batchBytes += bytes.length
+    if (batchBytes >= siftingLimits.batchBytes) searchBatch()
   }
 
   function visit(path: string, entry: ReadEntry): void {
@@ -67,7 +77,7 @@ export async function grepPackage({ tarball, pattern }: GrepOrder): Promise<Grep
     if (!notSource.test(path)) {
       const chunks: Buffer[] = []
       entry.on('end', () => {
-        if (!isTooLarge) search(file, Buffer.concat(chunks))
+        if (!isTooLarge) take(file, Buffer.concat(chunks))
         else if (!chunks[0]?.includes(0))
           grepped.fault ??= `${file} is over ${siftingLimits.fileBytes / MiB} MiB.`
       })
@@ -79,6 +89,7 @@ export async function grepPackage({ tarball, pattern }: GrepOrder): Promise<Grep
   await readArchive(tarball, visit).catch(error => {
     grepped.fault = messageOf(error)
   })
+  if (batch.length > 0) searchBatch()
   return grepped
 }
 

@@ -12,12 +12,16 @@ export const siftingLimits = {
   slowShare: 0.1,
 
   /** For a whole slice, so one package has at least this less `sliceMs`. */
-  predicateMs: 1.6 * second,
+  predicateMs: 3 * second,
   predicateThreads: 2,
 
-  /** What a pattern may take for one package, and on top of that for each MiB of it. */
+  /** Files are searched in batches of about this size. */
+  batchBytes: 4 * MiB,
+  /** What a pattern may take for a batch, and on top of that for each MiB of it. */
   patternMs: second,
   patternMsPerMiB: 500,
+  /** How much longer a second try may take, on a machine that was too busy for the first. */
+  busyFactor: 4,
   /** Reading included. */
   packageMs: 60 * second,
   fileBytes: 32 * MiB,
