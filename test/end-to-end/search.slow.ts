@@ -83,4 +83,14 @@ describe('a search under strain', function () {
       async () => (await holders('meanwhile')) === 1 && (await holders('plain')) === 0,
     )
   })
+
+  it('keeps the hits that a peer had given before it was killed', async () => {
+    const where = '(() => { for (const end = Date.now() + 900; Date.now() < end; ); return 1 })()'
+    const { results, visited, missed } = await search(
+      { where },
+      news => news.kind === 'found' && b.signal('SIGKILL'),
+    )
+    assert.equal(results[0]!.name, 'meanwhile')
+    assert.deepEqual([visited, missed], [['a'], [{ peer: 'b', reason: 'b is not connected.' }]])
+  })
 })

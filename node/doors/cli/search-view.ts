@@ -1,4 +1,10 @@
-import type { Holding, SearchAnswer, SearchResult } from '../../../agents/formats/search.ts'
+import {
+  type Holding,
+  type Question,
+  type SearchAnswer,
+  type SearchResult,
+  stagesOf,
+} from '../../../agents/formats/search.ts'
 import { colours, counted, note, noteColours, safe, say, table } from './terminal.ts'
 
 /** With more functions than this, one example has not told them apart. */
@@ -6,15 +12,16 @@ const fewFunctions = 3
 const shownHashChars = 8
 const shownWithheld = 5
 
-export function showResults({ results, visited }: SearchAnswer): void {
+export function showResults({ results, visited, missed }: SearchAnswer): void {
   if (process.stdout.isTTY) note('')
-  if (results.length === 0) note(`Nothing was found on ${counted(visited.length, 'peer')}.`)
+  const where = missed.length === 0 ? ` on ${counted(visited.length, 'peer')}` : ''
+  if (results.length === 0) note(`Nothing was found${where}.`)
   else if (results.some(result => result.call || result.lines)) results.forEach(showHit)
   else table(['NAME', 'VERSION', 'PEERS', 'ADDED BY', 'DESCRIPTION'], results.map(rowOf))
 }
 
 /** What the results leave out or must not hide. It goes to standard error, also with --json. */
-export function showCaveats(answer: SearchAnswer, asked: { examples: number; why: boolean }): void {
+export function showCaveats(answer: SearchAnswer, question: Question, why: boolean): void {
   const { results, more, absent, withheld } = answer
   showConflicts(results)
   for (const { name, version, peer } of absent)
@@ -25,12 +32,15 @@ export function showCaveats(answer: SearchAnswer, asked: { examples: number; why
     const rest = withheld.length > some.length ? ` and ${withheld.length - some.length} more` : ''
     warn(`Left out, since the name is reserved for other peers: ${names.join(', ')}${rest}.`)
   }
-  showUntried(answer, asked.why)
+  showUntried(answer, why)
+  if (results.length === 0 && question.words !== undefined && stagesOf(question).length > 0)
+    note('Only the packages that the words find were tried. Leave the words out to try all.')
   if (answer.timedOut)
     warn('The search was cut short, so more may fit. Give it a longer --timeout, or narrow it.')
   if (more) note('More fit than are shown. Raise --limit, or narrow the search.')
-  if (asked.examples > 0 && results.length > fewFunctions) {
-    const another = asked.examples === 1 ? 'a second' : 'another'
+  const examples = question.examples?.length ?? 0
+  if (examples > 0 && results.length > fewFunctions) {
+    const another = examples === 1 ? 'a second' : 'another'
     note(`${results.length} functions fit. Add ${another} --example to tell them apart.`)
   }
 }

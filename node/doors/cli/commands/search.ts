@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import type { Question } from '../../../../agents/formats/search.ts'
 import { messageOf } from '../../../errors.ts'
 import { type Asked, questionOf } from '../../search-question.ts'
 import { repeated, seconds, wholeNumber } from '../parsers.ts'
@@ -52,16 +53,21 @@ export function addSearchCommands(program: Command, session: Session): void {
     .action(async (words: string[], options: Options, command: Command) => {
       const { example, timeout, why = false, ...rest } = options
       const input = { ...rest, words: words.join(' '), examples: example, timeoutMs: timeout }
-      try {
-        questionOf(input)
-      } catch (error) {
-        command.error(`error: ${messageOf(error)}`)
-      }
+      const question = checked(input, command)
       const answer = await session.client.call('search', input, followSearch())
       session.print(answer, showResults)
-      showCaveats(answer, { examples: example?.length ?? 0, why })
+      showCaveats(answer, question, why)
       if (answer.timedOut) process.exitCode = exitCodes.stillRunning
     })
+}
+
+/** A malformed question is wrong usage, and needs no peer to say so. */
+function checked(asked: Asked, command: Command): Question {
+  try {
+    return questionOf(asked)
+  } catch (error) {
+    return command.error(`error: ${messageOf(error)}`)
+  }
 }
 
 /** The last of several would win silently, though all the other parts combine. */
