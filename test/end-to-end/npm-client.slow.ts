@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { randomBytes } from 'node:crypto'
 import { Project } from './npm-project.ts'
 import { integrityOf, lockfileOf, OutsideRegistry, tarballOf } from './outside-registry.ts'
 import { onLoopback, type PeerProcess } from './processes.ts'
@@ -31,7 +32,9 @@ describe('the real npm client, through a peer', () => {
     const user = await new Project(lab).use(c)
     const view = JSON.parse((await user.npm('view', '@acme/kettle', '--json')).stdout)
     assert.deepEqual(view['dist-tags'], { latest: '1.0.0', next: '2.0.0' })
-    assert.deepEqual([view.versions, view._npmUser], [['1.0.0', '2.0.0'], 'a'])
+    assert.deepEqual(view.versions, ['1.0.0', '2.0.0'])
+    // npm 10 shows the user as an object.
+    assert.equal(view._npmUser.name ?? view._npmUser, 'a')
     assert.equal((await user.npm('view', '@acme/kettle', 'readme')).stdout.trim(), '# Kettle')
     const found = await user.npm('search', 'boil', 'water')
     assert.match(found.stdout, /^@acme\/kettle\nBoils water\nVersion 2\.0\.0 published \S+ by a\n/)
@@ -41,6 +44,13 @@ describe('the real npm client, through a peer', () => {
     assert.equal((await author.npm('dist-tag', 'ls')).stdout, 'latest: 1.0.0\nstable: 1.0.0\n')
     await user.npm('install', '@acme/kettle@stable')
     assert.deepEqual([user.installed('@acme/kettle'), user.installed('spout')], ['1.0.0', '1.2.0'])
+  })
+
+  it('tells why a large publication is refused', async () => {
+    const author = await new Project(lab).use(a)
+    author.write('.npmrc', `${author.read('.npmrc')}-mistyped`)
+    author.write('blob', randomBytes(12_000_000))
+    await author.npmFails(/E401.*not this peer's registry token/s, 'publish')
   })
 
   it('names a dependency that no warehouse has, and who needs it', async () => {

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { getRequestListener } from '@hono/node-server'
 import type { Hono } from 'hono'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
-import { second } from '../../limits.ts'
+import { minute, second } from '../../limits.ts'
 
 export interface ApiServer {
   /** `HOST:PORT`, with the real port. */
@@ -37,6 +37,8 @@ export async function listenAt(address: string): Promise<ApiServer> {
     (await app.promise).fetch(request, bindings)
   // A program that embeds a peer keeps its own Request and Response.
   const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }))
+  // A busy npm misses the close of an idle connection, and fails when it next writes to it.
+  server.keepAliveTimeout = minute
   await once(server.listen(port, host.replace(/^\[|\]$/g, '')), 'listening').catch(error => {
     throw hasCode(error, 'EADDRINUSE')
       ? new AreError(

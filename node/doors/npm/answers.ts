@@ -5,7 +5,7 @@ import { ReadableStream } from 'node:stream/web'
 import type { HttpBindings } from '@hono/node-server'
 import type { Context, ErrorHandler } from 'hono'
 import { HTTPException } from 'hono/http-exception'
-import { AreError } from '../../errors.ts'
+import { AreError, hasCode } from '../../errors.ts'
 import type { Log } from '../../platform/log.ts'
 import { oneLine } from '../../services/warehouse/manifest.ts'
 import { explain, statuses } from '../api/failure.ts'
@@ -26,11 +26,27 @@ export async function sendFile(context: Context, file: FileHandle): Promise<Resp
   finished((context.env as HttpBindings).outgoing, () => chunks.destroy())
   context.header('content-type', 'application/octet-stream')
   context.header('content-length', String((await file.stat()).size))
-  return context.body(ReadableStream.from(chunks) as never)
+  return context.body(ReadableStream.from(untilClosed(chunks)) as never)
+}
+
+/** A client that leaves is no fault, but the server would print it on standard output. */
+async function* untilClosed(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  try {
+    yield* chunks
+  } catch (error) {
+    if (!hasCode(error, 'ERR_STREAM_PREMATURE_CLOSE')) throw error
+  }
+}
+
+/** A client that is cut off while it sends shows EPIPE, and not the reason. */
+async function discardBody({ req }: Context): Promise<void> {
+  const signal = AbortSignal.timeout(registryLimits.discardMs)
+  await req.raw.body?.pipeTo(new WritableStream(), { signal, preventCancel: true }).catch(() => {})
 }
 
 export function failures(log: Log): ErrorHandler {
-  return (thrown, context) => {
+  return async (thrown, context) => {
+    await discardBody(context)
     if (thrown instanceof HTTPException)
       return context.json({ error: thrown.message }, thrown.status)
     const { code, message } = explain(thrown, context, log)

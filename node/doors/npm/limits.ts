@@ -7,5 +7,7 @@ export const registryLimits = {
   /** The latest are kept. */
   dependentsPerName: 3,
   noticeChars: 1000,
+  /** The rest of a refused request is read for this long, and then its connection is closed. */
+  discardMs: 30 * second,
   searchMs: 10 * second,
 } as const

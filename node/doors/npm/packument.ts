@@ -52,7 +52,9 @@ export function packumentOf(
   for (const held of view.versions) {
     const { version, copies } = held
     const beyond = releases.get(version)
-    const dist = { tarball: tarballOf(version), integrity: integrityOf(held, beyond, hashes) }
+    const integrity = integrityOf(held, beyond, hashes)
+    // `npm view` prints "undefined" for a missing shasum or email.
+    const dist = { tarball: tarballOf(version), integrity, shasum: '' }
     releases.set(version, { deprecated: beyond?.deprecated, ...describeHeld(held), dist })
     time[version] ??= isoTime(copies[0].addedAt)
   }
@@ -79,7 +81,7 @@ function describeHeld(held: NetworkVersion): Manifest {
   return {
     ...Object.fromEntries(fields),
     _id: idOf(held),
-    _npmUser: { name: addedBy },
+    _npmUser: { name: addedBy, email: '' },
     hasInstallScript: installScripts.some(script => scripts[script]) || undefined,
   }
 }

@@ -1,6 +1,7 @@
 import { unescape as percentDecoded } from 'node:querystring'
 import { type Context, Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
+import pLimit from 'p-limit'
 import { AreError } from '../../errors.ts'
 import { packageAt } from '../../services/upstream/tarball-path.ts'
 import { isPackageName, oneLine } from '../../services/warehouse/manifest.ts'
@@ -28,6 +29,8 @@ export function registryRoutes(parts: PeerParts, apiToken: string): Hono {
   const { core, upstream, halted } = parts
   const token = new RegistryToken(core.store)
   const dependents = new Dependents()
+  // A publication is in memory several times over while it is read.
+  const inTurn = pLimit(1)
   const read = async (context: Context, name: string): Promise<Packument> => {
     const { packument, notices } = await readPackument(
       parts,
@@ -95,7 +98,7 @@ export function registryRoutes(parts: PeerParts, apiToken: string): Hono {
   })
   app.put('*', limitedBody, async context => {
     const { name } = matched(context, packumentPath)
-    await publish(parts, name, parseBody(await context.req.text()))
+    await inTurn(async () => publish(parts, name, parseBody(await context.req.text())))
     return context.json({ ok: true }, 201)
   })
   app.all('*', context => {
@@ -118,6 +121,7 @@ function releaseIn({ name, versions, 'dist-tags': tags }: Packument, wanted: str
 }
 
 function unknownRequest({ req }: Context): HTTPException {
-  const message = `This registry has no ${req.method} ${oneLine(req.path)}. It serves install, view, search, publish and dist-tag; \`are npm-config\` stands in for a login.`
-  return new HTTPException(404, { message })
+  const message = `This registry has no ${req.method} ${oneLine(req.path)}. It serves install, view, search, publish and dist-tag. \`are npm-config\` stands in for login, and \`are remove\` for unpublish.`
+  // npm takes a 404 to an unpublish for success.
+  return new HTTPException(['PUT', 'DELETE'].includes(req.method) ? 405 : 404, { message })
 }

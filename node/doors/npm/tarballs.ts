@@ -42,7 +42,9 @@ export async function openTarball(
     }
   }
   const needs = whoNeeds(dependents.of(wanted.name))
-  throw holdersFault ?? new AreError('not-found', lackOf(view, wanted) + needs + ofUpstream)
+  const lack = lackOf(view, wanted) + needs + ofUpstream
+  const remedy = '`are add --lockfile package-lock.json` stocks all that a project needs.'
+  throw holdersFault ?? new AreError('not-found', `${lack} ${remedy}`)
 }
 
 function fromUpstream(

@@ -42,7 +42,10 @@ export type Entry = z.infer<typeof entrySchema>
 export async function readEntries(file: string): Promise<Map<string, Entry>> {
   const lockfile = lockfileSchema.safeParse(await readJson(file)).data
   if (!lockfile)
-    throw unusable(file, "has no lockfileVersion. Name the project's package-lock.json")
+    throw unusable(
+      file,
+      "has no lockfileVersion that is a number. Name the project's package-lock.json",
+    )
   const { name, lockfileVersion, packages, dependencies } = lockfile
   if (lockfileVersion < 1 || lockfileVersion > 3) {
     const remedy = 'Write it anew with `npm install --package-lock-only --lockfile-version 3`'

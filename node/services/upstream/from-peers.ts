@@ -59,13 +59,11 @@ export async function holdingsOf(
 /** Why the peers cannot give it. */
 export function lackOf(view: NetworkView, wanted: WantedTarball): string {
   const held = view.versions.find(({ version }) => version === wanted.version)
+  const absent = view.absent.length > 0 ? ` Not reachable: ${view.absent.join(', ')}.` : ''
+  if (view.versions.length + view.hidden.length === 0)
+    return `No peer has ${idOf(wanted)}.${absent}`
   if (!held) return notFound(view, wanted.version).message
-  const sentences = [
-    held.copies.some(copy => copy.original)
-      ? `Peers have ${idOf(wanted)}, but as another tarball than the lockfile names.`
-      : `Peers have ${idOf(wanted)} only as a repacked folder, which fails the lockfile's integrity.`,
-    "Run `are add --lockfile` where npm's cache or an upstream has the original.",
-    view.absent.length > 0 && `Not reachable: ${view.absent.join(', ')}.`,
-  ]
-  return sentences.filter(Boolean).join(' ')
+  return held.copies.some(copy => copy.original)
+    ? `Peers have ${idOf(wanted)}, but as another tarball than the lockfile names.${absent}`
+    : `Peers have ${idOf(wanted)} only as a repacked folder, which fails the lockfile's integrity.${absent}`
 }

@@ -7,7 +7,7 @@ import type { OutputOf, ProgressOf } from '../../api/operations.ts'
 import { flag } from '../package-view.ts'
 import { progressLine } from '../progress.ts'
 import { exitCodes, type Session } from '../session.ts'
-import { counted, safe, say } from '../terminal.ts'
+import { counted, note, noteColours, safe, say } from '../terminal.ts'
 
 export interface LockfileOptions {
   lockfile?: string
@@ -44,7 +44,10 @@ export async function addLockfile(
   if (check) {
     const report = await session.client.call('check-lockfile', { file }, showProgress())
     const total = counted(report.held + report.missing.length, 'package')
-    return show(session, report, `The network has ${report.held} of ${total}.`)
+    show(session, report, `The network has ${report.held} of ${total}.`)
+    if (report.missing.length > 0)
+      note(noteColours.dim("Run it without --check where npm's cache or an upstream has the rest."))
+    return
   }
   const cache = npmCache ?? (await npmsOwnCache())
   const input = { file, npmCache: cache && resolve(cache), replace }

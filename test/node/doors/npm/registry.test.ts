@@ -58,6 +58,7 @@ describe('the npm registry', () => {
       const dist = {
         tarball: `${b.ready.api}/npm/@acme/pan/-/pan-1.0.0.tgz`,
         integrity: integrityOf(tarball),
+        shasum: '',
       }
       assert.deepEqual(
         [release.dist, release.hasInstallScript, release._resolved],
@@ -158,6 +159,11 @@ describe('the npm registry', () => {
       await assertRefused(ask('ladle'), 404, /No peer has/)
       await add(a, tarballOf({ name: 'ladle' }, { 'index.js': '' }))
       await assertRefused(put('ladle', publication(tarball)), 409, /added by a with different/)
+    })
+
+    it('does not let an unpublish pass for done', async () => {
+      const headers = { authorization: `Bearer ${token}` }
+      await assertRefused(ask('whisk/-rev/1', { method: 'DELETE', headers }), 405, /are remove/)
     })
 
     it('leaves latest alone when another tag moves', async () => {
