@@ -108,11 +108,13 @@ async function pageOf<T>(
 export const events = operation({
   input: pageInput,
   async run(input, context): Promise<Page<{ id: number; value: unknown }>> {
-    const { name } = await dockedAs(context.core, input.agent)
+    const { name, eventsBefore } = await dockedAs(context.core, input.agent)
     const { items, ended } = await pageOf(context.core.dock.events, name, input, context)
-    const firstId = items[0]?.id ?? 0
-    if (input.after && firstId > input.after + 1) {
-      const message = `Events ${input.after + 1} to ${firstId - 1} of ${name} are no longer kept. Go on with --after ${firstId - 1}.`
+    const firstId = items[0]?.id ?? eventsBefore + 1
+    // Whoever starts from 0 wants all of this agent's events, and none of an earlier namesake's.
+    const after = input.after === 0 ? eventsBefore : input.after
+    if (after !== undefined && firstId > after + 1) {
+      const message = `Events ${after + 1} to ${firstId - 1} of ${name} are no longer kept. Go on with --after ${firstId - 1}.`
       throw new AreError('not-found', message)
     }
     const values = []

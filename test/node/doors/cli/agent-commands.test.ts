@@ -175,6 +175,19 @@ describe('the commands for agents', () => {
       assert.deepEqual(await exit, [0, null])
     })
 
+    it('`events --after` says that events are gone, when a new agent has the name', async () => {
+      const first = await a.launch(puppetFile, { name: 'heir' })
+      await a.ask(first, { emit: 'one' })
+      await a.ask(first, { emit: 'two', finish: null })
+      await a.result(first)
+      const second = await a.launch(puppetFile, { name: 'heir' })
+
+      await a.refuses(1, /Events 2 to 2 .* no longer kept/, 'events', second, '--after', '1')
+      await a.ask(second, { emit: 'three' })
+      const { items } = await a.client.call('events', { agent: second, after: 0, wait: true })
+      assert.deepEqual(items, [{ id: 3, value: 'three' }])
+    })
+
     it('`logs` shows its lines at home, and says so elsewhere', async () => {
       await a.ask(agent, { log: 'hello from afar', finish: null })
       await a.result(agent)
