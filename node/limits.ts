@@ -163,8 +163,10 @@ export const mailLimits = {
   filterAgeMs: 31 * day,
   /** What the peer itself may have queued for one receiver. */
   deskLetters: 10_000,
-  /** Log lines are dropped while this many reports wait for the agent's home. */
+  /** An agent's home is behind while this many reports wait for it. */
   reportsBeforeDroppingLogs: { letters: 1000, bytes: 4 * MiB },
+  /** What it may still log then, so that one large checkpoint or burst of events hides no error. */
+  lateLogs: { letters: 100, bytes: 256 * KiB },
   positionReportDelayMs: 20,
 }
 

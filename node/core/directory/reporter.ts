@@ -3,10 +3,12 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { Position } from '../../../migration/position.ts'
 import { callLimits, mailLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
-import { reaches } from '../mail/letter.ts'
+import { reaches, sizeOf } from '../mail/letter.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { hadOf } from './desks.ts'
 import type { Report } from './reports.ts'
+
+type Level = 'info' | 'error'
 
 /** Keeps the homes of this peer's agents informed. */
 export class Reporter {
@@ -28,25 +30,37 @@ export class Reporter {
   }
 
   /** Lines are dropped and counted while the home is far behind: logging never slows an agent. */
-  log(id: AgentId, lines: string[], level: 'info' | 'error' = 'info'): void {
+  log(id: AgentId, lines: string[], level: Level = 'info'): void {
     if (lines.length === 0) return
-    const { residents, members, clock } = this.core
+    const { residents } = this.core
+    const { counts, lateLogs } = residents.require(id)
+    if (this.isBehind(id)) {
+      const { letters = 0, bytes = 0 } = lateLogs ?? {}
+      const late = { letters: letters + 1, bytes: bytes + sizeOf(lines) }
+      if (reaches(late, mailLimits.lateLogs)) {
+        const droppedLogLines = counts.droppedLogLines + lines.length
+        residents.patch(id, { counts: { ...counts, droppedLogLines } })
+        return
+      }
+      residents.patch(id, { lateLogs: late })
+    } else if (lateLogs) residents.patch(id, { lateLogs: undefined })
+    this.tellOfGap(id)
+    this.sendLines(id, lines, level)
+  }
+
+  /** Says how many lines were dropped, since no later line may come to say it. */
+  tellOfGap(id: AgentId): void {
+    const { residents } = this.core
     const { counts } = residents.require(id)
-    const dropped = counts.droppedLogLines
-    if (
-      reaches(this.core.outboxes.load(id, dockOf(nameOf(id))), mailLimits.reportsBeforeDroppingLogs)
-    ) {
-      residents.patch(id, { counts: { ...counts, droppedLogLines: dropped + lines.length } })
-      return
-    }
-    if (dropped > 0) residents.patch(id, { counts: { ...counts, droppedLogLines: 0 } })
-    const gap = dropped > 0 ? [`(${dropped} lines were dropped while the home was behind)`] : []
-    const all = [...gap, ...lines]
-    // Lines of the greatest length fill a frame in about 200.
-    for (let start = 0; start < all.length; start += 100) {
-      const part = all.slice(start, start + 100)
-      this.report(id, { kind: 'log', lines: part, level, peer: members.self.name, at: clock.now() })
-    }
+    if (counts.droppedLogLines === 0) return
+    residents.patch(id, { counts: { ...counts, droppedLogLines: 0 } })
+    const line = `(${counts.droppedLogLines} lines were dropped while the home was behind)`
+    this.sendLines(id, [line], 'info')
+  }
+
+  isBehind(id: AgentId): boolean {
+    const waiting = this.core.outboxes.load(id, dockOf(nameOf(id)))
+    return reaches(waiting, mailLimits.reportsBeforeDroppingLogs)
   }
 
   /** In the peer's own name, since the agent may be gone before the home confirms it. */
@@ -58,6 +72,15 @@ export class Reporter {
       { report, expiresAt },
       mailLimits.positionReportDelayMs,
     )
+  }
+
+  private sendLines(id: AgentId, lines: string[], level: Level): void {
+    const { members, clock } = this.core
+    // Lines of the greatest length fill a frame in about 200.
+    for (let start = 0; start < lines.length; start += 100) {
+      const part = lines.slice(start, start + 100)
+      this.report(id, { kind: 'log', lines: part, level, peer: members.self.name, at: clock.now() })
+    }
   }
 }
 

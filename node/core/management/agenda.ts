@@ -40,7 +40,8 @@ export function nextWork(core: Core, resident: Resident, now: number): Work | un
   const timer = (by: number): Work | undefined => (isSlowed ? undefined : timerWork(core, id, by))
   const message = (): Work | undefined => messageWork(core, id)
   if (!goal) {
-    return resident.counts.turns % 2 === 0 ? (timer(now) ?? message()) : (message() ?? timer(now))
+    const isTimersTurn = resident.servedLast === 'message'
+    return isTimersTurn ? (timer(now) ?? message()) : (message() ?? timer(now))
   }
   const first = owed && (timer(owed.timersDueBy) ?? (owed.messages > 0 ? message() : undefined))
   if (first) return first
@@ -74,11 +75,15 @@ export function owedBeforeGoing(core: Core, id: AgentId, cause: StoredEvent): Re
   return { messages: core.inboxes.load(id).letters, timersDueBy }
 }
 
-function timerWork({ timers }: Core, id: AgentId, by: number): Work | undefined {
+function timerWork({ timers, residents }: Core, id: AgentId, by: number): Work | undefined {
   const timer = timers.due(id, by)
   if (!timer) return undefined
   const event = { kind: 'timer', method: timer.method, data: timer.data } as const
-  return { kind: 'turn', event, consume: () => timers.cancel(id, timer.id) }
+  const consume = (): void => {
+    residents.patch(id, { servedLast: 'timer' })
+    timers.cancel(id, timer.id)
+  }
+  return { kind: 'turn', event, consume }
 }
 
 function messageWork({ inboxes, questions, residents }: Core, id: AgentId): Work | undefined {
@@ -88,7 +93,10 @@ function messageWork({ inboxes, questions, residents }: Core, id: AgentId): Work
   if (!message) return undefined
   const consume = (): void => {
     const { owed } = residents.require(id)
-    if (owed) residents.patch(id, { owed: { ...owed, messages: owed.messages - 1 } })
+    residents.patch(id, {
+      servedLast: 'message',
+      owed: owed && { ...owed, messages: owed.messages - 1 },
+    })
     inboxes.shift(id)
     questions.answered(id, message)
   }

@@ -15,6 +15,7 @@ export function end(core: Core, id: AgentId, outcome: Outcome): void {
   })
   const { name } = ended
   residents.place(ended, extendLog(core, residents.positionOf(ended), hashOfOutcome(outcome)))
+  core.reporter.tellOfGap(id)
   core.reporter.report(id, { kind: 'end', outcome })
 
   const { urgent, setAside } = backlog.pack(id)

@@ -3,7 +3,7 @@ import { AreError } from '../../errors.ts'
 import { agentLimits, second } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import { deskId, hadOf } from '../directory/desks.ts'
-import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import { awaitsStart, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { move } from './orders.ts'
 
 export interface Evacuation {
@@ -58,6 +58,7 @@ async function sendAway(
     const isSettled = (): boolean => {
       const now = residents.get(id)
       if (now?.ended) return core.outboxes.total(id).letters > 0 && !courier.isBusy(id)
+      if (now && awaitsStart(now) && !now.suspended && now.heldSince === undefined) return false
       return now?.transfer === undefined
     }
     await signals.until(`resident:${id}`, isSettled, deadline - clock.now())

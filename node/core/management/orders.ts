@@ -11,6 +11,7 @@ import type { Core } from '../core.ts'
 import {
   type AgentId,
   agentNameSchema,
+  awaitsStart,
   idOf,
   isFrozen,
   type Resident,
@@ -128,6 +129,10 @@ export async function move(core: Core, resident: Resident, peerName: string): Pr
     throw new AreError('not-found', `No peer is named ${peerName}. \`are peers\` lists them.`)
   if (peer.key === members.self.key) return
   const stays = `${resident.name} stays at ${members.self.name}`
+  if (awaitsStart(resident)) {
+    const message = `${resident.name} has not started yet, and a child starts at the peer that it was spawned for. Move it after that.`
+    throw new AreError('conflict', message)
+  }
   if (!calls.canReach(peer.key)) {
     throw new AreError('conflict', `${stays}: ${peer.name} is not connected to it.`)
   }

@@ -78,7 +78,7 @@ export class Scheduler {
 
   /** `isCalled` means that a thread is free and it is this agent's turn. */
   private attend(id: AgentId, isCalled: boolean): void {
-    const { residents, outboxes, members, clock, tasks, signals } = this.core
+    const { residents, outboxes, members, reporter, clock, tasks, signals } = this.core
     this.alarms.get(id)?.()
     this.alarms.delete(id)
     signals.raise(`resident:${id}`)
@@ -96,6 +96,7 @@ export class Scheduler {
       residents.remove(id)
       return
     }
+    if (resident.counts.droppedLogLines > 0 && !reporter.isBehind(id)) reporter.tellOfGap(id)
     residents.weigh(resident)
     const wakeAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
     if (wakeAt === undefined || wakeAt - now > horizonMs) return

@@ -190,6 +190,8 @@ function fail(core: Core, id: AgentId, event: StoredEvent, error: TurnError): vo
     tellAsker(core, id, event.event, event.error, [])
     setFailure(core, id, describe(event.error))
   } else {
+    // A retry runs the hook again, which alone decides what follows the move.
+    if (event.kind === 'moveFailed') core.residents.patch(id, { failedGoal: undefined })
     backlog.urgent.push(id, { kind: 'error', error, event })
     for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now() })) {
       const reason = `${nameOf(id)} has too many failed events, and dropped the oldest (${dropped.event.kind}).`

@@ -46,6 +46,10 @@ export const travellerSchema = z.object({
   failedGoal: goalSchema.optional(),
   /** A move that someone else ordered. It comes before the goal, and calls no method. */
   detour: z.string().optional(),
+  /** Timers and mail take turns, so that neither starves the other. */
+  servedLast: z.enum(['timer', 'message']).optional(),
+  /** The log lines that it has queued since its home fell behind. */
+  lateLogs: z.object({ letters: countSchema, bytes: countSchema }).optional(),
   suspended: z.boolean(),
   ending: z.enum(['killed', 'expired']).optional(),
   /** The home was told that the last turn failed, and must be told of the next good one. */
@@ -100,6 +104,11 @@ export interface Resident extends Traveller {
 
 export function isFrozen(resident: Resident): boolean {
   return resident.transfer !== undefined || resident.heldSince !== undefined
+}
+
+/** A child must take its first turn at the peer that it was spawned for. */
+export function awaitsStart({ parent, counts, ended }: Resident): boolean {
+  return parent !== undefined && counts.turns === 0 && !ended
 }
 
 export function newTraveller(

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { RootAgent } from '../../../../agents/sdk/index.ts'
 import { evacuate } from '../../../../node/core/management/evacuation.ts'
 import { second } from '../../../../node/limits.ts'
 import { Listener, Sprinter, Tourist } from '../../../simulation/cast.ts'
@@ -46,5 +47,34 @@ describe('an evacuation', () => {
     assert.deepEqual(stayed, [{ agent, reason: 'No other peer is connected.' }])
     a.start()
     assert.deepEqual(await a.resultOf(a.launch(Tourist, { route: ['b'] })), ['b'])
+  })
+
+  it('lets a child start at the peer that it was spawned for', async () => {
+    class Child extends RootAgent {
+      start() {
+        this.finish(this.here.name)
+      }
+    }
+    class Parent extends RootAgent {
+      start() {
+        this.go('b', 'beget')
+      }
+
+      beget() {
+        this.finish(this.spawn('Child', undefined, { at: 'c' }))
+      }
+    }
+    const { world, a, b, c } = await network('a', 'b', 'c')
+    c.crash()
+    await world.run(second)
+    const child = await a.resultOf(a.launch(Parent, undefined, { exports: { Child } }))
+    await assert.rejects(b.order(child, 'move', { peer: 'a' }), /has not started yet/)
+
+    const evacuation = evacuate(b.core)
+    await world.run(second)
+    c.start()
+
+    assert.deepEqual((await world.awaiting(evacuation)).stayed, [])
+    assert.equal(await a.resultOf(child), 'c')
   })
 })

@@ -57,4 +57,39 @@ describe('a timer', () => {
     await world.run(2 * second)
     assert.deepEqual(a.eventsOf(agent), ['a'])
   })
+
+  it('fires for an agent that always has mail, and moves at each message', async () => {
+    class Restless extends RootAgent {
+      start() {
+        this.after(50, 'stop')
+        this.onMessage()
+      }
+
+      onMessage() {
+        this.send(this.name, { performative: 'inform' })
+        this.go(this.here.name === 'a' ? 'b' : 'a', 'arrive')
+      }
+
+      arrive() {}
+
+      stop() {
+        this.finish('stopped')
+      }
+    }
+    // One more turn at the start must not decide whether the timer is ever served.
+    class Delayed extends Restless {
+      start() {
+        this.after(0, 'begin')
+      }
+
+      begin() {
+        super.start()
+      }
+    }
+    const { a } = await network('a', 'b')
+
+    for (const Agent of [Restless, Delayed]) {
+      assert.equal(await a.resultOf(a.launch(Agent), second), 'stopped')
+    }
+  })
 })

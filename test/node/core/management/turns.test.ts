@@ -103,4 +103,35 @@ describe('a turn that fails', () => {
     assert.equal(a.core.residents.count, 2)
     assert.deepEqual((await inspect(a, agent)).timers, [])
   })
+
+  it('is retried without the move, if it was the turn of onMoveFailed', async () => {
+    let isBroken = true
+    class Cautious extends RootAgent {
+      start() {
+        this.go('b', 'arrive', { timeoutMs: second })
+      }
+
+      arrive() {
+        this.emit('arrived')
+      }
+
+      onMoveFailed() {
+        if (isBroken) throw new Error('Not now')
+        this.emit('stayed')
+      }
+    }
+    const { world, a, b } = await network('a', 'b')
+    b.crash()
+    await world.run(second)
+    const agent = a.launch(Cautious)
+    await world.run(5 * second)
+
+    isBroken = false
+    b.start()
+    await world.run(5 * second)
+    await a.order(agent, 'retry')
+    await world.run(5 * second)
+
+    assert.deepEqual(a.eventsOf(agent), ['stayed'])
+  })
 })
