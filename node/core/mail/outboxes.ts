@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
 import { mailLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import { Queues } from '../../platform/store/queues.ts'
+import { lengthOf, Queues } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import { type AgentId, agentNameSchema } from '../persistence/resident.ts'
@@ -31,6 +31,8 @@ export interface Route {
   tried?: Tried
   /** No letter expires before `earliest`. While `inOrder`, none expires before one ahead of it. */
   expiry: { earliest: number; latest: number; inOrder: boolean }
+  /** The letters before this index are listed by their expiry. */
+  listedTo?: number
 }
 
 export const never = Number.MAX_SAFE_INTEGER
@@ -44,11 +46,14 @@ export class Outboxes {
   private readonly totals: Table<Load & { lastSeq: number }>
   private readonly routes: Maps<Route>
   private readonly letters: Queues<Letter>
+  /** The indexes of a route's letters by expiry, kept once one has expired behind another. */
+  private readonly expiries: Maps<number>
 
   constructor(store: Store) {
     this.totals = new Table(store, 'outbox')
     this.routes = new Maps(store, 'route')
     this.letters = new Queues(store, 'letter', sizeOf)
+    this.expiries = new Maps(store, 'letter-expiry')
   }
 
   total(sender: AgentId): Load & { lastSeq: number } {
@@ -56,8 +61,8 @@ export class Outboxes {
   }
 
   load(sender: AgentId, receiver: string): Load {
-    const { head, tail, bytes } = this.letters.span(keyOf(sender, receiver))
-    return { letters: tail - head, bytes }
+    const span = this.letters.span(keyOf(sender, receiver))
+    return { letters: lengthOf(span), bytes: span.bytes }
   }
 
   length(sender: AgentId, receiver: string): number {
@@ -116,12 +121,22 @@ export class Outboxes {
   takeExpired(sender: AgentId, receiver: string, now: number): Letter[] {
     const route = this.route(sender, receiver)
     if (!route || route.expiry.earliest > now) return []
-    const isExpired = (letter: Letter): boolean => expiryOf(letter) <= now
-    if (route.expiry.inOrder) return this.takeWhile(sender, receiver, isExpired)
-    const all = this.takeWhile(sender, receiver, () => true)
-    for (const letter of all) if (!isExpired(letter)) this.push(sender, receiver, letter)
-    this.setTried(sender, receiver, route.tried)
-    return all.filter(isExpired)
+    if (route.expiry.inOrder) {
+      return this.takeWhile(sender, receiver, letter => expiryOf(letter) <= now)
+    }
+    const queue = keyOf(sender, receiver)
+    const listedTo = this.listExpiries(queue, route.listedTo)
+    const expired = []
+    let next = this.expiries.first(queue)
+    for (; next && next.rank <= now; next = this.expiries.first(queue)) {
+      expired.push(this.take(sender, queue, this.expiries.get(queue, next.key) as number))
+    }
+    if (next) {
+      const expiry = { ...route.expiry, earliest: next.rank }
+      this.routes.put(sender, receiver, { ...route, expiry, listedTo })
+      this.closeHoles(sender, receiver)
+    } else this.routes.delete(sender, receiver)
+    return expired.sort((one, other) => one.seq - other.seq)
   }
 
   skipSeq(sender: AgentId, count: number): void {
@@ -150,7 +165,10 @@ export class Outboxes {
   }
 
   clear(sender: AgentId): void {
-    for (const receiver of this.receivers(sender)) this.letters.clear(keyOf(sender, receiver))
+    for (const receiver of this.receivers(sender)) {
+      this.letters.clear(keyOf(sender, receiver))
+      this.expiries.clear(keyOf(sender, receiver))
+    }
     this.routes.clear(sender)
     if (this.totals.has(sender)) this.totals.delete(sender)
   }
@@ -164,9 +182,7 @@ export class Outboxes {
     const taken = []
     let first = this.letters.first(queue)
     for (; first && takes(first); first = this.letters.first(queue)) {
-      this.letters.shift(queue)
-      this.count(sender, first, -1)
-      taken.push(first)
+      taken.push(this.take(sender, queue, this.letters.span(queue).head))
     }
     const route = this.route(sender, receiver)
     if (!first) this.routes.delete(sender, receiver)
@@ -175,6 +191,33 @@ export class Outboxes {
       this.routes.put(sender, receiver, { ...route, expiry })
     }
     return taken
+  }
+
+  private take(sender: AgentId, queue: string, index: number): Letter {
+    const letter = this.letters.remove(queue, index) as Letter
+    this.expiries.delete(queue, keyOf(index))
+    this.count(sender, letter, -1)
+    return letter
+  }
+
+  /** Lists the letters that came since the last time, and returns how far the list now reaches. */
+  private listExpiries(queue: string, listedTo = 0): number {
+    const { head, tail } = this.letters.span(queue)
+    for (let index = Math.max(head, listedTo); index < tail; index++) {
+      const letter = this.letters.at(queue, index) as Letter
+      this.expiries.put(queue, keyOf(index), index, expiryOf(letter))
+    }
+    return tail
+  }
+
+  /** Every batch would have to step over them. */
+  private closeHoles(sender: AgentId, receiver: string): void {
+    const span = this.letters.span(keyOf(sender, receiver))
+    if ((span.holes ?? 0) <= lengthOf(span)) return
+    const tried = this.route(sender, receiver)?.tried
+    const letters = this.takeWhile(sender, receiver, () => true)
+    for (const letter of letters) this.push(sender, receiver, letter)
+    this.setTried(sender, receiver, tried)
   }
 
   private count(sender: AgentId, letter: Letter, sign: 1 | -1): void {

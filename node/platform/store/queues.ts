@@ -7,9 +7,13 @@ export interface Span {
   /** The index that the next item will get. */
   tail: number
   bytes: number
+  /** How many items between the two were removed. The one at the head never is. */
+  holes?: number
 }
 
-/** Durable first-in, first-out queues, each with a name. Every step takes constant time. */
+export const lengthOf = ({ head, tail, holes = 0 }: Span): number => tail - head - holes
+
+/** Durable first-in, first-out queues, each with a name. Every step takes constant time on average. */
 export class Queues<T> {
   private readonly spans: Table<Span>
   private readonly items: Table<T>
@@ -28,8 +32,7 @@ export class Queues<T> {
   }
 
   length(queue: string): number {
-    const { head, tail } = this.span(queue)
-    return tail - head
+    return lengthOf(this.span(queue))
   }
 
   push(queue: string, item: T): void {
@@ -42,21 +45,36 @@ export class Queues<T> {
     return this.items.get(keyOf(queue, this.span(queue).head))
   }
 
-  /** An emptied queue is forgotten, and counts from 0 again. */
+  at(queue: string, index: number): T | undefined {
+    return this.items.get(keyOf(queue, index))
+  }
+
   shift(queue: string): T | undefined {
+    return this.remove(queue, this.span(queue).head)
+  }
+
+  /** The other items keep their indexes. An emptied queue is forgotten, and counts from 0 again. */
+  remove(queue: string, index: number): T | undefined {
+    const item = this.at(queue, index)
+    if (item === undefined) return undefined
+    this.items.delete(keyOf(queue, index))
     const span = this.span(queue)
-    if (span.head === span.tail) return undefined
-    const item = this.items.require(keyOf(queue, span.head))
-    this.items.delete(keyOf(queue, span.head))
-    const rest = { ...span, head: span.head + 1, bytes: span.bytes - this.sizeOf(item) }
-    if (rest.head === rest.tail) this.spans.delete(queue)
-    else this.spans.put(queue, rest)
+    let { head, holes = 0 } = span
+    if (index === head) head++
+    else holes++
+    for (; holes > 0 && !this.items.has(keyOf(queue, head)); holes--) head++
+    const rest = { head, tail: span.tail, bytes: span.bytes - this.sizeOf(item) }
+    if (head === span.tail) this.spans.delete(queue)
+    else this.spans.put(queue, holes > 0 ? { ...rest, holes } : rest)
     return item
   }
 
   *from(queue: string, index = 0): Iterable<T> {
-    const { head, tail } = this.span(queue)
-    for (let at = Math.max(head, index); at < tail; at++) yield this.items.require(keyOf(queue, at))
+    const { head, tail, holes } = this.span(queue)
+    for (let at = Math.max(head, index); at < tail; at++) {
+      const item = holes ? this.at(queue, at) : this.items.require(keyOf(queue, at))
+      if (item !== undefined) yield item
+    }
   }
 
   clear(queue: string): void {
