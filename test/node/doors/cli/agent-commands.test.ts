@@ -193,7 +193,7 @@ describe('the commands for agents', () => {
       await a.result(agent)
       const [{ peer, text }] = await a.json('logs', agent)
       assert.deepEqual([peer, text], ['b', 'hello from afar'])
-      await b.refuses(1, /Run this command on a/, 'logs', agent)
+      await b.refuses(1, /belongs to another owner\. Run the command on its home/, 'logs', agent)
     })
   })
 
