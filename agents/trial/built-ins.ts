@@ -2,7 +2,7 @@
 import { nodeCrypto } from './crypto.ts'
 import { fileURLToPath, fs, fsPromises } from './files.ts'
 import { ask, unavailable } from './host.ts'
-import { console, process } from './process.ts'
+import { console, os, process } from './process.ts'
 import { timers } from './timers.ts'
 import { zlib } from './zlib.ts'
 
@@ -52,7 +52,7 @@ function additions(name: string, modules: Modules): object {
     case 'module':
       return { createRequire: (url: unknown) => modules.requireFrom(fileURLToPath(url)) }
     case 'os':
-      return { EOL: '\n', platform: () => process.platform }
+      return os
     case 'perf_hooks':
       return fromGlobals('performance')
     case 'timers':

@@ -43,6 +43,7 @@ export const webcrypto = { getRandomValues, randomUUID }
 export const nodeCrypto = {
   ...webcrypto,
   webcrypto,
+  getHashes: (): string[] => ask('hashNames'),
   createHash: (algorithm: string): Hash => new Hash(algorithm),
   createHmac: (algorithm: string, key: unknown): Hash => new Hash(algorithm, bytesOf(key)),
   randomBytes: (size: number): Bytes => getRandomValues(buffers().alloc(size)),

@@ -5,7 +5,17 @@ import { console, process } from './process.ts'
 import { load } from './require.ts'
 import { timers } from './timers.ts'
 
-const absent = ['fetch', 'WebAssembly', 'Blob', 'Event', 'EventTarget', 'ReadableStream']
+const absent = [
+  'fetch',
+  'WebAssembly',
+  'Blob',
+  'Event',
+  'EventTarget',
+  'ReadableStream',
+  'Request',
+  'Response',
+  'Headers',
+]
 
 export function installGlobals(): void {
   computeLikeNode()

@@ -23,6 +23,14 @@ export function ask<Answer>(question: string, ...args: unknown[]): Answer {
   throw Object.assign(new Kind(error.message), { code: error.code })
 }
 
+/** Many packages ask such things as they load. A result that rests on one would not hold elsewhere. */
+export function madeUp<Value>(value: Value): () => Value {
+  return () => {
+    ask('diverge')
+    return value
+  }
+}
+
 /** Node would do otherwise here, so the running call is no hit, even if it catches the error. */
 export function unavailable(what: string): never {
   ask('diverge')

@@ -1,10 +1,10 @@
-import { ask, unavailable } from './host.ts'
+import { ask, madeUp, unavailable } from './host.ts'
 
 const ignore = (): void => {}
 const silentStream = (fd: number): object => ({ fd, write: () => true, on: ignore, once: ignore })
 
 export const process = {
-  ...ask<{ platform: string }>('release'),
+  ...ask<{ platform: string; arch: string }>('release'),
   env: {},
   argv: ['node'],
   execArgv: [],
@@ -21,12 +21,27 @@ export const process = {
     if (typeof callback !== 'function') throw new TypeError('The callback must be a function.')
     void Promise.resolve().then(() => callback(...args))
   },
-  /** Many packages ask as they load. A result that rests on the answer would not hold elsewhere. */
-  cwd(): string {
-    ask('diverge')
-    return '/'
-  },
+  cwd: madeUp('/'),
+  umask: madeUp(0o022),
+  getuid: madeUp(1000),
+  getgid: madeUp(1000),
+  uptime: madeUp(0),
+  hrtime: Object.assign(madeUp([0, 0]), { bigint: madeUp(0n) }),
   [Symbol.toStringTag]: 'process',
+}
+
+export const os = {
+  EOL: '\n',
+  platform: (): string => process.platform,
+  arch: (): string => process.arch,
+  endianness: (): string => 'LE',
+  type: madeUp('Linux'),
+  release: madeUp('0.0.0'),
+  hostname: madeUp('localhost'),
+  homedir: madeUp('/home'),
+  tmpdir: madeUp('/tmp'),
+  cpus: madeUp([{}]),
+  availableParallelism: madeUp(1),
 }
 
 export const console = Object.fromEntries(

@@ -1,6 +1,8 @@
+import { availableParallelism } from 'node:os'
 import { KiB, MiB, second } from '../../limits.ts'
 
 export const trialLimits = {
+  threads: Math.min(2, availableParallelism()),
   /** A job reports after the package during which this time passes, or once its report is full. */
   sliceMs: second,
   reportRows: 500,
@@ -14,6 +16,8 @@ export const trialLimits = {
   // give the same verdict on a busy machine. The times are for built-ins, which do not tick.
   load: { ticks: 3000, timeoutMs: 15 * second },
   call: { ticks: 50, timeoutMs: second },
+  /** A call that ran out of time, and not of ticks, is made once more with this much time. */
+  secondTryFactor: 3,
   ticksPerModule: 10,
   /** For an export that was asked for by name. */
   namedCall: { ticks: 2000, timeoutMs: 5 * second },
@@ -29,14 +33,16 @@ export const trialLimits = {
 
   /** Of the code and data in one package. */
   codeBytes: 64 * MiB,
+  /** A larger file that is no script or JSON is most likely a program, and is not kept. */
+  dataFileBytes: 8 * MiB,
   /** Modules beside the main one. */
   subpaths: 32,
   dependencies: 1000,
   /** For all that one package needs from other peers. */
   fetchMs: 20 * second,
 
-  /** Unpacked code, in the thread's memory. */
-  codeCacheBytes: 64 * MiB,
+  /** Unpacked code, in each thread's memory. */
+  codeCacheBytes: 32 * MiB,
   /** Loaded packages, on disk. One that was used within `keptMs` is not dropped for another. */
   imageCacheBytes: 2048 * MiB,
   images: 20_000,

@@ -9,10 +9,11 @@ import type { Exchange } from '../warehouse/exchange.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { Images } from './images.ts'
 import { trialLimits } from './limits.ts'
-import type { Plan, Verdict } from './messages.ts'
+import type { Plan, Task, Verdict } from './messages.ts'
 import { Planner } from './planner.ts'
 import { remaining, type Step } from './remaining.ts'
 import { type Request, requestSchema } from './request.ts'
+import { slice } from './slice.ts'
 import { TrialThread } from './trial-thread.ts'
 import { Turnstile } from './turnstile.ts'
 
@@ -34,7 +35,11 @@ export function trialService({
   halted,
 }: TrialParts): HostService {
   const images = new Images(join(folder, 'trial'))
-  const thread = new TrialThread(core.log, halted)
+  const blank = {}
+  const freeThreads = Array.from(
+    { length: trialLimits.threads },
+    () => new TrialThread(blank, core.log, halted),
+  )
   const turnstile = new Turnstile(core)
 
   /** A string says why there is none. */
@@ -49,34 +54,26 @@ export function trialService({
     }
   }
 
-  async function slice(
-    request: Request,
-    owner: PublicKey,
-    signal: AbortSignal,
-  ): Promise<TrialReport> {
-    const { examples, export: exported } = request
-    const planner = new Planner(warehouse, exchange, signal)
-    const perform = (plan: Plan): Promise<Verdict> =>
-      turnstile.pass(owner, signal, () =>
-        images.use(plan, image =>
-          thread.perform({ plan, examples, export: exported, image }, signal),
-        ),
-      )
-
-    const report: TrialReport = { hits: [], tried: 0, untried: [] }
-    const endsAt = performance.now() + trialLimits.sliceMs
-    const steps = remaining(warehouse, request)
-    for (const step of steps) {
-      const plan = await planFor(step, planner)
-      const { hits, reason } =
-        typeof plan === 'string' ? { hits: [], reason: plan } : await perform(plan)
-      report.hits.push(...hits)
-      if (reason === undefined) report.tried++
-      else report.untried.push({ name: step.name, version: step.version, reason })
-      const isOver = performance.now() >= endsAt || isFull(report)
-      if (isOver && step !== steps.at(-1)) return { ...report, cursor: step.cursor }
+  /** Only for those who have passed the turnstile, so that a thread is free. */
+  async function inThread(task: Task, signal: AbortSignal): Promise<Verdict> {
+    const thread = freeThreads.pop() as TrialThread
+    try {
+      return await thread.perform(task, signal)
+    } finally {
+      freeThreads.push(thread)
     }
-    return report
+  }
+
+  function run(request: Request, owner: PublicKey, signal: AbortSignal): Promise<TrialReport> {
+    const planner = new Planner(warehouse, exchange, signal)
+    return slice(remaining(warehouse, request), async step => {
+      const plan = await planFor(step, planner)
+      if (typeof plan === 'string') return { hits: [], reason: plan }
+      const task = { plan, examples: request.examples, export: request.export }
+      return turnstile.pass(owner, signal, () =>
+        images.use(plan, image => inThread({ ...task, image }, signal)),
+      )
+    })
   }
 
   return {
@@ -84,13 +81,7 @@ export function trialService({
       kind: 'job',
       level: 'guest',
       args: z.tuple([requestSchema]),
-      run: ([request], { owner }, signal) => slice(request, owner, signal),
+      run: ([request], { owner }, signal) => run(request, owner, signal),
     }),
   }
-}
-
-/** Whether more might not fit into the mail that passes it on. */
-function isFull({ hits, untried }: TrialReport): boolean {
-  const chars = hits.reduce((sum, { call }) => sum + call.length, 0)
-  return hits.length + untried.length >= trialLimits.reportRows || chars >= trialLimits.reportChars
 }

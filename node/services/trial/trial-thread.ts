@@ -6,13 +6,18 @@ import { distFile } from '../../platform/sandbox/dist-file.ts'
 import { trialLimits } from './limits.ts'
 import type { Task, Verdict } from './messages.ts'
 
-/** The thread in which packages run, apart from agents' turns. It lives only while it has work. */
+/** Images are differences from one blank state, so all threads of a peer must use the same. */
+export interface Blank {
+  state?: unknown
+}
+
+/** A thread in which packages run, apart from agents' turns. It lives only while it has work. */
 export class TrialThread {
   private worker: Worker | undefined
-  private blankState: unknown
   private idle: NodeJS.Timeout | undefined
 
   constructor(
+    private readonly blank: Blank,
     private readonly log: Log,
     private readonly halted: AbortSignal,
   ) {
@@ -54,7 +59,6 @@ export class TrialThread {
 
   private async start(): Promise<Worker> {
     const worker = new Worker(distFile('trial-worker.js'), {
-      workerData: this.blankState,
       // No loaders or inspector flags of the peer's.
       execArgv: [],
       // WebAssembly frames are large: QuickJS must reach its own stack limit before V8 does.
@@ -65,7 +69,9 @@ export class TrialThread {
       if (this.worker === worker) this.stop()
     })
     this.worker = worker
-    this.blankState = await this.reply(worker)
+    const offered = await this.reply(worker)
+    this.blank.state ??= offered
+    worker.postMessage(this.blank.state)
     return worker
   }
 

@@ -6,11 +6,11 @@ import { AreError } from '../../errors.ts'
 import { trialLimits } from './limits.ts'
 
 /**
- * Lets one package at a time at the trial thread, and charges the time to the asker. Each owner has
- * one place in the line, so that none crowds out the others or runs up debts side by side.
+ * Lets one package at a time at each trial thread, and charges the time to the asker. Each owner
+ * has one place in the line for each thread, so that none crowds out the others.
  */
 export class Turnstile {
-  private readonly thread = pLimit(1)
+  private readonly threads = pLimit(trialLimits.threads)
   private readonly places = new Map<PublicKey, LimitFunction>()
 
   constructor(private readonly core: Core) {}
@@ -20,11 +20,11 @@ export class Turnstile {
     signal: AbortSignal,
     work: () => Promise<Result>,
   ): Promise<Result> {
-    const place = this.places.get(owner) ?? pLimit(1)
+    const place = this.places.get(owner) ?? pLimit(trialLimits.threads)
     this.places.set(owner, place)
     return place(async () => {
       await this.awaitCredit(owner, signal)
-      return this.thread(() => {
+      return this.threads(() => {
         signal.throwIfAborted()
         return this.charged(owner, work)
       })

@@ -1,5 +1,5 @@
 // The host's side of the stand-ins in agents/trial. None of these reads or changes anything.
-import { createHash, createHmac } from 'node:crypto'
+import { createHash, createHmac, getHashes } from 'node:crypto'
 import zlib from 'node:zlib'
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
@@ -58,6 +58,8 @@ export const computations: Methods = {
   }),
 
   namesIn: index => Object.getOwnPropertyNames(languageObjects()[Number(index)] ?? {}),
+
+  hashNames: getHashes,
 
   parseDate: text => Date.parse(String(text)),
 

@@ -1,6 +1,7 @@
 // A loaded module, as the blocks of its sandbox's memory that differ from the blank state.
 import { closeSync, fstatSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs'
 import { deserialize, serialize } from 'node:v8'
+import { threadId } from 'node:worker_threads'
 import type { Snapshot } from 'quickjs-wasi'
 import type { Export } from './exports.ts'
 
@@ -22,6 +23,8 @@ export interface LoadedPackage {
   images: Image[]
   /** False if a limit has left out some exports. */
   complete: boolean
+  /** Why the main module is not among them. */
+  mainFailure?: string | undefined
 }
 
 const blockBytes = 4096
@@ -60,8 +63,9 @@ export function stateOf({ memoryBytes, runs }: Difference, blank: Snapshot): Sna
 /** Returns the size of the file. */
 export function writePackage(file: string, loaded: LoadedPackage): number {
   const bytes = serialize(loaded)
-  writeFileSync(`${file}.draft`, bytes)
-  renameSync(`${file}.draft`, file)
+  const draft = `${file}.${threadId}`
+  writeFileSync(draft, bytes)
+  renameSync(draft, file)
   return bytes.length
 }
 

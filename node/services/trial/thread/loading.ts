@@ -38,12 +38,14 @@ export async function load(tree: ModuleTree, blank: Snapshot): Promise<LoadedPac
     }
     if (partsOfMain.has(path)) continue
     const outcome = await loadModule(tree, blank, subpath, path)
-    if (subpath === '') partsOfMain = new Set([path, ...tree.resolved])
     if ('hits' in outcome) {
-      if (subpath === '') return outcome
+      // Some main modules throw only to say that the side modules are the ones to import.
+      if (subpath === '' && outcome.failure === 'passing') return outcome
+      if (subpath === '') loaded.mainFailure = outcome.reason
       firstRefusal ??= outcome
       continue
     }
+    if (subpath === '') partsOfMain = new Set([path, ...tree.resolved])
     const exports = unseen(outcome.image.exports, seen)
     if (exports.length > 0) loaded.images.push({ ...outcome.image, exports })
     loaded.complete &&= outcome.complete

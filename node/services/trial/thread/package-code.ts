@@ -40,6 +40,7 @@ function unpack(file: string): PackageCode {
       if (!entry.type.endsWith('File') || forPeople.test(path)) return
       // It is enough to know that a native addon is there.
       if (path.endsWith('.node')) return void code.set(path, Buffer.alloc(0))
+      if (entry.size > trialLimits.dataFileBytes && !/\.(?:[cm]?js|json)$/.test(path)) return
       sizeBytes += entry.size
       if (sizeBytes > trialLimits.codeBytes) {
         throw new RangeError(`it has more than ${trialLimits.codeBytes / MiB} MiB of code and data`)

@@ -2,7 +2,7 @@ import { trialLimits } from '../limits.ts'
 
 /** Parts of a name that mark a program, or the same code built for elsewhere. */
 const notALibrary =
-  /(?:^|[/.-])(?:browser|min|umd|esm?|[cm]?js|json|src|dist|bin|cli|worker|types?)(?:$|[/.-])/
+  /(?:^|[/.-])(?:browser|min|umd|esm?|[cm]js|json|src|dist|bin|cli|worker|types?)(?:$|[/.-])/
 
 const showable = /^\.\/[\w@.-]+(?:\/[\w@.-]+)*$/
 

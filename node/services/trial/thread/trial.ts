@@ -20,6 +20,7 @@ interface Attempt {
   run: number
   drewRandom?: boolean
   isAsync?: boolean
+  wasLate?: boolean
 }
 
 /** A guard starts a thread, so one serves for as many calls as begin within this time. */
@@ -49,13 +50,15 @@ export class Trial {
     this.questions = task.examples.map(questionOf)
   }
 
-  async run({ images, complete }: LoadedPackage): Promise<Verdict> {
+  async run({ images, complete, mainFailure }: LoadedPackage): Promise<Verdict> {
     for (const image of images) {
       await this.tryModule(image)
       // Side modules would only repeat the answer.
       if (image.subpath === '' && this.hits.size > 0) break
     }
-    const gaps = [...this.gaps(), ...(complete ? [] : ['It has too many exports to try them all.'])]
+    const gaps = this.gaps()
+    if (!complete) gaps.push('It has too many exports to try them all.')
+    if (mainFailure) gaps.push(`Its main module was left out. ${mainFailure}`)
     const reason = oneLine(`Tried in part. ${gaps.join(' ')}`, trialLimits.reasonChars)
     return { hits: [...this.hits.values()], ...(gaps.length > 0 && { reason }) }
   }
@@ -104,27 +107,35 @@ export class Trial {
       performance.now() < end &&
       machine.canTake(state) &&
       !this.needsFreshSandbox()
+    let attempt = this.attempts.at(-1) as Attempt
+    const patience = attempt.wasLate ? trialLimits.secondTryFactor : 1
     try {
-      machine.guard(batchMs + this.budget.timeoutMs, () => {
+      machine.guard(batchMs + patience * this.budget.timeoutMs, () => {
         do {
+          attempt = this.attempts.at(-1) as Attempt
+          machine.begin(this.budget.ticks, attempt.run + 1)
           // Every call starts from the module as it was just after loading.
           machine.rewind(state, this.tree)
-          this.step(machine, image)
+          this.step(machine, image, attempt)
         } while (goesOn())
       })
     } catch (error) {
       if (!(error instanceof Wrecked)) throw error
-      const culprit = this.attempts.pop()
-      if (culprit) this.stopped.push(pathIn(image.subpath, culprit.subject.path))
+      if (attempt !== this.attempts.at(-1)) return
+      // With ticks to spare it is stuck in a built-in, or else the machine is only busy.
+      if (machine.conduct.ticksLeft >= 0 && !attempt.wasLate) attempt.wasLate = true
+      else {
+        this.attempts.pop()
+        this.stopped.push(pathIn(image.subpath, attempt.subject.path))
+      }
     }
   }
 
-  private step(machine: Machine, image: Image): void {
-    const attempt = this.attempts.at(-1) as Attempt
+  private step(machine: Machine, image: Image, attempt: Attempt): void {
     const { subject, names } = attempt
-    const question = this.questions[attempt.run++ % this.questions.length] as Question
-    machine.begin(this.budget.ticks, attempt.run)
+    const question = this.questions[attempt.run % this.questions.length] as Question
     const answer = call(machine, subject.keys, question)
+    attempt.run++
     const { ticksLeft, drewRandom, lacking } = machine.conduct
     if (ticksLeft < 0) this.stopped.push(pathIn(image.subpath, subject.path))
     this.lacking ??= lacking?.message

@@ -1,5 +1,5 @@
-// The entry of the trial thread. It is given one package at a time.
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
+// The entry of a trial thread. It is given one package at a time.
+import { type MessagePort, parentPort } from 'node:worker_threads'
 import type { Snapshot } from 'quickjs-wasi'
 import type { Task, Verdict } from '../messages.ts'
 import { readPackage, writePackage } from './image.ts'
@@ -9,13 +9,16 @@ import { ModuleTree } from './module-tree.ts'
 import { Trial } from './trial.ts'
 
 const port = parentPort as MessagePort
-// Images are differences from the first thread's blank state, so later threads are given that one.
-const blank: Snapshot = workerData ?? (await Machine.blankState())
-port.postMessage(blank)
+// Each thread offers a blank state, and is told the one that the peer's images are based on.
+port.postMessage(await Machine.blankState())
+let agreedBlank: Snapshot | undefined
 
-port.on('message', async (task: Task) => port.postMessage(await perform(task)))
+port.on('message', async (message: Snapshot | Task) => {
+  if (agreedBlank) port.postMessage(await perform(message as Task, agreedBlank))
+  else agreedBlank = message as Snapshot
+})
 
-async function perform(task: Task): Promise<Verdict> {
+async function perform(task: Task, blank: Snapshot): Promise<Verdict> {
   const tree = new ModuleTree(task.plan)
   const { file, stored } = task.image ?? {}
   const kept = file && stored ? unlessDiskFails(() => readPackage(file)) : undefined

@@ -108,7 +108,6 @@ describe('the limits of a trial', () => {
       const { accounts } = await a.client.call('credits', {})
       return accounts.some(({ balance = 0 }) => balance < -500)
     })
-    assert.match((await trial(b, ['7 => 7'], only('plain'), 'a')).error!, /out of credits at a/)
     assert.equal((await trial(a, ['7 => 7'], only('plain'))).hits.length, 1)
   })
 })

@@ -135,7 +135,8 @@ describe('a trial', () => {
   it("stands in for Node's common modules", async () => {
     await addScript('built-ins', builtIns)
     const example = `'hi' => ['hi', 2, '6869', '49f68a', 'hi:1', 'hi', '/b/hi', 'text=hi', 'hi', 'Not Found', '1.234,5']`
-    const { hits } = await trial(a, [example], only('built-ins'))
+    const { hits, untried } = await trial(a, [example], only('built-ins'))
+    assert.deepEqual(untried, [])
     assert.equal(hits.length, 1)
     await assertHoldsInNode(hits[0]!, example, lab.folder)
   })
@@ -213,6 +214,18 @@ describe('a trial', () => {
         'a does not hold it.',
       ],
     )
+  })
+
+  it('tries the side modules of a package whose main module refuses to load', async () => {
+    const exports = { '.': './index.js', './half.js': './half.js' }
+    const files = {
+      'index.js': 'throw new Error("Use a part.")',
+      'half.js': 'exports.of = n => n / 2',
+    }
+    await add(a, install('parts', { exports }, files))
+    const { hits, untried } = await trial(a, ['4 => 2'], only('parts'))
+    assert.equal(hits[0]?.importLine, "import { of } from 'parts/half.js'")
+    assert.match(untried[0]!.reason, /main module was left out.*Use a part/)
   })
 
   it('refuses a request that asks nothing, is too large or has a strange cursor', async () => {
