@@ -1,7 +1,8 @@
 // What ordinary libraries expect beyond the language. The engine and its extensions bring
 // TextEncoder, TextDecoder, URL, structuredClone, atob, btoa and queueMicrotask.
 import { fromBase64 } from '../formats/base64.ts'
-import { logLine } from './inspect.ts'
+import { consoleFor } from './console.ts'
+import { timeoutGlobals } from './timeouts.ts'
 
 export interface GlobalsHost {
   log(line: string): void
@@ -10,15 +11,6 @@ export interface GlobalsHost {
 }
 
 export function installGlobals(host: GlobalsHost): void {
-  const write = (...values: unknown[]): void => host.log(logLine(values))
-  const ignore = (): void => {}
-  const noTimers = (name: string) => (): never => {
-    throw new Error(
-      `${name} does not exist in an agent, because a turn cannot sleep. ` +
-        `Use this.after(ms, 'method'), which also survives moves and restarts.`,
-    )
-  }
-
   function getRandomValues<View extends ArrayBufferView>(view: View): View {
     const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
     bytes.set(fromBase64(host.randomBytes(bytes.length)))
@@ -38,26 +30,7 @@ export function installGlobals(host: GlobalsHost): void {
     self: globalThis,
     global: globalThis,
     crypto: { getRandomValues, randomUUID },
-    console: {
-      log: write,
-      info: write,
-      debug: write,
-      warn: write,
-      error: write,
-      trace: write,
-      dir: write,
-      table: write,
-      group: write,
-      groupEnd: ignore,
-      time: ignore,
-      timeEnd: ignore,
-      assert: (holds: unknown, ...values: unknown[]): void => {
-        if (!holds) write('Assertion failed', ...values)
-      },
-    },
-    setTimeout: noTimers('setTimeout'),
-    setInterval: noTimers('setInterval'),
-    clearTimeout: ignore,
-    clearInterval: ignore,
+    console: consoleFor(line => host.log(line)),
+    ...timeoutGlobals,
   })
 }

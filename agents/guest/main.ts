@@ -5,6 +5,7 @@ import * as sdk from '../sdk/index.ts'
 import { agentClass, type BundleExports, stemOf } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
 import { logLine } from './inspect.ts'
+import { dropTimeouts, takeTimeout } from './timeouts.ts'
 import { RunningTurn } from './turn.ts'
 
 interface Host extends GlobalsHost {
@@ -70,7 +71,18 @@ export function fail(unhandledReason: unknown): void {
   turn?.fail(unhandledReason)
 }
 
-/** Called once no job and no service call is left. A turn still busy then will be so for ever. */
+/** Called whenever no job and no service call is left. False if there was nothing to run. */
+export function runTimeout(): boolean {
+  const callback = takeTimeout()
+  try {
+    callback?.()
+  } catch (error) {
+    fail(error)
+  }
+  return callback !== undefined
+}
+
+/** Called once no timeout is left either. A turn still busy then will be so for ever. */
 export function end(): [outcomeJson: string, state?: Encoded] {
   const ending = turn as RunningTurn
   turn = undefined
@@ -83,6 +95,8 @@ export function end(): [outcomeJson: string, state?: Encoded] {
     )
   }
   const outcome = ending.end()
+  // A getter in the state may have set one.
+  dropTimeouts()
   if (!outcome.ok) return [JSON.stringify({ ok: false, error: outcome.error })]
   const { effects, handled, state } = outcome
   return [JSON.stringify({ ok: true, effects, handled }), state]

@@ -39,7 +39,10 @@ export class Execution implements GuestRequests {
   async turn(input: TurnInput, source: string | undefined): Promise<TurnOutcome> {
     const { instance, calls } = this
     this.sealingKey = input.sealingKey
-    const endIfIdle = () => (calls.outstanding === 0 ? instance.end() : undefined)
+    const endIfIdle = () => {
+      while (calls.outstanding === 0) if (!instance.runTimeout()) return instance.end()
+      return undefined
+    }
     try {
       let output = this.compute(() => {
         if (source !== undefined) instance.load(source)

@@ -3,6 +3,7 @@ import { createContext, Script } from 'node:vm'
 import { JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi'
 import type { Encoded, TurnInput } from '../../../agents/formats/turn.ts'
 import { messageOf } from '../../errors.ts'
+import { KiB } from '../../limits.ts'
 import { AuthorStack, bundleFile } from './author-stack.ts'
 import { Breach, limitBreach, malformed } from './breach.ts'
 import type { Engine, Machine } from './engine.ts'
@@ -20,6 +21,8 @@ export interface GuestRequests {
 const maxRandomBytes = 65536
 /** How long the interrupt handler has to stop the guest, before the whole call is terminated. */
 const interruptGraceMs = 100
+/** With less room than this, the heap counts as full. */
+const fullHeapSlackBytes = 16 * KiB
 
 const watched = createContext({ task: undefined })
 const runTask = new Script('task()')
@@ -99,6 +102,13 @@ export class Instance {
     const { vm } = this
     this.invoke('answer', vm.newNumber(id), ok ? vm.true : vm.false, vm.newString(text)).dispose()
     vm.executePendingJobs()
+  }
+
+  /** False if no `setTimeout` was waiting. */
+  runTimeout(): boolean {
+    const hasRun = this.invoke('runTimeout').consume(answer => answer.toNumber() === 1)
+    if (hasRun) this.vm.executePendingJobs()
+    return hasRun
   }
 
   end(): { outcomeJson: string; state: string | undefined } {
@@ -183,6 +193,13 @@ export class Instance {
 
   private mustStop(): boolean {
     if (performance.now() > this.deadline) this.breach ??= limitBreach('computeMs', this.limits)
+    // Promises swallow the engine's error, so a flood of them can churn on in a full heap.
+    if (
+      this.requests &&
+      this.vm.getAllocatedSize() > this.limits.memoryBytes - fullHeapSlackBytes
+    ) {
+      this.breach ??= limitBreach('memoryBytes', this.limits)
+    }
     return this.breach !== undefined
   }
 

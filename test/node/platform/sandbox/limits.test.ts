@@ -27,6 +27,7 @@ describe('the limits of a turn', () => {
       'an endless loop that catches': 'for (;;) try { for (;;); } catch {}',
       'an endless loop in promises': 'for (;;) new Promise(() => { for (;;); })',
       'an endless chain of awaits': 'for (;;) await 1',
+      'an endless chain of timeouts': 'const again = () => setTimeout(again); again()',
       'endless service calls': "for (;;) await this.use('s').m()",
       'a slow regular expression': "/(a+)+$/.test('a'.repeat(60) + '!')",
       'a slow built-in': "Array(2 ** 32 - 1).join('')",
@@ -65,6 +66,8 @@ describe('the limits of a turn', () => {
   describe('on size', () => {
     const { run } = sandboxWith({
       threads: 1,
+      // On a busy machine, time must not run out first.
+      computeMs: 100_000,
       memoryBytes: 4 * MiB,
       stateBytes: KiB,
       valueBytes: KiB,
@@ -101,6 +104,14 @@ describe('the limits of a turn', () => {
     ]) {
       stopsAt(run, limit, what, body)
     }
+
+    it('names memory as the end of a promise flood, whichever allocation fails first', async () => {
+      const flood = 'const f = () => [1, 2].map(() => Promise.resolve().then(f)); f()'
+      for (const count of [0, 20, 40, 60]) {
+        const preamble = `const padding = Array.from({ length: ${count} }, () => ({}))`
+        assert.match((await run(flood, { preamble })).error.message, /memoryBytes/)
+      }
+    })
 
     it('ends a turn whose service answers with more than its memory', async () => {
       for (const sizeBytes of [5 * MiB, 20 * MiB]) {

@@ -51,8 +51,37 @@ describe('the sandbox', () => {
       '4 36',
       'undefined undefined undefined 0',
     ])
-    assert.match((await run('setTimeout(() => {}, 1)')).error.message, /this\.after/)
+    assert.match((await run('setTimeout(() => {}, 50)')).error.message, /this\.after/)
     assert.match((await run("require('node:fs')")).error.message, /Cannot load "node:fs"/)
+  })
+
+  it('runs a timeout with no delay once all else has settled, within the turn', async () => {
+    const { state } = await run(`
+      const seen = (this.state = [])
+      setTimeout(word => seen.push(word), 1, 'first timeout')
+      clearTimeout(setTimeout(() => seen.push('cleared')))
+      this.use('s').m().then(() => seen.push('answer'))
+      Promise.resolve().then(() => seen.push('job'))
+      await new Promise(resolve => setTimeout(resolve))
+      await this.use('s').m()
+      setTimeout(() => seen.push('not awaited'))`)
+    assert.deepEqual(JSON.parse(state), ['job', 'answer', 'first timeout', 'not awaited'])
+    const thrown = await run("setTimeout(() => { throw new Error('late') })")
+    assert.equal(thrown.error.message, 'late')
+  })
+
+  it('has the whole console, with its placeholders', async () => {
+    const { logs } = await run(`
+      console.log('%c%s has %d%% of %o', 'color: red', 'a', '5', { b: 1 }, 'more')
+      console.log('100%s')
+      console.groupCollapsed('group'); console.timeLog(); console.count(); console.count()`)
+    assert.deepEqual(logs, [
+      'a has 5% of { b: 1 } more',
+      '100%s',
+      'group',
+      'default: 1',
+      'default: 2',
+    ])
   })
 
   it('serves calls in order and a few at a time', async () => {
