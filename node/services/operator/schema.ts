@@ -40,6 +40,10 @@ export const serviceSchema = z.strictObject({
         method => (typeof method === 'function' ? { run: method } : method),
         methodSchema,
       ),
+      {
+        error: ({ code }) =>
+          code === 'invalid_key' ? 'expected a name such as freeSpace, and not "then"' : undefined,
+      },
     )
     .refine(methods => Object.keys(methods).length > 0, 'expected at least one method'),
 })

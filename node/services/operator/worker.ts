@@ -32,7 +32,11 @@ async function answer(
   const controller = new AbortController()
   running.set(id, controller)
   try {
-    const value = await methods[method]?.run(args, { agent, level, signal: controller.signal })
+    // The schema has copied the methods, and one may use `this` to reach another.
+    const written = exported.methods[method]
+    const self = typeof written === 'function' ? exported.methods : written
+    const call = { agent, level, signal: controller.signal }
+    const value = await methods[method]?.run.call(self, args, call)
     const result = encode(value, 'result')
     if (Buffer.byteLength(result) <= turnLimits.valueBytes) return { kind: 'result', id, result }
     return { kind: 'failure', id, reason: `its result is over ${turnLimits.valueBytes / MiB} MiB.` }
@@ -41,10 +45,16 @@ async function answer(
       return { kind: 'failure', id, reason: `its result cannot travel: ${error.message}.` }
     }
     const stack = error instanceof Error ? error.stack : undefined
-    return { kind: 'failure', id, reason: messageOf(error), stack }
+    return { kind: 'failure', id, reason: reasonOf(error), stack }
   } finally {
     running.delete(id)
   }
+}
+
+/** Node's failure to connect to a host of several addresses, such as localhost, has no message. */
+function reasonOf(error: unknown): string {
+  const causes = error instanceof AggregateError ? error.errors : []
+  return messageOf(error) || causes.map(messageOf).join('; ') || String(error)
 }
 
 function serve(service: Service): void {
@@ -61,7 +71,9 @@ process.setSourceMapsEnabled(true)
 const { default: exported } = await import(workerData)
 const parsed = serviceSchema.safeParse(exported)
 if (parsed.success) serve(parsed.data)
-else {
+else if (exported === undefined) {
+  post({ kind: 'unfit', reason: 'it has no `export default { name, methods }`' })
+} else {
   const faults = parsed.error.issues.map(({ path, message }) =>
     [path.join('.'), message].filter(Boolean).join(': '),
   )

@@ -40,6 +40,8 @@ describe("an operator's service", () => {
         echo: { level: 'guest', price: 0, run: (args, { agent, level }) => ({ args, agent, level }) },
         wait: { kind: 'job', run: (_, { signal }) => new Promise(() => (signal.onabort = () => aborts++)) },
         aborts: () => aborts,
+        viaThis() { return this.echo.level },
+        offline() { throw new AggregateError([new Error('refused at ::1'), new Error('and here')]) },
         chat() { console.log('chatter') },
         throws() { throw new Error('No sensor.') },
         unfit: () => ({ rows: [() => {}] }),
@@ -61,6 +63,14 @@ describe("an operator's service", () => {
     const [imported, required, ...rest] = (await call('imports')) as unknown[]
     assert.match(String(imported), /own.node_modules.old$/)
     assert.deepEqual([required, ...rest], [imported, 2, 'found'])
+  })
+
+  it('lets a method reach the others through `this`', async () => {
+    assert.equal(await call('viaThis'), 'guest')
+  })
+
+  it('gives the causes of an error that has no message of its own', async () => {
+    await assert.rejects(call('offline'), /offline failed: refused at ::1; and here/)
   })
 
   it('has its own levels and prices, and hears who calls', async () => {
@@ -105,7 +115,9 @@ describe("an operator's service", () => {
       ['\nexport default {{', /broken.ts:2:17: Expected/],
       ["import 'absent'", /broken.ts:1:8: Cannot find "absent". Install it/],
       ["\nthrow new Error('No database')", /it threw "No database" at .*broken.ts:2/],
-      ['export const name = 1', /default export is not \{name, methods\}/],
+      ['export const name = 1', /has no `export default/],
+      ['export default 1', /default export is not \{name, methods\}/],
+      ["export default { name: 'a', methods: { 'a-b'() {} } }", /a-b: expected a name such as/],
       [
         "export default { name: 'a', levle: 1, methods: { m: { kind: 'write', run() {} } } }",
         /methods.m.kind: expected "read" or "job".*levle/,
