@@ -47,7 +47,7 @@ export interface LineFilter {
 
 export interface LineOptions extends LineFilter {
   /** From the page before, of the same path at the same peer. */
-  cursor?: Cursor | undefined
+  cursor?: Cursor | null | undefined
   /** Where to begin without a cursor. The default is `start`. */
   from?: 'start' | 'end' | undefined
   /** The most lines in the page. The default is 1,000. */

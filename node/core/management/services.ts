@@ -88,7 +88,18 @@ export function findMethod(
 export function checkedArgs(method: ServiceMethod, label: string, args: unknown): unknown[] {
   const parsed = method.args.safeParse(args)
   if (parsed.success) return parsed.data
-  throw new AreError('invalid', `${label} got wrong arguments: ${z.prettifyError(parsed.error)}`)
+  const faults = parsed.error.issues.slice(0, 5).map(faultOf)
+  throw new AreError('invalid', `${label} got wrong arguments. ${faults.join('. ')}.`)
+}
+
+function faultOf(issue: z.core.$ZodIssue): string {
+  const [index, ...field] = issue.path
+  if (typeof index === 'number') {
+    const inner = field.length > 0 ? `, ${field.join('.')}` : ''
+    return `Argument ${index + 1}${inner}: ${issue.message}`
+  }
+  if (issue.code === 'too_small') return `It takes at least ${issue.minimum}`
+  return issue.code === 'too_big' ? `It takes at most ${issue.maximum}` : issue.message
 }
 
 /** The service calls of one turn. Writes and jobs wait here for the turn's batch. */

@@ -34,9 +34,18 @@ async function locate(
   if (file?.stats.isDirectory()) {
     throw new AreError('invalid', `"${names.join('/')}" is a folder. Use list() for it.`)
   }
+  if (file && (await isUtf16(file))) {
+    const message = `"${names.join('/')}" is UTF-16 text, and lines() reads UTF-8. Use read() with a TextDecoder.`
+    throw new AreError('invalid', message)
+  }
   if (cursor) return resume(share, names, file, cursor)
   if (!file) return undefined
   return { name: names.at(-1) ?? '', file, place: from === 'end' ? await endOf(file) : fileStart }
+}
+
+/** As Windows PowerShell writes logs. Taken for UTF-8, no line of it would ever match a filter. */
+async function isUtf16(file: Opened): Promise<boolean> {
+  return ['fffe', 'feff'].includes((await readRange(file, 0, 2)).toString('hex'))
 }
 
 /** Just after the last line ending, so that a line that is being written comes whole. */

@@ -32,7 +32,7 @@ const rangeSchema = z.strictObject({
   length: countSchema.default(Number.POSITIVE_INFINITY),
 })
 const linesSchema = z.strictObject({
-  cursor: cursorSchema.optional(),
+  cursor: cursorSchema.nullish(),
   from: z.enum(['start', 'end']).optional(),
   limit: z.int().min(1).max(fileLimits.pageLines).optional(),
   contains: z.string().max(fileLimits.containsChars).optional(),

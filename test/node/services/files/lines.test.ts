@@ -20,6 +20,24 @@ describe('reading a shared file by lines', () => {
   })
   after(() => scene.close())
 
+  it('says that a log is UTF-16, instead of finding nothing in it', async () => {
+    scene.write('windows.log', Buffer.from('\ufeffERROR one\r\n', 'utf16le'))
+    await assert.rejects(scene.page('windows.log', { contains: 'ERROR' }), /is UTF-16 text/)
+  })
+
+  it('takes a null cursor for none', async () => {
+    scene.write('fresh.log', 'one\n')
+    assert.deepEqual((await scene.all('fresh.log', { cursor: null })).texts, ['one'])
+  })
+
+  it('names the argument and the option that are wrong', async () => {
+    await assert.rejects(
+      scene.page('any', { limit: 0 }),
+      /arguments\. Argument 3, limit: Too small/,
+    )
+    await assert.rejects(scene.call('lines'), /arguments\. It takes at least 2\.$/)
+  })
+
   it('gives back any text, whatever falls on the borders of pages, blocks and pieces', async () => {
     const { pieceBytes, blockBytes } = fileLimits
     const repeats = fc.oneof(
