@@ -1,9 +1,13 @@
-import { mkdir, writeFile } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { rename, writeFile } from 'node:fs/promises'
 import { ownerSigner, type PublicKey } from '../../crypto/keys.ts'
-import { AreError, hasCode } from '../errors.ts'
+import { AreError, hasCode, messageOf } from '../errors.ts'
+import { systemClock } from '../platform/clock.ts'
 import { keyFileText, readKeyFile } from './key-file.ts'
 import type { Home } from './layout.ts'
+import { openStore } from './open-store.ts'
 import { writePrivateFile } from './private-file.ts'
+import { settingsIn } from './settings.ts'
 
 export async function exportOwner(home: Home, file: string): Promise<void> {
   const seed = await readKeyFile(home.ownerKey, 'The first `are up` makes it.')
@@ -11,15 +15,31 @@ export async function exportOwner(home: Home, file: string): Promise<void> {
     error => {
       throw hasCode(error, 'EEXIST')
         ? new AreError('conflict', `${file} exists already. Name a new file.`)
-        : error
+        : new AreError(
+            'invalid',
+            `${file} cannot be written (${messageOf(error)}). Name another file.`,
+          )
     },
   )
 }
 
-/** For a home that has no owner yet. */
+/** For a home whose peer has never come up, though a start or a join that failed may have left keys. */
 export async function seedOwner(home: Home, file: string): Promise<PublicKey> {
   const seed = await readKeyFile(file)
-  await mkdir(home.folder, { recursive: true, mode: 0o700 })
-  await writePrivateFile(home.ownerKey, keyFileText(seed))
+  const store = await openStore(home, systemClock, () => {})
+  try {
+    const settled = settingsIn(store).load()
+    if (settled && existsSync(home.ownerKey)) {
+      throw new AreError(
+        'conflict',
+        `The peer ${settled.name} has its owner already, and is not running. To let it act for this one too, start it with \`are up\` and import again. For a peer that belongs to this owner, use a new --home.`,
+      )
+    }
+    // It may be the only copy of a key that someone has put there.
+    if (existsSync(home.ownerKey)) await rename(home.ownerKey, `${home.ownerKey}.${Date.now()}`)
+    await writePrivateFile(home.ownerKey, keyFileText(seed))
+  } finally {
+    await store.close()
+  }
   return ownerSigner(seed).publicKey
 }

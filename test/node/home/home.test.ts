@@ -5,7 +5,7 @@ import { pack } from '../../../crypto/packing.ts'
 import { storeFormat } from '../../../node/home/open-store.ts'
 import { openLevelDisk } from '../../../node/platform/store/level-disk.ts'
 import { occupyPort } from '../../end-to-end/ports.ts'
-import type { PeerProcess } from '../../end-to-end/processes.ts'
+import { onLoopback, type PeerProcess } from '../../end-to-end/processes.ts'
 import { useLab } from '../../end-to-end/scene.ts'
 
 describe("a peer's home", () => {
@@ -45,6 +45,19 @@ describe("a peer's home", () => {
     const fresh = lab.peer('fresh')
     await fresh.refuses(1, /is not a whole backup/, 'restore', cut)
     assert.deepEqual(await fresh.json('restore', file), { home: fresh.home })
+  })
+
+  it("takes an owner's key after a join that failed, but not once it has come up", async () => {
+    const key = lab.path('me.key')
+    await a.refuses(1, /cannot be written/, 'owner', 'export', lab.path('nowhere/me.key'))
+    await a.json('owner', 'export', key)
+    const late = lab.peer('late')
+    await late.refuses(1, /not a token/, 'up', ...onLoopback, '--join', 'mistyped')
+    await late.json('owner', 'import', key)
+    assert.deepEqual(readFileSync(join(late.home, 'owner.key')), readFileSync(key))
+
+    await a.json('down')
+    await a.refuses(1, /has its owner already/, 'owner', 'import', key)
   })
 
   it('does not take another name', async () => {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import { readContact } from '../../../home/contact.ts'
 import { MiB } from '../../../limits.ts'
 import type { OutputOf } from '../../api/operations.ts'
 import type { Session } from '../session.ts'
@@ -57,7 +58,7 @@ export function addSecurityCommands(program: Command, session: Session): void {
     .argument('<file>')
     .action(async (file: string) => {
       const { home } = session.client
-      if (existsSync(home.ownerKey)) {
+      if (existsSync(home.ownerKey) && (await readContact(home))?.api) {
         session.print(await session.client.call('owner', { import: resolve(file) }), showOwner)
         return
       }
