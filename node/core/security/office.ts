@@ -88,6 +88,12 @@ export class Office {
     const { peer, name, owner, level } = certificate
     if (exclusion) throw this.alreadyOut(peer)
     if (office) return { peer, deeds: [] }
+    if (level === 'guest') {
+      throw new AreError(
+        'invalid',
+        `A guest cannot be an admin. ${name} can join again, from a new --home, with a token from \`are invite --replace ${name} --level member --admin\`.`,
+      )
+    }
     this.requireFitForOffice(level)
     return { peer, deeds: [this.certify({ peer, name, owner, level, admin: true })] }
   }

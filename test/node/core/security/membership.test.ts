@@ -58,7 +58,7 @@ describe('changes of membership', () => {
     assert.throws(() => b.mesh.revoke('g'), /Run `are revoke` on a\./)
     assert.throws(() => a.mesh.revoke('a'), /are leave/)
     assert.throws(() => a.mesh.revoke('z'), { code: 'not-found' })
-    assert.throws(() => a.mesh.promote('g'), /guest cannot be an admin/)
+    assert.throws(() => a.mesh.promote('g'), /guest cannot be an admin.*--replace g/)
     a.mesh.promote('b')
     await until('b is an admin', () => b.mesh.standing().admin)
     b.mesh.revoke('g')
