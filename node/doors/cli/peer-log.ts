@@ -15,7 +15,12 @@ export function peerLog(level: string): Log {
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label: string) => ({ level: label }) },
   }
-  return pino(options, process.stderr.isTTY ? { write: forPeople } : process.stderr)
+  return pino(options, { write: process.stderr.isTTY ? forPeople : forPrograms })
+}
+
+/** JSON leaves some control codes as they are, and a log file is read on a terminal in the end. */
+function forPrograms(line: string): void {
+  process.stderr.write(safe(line))
 }
 
 function forPeople(line: string): void {
