@@ -128,7 +128,10 @@ export class Recovery {
     return this.core.store.atomically(() => {
       const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
       const position = this.grant(name, known, this.core.members.self.key)
-      revive(this.core, snapshot, { launch, position })
+      // A move that the copy was to make, and the agent did make, may lead to the lost peer.
+      const detour = known.hop > checkpoint.hop ? undefined : snapshot.agent.detour
+      const agent = { ...snapshot.agent, detour }
+      revive(this.core, { ...snapshot, agent }, { launch, position })
       return { position, checkpoint }
     })
   }

@@ -47,6 +47,24 @@ describe('recovering an agent', () => {
     assert.deepEqual(a.stateOf(agent).heard, ['after'])
   })
 
+  it('starts a child at once, without waiting for the lost peer that it was spawned for', async () => {
+    class Parent extends Listener {
+      start() {
+        this.finish(this.spawn('Listener', undefined, { at: 'b' }))
+      }
+    }
+    const { world, a, b } = await network('a', 'b')
+    const child = await a.resultOf(a.launch(Parent, undefined, { exports: { Listener } }))
+    await world.run(second)
+    b.crash()
+
+    await a.recover(child)
+    a.tell(child, 'after')
+    await world.run(second)
+
+    assert.deepEqual(a.stateOf(child).heard, ['after'])
+  })
+
   it('starts it from its newest checkpoint', async () => {
     const { a, b, agent } = await awayAtB('kept', 'save', 'lost')
     b.crash()
