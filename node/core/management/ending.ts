@@ -2,6 +2,7 @@ import type { Core } from '../core.ts'
 import { hashOfOutcome, type Outcome } from '../directory/reports.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import { extendLog } from '../security/custody.ts'
+import type { StoredEvent } from './backlog.ts'
 
 /** Sends the outcome home and returns unread mail. The record stays until its outbox is empty. */
 export function end(core: Core, id: AgentId, outcome: Outcome): void {
@@ -19,9 +20,14 @@ export function end(core: Core, id: AgentId, outcome: Outcome): void {
   core.reporter.report(id, { kind: 'end', outcome })
 
   const { urgent, setAside } = backlog.pack(id)
-  for (const event of [...setAside.map(failed => failed.event), ...urgent]) {
-    // A sender who asked for an answer has heard of the failure already.
-    if (event.kind !== 'message' || event.message.replyWith !== undefined) continue
+  // A sender who asked for an answer hears of a failed turn after its onError, if that has run.
+  const untold = urgent.flatMap(event => (event.kind === 'error' ? [event.event] : []))
+  const failed = [...setAside.map(({ event }) => event), ...urgent]
+  for (const event of [
+    ...failed.filter(event => !isQuestion(event)),
+    ...untold.filter(isQuestion),
+  ]) {
+    if (event.kind !== 'message') continue
     const reason = `${name} ended, and its turn for the message had failed.`
     post.bounce(event.message, { reason, receiver: name, arrived: 'yes' })
   }
@@ -33,4 +39,8 @@ export function end(core: Core, id: AgentId, outcome: Outcome): void {
   for (const part of [inboxes, backlog, core.timers, core.questions]) part.clear(id)
   residents.states.delete(id)
   core.scheduler.poke(id)
+}
+
+function isQuestion(event: StoredEvent): boolean {
+  return event.kind === 'message' && event.message.replyWith !== undefined
 }

@@ -53,11 +53,12 @@ export function addRecordCommands(program: Command, session: Session): void {
       )) {
         if (session.isJson && !options.follow) all.push(line)
         else {
-          session.print(line, ({ at, peer, level, text }) =>
-            say(
-              `${colours.dim(safe(`${at} [${peer}]`))} ${level === 'error' ? colours.red(safe(text)) : safe(text)}`,
-            ),
-          )
+          session.print(line, ({ at, peer, level, text }) => {
+            // Indented, so that a later line cannot pass for an entry of its own.
+            const shown = safe(text).replaceAll('\n', '\n  ')
+            const origin = colours.dim(safe(`${at} [${peer}]`))
+            say(`${origin} ${level === 'error' ? colours.red(shown) : shown}`)
+          })
         }
       }
       if (!options.follow) session.print(all, () => {})

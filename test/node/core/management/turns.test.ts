@@ -62,6 +62,29 @@ describe('a turn that fails', () => {
     assert.deepEqual((await inspect(a, agent)).setAside, [])
   })
 
+  it('tells the asker, also when the agent is killed before its onError', async () => {
+    class Doomed extends RootAgent {
+      start() {}
+
+      onMessage() {
+        throw new Error('Never')
+      }
+    }
+    const { world, a } = await network('a')
+    const agent = a.launch(Doomed)
+    await world.run(second)
+
+    const answers = a.tell(agent, 'well?')
+    await world.until(() => a.core.scheduler.lifeOf(a.copyOf(agent)) === 'running')
+    await a.order(agent, 'kill')
+    await world.run(second)
+
+    assert.deepEqual(
+      answers.map(({ performative, content }) => [performative, content.arrived]),
+      [['failure', 'yes']],
+    )
+  })
+
   it('does not loop when onError fails too', async () => {
     class Hopeless extends RootAgent {
       start() {
