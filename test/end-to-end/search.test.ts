@@ -56,6 +56,21 @@ describe('a search among failing peers', function () {
     await noCRAgentIsLeft()
   })
 
+  it('waits for a connected peer that is slow, and searches the others meanwhile', async () => {
+    const steps: any[] = []
+    const input = { words: 'widget', timeoutMs: 90_000 }
+    const answer = a.client.call('search', input, step => steps.push(step))
+    await eventually('the search to get past b', async () =>
+      steps.some(({ kind, peer }) => kind === 'visited' && peer === 'c'),
+    )
+    await b.client.call('resume', { agent: 'CLAgent' })
+    const { results, missed } = await answer
+    await b.client.call('suspend', { agent: 'CLAgent' })
+    assert.deepEqual(missed, [])
+    assert.equal(results.length, 3)
+    await noCRAgentIsLeft()
+  })
+
   it('answers when a peer is killed with the CRAgent on it', async () => {
     assert.equal(await searchWhile('SIGKILL'), 'b is not connected.')
   })

@@ -10,7 +10,7 @@ import {
   type TurnFailure,
 } from 'are-agents/agent'
 import { type Match, type Stage, stagesOf, type Usage } from '../../formats/search.ts'
-import { type Finding, type Mission, patienceMsFor } from './mission.ts'
+import type { Finding, Mission } from './mission.ts'
 
 /** A package that has passed the stages so far, with what they learnt of it. */
 type Candidate = PackageVersion & Partial<GrepHit & Usage> & { score?: number }
@@ -43,14 +43,14 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
   }
 
   async arrive(): Promise<void> {
-    const { question, limit, itinerary } = this.state
+    const { question, limit, itinerary, patienceMs } = this.state
     await this.reportChanges(itinerary[0]?.digest ?? '')
     if (!question) return this.leave()
     const { words, names } = question
     const stages = stagesOf(question)
     if (stages.length === 0) {
       return this.ask(`CLAgent@${this.here.name}`, { words, limit, names }, 'hear', {
-        timeoutMs: patienceMsFor(question),
+        timeoutMs: patienceMs,
       })
     }
     const candidates = words === undefined ? undefined : await this.use('warehouse').scores(words)
@@ -62,7 +62,7 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
   hear({ performative, content }: Message<Match[] | DeliveryFailure>): void {
     if (performative === 'inform' && Array.isArray(content))
       this.leave({ found: { matches: content } })
-    else this.leave({ end: { reason: String(Object(content).reason) } })
+    else this.leave({ end: { reason: String(Object(content).reason), unheard: true } })
   }
 
   async sliced(report: JobReport<Slice<Candidate>>): Promise<void> {
@@ -103,7 +103,7 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
   }
 
   onMoveFailed({ reason }: MoveFailure): void {
-    this.leave({ end: { reason } })
+    this.leave({ end: { reason, unheard: true } })
   }
 
   /** Such as a service that this peer denies it. No one would retry the turn. */
@@ -164,7 +164,7 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
 
   private onward(): void {
     const [next] = this.state.itinerary
-    if (next) this.go(next.peer, 'arrive', { timeoutMs: patienceMsFor(this.state.question) })
+    if (next) this.go(next.peer, 'arrive', { timeoutMs: this.state.patienceMs })
     else this.finish()
   }
 }

@@ -17,6 +17,8 @@ interface Route {
   /** The `CRAgent`s sent so far. A silent one may wake up again, and its findings still count. */
   agents: string[]
   limit: number
+  /** It has one slow peer, and waits for that as long as the search lasts and the link holds. */
+  isPatient: boolean
   /** The peer that was next when an agent last fell silent. */
   suspect?: string
   silenceTimer: number
@@ -47,7 +49,7 @@ interface Lookup {
 /** Silence must outlast a `CRAgent`'s patience by this, so that it can name a slow peer itself. */
 const marginMs = 1500
 /** How often a silent agent's peer is checked for a lost connection, which ends the wait. */
-const lookMs = patienceMsFor() + marginMs
+const lookMs = 2000
 
 /**
  * The directory library agent, one at each peer. It keeps the summary of who holds what, and sees
@@ -77,12 +79,14 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     const next = route?.remaining[0]
     if (!search || !route || next === undefined) return
     const isConnected = this.peers().some(peer => peer.name === next)
-    if (isConnected && lastedMs <= patienceMsFor(search.question))
+    if (isConnected && lastedMs <= patienceMsOf(search, route) + marginMs)
       return this.listen(search, route, lastedMs)
-    if (route.suspect === next)
+    if (isConnected && mayWaitLonger(search, route)) await this.waitApart(search, route, next)
+    else if (route.suspect === next)
       this.settle(search, route, next, 'Two search agents fell silent on the way there.')
     route.suspect = next
     await this.dispatch(search, route)
+    if (route.remaining.length === 0) this.recall(search, route.agents)
     this.closeIfDone(search)
   }
 
@@ -171,10 +175,16 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     return search
   }
 
-  private branch(search: Search, peers: string[], limit: number): Promise<void> {
-    const route: Route = { remaining: peers, agents: [], limit, silenceTimer: 0 }
+  private branch(search: Search, peers: string[], limit: number, isPatient = false): Promise<void> {
+    const route: Route = { remaining: peers, agents: [], limit, isPatient, silenceTimer: 0 }
     search.routes.push(route)
     return this.dispatch(search, route)
+  }
+
+  /** A slow peer gets an agent of its own, so that it is not missed and holds up no other. */
+  private waitApart(search: Search, route: Route, peer: string): Promise<void> {
+    route.remaining = route.remaining.filter(other => other !== peer)
+    return this.branch(search, [peer], route.limit, true)
   }
 
   private async dispatch(search: Search, route: Route): Promise<void> {
@@ -190,6 +200,7 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
         limit: route.limit,
         itinerary: route.remaining.map(peer => ({ peer, digest: digests.get(peer) ?? '' })),
         timeoutMs: search.timeoutMs,
+        patienceMs: patienceMsOf(search, route),
         librarian: this.name,
         search: search.id,
       }
@@ -210,7 +221,8 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
     if (!route.remaining.includes(peer)) return
     if (summary) await this.record(peer, summary)
     if (found) await this.pass(search, route, peer, found)
-    if (end) this.settle(search, route, peer, end.reason)
+    if (end?.unheard && mayWaitLonger(search, route)) await this.waitApart(search, route, peer)
+    else if (end) this.settle(search, route, peer, end.reason)
     // One that was taken for lost may still be at the same work.
     if (route.remaining.length === 0)
       this.recall(
@@ -282,6 +294,15 @@ export class DLAgent extends RootAgent<{ searches: Map<string, Search>; count: n
   private tell({ request }: Search, content: SearchNews): void {
     if (request) this.reply(request, { performative: 'inform', content })
   }
+}
+
+function patienceMsOf({ question, timeoutMs }: Search, { isPatient }: Route): number {
+  return isPatient ? timeoutMs : patienceMsFor(question)
+}
+
+/** Only words have so little patience that a busy machine outlasts it. */
+function mayWaitLonger({ question }: Search, { isPatient }: Route): boolean {
+  return !isPatient && question !== undefined && stagesOf(question).length === 0
 }
 
 function absence(peer: string): string {

@@ -15,6 +15,8 @@ export interface Mission {
   limit: number
   itinerary: Stop[]
   timeoutMs: number
+  /** How long one peer may keep the agent waiting, for the move there and again for its index. */
+  patienceMs: number
   /** The `DLAgent` that collects the findings, and its name for this search. */
   librarian: string
   search: string
@@ -26,12 +28,16 @@ export interface Finding {
   summary?: SummaryUpdate
   found?: Found
   /** The visit is over. With `reason`, it did not cover all that the peer holds. */
-  end?: { reason?: string }
+  end?: {
+    reason?: string
+    /** The agent did not get there, or had no answer, so more patience may help. */
+    unheard?: boolean
+  }
 }
 
 /**
- * How long one peer may keep the search waiting, for the move there and again for its index. Work
- * on every package loads a machine heavily, and to begin it anew would only add to that.
+ * How long one peer may hold up the rest of an itinerary. Work on every package loads a machine
+ * heavily, and to begin it anew would only add to that.
  */
 export function patienceMsFor(question: Question = {}): number {
   return stagesOf(question).length > 0 ? 20_000 : 4000
