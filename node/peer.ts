@@ -149,9 +149,16 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     })
     const upstream = new Upstream(log)
     core.services.set('warehouse', warehouseService(warehouse, exchange))
-    const trials = { core, warehouse, exchange, folder: home.scratch, halted: halting.signal }
-    core.services.set('trial', trialService(trials))
     const library = new Library(core, (name, addedBy) => exchange.isAllowed(name, addedBy))
+    const trials = {
+      core,
+      warehouse,
+      exchange,
+      library,
+      folder: home.scratch,
+      halted: halting.signal,
+    }
+    core.services.set('trial', trialService(trials))
     core.services.set('directory', directoryService(core, warehouse, library))
     const sifting = openSifting(warehouse, log)
     core.services.set('sifting', sifting.service)

@@ -1,5 +1,6 @@
 import semver from 'semver'
 import { AreError, messageOf } from '../../errors.ts'
+import type { Holder, Library } from '../directory/library.ts'
 import { type Component, idOf } from '../warehouse/component.ts'
 import type { Exchange } from '../warehouse/exchange.ts'
 import { oneLine } from '../warehouse/manifest.ts'
@@ -19,12 +20,16 @@ type Supply = Component | string
 export class Planner {
   private readonly supplies = new Map<string, Promise<Supply>>()
   private readonly needs = new Map<string, Need[]>()
+  private readonly holdersOf: (name: string) => Holder[]
 
   constructor(
     private readonly warehouse: Warehouse,
     private readonly exchange: Exchange,
+    library: Library,
     private readonly cancelled: AbortSignal,
-  ) {}
+  ) {
+    this.holdersOf = library.lookUp()
+  }
 
   /** A dependency that cannot be had is noted in the plan, since the code may never ask for it. */
   async plan(root: Component): Promise<Plan> {
@@ -88,7 +93,10 @@ export class Planner {
     const held = warehouse
       .versions(need.name)
       .find(component => fits(component, need) && exchange.isAllowed(need.name, component.addedBy))
-    if (held) return held
+    if (held && !this.isDisputed(held)) {
+      exchange.noteUse(held)
+      return held
+    }
 
     const leftMs = Math.ceil(deadline - performance.now())
     if (leftMs <= 0) return tooSlow
@@ -104,6 +112,11 @@ export class Planner {
     } catch (error) {
       return late.aborted ? tooSlow : messageOf(error)
     }
+  }
+
+  /** Its adder has replaced it, or it is in conflict. Only a survey, which is slow, tells which. */
+  private isDisputed({ name, version, filesHash }: Component): boolean {
+    return this.holdersOf(name).some(it => it.version === version && it.filesHash !== filesHash)
   }
 }
 

@@ -5,6 +5,7 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Core } from '../../core/core.ts'
 import { defineMethod, type HostService } from '../../core/management/services.ts'
 import { AreError } from '../../errors.ts'
+import type { Library } from '../directory/library.ts'
 import type { Exchange } from '../warehouse/exchange.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { Images } from './images.ts'
@@ -21,6 +22,7 @@ export interface TrialParts {
   core: Core
   warehouse: Warehouse
   exchange: Exchange
+  library: Library
   /** Must be empty at each start, since an image fits only the process that wrote it. */
   folder: string
   halted: AbortSignal
@@ -31,6 +33,7 @@ export function trialService({
   core,
   warehouse,
   exchange,
+  library,
   folder,
   halted,
 }: TrialParts): HostService {
@@ -65,7 +68,7 @@ export function trialService({
   }
 
   function run(request: Request, owner: PublicKey, signal: AbortSignal): Promise<TrialReport> {
-    const planner = new Planner(warehouse, exchange, signal)
+    const planner = new Planner(warehouse, exchange, library, signal)
     return slice(remaining(warehouse, request), async step => {
       const plan = await planFor(step, planner)
       if (typeof plan === 'string') return { hits: [], reason: plan }

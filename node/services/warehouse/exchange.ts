@@ -86,7 +86,12 @@ export class Exchange {
     return this.downloads.withTarball(holdings, adopt, options.signal)
   }
 
-  /** Tells whenever `obtain` or `keep` turns to a tarball that is here already. */
+  /** So that the cache drops it last. `obtain` and `keep` do this themselves. */
+  noteUse(held: Component): void {
+    for (const listener of this.users) listener(held)
+  }
+
+  /** Tells whenever a tarball that is here already is used. */
   onUse(listener: (used: Component) => void): void {
     this.users.push(listener)
   }
@@ -116,7 +121,7 @@ export class Exchange {
   }
 
   private async use(held: Component, claim: Claim): Promise<Component | undefined> {
-    for (const listener of this.users) listener(held)
+    this.noteUse(held)
     return (await this.warehouse.isIntact(held)) ? this.warehouse.claim(held, claim) : undefined
   }
 

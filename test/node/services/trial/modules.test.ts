@@ -193,6 +193,26 @@ describe('a trial', () => {
     assert.deepEqual(await exportsOf('triple', '2 => 6'), ['default'])
   })
 
+  it('uses no cached dependency that has been replaced or is in conflict', async () => {
+    const rate = (by: number) =>
+      lab.package(`rate-${by}`, { name: 'rate' }, { 'index.js': `module.exports = ${by}` })
+    await addScript('scale', 'module.exports = n => n * require("rate")', {
+      dependencies: { rate: '1' },
+    })
+    await add(b, rate(3))
+    assert.deepEqual(await exportsOf('scale', '2 => 6'), ['default'])
+
+    await b.client.call('add', { paths: [rate(4)], replace: true })
+    // A visit brings the summary of b up to date, without waiting for its notice.
+    await a.client.call('search', { words: 'rate' })
+    assert.deepEqual(await exportsOf('scale', '2 => 8'), ['default'])
+
+    await a.client.call('add', { paths: [rate(5)], replace: true })
+    const { hits, untried } = await trial(a, ['2 => 10'], only('scale'))
+    assert.deepEqual(hits, [])
+    assert.match(untried[0]!.reason, /needs rate@1\. Peers hold different files as rate@1\.0\.0/)
+  })
+
   it('gives a reason for each package that it could not try', async () => {
     const paths = [
       install('types-only', {}, { 'index.d.ts': '' }),
