@@ -6,7 +6,7 @@ import { fits, integrityIn } from '../../services/upstream/integrity.ts'
 import { addTarball, identify, withScratchFile } from '../../services/upstream/tarball-file.ts'
 import { idOf } from '../../services/warehouse/component.ts'
 import { oneLine } from '../../services/warehouse/manifest.ts'
-import { type NetworkView, notFound } from '../../services/warehouse/network-view.ts'
+import { notFound } from '../../services/warehouse/network-view.ts'
 import { tagSchema } from '../../services/warehouse/tags.ts'
 import type { PeerParts } from '../api/operation.ts'
 
@@ -35,10 +35,9 @@ export async function publish(parts: PeerParts, name: string, body: unknown): Pr
       const message = `${id} was added by ${rival.addedBy} with different files. Give this one a new version.`
       throw new AreError('conflict', message)
     }
-    await addTarball(warehouse, file)
+    await addTarball(warehouse, file, { sideRelease: !tags.includes('latest') })
   })
   for (const tag of tags) warehouse.setTag(name, tag, version)
-  if (!tags.includes('latest')) await keepLatest(parts, view)
 }
 
 export async function setTag(
@@ -53,7 +52,6 @@ export async function setTag(
   const view = await parts.exchange.versions(name)
   if (!view.versions.some(held => held.version === version)) throw notFound(view, version)
   parts.warehouse.setTag(name, tag, version)
-  if (tag !== 'latest') await keepLatest(parts, view)
 }
 
 export async function removeTag(parts: PeerParts, name: string, tag: string): Promise<void> {
@@ -66,14 +64,6 @@ export async function removeTag(parts: PeerParts, name: string, tag: string): Pr
     throw new AreError('not-found', message)
   }
   parts.warehouse.removeTag(name, tag)
-  await keepLatest(parts, view)
-}
-
-/** The newest release without a tag counts as the latest, so a change of another tag can move it. */
-async function keepLatest({ exchange, warehouse }: PeerParts, before: NetworkView): Promise<void> {
-  const { name, tags } = before
-  if (tags.latest && (await exchange.versions(name)).tags.latest !== tags.latest)
-    warehouse.setTag(name, 'latest', tags.latest)
 }
 
 function publicationIn(body: unknown): {

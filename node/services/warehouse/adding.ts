@@ -15,6 +15,8 @@ export interface AddOptions {
   replace?: boolean | ((held: Component) => boolean)
   /** Into the cache, as for a tarball from an upstream registry. */
   cached?: boolean
+  /** It must not become the latest, as with `npm publish --tag next`. */
+  sideRelease?: boolean
   onProgress?(progress: AddProgress): void
   onTaken?(taken: Taken): void
   signal?: AbortSignal

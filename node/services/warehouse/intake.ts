@@ -56,6 +56,7 @@ export class Intake {
         integrity: await integrityOf(draft),
         sizeBytes: (await stat(draft)).size,
         original: isTarball && !isRepackName(source.path),
+        ...(options.sideRelease && { sideRelease: true }),
       }
       return this.inTurn(async () => {
         const isWanted = await this.wants(offer, options)

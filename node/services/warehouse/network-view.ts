@@ -20,6 +20,8 @@ export interface Copy {
   /** The first peer to add these files. */
   addedBy: string
   addedAt: number
+  /** As that peer added them. */
+  sideRelease: boolean
   manifest: Manifest
   /** Best first. */
   holdings: Holding[]
@@ -65,7 +67,7 @@ export function viewOf(
   versions.sort((a, b) => semver.rcompare(a.version, b.version))
   const merged = mergeTags(
     tags.filter(tag => isAllowed(tag.setBy)),
-    versions.map(({ version, copies }) => ({ version, addedAt: copies[0].addedAt })),
+    versions.map(({ version, copies: [first] }) => ({ ...first, version })),
   )
   return { name, versions, tags: merged, absent, hidden }
 }
@@ -118,9 +120,11 @@ export function notFound({ name, versions, absent, hidden }: NetworkView, range:
 function copyOf(alike: Holding[]): Copy {
   const holdings = alike.toSorted(bestTarballFirst)
   const { filesHash, integrity, sizeBytes, original, manifest } = holdings[0] as Holding
-  const { addedBy, addedAt } = alike.reduce((a, b) => (b.addedAt < a.addedAt ? b : a))
+  const first = alike.reduce((a, b) => (b.addedAt < a.addedAt ? b : a))
+  const { addedBy, addedAt, sideRelease = false } = first
   return {
     ...{ filesHash, integrity, sizeBytes, original, manifest, addedBy, addedAt, holdings },
+    sideRelease,
     otherIntegrities: [...new Set(holdings.map(holding => holding.integrity))].slice(1),
     holders: [...new Set(alike.map(({ holder }) => holder.name))],
   }

@@ -15,6 +15,8 @@ const factsSchema = z.object({
   integrity: integritySchema,
   sizeBytes: countSchema.max(warehouseLimits.tarballBytes),
   original: z.boolean(),
+  /** Published under a tag other than `latest`, so it never becomes the latest by itself. */
+  sideRelease: z.boolean().exactOptional(),
   addedAt: countSchema.max(8.64e15),
 })
 

@@ -50,25 +50,33 @@ export class Tags {
   }
 }
 
+interface Release {
+  version: string
+  addedAt: number
+  sideRelease: boolean
+}
+
 /** The last word on each tag, if it names one of `versions`, which come newest first. */
-export function mergeTags(
-  tags: Tag[],
-  versions: { version: string; addedAt: number }[],
-): Record<string, string> {
+export function mergeTags(tags: Tag[], versions: Release[]): Record<string, string> {
   const last = new Map(tags.toSorted((a, b) => a.setAt - b.setAt).map(tag => [tag.tag, tag]))
   const live = [...last.values()].filter(tag => versions.some(it => it.version === tag.version))
-  const latest = live.find(({ tag }) => tag === 'latest')
-  // `are add` sets no tag, so a release that came that way since must still become the latest.
-  const release = versions.find(
-    ({ version, addedAt }) =>
-      version === latest?.version ||
-      (!semver.prerelease(version) &&
-        !live.some(tag => tag.version === version) &&
-        addedAt > (latest?.setAt ?? -1)),
-  )
-  const newest = release ?? versions.find(it => !semver.prerelease(it.version)) ?? versions[0]
   const merged = Object.fromEntries(live.map(({ tag, version }) => [tag, version as string]))
-  return newest ? { ...merged, latest: newest.version } : {}
+  const tagged = live.find(({ tag }) => tag === 'latest')
+  const latest = latestOf(versions, tagged)
+  return latest ? { ...merged, latest: latest.version } : {}
+}
+
+/** No other tag has a say, so to move or remove one never changes what a plain install takes. */
+function latestOf(versions: Release[], tagged: Tag | undefined): Release | undefined {
+  // `are add` sets no tag, so a release that came that way since must still become the latest.
+  const supersedes = ({ version, addedAt, sideRelease }: Release): boolean =>
+    !sideRelease && !semver.prerelease(version) && addedAt > (tagged?.setAt ?? -1)
+  return (
+    versions.find(it => it.version === tagged?.version || supersedes(it)) ??
+    versions.find(it => !it.sideRelease) ??
+    // As at npm's registry, the first publication is the latest whatever its tag.
+    versions.toSorted((a, b) => a.addedAt - b.addedAt)[0]
+  )
 }
 
 /** npm's rules: a tag needs no escaping in a URL, and cannot be mistaken for a range. */

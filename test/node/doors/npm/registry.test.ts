@@ -176,6 +176,21 @@ describe('the npm registry', () => {
       assert.deepEqual(await read('-/package/sieve/dist-tags'), { latest: '1.0.0', next: '2.0.1' })
       await assertRefused(put('-/package/sieve/dist-tags/next', '3.0.0'), 404, /They have 2\.0\.1/)
     })
+
+    it('keeps a side release from becoming the latest where only a copy of it is left', async () => {
+      await add(a, tarballOf({ name: 'ladle', version: '1.0.0' }))
+      await put(
+        'ladle',
+        publication(tarballOf({ name: 'ladle', version: '2.0.0' }), '2.0.0', 'next'),
+      )
+      await fetch(`${a.ready.api}/npm/ladle/-/ladle-2.0.0.tgz`).then(it => it.arrayBuffer())
+      await b.client.call('remove', { name: 'ladle' })
+      const headers = { authorization: `Bearer ${token}` }
+      await ask('-/package/ladle/dist-tags/next', { method: 'DELETE', headers })
+      // No peer has had to set `latest`, so none has to be reachable for it to hold.
+      const { tags, versions } = await a.client.call('info', { name: 'ladle' })
+      assert.deepEqual([tags, versions.length], [{ latest: '1.0.0' }, 2])
+    })
   })
 
   describe('with an upstream', () => {

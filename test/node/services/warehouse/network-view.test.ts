@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { dependenciesOf } from '../../../../node/services/warehouse/dependencies.ts'
 import { soleCopy, viewOf } from '../../../../node/services/warehouse/network-view.ts'
+import { mergeTags } from '../../../../node/services/warehouse/tags.ts'
 
 describe("the network's view of a name", () => {
   const peer = fc.constantFrom('a', 'b', 'c')
@@ -31,6 +32,25 @@ describe("the network's view of a name", () => {
         if (new Set(lastWords.map(it => it.filesHash)).size > 1)
           assert.throws(() => soleCopy(held), { code: 'conflict' })
       }
+    })
+    fc.assert(property, { seed: 5, numRuns: 300 })
+  })
+})
+
+describe('the latest version', () => {
+  it('depends on no other tag', () => {
+    const version = fc.constantFrom('3.0.0-rc.1', '2.0.0', '1.1.0', '1.0.0')
+    const release = fc.record({ version, addedAt: fc.nat(9), sideRelease: fc.boolean() })
+    const releases = fc.uniqueArray(release, { selector: it => it.version })
+    const tag = fc.record({
+      tag: fc.constantFrom('latest', 'next', 'old'),
+      version: fc.option(version, { nil: undefined }),
+      setAt: fc.nat(9),
+    })
+    const property = fc.property(fc.array(tag), releases, (tags, held) => {
+      held.sort((one, other) => other.version.localeCompare(one.version))
+      const alone = tags.filter(it => it.tag === 'latest')
+      assert.equal(mergeTags(tags, held).latest, mergeTags(alone, held).latest)
     })
     fc.assert(property, { seed: 5, numRuns: 300 })
   })
