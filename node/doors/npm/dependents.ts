@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import semver from 'semver'
+import { dependenciesOf } from '../../services/warehouse/dependencies.ts'
 import { isPackageName, type Manifest, oneLine } from '../../services/warehouse/manifest.ts'
 import { registryLimits } from './limits.ts'
 
@@ -20,11 +21,7 @@ export class Dependents {
   })
 
   note(by: string, manifest: Manifest): void {
-    const fields = [manifest.peerDependencies, manifest.dependencies, manifest.optionalDependencies]
-    for (const [key, spec] of fields.flatMap(field => Object.entries(Object(field)))) {
-      if (Object(manifest.peerDependenciesMeta)[key]?.optional) continue
-      if (typeof spec !== 'string') continue
-      const [, name = key, range = spec] = /^npm:(.+)@([^@]+)$/.exec(spec) ?? []
+    for (const { name, range } of dependenciesOf(manifest)) {
       if (!isPackageName(name)) continue
       const others = this.of(name).filter(need => need.by !== by)
       this.needs.set(

@@ -2,13 +2,13 @@ import semver from 'semver'
 import { AreError, messageOf } from '../../errors.ts'
 import type { Holder, Library } from '../directory/library.ts'
 import { type Component, idOf } from '../warehouse/component.ts'
+import { type Dependency, dependenciesOf } from '../warehouse/dependencies.ts'
 import type { Exchange } from '../warehouse/exchange.ts'
 import { oneLine } from '../warehouse/manifest.ts'
 import { chooseVersion, soleCopy } from '../warehouse/network-view.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { trialLimits } from './limits.ts'
 import type { Linked, Plan } from './messages.ts'
-import { type Need, needsOf } from './needs.ts'
 
 /** A string says why there is none. */
 type Supply = Component | string
@@ -19,7 +19,7 @@ type Supply = Component | string
  */
 export class Planner {
   private readonly supplies = new Map<string, Promise<Supply>>()
-  private readonly needs = new Map<string, Need[]>()
+  private readonly needs = new Map<string, Dependency[]>()
   private readonly holdersOf: (name: string) => Holder[]
 
   constructor(
@@ -57,10 +57,11 @@ export class Planner {
       const { dependencies } = plan[at] as Linked
       for (const [index, need] of needs.entries()) {
         const supply = supplies[index] as Supply
-        if (typeof supply !== 'string') dependencies.push([need.alias, placeOf(supply)])
-        else if (!need.isOptional) {
+        const { alias = need.name } = need
+        if (typeof supply !== 'string') dependencies.push([alias, placeOf(supply)])
+        else if (!need.optional) {
           const wanted = oneLine(`${need.name}@${need.range}`)
-          dependencies.push([need.alias, `${idOf(component)} needs ${wanted}. ${supply}`])
+          dependencies.push([alias, `${idOf(component)} needs ${wanted}. ${supply}`])
         }
       }
     }
@@ -73,21 +74,23 @@ export class Planner {
     return { name, version, filesHash, tarball, dependencies: [] }
   }
 
-  private needsOf(component: Component): Need[] {
+  private needsOf(component: Component): Dependency[] {
     const { integrity } = component
-    const needs = this.needs.get(integrity) ?? needsOf(this.warehouse.manifestOf(component))
+    const needs =
+      this.needs.get(integrity) ??
+      dependenciesOf(this.warehouse.manifestOf(component)).map(asSibling)
     this.needs.set(integrity, needs)
     return needs
   }
 
-  private supply(need: Need, deadline: number): Promise<Supply> {
+  private supply(need: Dependency, deadline: number): Promise<Supply> {
     const key = `${need.name} ${need.range}`
     const supply = this.supplies.get(key) ?? this.find(need, deadline).catch(messageOf)
     this.supplies.set(key, supply)
     return supply
   }
 
-  private async find(need: Need, deadline: number): Promise<Supply> {
+  private async find(need: Dependency, deadline: number): Promise<Supply> {
     const { warehouse, exchange } = this
     if (/[:/]/.test(need.range)) return 'That is not a version from a registry.'
     const held = warehouse
@@ -122,6 +125,12 @@ export class Planner {
 
 const tooSlow = 'It did not arrive in time. Search again.'
 
-function fits({ name, version }: Component, need: Need): boolean {
+/** A path names a sibling in a workspace, which was added under its own name. */
+function asSibling(need: Dependency): Dependency {
+  const range = need.range.replace(/^(?:workspace:(?:[~^]$)?|(?:file|link):.*)/, '')
+  return { ...need, range: range || '*' }
+}
+
+function fits({ name, version }: Component, need: Dependency): boolean {
   return name === need.name && semver.satisfies(version, need.range, { loose: true })
 }

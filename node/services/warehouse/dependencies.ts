@@ -4,6 +4,8 @@ import { type Manifest, oneLine, stringsIn } from './manifest.ts'
 export interface Dependency {
   /** Of the package itself, also where the manifest gives it an alias. */
   name: string
+  /** What the dependent imports it as, if that is another name. */
+  alias?: string
   /** Or a tag. */
   range: string
   optional: boolean
@@ -32,7 +34,8 @@ function targetOf(key: string, spec: string): Omit<Dependency, 'optional'> {
   const range = (alias ? alias[2] : spec) || '*'
   const isRange = semver.validRange(range, { loose: true }) !== null && !/[:/]/.test(range)
   const isTag = /^\w[\w.-]*$/.test(range) && !/\.(tgz|tar|tar\.gz)$/.test(range)
-  return { name: oneLine(alias?.[1] ?? key, 214), range, isFromRegistry: isRange || isTag }
+  const name = oneLine(alias?.[1] ?? key, 214)
+  return { name, ...(alias && { alias: key }), range, isFromRegistry: isRange || isTag }
 }
 
 function specsIn(field: unknown): [name: string, spec: string][] {
