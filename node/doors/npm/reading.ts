@@ -29,13 +29,14 @@ export async function readPackument(
   const beyond = await askUpstream(parts, view, form.detail).catch(error => {
     if (!(error instanceof AreError)) throw error
     // As a server's error it would be tried again for over a minute.
-    throw missing(view, dependents, ` ${error.message}`)
+    throw missing(parts, view, dependents, ` ${error.message}`)
   })
   const packument = packumentOf(view, beyond, form)
   const { versions, 'dist-tags': tags } = packument
   const listed = Object.keys(versions)
   if (listed.length === 0)
     throw missing(
+      parts,
       view,
       dependents,
       mayAskUpstream(parts, name) ? ' The upstream lacks it too.' : '',
@@ -72,9 +73,17 @@ async function askUpstream(
     : upstream.packument(name, detail)
 }
 
-function missing(view: NetworkView, dependents: Dependents, ofUpstream: string): AreError {
+function missing(
+  { library }: PeerParts,
+  view: NetworkView,
+  dependents: Dependents,
+  ofUpstream: string,
+): AreError {
   const needs = whoNeeds(dependents.of(view.name))
-  return new AreError('not-found', notFound(view, 'latest').message + needs + ofUpstream)
+  return new AreError(
+    'not-found',
+    notFound(view, 'latest').message + library.whoHad(view.name) + needs + ofUpstream,
+  )
 }
 
 function conflictsIn({ versions }: NetworkView): string[] {

@@ -42,7 +42,7 @@ export async function openTarball(
     }
   }
   const needs = whoNeeds(dependents.of(wanted.name))
-  const lack = lackOf(view, wanted) + needs + ofUpstream
+  const lack = lackOf(view, wanted) + parts.library.whoHad(wanted.name) + needs + ofUpstream
   const remedy = '`are add --lockfile package-lock.json` stocks all that a project needs.'
   throw holdersFault ?? new AreError('not-found', `${lack} ${remedy}`)
 }

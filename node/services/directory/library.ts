@@ -5,6 +5,7 @@ import type { Core } from '../../core/core.ts'
 import type { Member } from '../../core/security/members.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import { compareText } from '../warehouse/component.ts'
+import { groupBy } from '../warehouse/network-view.ts'
 import { readmeWordsOf } from '../warehouse/readme-words.ts'
 import { SearchIndex } from '../warehouse/search-index.ts'
 import { libraryLimits } from './limits.ts'
@@ -67,6 +68,24 @@ export class Library {
       read.set(part, byName)
       return (byName.get(name) ?? []).filter(({ addedBy }) => this.isAllowed(name, addedBy))
     }
+  }
+
+  /** What the members that are off held under a name, when they were last heard from. */
+  heldAway(name: string): { peer: string; version: string }[] {
+    const away = this.others().filter(({ key }) => !this.core.calls.canReach(key))
+    return this.lookUp()(name)
+      .filter(({ peer }) => away.some(member => member.name === peer))
+      .map(({ peer, version }) => ({ peer, version }))
+  }
+
+  /** The same in sentences, each with a space before it. */
+  whoHad(name: string): string {
+    return [...groupBy(this.heldAway(name), ({ peer }) => peer)]
+      .map(
+        ([peer, held]) =>
+          ` ${peer} had ${held.map(it => it.version).join(', ')} when last connected.`,
+      )
+      .join('')
   }
 
   /** Best first, by name and description alone. */

@@ -7,7 +7,6 @@ import type {
   Taken,
 } from '../../../services/warehouse/adding.ts'
 import { idOf, keepingOf } from '../../../services/warehouse/component.ts'
-import { groupBy } from '../../../services/warehouse/network-view.ts'
 import { profileOf } from '../../../services/warehouse/profile.ts'
 import { infoOf } from '../../../services/warehouse/service.ts'
 import { unpackVerified } from '../../../services/warehouse/unpack.ts'
@@ -52,25 +51,11 @@ function warningsAbout(taken: Taken[], { core, exchange, library }: PeerParts): 
   })
 }
 
-/** What the members that are off held under a name, when they were last heard from. */
-function heldAway(name: string, { core, library }: PeerParts): { peer: string; version: string }[] {
-  const isAway = (peer: string): boolean => {
-    const member = core.members.named(peer)
-    return member !== undefined && !core.calls.canReach(member.key)
-  }
-  const holders = library.lookUp()(name)
-  return holders.filter(({ peer }) => isAway(peer)).map(({ peer, version }) => ({ peer, version }))
-}
-
 /** Adds to a `not-found` which absent peer would have had the package. */
-function hintingAtAbsent<T>(name: string, parts: PeerParts, work: Promise<T>): Promise<T> {
+function hintingAtAbsent<T>(name: string, { library }: PeerParts, work: Promise<T>): Promise<T> {
   return work.catch(error => {
-    const isMiss = error instanceof AreError && error.code === 'not-found'
-    const away = isMiss ? groupBy(heldAway(name, parts), ({ peer }) => peer) : []
-    const hints = [...away].map(
-      ([peer, held]) => `${peer} had ${held.map(it => it.version).join(', ')} when last connected.`,
-    )
-    throw hints.length > 0 ? new AreError('not-found', [error.message, ...hints].join(' ')) : error
+    if (!(error instanceof AreError && error.code === 'not-found')) throw error
+    throw new AreError('not-found', error.message + library.whoHad(name))
   })
 }
 
@@ -89,12 +74,12 @@ export const list = operation({
 export const info = operation({
   input: z.object({ name: z.string(), range: z.string().optional(), from: z.string().optional() }),
   async run(wanted, context) {
-    const { exchange, upkeep, signal } = context
+    const { exchange, upkeep, library, signal } = context
     const { name } = wanted
     return {
       ...(await hintingAtAbsent(name, context, profileOf(exchange, { ...wanted, signal }))),
       reserved: upkeep.reservations.on(name),
-      heldAway: heldAway(name, context),
+      heldAway: library.heldAway(name),
     }
   },
 })
@@ -105,7 +90,7 @@ export const remove = operation({
     version: z.string().optional(),
     force: z.boolean().optional(),
   }),
-  run({ name, version, force }, { warehouse, upkeep }) {
+  run({ name, version, force }, { warehouse, upkeep, library }) {
     const pins = force ? [] : upkeep.pins.keeping(name, version)
     if (pins.length > 0) {
       const message = `${name} is pinned here, by the pin of ${pins.join(' and of ')}. Use \`are unpin\` first, or --force.`
@@ -113,8 +98,15 @@ export const remove = operation({
     }
     const held = warehouse.versions(name).map(component => component.version)
     const removed = warehouse.remove(name, version)
-    if (removed.length > 0)
-      return { removed: removed.map(component => ({ name, version: component.version })) }
+    if (removed.length > 0) {
+      const copies = library
+        .lookUp()(name)
+        .filter(copy => removed.some(it => idOf(it) === idOf(copy)))
+      return {
+        removed: removed.map(component => ({ name, version: component.version })),
+        heldElsewhere: copies.map(({ peer, version }) => ({ peer, version })),
+      }
+    }
     const message =
       held.length > 0
         ? `This peer does not hold ${name}@${version}. It has ${held.join(', ')}.`

@@ -75,8 +75,15 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .option('--force', 'even if a pin keeps it')
     .action(async (spec: string, { force }: { force?: boolean }) => {
       const input = { ...packageSpec(spec), force }
-      session.print(await session.client.call('remove', input), ({ removed }) => {
+      session.print(await session.client.call('remove', input), ({ removed, heldElsewhere }) => {
         for (const { name, version } of removed) say(safe(`Removed ${name}@${version}.`))
+        const peers = [...new Set(heldElsewhere.map(({ peer }) => peer))]
+        if (peers.length > 0)
+          note(
+            safe(
+              `Searches and installs still find a copy at ${peers.join(', ')}. \`are remove\` there removes it.`,
+            ),
+          )
       })
     })
 

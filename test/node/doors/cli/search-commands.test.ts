@@ -156,5 +156,9 @@ describe('the questions of a search', () => {
     await a.misses(b)
     const { results, absent } = await search({ words: 'light' })
     assert.deepEqual([results, absent], [[], [{ name: 'lantern', version: '1.0.0', peer: 'b' }]])
+    const hint = /b had 1\.0\.0 when last connected/
+    await assert.rejects(a.client.call('info', { name: 'lantern' }), hint)
+    for (const path of ['lantern', 'lantern/-/lantern-1.0.0.tgz'])
+      assert.match(await (await fetch(`${a.ready.api}/npm/${path}`)).text(), hint)
   })
 })

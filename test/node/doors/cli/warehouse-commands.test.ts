@@ -81,6 +81,16 @@ describe('the commands for the warehouse', () => {
     await b.refuses(1, /does not hold @brief\/mayfly/, 'remove', '@brief/mayfly')
   })
 
+  it('`remove` says where a copy is left', async () => {
+    await add(b, lab.package('echo', { name: 'echo' }))
+    await (await fetch(`${a.ready.api}/npm/echo/-/echo-1.0.0.tgz`)).arrayBuffer()
+    // A visit brings the summary of a up to date, without waiting for its notice.
+    await b.client.call('search', { words: 'echo' })
+    assert.match((await b.are('remove', 'echo')).stderr, /still find a copy at a\./)
+    await a.client.call('remove', { name: 'echo' })
+    assert.deepEqual(await found('echo'), [])
+  })
+
   it('searches that run at once each get their own answer', async () => {
     const names = Array.from({ length: 12 }, (_, at) => `only${'abcdefghijkl'[at]!.repeat(6)}`)
     await add(b, ...names.map(name => lab.package(name, { name })))
