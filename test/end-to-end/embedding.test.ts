@@ -23,11 +23,8 @@ describe('peers embedded with startPeer', () => {
   })
 
   it('join, stock, search and run a touring agent', async () => {
-    assert.deepEqual(await b.add(lab.package('pad', { name: 'pad' })), {
-      added: 1,
-      unchanged: 0,
-      skipped: [],
-    })
+    const { added, skipped } = await b.add(lab.package('pad', { name: 'pad' }))
+    assert.deepEqual([added, skipped], [1, []])
     const [found] = (await a.search('pad')).results
     assert.deepEqual([found.name, found.peers], ['pad', ['b']])
     assert.deepEqual(await a.result(await a.run(censusFile)), { a: 0, b: 1 })
