@@ -1,6 +1,6 @@
 import type { Dirent } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
-import { basename, dirname, join, relative } from 'node:path'
+import { basename, dirname, join, relative, sep } from 'node:path'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { compareText } from './component.ts'
 import { warehouseLimits } from './limits.ts'
@@ -34,6 +34,18 @@ export async function discover(paths: string[], signal?: AbortSignal): Promise<D
   const walk = new Walk(signal)
   for (const path of paths) await walk.start(path)
   return { sources: [...walk.sources.values()], skipped: walk.skipped }
+}
+
+/** The `node_modules` inside installed packages that are named one by one, and so are not added. */
+export async function nestedLeftOut(paths: string[]): Promise<string[]> {
+  const leftOut: string[] = []
+  for (const nested of paths.filter(isInstalled).map(path => join(path, 'node_modules'))) {
+    const isPackage = await stat(join(nested, '../package.json')).catch(() => undefined)
+    const entries = isPackage ? await readdir(nested).catch(() => []) : []
+    if (entries.every(name => name.startsWith('.'))) continue
+    if (!paths.some(path => (path + sep).startsWith(nested + sep))) leftOut.push(nested)
+  }
+  return leftOut
 }
 
 export function reasonOf(error: unknown): string {

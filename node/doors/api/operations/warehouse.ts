@@ -7,6 +7,7 @@ import type {
   Taken,
 } from '../../../services/warehouse/adding.ts'
 import { idOf, keepingOf } from '../../../services/warehouse/component.ts'
+import { nestedLeftOut } from '../../../services/warehouse/discover.ts'
 import { profileOf } from '../../../services/warehouse/profile.ts'
 import { infoOf } from '../../../services/warehouse/service.ts'
 import { unpackVerified } from '../../../services/warehouse/unpack.ts'
@@ -31,7 +32,11 @@ export const add = operation({
       onTaken: it => taken.push(it),
     }
     const report = await (watch ? upkeep.watches : warehouse).add(paths, options)
-    return { ...report, warnings: warningsAbout(taken, context) }
+    const leftOut = (await nestedLeftOut(paths)).map(
+      folder =>
+        `The packages in ${folder} were not added, and installs may need them. Name that folder too.`,
+    )
+    return { ...report, warnings: [...warningsAbout(taken, context), ...leftOut] }
   },
 })
 

@@ -81,6 +81,14 @@ describe('the commands for the warehouse', () => {
     await b.refuses(1, /does not hold @brief\/mayfly/, 'remove', '@brief/mayfly')
   })
 
+  it('`add` warns of the nested packages of one that is named alone', async () => {
+    const outer = lab.package('app/node_modules/outer', { name: 'outer' })
+    const inner = lab.package('app/node_modules/outer/node_modules/inner', { name: 'inner' })
+    assert.match((await add(b, outer)).warnings.join(), /outer.node_modules were not added/)
+    assert.deepEqual((await add(b, outer, inner)).warnings, [])
+    assert.deepEqual((await add(b, lab.path('app/node_modules'))).warnings, [])
+  })
+
   it('`remove` says where a copy is left', async () => {
     await add(b, lab.package('echo', { name: 'echo' }))
     await (await fetch(`${a.ready.api}/npm/echo/-/echo-1.0.0.tgz`)).arrayBuffer()
