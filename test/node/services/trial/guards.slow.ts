@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { trialLimits } from '../../../../node/services/trial/limits.ts'
 import { eventually, type PeerProcess } from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
 import { launchAsker, only, trial } from './scene.ts'
@@ -45,17 +46,27 @@ describe('the limits of a trial', () => {
     })
   }
 
-  it('gives up on a package that never finishes loading, and reports in slices', async () => {
+  it('gives up on a package that never finishes loading', async () => {
     await add('spins', 'for (;;);')
     await add(
       'stalls',
       'exports.a = () => Array.prototype.lastIndexOf.call({ length: 2 ** 50 }, 1)',
     )
     const wanted = only('spins', 'stalls', 'stalls', 'plain')
-    const { hits, untried, slices } = await trial(a, ['7 => 7'], wanted)
+    const { hits, untried } = await trial(a, ['7 => 7'], wanted)
     assert.match(untried[0]!.reason, /too long/)
     assert.deepEqual([hits.length, untried.length], [1, 3])
+  })
+
+  it('reports in slices, and leaves out no package between them', async () => {
+    const absent = Array.from({ length: trialLimits.reportRows + 10 }, (_, at) => `absent-${at}`)
+    const { hits, untried, slices } = await trial(a, ['7 => 7'], only(...absent, 'plain'))
     assert.ok(slices > 1)
+    assert.deepEqual(
+      untried.map(({ name }) => name),
+      absent,
+    )
+    assert.equal(hits.length, 1)
   })
 
   it("keeps package code from the peer's files, environment and output", async () => {
