@@ -9,7 +9,8 @@ import { Lab, type PeerProcess } from '../test/end-to-end/processes.ts'
 import { installedStock, sharedFolder } from '../test/shared-folder.ts'
 
 const runs = 5
-const idleMs = 60_000
+/** V8 takes up to 100 s to notice that a process is idle, and to give memory back. */
+const idleMs = 120_000
 
 function report(measure: string, unit: string, values: number[]): void {
   const sorted = values.toSorted((one, other) => one - other)
