@@ -9,7 +9,13 @@ import type { Cancel } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
-import { type AgentId, idOf, type Resident, type Transfer } from '../persistence/resident.ts'
+import {
+  type AgentId,
+  idOf,
+  nameOf,
+  type Resident,
+  type Transfer,
+} from '../persistence/resident.ts'
 import { encodeSnapshot, takeSnapshot } from '../persistence/snapshot.ts'
 import { extendLog, lastOf } from '../security/custody.ts'
 
@@ -155,7 +161,7 @@ export class Transfers {
       }
       case 'wait':
         live.cancelWait?.()
-        live.cancelWait = tasks.after(action.ms, () => this.step(live, { kind: 'silence' }))
+        live.cancelWait = tasks.after(action.ms, () => this.hearNothing(live))
         return
       case 'handOver':
         this.handOver(live)
@@ -166,6 +172,15 @@ export class Transfers {
       case 'hold':
         this.core.recovery.hold(live.agent, lastOf(live.transfer.position).entry.at)
     }
+  }
+
+  private hearNothing(live: Live): void {
+    const { network, sightings, tasks } = this.core
+    // The receiver may never be back, while the home knows that the agent went on or has ended.
+    if (live.state?.released && !network.link(live.transfer.peer)) {
+      tasks.detach(() => sightings.askHome(nameOf(live.agent)))
+    }
+    this.step(live, { kind: 'silence' })
   }
 
   private offer({ agent, transfer }: Live): void {

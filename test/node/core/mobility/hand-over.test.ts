@@ -44,6 +44,20 @@ describe('a hand-over', () => {
     assert.deepEqual(await a.resultOf(agent), ['b'])
   })
 
+  it("settles a doubt by the home's word, if the receiver never comes back", async () => {
+    const { world, a, b, c } = await network('a', 'b', 'c')
+    const agent = a.launch(Tourist, { route: ['b', 'c'] })
+    await world.until(() => c.runs(agent))
+    world.network.cut(b, c)
+    await a.resultOf(agent)
+    c.crash()
+    assert.ok(b.core.transfers.isInDoubt(b.copyOf(agent)))
+
+    await world.run(minute)
+
+    assert.equal(b.copyOf(agent), undefined)
+  })
+
   it('lets an agent return while its old copy is in doubt', async () => {
     const { world, a, b, c } = await network('a', 'b', 'c')
     const agent = a.launch(Listener)
