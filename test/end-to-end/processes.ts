@@ -91,7 +91,9 @@ export class PeerProcess {
       this.home,
       ...args,
     ]
-    return spawn(command!, rest, { stdio: ['ignore', 'pipe', 'pipe'] })
+    // Reading extra certificates costs each process a tenth of a second, and none uses TLS.
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined }
+    return spawn(command!, rest, { stdio: ['ignore', 'pipe', 'pipe'], env })
   }
 
   async are(...args: string[]): Promise<Ran> {
