@@ -1,4 +1,4 @@
-// One mesh in a process of its own, which lan.test.ts starts in a namespace and steers by messages.
+// One mesh in a process of its own, which lan.slow.ts starts in a namespace and steers by messages.
 import '../../../../node/platform/polyfill.ts'
 import { rmSync } from 'node:fs'
 import { TestPeer } from '../../core/security/scene.ts'

@@ -100,25 +100,37 @@ describe('the limits of a trial', () => {
   })
 
   it('drops the work of an agent that is killed', async () => {
-    const stall = '() => Array.prototype.lastIndexOf.call({ length: 2 ** 50 }, 1)'
+    // Only the clock can stop this built-in.
+    const stall = '() => "a".repeat(4e6).indexOf("a".repeat(2e6) + "b")'
     await add('slow', `for (let at = 0; at < 20; at++) exports["f" + at] = ${stall}`)
-    const request = { examples: [{ args: [], result: 1 }], ...only('slow') }
+    // One for each thread, so that the next trial has to wait for them.
+    const request = { examples: [{ args: [], result: 1 }], ...only('slow', 'slow') }
     const agent = await launchAsker(b, request, 'a')
     await b.finds(agent, 'a')
     await b.client.call('kill', { agent })
     assert.equal((await trial(b, ['7 => 7'], only('plain'), 'a')).hits.length, 1)
-    // Left to run, it would have cost the 10 s that a package may take.
+    // Left to run, it would have cost the 10 s that each package may take.
     const spent = await spentByOthers()
-    assert.ok(spent > 0 && spent < 10_000, `${spent} credits`)
+    assert.ok(spent > 0 && spent < trialLimits.packageMs * trialLimits.threads, `${spent} credits`)
   })
 
   it('charges another owner until the credits run out, and still serves its own', async () => {
-    await a.json('config', 'credits.member', '{"capacity": 500, "refillPerSecond": 1}')
-    await launchAsker(b, { examples: [{ args: [], result: 1 }], ...only('stalls', 'stalls') }, 'a')
-    await eventually('the credits to run out', async () => {
+    const allow = (capacity: number) =>
+      a.json('config', 'credits.member', JSON.stringify({ capacity, refillPerSecond: 1 }))
+    const lowestBalance = async () => {
       const { accounts } = await a.client.call('credits', {})
-      return accounts.some(({ balance = 0 }) => balance < -500)
-    })
+      return Math.min(...accounts.map(({ balance = Infinity }) => balance))
+    }
+    const plenty = 1_000_000
+    await allow(plenty)
+    // Enough to arrive and begin, whatever earlier trials have cost.
+    await allow(Math.ceil(plenty - (await lowestBalance())) + 3000)
+    const before = await spentByOthers()
+
+    await launchAsker(b, { examples: [{ args: [], result: 1 }], ...only('slow') }, 'a')
+
+    await eventually('the credits to run out', async () => (await lowestBalance()) < 0)
+    await eventually('the trial to be charged', async () => (await spentByOthers()) > before)
     assert.equal((await trial(a, ['7 => 7'], only('plain'))).hits.length, 1)
   })
 })
