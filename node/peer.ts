@@ -3,10 +3,10 @@ import { sealingKeysOf } from '../crypto/sealing.ts'
 import './platform/polyfill.ts'
 import { randomBytes } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
-import { readFile, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { ownerSigner, peerSigner } from '../crypto/keys.ts'
+import { builtInAgents } from './built-in-agents.ts'
 import { Core } from './core/core.ts'
-import { station } from './core/management/birth.ts'
 import { incarnationOf, passPredecessors } from './core/persistence/restoration.ts'
 import { openMesh } from './core/security/mesh.ts'
 import type { PeerParts } from './doors/api/operation.ts'
@@ -25,7 +25,6 @@ import { bindAsBefore, chooseName, settingsIn } from './home/settings.ts'
 import type { PeerOptions } from './peer-options.ts'
 import { systemClock as clock } from './platform/clock.ts'
 import type { Log } from './platform/log.ts'
-import { distFile } from './platform/sandbox/dist-file.ts'
 import { openSandbox } from './platform/sandbox/quickjs-sandbox.ts'
 import { release } from './release.ts'
 import { Library } from './services/directory/library.ts'
@@ -184,10 +183,10 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       core.tasks.detach(() => passPredecessors(core, mesh.heritage()))
     })
     await passPredecessors(core, mesh.heritage())
+    for (const agent of builtInAgents) core.stations.add(agent)
     await core.start()
     await mesh.connect()
-    const builtIn = { code: await readFile(distFile('sandbox/warehouse.js')), resources: [] }
-    for (const agent of ['CLAgent', 'DLAgent']) station(core, agent, builtIn)
+    core.stations.open()
     core.wake()
     await store.durable()
 

@@ -1,10 +1,14 @@
 // Builds dist/. With --types it also writes the declarations, which takes longer.
 import { execSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
 import { build } from 'esbuild'
+import { globSync } from 'tinyglobby'
 import { buildTrialRuntime } from './build-trial-runtime.js'
 
 rmSync('dist/chunks', { recursive: true, force: true })
+
+const builtInBundles = globSync('agents/built-in/*/index.ts')
 
 await Promise.all([
   build({
@@ -47,7 +51,7 @@ await Promise.all([
   }),
   build({
     entryPoints: {
-      warehouse: 'agents/built-in/warehouse/index.ts',
+      ...Object.fromEntries(builtInBundles.map(file => [basename(dirname(file)), file])),
       predicate: 'agents/built-in/predicate.ts',
     },
     outdir: 'dist/sandbox',

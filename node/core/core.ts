@@ -27,6 +27,7 @@ import { serveOrders } from './management/orders.ts'
 import { Recovery } from './management/recovery.ts'
 import { Scheduler } from './management/scheduler.ts'
 import type { HostService } from './management/services.ts'
+import { Stations } from './management/stations.ts'
 import { Timers } from './management/timers.ts'
 import { Arrivals } from './mobility/arrivals.ts'
 import { Departures } from './mobility/departures.ts'
@@ -99,6 +100,7 @@ export class Core {
   readonly jobs: Jobs
   readonly scheduler: Scheduler
   readonly recovery: Recovery
+  readonly stations: Stations
   readonly departures: Departures
   readonly transfers: Transfers
   readonly arrivals: Arrivals
@@ -132,6 +134,7 @@ export class Core {
     this.jobs = new Jobs(this)
     this.scheduler = new Scheduler(this)
     this.recovery = new Recovery(this)
+    this.stations = new Stations(this)
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
     this.arrivals = new Arrivals(this)

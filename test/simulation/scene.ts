@@ -5,6 +5,7 @@ import { launch } from '../../node/core/management/birth.ts'
 import { giveOrder } from '../../node/core/management/control.ts'
 import type { Order, Receipt } from '../../node/core/management/orders.ts'
 import type { HostService } from '../../node/core/management/services.ts'
+import type { BuiltInAgent } from '../../node/core/management/stations.ts'
 import { idOf, isFrozen, type Resident } from '../../node/core/persistence/resident.ts'
 import { Machine } from './world/machine.ts'
 import type { Frame } from './world/network.ts'
@@ -38,6 +39,16 @@ export class Peer extends Machine {
   provide(name: string, service: HostService): void {
     this.core.services.set(name, service)
     this.world.on('booted', machine => machine === this && this.core.services.set(name, service))
+  }
+
+  /** Builds agents into this peer, in this life and the later ones. */
+  station(agents: BuiltInAgent[]): void {
+    const add = () => {
+      for (const agent of agents) this.core.stations.add(agent)
+      this.core.stations.open()
+    }
+    add()
+    this.world.on('booted', machine => machine === this && add())
   }
 
   order(agent: string, kind: Order['kind'], fields = {}): Promise<Receipt> {

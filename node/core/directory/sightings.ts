@@ -38,6 +38,7 @@ export class Sightings {
     const { calls, positions, signals, pursuit } = core
     this.recoveries = new Retention(core, 'recovery', retentionLimits.recoveries, () => {})
     calls.serve(locate, ({ name, wanted }, from) => {
+      core.stations.sought(name)
       if (wanted) this.want(name, from)
       return { position: positions.get(name), completeSince: positions.completeSince }
     })

@@ -62,7 +62,7 @@ export function station(core: Core, exportName: string, content: BundleContent):
     args: encode(undefined),
     stationary: true,
   }
-  if (!resident) {
+  if (!resident || resident.ended) {
     begin(core, { ...terms, ...named(core, exportName) })
     return
   }

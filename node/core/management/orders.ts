@@ -68,7 +68,9 @@ async function carryOut(core: Core, resident: Resident, order: Order): Promise<R
   const { residents, backlog, scheduler } = core
   const id = idOf(resident)
   const position = residents.positionOf(resident)
-  if (resident.stationary && (order.kind === 'kill' || order.kind === 'move')) {
+  const isFixed =
+    order.kind === 'kill' ? !core.stations.isOptional(resident.name) : order.kind === 'move'
+  if (resident.stationary && isFixed) {
     throw new AreError(
       'forbidden',
       `${resident.name} is part of its peer, so it cannot be moved or killed.`,

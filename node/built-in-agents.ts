@@ -1,0 +1,16 @@
+// The stationary agents of a peer. A bundle is a folder of `agents/built-in` with an `index.ts`.
+import { readFileSync } from 'node:fs'
+import type { BuiltInAgent } from './core/management/stations.ts'
+import { distFile } from './platform/sandbox/dist-file.ts'
+
+export const builtInAgents: BuiltInAgent[] = [
+  ...bundle('warehouse', 'with-peer', ['CLAgent', 'DLAgent']),
+]
+
+function bundle(folder: string, begins: BuiltInAgent['begins'], names: string[]): BuiltInAgent[] {
+  const load: BuiltInAgent['load'] = () => ({
+    code: readFileSync(distFile(`sandbox/${folder}.js`)),
+    resources: [],
+  })
+  return names.map(name => ({ name, begins, load }))
+}
