@@ -1,3 +1,4 @@
+import type { Composer } from '../formats/composition.ts'
 import type { Files } from './files.ts'
 import type { Directory, Sifting } from './search.ts'
 import type { TrialRequest } from './trial.ts'
@@ -43,6 +44,8 @@ export interface Services {
     /** Starts a job for one slice of the work. `reportMethod` gets a `JobReport<TrialReport>`. */
     run(reportMethod: string, request: TrialRequest): number
   }
+  /** Searches for a program, made of packages, that gives some examples. */
+  composer: Composer
   /** The files that were launched with the agent, and travel with it. */
   resources: {
     list(): { path: string; sizeBytes: number }[]

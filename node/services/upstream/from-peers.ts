@@ -1,9 +1,11 @@
 // Finds among the peers the tarball that a client or a lockfile asks for.
+
 import { AreError } from '../../errors.ts'
+import { groupBy } from '../../group-by.ts'
 import { type Component, idOf } from '../warehouse/component.ts'
 import type { Exchange, NetworkView, ObtainOptions } from '../warehouse/exchange.ts'
 import type { Holding } from '../warehouse/holdings.ts'
-import { groupBy, notFound, soleCopy } from '../warehouse/network-view.ts'
+import { notFound, soleCopy } from '../warehouse/network-view.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { fits, hashesIn, isSha512, type WantedTarball } from './integrity.ts'
 

@@ -1,7 +1,9 @@
 // From what each peer holds to what the network holds. Nothing here does I/O.
+
 import semver from 'semver'
 import type { PackageVersion } from '../../../agents/sdk/warehouse.ts'
 import { AreError } from '../../errors.ts'
+import { groupBy } from '../../group-by.ts'
 import { bestTarballFirst, idOf } from './component.ts'
 import type { Holding, Survey } from './holdings.ts'
 import { type Manifest, oneLine } from './manifest.ts'
@@ -128,14 +130,4 @@ function copyOf(alike: Holding[]): Copy {
     otherIntegrities: [...new Set(holdings.map(holding => holding.integrity))].slice(1),
     holders: [...new Set(alike.map(({ holder }) => holder.name))],
   }
-}
-
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? []
-    group.push(item)
-    groups.set(keyOf(item), group)
-  }
-  return groups
 }

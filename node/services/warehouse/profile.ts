@@ -1,10 +1,12 @@
 // What `are info` tells of a package.
+
 import { AreError } from '../../errors.ts'
+import { groupBy } from '../../group-by.ts'
 import type { Keeping } from './component.ts'
 import { type Dependency, dependenciesOf } from './dependencies.ts'
 import type { Exchange, Wanted } from './exchange.ts'
 import { describe } from './manifest.ts'
-import { type Copy, chooseVersion, groupBy, type NetworkView } from './network-view.ts'
+import { type Copy, chooseVersion, type NetworkView } from './network-view.ts'
 
 export interface VersionRow {
   version: string

@@ -1,6 +1,7 @@
 // What a module exports, as a user would name it.
+
 import { z } from 'zod'
-import { groupBy } from '../../warehouse/network-view.ts'
+import { groupBy } from '../../../group-by.ts'
 
 export interface Export {
   /** Such as `default`, `chunk` or `rgb.hex`. Two ways to reach one function may share it. */

@@ -1,0 +1,28 @@
+import type { Example } from '../../../../agents/formats/example.ts'
+import type { Component, Program } from '../../../../agents/formats/program.ts'
+
+export interface PackageOrder {
+  /** It may come from another peer: it is checked, and run on the examples, before it is written. */
+  program: Program
+  /** The request, for the README. */
+  text: string
+  examples: Example[]
+  /** The absolute path of a new or empty folder, whose name the package takes. */
+  out: string
+}
+
+export interface WrittenPackage {
+  name: string
+  steps: Component[]
+  /** The text of `index.js`. */
+  source: string
+  /** All that lies in `node_modules`. */
+  dependencies: { name: string; version: string; license: string }[]
+}
+
+export interface PackageWriter {
+  /** Throws what `write` would throw about the folder, so that no search is wasted. */
+  checkFolder(out: string): Promise<void>
+  /** Fetches what this peer lacks. Throws an `AreError`, and then leaves nothing behind. */
+  write(order: PackageOrder, signal: AbortSignal): Promise<WrittenPackage>
+}
