@@ -21,18 +21,31 @@ export function newSeed(): Uint8Array {
 }
 
 export function ownerSigner(seed: Uint8Array): Signer {
-  const { publicKey, secretKey } = nacl.sign.keyPair.fromSeed(seed)
-  return { publicKey: base64url(publicKey), sign: bytes => nacl.sign.detached(bytes, secretKey) }
+  const { publicKey } = peerSigner(seed)
+  const secretKey = secretKeyOf(seed)
+  return { publicKey, sign: bytes => nacl.sign.detached(bytes, secretKey) }
 }
 
 /** Makes the same signatures as `ownerSigner`, 150 times faster: a peer signs at every hop. */
 export function peerSigner(seed: Uint8Array): Signer {
-  const { publicKey } = ownerSigner(seed)
-  const key = createPrivateKey({
-    format: 'jwk',
-    key: { kty: 'OKP', crv: 'Ed25519', x: publicKey, d: base64url(seed) },
-  })
-  return { publicKey, sign: bytes => sign(null, bytes, key) }
+  const key = privateKeyOf(seed)
+  return { publicKey: publicKeyOf(key), sign: bytes => sign(null, bytes, key) }
+}
+
+/** The seed and then its public key, as tweetnacl and libp2p hold it. They derive it far slower. */
+export function secretKeyOf(seed: Uint8Array): Uint8Array {
+  return Buffer.concat([seed, Buffer.from(publicKeyOf(privateKeyOf(seed)), 'base64url')])
+}
+
+/** What RFC 8410 puts before an Ed25519 seed. */
+const pkcs8Header = Buffer.from('302e020100300506032b657004220420', 'hex')
+
+function privateKeyOf(seed: Uint8Array): KeyObject {
+  return createPrivateKey({ format: 'der', type: 'pkcs8', key: Buffer.concat([pkcs8Header, seed]) })
+}
+
+function publicKeyOf(key: KeyObject): PublicKey {
+  return key.export({ format: 'jwk' }).x as PublicKey
 }
 
 const verifiers = new LRUCache<PublicKey, KeyObject>({

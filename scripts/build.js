@@ -4,39 +4,22 @@ import { rmSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
+import { buildForNode } from './build-node.js'
 import { buildTrialRuntime } from './build-trial-runtime.js'
+import { writeLicences } from './write-licences.js'
 
 rmSync('dist/chunks', { recursive: true, force: true })
 
 const builtInBundles = globSync('agents/built-in/*/index.ts')
 
-await Promise.all([
+const results = await Promise.all([
+  buildForNode(),
   build({
-    entryPoints: {
-      are: 'node/doors/cli/main.ts',
-      index: 'node/index.ts',
-      agent: 'agents/sdk/index.ts',
-      'grep-worker': 'node/services/sifting/grep-worker.ts',
-      'filter-worker': 'node/services/files/filter-worker.ts',
-      'trial-worker': 'node/services/trial/thread/worker.ts',
-      'service-worker': 'node/services/operator/worker.ts',
-    },
+    entryPoints: { agent: 'agents/sdk/index.ts' },
     outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
-    // Splitting keeps libp2p out of the commands that only talk to a running peer.
-    splitting: true,
+    metafile: true,
     packages: 'external',
-    platform: 'node',
-    target: 'node20',
-    format: 'esm',
-  }),
-  build({
-    entryPoints: { 'sandbox-worker': 'node/platform/sandbox/worker.ts' },
-    outdir: 'dist',
-    // Libraries go in too, cut to what is used: each thread pays for all that it loads.
-    bundle: true,
-    external: ['tweetnacl', 'quickjs-wasi'],
     platform: 'node',
     target: 'node20',
     format: 'esm',
@@ -45,6 +28,7 @@ await Promise.all([
     entryPoints: { guest: 'agents/guest/main.ts' },
     outdir: 'dist/sandbox',
     bundle: true,
+    metafile: true,
     format: 'iife',
     globalName: 'guest',
     target: 'es2023',
@@ -56,6 +40,7 @@ await Promise.all([
     },
     outdir: 'dist/sandbox',
     bundle: true,
+    metafile: true,
     format: 'cjs',
     platform: 'neutral',
     external: ['are-agents/agent'],
@@ -64,6 +49,7 @@ await Promise.all([
   }),
   buildTrialRuntime(),
 ])
+writeLicences(results.flat(), 'dist/LICENSES.txt')
 
 if (process.argv.includes('--types')) {
   execSync('tsc -p tsconfig.types.json', { stdio: 'inherit' })

@@ -1,6 +1,7 @@
 import { noise } from '@chainsafe/libp2p-noise'
 import { yamux } from '@chainsafe/libp2p-yamux'
-import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
+import { privateKeyFromRaw } from '@libp2p/crypto/keys'
+import { secretKeyOf } from '../../../crypto/keys.ts'
 import type { GossipSubComponents } from '@libp2p/gossipsub'
 import type { AbortOptions, Connection, Libp2p, Listener } from '@libp2p/interface'
 import type { MulticastDNSComponents } from '@libp2p/mdns'
@@ -35,7 +36,7 @@ export interface Host {
 
 export async function openHost(seed: Uint8Array, listen: string[]): Promise<Host> {
   const libp2p = await createLibp2p({
-    privateKey: await generateKeyPairFromSeed('Ed25519', seed),
+    privateKey: privateKeyFromRaw(secretKeyOf(seed)),
     transports: [tcp()],
     connectionEncrypters: [noise()],
     streamMuxers: [yamux({ maxInboundStreams: networkLimits.streamsPerConnection })],

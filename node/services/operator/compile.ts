@@ -3,7 +3,7 @@ import { realpath } from 'node:fs/promises'
 import { isBuiltin } from 'node:module'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { type BuildFailure, build, type Plugin } from 'esbuild'
+import type { BuildFailure, Plugin } from 'esbuild'
 import { AreError } from '../../errors.ts'
 
 /** Makes one module of the service's own files, in `folder`, and returns its URL. */
@@ -17,6 +17,8 @@ export async function compileService(file: string, folder: string): Promise<stri
   const outfile = join(folder, `service-${randomUUID()}.mjs`)
   const url = JSON.stringify(pathToFileURL(entry).href)
   const [filename, ownFolder] = [JSON.stringify(entry), JSON.stringify(dirname(entry))]
+  // Most peers have no service of their own, and start without the bundler.
+  const { build } = await import('esbuild')
   await build({
     absWorkingDir: dirname(entry),
     entryPoints: [entry],

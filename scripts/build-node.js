@@ -1,0 +1,57 @@
+// Builds what runs in Node. Libraries are bundled, since finding and reading their two thousand
+// files took most of a peer's start.
+import { build } from 'esbuild'
+
+/** These have native code, or find files of their own at run time. */
+const unbundled = ['cacache', 'esbuild', 'level', 'msgpackr', 'quickjs-wasi']
+
+/** Bundled CommonJS libraries get Node's own modules from it. */
+const defineRequire = `import { createRequire as requireAt } from 'node:module';
+const require = requireAt(import.meta.url);`
+
+/** Half of zod is its messages in other languages, which `z.locales` keeps from being dropped. */
+const withoutLocales = {
+  name: 'without-locales',
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' }))
+  },
+}
+
+const forNode = {
+  outdir: 'dist',
+  bundle: true,
+  external: unbundled,
+  // Its main file hides its imports from a bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  banner: { js: defineRequire },
+  // Their whole texts go into one file.
+  legalComments: 'none',
+  plugins: [withoutLocales],
+  metafile: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+}
+
+export function buildForNode() {
+  return Promise.all([
+    build({
+      ...forNode,
+      entryPoints: { are: 'node/doors/cli/main.ts', index: 'node/index.ts' },
+      // Splitting keeps libp2p out of the commands that only talk to a running peer.
+      splitting: true,
+      chunkNames: 'chunks/[name]-[hash]',
+    }),
+    // One file for each thread, cut to what it uses: a thread pays for all that it loads.
+    build({
+      ...forNode,
+      entryPoints: {
+        'sandbox-worker': 'node/platform/sandbox/worker.ts',
+        'grep-worker': 'node/services/sifting/grep-worker.ts',
+        'filter-worker': 'node/services/files/filter-worker.ts',
+        'trial-worker': 'node/services/trial/thread/worker.ts',
+        'service-worker': 'node/services/operator/worker.ts',
+      },
+    }),
+  ])
+}
