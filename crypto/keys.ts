@@ -14,8 +14,6 @@ export interface Signer {
   sign(bytes: Uint8Array): Uint8Array
 }
 
-const base64url = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64url')
-
 export function newSeed(): Uint8Array {
   return nacl.randomBytes(nacl.sign.seedLength)
 }
