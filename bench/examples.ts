@@ -1,16 +1,14 @@
 // Search by example on a real peer: over the stock, and then over 2,000 package versions.
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { cpus, loadavg } from 'node:os'
+import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { MiB, second } from '../node/limits.ts'
 import { discover } from '../node/services/warehouse/discover.ts'
-import { Lab, type PeerProcess } from '../test/end-to-end/processes.ts'
-import { installedStock, sharedFolder } from '../test/shared-folder.ts'
-import { median, timed } from './timing.ts'
-
-interface Case {
-  examples: string[]
-  known: { package: string; export: string }
-}
+import type { PeerProcess } from '../test/end-to-end/processes.ts'
+import type { Bench } from './part.ts'
+import { memoryBytesOf } from './process-usage.ts'
+import type { Report } from './report.ts'
+import { type ExampleCase, openStock } from './stock.ts'
+import { timed } from './timing.ts'
 
 interface Timing {
   wallMs: number
@@ -22,25 +20,14 @@ const manyPackages = 2000
 const coldRuns = 3
 const timeoutMs = 3_600_000
 
-function report(measure: string, timings: Timing[]): void {
-  const seconds = (field: keyof Timing): string =>
-    `${(median(timings.map(timing => timing[field])) / 1000).toFixed(2)} s`
-  const details = `${seconds('cpuMs')} of CPU, first hit after ${seconds('firstHitMs')}`
-  console.log(
-    `  ${`${measure}, median of ${timings.length}`.padEnd(20)} ${seconds('wallMs')} (${details})`,
-  )
+function show(report: Report, measure: string, timings: Timing[]): void {
+  const seconds = (field: keyof Timing): number[] => timings.map(timing => timing[field] / second)
+  report.figure(measure, 's', seconds('wallMs'))
+  report.figure('  CPU time of the peer', 's', seconds('cpuMs'))
+  report.figure('  until the first hit', 's', seconds('firstHitMs'))
 }
 
-/** Only Linux tells it of another process. */
-function reportPeakMemory({ ready }: PeerProcess): void {
-  const file = `/proc/${ready.pid}/status`
-  const status = existsSync(file) ? readFileSync(file, 'utf8') : ''
-  const peakMiB = Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) / 1024
-  console.log(`  ${'Peak memory'.padEnd(20)} ${peakMiB.toFixed(0)} MiB`)
-  console.log(`  ${'Load average'.padEnd(20)} ${loadavg()[0]?.toFixed(1)}`)
-}
-
-async function search(peer: PeerProcess, { examples, known }: Case): Promise<Timing> {
+async function search(peer: PeerProcess, { examples, known }: ExampleCase): Promise<Timing> {
   const startedAt = performance.now()
   let firstHitMs = Number.POSITIVE_INFINITY
   const timing = await timed(peer, async () => {
@@ -54,8 +41,13 @@ async function search(peer: PeerProcess, { examples, known }: Case): Promise<Tim
   return { ...timing, firstHitMs }
 }
 
-async function measure(peer: PeerProcess, cold: Case[], warm: Case[]): Promise<void> {
-  console.log(`\n${(await peer.client.call('status', {})).packages} packages`)
+async function measureSearches(
+  report: Report,
+  peer: PeerProcess,
+  cold: ExampleCase[],
+  warm: ExampleCase[],
+): Promise<void> {
+  const { packages } = await peer.client.call('status', {})
   const timings = []
   for (const each of cold) {
     // A peer that has just started has loaded no package.
@@ -63,10 +55,10 @@ async function measure(peer: PeerProcess, cold: Case[], warm: Case[]): Promise<v
     await peer.up()
     timings.push(await search(peer, each))
   }
-  report('Cold', timings.splice(0))
+  show(report, `${packages} packages, cold`, timings.splice(0))
   for (const each of warm) timings.push(await search(peer, each))
-  report('Warm', timings)
-  reportPeakMemory(peer)
+  show(report, `${packages} packages, warm`, timings)
+  report.figure('Peak memory', 'MiB', [memoryBytesOf(peer, 'VmHWM') / MiB])
 }
 
 /** The stock's own code under ever new versions, each of which has to be loaded for itself. */
@@ -87,21 +79,13 @@ async function multiply(peer: PeerProcess, stock: string, copy: string): Promise
   }
 }
 
-if (!existsSync(sharedFolder)) throw new Error(`The stock is in ${sharedFolder}, which is absent.`)
-console.log(`Node.js ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}.`)
-const cases: Case[] = JSON.parse(
-  readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8'),
-).example
-const lab = new Lab()
-try {
+export async function measure({ lab, report }: Bench): Promise<void> {
+  const stock = await openStock(report)
+  if (!stock) return
+  const cases = stock.exampleCases
   const [peer] = await lab.network('a')
-  const stock = await installedStock()
-  await peer.client.call('add', { paths: [stock] })
-  await measure(peer, cases.slice(0, coldRuns), cases)
-  if (!process.argv.includes('--stock-only')) {
-    await multiply(peer, stock, lab.path('node_modules'))
-    await measure(peer, cases.slice(0, 1), cases.slice(1, 4))
-  }
-} finally {
-  await lab.close()
+  await peer.client.call('add', { paths: [stock.folder] })
+  await measureSearches(report, peer, cases.slice(0, coldRuns), cases)
+  await multiply(peer, stock.folder, lab.path('node_modules'))
+  await measureSearches(report, peer, cases.slice(0, 1), cases.slice(1, 4))
 }

@@ -1,23 +1,44 @@
-import { existsSync, readFileSync } from 'node:fs'
 import type { PeerProcess } from '../test/end-to-end/processes.ts'
+import { cpuMsOf } from './process-usage.ts'
+
+const usualRuns = 5
 
 export function median(values: number[]): number {
   return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN
 }
 
-/** Of all its threads. Only Linux tells it of another process. */
-function cpuMsOf(peer: PeerProcess): number {
-  const file = `/proc/${peer.ready.pid}/stat`
-  if (!existsSync(file)) return Number.NaN
-  const [user, system] = readFileSync(file, 'utf8').split(') ')[1]?.split(' ').slice(11, 13) ?? []
-  return (Number(user) + Number(system)) * 10
+export async function elapsedMs(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now()
+  await work()
+  return performance.now() - startedAt
 }
 
 export async function timed(
   peer: PeerProcess,
   work: () => Promise<unknown>,
 ): Promise<{ wallMs: number; cpuMs: number }> {
-  const before = { wallMs: performance.now(), cpuMs: cpuMsOf(peer) }
-  await work()
-  return { wallMs: performance.now() - before.wallMs, cpuMs: cpuMsOf(peer) - before.cpuMs }
+  const cpuMsBefore = cpuMsOf(peer)
+  const wallMs = await elapsedMs(work)
+  return { wallMs, cpuMs: cpuMsOf(peer) - cpuMsBefore }
+}
+
+/** One more run comes first, to warm up, and is left out. */
+export async function repeated<T>(measure: () => Promise<T>, runs = usualRuns): Promise<T[]> {
+  return (await inTurns({ measure }, runs)).measure
+}
+
+/** Like `repeated`, for a ratio: the rivals take turns, so a change of load hits them alike. */
+export async function inTurns<Name extends string, T>(
+  rivals: Record<Name, () => Promise<T>>,
+  runs = usualRuns,
+): Promise<Record<Name, T[]>> {
+  const names = Object.keys(rivals) as Name[]
+  const values = Object.fromEntries(names.map(name => [name, [] as T[]])) as Record<Name, T[]>
+  for (let run = 0; run <= runs; run++) {
+    for (const name of names) {
+      const value = await rivals[name]()
+      if (run > 0) values[name].push(value)
+    }
+  }
+  return values
 }

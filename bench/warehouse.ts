@@ -1,30 +1,24 @@
 // How adding and searching grow from 200 to 2,000 package versions, on real peers.
 import { cpSync, existsSync, readFileSync } from 'node:fs'
-import { cpus, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { MiB } from '../node/limits.ts'
 import { discover } from '../node/services/warehouse/discover.ts'
-import { Lab, type PeerProcess } from '../test/end-to-end/processes.ts'
-import { installedStock, sharedFolder } from '../test/shared-folder.ts'
-import { median, timed } from './timing.ts'
+import type { Lab, PeerProcess } from '../test/end-to-end/processes.ts'
+import type { Bench } from './part.ts'
+import { memoryBytesOf } from './process-usage.ts'
+import type { Report } from './report.ts'
+import { openStock } from './stock.ts'
+import { elapsedMs, inTurns, timed } from './timing.ts'
 
-const sizes = [200, 2000] as const
+const sizes = { small: 200, large: 2000 }
 const rounds = 7
-
-/** One figure for each size. */
-type Pair = number[]
-
-function report(measure: string, unit: string, [small = 0, large = 0]: Pair): void {
-  const figures = [small, large].map(value => `${value.toFixed(1)} ${unit}`.padStart(12))
-  console.log(`${measure.padEnd(36)}${figures.join('')}   × ${(large / small).toFixed(2)}`)
-}
 
 /**
  * The stock's manifests and READMEs, again and again under new names. So every word matches ten
  * times as many packages in the large warehouse, which is the worst case for a search.
  */
-async function writePackages(lab: Lab, count: number): Promise<string[]> {
-  const { sources } = await discover([await installedStock()])
+async function writePackages(lab: Lab, stock: string, count: number): Promise<string[]> {
+  const { sources } = await discover([stock])
   return Array.from({ length: count }, (_, at) => {
     const source = sources[at % sources.length]?.realPath as string
     const manifest = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'))
@@ -36,92 +30,46 @@ async function writePackages(lab: Lab, count: number): Promise<string[]> {
   })
 }
 
-async function measureAdding(peers: PeerProcess[], folders: string[]): Promise<void> {
-  const times = []
-  for (const [at, peer] of peers.entries()) {
-    const paths = folders.slice(0, sizes[at])
-    const { wallMs, cpuMs } = await timed(peer, () => peer.client.call('add', { paths }))
-    const { packages } = await peer.client.call('status', {})
-    if (packages !== paths.length) throw new Error(`Only ${packages} packages came in.`)
-    times.push({ wallMs: wallMs / packages, cpuMs: cpuMs / packages })
-  }
-  report(
-    'Add, for each package',
-    'ms',
-    times.map(it => it.wallMs),
-  )
-  report(
-    '  CPU time of the peer',
-    'ms',
-    times.map(it => it.cpuMs),
-  )
+async function measureAdding(report: Report, peer: PeerProcess, paths: string[]): Promise<void> {
+  const { wallMs, cpuMs } = await timed(peer, () => peer.client.call('add', { paths }))
+  const { packages } = await peer.client.call('status', {})
+  if (packages !== paths.length) throw new Error(`Only ${packages} packages came in.`)
+  report.figure(`Adding ${packages} versions, for each`, 'ms', [wallMs / packages])
+  report.figure('  CPU time of the peer', 'ms', [cpuMs / packages])
 }
 
-/** The peers take turns, so that a change in the machine's load hits both alike. */
-async function measureSearching(peers: PeerProcess[], queries: string[]): Promise<void> {
-  const runs = peers.map(peer => ({
-    peer,
-    wallMs: [] as number[],
-    cpuMs: 0,
-    commandMs: [] as number[],
-  }))
-  for (let round = 0; round <= rounds; round++) {
-    for (const words of queries) {
-      for (const run of runs) {
-        const time = await timed(run.peer, () => run.peer.client.call('search', { words }))
-        // The first round warms up.
-        if (round === 0) continue
-        run.wallMs.push(time.wallMs)
-        run.cpuMs += time.cpuMs
-      }
-    }
+async function meanSearchMs(peer: PeerProcess, queries: string[]): Promise<number> {
+  const searchAll = async (): Promise<void> => {
+    for (const words of queries) await peer.client.call('search', { words })
   }
-  for (const words of queries) {
-    for (const { peer, commandMs } of runs)
-      commandMs.push((await timed(peer, () => peer.json('search', words))).wallMs)
-  }
-  report(
-    'Word search through the API, median',
-    'ms',
-    runs.map(run => median(run.wallMs)),
-  )
-  report(
-    '  CPU time of the peer, mean',
-    'ms',
-    runs.map(run => run.cpuMs / run.wallMs.length),
-  )
-  report(
-    'Word search, whole command, median',
-    'ms',
-    runs.map(run => median(run.commandMs)),
-  )
+  return (await elapsedMs(searchAll)) / queries.length
 }
 
-async function measureRestart(peers: PeerProcess[]): Promise<void> {
-  const startMs = []
-  const memoryMiB = []
-  for (const peer of peers) {
-    await peer.kill('SIGTERM')
-    startMs.push((await timed(peer, () => peer.up())).wallMs)
-    memoryMiB.push((await peer.client.call('status', {})).memoryBytes / MiB)
-  }
-  report('Start', 'ms', startMs)
-  report('Resident after a start', 'MiB', memoryMiB)
+async function measureRestart(report: Report, peer: PeerProcess, size: number): Promise<void> {
+  await peer.kill('SIGTERM')
+  report.figure(`Start with ${size} versions`, 'ms', [await elapsedMs(() => peer.up())])
+  report.figure('  resident afterwards', 'MiB', [memoryBytesOf(peer, 'VmRSS') / MiB])
 }
 
-if (!existsSync(sharedFolder)) throw new Error(`This needs the stock in ${sharedFolder}.`)
-const lab = new Lab()
-try {
-  const cases = JSON.parse(readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8'))
-  const queries = cases.text.map(({ query }: { query: string }) => query)
-  const folders = await writePackages(lab, sizes[1])
-  const peers = [...(await lab.network('small')), ...(await lab.network('large'))]
-  console.log(`Node.js ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}.\n`)
-  report('Package versions', '', [...sizes])
-  await measureAdding(peers, folders)
-  await measureSearching(peers, queries)
-  await measureRestart(peers)
-  console.log(`\nLoad average: ${loadavg()[0]?.toFixed(1)}`)
-} finally {
-  await lab.close()
+export async function measure({ lab, report }: Bench): Promise<void> {
+  const stock = await openStock(report)
+  if (!stock) return
+  const folders = await writePackages(lab, stock.folder, sizes.large)
+  const [small] = await lab.network('small')
+  const [large] = await lab.network('large')
+  await measureAdding(report, small, folders.slice(0, sizes.small))
+  await measureAdding(report, large, folders)
+
+  const searchMs = await inTurns(
+    {
+      small: () => meanSearchMs(small, stock.queries),
+      large: () => meanSearchMs(large, stock.queries),
+    },
+    rounds,
+  )
+  report.figure(`Word search through the API, ${sizes.small} versions`, 'ms', searchMs.small)
+  report.figure(`Word search through the API, ${sizes.large} versions`, 'ms', searchMs.large)
+
+  await measureRestart(report, small, sizes.small)
+  await measureRestart(report, large, sizes.large)
 }

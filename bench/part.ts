@@ -1,0 +1,20 @@
+import type { Lab } from '../test/end-to-end/processes.ts'
+import type { Report } from './report.ts'
+
+/** What a part of the benchmark works with. Its file exports `measure(bench)`. */
+export interface Bench {
+  /** The part's own. Its peers are stopped afterwards. */
+  lab: Lab
+  report: Report
+  /** The folder of JADE's classes. */
+  jade?: string
+  /** The URL of a running Verdaccio. */
+  verdaccio?: string
+}
+
+export interface Part {
+  about: string
+  /** It takes minutes, or needs root, so it runs only when it is named. */
+  onRequest?: true
+  load(): Promise<{ measure(bench: Bench): Promise<void> }>
+}

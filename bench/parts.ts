@@ -1,0 +1,17 @@
+import type { Part } from './part.ts'
+
+export const parts: Record<string, Part> = {
+  hops: { about: 'hops and mail, beside the floor and JADE', load: () => import('./travel.ts') },
+  start: { about: "a peer's start, and the commands", load: () => import('./start.ts') },
+  search: { about: 'word search over three peers', load: () => import('./search.ts') },
+  examples: {
+    about: 'search by example, over up to 2,000 packages',
+    onRequest: true,
+    load: () => import('./examples.ts'),
+  },
+  warehouse: {
+    about: 'a warehouse that grows from 200 to 2,000 packages',
+    onRequest: true,
+    load: () => import('./warehouse.ts'),
+  },
+}
