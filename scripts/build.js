@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
+import { buildAclGrammar } from './build-acl-grammar.js'
 import { buildForNode } from './build-node.js'
 import { buildTrialRuntime } from './build-trial-runtime.js'
 import { writeLicences } from './write-licences.js'
@@ -12,7 +13,20 @@ rmSync('dist/chunks', { recursive: true, force: true })
 
 const builtInBundles = globSync('agents/built-in/*/index.ts')
 
+buildAclGrammar()
+
 const results = await Promise.all([
+  build({
+    entryPoints: { acl: 'agents/formats/acl/index.ts' },
+    outdir: 'dist',
+    // The XML library goes in too: this one file is bundled with the agents that import it.
+    bundle: true,
+    metafile: true,
+    format: 'esm',
+    platform: 'neutral',
+    mainFields: ['main'],
+    target: 'es2023',
+  }),
   buildForNode(),
   build({
     entryPoints: { agent: 'agents/sdk/index.ts' },

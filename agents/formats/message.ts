@@ -1,7 +1,7 @@
 /** What an owner may do at a peer. `owner` is the peer's own. */
 export type Level = 'owner' | 'member' | 'guest'
 
-/** The FIPA ACL fields that a sender may set besides the performative and the content. */
+/** The FIPA ACL and KQML fields that a sender may set besides the performative and the content. */
 export interface AclFields {
   conversationId?: string
   /** Asks for an answer, which will carry this value as `inReplyTo`. */
@@ -14,7 +14,35 @@ export interface AclFields {
   protocol?: string
   ontology?: string
   language?: string
+  /** How the content's language is encoded. */
+  encoding?: string
+  /** KQML's origin of a forwarded message. Unlike `sender`, it is only the sender's word. */
+  from?: string
+  /** KQML's final destination of a forwarded message. ARE does not route by it. */
+  to?: string
+  /** KQML's `permanent` or `tentative`. */
+  force?: string
+  /** Parameters of your own, without FIPA's `X-` before their names. */
+  userDefined?: Record<string, string>
 }
+
+/** The fields that hold any text. */
+export const textFields = [
+  'conversationId',
+  'replyWith',
+  'inReplyTo',
+  'protocol',
+  'ontology',
+  'language',
+  'encoding',
+  'from',
+  'to',
+  'force',
+] as const satisfies (keyof AclFields)[]
+
+export type TextField = (typeof textFields)[number]
+
+export const userDefinedLimits = { parameters: 32, nameChars: 64 }
 
 export interface Draft<Content = unknown> extends AclFields {
   /** Any word, such as `inform`, `request` or `failure`. */

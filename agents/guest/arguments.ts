@@ -1,20 +1,12 @@
 // Checks on what an agent passes to RootAgent's methods. They run at the call, so that the error
 // points to the author's line. The host does not rely on them.
-import type { Draft } from '../formats/message.ts'
+import { type Draft, textFields, userDefinedLimits } from '../formats/message.ts'
 import { agentNamePattern, peerNamePattern, stemPattern } from '../formats/names.ts'
 import { encode, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded } from '../formats/turn.ts'
 import { inspect } from './inspect.ts'
 
 const centuryMs = 100 * 365 * 24 * 60 * 60 * 1000
-const textFields = [
-  'conversationId',
-  'replyWith',
-  'inReplyTo',
-  'protocol',
-  'ontology',
-  'language',
-] as const
 
 export function misuse(call: string, needs: string, got: unknown): TypeError {
   return new TypeError(`this.${call} needs ${needs}, but got ${inspect(got).slice(0, 200)}.`)
@@ -76,7 +68,8 @@ export function encodedDraft(call: string, draft: Draft): Draft<Encoded> {
     if (typeof text !== 'string') throw misuse(call, `${field} as a string`, text)
     result[field] = text
   }
-  const { replyTo, replyBy, expiresInMs } = draft
+  const { replyTo, replyBy, expiresInMs, userDefined } = draft
+  if (userDefined !== undefined) result.userDefined = ownParameters(call, userDefined)
   if (replyTo !== undefined) result.replyTo = fullName(call, replyTo)
   if (expiresInMs !== undefined) result.expiresInMs = duration(call, 'expiresInMs', expiresInMs)
   if (replyBy !== undefined) {
@@ -84,4 +77,17 @@ export function encodedDraft(call: string, draft: Draft): Draft<Encoded> {
     result.replyBy = replyBy
   }
   return result
+}
+
+function ownParameters(call: string, given: unknown): Record<string, string> {
+  const { parameters, nameChars } = userDefinedLimits
+  const entries = Object.entries(Object(given))
+  const fits = ([name, value]: [string, unknown]): boolean =>
+    name.length <= nameChars && typeof value === 'string'
+  const isPlain = Object.prototype.toString.call(given) === '[object Object]'
+  if (isPlain && entries.length <= parameters && entries.every(fits)) {
+    return Object.fromEntries(entries) as Record<string, string>
+  }
+  const needs = `userDefined as an object of up to ${parameters} strings, with names of up to ${nameChars} characters`
+  throw misuse(call, needs, given)
 }

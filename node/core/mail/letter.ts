@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { userDefinedLimits } from '../../../agents/formats/message.ts'
 import { publicKeySchema } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import { positionSchema } from '../../../migration/position.ts'
@@ -21,6 +22,16 @@ const postedSchema = z.object({
   protocol: field.optional(),
   ontology: field.optional(),
   language: field.optional(),
+  encoding: field.optional(),
+  from: field.optional(),
+  to: field.optional(),
+  force: field.optional(),
+  userDefined: z
+    .record(z.string().max(userDefinedLimits.nameChars), field)
+    .refine(own => Object.keys(own).length <= userDefinedLimits.parameters, {
+      error: `Too big: expected at most ${userDefinedLimits.parameters} parameters`,
+    })
+    .optional(),
   /** Set by a HAD on a `failure`: the receiver of the message that failed. */
   about: z.string().optional(),
 })

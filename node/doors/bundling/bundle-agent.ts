@@ -4,6 +4,7 @@ import { basename, dirname, extname, relative } from 'node:path'
 import { type BuildFailure, build, type Plugin } from 'esbuild'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { bundleLimits, MiB } from '../../limits.ts'
+import { distFile } from '../../platform/sandbox/dist-file.ts'
 import { explainFailure } from './build-failure.ts'
 
 export interface AgentBundle {
@@ -46,7 +47,7 @@ export async function bundleAgent(file: string): Promise<AgentBundle> {
     sourcesContent: false,
     metafile: true,
     logLevel: 'silent',
-    plugins: [suppliedByHost, utf8Only(folder)],
+    plugins: [aclCodecs, suppliedByHost, utf8Only(folder)],
   }).catch((failure: BuildFailure) => {
     throw failure.errors ? explainFailure(failure.errors, file) : failure
   })
@@ -85,6 +86,17 @@ async function locate(file: string): Promise<string> {
     )
   }
   return realpath(file)
+}
+
+/** From this installation, so that the agent's file needs no project. */
+const aclCodecs: Plugin = {
+  name: 'acl-codecs',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^are-agents\/acl$/ }, () => ({ path: 'acl', namespace: 'are' }))
+    bundler.onLoad({ filter: /^acl$/, namespace: 'are' }, async () => ({
+      contents: await readFile(distFile('acl.js')),
+    }))
+  },
 }
 
 const suppliedByHost: Plugin = {

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { release } from '../../release.ts'
+import { addAclCommands } from './commands/acl.ts'
 import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
 import { addDemoCommand } from './commands/demo.ts'
@@ -42,6 +43,7 @@ program.commandsGroup('Agents:')
 addAgentCommands(program, session)
 addRecordCommands(program, session)
 addManagementCommands(program, session)
+addAclCommands(program, session)
 program.commandsGroup('Security:')
 addSecurityCommands(program, session)
 program.commandsGroup('Warehouse:')

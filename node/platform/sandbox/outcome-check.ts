@@ -1,5 +1,6 @@
 // The agent can tamper with the guest runtime, so nothing that comes out of it is believed.
 import * as z from 'zod/mini'
+import { userDefinedLimits } from '../../../agents/formats/message.ts'
 import { agentNamePattern, peerNamePattern, stemPattern } from '../../../agents/formats/names.ts'
 import { toJson } from '../../../agents/formats/state-codec.ts'
 import type { Effect, Encoded, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
@@ -45,6 +46,15 @@ function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
     protocol: note,
     ontology: note,
     language: note,
+    encoding: note,
+    from: note,
+    to: note,
+    force: note,
+    userDefined: z.optional(
+      z
+        .record(z.string().check(z.maxLength(userDefinedLimits.nameChars)), field)
+        .check(z.refine(own => Object.keys(own).length <= userDefinedLimits.parameters)),
+    ),
     expiresInMs: z.optional(duration),
   })
   return z.discriminatedUnion('kind', [
