@@ -115,8 +115,9 @@ export const agentLimits = {
   recordBytes: 4 * KiB,
   timers: 10_000,
   timerBytes: 16 * MiB,
-  questions: 10_000,
-  askTimeoutMs: 30 * second,
+  /** Open ones, `ask`s included. */
+  conversations: 10_000,
+  conversationBytes: 16 * MiB,
   jobs: 16,
   childrenPerTurn: 1000,
   setAside: 1000,

@@ -1,11 +1,12 @@
 // What passes between a host and the sandbox for one turn.
+import type { Conversation } from './conversation.ts'
 import type { Draft, Message } from './message.ts'
 
 /** A value as `state-codec.ts` writes it. Hosts store and forward it without looking inside. */
 export type Encoded = string
 
 /** The version of the agent API that this release supplies. */
-export const agentApiVersion = 1
+export const agentApiVersion = 2
 
 export type TurnEvent =
   | { kind: 'start'; args: Encoded }
@@ -32,9 +33,12 @@ export interface TurnInput {
   peers: { name: string; reachable: boolean }[]
   /** Absent before the first turn. */
   state?: Encoded
-  /** How many timers and questions, and how many children, the agent has made so far. */
-  counts: { ids: number; children: number }
+  /** How many timers and questions, children and turns the agent has had so far. */
+  counts: { ids: number; children: number; turns: number }
+  now: number
   event: TurnEvent
+  /** The open conversation that the event's message belongs to. */
+  conversation?: Conversation | undefined
 }
 
 export type Effect =
@@ -42,6 +46,9 @@ export type Effect =
   | { kind: 'send'; to: string[]; draft: Draft<Encoded> }
   /** A `request` to each receiver, whose answer or failure goes to `method`. */
   | { kind: 'ask'; id: number; to: string[]; content: Encoded; method: string; timeoutMs?: number }
+  /** Stores an open conversation. If it has entered a state, its time starts anew. */
+  | { kind: 'wait'; conversation: Conversation; hasEntered: boolean }
+  | { kind: 'close'; id: string }
   | { kind: 'after'; id: number; delayMs: number; method: string; data: Encoded }
   | { kind: 'cancel'; id: number }
   | { kind: 'spawn'; child: number; exportName: string; stem: string; args: Encoded; at?: string }

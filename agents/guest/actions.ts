@@ -1,9 +1,11 @@
+import { complaintOntology } from '../formats/conversation.ts'
 import type { Draft, Message } from '../formats/message.ts'
 import { agentName, agentNamePattern, childProcessId, homeOf } from '../formats/names.ts'
 import type { Effect, Encoded, TurnInput } from '../formats/turn.ts'
 import { type Deadline, type SpawnOptions, type TurnActions, turnOf } from '../sdk/turn-link.ts'
-import { type Agent, agentClass, type BundleExports, stemOf } from './agent-class.ts'
+import { type Agent, agentClass, type BundleExports, hasMethod, stemOf } from './agent-class.ts'
 import * as check from './arguments.ts'
+import { Conversations } from './conversations.ts'
 import { logLine } from './inspect.ts'
 import type { ServiceCalls } from './service-calls.ts'
 
@@ -18,6 +20,7 @@ export interface Surroundings {
 export class Actions implements TurnActions {
   readonly effects: Effect[] = []
   ended = false
+  private talks: Conversations | undefined
   private ids: number
   private children: number
   private departure: 'go' | 'finish' | undefined
@@ -29,6 +32,16 @@ export class Actions implements TurnActions {
   ) {
     this.ids = input.counts.ids
     this.children = input.counts.children
+  }
+
+  /** Made on first use, so that other turns do not pay for it. */
+  get conversations(): Conversations {
+    this.talks ??= new Conversations(this.agent, this.input, this.effects, this.surroundings.calls)
+    return this.talks
+  }
+
+  get usedConversations(): Conversations | undefined {
+    return this.talks
   }
 
   go(peer: string, method: string, options?: Deadline): void {
@@ -52,6 +65,7 @@ export class Actions implements TurnActions {
     if (typeof message?.sender !== 'string') {
       throw check.misuse('reply', 'the message that it answers', message)
     }
+    if (message.performative === 'sorry' && message.ontology === complaintOntology) return
     const { conversationId, protocol, ontology, language, replyWith } = message
     const thread = { conversationId, protocol, ontology, language, inReplyTo: replyWith }
     const answer = typeof draft === 'object' ? { ...thread, ...draft } : draft
@@ -174,8 +188,4 @@ export class Actions implements TurnActions {
     if (typeof method === 'string' && hasMethod(this.agent, method)) return method
     throw check.misuse(call, `the name of one of this agent's methods`, method)
   }
-}
-
-export function hasMethod(agent: Agent, name: string): boolean {
-  return name !== 'constructor' && typeof agent[name] === 'function'
 }

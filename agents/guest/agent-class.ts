@@ -32,3 +32,7 @@ export function stemOf({ name }: AgentClass): string {
 function isAgentClass(value: unknown): value is AgentClass {
   return typeof value === 'function' && turnLink in Object(value.prototype)
 }
+
+export function hasMethod(agent: Agent, name: string): boolean {
+  return name !== 'constructor' && typeof agent[name] === 'function'
+}

@@ -1,8 +1,10 @@
+import { conversationPrefix } from '../formats/conversation.ts'
+import type { Message } from '../formats/message.ts'
 import { decode, encode, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import { turnLink } from '../sdk/turn-link.ts'
-import { Actions, hasMethod } from './actions.ts'
-import { type Agent, agentClass, type BundleExports } from './agent-class.ts'
+import { Actions } from './actions.ts'
+import { type Agent, agentClass, type BundleExports, hasMethod } from './agent-class.ts'
 import { handlerOf } from './events.ts'
 import { logLine } from './inspect.ts'
 import { ServiceCalls } from './service-calls.ts'
@@ -78,6 +80,7 @@ export class RunningTurn {
     if (ignored) this.fail(ignored)
     if (this.live && !this.failure) {
       try {
+        this.live.actions.usedConversations?.end()
         const state = encodedState(this.name, this.live.agent)
         return {
           ok: true,
@@ -113,15 +116,28 @@ export class RunningTurn {
       this.live = { agent, actions }
 
       const { method, isHook, args } = handlerOf(input.event)
-      this.handled = hasMethod(agent, method)
-      if (this.handled) await Reflect.apply(agent[method] as () => unknown, agent, args)
-      else if (!isHook) throw new TypeError(`${input.name} has no method "${method}" to call.`)
+      const message = isHook && input.event.kind === 'message' && (args[0] as Message)
+      if (message && mayConverse(agent, input, message)) {
+        this.handled = await actions.conversations.hear(message)
+      }
+      if (!this.handled) {
+        this.handled = hasMethod(agent, method)
+        if (this.handled) await Reflect.apply(agent[method] as () => unknown, agent, args)
+        else if (!isHook) throw new TypeError(`${input.name} has no method "${method}" to call.`)
+      }
+      if (actions.usedConversations) await actions.usedConversations.settle()
     } catch (error) {
       this.fail(error)
     }
     this.settled = true
     host.onProgress?.()
   }
+}
+
+function mayConverse(agent: Agent, input: TurnInput, message: Message): boolean {
+  const tag = message.conversationId ?? message.inReplyTo ?? ''
+  const isOpen = input.conversation !== undefined
+  return isOpen || 'conversations' in agent.constructor || tag.startsWith(conversationPrefix)
 }
 
 function encodedState(name: string, agent: Agent): Encoded {

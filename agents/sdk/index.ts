@@ -1,5 +1,16 @@
 // `are-agents/agent`: all that an agent's author imports.
 export type { DeliveryFailure, Draft, Level, Message } from '../formats/message.ts'
+export { converse, signal } from './conversations/calls.ts'
+export {
+  type Initiator,
+  initiator,
+  type Respondent,
+  respondent,
+  type Talk,
+} from './conversations/machine.ts'
+export type { Ontology } from './conversations/ontology.ts'
+export type { ConversationId, Outcome } from './conversations/shape.ts'
+export { type Step, step } from './conversations/step.ts'
 export type {
   Cursor,
   FileInfo,

@@ -1,6 +1,7 @@
 // How an agent reaches its present turn without taking a name from its subclasses.
 import type { Draft, Message } from '../formats/message.ts'
 import type { TurnInput } from '../formats/turn.ts'
+import type { Opened, Signal } from './conversations/talk.ts'
 
 /** Registered, so that a class built on another copy of this module still runs. */
 export const turnLink = Symbol.for('are-agents.turn')
@@ -16,10 +17,17 @@ export interface SpawnOptions {
   name?: string
 }
 
+export interface TurnConversations {
+  newId(): string
+  open(opening: Opened): void
+  signal(signal: Signal): void
+}
+
 /** What the guest runtime supplies for one turn. `RootAgent` documents each method. */
 export interface TurnActions {
   readonly input: TurnInput
   readonly ended: boolean
+  readonly conversations: TurnConversations
   go(peer: string, method: string, options?: Deadline): void
   send(to: string | readonly string[], draft: Draft): void
   reply(message: Message, draft: Draft): void

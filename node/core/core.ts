@@ -13,12 +13,12 @@ import { Positions } from './directory/positions.ts'
 import { Pursuit } from './directory/pursuit.ts'
 import { Reporter } from './directory/reporter.ts'
 import { Sightings } from './directory/sightings.ts'
+import { Conversations } from './mail/conversations.ts'
 import { Courier } from './mail/courier.ts'
 import { serveDeliveries } from './mail/delivery.ts'
 import { Inboxes } from './mail/inboxes.ts'
 import { Outboxes } from './mail/outboxes.ts'
 import { Post } from './mail/post.ts'
-import { Questions } from './mail/questions.ts'
 import { UserDesk } from './mail/user-desk.ts'
 import { Backlog } from './management/backlog.ts'
 import { serveCensus } from './management/census.ts'
@@ -91,7 +91,7 @@ export class Core {
   readonly reporter: Reporter
   readonly inboxes: Inboxes
   readonly outboxes: Outboxes
-  readonly questions: Questions
+  readonly conversations: Conversations
   readonly post: Post
   readonly courier: Courier
   readonly userDesk: UserDesk
@@ -125,7 +125,7 @@ export class Core {
     this.reporter = new Reporter(this)
     this.inboxes = new Inboxes(this)
     this.outboxes = new Outboxes(store)
-    this.questions = new Questions(this)
+    this.conversations = new Conversations(this)
     this.post = new Post(this)
     this.courier = new Courier(this)
     this.userDesk = new UserDesk(this)

@@ -29,7 +29,7 @@ export function nextWork(core: Core, resident: Resident, now: number): Work | un
   if (detour !== undefined) return { kind: 'leave', peer: detour, timeoutMs: moveLimits.timeoutMs }
   if (resident.suspended) return undefined
 
-  core.questions.lapse(id, now)
+  core.conversations.lapse(id, now)
   const outbox = core.outboxes.total(id)
   if (reaches(outbox, mailLimits.fullOutbox)) return undefined
   const urgent = core.backlog.urgent.first(id)
@@ -58,7 +58,11 @@ export function nextWork(core: Core, resident: Resident, now: number): Work | un
 /** When the agent's agenda may change by itself. What is due already waits for something else. */
 export function nextAlarm(core: Core, resident: Resident, now: number): number | undefined {
   const id = idOf(resident)
-  const times = [resident.expiresAt, core.timers.nextDueAt(id), core.questions.nextDeadline(id)]
+  const times = [
+    resident.expiresAt,
+    core.timers.nextDueAt(id),
+    core.conversations.table.nextDue(id)?.deadline,
+  ]
   const future = times.filter((time): time is number => time !== undefined && time > now)
   return future.length > 0 ? Math.min(...future) : undefined
 }
@@ -86,11 +90,12 @@ function timerWork({ timers, residents }: Core, id: AgentId, by: number): Work |
   return { kind: 'turn', event, consume }
 }
 
-function messageWork({ inboxes, questions, residents }: Core, id: AgentId): Work | undefined {
+function messageWork({ inboxes, conversations, residents }: Core, id: AgentId): Work | undefined {
   let first = inboxes.first(id)
-  for (; first && questions.isSpent(id, first); first = inboxes.first(id)) inboxes.shift(id)
+  for (; first && conversations.isSpent(id, first); first = inboxes.first(id)) inboxes.shift(id)
   const message = first
   if (!message) return undefined
+  const method = conversations.askedBy(id, message)
   const consume = (): void => {
     const { owed } = residents.require(id)
     residents.patch(id, {
@@ -98,8 +103,7 @@ function messageWork({ inboxes, questions, residents }: Core, id: AgentId): Work
       owed: owed && { ...owed, messages: owed.messages - 1 },
     })
     inboxes.shift(id)
-    questions.answered(id, message)
+    if (method !== undefined) conversations.answered(id, message)
   }
-  const method = questions.methodFor(id, message)
   return { kind: 'turn', event: { kind: 'message', message, method }, consume }
 }

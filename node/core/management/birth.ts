@@ -2,7 +2,7 @@
 
 import { agentName, childProcessId, homeOf, stemPattern } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
-import { agentApiVersion, type Effect, type Encoded } from '../../../agents/formats/turn.ts'
+import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
 import { type BundleContent, signedBundle, splitBundle } from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { type Launch, signedLaunch } from '../../../crypto/launch.ts'
@@ -15,6 +15,7 @@ import { isDesk } from '../directory/desks.ts'
 import { bundleIdOf, excessOf } from '../persistence/bundles.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
 import { beginLog, branchLog } from '../security/custody.ts'
+import { neededApi } from './needed-api.ts'
 
 export interface LaunchOrder {
   content: BundleContent
@@ -46,7 +47,17 @@ export function launch(core: Core, order: LaunchOrder): string {
       maxHops = order.name === undefined ? agentLimits.hops : undefined,
     } = order
     const bundle = storeBundle(core, order.content)
-    begin(core, { ...identity, bundle, exportName, args, expiresAt, maxHops, stationary: false })
+    const api = neededApi(order.content.code)
+    begin(core, {
+      ...identity,
+      api,
+      bundle,
+      exportName,
+      args,
+      expiresAt,
+      maxHops,
+      stationary: false,
+    })
     return identity.name
   })
 }
@@ -57,6 +68,7 @@ export function station(core: Core, exportName: string, content: BundleContent):
   const docked = core.dock.get(name)
   const resident = docked && core.residents.get(idOf(docked))
   const terms = {
+    api: neededApi(content.code),
     bundle: storeBundle(core, content),
     exportName,
     args: encode(undefined),
@@ -105,7 +117,7 @@ export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 's
   reporter.moved(name, position)
 }
 
-type Terms = Omit<Launch, 'api' | 'signedAt' | 'sealingKey'>
+type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
 
 function begin(core: Core, terms: Terms): void {
   const { name, born, exportName } = terms
@@ -137,7 +149,7 @@ function admit(
 function signLaunch(core: Core, terms: Terms): Signed {
   const { owner, sealingKey, clock } = core
   const signedAt = Math.floor(clock.now())
-  return signedLaunch.sign(owner, { ...terms, api: agentApiVersion, sealingKey, signedAt })
+  return signedLaunch.sign(owner, { ...terms, sealingKey, signedAt })
 }
 
 function storeBundle(core: Core, content: BundleContent): Hash {

@@ -29,7 +29,13 @@ export function applyEffects(
         break
       case 'ask':
         ids = checkedNext(ids, effect.id)
-        core.questions.ask(id, effect)
+        core.conversations.ask(id, effect)
+        break
+      case 'wait':
+        core.conversations.wait(id, effect)
+        break
+      case 'close':
+        core.conversations.close(id, effect.id)
         break
       case 'after': {
         ids = checkedNext(ids, effect.id)

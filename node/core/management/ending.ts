@@ -13,6 +13,7 @@ export function end(core: Core, id: AgentId, outcome: Outcome): void {
     detour: undefined,
     jobs: [],
     stateBytes: 0,
+    conversationBytes: undefined,
   })
   const { name } = ended
   residents.place(ended, extendLog(core, residents.positionOf(ended), hashOfOutcome(outcome)))
@@ -36,7 +37,8 @@ export function end(core: Core, id: AgentId, outcome: Outcome): void {
     post.bounce(message, { reason, receiver: name, arrived: 'no' })
   }
   core.jobs.abort(id)
-  for (const part of [inboxes, backlog, core.timers, core.questions]) part.clear(id)
+  for (const part of [inboxes, backlog, core.timers]) part.clear(id)
+  core.conversations.abandon(id)
   residents.states.delete(id)
   core.scheduler.poke(id)
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { conversationsService } from '../../../agents/formats/conversation.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
@@ -151,6 +152,10 @@ export class ServiceSession {
   }
 
   private async serve(service: string, name: string, encoded: Encoded): Promise<Encoded> {
+    if (service === conversationsService) {
+      const [key] = decode(encoded) as unknown[]
+      return encode(this.core.conversations.read(idOf(this.resident), name, String(key)))
+    }
     const caller = callerOf(this.core, this.resident)
     const method = findMethod(this.core, caller, service, name)
     const label = `${service}.${name}`

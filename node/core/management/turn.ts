@@ -98,8 +98,13 @@ function inputOf(core: Core, resident: Resident, event: StoredEvent): TurnInput 
       .all()
       .map(peer => ({ name: peer.name, reachable: core.calls.canReach(peer.key) })),
     state: core.residents.states.get(idOf(resident)),
-    counts: { ids: counts.ids, children: counts.children },
+    counts: { ids: counts.ids, children: counts.children, turns: counts.turns },
+    now: core.clock.now(),
     event: withLevel(core, event),
+    conversation:
+      event.kind === 'message' && event.method === undefined
+        ? core.conversations.of(idOf(resident), event.message)
+        : undefined,
   }
 }
 
@@ -227,6 +232,7 @@ function answer(
   reason: string,
 ): void {
   if (message.replyWith === undefined || isHad(message.sender)) return
+  if (message.performative === 'sorry') return
   const content = encode({ reason, receiver: nameOf(id), arrived: 'yes' })
   core.post.send(id, [message.replyTo ?? message.sender], {
     ...answerTo(message),

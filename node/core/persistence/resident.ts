@@ -87,6 +87,7 @@ export interface Resident extends Traveller {
   maxHops?: number
   sealingKey?: string
   stateBytes: number
+  conversationBytes?: number
   /** The bytes that its owner's account has been told of. */
   weight: number
   /** When its owner was last told that it waits for credits. */

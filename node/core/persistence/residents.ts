@@ -69,6 +69,7 @@ export class Residents {
     const weight =
       agentLimits.recordBytes +
       resident.stateBytes +
+      (resident.conversationBytes ?? 0) +
       mailBytes +
       timers.bytes(id) +
       backlog.bytes(id)
@@ -140,7 +141,13 @@ export class Residents {
     core.departures.forget(id)
     core.courier.halt(id)
     core.jobs.abort(id)
-    for (const part of [core.inboxes, core.outboxes, core.timers, core.questions, core.backlog]) {
+    for (const part of [
+      core.inboxes,
+      core.outboxes,
+      core.timers,
+      core.conversations,
+      core.backlog,
+    ]) {
       part.clear(id)
     }
     for (const table of [this.records, this.states, this.launches, this.places]) table.delete(id)

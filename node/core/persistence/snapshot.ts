@@ -7,19 +7,21 @@ import { agentLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import { packedInboxSchema } from '../mail/inboxes.ts'
 import { packedOutboxSchema } from '../mail/outboxes.ts'
-import { packedQuestionsSchema } from '../mail/questions.ts'
+import { packedAsksSchema, packedTalksSchema } from '../mail/waits.ts'
 import { packedBacklogSchema } from '../management/backlog.ts'
 import { packedTimersSchema } from '../management/timers.ts'
 import { type AgentId, idOf, type Resident, travellerSchema } from './resident.ts'
 
 const snapshotSchema = z.object({
-  version: z.literal(1),
+  /** 2 if it has `conversations`, which a peer that knows only 1 would drop without a word. */
+  version: z.literal([1, 2]),
   agent: travellerSchema,
   state: z.string().optional(),
   inbox: packedInboxSchema,
   outbox: packedOutboxSchema,
   timers: packedTimersSchema,
-  questions: packedQuestionsSchema,
+  questions: packedAsksSchema,
+  conversations: packedTalksSchema.optional(),
   backlog: packedBacklogSchema,
 })
 
@@ -27,14 +29,15 @@ const snapshotSchema = z.object({
 export type Snapshot = z.infer<typeof snapshotSchema>
 
 export function takeSnapshot(core: Core, id: AgentId): Snapshot {
+  const waits = core.conversations.pack(id)
   return {
-    version: 1,
+    version: waits.conversations ? 2 : 1,
     agent: travellerSchema.parse(core.residents.require(id)),
     state: core.residents.states.get(id),
     inbox: core.inboxes.pack(id),
     outbox: core.outboxes.pack(id),
     timers: core.timers.pack(id),
-    questions: core.questions.pack(id),
+    ...waits,
     backlog: core.backlog.pack(id),
   }
 }
@@ -95,7 +98,7 @@ export function revive(
   core.inboxes.unpack(id, snapshot.inbox)
   core.outboxes.unpack(id, snapshot.outbox, shiftMs)
   core.timers.unpack(id, snapshot.timers, shiftMs)
-  core.questions.unpack(id, snapshot.questions, shiftMs)
+  core.conversations.unpack(id, snapshot, shiftMs)
   core.backlog.unpack(id, snapshot.backlog)
   core.residents.weigh(core.residents.require(id))
   core.courier.resume(id)

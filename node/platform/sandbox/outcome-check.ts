@@ -1,5 +1,6 @@
 // The agent can tamper with the guest runtime, so nothing that comes out of it is believed.
 import * as z from 'zod/mini'
+import { conversationPrefix } from '../../../agents/formats/conversation.ts'
 import { userDefinedLimits } from '../../../agents/formats/message.ts'
 import { agentNamePattern, peerNamePattern, stemPattern } from '../../../agents/formats/names.ts'
 import { toJson } from '../../../agents/formats/state-codec.ts'
@@ -57,7 +58,24 @@ function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
     ),
     expiresInMs: z.optional(duration),
   })
+  const conversation = z.object({
+    id: field.check(z.startsWith(conversationPrefix)),
+    conversationId: field,
+    role: z.enum(['initiator', 'respondent']),
+    machine: field,
+    state: field,
+    data: value,
+    partners: z.array(z.object({ name: agent, replyWith: note, replyTo: z.optional(agent) })),
+    timeoutMs,
+    protocol: note,
+    ontology: note,
+    language: note,
+    onEnd: note,
+    parent: note,
+  })
   return z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('wait'), conversation, hasEntered: z.boolean() }),
+    z.object({ kind: z.literal('close'), id: field }),
     z.object({ kind: z.literal('go'), peer, method: field, timeoutMs }),
     z.object({ kind: z.literal('send'), to, draft }),
     z.object({ kind: z.literal('ask'), id, to, content: value, method: field, timeoutMs }),
@@ -137,6 +155,11 @@ export class OutcomeCheck {
       }
       case 'ask':
         return mailBytes(effect.to, this.value('valueBytes', effect.content))
+      case 'wait': {
+        const { data, ...fields } = effect.conversation
+        this.within('receivers', fields.partners.length)
+        return this.value('valueBytes', data) + JSON.stringify(fields).length
+      }
       case 'after':
         return this.value('valueBytes', effect.data)
       case 'spawn':

@@ -58,7 +58,7 @@ export class Predicates {
       loadCode: () => ({ source: readFileSync(distFile('sandbox/predicate.js'), 'utf8') }),
       input: {
         ...{ exportName: 'Predicate', name: 'Predicate@here', processId: '0', epoch: 0 },
-        ...{ here: 'here', peers: [], counts: { ids: 0, children: 0 } },
+        ...{ here: 'here', peers: [], counts: { ids: 0, children: 0, turns: 0 }, now: Date.now() },
         event: { kind: 'start', args: encode(predicateBody(predicate)) },
       },
       callService: async (_service, _method, args) => encode(next(args)),

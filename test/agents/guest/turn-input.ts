@@ -11,7 +11,8 @@ export function turnInput(changes: Partial<TurnInput> = {}): TurnInput {
       { name: 'lab-1', reachable: false },
       { name: 'lab-2', reachable: true },
     ],
-    counts: { ids: 0, children: 0 },
+    counts: { ids: 0, children: 0, turns: 0 },
+    now: 0,
     event: { kind: 'start', args: 'null' },
     ...changes,
   }

@@ -1,0 +1,56 @@
+// The two kinds of open conversation, as they are stored and as they travel.
+import { z } from 'zod'
+import { conversationPrefix } from '../../../agents/formats/conversation.ts'
+import { countSchema } from '../../../crypto/packing.ts'
+import { agentNameSchema } from '../persistence/resident.ts'
+
+/** Absent if there is none, or once it has passed and the notices wait in the inbox. */
+const deadline = z.number().optional()
+const note = z.string().optional()
+
+/** The host runs an `ask` itself, in the form that peers with version 1 of the agent API carry on. */
+const askSchema = z.object({
+  method: z.string(),
+  /** The receivers for whom the method has not been called yet. */
+  waiting: z.array(z.string()),
+  timeoutMs: z.number(),
+  deadline,
+})
+
+const talkSchema = z.object({
+  version: z.literal(1),
+  conversation: z.object({
+    id: z.string().startsWith(conversationPrefix),
+    conversationId: z.string(),
+    role: z.enum(['initiator', 'respondent']),
+    machine: z.string(),
+    state: z.string(),
+    data: z.string(),
+    partners: z.array(z.object({ name: agentNameSchema, replyWith: note, replyTo: note })),
+    timeoutMs: z.number().optional(),
+    protocol: note,
+    ontology: note,
+    language: note,
+    onEnd: note,
+    parent: note,
+  }),
+  /** The agent's turn in which it began. */
+  turn: countSchema,
+  deadline,
+})
+
+export const packedAsksSchema = z.array(z.tuple([z.string(), askSchema]))
+export const packedTalksSchema = z.array(talkSchema)
+
+export type Ask = z.infer<typeof askSchema>
+/** A conversation that one of the agent's machines runs. */
+export type Talk = z.infer<typeof talkSchema>
+export type Wait = Ask | Talk
+
+export function isTalk(wait: Wait): wait is Talk {
+  return 'conversation' in wait
+}
+
+export function hasLapsed({ conversation, deadline }: Talk): boolean {
+  return conversation.timeoutMs !== undefined && deadline === undefined
+}
