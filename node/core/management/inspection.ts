@@ -4,9 +4,9 @@ import { KiB } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
+import { describe } from './aftermath.ts'
 import type { Cause } from './backlog.ts'
 import { lifeStates } from './life.ts'
-import { describe } from './turn.ts'
 
 export const standingSchema = z.object({
   life: z.enum(lifeStates),

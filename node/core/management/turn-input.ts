@@ -1,0 +1,35 @@
+import type { TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
+import type { Core } from '../core.ts'
+import { idOf, type Resident } from '../persistence/resident.ts'
+import { levelOf } from '../security/access.ts'
+import type { StoredEvent } from './backlog.ts'
+
+export function inputOf(core: Core, resident: Resident, event: StoredEvent): TurnInput {
+  const { exportName, name, processId, epoch, counts, sealingKey } = resident
+  return {
+    exportName,
+    name,
+    processId,
+    epoch,
+    sealingKey,
+    here: core.members.self.name,
+    peers: core.members
+      .all()
+      .map(peer => ({ name: peer.name, reachable: core.calls.canReach(peer.key) })),
+    state: core.residents.states.get(idOf(resident)),
+    counts: { ids: counts.ids, children: counts.children, turns: counts.turns },
+    now: core.clock.now(),
+    event: withLevel(core, event),
+    conversation:
+      event.kind === 'message' && event.method === undefined
+        ? core.conversations.of(idOf(resident), event.message)
+        : undefined,
+  }
+}
+
+function withLevel(core: Core, event: StoredEvent): TurnEvent {
+  if (event.kind === 'error') return { ...event, event: withLevel(core, event.event) }
+  if (event.kind !== 'message') return event
+  const { about: _, ...message } = event.message
+  return { ...event, message: { ...message, level: levelOf(core, message.owner) } }
+}
