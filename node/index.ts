@@ -46,6 +46,8 @@ export interface Peer {
   readonly addresses: string[]
   /** The URL of the local API. The `are` command works on this peer too. */
   readonly api: string
+  /** The URL that FIPA platforms post to, if the option `fipaHttp` was given. */
+  readonly fipaHttp?: string
   /** Returns a token for another peer's `join`. */
   invite(level?: 'member' | 'guest'): Promise<string>
   peers(): Promise<{ name: string; peerId: string; connected: boolean; version: string }[]>
@@ -71,13 +73,14 @@ export interface Peer {
 /** Resolves when the peer is ready, and has joined if `join` is given. Errors go to standard error. */
 export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
   const peer = await openPeer(options, pino({ level: 'error' }, process.stderr))
-  const { name, peerId, addresses, api } = await perform(peer, 'status', {})
+  const { name, peerId, addresses, api, fipaHttp } = await perform(peer, 'status', {})
   const absolute = (paths: string[] = []): string[] => paths.map(path => resolve(path))
   return {
     name,
     peerId,
     addresses,
     api,
+    fipaHttp,
     invite: async level => (await perform(peer, 'invite', { level })).token,
     peers: () => perform(peer, 'peers', {}),
     async run(file, { args, name, resources } = {}) {

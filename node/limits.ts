@@ -249,6 +249,31 @@ export const apiLimits = {
   requestBytes: 96 * MiB,
 }
 
+export const fipaLimits = {
+  requestBytes: MiB,
+  /** For the whole of a request to come in. */
+  requestMs: 10 * second,
+  connections: 256,
+  receivers: 100,
+  perSourcePerSecond: 200,
+  perSecond: 500,
+  /** A message counts once for each receiver, and for each so many bytes. */
+  countedBytes: 4 * KiB,
+  /** This long a time's messages may come at once. */
+  burstMs: 5 * second,
+  throttledSources: 10_000,
+  /** How long mail from outside is tried. */
+  expiryMs: 10 * minute,
+  postMs: 10 * second,
+  /** Mail on its way out. Beyond these it waits at its senders. */
+  waitingForOne: { letters: 1000, bytes: 8 * MiB },
+  waitingForAll: { letters: 20_000, bytes: 64 * MiB },
+  /** The platforms that have written, and so can be answered. */
+  callers: { count: 1000, ageMs: 30 * day },
+  /** A caller's address, or the name of its platform. */
+  addressChars: 256,
+}
+
 export const auditLimits = {
   /** For each kind of incident. */
   kept: { count: 5000, bytes: 4 * MiB },

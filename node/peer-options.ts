@@ -17,4 +17,6 @@ export interface PeerOptions {
   upstream?: string
   /** Files with host services of your own. They are not remembered. */
   services?: string[]
+  /** `HOST:PORT` for FIPA's HTTP transport, which is off without it. It is not remembered. */
+  fipaHttp?: string
 }

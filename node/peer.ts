@@ -97,6 +97,11 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const api = options.api ?? remembered?.api.asked ?? '127.0.0.1:0'
     const server = await bindAsBefore(api, remembered?.api, listenAt)
     closeApi = server.close
+    const fipa =
+      options.fipaHttp === undefined
+        ? undefined
+        : await (await import('./doors/fipa-http/door.ts')).openFipaDoor(options.fipaHttp)
+    closers.unshift(() => fipa?.close())
     const listen = options.listen ?? remembered?.listen.asked ?? ['/ip4/0.0.0.0/tcp/0']
     const mdns = options.mdns ?? remembered?.mdns ?? true
     const common = { store, clock, log, owner, incarnation: incarnationOf(store, clock.now()) }
@@ -184,10 +189,12 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     })
     await passPredecessors(core, mesh.heritage())
     for (const agent of builtInAgents) core.stations.add(agent)
+    const admitOutsiders = fipa?.connect(core, () => config.current.fipa.platforms, halting.signal)
     await core.start()
     await mesh.connect()
     core.stations.open()
     core.wake()
+    admitOutsiders?.()
     await store.durable()
 
     const apiUrl = (): string => server.url
@@ -203,6 +210,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       upstream,
       sealing,
       apiUrl,
+      fipaUrl: fipa?.url,
       stop,
       startedAt: clock.now(),
       halted: halting.signal,

@@ -7,7 +7,7 @@ import type { Channel, Network } from '../platform/network/network.ts'
 import type { Sandbox } from '../platform/sandbox/sandbox.ts'
 import type { Store } from '../platform/store/store.ts'
 import { Calls } from './calls.ts'
-import { deskId, hadOf, userOf } from './directory/desks.ts'
+import { deskId, gatewayOf, hadOf, userOf } from './directory/desks.ts'
 import { Dock } from './directory/dock.ts'
 import { Positions } from './directory/positions.ts'
 import { Pursuit } from './directory/pursuit.ts'
@@ -16,6 +16,7 @@ import { Sightings } from './directory/sightings.ts'
 import { Conversations } from './mail/conversations.ts'
 import { Courier } from './mail/courier.ts'
 import { serveDeliveries } from './mail/delivery.ts'
+import { Gateway } from './mail/gateway.ts'
 import { Inboxes } from './mail/inboxes.ts'
 import { Outboxes } from './mail/outboxes.ts'
 import { Post } from './mail/post.ts'
@@ -95,6 +96,7 @@ export class Core {
   readonly post: Post
   readonly courier: Courier
   readonly userDesk: UserDesk
+  readonly gateway: Gateway
   readonly timers: Timers
   readonly backlog: Backlog
   readonly jobs: Jobs
@@ -129,6 +131,7 @@ export class Core {
     this.post = new Post(this)
     this.courier = new Courier(this)
     this.userDesk = new UserDesk(this)
+    this.gateway = new Gateway(this)
     this.timers = new Timers(store)
     this.backlog = new Backlog(store)
     this.jobs = new Jobs(this)
@@ -145,7 +148,9 @@ export class Core {
   async start(): Promise<void> {
     await finishRestore(this)
     this.transfers.resumeAfterRestart()
-    for (const desk of [hadOf, userOf]) this.courier.resume(deskId(desk(this.members.self.name)))
+    for (const desk of [hadOf, userOf, gatewayOf])
+      this.courier.resume(deskId(desk(this.members.self.name)))
+    this.gateway.resume()
     this.network.listen({
       up: peer => this.tasks.run(() => this.linkUp(peer)),
       down: peer => this.tasks.run(() => this.linkDown(peer)),

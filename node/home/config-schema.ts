@@ -40,11 +40,32 @@ const warehouseSchema = z.strictObject({
   reserved: z.record(reservedNameSchema, z.array(peerNameSchema)).default({}),
 })
 
+const platformLabelSchema = z.string().regex(/^[A-Za-z0-9][\w-]{0,62}$/, {
+  error: "a platform's label has only letters, digits, - and _. Its own name goes into name",
+})
+
+const platformSchema = z.strictObject({
+  url: z
+    .string()
+    .trim()
+    .refine(
+      url => /^https?:\/\/[^@\s]+$/i.test(url) && URL.canParse(url),
+      'give the address that the platform prints, such as "http://10.0.0.5:7778/acc"',
+    ),
+  name: z.string().trim().optional(),
+  level: levelSchema.default('member'),
+})
+
+const fipaSchema = z.strictObject({
+  platforms: z.record(platformLabelSchema, platformSchema).default({}),
+})
+
 export const configSchema = policySchema
   .extend({
     shares: z.record(shareNameSchema, shareSchema).default({}),
     warehouse: warehouseSchema.prefault({}),
     upstream: upstreamSchema.default(''),
+    fipa: fipaSchema.prefault({}),
   })
   .superRefine(({ access }, context) => {
     const names = new Set<string>()

@@ -21,6 +21,9 @@ const explanations: Record<string, string> = {
   'credits.guest': 'The budget of each owner who is a guest.',
   'credits.prices': 'In credits.',
   upstream: 'The address of an npm registry for what no peer has. Empty means none.',
+  'fipa.platforms':
+    'The FIPA platforms that agents may write to first, when the peer runs with --fipa-http, such as\n' +
+    '"shop": { "url": "http://10.0.0.5:7778/acc", "name": "10.0.0.5:1099/JADE", "level": "member" }.',
   shares:
     'Folders that agents may read, such as "logs": { "folder": "/var/log", "level": "member" }.',
   'warehouse.cacheMiB': 'The cap on fetched packages. The last copy in the network stays anyway.',

@@ -9,9 +9,10 @@ import { isDesk } from '../directory/desks.ts'
 import type { Reached } from '../directory/pursuit.ts'
 import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
-import { deliver } from './delivery.ts'
+import { deliver, deliverFromOutside } from './delivery.ts'
 import { reaches, type Sender } from './letter.ts'
 import { never } from './outboxes.ts'
+import { isOutside } from './outsiders.ts'
 
 /** The delivery of one route's mail, for as long as there is any and its sender is not frozen. */
 interface Run {
@@ -127,7 +128,8 @@ export class Courier {
 
     // Stored before the call leaves, so that no failure ever says "no" of a letter that arrived.
     outboxes.setTried(id, name, { born, through: Math.max(last.seq, tried?.through ?? 0) })
-    const answer = await calls.attempt(peer, deliver, { to: { name, born }, sender, letters })
+    const call = isOutside(sender.name) ? deliverFromOutside : deliver
+    const answer = await calls.attempt(peer, call, { to: { name, born }, sender, letters })
     if (run.isHalted) return 'progress'
     if (!answer) return undefined
     outboxes.setTried(id, name, tried)

@@ -14,6 +14,7 @@ import { type AgentId, agentNameSchema, idOf, isFrozen } from '../persistence/re
 import { isStranger } from '../security/access.ts'
 import type { Intake } from './inboxes.ts'
 import { type Letter, letterSchema, type Sender, senderSchema, sizeOf } from './letter.ts'
+import { isOutside } from './outsiders.ts'
 
 export const deliver = defineCall({
   name: 'deliver',
@@ -29,8 +30,15 @@ export const deliver = defineCall({
   ]),
 })
 
+/** A release from before gateways would take this mail for a forgery under the other name. */
+export const deliverFromOutside = { ...deliver, name: 'deliverFromOutside' }
+
 export function serveDeliveries(core: Core): void {
-  core.calls.serve(deliver, ({ to, sender, letters }, from) => {
+  for (const call of [deliver, deliverFromOutside]) serveDelivery(core, call)
+}
+
+function serveDelivery(core: Core, call: typeof deliver): void {
+  core.calls.serve(call, ({ to, sender, letters }, from) => {
     const { members, residents, inboxes, positions, credits } = core
     const id = idOf(to)
     const taken = (intake: Intake): Intake & { kind: 'taken' } => ({ kind: 'taken', ...intake })
@@ -38,6 +46,7 @@ export function serveDeliveries(core: Core): void {
     if (from !== members.self.key && !isHeldBy(core, from, sender)) return elsewhere
 
     if (isDesk(to.name) && homeOf(to.name) === members.self.name) {
+      if (isOutside(to.name)) return taken(core.gateway.accept(to.name, sender, letters))
       if (isHad(to.name)) {
         core.dock.receive(from, sender, letters)
         return taken({ through: letters.at(-1)?.seq ?? 0, forgotten: false })

@@ -12,6 +12,7 @@ import {
   type Load,
   type Received,
   reaches,
+  receivedFrom,
   receivedSchema,
   type Sender,
   sizeOf,
@@ -81,7 +82,7 @@ export class Inboxes {
     let mark = before
     for (const { seq, sentAt, message } of admitted.fresh) {
       if (!this.hasRoom(id, mark)) break
-      if (message) this.push(id, { ...message, sender: sender.name, owner: sender.owner })
+      if (message) this.push(id, receivedFrom(sender, message))
       const latest = Math.max(sentAt, mark?.sentAt ?? sentAt)
       mark = { epoch: sender.epoch, seq, sentAt: latest, number: this.tally(id).received }
       through = seq

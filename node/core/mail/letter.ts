@@ -6,11 +6,12 @@ import { positionSchema } from '../../../migration/position.ts'
 import { turnLimits } from '../../limits.ts'
 import { reportSchema } from '../directory/reports.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
+import { isOutside, outsideOwner, speakerBehind } from './outsiders.ts'
 
 /** Replies and failure notices repeat these fields, so they are held to the sandbox's limits. */
 const field = z.string().max(turnLimits.fieldChars)
 
-const postedSchema = z.object({
+export const postedSchema = z.object({
   performative: z.string(),
   content: z.string(),
   receivers: z.array(z.string()),
@@ -34,6 +35,8 @@ const postedSchema = z.object({
     .optional(),
   /** Set by a HAD on a `failure`: the receiver of the message that failed. */
   about: z.string().optional(),
+  /** Set by a gateway: the agent of another platform that the message is from. */
+  outsider: agentNameSchema.optional(),
 })
 
 /** A message as it waits in its sender's outbox. */
@@ -68,6 +71,12 @@ export const senderSchema = z.object({
 })
 
 export type Sender = z.infer<typeof senderSchema>
+
+/** Stamps a message with its sender. Mail from outside never bears the gateway's owner. */
+export function receivedFrom({ name, owner }: Sender, { outsider, ...message }: Posted): Received {
+  if (!isOutside(name)) return { ...message, sender: name, owner }
+  return { ...message, sender: speakerBehind(name, outsider), owner: outsideOwner }
+}
 
 export interface Load {
   letters: number

@@ -8,6 +8,7 @@ import { deskId, hadOf, isDesk, isHad } from '../directory/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { type Letter, type Posted, type Received, reaches } from './letter.ts'
 import type { Tried } from './outboxes.ts'
+import { isOutside } from './outsiders.ts'
 
 type Unnumbered = Omit<Letter, 'seq' | 'sentAt'>
 
@@ -79,7 +80,8 @@ export class Post {
       sender: hadOf(members.self.name),
       owner: members.self.owner,
     }
-    if (isDesk(nameOf(sender))) {
+    if (isOutside(nameOf(sender))) this.core.gateway.giveBack(about, failure)
+    else if (isDesk(nameOf(sender))) {
       if (!isHad(nameOf(sender))) userDesk.take(notice)
     } else if (residents.require(sender).ended) {
       this.core.log.info({ agent: nameOf(sender) }, failure.reason)

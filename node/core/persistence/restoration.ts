@@ -4,7 +4,7 @@ import { hour, minute } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
-import { deskId, hadOf, userOf } from '../directory/desks.ts'
+import { deskId, gatewayOf, hadOf, userOf } from '../directory/desks.ts'
 import { idOf, type Resident } from './resident.ts'
 
 const table = 'restoration'
@@ -72,7 +72,7 @@ async function residentsOf({ residents }: Core): Promise<Resident[]> {
 /** Passes over every number that this peer's name could have used in that time. */
 function skipPeerNumbers({ members, counters, outboxes }: Core, elapsedMs: number): void {
   counters.skip(elapsedMs)
-  for (const desk of [hadOf, userOf]) {
+  for (const desk of [hadOf, userOf, gatewayOf]) {
     outboxes.skipSeq(deskId(desk(members.self.name)), elapsedMs * mostLettersPerMs)
   }
 }

@@ -30,6 +30,8 @@ export interface PeerParts {
   sealing: SealingKeys
   startedAt: number
   apiUrl(): string
+  /** The address of the FIPA transport, if it is on. */
+  fipaUrl?: string
   /** Aborts, with the reason for users, when the peer stops or its disk fails. */
   halted: AbortSignal
   /** Resolves once the home is free for another start. The API closes just after. */

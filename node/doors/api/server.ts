@@ -16,38 +16,54 @@ export interface ApiServer {
   close(): Promise<void>
 }
 
+/** A door that speaks HTTP, as errors name it. */
+interface Door {
+  title: string
+  flag: string
+  limits?: { connections: number; requestMs: number }
+}
+
+const api: Door = { title: 'The API', flag: '--api' }
+
 const loopbackFor: Record<string, string> = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' }
 
-export function readApiAddress(address: string): { host: string; port: number } {
+export function readApiAddress(address: string, flag = api.flag): { host: string; port: number } {
   const [, host, port] = /^(\[[\da-f:.]+\]|[^:[\]/]+):(\d{1,5})$/i.exec(address) ?? []
   if (host === undefined || Number(port) > 65_535) {
     throw new AreError(
       'invalid',
-      `${JSON.stringify(address)} is not HOST:PORT. Give --api one such as 127.0.0.1:7400.`,
+      `${JSON.stringify(address)} is not HOST:PORT. Give ${flag} one such as 127.0.0.1:7400.`,
     )
   }
   return { host, port: Number(port) }
 }
 
 /** Takes the port before the peer joins a network, so that a busy one does not use up the token. */
-export async function listenAt(address: string): Promise<ApiServer> {
-  const { host, port } = readApiAddress(address)
+export async function listenAt(address: string, door = api): Promise<ApiServer> {
+  const { title, flag, limits } = door
+  const { host, port } = readApiAddress(address, flag)
   const app = Promise.withResolvers<Hono>()
   const fetch = async (request: Request, bindings: object): Promise<Response> =>
     (await app.promise).fetch(request, bindings)
   // A program that embeds a peer keeps its own Request and Response.
-  const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }))
+  const listener = getRequestListener(fetch, { overrideGlobalObjects: false })
+  const timeouts = limits && {
+    requestTimeout: limits.requestMs,
+    connectionsCheckingInterval: second,
+  }
+  const server = createServer({ ...timeouts }, listener)
+  if (limits) server.maxConnections = limits.connections
   // A busy npm misses the close of an idle connection, and fails when it next writes to it.
   server.keepAliveTimeout = minute
   await once(server.listen(port, host.replace(/^\[|\]$/g, '')), 'listening').catch(error => {
     throw hasCode(error, 'EADDRINUSE')
       ? new AreError(
           'conflict',
-          `The API's address ${address} is in use. Choose another with --api, or port 0 for a free one.`,
+          `${title}'s address ${address} is in use. Choose another with ${flag}, or port 0 for a free one.`,
         )
       : new AreError(
           'invalid',
-          `The API cannot listen on ${address}: ${messageOf(error)}. Choose another with --api.`,
+          `${title} cannot listen on ${address}: ${messageOf(error)}. Choose another with ${flag}.`,
         )
   })
   const bound = (server.address() as AddressInfo).port

@@ -11,11 +11,12 @@ import { configWarnings } from './config.ts'
 export const status = operation({
   input: nothing,
   needsNoDisk: true,
-  run: (_, { core, mesh, home, config, warehouse, startedAt, apiUrl }) => ({
+  run: (_, { core, mesh, home, config, warehouse, startedAt, apiUrl, fipaUrl }) => ({
     name: core.members.self.name,
     peerId: mesh.peerId,
     addresses: mesh.addresses(),
     api: apiUrl(),
+    fipaHttp: fipaUrl,
     pid: process.pid,
     version: release,
     home: home.folder,

@@ -33,6 +33,7 @@ export function addPeerCommands(program: Command, session: Session): void {
             address.replace(/\/p2p\/.*/, ''),
           ]),
           ['api', status.api],
+          ['fipa-http', status.fipaHttp ?? 'off'],
           ['home', status.home],
           [
             'process',

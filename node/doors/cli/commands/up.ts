@@ -18,6 +18,10 @@ export function addUpCommand(program: Command, session: Session): void {
       repeated,
     )
     .option('--api <host:port>', 'for commands (default: 127.0.0.1:0)')
+    .option(
+      '--fipa-http <host:port>',
+      'exchange mail with JADE and other FIPA platforms (default: off)',
+    )
     .option('--mdns', 'find members by multicast (the default)')
     .option('--no-mdns', 'use no multicast')
     .option('--upstream <url>', 'an npm registry for what no peer has (default: none)')
@@ -48,11 +52,13 @@ export function addUpCommand(program: Command, session: Session): void {
         peerId: mesh.peerId,
         addresses: mesh.addresses(),
         api: peer.apiUrl(),
+        fipaHttp: peer.fipaUrl,
         pid: process.pid,
         problem: exclusion,
       }
       session.print(ready, () => {
         say(`${colours.bold(name)} is up at ${mesh.listening().join(', ')} (pid ${process.pid}).`)
+        if (peer.fipaUrl) say(`FIPA platforms reach its network at ${peer.fipaUrl}.`)
         const hint =
           mesh.peers().length === 0 ? 'Run `are invite` in another terminal to add a machine. ' : ''
         note(noteColours.dim(`${hint}Ctrl-C stops this peer.`))

@@ -1,0 +1,179 @@
+import type { DeliveryFailure, Level } from '../../../agents/formats/message.ts'
+import { AreError } from '../../errors.ts'
+import { fipaLimits, mailLimits } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import { lengthOf, Queues } from '../../platform/store/queues.ts'
+import type { Core } from '../core.ts'
+import { deskId, gatewayOf } from '../directory/desks.ts'
+import { idOf } from '../persistence/resident.ts'
+import { levelOf } from '../security/access.ts'
+import { admit, type Mark } from './filter.ts'
+import type { Intake } from './inboxes.ts'
+import {
+  type Letter,
+  type Load,
+  type Posted,
+  type Received,
+  reaches,
+  receivedFrom,
+  type Sender,
+  sizeOf,
+} from './letter.ts'
+import { outsiderOf } from './outsiders.ts'
+
+export type Undelivered = Omit<DeliveryFailure, 'receiver'>
+
+/** Carries a message to another platform, in one attempt. `level` is its sender's. */
+export type Transport = (
+  receiver: string,
+  message: Received,
+  level: Level,
+) => Promise<Undelivered | undefined>
+
+interface Outgoing {
+  version: 1
+  receiver: string
+  message: Received
+  expiresAt?: number
+}
+
+/**
+ * Where mail passes between the network and other FIPA platforms. Their transport cannot tell a
+ * repeat, so a message that may have left is never sent again.
+ */
+export class Gateway {
+  /** Set before the core starts, if the peer has a door to the outside. */
+  transport: Transport | undefined
+  private readonly queues: Queues<Outgoing>
+  /** The platforms that mail waits for, and whether their first message may have left. */
+  private readonly lines: Maps<{ isOnItsWay: boolean }>
+  private readonly marks: Maps<Mark>
+  private readonly waiting: Load = { letters: 0, bytes: 0 }
+
+  constructor(private readonly core: Core) {
+    this.queues = new Queues(core.store, 'gateway-letter', sizeOf)
+    this.lines = new Maps(core.store, 'gateway-line')
+    this.marks = new Maps(core.store, 'gateway-mark')
+  }
+
+  resume(): void {
+    for (const platform of this.lines.keys('')) {
+      this.count(this.load(platform), 1)
+      this.core.tasks.detach(() => this.work(platform))
+    }
+  }
+
+  /** Takes a message from outside. From here on it is ordinary mail. */
+  bringIn(outsider: string, message: Posted): void {
+    const { members, outboxes, post, clock } = this.core
+    const desk = deskId(gatewayOf(members.self.name))
+    const isFull =
+      reaches(outboxes.total(desk), mailLimits.fullOutbox) ||
+      message.receivers.some(name => reaches(outboxes.load(desk, name), mailLimits.heavyOutbox))
+    if (isFull) throw new AreError('conflict', 'Too much mail is waiting. Try again later.')
+    const letter = {
+      message: { ...message, outsider },
+      expiresAt: clock.now() + fipaLimits.expiryMs,
+    }
+    for (const receiver of message.receivers) post.enqueue(desk, receiver, letter)
+  }
+
+  /** Takes as many letters for an outsider as there is room for. */
+  accept(receiver: string, sender: Sender, letters: Letter[]): Intake {
+    const { platform } = outsiderOf(receiver)
+    const route = `${idOf(sender)} ${receiver}`
+    const admitted = admit(this.marks.get('', route), sender.epoch, letters)
+    let { through } = admitted
+    for (const { seq, message, expiresAt } of admitted.fresh) {
+      if (!this.hasRoom(platform)) break
+      if (message) {
+        this.push(platform, {
+          version: 1,
+          receiver,
+          message: receivedFrom(sender, message),
+          expiresAt,
+        })
+      }
+      through = seq
+    }
+    if (through > admitted.through) this.mark(route, sender.epoch, through)
+    return { through, forgotten: false }
+  }
+
+  /** Tells an outsider that its message was not delivered. */
+  giveBack(message: Partial<Posted>, failure: DeliveryFailure): void {
+    const { outsider, performative = '' } = message
+    // Two platforms must not complain to each other for ever.
+    const isComplaint = ['failure', 'not-understood'].includes(performative)
+    if (outsider === undefined || isComplaint || /^ams@/i.test(failure.receiver)) {
+      this.core.log.info({ sender: outsider }, failure.reason)
+    } else this.core.post.notify(outsider, message, failure)
+  }
+
+  private push(platform: string, outgoing: Outgoing): void {
+    this.queues.push(platform, outgoing)
+    this.count({ letters: 1, bytes: sizeOf(outgoing) }, 1)
+    if (this.lines.get('', platform)) return
+    this.lines.put('', platform, { isOnItsWay: false })
+    this.core.tasks.detach(() => this.work(platform))
+  }
+
+  private async work(platform: string): Promise<void> {
+    const { store, tasks, post } = this.core
+    for (let next = this.queues.first(platform); next; next = this.queues.first(platform)) {
+      const { receiver, message } = next
+      const undelivered = await this.attempt(platform, next)
+      if (tasks.stopped) return
+      store.atomically(() => {
+        this.queues.shift(platform)
+        if (this.queues.first(platform)) this.lines.put('', platform, { isOnItsWay: false })
+        else this.lines.delete('', platform)
+        if (undelivered) post.bounce(message, { ...undelivered, receiver })
+      })
+      this.count({ letters: 1, bytes: sizeOf(next) }, -1)
+    }
+  }
+
+  private async attempt(platform: string, outgoing: Outgoing): Promise<Undelivered | undefined> {
+    const { clock, members, store } = this.core
+    const { receiver, message, expiresAt = Infinity } = outgoing
+    const here = members.self.name
+    if (this.lines.get('', platform)?.isOnItsWay) {
+      return {
+        reason: `${here} stopped while it was sending to ${receiver}.`,
+        arrived: 'unconfirmed',
+      }
+    }
+    if (!this.transport) {
+      return { reason: `${here} is no FIPA gateway. Start it with --fipa-http.`, arrived: 'no' }
+    }
+    if (expiresAt <= clock.now()) {
+      return { reason: `The message expired while it waited for ${receiver}.`, arrived: 'no' }
+    }
+    this.lines.put('', platform, { isOnItsWay: true })
+    await store.durable()
+    return this.transport(receiver, message, levelOf(this.core, message.owner))
+  }
+
+  private mark(route: string, epoch: number, seq: number): void {
+    const now = this.core.clock.now()
+    this.marks.put('', route, { epoch, seq, sentAt: now, number: 0 }, now)
+    const oldest = this.marks.size('') > mailLimits.filterSenders ? this.marks.first('') : undefined
+    if (oldest) this.marks.delete('', oldest.key)
+  }
+
+  private hasRoom(platform: string): boolean {
+    const { waitingForOne, waitingForAll } = fipaLimits
+    return !reaches(this.load(platform), waitingForOne) && !reaches(this.waiting, waitingForAll)
+  }
+
+  private load(platform: string): Load {
+    const span = this.queues.span(platform)
+    return { letters: lengthOf(span), bytes: span.bytes }
+  }
+
+  private count({ letters, bytes }: Load, sign: 1 | -1): void {
+    this.waiting.letters += sign * letters
+    this.waiting.bytes += sign * bytes
+  }
+}
