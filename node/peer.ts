@@ -30,6 +30,8 @@ import { release } from './release.ts'
 import { Library } from './services/directory/library.ts'
 import { directoryService } from './services/directory/service.ts'
 import { filesService } from './services/files/service.ts'
+import { Knowledge } from './services/knowledge/knowledge.ts'
+import { knowledgeService } from './services/knowledge/service.ts'
 import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
@@ -172,6 +174,8 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }
     const shares = (): Config['shares'] => config.current.shares
     core.services.set('files', filesService({ here: name, shares, secrets, log }))
+    const knowledge = new Knowledge(core, home.knowledge, halting.signal)
+    core.services.set('knowledge', knowledgeService(core, knowledge))
     for (const service of hosted) service.addTo(core.services)
     closers.unshift(
       config.follow(policy => {
@@ -206,6 +210,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       warehouse,
       exchange,
       library,
+      knowledge,
       upkeep,
       upstream,
       sealing,

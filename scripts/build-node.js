@@ -49,6 +49,8 @@ export function buildForNode() {
         'sandbox-worker': 'node/platform/sandbox/worker.ts',
         'grep-worker': 'node/services/sifting/grep-worker.ts',
         'filter-worker': 'node/services/files/filter-worker.ts',
+        'knowledge-load-worker': 'node/services/knowledge/loading/worker.ts',
+        'knowledge-query-worker': 'node/services/knowledge/answering/worker.ts',
         'trial-worker': 'node/services/trial/thread/worker.ts',
         'service-worker': 'node/services/operator/worker.ts',
       },

@@ -21,7 +21,17 @@ export type {
   LinePage,
 } from './files.ts'
 export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
+export type {
+  AnswerBundle,
+  KnowledgeBaseInfo,
+  KnowledgeContinuation,
+  KnowledgeQuery,
+} from './knowledge.ts'
 export { type Peer, RootAgent } from './root-agent.ts'
+export { prove } from './rules/backward.ts'
+export { explain } from './rules/explain.ts'
+export { deduce } from './rules/forward.ts'
+export type { Conclusion, Fact, Rule, RuleBase } from './rules/rule.ts'
 export type { GrepHit, Slice, SummaryUpdate } from './search.ts'
 export type { JobReport, Service, Services } from './services.ts'
 export type { TrialHit, TrialReport, TrialRequest, Untried } from './trial.ts'

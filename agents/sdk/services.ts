@@ -1,5 +1,6 @@
 import type { Composer } from '../formats/composition.ts'
 import type { Files } from './files.ts'
+import type { Knowledge } from './knowledge.ts'
 import type { Directory, Sifting } from './search.ts'
 import type { TrialRequest } from './trial.ts'
 import type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
@@ -39,6 +40,8 @@ export interface Services {
   directory: Directory
   /** The folders that this peer's user has shared, read-only. */
   files: Files
+  /** This peer's knowledge bases. */
+  knowledge: Knowledge
   /** Tries examples on this peer's packages, at the cost of the agent's owner. */
   trial: {
     /** Starts a job for one slice of the work. `reportMethod` gets a `JobReport<TrialReport>`. */

@@ -23,10 +23,14 @@ import { type Home, homeAt } from './layout.ts'
 const label = 'are-backup.json'
 
 const partsOf = (home: Home): string[] => [home.peerKey, home.ownerKey, home.warehouse, home.store]
-/** A peer is whole without its settings. */
-const heldBy = (home: Home): string[] => [home.config, ...partsOf(home)].filter(existsSync)
+/** A peer is whole without its settings, and may have no knowledge. */
+const heldBy = (home: Home): string[] =>
+  [home.config, home.knowledge, ...partsOf(home)].filter(existsSync)
 
-/** Writes the peer as it stands at one instant, while it goes on running. `mark` joins the copy. */
+/**
+ * Writes the peer as it stands at one instant, while it goes on running. `mark` joins the copy.
+ * The caller keeps the files of knowledge bases from being deleted meanwhile.
+ */
 export async function writeBackup(
   home: Home,
   store: Store,
@@ -50,6 +54,7 @@ export async function writeBackup(
     await linkFiles(home.warehouse, copy.warehouse)
     await copyStore(store, copy.store, mark)
     await linkFiles(home.warehouse, copy.warehouse)
+    if (existsSync(home.knowledge)) await linkFiles(home.knowledge, copy.knowledge)
     await writeFile(join(copy.folder, label), '{"format":1}\n')
     const names = [...heldBy(copy).map(part => basename(part)), label]
     await writeFile(output, create({ cwd: copy.folder, gzip: { level: 1 }, portable: true }, names))

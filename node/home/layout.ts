@@ -8,6 +8,7 @@ export interface Home {
   warehouse: string
   /** Tarballs that have arrived in part. */
   downloads: string
+  knowledge: string
   peerKey: string
   ownerKey: string
   config: string
@@ -25,6 +26,7 @@ export function homeAt(given: string | undefined): Home {
     store: at('store'),
     warehouse: at('warehouse'),
     downloads: at('downloads'),
+    knowledge: at('knowledge'),
     peerKey: at('peer.key'),
     ownerKey: at('owner.key'),
     config: at('config.jsonc'),

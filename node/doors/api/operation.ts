@@ -11,6 +11,7 @@ import type { ConfigFile } from '../../home/config-file.ts'
 import type { Home } from '../../home/layout.ts'
 import { day, MiB, turnLimits } from '../../limits.ts'
 import type { Library } from '../../services/directory/library.ts'
+import type { Knowledge } from '../../services/knowledge/knowledge.ts'
 import type { Upstream } from '../../services/upstream/upstream.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
 import type { Upkeep } from '../../services/warehouse/upkeep/upkeep.ts'
@@ -25,6 +26,7 @@ export interface PeerParts {
   warehouse: Warehouse
   exchange: Exchange
   library: Library
+  knowledge: Knowledge
   upkeep: Upkeep
   upstream: Upstream
   sealing: SealingKeys

@@ -4,6 +4,7 @@ import { AreError } from '../../errors.ts'
 import type { Context, Operation, PeerParts } from './operation.ts'
 import { access, config, share, shares, unshare } from './operations/config.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
+import { knowledgeOperations } from './operations/knowledge.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
 import {
@@ -40,6 +41,7 @@ export const operations = {
   ...{ watches, unwatch, pin, pins, unpin, gc, export: exportPackages },
   ...{ reservations, reserve, unreserve },
   ...{ search },
+  ...knowledgeOperations,
   ...{ 'add-lockfile': addLockfile, 'check-lockfile': checkLockfile, 'npm-config': npmConfig },
 }
 

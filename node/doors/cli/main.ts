@@ -6,10 +6,12 @@ import { addAclCommands } from './commands/acl.ts'
 import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
 import { addDemoCommand } from './commands/demo.ts'
+import { addKbCommands } from './commands/kb.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addMembershipCommands } from './commands/membership.ts'
 import { addNpmConfigCommand } from './commands/npm-config.ts'
 import { addPeerCommands } from './commands/peer.ts'
+import { addQueryCommand } from './commands/query.ts'
 import { addRecordCommands } from './commands/records.ts'
 import { addReservationCommands } from './commands/reservations.ts'
 import { addSearchCommands } from './commands/search.ts'
@@ -52,6 +54,9 @@ addSearchCommands(program, session)
 addUpkeepCommands(program, session)
 addReservationCommands(program, session)
 addNpmConfigCommand(program, session)
+program.commandsGroup('Knowledge:')
+addKbCommands(program, session)
+addQueryCommand(program, session)
 
 // A reader such as `head` may leave early. A peer goes on without its reader; other commands are done.
 for (const stream of [process.stdout, process.stderr]) {

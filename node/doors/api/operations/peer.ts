@@ -73,7 +73,11 @@ export const down = operation({
 
 export const backup = operation({
   input: z.object({ file: absolutePath }),
-  async run({ file }, { core, home }) {
-    return { file, ...(await writeBackup(home, core.store, file, backupMark(core.clock.now()))) }
+  async run({ file }, { core, home, knowledge }) {
+    const mark = backupMark(core.clock.now())
+    const written = await knowledge.bases.files.hold(() =>
+      writeBackup(home, core.store, file, mark),
+    )
+    return { file, ...written }
   },
 })

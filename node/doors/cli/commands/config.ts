@@ -68,13 +68,13 @@ export function addConfigCommands(program: Command, session: Session): void {
     })
 }
 
-const whoHas: Record<Level, string> = {
+export const whoHas: Record<Level, string> = {
   guest: 'members and guests',
   member: 'members',
   owner: "this peer's owner",
 }
 
-function parseLevel(text: string): Level {
+export function parseLevel(text: string): Level {
   const level = text.toLowerCase()
   if (Object.hasOwn(whoHas, level)) return level as Level
   throw new InvalidArgumentError('The levels are guest, member and owner.')

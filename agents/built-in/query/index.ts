@@ -1,0 +1,1 @@
+export { QueryAgent } from './query-agent.ts'

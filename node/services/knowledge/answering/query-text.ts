@@ -1,0 +1,81 @@
+import { Lexer, type Token } from 'n3'
+import type { KnowledgeBaseInfo } from '../../../../agents/sdk/knowledge.ts'
+import { AreError } from '../../../errors.ts'
+import { standardPrefixes, type Triple } from '../graph/terms.ts'
+import { readTurtle, TurtleError } from '../graph/turtle.ts'
+
+/** The IRIs that a prefix may stand for. With several it has to be declared. */
+export type Prefixes = Map<string, Set<string>>
+
+/** A `$variable`, or else something inside which a `$` is just a character. */
+const dollarOrQuoted =
+  /(?<![\w:])\$(?=\w)|("""|''')(?:\\.|[^\\])*?(?:\1|$)|(["'])(?:\\.|[^\\\n])*?(?:\2|\n|$)|<[^<>\s]*>|#[^\n]*|\\./gs
+
+export function prefixesFor(
+  declared: KnowledgeBaseInfo['prefixes'],
+  given: Record<string, string> = {},
+): Prefixes {
+  const prefixes: Prefixes = new Map()
+  for (const { prefix, iri } of declared)
+    prefixes.set(prefix, (prefixes.get(prefix) ?? new Set<string>()).add(iri))
+  for (const [prefix, iri] of Object.entries(standardPrefixes))
+    if (prefixes.get(prefix)?.size !== 1) prefixes.set(prefix, new Set([iri]))
+  for (const [prefix, iri] of Object.entries(given)) prefixes.set(prefix, new Set([iri]))
+  return prefixes
+}
+
+/**
+ * Reads one part of a query, whose last dot may be left out. What it declares joins `prefixes`,
+ * for the parts after it.
+ */
+export function readPart(part: string, text: string, prefixes: Prefixes): Triple[] {
+  const hasVariables = part !== 'premises'
+  const turtle = `${text.replace(dollarOrQuoted, found => (found === '$' ? '?' : found))}\n`
+  // All on the first line, which keeps the lines' numbers.
+  const declarations = [...prefixes]
+    .filter(([prefix, iris]) => iris.size === 1 && text.includes(`${prefix}:`))
+    .map(([prefix, [iri]]) => `PREFIX ${prefix}: <${iri}> `)
+  const last = tokensOf(turtle).at(-2)
+  const isOpen = last !== undefined && last.type !== '.'
+  const triples: Triple[] = []
+  try {
+    readTurtle([...declarations, turtle.replace(/^\ufeff/, ''), isOpen ? '.' : ''], {
+      scope: part.replace(' ', ''),
+      hasVariables,
+      onTriple: triple => triples.push(triple),
+      onPrefix: (prefix, iri) => prefixes.set(prefix, new Set([iri])),
+    })
+  } catch (error) {
+    if (!(error instanceof TurtleError)) throw error
+    const advice = adviceFor(error, text, prefixes, hasVariables)
+    if (error.line <= text.split('\n').length) throw error.in(part, advice)
+    throw new AreError('invalid', `${part}: It ends in the middle of a triple. ${advice}`)
+  }
+  return triples
+}
+
+/** The parser says what is wrong with a text that has none. */
+function tokensOf(turtle: string): Token[] {
+  try {
+    return new Lexer({ n3: true }).tokenize(turtle)
+  } catch {
+    return []
+  }
+}
+
+function adviceFor(
+  { undefinedPrefix: prefix }: TurtleError,
+  text: string,
+  prefixes: Prefixes,
+  hasVariables: boolean,
+): string {
+  if (prefix !== undefined) {
+    const iris = [...(prefixes.get(prefix) ?? [])].slice(0, 5).map(iri => `<${iri}>`)
+    const clash = iris.length > 1 ? `The loaded files have it as ${iris.join(' and ')}. ` : ''
+    return `${clash}Begin with PREFIX ${prefix}: ${iris[0] ?? '<IRI>'}`
+  }
+  if (!hasVariables) return 'Premises are Turtle, without variables.'
+  return /\b(select|ask|filter|where)\b/i.test(text)
+    ? 'Of a SPARQL query, give only the prefixes and the triple patterns between the braces.'
+    : 'Write Turtle with variables, such as: ?who a ex:Person ; ex:name ?name'
+}

@@ -1,0 +1,124 @@
+import type { End, Pair } from '../graph/graph.ts'
+import { isLiteral, rdfsDomain, rdfsRange, rdfType, type Term } from '../graph/terms.ts'
+import type { Hierarchy, Schema } from './schema.ts'
+import type { Stated } from './stated.ts'
+import type { Stream, Workspace } from './workspace.ts'
+
+/** The entailed `rdf:type` triples: by subclass, by domain and by range. */
+export class Typing {
+  /** The classes that a property gives its subjects, with all above them. */
+  private readonly domainsOf: (property: Term) => Set<Term>
+  private readonly rangesOf: (property: Term) => Set<Term>
+  private readonly hasDomains: boolean
+  private readonly hasRanges: boolean
+  private readonly estimates = new Map<Term, number>()
+  private isAnythingTyped: boolean | undefined
+
+  constructor(
+    private readonly stated: Stated,
+    private readonly schema: Schema,
+    private readonly classes: Hierarchy,
+    private readonly workspace: Workspace,
+  ) {
+    this.domainsOf = workspace.memo(property => this.classesGivenBy(property, rdfsDomain))
+    this.rangesOf = workspace.memo(property => this.classesGivenBy(property, rdfsRange))
+    this.hasDomains = schema.kindsOf(rdfsDomain).size > 0
+    this.hasRanges = schema.kindsOf(rdfsRange).size > 0
+  }
+
+  *pairs(subject: End, type: End): Stream<Pair> {
+    if (!subject && type && !this.comesFromTyping(type)) {
+      const members = this.workspace.distinct(this.plainMembersOf(type), member => member)
+      for (const member of members) yield member ? [member, type] : undefined
+      return
+    }
+    for (const term of subject ? [subject] : this.stated.terms()) {
+      const types = this.typesOf(term)
+      if (!type) for (const each of types) yield [term, each]
+      yield type && types.has(type) ? [term, type] : undefined
+    }
+  }
+
+  estimate(subject: End, type: End): number {
+    if (subject) return type ? 1 : 4
+    if (!type || this.comesFromTyping(type)) return Number.MAX_SAFE_INTEGER
+    let count = this.estimates.get(type)
+    if (count === undefined) {
+      count = 0
+      for (const { property, object } of this.evidenceFor(type))
+        count += this.schema.linkCount(undefined, property, object)
+      this.estimates.set(type, count)
+    }
+    return count
+  }
+
+  /** `rdf:type` may itself have a domain and a range, as in the RDF vocabulary's own file. */
+  private typesOf(term: Term): Set<Term> {
+    const types = this.plainTypesOf(term)
+    const ofClasses = this.rangesOf(rdfType)
+    if (ofClasses.size > 0 && !isLiteral(term) && this.hasMembers(term)) addAll(types, ofClasses)
+    if (types.size > 0) addAll(types, this.domainsOf(rdfType))
+    return types
+  }
+
+  private comesFromTyping(type: Term): boolean {
+    return this.domainsOf(rdfType).has(type) || this.rangesOf(rdfType).has(type)
+  }
+
+  private hasMembers(type: Term): boolean {
+    if (!this.comesFromTyping(type)) return some(this.plainMembersOf(type), Boolean)
+    this.isAnythingTyped ??= some(this.stated.terms(), term => this.plainTypesOf(term).size > 0)
+    return this.isAnythingTyped
+  }
+
+  private plainTypesOf(term: Term): Set<Term> {
+    const types = new Set<Term>()
+    if (isLiteral(term)) return types
+    for (const [, type] of this.schema.links(term, rdfType, undefined))
+      addAll(types.add(type), this.classes.above(type))
+    if (this.hasDomains)
+      for (const property of this.stated.predicates(term, undefined))
+        addAll(types, this.domainsOf(property))
+    if (this.hasRanges)
+      for (const property of this.stated.predicates(undefined, term))
+        addAll(types, this.rangesOf(property))
+    return types
+  }
+
+  private *plainMembersOf(type: Term): Stream<Term> {
+    for (const { property, object, end } of this.evidenceFor(type)) {
+      for (const pair of this.schema.links(undefined, property, object))
+        yield isLiteral(pair[end]) ? undefined : pair[end]
+      yield undefined
+    }
+  }
+
+  /** The kinds of triple that make one of their ends a member of the class. */
+  private *evidenceFor(type: Term): Generator<{ property: Term; object?: Term; end: 0 | 1 }> {
+    for (const kind of [type, ...this.classes.below(type)]) {
+      yield { property: rdfType, object: kind, end: 0 }
+      for (const [property] of this.schema.links(undefined, rdfsDomain, kind))
+        yield { property, end: 0 }
+      for (const [property] of this.schema.links(undefined, rdfsRange, kind))
+        yield { property, end: 1 }
+    }
+  }
+
+  private classesGivenBy(property: Term, relation: Term): Set<Term> {
+    const types = new Set<Term>()
+    for (const each of [property, ...this.schema.properties.above(property)]) {
+      for (const [, type] of this.schema.links(each, relation, undefined))
+        addAll(types.add(type), this.classes.above(type))
+    }
+    return types
+  }
+}
+
+function addAll(set: Set<Term>, terms: Set<Term>): void {
+  for (const term of terms) set.add(term)
+}
+
+function some<T>(items: Iterable<T>, holds: (item: T) => boolean): boolean {
+  for (const item of items) if (holds(item)) return true
+  return false
+}

@@ -1,0 +1,50 @@
+import { knowledgeLimits } from '../limits.ts'
+
+/** An `undefined` is a pause: nothing has been found, and another query may have a turn. */
+export type Stream<T> = Iterable<T | undefined>
+
+/** What a string costs in a set, besides its characters. */
+const entryBytes = 64
+
+/** Counts the memory that one query holds on to. */
+export class Workspace {
+  bytes = 0;
+
+  /** Leaves out what has come before. */
+  *distinct<T>(items: Stream<T>, keyOf: (item: T) => string): Stream<T> {
+    const seen = new Set<string>()
+    let bytes = 0
+    for (const item of items) {
+      const key = item === undefined ? undefined : keyOf(item)
+      if (key === undefined || seen.has(key)) {
+        yield undefined
+        continue
+      }
+      seen.add(key)
+      bytes += key.length + entryBytes
+      this.bytes += key.length + entryBytes
+      yield item
+    }
+    this.bytes -= bytes
+  }
+
+  /** Keeps what `find` gives, and starts afresh when that has become much. */
+  memo(find: (key: string) => Set<string>): (key: string) => Set<string> {
+    const found = new Map<string, Set<string>>()
+    let terms = 0
+    return key => {
+      const known = found.get(key)
+      if (known) return known
+      if (terms > knowledgeLimits.memoTerms) {
+        this.bytes -= terms * 2 * entryBytes
+        terms = 0
+        found.clear()
+      }
+      const result = find(key)
+      found.set(key, result)
+      terms += result.size + 1
+      this.bytes += (result.size + 1) * 2 * entryBytes
+      return result
+    }
+  }
+}
