@@ -103,7 +103,7 @@ export const callLimits = {
 }
 
 export const agentLimits = {
-  residents: 100_000,
+  residents: 200_000,
   /** For an agent without a chosen name. A named one has no expiry by default. */
   lifetimeMs: 30 * day,
   /** Likewise. */

@@ -6,6 +6,7 @@ import type { Log } from '../platform/log.ts'
 import type { Channel, Network } from '../platform/network/network.ts'
 import type { Sandbox } from '../platform/sandbox/sandbox.ts'
 import type { Store } from '../platform/store/store.ts'
+import { Activity } from './activity.ts'
 import { Calls } from './calls.ts'
 import { deskId, gatewayOf, hadOf, userOf } from './directory/desks.ts'
 import { Dock } from './directory/dock.ts'
@@ -75,6 +76,7 @@ export class Core {
   readonly services = new Map<string, HostService>()
   /** Replaced whenever the configuration changes. */
   policy: Policy = defaultPolicy
+  readonly activity = new Activity()
   readonly audit: Audit
   readonly authority: Authority
   readonly credits: Credits

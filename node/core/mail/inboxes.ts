@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
 import { mailLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import { Queues } from '../../platform/store/queues.ts'
+import { Queues, type Total } from '../../platform/store/queues.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
@@ -58,6 +58,10 @@ export class Inboxes {
     return { letters: tail - head, bytes }
   }
 
+  totalOfAll(): Promise<Total> {
+    return this.messages.total()
+  }
+
   first(id: AgentId): Received | undefined {
     return this.messages.first(id)
   }
@@ -70,6 +74,7 @@ export class Inboxes {
   push(id: AgentId, message: Received): void {
     const tally = this.tally(id)
     this.tallies.put(id, { ...tally, received: tally.received + 1 })
+    this.core.activity.messages++
     this.messages.push(id, message)
   }
 

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
 import { mailLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import { lengthOf, Queues } from '../../platform/store/queues.ts'
+import { lengthOf, Queues, type Total } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import { type AgentId, agentNameSchema } from '../persistence/resident.ts'
@@ -58,6 +58,10 @@ export class Outboxes {
 
   total(sender: AgentId): Load & { lastSeq: number } {
     return this.totals.get(sender) ?? { letters: 0, bytes: 0, lastSeq: 0 }
+  }
+
+  totalOfAll(): Promise<Total> {
+    return this.letters.total()
   }
 
   load(sender: AgentId, receiver: string): Load {

@@ -140,7 +140,7 @@ export class Recovery {
   hold(id: AgentId, since: number): void {
     const { residents, transfers, courier, departures, jobs } = this.core
     const resident = residents.require(id)
-    transfers.close(resident)
+    transfers.close(resident, 'stayed')
     departures.forget(id)
     courier.halt(id)
     jobs.abort(id)
@@ -220,7 +220,7 @@ export class Recovery {
     if (!isGrant || idOf({ name, born }) !== id) {
       throw new Rejection(`The home of ${resident.name} has not granted it a new epoch here.`)
     }
-    transfers.close(resident)
+    transfers.close(resident, 'stayed')
     const thawed = residents.patch(id, {
       epoch,
       hop,

@@ -14,6 +14,11 @@ export class Rota {
     private readonly hostsOwner: PublicKey,
   ) {}
 
+  get load(): { running: number; waiting: number } {
+    const waiting = [...this.waiting.values()].reduce((sum, agents) => sum + agents.size, 0)
+    return { running: this.running.size, waiting }
+  }
+
   isRunning(id: AgentId): boolean {
     return this.running.has(id)
   }

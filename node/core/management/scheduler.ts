@@ -31,6 +31,10 @@ export class Scheduler {
     this.prime()
   }
 
+  get load(): Rota['load'] {
+    return this.rota.load
+  }
+
   lifeOf(resident: Resident): LifeState {
     const id = idOf(resident)
     if (this.rota.isRunning(id) && !resident.ended) return 'running'

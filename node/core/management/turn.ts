@@ -46,7 +46,9 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
     core.reporter.log(id, outcome.logs)
     const error = outcome.ok ? commit(core, id, work.event, outcome, session) : outcome.error
     if (error) fail(core, id, work.event, error)
+    core.activity.turns[error ? 'failed' : 'ok']++
   })
+  core.activity.turnMs += busyMs
   // Storing a turn's effects takes the host's time too, even if they are then refused.
   const cpu =
     (busyMs + Math.max(0, core.clock.now() - committingAt)) * core.policy.credits.prices.cpuMs

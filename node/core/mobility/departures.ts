@@ -25,6 +25,10 @@ export class Departures {
 
   constructor(private readonly core: Core) {}
 
+  get waitingCount(): number {
+    return [...this.queues.values()].reduce((sum, queue) => sum + queue.size, 0)
+  }
+
   isWaiting(id: AgentId): boolean {
     return this.wishes.has(id)
   }

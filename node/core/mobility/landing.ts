@@ -103,6 +103,7 @@ export class Landing {
     revive(this.core, snapshot, { launch: offer.launch, position, shiftMs })
     this.payFor(this.latest?.bytes.length ?? 0)
     reporter.moved(name, position)
+    this.core.activity.hops.in++
     log.debug({ agent: name, hop: position.hop, from: this.core.nameOf(this.from) }, 'Arrived')
   }
 

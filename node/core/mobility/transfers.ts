@@ -53,6 +53,16 @@ export class Transfers {
     }
   }
 
+  get openCount(): number {
+    return this.live.size
+  }
+
+  /** When each transfer that is in doubt began. */
+  doubtsSince(): number[] {
+    const doubts = [...this.live.values()].filter(live => live.state?.released !== false)
+    return doubts.map(({ transfer }) => lastOf(transfer.position).entry.at)
+  }
+
   hasRoom(peer: PublicKey): boolean {
     return this.open.size(peer) < moveLimits.transfersPerPeer
   }
@@ -105,8 +115,10 @@ export class Transfers {
   }
 
   /** Settles the agent's transfer, if it has one. The caller thaws or removes the agent. */
-  close({ transfer }: Resident): void {
+  close({ transfer }: Resident, outcome: 'left' | 'stayed' = 'left'): void {
     if (!transfer) return
+    if (outcome === 'left') this.core.activity.hops.out++
+    else this.core.activity.failedTransfers++
     const { id, peer } = transfer
     this.open.delete(peer, keyOf(id))
     this.live.get(id)?.cancelWait?.()
@@ -215,7 +227,7 @@ export class Transfers {
     const resident = residents.require(live.agent)
     const id = idOf(resident)
     const peer = this.core.nameOf(live.transfer.peer)
-    this.close(resident)
+    this.close(resident, 'stayed')
     residents.patch(id, { transfer: undefined })
     courier.resume(id)
     scheduler.poke(id)

@@ -24,6 +24,8 @@ export interface AuditEntry extends Incident {
 
 /** What this peer has refused or found changed. Each kind has its own list, so a flood hides no other. */
 export class Audit {
+  /** Since the start, with those that came too fast to be recorded. */
+  readonly counts: Record<Incident['kind'], number> = { tampering: 0, refusal: 0, membership: 0 }
   private readonly entries: Journal<AuditEntry>
   private readonly bursts = new Map<string, { since: number; count: number; skipped: number }>()
 
@@ -35,6 +37,7 @@ export class Audit {
   record({ kind, peer, agent, reason }: Incident): void {
     const { store, clock, log } = this.parts
     const at = clock.now()
+    this.counts[kind]++
     const source = `${kind} ${peer}`
     const earlier = this.bursts.get(source)
     const isRecent = earlier !== undefined && at - earlier.since < auditLimits.burstMs

@@ -20,6 +20,7 @@ import {
   where,
 } from './operations/management.ts'
 import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
+import { metricsToken } from './operations/metrics.ts'
 import { addLockfile, checkLockfile, npmConfig } from './operations/npm.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
@@ -31,7 +32,7 @@ import { relayHome } from './relay.ts'
 
 /** Each is served at `POST /v1/<name>`. */
 export const operations = {
-  ...{ status, doctor, down, backup },
+  ...{ status, doctor, down, backup, 'metrics-token': metricsToken },
   ...{ peers, invite, promote, revoke, leave },
   ...{ run, send, result, events, logs, trace, checkpoints },
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },

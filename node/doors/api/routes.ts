@@ -3,6 +3,7 @@ import { bearerAuth } from 'hono/bearer-auth'
 import { HTTPException } from 'hono/http-exception'
 import { stream } from 'hono/streaming'
 import { AreError } from '../../errors.ts'
+import { metricsRoutes } from '../metrics/routes.ts'
 import { registryRoutes } from '../npm/routes.ts'
 import { limitedBody, parseBody } from './body.ts'
 import { explain, type Failure, statuses } from './failure.ts'
@@ -15,8 +16,9 @@ export type Line = { progress: unknown } | { result: unknown } | { error: Failur
 
 export function routesFor(parts: PeerParts, token: string): Hono {
   const app = new Hono()
-  // First, because it has its own rules of access and its own form of errors.
+  // First, because these have their own rules of access and their own forms of errors.
   app.route('/npm', registryRoutes(parts, token))
+  app.route('/metrics', metricsRoutes(parts, token))
   app.use(sameSiteOnly(parts.apiUrl()))
   app.use('/v1/*', bearerAuth({ token }), limitedBody)
   for (const name of Object.keys(operations) as OperationName[]) {

@@ -1,14 +1,7 @@
-import { timingSafeEqual } from 'node:crypto'
-import { BlockList, isIPv6 } from 'node:net'
-import type { HttpBindings } from '@hono/node-server'
 import type { MiddlewareHandler } from 'hono'
 import { HTTPException } from 'hono/http-exception'
-import { hashOf } from '../../../crypto/hash.ts'
 import { AreError } from '../../errors.ts'
-
-const loopback = new BlockList()
-loopback.addSubnet('127.0.0.0', 8)
-loopback.addAddress('::1', 'ipv6')
+import { isFromThisMachine, isOneOf, tokenIn } from '../api/credentials.ts'
 
 /**
  * A page's `<script>` or `<img>` sends no `Origin`. It could not read the answer, but would learn
@@ -24,30 +17,17 @@ export const noEmbedding: MiddlewareHandler = async (context, next) => {
 
 /** Only reading, and only from this machine, goes without a token. */
 export function tokenUnlessLocalRead(tokens: () => (string | undefined)[]): MiddlewareHandler {
-  return ({ req, env }, next) => {
+  return (context, next) => {
     // npm posts its audit. No route changes anything at a POST.
-    const isRead = ['GET', 'HEAD', 'POST'].includes(req.method)
-    const address = (env as HttpBindings | undefined)?.incoming.socket.remoteAddress
-    const isLocal = address && loopback.check(address, isIPv6(address) ? 'ipv6' : 'ipv4')
-    if (isRead && isLocal) return next()
+    const isRead = ['GET', 'HEAD', 'POST'].includes(context.req.method)
+    if (isRead && isFromThisMachine(context)) return next()
 
-    const given = tokenIn(req.header('authorization') ?? '')
-    if (given && tokens().some(token => token && isSame(token, given))) return next()
+    const given = tokenIn(context)
+    if (given && isOneOf(given, tokens())) return next()
     const fault = given
       ? "That is not this peer's registry token."
       : `${isRead ? 'Reading from another machine' : 'A change'} needs this peer's registry token.`
     // With a WWW-Authenticate header, npm would hide the message and suggest `npm login`.
     throw new HTTPException(401, { message: `${fault} \`are npm-config\` prints it for .npmrc.` })
   }
-}
-
-/** As a password it fits into the address by which another peer names this one as its upstream. */
-function tokenIn(authorization: string): string | undefined {
-  const [, scheme = '', value = ''] = /^(Bearer|Basic) +(\S+)$/i.exec(authorization) ?? []
-  if (scheme.toLowerCase() === 'bearer') return value
-  return Buffer.from(value, 'base64').toString().split(':')[1]
-}
-
-function isSame(a: string, b: string): boolean {
-  return timingSafeEqual(Buffer.from(hashOf(a)), Buffer.from(hashOf(b)))
 }

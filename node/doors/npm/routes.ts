@@ -6,6 +6,7 @@ import { AreError } from '../../errors.ts'
 import { packageAt } from '../../services/upstream/tarball-path.ts'
 import { isPackageName, oneLine } from '../../services/warehouse/manifest.ts'
 import { limitedBody, parseBody } from '../api/body.ts'
+import { LastingToken } from '../api/lasting-token.ts'
 import type { PeerParts } from '../api/operation.ts'
 import { sameSiteOnly } from '../api/origin.ts'
 import { noEmbedding, tokenUnlessLocalRead } from './access.ts'
@@ -17,7 +18,6 @@ import { publish, removeTag, setTag } from './publishing.ts'
 import { readmeOf, readPackument } from './reading.ts'
 import { searchFor } from './search.ts'
 import { openTarball } from './tarballs.ts'
-import { RegistryToken } from './token.ts'
 
 // Clients send the slash of a scoped name escaped or not, so these are matched after decoding.
 const namePattern = '(?<name>(?:@[^/]+/)?[^/]+)'
@@ -27,7 +27,7 @@ const tagsPath = new RegExp(`^/npm/-/package/${namePattern}/dist-tags(?:/(?<tag>
 /** The npm registry, for `/npm`. */
 export function registryRoutes(parts: PeerParts, apiToken: string): Hono {
   const { core, upstream, halted } = parts
-  const token = new RegistryToken(core.store)
+  const token = new LastingToken(core.store, 'registry')
   const dependents = new Dependents()
   // A publication is in memory several times over while it is read.
   const inTurn = pLimit(1)

@@ -11,6 +11,11 @@ export interface Span {
   holes?: number
 }
 
+export interface Total {
+  items: number
+  bytes: number
+}
+
 export const lengthOf = ({ head, tail, holes = 0 }: Span): number => tail - head - holes
 
 /** Durable first-in, first-out queues, each with a name. Every step takes constant time on average. */
@@ -33,6 +38,16 @@ export class Queues<T> {
 
   length(queue: string): number {
     return lengthOf(this.span(queue))
+  }
+
+  /** Over all queues. An empty one has no record, so it costs nothing. */
+  async total(): Promise<Total> {
+    const total = { items: 0, bytes: 0 }
+    for await (const [, span] of this.spans.entries()) {
+      total.items += lengthOf(span)
+      total.bytes += span.bytes
+    }
+    return total
   }
 
   push(queue: string, item: T): void {

@@ -3,7 +3,7 @@ import { readLockfile } from '../../../services/lockfile/lockfile.ts'
 import { check, stock } from '../../../services/lockfile/stocking.ts'
 import type { AddProgress } from '../../../services/warehouse/adding.ts'
 import { npmConfigOf } from '../../npm/npmrc.ts'
-import { RegistryToken } from '../../npm/token.ts'
+import { LastingToken } from '../lasting-token.ts'
 import { absolutePath, type Context, operation } from '../operation.ts'
 
 export const addLockfile = operation({
@@ -33,7 +33,7 @@ export const npmConfig = operation({
   async run(input, { core, apiUrl }) {
     const lockfile = input.lockfile ? await readLockfile(input.lockfile) : undefined
     if (input.token === 'none') return npmConfigOf(apiUrl(), undefined, lockfile)
-    const token = new RegistryToken(core.store)
+    const token = new LastingToken(core.store, 'registry')
     const kept = input.token === 'current' ? token.current : undefined
     return npmConfigOf(apiUrl(), kept ?? token.renew(), lockfile)
   },

@@ -65,6 +65,14 @@ export function addPeerCommands(program: Command, session: Session): void {
     })
 
   program
+    .command('metrics-token')
+    .description('print the token with which Prometheus reads /metrics from another machine')
+    .option('--new', 'end the old token, and make another')
+    .action(async (options: { new?: boolean }) => {
+      session.print(await session.client.call('metrics-token', options), ({ token }) => say(token))
+    })
+
+  program
     .command('backup')
     .description('write the whole running peer, with its keys, to a new file')
     .argument('<file>')

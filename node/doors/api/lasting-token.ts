@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 
-/** Unlike the API's token it ends up in `.npmrc` files, so it lasts, and opens only the registry. */
-export class RegistryToken {
+/** Unlike the API's token it ends up in other programs' settings, so it lasts, and opens one door. */
+export class LastingToken {
   private readonly table: Table<string>
 
-  constructor(store: Store) {
-    this.table = new Table(store, 'registry-token')
+  constructor(store: Store, door: 'registry' | 'metrics') {
+    this.table = new Table(store, `${door}-token`)
   }
 
   /** There is none until someone asks for it. */
