@@ -258,7 +258,7 @@ export const fipaLimits = {
   perSourcePerSecond: 200,
   perSecond: 500,
   /** A message counts once for each receiver, and for each so many bytes. */
-  countedBytes: 4 * KiB,
+  countedBytes: 2 * KiB,
   /** This long a time's messages may come at once. */
   burstMs: 5 * second,
   throttledSources: 10_000,

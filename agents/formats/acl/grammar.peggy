@@ -24,8 +24,11 @@ List
 Open
   = "(" { if (++depth > options.maxDepth) error(`This is nested more than ${options.maxDepth} deep`) }
 
+// A list that has begun never fails, so nothing is read twice.
 Close
   = ")" { depth-- }
+  / . { error('A control code may stand only in a string') }
+  / !. { error('The text ends before a closing parenthesis') }
 
 Quotation "a value"
   = Kqml ['`,]+ &[("] (List / String) { return node('word', text()) }
@@ -52,10 +55,11 @@ KqmlString
   = '"' body:$([^"\\]+ / "\\" .)* '"' { return body.replace(/\\(.)/gs, '$1') }
 
 Word "a value"
-  = [^\0- ()"]+ { return node('word', text()) }
+  = [^\0- \u00a0()"]+ { return node('word', text()) }
 
 Kqml
   = &{ return options.isKqml }
 
+// Text that was pasted from a page may have no-break spaces.
 _ "white space"
-  = [ \t\r\n\f]*
+  = [ \t\r\n\f\u00a0]*

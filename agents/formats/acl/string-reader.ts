@@ -42,7 +42,10 @@ function parameterName({ name, offset }: Pair, dialect: Dialect): string {
   const lower = name.toLowerCase()
   if (fipaParameters.includes(lower)) return lower
   if (isUserDefined(name)) return name
-  if (dialect === 'fipa') throw unknownParameter(name, fipaParameters, offset)
+  if (dialect === 'fipa') {
+    const { message } = unknownParameter(name, fipaParameters, offset)
+    throw new Mistake(`${message} If this is KQML, read it as kqml.`, offset)
+  }
   return kqmlParameters.includes(lower) ? `X-KQML-${lower}` : `X-${name}`
 }
 

@@ -32,10 +32,15 @@ const agentSchema: z.ZodType<AgentIdentifier> = z.preprocess(
 )
 
 const agentsSchema = z.preprocess(agents => [agents ?? []].flat(), z.array(agentSchema))
+const timeSchema = z
+  .string()
+  .transform(time => time.replace(' ', 'T').replace(/([+-]\d\d)(\d\d)$/, '$1:$2'))
+  .pipe(z.iso.datetime({ offset: true }))
+  .transform(Date.parse)
 const text = z.string().optional()
 
 const messageSchema = z.strictObject({
-  performative: z.string(),
+  performative: z.string().trim().toLowerCase(),
   sender: agentSchema.optional(),
   receivers: agentsSchema,
   replyTo: agentsSchema,
@@ -43,7 +48,7 @@ const messageSchema = z.strictObject({
   contentBase64: z.base64().optional(),
   ...(Object.fromEntries(textFields.map(field => [field, text])) as Record<TextField, typeof text>),
   replyBy: z
-    .union([z.number(), z.iso.datetime({ offset: true }).transform(Date.parse)], {
+    .union([z.number().min(0).max(8.64e15), timeSchema], {
       error: 'Expected a time such as 2030-12-31T23:59:59Z',
     })
     .optional(),

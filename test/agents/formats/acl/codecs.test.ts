@@ -120,7 +120,8 @@ describe('the ACL codecs', () => {
   const mistakes = [
     ['fipa', '(inform\r\n  :content "open)', 2, 12, /no closing quote/],
     ['fipa', '(inform\n :language 😀 :contnet "x")', 2, 14, /no "contnet"/],
-    ['fipa', '(inform :content "a"', 1, 21, /Expected "\(", "\)", or a value/],
+    ['fipa', '(inform :content "a"', 1, 21, /ends before a closing parenthesis/],
+    ['kqml', `(tell :content ${"'(".repeat(60)}`, 1, 136, /ends before a closing parenthesis/],
     ['fipa', '(inform)\n(inform)', 2, 1, /end of input/],
     ['fipa', '(inform :language a :LANGUAGE b)', 1, 21, /given twice/],
     ['fipa', '(inform :reply-by 20300230T000000000Z)', 1, 9, /not a time/],

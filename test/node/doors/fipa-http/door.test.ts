@@ -16,7 +16,8 @@ const go = agentSource(
   `onMessage(message) {
     const { sender, level, content, performative } = message
     if (!sender.startsWith('User@')) {
-      const kqml = formatAcl({ performative, content }, 'kqml')
+      const xml = formatAcl({ performative, content }, 'xml')
+      const kqml = formatAcl(parseAcl(xml, 'xml'), 'kqml')
       this.reply(message, { performative: 'inform', content: { sender, level, kqml } })
     } else if (content.draft) this.send(content.to, content.draft)
     else {
@@ -27,7 +28,7 @@ const go = agentSource(
   heard({ performative, sender, content }) {
     this.reply(this.state, { performative, content: { sender, content } })
   }`,
-  `import { formatAcl } from 'are-agents/acl'`,
+  `import { formatAcl, parseAcl } from 'are-agents/acl'`,
 )
 
 describe('the FIPA HTTP transport, with the agent on another peer than the gateway', () => {
