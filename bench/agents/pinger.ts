@@ -22,7 +22,7 @@ export default class Pinger extends RootAgent<{ echo: string; trips: number; sta
 
   pong(): void {
     this.state.startedAt ??= Date.now()
-    if (this.state.trips-- === 0) this.finish(Date.now() - this.state.startedAt)
+    if (this.state.trips-- === 0) this.finish({ startedAt: this.state.startedAt, endedAt: Date.now() })
     else this.ping()
   }
 }

@@ -1,16 +1,25 @@
 import { RootAgent } from 'are-agents/agent'
 
-type Args = { to: string; hops: number; stateBytes: number }
+type Args = { to: string; hops: number; stateBytes: number; startAt?: number }
+
+/** Random, so that the store cannot compress it. */
+function ballastOf(bytes: number): string {
+  let text = ''
+  while (text.length < bytes) text += crypto.randomUUID()
+  return text.slice(0, bytes)
+}
 
 /** Goes back and forth. `hops` is even, so both readings of the clock are made at home. */
-export default class Shuttle extends RootAgent<Args & { ballast: string; startedAt: number }> {
+export default class Shuttle extends RootAgent<Args & { ballast: string; startedAt?: number }> {
   start(args: Args): void {
-    this.state = { ...args, ballast: 'x'.repeat(args.stateBytes), startedAt: Date.now() }
-    this.onward()
+    this.state = { ...args, ballast: ballastOf(args.stateBytes) }
+    this.after(Math.max(0, (args.startAt ?? 0) - Date.now()), 'onward')
   }
 
   onward(): void {
-    if (this.state.hops-- === 0) this.finish(Date.now() - this.state.startedAt)
-    else this.go(this.here.name === this.home.name ? this.state.to : this.home.name, 'onward')
+    const { state } = this
+    state.startedAt ??= Date.now()
+    if (state.hops-- === 0) this.finish({ startedAt: state.startedAt, endedAt: Date.now() })
+    else this.go(this.here.name === this.home.name ? state.to : this.home.name, 'onward')
   }
 }
