@@ -57,6 +57,12 @@ export const networkLimits = {
   clockSkewMs: 30 * second,
 }
 
+export const storeLimits = {
+  /** The records used lately, by their size on disk. */
+  cachedBytes: 2 * MiB,
+  cachedRecordBytes: 64 * KiB,
+}
+
 export const turnLimits = {
   memoryBytes: 64 * MiB,
   stackBytes: 512 * KiB,

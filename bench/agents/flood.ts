@@ -36,7 +36,8 @@ export default class Flood extends RootAgent<{
     const { state } = this
     state.startedAt ??= Date.now()
     const until = Math.min(state.messages, state.sent + perTurn)
-    for (; state.sent < until; state.sent++) this.send(state.sink, { performative: 'inform', content })
+    for (; state.sent < until; state.sent++)
+      this.send(state.sink, { performative: 'inform', content })
     if (state.sent < state.messages) this.after(0, 'pour')
     else this.ask(state.sink, 'count', 'counted', { timeoutMs: 600_000 })
   }

@@ -22,7 +22,8 @@ export default class Pinger extends RootAgent<{ echo: string; trips: number; sta
 
   pong(): void {
     this.state.startedAt ??= Date.now()
-    if (this.state.trips-- === 0) this.finish({ startedAt: this.state.startedAt, endedAt: Date.now() })
+    if (this.state.trips-- === 0)
+      this.finish({ startedAt: this.state.startedAt, endedAt: Date.now() })
     else this.ping()
   }
 }

@@ -96,13 +96,19 @@ export class Dock {
     for (const { seq, report } of letters) {
       if (seq <= (this.heardFromPeers.get(sender.name) ?? 0)) continue
       this.heardFromPeers.put(sender.name, seq)
-      if (report?.kind === 'moved') this.noteMove(from, report.name, report.position)
+      if (report?.kind === 'moved') this.hearMove(from, report.name, report.position)
     }
   }
 
-  private noteMove(from: PublicKey, name: string, position: Position): void {
+  private hearMove(from: PublicKey, name: string, position: Position): void {
     const { positions, members } = this.core
-    if (homeOf(name) !== members.self.name || !positions.hear(from, name, position)) return
+    if (homeOf(name) === members.self.name && positions.hear(from, name, position))
+      this.noteMove(name, position)
+  }
+
+  /** For a position that this peer has made or checked itself. */
+  noteMove(name: string, position: Position): void {
+    const { positions } = this.core
     // A late report must not bring back the record of an agent that is long over.
     if (!this.get(name) && positions.get(name)?.ended) return
     if (this.register(name, position.born)) this.trails.note(name, position)

@@ -1,5 +1,5 @@
 import { homeOf } from '../../../agents/formats/names.ts'
-
+import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { callLimits, mailLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
@@ -61,6 +61,14 @@ export class Reporter {
   isBehind(id: AgentId): boolean {
     const waiting = this.core.outboxes.load(id, dockOf(nameOf(id)))
     return reaches(waiting, mailLimits.reportsBeforeDroppingLogs)
+  }
+
+  /** A home that was one side of the hop needs no letter about it. */
+  hopped(name: string, position: Position, otherSide: PublicKey): void {
+    const { members, dock } = this.core
+    const home = members.named(homeOf(name))?.key
+    if (home === members.self.key) dock.noteMove(name, position)
+    else if (home !== otherSide) this.moved(name, position)
   }
 
   /** In the peer's own name, since the agent may be gone before the home confirms it. */

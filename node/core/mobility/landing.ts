@@ -102,8 +102,8 @@ export class Landing {
     const shiftMs = Math.abs(skewMs) > moveLimits.clockToleranceMs ? -skewMs : 0
     revive(this.core, snapshot, { launch: offer.launch, position, shiftMs })
     this.payFor(this.latest?.bytes.length ?? 0)
-    reporter.moved(name, position)
     this.core.activity.hops.in++
+    reporter.hopped(name, position, this.from)
     log.debug({ agent: name, hop: position.hop, from: this.core.nameOf(this.from) }, 'Arrived')
   }
 

@@ -219,7 +219,7 @@ export class Transfers {
     const { position } = transfer
     residents.remove(agent)
     positions.learn(resident.name, position)
-    reporter.moved(resident.name, position)
+    reporter.hopped(resident.name, position, transfer.peer)
   }
 
   private takeBack(live: Live, cause: (sender.SenderAction & { kind: 'takeBack' })['cause']): void {

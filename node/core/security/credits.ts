@@ -107,6 +107,6 @@ export class Credits {
     const nothing = { cpu: 0, storage: 0, mail: 0, spawning: 0, services: 0 }
     const { drawn, at, spent } = this.accounts.get(owner) ?? { drawn: 0, at: now, spent: nothing }
     const refill = (Math.max(0, now - at) / second) * (budget?.refillPerSecond ?? 0)
-    return { drawn: Math.max(0, drawn - refill), at: now, spent }
+    return { drawn: Math.max(0, drawn - refill), at: now, spent: { ...spent } }
   }
 }

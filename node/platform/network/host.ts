@@ -12,6 +12,7 @@ import { secretKeyOf } from '../../../crypto/keys.ts'
 import { AreError, messageOf } from '../../errors.ts'
 import { networkLimits } from '../../limits.ts'
 import { endpointOf, isTcpAddress, withPort } from './addresses.ts'
+import { gathering } from './gathering.ts'
 import { peerIdOf } from './peer-id.ts'
 
 /** The parts that libp2p hands to its services, as far as ARE uses them. */
@@ -38,7 +39,7 @@ export async function openHost(seed: Uint8Array, listen: string[]): Promise<Host
   const libp2p = await createLibp2p({
     privateKey: privateKeyFromRaw(secretKeyOf(seed)),
     transports: [tcp()],
-    connectionEncrypters: [noise()],
+    connectionEncrypters: [components => gathering(noise()(components))],
     streamMuxers: [yamux({ maxInboundStreams: networkLimits.streamsPerConnection })],
     connectionManager: {
       maxConnections: networkLimits.connections,

@@ -1,6 +1,8 @@
+import { frozenCopy } from '../../../crypto/frozen.ts'
 import { AreError, messageOf } from '../../errors.ts'
 import type { Clock } from '../clock.ts'
-import type { Changes, Disk, KeyRange } from './disk.ts'
+import type { Disk, KeyRange } from './disk.ts'
+import { type RecordChanges, RecordDisk } from './record-disk.ts'
 
 interface Waiter {
   done(): void
@@ -8,14 +10,14 @@ interface Waiter {
 }
 
 interface Batch {
-  changes: Changes
+  changes: RecordChanges
   waiters: Waiter[]
 }
 
 const emptyBatch = (): Batch => ({ changes: new Map(), waiters: [] })
 
 /**
- * Synchronous reads and writes over a disk, with group commit.
+ * Synchronous reads and writes of records, with group commit. What is read is frozen.
  *
  * A write is visible to reads at once and reaches the disk in order. Whatever is written without
  * an `await` in between lands in one batch, so it survives a crash whole or not at all. Nothing
@@ -24,28 +26,31 @@ const emptyBatch = (): Batch => ({ changes: new Map(), waiters: [] })
 export class Store {
   /** Set once a write has failed. From then on nothing more is stored or acknowledged. */
   failure: AreError | undefined
+  private readonly disk: RecordDisk
   private open = emptyBatch()
   private writing: Batch | undefined
   private flushScheduled = false
   private undo: (() => void)[] | undefined
 
   constructor(
-    private readonly disk: Disk,
+    disk: Disk,
     private readonly clock: Clock,
     private readonly onFailure: (error: AreError) => void = () => {},
-  ) {}
+  ) {
+    this.disk = new RecordDisk(disk)
+  }
 
-  get(key: string): Uint8Array | undefined {
+  get(key: string): unknown {
     if (this.open.changes.has(key)) return this.open.changes.get(key)
     if (this.writing?.changes.has(key)) return this.writing.changes.get(key)
     return this.disk.get(key)
   }
 
-  set(key: string, value: Uint8Array | undefined): void {
+  set(key: string, record: unknown): void {
     const { changes } = this.open
     const before = changes.get(key)
     this.undo?.push(changes.has(key) ? () => changes.set(key, before) : () => changes.delete(key))
-    changes.set(key, value)
+    changes.set(key, frozenCopy(record))
     this.scheduleFlush()
   }
 
@@ -82,7 +87,7 @@ export class Store {
   }
 
   /** A snapshot that includes every write so far. Entries may have changed when they are read. */
-  async *scan(range: KeyRange): AsyncIterable<[string, Uint8Array]> {
+  async *scan(range: KeyRange): AsyncIterable<[string, unknown]> {
     await this.durable()
     yield* this.disk.scan(range)
   }

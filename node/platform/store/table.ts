@@ -1,4 +1,3 @@
-import { pack, unpackTrusted } from '../../../crypto/packing.ts'
 import type { Store } from './store.ts'
 
 /** Joins the parts of a key. The separator sorts below every character that a name may hold. */
@@ -10,7 +9,7 @@ function sortable(count: number): string {
   return Math.ceil(count).toString(36).padStart(11, '0')
 }
 
-/** Records of one kind, by key. Values are plain data: no `undefined`, `Map`, `Set` or `Date`. */
+/** Records of one kind, by key. They are plain data, with no `Map`, `Set` or `Date`, and frozen. */
 export class Table<T> {
   private readonly prefix: string
 
@@ -22,8 +21,7 @@ export class Table<T> {
   }
 
   get(key: string): T | undefined {
-    const bytes = this.store.get(this.prefix + key)
-    return bytes && (unpackTrusted(bytes) as T)
+    return this.store.get(this.prefix + key) as T | undefined
   }
 
   /** For a record that another record says exists. */
@@ -38,7 +36,7 @@ export class Table<T> {
   }
 
   put(key: string, value: T): void {
-    this.store.set(this.prefix + key, pack(value))
+    this.store.set(this.prefix + key, value)
   }
 
   delete(key: string): void {
@@ -47,8 +45,8 @@ export class Table<T> {
 
   async *entries(from = '', before = '\u{10ffff}'): AsyncIterable<[string, T]> {
     const range = { gte: this.prefix + from, lt: this.prefix + before }
-    for await (const [key, bytes] of this.store.scan(range)) {
-      yield [key.slice(this.prefix.length), unpackTrusted(bytes) as T]
+    for await (const [key, record] of this.store.scan(range)) {
+      yield [key.slice(this.prefix.length), record as T]
     }
   }
 
