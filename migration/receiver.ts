@@ -4,7 +4,7 @@ import type { Hash } from '../crypto/hash.ts'
 import type { Verdict } from './frames.ts'
 
 /** How many pieces of one transfer may be on their way. */
-const window = 4
+const window = 8
 
 /** A chunk of the bundle by its hash, or a chunk of the agent's data by its offset. */
 export type Piece = Hash | number

@@ -61,6 +61,10 @@ export const storeLimits = {
   /** The records used lately, by their size on disk. */
   cachedBytes: 2 * MiB,
   cachedRecordBytes: 64 * KiB,
+  /** How long a batch waits for a turn that is under way. */
+  lingerMs: 2,
+  /** How long it may stay open while no frame or answer waits for it. */
+  unawaitedMs: 20,
 }
 
 export const turnLimits = {

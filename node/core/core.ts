@@ -170,9 +170,14 @@ export class Core {
     this.jobs.abortAll()
   }
 
-  /** The one way out of the peer: nothing leaves before every write so far is on disk. */
+  /** The way out of the peer: the frame leaves once every write so far is on disk. */
   sendWhenDurable(peer: PublicKey, channel: Channel, frame: Uint8Array): void {
     this.tasks.whenDurable(() => this.network.send(peer, channel, frame))
+  }
+
+  /** Only for a frame that stays true whatever a crash takes back. */
+  sendAtOnce(peer: PublicKey, channel: Channel, frame: Uint8Array): void {
+    this.tasks.detach(() => this.network.send(peer, channel, frame))
   }
 
   nameOf(peer: PublicKey): string {

@@ -139,6 +139,8 @@ export class Scheduler {
     const id = idOf(resident)
     checkTransition(resident.name, storedLifeOf(resident), 'running')
     this.rota.start(resident.owner, id)
+    // An arrival, the turn that it leads to and the next departure then share one sync.
+    const written = this.core.store.expectWrites()
     this.core.tasks.detach(async () => {
       try {
         await runTurn(this.core, resident, work)
@@ -146,6 +148,7 @@ export class Scheduler {
       } finally {
         // After a fault of the peer itself the agent waits for the next roll call, and others go on.
         this.rota.finish(id)
+        written()
         this.prime()
       }
     })

@@ -86,10 +86,18 @@ export class Arrivals {
     pull.state = transfer
     if (transfer.phase === 'pulling') this.pullsFrom(from).set(offer.id, pull)
     else this.pullsFrom(from).delete(offer.id)
-    for (const action of actions) this.carryOut(pull, action)
+    // Accepting an offer promises nothing. Later pulls wait, so that the disk sets their pace.
+    const send = event.kind === 'acceptable' ? 'sendAtOnce' : 'sendWhenDurable'
+    const tell = (body: ReceiverFrame): void =>
+      this.core[send](from, 'migrate', encodeFrame({ role: 'receiver', body }))
+    for (const action of actions) this.carryOut(pull, action, tell)
   }
 
-  private carryOut(pull: Pull, action: receiver.ReceiverAction): void {
+  private carryOut(
+    pull: Pull,
+    action: receiver.ReceiverAction,
+    tell: (frame: ReceiverFrame) => void,
+  ): void {
     const { landing } = pull
     const { from } = landing
     const { id } = landing.offer
@@ -98,12 +106,12 @@ export class Arrivals {
         this.step(pull, landing.examine(this.closedBecause))
         return
       case 'beginTransfer':
-        this.send(from, { port: 'beginTransfer', id, refusal: action.refusal })
+        tell({ port: 'beginTransfer', id, refusal: action.refusal })
         return
       case 'pull':
         if (typeof action.piece === 'number')
-          this.send(from, { port: 'transferData', id, offset: action.piece })
-        else this.send(from, { port: 'transferResource', id, hash: action.piece })
+          tell({ port: 'transferData', id, offset: action.piece })
+        else tell({ port: 'transferResource', id, hash: action.piece })
         return
       case 'keep':
         if (landing.keep()) this.remember(from, { id })
@@ -115,7 +123,7 @@ export class Arrivals {
         this.decide(landing, action.verdict)
         return
       case 'endTransfer':
-        this.send(from, { port: 'endTransfer', id, verdict: action.verdict })
+        tell({ port: 'endTransfer', id, verdict: action.verdict })
     }
   }
 
@@ -150,9 +158,5 @@ export class Arrivals {
     const pulls = this.pulls.get(peer) ?? new Map<number, Pull>()
     this.pulls.set(peer, pulls)
     return pulls
-  }
-
-  private send(peer: PublicKey, body: ReceiverFrame): void {
-    this.core.sendWhenDurable(peer, 'migrate', encodeFrame({ role: 'receiver', body }))
   }
 }

@@ -8,9 +8,13 @@ type Chunk = Parameters<LengthPrefixedDecoder['decode']>[0]
 /** A frame follows its length, a 32-bit big-endian number. */
 export const prefixBytes = 4
 
+/** Made once: a reader meets it after every frame, and a stack trace is dear. */
+const incomplete = new RangeError('The length of the next frame has not come yet.')
+
 /** Throws a `RangeError` while the prefix is incomplete, which tells libp2p's readers to wait. */
 export function lengthReader(limitBytes: number): (data: Chunk) => number {
   return data => {
+    if (data.byteLength < prefixBytes) throw incomplete
     const length = Buffer.from(data.subarray(0, prefixBytes)).readUInt32BE()
     if (length === 0) throw new Rejection('A frame is empty.')
     if (length > limitBytes) {

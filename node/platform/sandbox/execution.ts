@@ -7,7 +7,7 @@ import { CallQueue } from './call-queue.ts'
 import type { GuestRequests, Instance } from './instance.ts'
 import type { OutcomeCheck } from './outcome-check.ts'
 import type { Description } from './sandbox.ts'
-import type { Call, TurnLimits } from './thread-messages.ts'
+import type { FromThread, TurnLimits } from './thread-messages.ts'
 
 const maxErrorNameChars = 100
 
@@ -16,21 +16,20 @@ export class Execution implements GuestRequests {
   readonly calls: CallQueue
   /** False once the instance may have been stopped in the middle of something. */
   reusable = true
-  private readonly logs: string[] = []
   private readonly deadline: number
   private computeLeftMs: number
   private callCount = 0
   private callBytes = 0
-  private droppedLines = 0
+  private lineCount = 0
   private sealingKey: string | undefined
 
   constructor(
     private readonly instance: Instance,
     private readonly limits: TurnLimits,
     private readonly check: OutcomeCheck,
-    sendCall: (call: Call) => void,
+    private readonly post: (message: FromThread) => void,
   ) {
-    this.calls = new CallQueue(limits.serviceCallsAtOnce, sendCall)
+    this.calls = new CallQueue(limits.serviceCallsAtOnce, call => post({ kind: 'call', call }))
     this.deadline = performance.now() + limits.durationMs
     this.computeLeftMs = limits.computeMs
   }
@@ -79,9 +78,8 @@ export class Execution implements GuestRequests {
   }
 
   log(line: string): void {
-    if (this.logs.length < this.limits.logLines)
-      this.logs.push(clip(line, this.limits.logLineChars))
-    else this.droppedLines++
+    if (++this.lineCount > this.limits.logLines) return
+    this.post({ kind: 'log', line: clip(line, this.limits.logLineChars) })
   }
 
   call(service: string, method: string, args: Encoded): number {
@@ -106,10 +104,11 @@ export class Execution implements GuestRequests {
     return result
   }
 
+  /** What follows the lines that were posted. */
   private logLines(): string[] {
-    if (this.droppedLines === 0) return this.logs
     const { logLines } = this.limits
-    return [...this.logs, `… ${this.droppedLines} more lines: the limit logLines is ${logLines}.`]
+    const dropped = this.lineCount - logLines
+    return dropped > 0 ? [`… ${dropped} more lines: the limit logLines is ${logLines}.`] : []
   }
 
   private stoppedBy(error: unknown): TurnError {

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto'
-import { createContext, Script } from 'node:vm'
 import { JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi'
 import type { Encoded, TurnInput } from '../../../agents/formats/turn.ts'
 import { messageOf } from '../../errors.ts'
 import { KiB } from '../../limits.ts'
 import { AuthorStack, bundleFile } from './author-stack.ts'
 import { Breach, limitBreach, malformed } from './breach.ts'
+import type { Deadline } from './deadline.ts'
 import type { Engine, Machine } from './engine.ts'
 import type { Code } from './sandbox.ts'
 import type { Answer, TurnLimits } from './thread-messages.ts'
@@ -19,13 +19,8 @@ export interface GuestRequests {
 
 /** The Web Crypto limit for one call. */
 const maxRandomBytes = 65536
-/** How long the interrupt handler has to stop the guest, before the whole call is terminated. */
-const interruptGraceMs = 100
 /** With less room than this, the heap counts as full. */
 const fullHeapSlackBytes = 16 * KiB
-
-const watched = createContext({ task: undefined })
-const runTask = new Script('task()')
 
 /** One bundle in one QuickJS: the host's side of `agents/guest/main.ts`. */
 export class Instance {
@@ -33,8 +28,8 @@ export class Instance {
   private vm!: QuickJS
   private memory!: WebAssembly.Memory
   private guest!: JSValueHandle
+  private readonly entries = new Map<string, JSValueHandle>()
   private requests: GuestRequests | undefined
-  private deadline = Number.POSITIVE_INFINITY
   private breach: Breach | undefined
   /** By the promise's address. Holding the promise keeps that address from being used again. */
   private readonly unhandled = new Map<number, [promise: JSValueHandle, reason: JSValueHandle]>()
@@ -42,12 +37,18 @@ export class Instance {
   private constructor(
     private readonly sourceMap: string | undefined,
     private readonly limits: TurnLimits,
+    private readonly deadline: Deadline,
   ) {
     this.stack = new AuthorStack(sourceMap)
   }
 
-  static async start(engine: Engine, code: Code, limits: TurnLimits): Promise<Instance> {
-    const instance = new Instance(code.sourceMap, limits)
+  static async start(
+    engine: Engine,
+    code: Code,
+    limits: TurnLimits,
+    deadline: Deadline,
+  ): Promise<Instance> {
+    const instance = new Instance(code.sourceMap, limits, deadline)
     instance.connect(
       await engine.start({
         interruptHandler: () => instance.mustStop(),
@@ -67,18 +68,15 @@ export class Instance {
    */
   enter<Result>(requests: GuestRequests, budgetMs: number, task: () => Result): Result {
     this.requests = requests
-    this.deadline = performance.now() + budgetMs
-    watched.task = task
+    this.deadline.set(budgetMs)
     try {
-      // Slow built-ins never consult the interrupt handler, and a promise's executor can swallow it.
-      const timeout = Math.max(Math.ceil(budgetMs), 0) + interruptGraceMs
-      const result = runTask.runInContext(watched, { timeout, displayErrors: false })
+      const result = task()
       if (this.breach) throw this.breach
       return result
     } catch (error) {
       throw this.explain(error)
     } finally {
-      watched.task = undefined
+      this.deadline.clear()
       this.requests = undefined
     }
   }
@@ -175,9 +173,9 @@ export class Instance {
   /** Frees `args`. */
   private invoke(name: string, ...args: JSValueHandle[]): JSValueHandle {
     const { vm } = this
-    const result = this.guest
-      .getProp(name)
-      .consume(fn => vm.callFunction(fn, vm.undefined, ...args))
+    const entry = this.entries.get(name) ?? this.guest.getProp(name)
+    this.entries.set(name, entry)
+    const result = vm.callFunction(entry, vm.undefined, ...args)
     for (const arg of args) arg.dispose()
     return result
   }
@@ -192,7 +190,7 @@ export class Instance {
   }
 
   private mustStop(): boolean {
-    if (performance.now() > this.deadline) this.breach ??= limitBreach('computeMs', this.limits)
+    if (this.deadline.overdueMs > 0) this.breach ??= limitBreach('computeMs', this.limits)
     // Promises swallow the engine's error, so a flood of them can churn on in a full heap.
     if (
       this.requests &&
@@ -215,9 +213,7 @@ export class Instance {
       return this.breach
     }
     if (error instanceof JSException || error instanceof Breach) return error
-    if (performance.now() > this.deadline) {
-      return limitBreach('computeMs', this.limits)
-    }
+    if (this.deadline.overdueMs > 0) return limitBreach('computeMs', this.limits)
     if (messageOf(error) === 'wasm_malloc failed') return limitBreach('memoryBytes', this.limits)
     if (messageOf(error).includes('call stack')) return limitBreach('stackBytes', this.limits)
     return new Breach('SandboxError', `The JavaScript engine failed: ${messageOf(error)}.`)

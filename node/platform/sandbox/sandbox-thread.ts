@@ -3,9 +3,11 @@ import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import { messageOf } from '../../errors.ts'
 import { second } from '../../limits.ts'
 import type { Log } from '../log.ts'
+import { limitBreach } from './breach.ts'
+import { Deadline, interruptGraceMs } from './deadline.ts'
 import { distFile } from './dist-file.ts'
 import type { Description, Turn } from './sandbox.ts'
-import type { Call, FromThread, Job, ToThread, TurnLimits } from './thread-messages.ts'
+import type { Call, FromThread, Job, ThreadData, ToThread, TurnLimits } from './thread-messages.ts'
 
 /** The thread enforces its own limits. It is presumed stuck once it is this late. */
 const stuckAfterMs = 10 * second
@@ -21,18 +23,27 @@ export interface Task {
   turn?: Turn
 }
 
+interface Running extends Task {
+  resolve(result: Result): void
+  startedAt: number
+  cpuBefore: NodeJS.CpuUsage
+  logs: string[]
+}
+
 /** The main thread's side of one worker. */
 export class SandboxThread {
   alive = true
   private readonly worker: Worker
-  private current: (Task & { settle(result: Result): void }) | undefined
+  private readonly deadline = new Deadline()
+  private current: Running | undefined
+  private watchdog: NodeJS.Timeout | undefined
 
   constructor(
     private readonly limits: TurnLimits,
     private readonly log: Log,
   ) {
     this.worker = new Worker(distFile('sandbox-worker.js'), {
-      workerData: limits,
+      workerData: { limits, sharedDeadline: this.deadline.shared } satisfies ThreadData,
       // No loaders or inspector flags of the peer's.
       execArgv: [],
       // WebAssembly frames are large: QuickJS must reach its own stack limit before V8 does.
@@ -48,27 +59,9 @@ export class SandboxThread {
   /** Never rejects. */
   perform(task: Task): Promise<Result> {
     return new Promise(resolve => {
-      const { durationMs, computeMs } = this.limits
-      const watchdog = setTimeout(
-        () => this.lose('its thread no longer answers'),
-        durationMs + computeMs + stuckAfterMs,
-      )
       const startedAt = performance.now()
-      const cpuBefore = process.cpuUsage()
-      const settle = (result: Result): void => {
-        const busyMs = performance.now() - startedAt
-        const { user, system } = process.cpuUsage(cpuBefore)
-        const isOverdue =
-          !result.ok && busyMs >= computeMs && result.error.message.includes('computeMs')
-        task.turn?.onTime?.(
-          busyMs,
-          isOverdue && (user + system) / 1000 < computeMs * leastShareOfCpu,
-        )
-        clearTimeout(watchdog)
-        this.current = undefined
-        resolve(result)
-      }
-      this.current = { ...task, settle }
+      this.current = { ...task, resolve, startedAt, cpuBefore: process.cpuUsage(), logs: [] }
+      this.watchdog = setTimeout(() => this.watch(startedAt), this.limits.computeMs)
       this.post(task.job)
     })
   }
@@ -79,10 +72,40 @@ export class SandboxThread {
     await this.worker.terminate()
   }
 
+  private watch(startedAt: number): void {
+    const { limits } = this
+    if (this.deadline.overdueMs > interruptGraceMs) {
+      const { name, message } = limitBreach('computeMs', limits)
+      // First, so that the pool gives this thread no further job.
+      this.alive = false
+      this.fail(message, name)
+      void this.stop()
+    } else if (
+      performance.now() - startedAt >
+      limits.durationMs + limits.computeMs + stuckAfterMs
+    ) {
+      this.lose('its thread no longer answers')
+    } else this.watchdog = setTimeout(() => this.watch(startedAt), interruptGraceMs / 4)
+  }
+
+  private settle(result: Result): void {
+    if (!this.current) return
+    const { turn, resolve, startedAt, cpuBefore, logs } = this.current
+    const { computeMs } = this.limits
+    const busyMs = performance.now() - startedAt
+    const isOverdue =
+      !result.ok && busyMs >= computeMs && result.error.message.includes('computeMs')
+    turn?.onTime?.(busyMs, isOverdue && cpuMsSince(cpuBefore) < computeMs * leastShareOfCpu)
+    clearTimeout(this.watchdog)
+    this.current = undefined
+    resolve('logs' in result ? { ...result, logs: [...logs, ...result.logs] } : result)
+  }
+
   private receive(message: FromThread): void {
     if (!this.current) return
-    const { job, turn, settle } = this.current
-    if (message.kind === 'done') settle(message.result)
+    const { job, turn, logs } = this.current
+    if (message.kind === 'done') this.settle(message.result)
+    else if (message.kind === 'log') logs.push(message.line)
     else if (turn && message.kind === 'call') void this.serve(turn, message.call)
     else if (turn) {
       try {
@@ -110,15 +133,16 @@ export class SandboxThread {
     void this.stop()
   }
 
-  private fail(message: string): void {
-    this.current?.settle({
-      ok: false,
-      error: { name: 'SandboxError', message, stack: '' },
-      logs: [],
-    })
+  private fail(message: string, name = 'SandboxError'): void {
+    this.settle({ ok: false, error: { name, message, stack: '' }, logs: [] })
   }
 
   private post(message: ToThread): void {
     this.worker.postMessage(message)
   }
+}
+
+function cpuMsSince(before: NodeJS.CpuUsage): number {
+  const { user, system } = process.cpuUsage(before)
+  return (user + system) / 1000
 }

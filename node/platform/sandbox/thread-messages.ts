@@ -5,6 +5,11 @@ import type { Code, Description } from './sandbox.ts'
 
 export type TurnLimits = typeof turnLimits
 
+export interface ThreadData {
+  limits: TurnLimits
+  sharedDeadline: SharedArrayBuffer
+}
+
 export interface Call {
   /** Never used twice by one thread, so that a late answer cannot reach a later turn. */
   id: number
@@ -30,4 +35,6 @@ export type ToThread = Job | { kind: 'answer'; answer: Answer }
 export type FromThread =
   | { kind: 'cold' }
   | { kind: 'call'; call: Call }
+  /** Sent at once, since the thread may be ended before the turn is. */
+  | { kind: 'log'; line: string }
   | { kind: 'done'; result: TurnOutcome | Description }

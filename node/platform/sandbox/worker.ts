@@ -1,14 +1,16 @@
 // The entry of a sandbox thread.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { LRUCache } from 'lru-cache'
+import { Deadline } from './deadline.ts'
 import { loadEngine } from './engine.ts'
 import { Execution } from './execution.ts'
 import { Instance } from './instance.ts'
 import { OutcomeCheck } from './outcome-check.ts'
-import type { FromThread, Job, ToThread, TurnLimits } from './thread-messages.ts'
+import type { FromThread, Job, ThreadData, ToThread } from './thread-messages.ts'
 
 const port = parentPort as MessagePort
-const limits: TurnLimits = workerData
+const { limits, sharedDeadline }: ThreadData = workerData
+const deadline = new Deadline(sharedDeadline)
 const engine = await loadEngine(limits)
 const check = new OutcomeCheck(limits)
 const warm = new LRUCache<string, Instance>({
@@ -30,10 +32,12 @@ port.on('message', async (message: ToThread) => {
 
 async function perform(job: Job): Promise<FromThread> {
   if (job.kind === 'describe') {
-    const execution = execute(await Instance.start(engine, job.code, limits))
+    const execution = execute(await Instance.start(engine, job.code, limits, deadline))
     return { kind: 'done', result: execution.describe(job.code.source, job.exportName) }
   }
-  const instance = job.code ? await Instance.start(engine, job.code, limits) : warm.get(job.codeKey)
+  const instance = job.code
+    ? await Instance.start(engine, job.code, limits, deadline)
+    : warm.get(job.codeKey)
   if (!instance) return { kind: 'cold' }
   // Taken out and put back, so that the cache learns its new size.
   warm.delete(job.codeKey)
@@ -44,7 +48,7 @@ async function perform(job: Job): Promise<FromThread> {
 }
 
 function execute(instance: Instance): Execution {
-  current = new Execution(instance, limits, check, call => post({ kind: 'call', call }))
+  current = new Execution(instance, limits, check, post)
   return current
 }
 

@@ -2,6 +2,7 @@ import { frozenCopy } from '../../../crypto/frozen.ts'
 import { AreError, messageOf } from '../../errors.ts'
 import type { Clock } from '../clock.ts'
 import type { Disk, KeyRange } from './disk.ts'
+import { FlushTiming } from './flush-timing.ts'
 import { type RecordChanges, RecordDisk } from './record-disk.ts'
 
 interface Waiter {
@@ -29,15 +30,16 @@ export class Store {
   private readonly disk: RecordDisk
   private open = emptyBatch()
   private writing: Batch | undefined
-  private flushScheduled = false
+  private readonly timing: FlushTiming
   private undo: (() => void)[] | undefined
 
   constructor(
     disk: Disk,
-    private readonly clock: Clock,
+    clock: Clock,
     private readonly onFailure: (error: AreError) => void = () => {},
   ) {
     this.disk = new RecordDisk(disk)
+    this.timing = new FlushTiming(clock, () => void this.flush())
   }
 
   get(key: string): unknown {
@@ -82,6 +84,11 @@ export class Store {
     this.scheduleFlush()
   }
 
+  /** Lets the open batch wait a moment for writes that are on their way, until the result is called. */
+  expectWrites(): () => void {
+    return this.timing.expect()
+  }
+
   durable(): Promise<void> {
     return new Promise((resolve, reject) => this.whenDurable(resolve, reject))
   }
@@ -99,13 +106,10 @@ export class Store {
   }
 
   private scheduleFlush(): void {
-    if (this.flushScheduled || this.writing || this.failure) return
-    this.flushScheduled = true
-    this.clock.soon(() => void this.flush())
+    if (!this.writing && !this.failure) this.timing.request(this.open.waiters.length > 0)
   }
 
   private async flush(): Promise<void> {
-    this.flushScheduled = false
     if (this.failure) return
     const batch = this.open
     this.open = emptyBatch()
