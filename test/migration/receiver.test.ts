@@ -29,10 +29,10 @@ describe('the receiver', () => {
     ])
   })
 
-  it('keeps four pieces on their way', () => {
-    const scene = [offer, lacks('a', 'b', 'c', 'd', 'e', 0)]
-    assert.deepEqual(play(...scene).actions.slice(1), pulls('a', 'b', 'c', 'd'))
-    assert.deepEqual(play(...scene, gets('c')).actions, [{ kind: 'keep' }, ...pulls('e')])
+  it('keeps eight pieces on their way', () => {
+    const scene = [offer, lacks(...'abcdefghi', 0)]
+    assert.deepEqual(play(...scene).actions.slice(1), pulls(...'abcdefgh'))
+    assert.deepEqual(play(...scene, gets('c')).actions, [{ kind: 'keep' }, ...pulls('i')])
   })
 
   it('verifies once every piece has come, in whatever order', () => {

@@ -12,13 +12,13 @@ const fileOf = (fills: number[]) => ({
 class Porter extends Tourist {
   start(args) {
     super.start(args)
-    this.state.luggage = 'x'.repeat(16 * chunkBytes)
+    this.state.luggage = 'x'.repeat(24 * chunkBytes)
   }
 }
 
 describe('a large agent', () => {
   const launches = {
-    resource: a => a.launch(Tourist, { route: ['b'] }, { resources: [fileOf(numbers(16))] }),
+    resource: a => a.launch(Tourist, { route: ['b'] }, { resources: [fileOf(numbers(24))] }),
     data: a => a.launch(Porter, { route: ['b'] }),
   }
   for (const [kind, launchAt] of Object.entries(launches)) {
@@ -26,14 +26,14 @@ describe('a large agent', () => {
       it(`goes on from where its ${kind} broke off, after a restart of the ${side}`, async () => {
         const { world, a } = await network('a', 'b')
         const agent = launchAt(a)
-        await world.untilSent(kind, 13)
+        await world.untilSent(kind, 21)
         const before = world.sent(kind).length
 
         world.machine(victim).restart()
 
         assert.deepEqual(await a.resultOf(agent), ['b'])
-        // Of 17 pieces at least 13 were sent, and no more than 4 were on their way.
-        assert.ok(world.sent(kind).length - before <= 8)
+        // Of 25 pieces at least 21 were sent, and no more than 8 were on their way.
+        assert.ok(world.sent(kind).length - before <= 12)
         assert.equal(new Set(world.sent('requestToSend').map(frame => frame.label)).size, 1)
       })
     }
