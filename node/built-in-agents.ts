@@ -6,6 +6,7 @@ import { distFile } from './platform/sandbox/dist-file.ts'
 export const builtInAgents: BuiltInAgent[] = [
   ...bundle('warehouse', 'with-peer', ['CLAgent', 'DLAgent']),
   ...bundle('query', 'when-sought', ['QueryAgent']),
+  ...bundle('middle', 'on-command', ['Matchmaker', 'FrontAgent', 'Broker']),
 ]
 
 function bundle(folder: string, begins: BuiltInAgent['begins'], names: string[]): BuiltInAgent[] {

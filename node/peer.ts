@@ -32,6 +32,7 @@ import { directoryService } from './services/directory/service.ts'
 import { filesService } from './services/files/service.ts'
 import { Knowledge } from './services/knowledge/knowledge.ts'
 import { knowledgeService } from './services/knowledge/service.ts'
+import { middleAgentsService } from './services/middle/running.ts'
 import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
@@ -170,6 +171,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     core.services.set('sifting', sifting.service)
     // After the core has stopped, so that its jobs are run again and not reported as failed.
     closers.splice(closers.indexOf(silence) + 1, 0, sifting.close)
+    core.services.set('middleAgents', middleAgentsService(core))
     core.services.set('resources', resourcesService(core))
     const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }
     const shares = (): Config['shares'] => config.current.shares

@@ -5,10 +5,12 @@ export const middleRoles = ['Matchmaker', 'FrontAgent', 'Broker'] as const
 export type MiddleRole = (typeof middleRoles)[number]
 
 export const middleProtocols = {
-  /** `inform` with an `OfferTerms`, or `cancel` with `{capability}`. */
+  /** One conversation for each offer: `inform` with its `OfferTerms` at each renewal, then `cancel`. */
   offer: 'are-offer',
-  /** `query-ref` with a `Wanted`, or with `{}` for all offers. */
+  /** `query-ref` with a `Wanted`, to a Matchmaker. */
   find: 'are-find',
+  /** `query-ref` to any middle agent, for all its offers. */
+  list: 'are-list',
   /** `request` with a `ServiceRequest`, to a provider, a Front-agent or a Broker alike. */
   serve: 'are-serve',
 }
@@ -18,18 +20,21 @@ export const middleLimits = {
   offersPerOwner: 250,
   /** A Front-agent's or Broker's, whether they are held or with a provider. */
   requests: 1000,
-  requestsPerOwner: 250,
+  requestsPerOwner: 500,
+  /** All those requests as they are stored. */
+  requestChars: 4 * 1024 * 1024,
+  requestCharsPerOwner: 2 * 1024 * 1024,
   capabilityChars: 128,
   /** An offer's description and properties, or a request's `where`, as JSON. */
   termsChars: 1024,
-  leaseMs: 60_000,
+  leaseMs: 30_000,
   shortestLeaseMs: 1000,
   longestLeaseMs: 24 * 60 * 60_000,
   findMs: 5000,
   requestMs: 30_000,
   longestRequestMs: 30 * 24 * 60 * 60_000,
   /** How long a middle agent tries to reach one provider before it turns to the next. */
-  handOverMs: 3000,
+  handOverMs: 5000,
 }
 
 export type Property = string | number | boolean
@@ -63,9 +68,15 @@ export interface Provider extends Omit<OfferTerms, 'leaseMs'> {
   owner: string
 }
 
-/** A Front-agent or Broker names its providers only to its own peer's user. */
-export type ListedOffer = Omit<Provider, 'name' | 'owner'> &
-  Partial<Provider> & { expiresInMs: number }
+/** The content of the `refuse` of an agent that has no offer to fit a request. */
+export interface Withdrawn {
+  reason: string
+  withdrawn: true
+}
+
+export function noMiddleAgent(role: string): string {
+  return `No ${role} is running within reach. Start one on any peer with \`are services start\`.`
+}
 
 export function fits(offer: Omit<OfferTerms, 'leaseMs'>, wanted: Wanted): boolean {
   if (offer.capability !== wanted.capability) return false
@@ -109,8 +120,12 @@ export function readRequest(given: unknown): ServiceRequest {
   return {
     ...readWanted(given),
     content,
-    timeoutMs: readDuration('timeoutMs', timeoutMs, [0, middleLimits.longestRequestMs]),
+    timeoutMs: readTimeout(timeoutMs),
   }
+}
+
+export function readTimeout(given: unknown): number {
+  return readDuration('timeoutMs', given, [1, middleLimits.longestRequestMs])
 }
 
 /** Capabilities ignore letter case. */

@@ -4,6 +4,7 @@ import { homeOf, localNameOf } from '../formats/names.ts'
 import { decode } from '../formats/state-codec.ts'
 import type { Effect, TurnInput } from '../formats/turn.ts'
 import { complaintAbout, isFromHost } from '../sdk/conversations/complaints.ts'
+import type { Machine } from '../sdk/conversations/machine.ts'
 import type { Outcome } from '../sdk/conversations/shape.ts'
 import { type Opened, type Sent, type Signal, signalOf } from '../sdk/conversations/talk.ts'
 import { advance, type Happening, initiated, responding } from '../sdk/conversations/transition.ts'
@@ -68,6 +69,12 @@ export class Conversations implements TurnConversations {
         await this.run(conversation, { kind: 'signal', name, payload: decode(payload) })
       }
     })
+  }
+
+  async dataOf(machine: Machine): Promise<unknown[]> {
+    const ids = await this.touched.idsOf(this.repertoire.nameOf(machine))
+    const open = await Promise.all(ids.map(id => this.touched.get(id)))
+    return open.flatMap(conversation => (conversation ? [decode(conversation.data)] : []))
   }
 
   /** Returns false if the message is none of the conversations' business. */

@@ -41,7 +41,7 @@ export class Repertoire {
   /** The first that the message can start. Failing that, one that will say why it does not fit. */
   async respondentTo(message: Message): Promise<Named | undefined> {
     const { performative, protocol } = message
-    const candidates = this.listed.filter(
+    const candidates = (this.suppliedFor(protocol) ?? this.listed).filter(
       ([, machine]) =>
         ownEntry(startsOf(machine), performative) &&
         (protocol === undefined || (machine.protocol ?? protocol) === protocol),
@@ -52,6 +52,14 @@ export class Repertoire {
     }
     const isMeant = ([, machine]: Named): boolean => machine.ontology?.name === message.ontology
     return candidates.find(isMeant) ?? candidates[0]
+  }
+
+  /** A protocol of this API's own is answered by the API, unless the class lists a machine for it. */
+  private suppliedFor(protocol: string | undefined): Named[] | undefined {
+    const speaksIt = ([, machine]: Named): boolean => machine.protocol === protocol
+    if (!protocol?.startsWith('are-') || this.listed.some(speaksIt)) return undefined
+    const machines = ([...suppliedMachines] as Named[]).filter(speaksIt)
+    return machines.some(([, machine]) => machine[role] === 'respondent') ? machines : undefined
   }
 
   private list(): string {

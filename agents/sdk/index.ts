@@ -1,5 +1,6 @@
 // `are-agents/agent`: all that an agent's author imports.
 export type { DeliveryFailure, Draft, Level, Message } from '../formats/message.ts'
+export type { Provider } from '../formats/offers.ts'
 export { converse, signal } from './conversations/calls.ts'
 export {
   type Initiator,
@@ -27,6 +28,9 @@ export type {
   KnowledgeContinuation,
   KnowledgeQuery,
 } from './knowledge.ts'
+export { askFor } from './middle/asking.ts'
+export { type Found, findProvider, findProviders } from './middle/finding.ts'
+export { offer, withdraw } from './middle/offering.ts'
 export { type Peer, RootAgent } from './root-agent.ts'
 export { prove } from './rules/backward.ts'
 export { explain } from './rules/explain.ts'

@@ -49,6 +49,10 @@ export interface Services {
   }
   /** Searches for a program, made of packages, that gives some examples. */
   composer: Composer
+  middleAgents: {
+    /** The full names of those that run at this peer, then at connected peers that are no guests. */
+    running(): string[]
+  }
   /** The files that were launched with the agent, and travel with it. */
   resources: {
     list(): { path: string; sizeBytes: number }[]

@@ -21,6 +21,8 @@ export interface TurnConversations {
   newId(): string
   open(opening: Opened): void
   signal(signal: Signal): void
+  /** The data of a machine's open conversations, the oldest first. */
+  dataOf(machine: object): Promise<unknown[]>
 }
 
 /** What the guest runtime supplies for one turn. `RootAgent` documents each method. */

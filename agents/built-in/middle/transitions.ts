@@ -8,12 +8,15 @@ import {
 } from '../../formats/offers.ts'
 
 export interface Listing extends Provider {
-  expiresAt: number
+  /** Names the conversation in which the provider renews it. */
+  lease: string
 }
 
 export interface OpenRequest extends Wanted {
   id: string
   owner: string
+  /** Its size, as it is stored. */
+  chars: number
   /** Who is working on it. A request without one is held. */
   provider?: string
 }
@@ -26,7 +29,8 @@ export interface Book {
 
 export type MiddleEvent =
   | { kind: 'offer'; listing: Listing }
-  | { kind: 'withdraw'; provider: string; capability: string }
+  /** The provider has withdrawn or ended, or has not renewed in time. */
+  | { kind: 'withdraw'; lease: string }
   | { kind: 'find'; id: string; wanted: Wanted }
   | { kind: 'request'; request: OpenRequest }
   /** The provider has replied. */
@@ -52,20 +56,18 @@ export interface Step {
 
 export interface Situation {
   role: MiddleRole
-  now: number
   /** Settles a free choice. The list is never empty. */
   pick<T>(among: T[]): T
 }
 
 export const emptyBook: Book = { listings: [], requests: [] }
 
-export function step(before: Book, event: MiddleEvent, situation: Situation): Step {
-  const book = { ...before, listings: leased(before, situation.now) }
+export function step(book: Book, event: MiddleEvent, situation: Situation): Step {
   switch (event.kind) {
     case 'offer':
       return takeOffer(book, event.listing)
     case 'withdraw':
-      return { book: withoutOffer(book, event.provider, event.capability), actions: [] }
+      return { book: without(book, listing => listing.lease === event.lease), actions: [] }
     case 'find': {
       const listings = book.listings.filter(listing => fits(listing, event.wanted))
       return { book, actions: [{ kind: 'tell', id: event.id, listings }] }
@@ -77,14 +79,14 @@ export function step(before: Book, event: MiddleEvent, situation: Situation): St
   }
 }
 
-export function leased({ listings }: Book, now: number): Listing[] {
-  return listings.filter(listing => listing.expiresAt > now)
-}
-
 /** A renewal is the same offer again. It stays listed after it has served the held requests. */
 function takeOffer(book: Book, listing: Listing): Step {
-  const others = withoutOffer(book, listing.name, listing.capability).listings
-  if (isFull(others, listing.owner, middleLimits.offers, middleLimits.offersPerOwner))
+  const at = book.listings.findIndex(
+    other => other.lease === listing.lease || isOffer(other, listing.name, listing.capability),
+  )
+  const listings = at < 0 ? [...book.listings, listing] : book.listings.with(at, listing)
+  const { offers, offersPerOwner } = middleLimits
+  if (listings.length > offers || ownedBy(listing.owner, listings).length > offersPerOwner)
     return { book, actions: [{ kind: 'refuseOffer' }] }
   const actions: MiddleAction[] = []
   const requests = book.requests.map(request => {
@@ -92,13 +94,19 @@ function takeOffer(book: Book, listing: Listing): Step {
     actions.push({ kind: 'forward', id: request.id, provider: listing.name })
     return { ...request, provider: listing.name }
   })
-  return { book: { listings: [...others, listing], requests }, actions }
+  return { book: { listings, requests }, actions }
 }
 
 function takeRequest(book: Book, request: OpenRequest, situation: Situation): Step {
-  if (isFull(book.requests, request.owner, middleLimits.requests, middleLimits.requestsPerOwner))
-    return { book, actions: [{ kind: 'fail', id: request.id, cause: 'busy' }] }
-  return place({ ...book, requests: [...book.requests, request] }, request, situation)
+  const requests = [...book.requests, request]
+  const owned = ownedBy(request.owner, requests)
+  const hasRoom =
+    requests.length <= middleLimits.requests &&
+    owned.length <= middleLimits.requestsPerOwner &&
+    charsOf(requests) <= middleLimits.requestChars &&
+    charsOf(owned) <= middleLimits.requestCharsPerOwner
+  if (hasRoom) return place({ ...book, requests }, request, situation)
+  return { book, actions: [{ kind: 'fail', id: request.id, cause: 'busy' }] }
 }
 
 function followUp(
@@ -114,7 +122,8 @@ function followUp(
   // The provider may have acted on it, so no other one gets it.
   if (kind === 'silence') return close(book, { kind: 'fail', id, cause: 'unanswered' })
   // If the provider lives and still offers, its next renewal lists it again.
-  return place(withoutOffer(book, provider, capability), request, situation)
+  const rest = without(book, listing => isOffer(listing, provider, capability))
+  return place(rest, request, situation)
 }
 
 /** Here alone the Front-agent and the Broker differ. */
@@ -143,13 +152,18 @@ function close(book: Book, action: MiddleAction & { kind: 'relay' | 'fail' }): S
   return { book: { ...book, requests }, actions: [action] }
 }
 
-function withoutOffer(book: Book, provider: string, capability: string): Book {
-  const listings = book.listings.filter(
-    listing => listing.name !== provider || listing.capability !== capability,
-  )
-  return { ...book, listings }
+function without(book: Book, isGone: (listing: Listing) => boolean): Book {
+  return { ...book, listings: book.listings.filter(listing => !isGone(listing)) }
 }
 
-function isFull(entries: { owner: string }[], owner: string, most: number, each: number): boolean {
-  return entries.length >= most || entries.filter(entry => entry.owner === owner).length >= each
+function isOffer(listing: Listing, provider: string, capability: string): boolean {
+  return listing.name === provider && listing.capability === capability
+}
+
+function ownedBy<Entry extends { owner: string }>(owner: string, entries: Entry[]): Entry[] {
+  return entries.filter(entry => entry.owner === owner)
+}
+
+function charsOf(requests: OpenRequest[]): number {
+  return requests.reduce((sum, request) => sum + request.chars, 0)
 }

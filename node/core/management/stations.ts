@@ -43,12 +43,16 @@ export class Stations {
     const agent = this.agents.get(localName)
     const name = this.fullName(localName)
     if (!agent) throw new AreError('not-found', `${localName} is not built into this peer.`)
-    if (this.isTaken(localName) && !this.bearerOf(localName)?.stationary) {
+    if (this.isTaken(localName) && !this.isRunning(localName)) {
       const message = `An agent of yours is named ${name}. End it with \`are kill ${name}\` first.`
       throw new AreError('conflict', message)
     }
     this.begin(agent)
     return name
+  }
+
+  isRunning(localName: string): boolean {
+    return this.bearerOf(localName)?.stationary ?? false
   }
 
   /** Whether the peer's owner may end this built-in agent. */

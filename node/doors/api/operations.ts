@@ -21,6 +21,7 @@ import {
 } from './operations/management.ts'
 import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
 import { metricsToken } from './operations/metrics.ts'
+import { services, startServices, stopServices } from './operations/middle.ts'
 import { addLockfile, checkLockfile, npmConfig } from './operations/npm.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
@@ -43,6 +44,7 @@ export const operations = {
   ...{ reservations, reserve, unreserve },
   ...{ search },
   ...knowledgeOperations,
+  ...{ services, 'start-services': startServices, 'stop-services': stopServices },
   ...{ 'add-lockfile': addLockfile, 'check-lockfile': checkLockfile, 'npm-config': npmConfig },
 }
 

@@ -16,6 +16,7 @@ import { addRecordCommands } from './commands/records.ts'
 import { addReservationCommands } from './commands/reservations.ts'
 import { addSearchCommands } from './commands/search.ts'
 import { addSecurityCommands } from './commands/security.ts'
+import { addServiceCommands } from './commands/services.ts'
 import { addUpCommand } from './commands/up.ts'
 import { addUpkeepCommands } from './commands/upkeep.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
@@ -45,6 +46,7 @@ program.commandsGroup('Agents:')
 addAgentCommands(program, session)
 addRecordCommands(program, session)
 addManagementCommands(program, session)
+addServiceCommands(program, session)
 addAclCommands(program, session)
 program.commandsGroup('Security:')
 addSecurityCommands(program, session)

@@ -53,7 +53,7 @@ export class Market {
         choices = among.length
         return among[choice]
       }
-      const next = this.decide(book, event, { role: this.role, now: 0, pick })
+      const next = this.decide(book, event, { role: this.role, pick })
       steps.push({ ...next, book: this.intern(next.book) })
     }
     return steps
@@ -65,15 +65,15 @@ export class Market {
     switch (kind) {
       case 'offer': {
         const properties = { serves: this.requesters.filter(it => this.matches(it, Number(id))) }
-        const terms = { capability, description: '', properties, expiresAt: 1 }
+        const terms = { capability, description: '', properties, lease: id }
         return { kind, listing: { ...terms, name: id, owner: id } }
       }
       case 'withdraw':
-        return { kind, provider: id, capability }
+        return { kind, lease: id }
       case 'find':
         return { kind, id, wanted }
       case 'request':
-        return { kind, request: { ...wanted, id, owner: id } }
+        return { kind, request: { ...wanted, id, owner: id, chars: 1 } }
       default:
         return { kind, id } as MiddleEvent
     }
