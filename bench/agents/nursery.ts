@@ -27,7 +27,10 @@ export default class Nursery extends RootAgent<{ count: number; born: number; la
 
   onMessage(): void {
     const { count, born, last } = this.state
-    if (born === count) return this.finish(last)
+    if (born === count) {
+      this.finish(last)
+      return
+    }
     const end = Math.min(count, born + brood)
     for (let number = born + 1; number <= end; number++) {
       const tell = number === end ? this.name : undefined

@@ -1,0 +1,60 @@
+// A steady, light mix of all that a peer does. Each piece of work checks its own outcome.
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { bundleAgent } from '../../node/doors/bundling/bundle-agent.ts'
+import { second } from '../../node/limits.ts'
+import type { Lab, PeerProcess } from '../../test/end-to-end/processes.ts'
+
+const errandEveryMs = second
+const searchEveryMs = 5 * second
+const agentFile = (name: string): string => join(import.meta.dirname, '../agents', name)
+
+/** Returns how often it was done. */
+async function repeatUntil(
+  endsAt: number,
+  everyMs: number,
+  work: (round: number) => Promise<void>,
+): Promise<number> {
+  let round = 0
+  for (; Date.now() < endsAt; round++) await Promise.all([work(round), setTimeout(everyMs)])
+  return round
+}
+
+export async function work(
+  lab: Lab,
+  endsAt: number,
+): Promise<{ errands: number; searches: number }> {
+  const { peers } = lab
+  const peerFor = (round: number): PeerProcess => peers[round % peers.length] as PeerProcess
+  const route = peers.map(peer => peer.name)
+  for (const { name, client } of peers) {
+    const folder = lab.package(
+      name,
+      { name: `kettle-${name}`, description: 'boils water' },
+      { 'index.js': 'exports.boil = 100' },
+    )
+    await client.call('add', { paths: [folder] })
+  }
+  const correspondent = await peerFor(0).launch(agentFile('wanderer.ts'), {
+    args: { route, stayMs: second },
+  })
+  const errand = await bundleAgent(agentFile('errand.ts'))
+
+  const runErrand = async (round: number): Promise<void> => {
+    const peer = peerFor(round)
+    const { agent } = await peer.client.call('run', { ...errand, args: { route, correspondent } })
+    const answers = await peer.result(agent)
+    if (answers !== route.length) throw new Error(`${agent} got only ${answers} answers.`)
+  }
+  const search = async (round: number): Promise<void> => {
+    const question = round % 2 === 0 ? { words: 'water' } : { grep: 'boil' }
+    const { results } = await peerFor(round).client.call('search', question)
+    if (results.length !== peers.length)
+      throw new Error(`A search found ${results.length} packages.`)
+  }
+  const [errands, searches] = await Promise.all([
+    repeatUntil(endsAt, errandEveryMs, runErrand),
+    repeatUntil(endsAt, searchEveryMs, search),
+  ])
+  return { errands, searches }
+}
