@@ -11,6 +11,11 @@ export const parts: Record<string, Part> = {
     onRequest: true,
     load: () => import('./soak/soak.ts'),
   },
+  knowledge: {
+    about: 'loading and querying a million triples',
+    onRequest: true,
+    load: () => import('./knowledge.ts'),
+  },
   examples: {
     about: 'search by example, over up to 2,000 packages',
     onRequest: true,

@@ -31,6 +31,7 @@ export type {
 export { askFor } from './middle/asking.ts'
 export { type Found, findProvider, findProviders } from './middle/finding.ts'
 export { offer, withdraw } from './middle/offering.ts'
+export { dqlQuery } from './protocols/dql.ts'
 export { type Peer, RootAgent } from './root-agent.ts'
 export { prove } from './rules/backward.ts'
 export { explain } from './rules/explain.ts'

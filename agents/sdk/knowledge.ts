@@ -33,6 +33,8 @@ export interface AnswerBundle {
   /** The bases that are being asked. */
   kb: string[]
   pattern: string
+  /** In the first bundle: IRIs by prefix, for showing terms briefly. */
+  prefixes?: Record<string, string>
   /** `none`: there are no more answers. `end`: no more will be given, for the `reason`. */
   continuation: { handle: string } | 'none' | 'end'
   reason?: string

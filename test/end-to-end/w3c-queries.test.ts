@@ -87,7 +87,7 @@ describe("the W3C's tests of triple patterns", () => {
       let bundle = reply.content
       const answers = [...bundle.answers]
       while (bundle.continuation.handle) {
-        bundle = await peer.client.call('query', { request: bundle.continuation })
+        bundle = await peer.client.call('query', bundle.continuation)
         answers.push(...bundle.answers)
       }
       const expected = expectedIn(result).map(row =>

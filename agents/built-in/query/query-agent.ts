@@ -1,11 +1,16 @@
-import { type Message, RootAgent } from 'are-agents/agent'
+import { RootAgent, respondent } from 'are-agents/agent'
 
-/** Answers DQL for its peer's knowledge bases. The service holds the open queries, so it has no state. */
+/** Each bundle answers a `query-ref` of its own, so an asker that falls silent leaves nothing here. */
+const answering = respondent<{ agent: RootAgent }>({
+  start: {
+    async 'query-ref'(talk, { sender, owner, level, content }) {
+      const request = typeof content === 'string' ? { pattern: content } : content
+      talk.reply(await talk.agent.use('knowledge').answerFor({ sender, owner, level }, request))
+    },
+  },
+})
+
+/** Answers DQL for its peer's knowledge bases. The service holds the open queries. */
 export class QueryAgent extends RootAgent {
-  async onMessage(message: Message): Promise<void> {
-    if (message.performative !== 'query-ref') return
-    const { sender, owner, level, content } = message
-    const request = typeof content === 'string' ? { pattern: content } : content
-    this.reply(message, await this.use('knowledge').answerFor({ sender, owner, level }, request))
-  }
+  static conversations = { answering }
 }

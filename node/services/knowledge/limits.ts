@@ -23,6 +23,7 @@ export const knowledgeLimits = {
   bundleAnswers: 10_000,
   /** A bundle ends with the answer that passes this. */
   bundleChars: 256 * KiB,
+  shownPrefixes: 100,
   answerBytes: 2 * MiB,
   /** A bundle leaves after this long, however few answers it has. */
   bundleMs: 500,

@@ -19,6 +19,7 @@ const bundleSchema = z.object({
   variables: z.array(z.string()),
   kb: z.array(z.string()),
   pattern: z.string(),
+  prefixes: z.record(z.string(), z.string()).optional(),
   continuation: z.union([z.enum(['none', 'end']), z.object({ handle: z.string() })]),
   reason: z.string().optional(),
 })
@@ -52,10 +53,10 @@ const setLevel = operation({
   },
 })
 
-/** One bundle from a peer's query agent. `request` is a query or a handle, which that peer checks. */
+/** One bundle from a peer's query agent. The rest of the input is a query or a handle, which that peer checks. */
 const query = operation({
-  input: z.object({ at: z.string().optional(), request: z.unknown() }),
-  async run({ at, request }, { core, signal }): Promise<AnswerBundle> {
+  input: z.looseObject({ at: z.string().optional() }),
+  async run({ at, ...request }, { core, signal }): Promise<AnswerBundle> {
     const agent = `QueryAgent@${reachablePeer(core, at)}`
     const { replyMs } = knowledgeLimits
     const answer = Promise.withResolvers<Received>()

@@ -2,11 +2,12 @@ import { once } from 'node:events'
 import { type Command, InvalidArgumentError } from 'commander'
 import type { AnswerBundle, KnowledgeQuery } from '../../../../agents/sdk/knowledge.ts'
 import { AreError } from '../../../errors.ts'
+import { showAnswers } from '../answer-view.ts'
 import type { Client } from '../client.ts'
 import { repeated, wholeNumber } from '../parsers.ts'
 import { progressLine } from '../progress.ts'
 import type { Session } from '../session.ts'
-import { counted, note, safe, say, table } from '../terminal.ts'
+import { clearStatus, counted, note, say } from '../terminal.ts'
 
 interface Options extends Pick<KnowledgeQuery, 'optional' | 'mustBind' | 'mayBind'> {
   kb?: string[]
@@ -15,8 +16,6 @@ interface Options extends Pick<KnowledgeQuery, 'optional' | 'mustBind' | 'mayBin
   premise?: string[]
   limit?: number
 }
-
-type Answers = AnswerBundle['answers']
 
 const bundleSize = 5000
 
@@ -34,31 +33,36 @@ export function addQueryCommand(program: Command, session: Session): void {
     .option('--may-bind <variables>', 'show these where an answer has a name for them', names)
     .option('--limit <n>', 'the most answers', wholeNumber(1))
     .action(async (pattern: string, options: Options) => {
-      const isStreamed = !session.isJson && !process.stdout.isTTY
-      const show = progressLine()
-      const answers: Answers = []
-      let variables: string[] = []
-      let count = 0
-      for await (const bundle of bundlesOf(session.client, pattern, options)) {
-        if (count === 0) variables = bundle.variables
-        count += bundle.answers.length
-        if (!isStreamed) answers.push(...bundle.answers)
-        else showAnswers(variables, bundle.answers)
-        if (bundle.continuation === 'end') {
-          const reason = `The answers are incomplete. ${bundle.reason}`
-          session.subject = { answers }
-          if (!isStreamed && !session.isJson) showAnswers(variables, answers)
-          throw new AreError('conflict', reason)
-        }
-        if (bundle.continuation !== 'none') show(`${counted(count, 'answer')} so far`)
-        if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain')
-      }
-      session.print({ answers }, () => {
-        showAnswers(variables, answers)
-        if (variables.length === 0) say(count > 0 ? 'yes' : 'no')
-        else if (count === 0) note('No answers.')
-      })
+      await showAll(session, bundlesOf(session.client, pattern, options))
     })
+}
+
+/** A pipe gets each bundle as it comes, and the next is not asked for until it has taken that. */
+async function showAll(session: Session, bundles: AsyncIterable<AnswerBundle>): Promise<void> {
+  const isStreamed = !session.isJson && !process.stdout.isTTY
+  const show = progressLine()
+  const answers: AnswerBundle['answers'] = []
+  let first: AnswerBundle | undefined
+  let count = 0
+  for await (const bundle of bundles) {
+    first ??= bundle
+    count += bundle.answers.length
+    if (isStreamed) showAnswers(first, bundle.answers)
+    else answers.push(...bundle.answers)
+    if (bundle.continuation === 'end') {
+      clearStatus()
+      session.subject = { answers }
+      if (!session.isJson) showAnswers(first, answers)
+      throw new AreError('conflict', `The answers are incomplete. ${bundle.reason}`)
+    }
+    if (bundle.continuation !== 'none') show(`${counted(count, 'answer')} so far`)
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain')
+  }
+  session.print({ answers }, () => {
+    if (!first?.variables.length) say(count > 0 ? 'yes' : 'no')
+    else if (count === 0) note('No answers.')
+    else showAnswers(first, answers)
+  })
 }
 
 async function* bundlesOf(
@@ -75,24 +79,17 @@ async function* bundlesOf(
   }
   // Once none are wanted, the size 0 gives the handle back.
   for (let wanted = options.limit ?? Infinity; ; ) {
-    const sized = { ...request, bundleSize: Math.min(wanted, bundleSize) }
-    const bundle = await client.call('query', { at, request: sized })
+    const bundle = await client.call('query', {
+      at,
+      ...request,
+      bundleSize: Math.min(wanted, bundleSize),
+    })
     if (wanted <= 0) return
     yield bundle
     if (typeof bundle.continuation === 'string') return
     wanted -= bundle.answers.length
     request = bundle.continuation
   }
-}
-
-function showAnswers(variables: string[], answers: Answers): void {
-  if (variables.length === 0) return
-  const rows = answers.map(answer => {
-    const terms = new Map(Object.entries(answer))
-    return variables.map(variable => terms.get(variable) ?? '')
-  })
-  const heading = variables.map(variable => safe(`?${variable}`))
-  table(heading, rows)
 }
 
 function withLastDot(turtle: string, index: number, all: string[]): string {

@@ -46,7 +46,8 @@ export class OpenQueries {
     try {
       const bundle = await cursor.bundle(0, undefined)
       if (typeof bundle.continuation === 'string') this.cursors.delete(cursor.id)
-      return bundle
+      const prefixes = plan.prefixes.slice(0, knowledgeLimits.shownPrefixes)
+      return { ...bundle, prefixes: Object.fromEntries(prefixes) }
     } catch (error) {
       this.cursors.delete(cursor.id)
       throw error

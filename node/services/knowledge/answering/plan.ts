@@ -4,7 +4,7 @@ import { GraphBuilder } from '../graph/builder.ts'
 import type { Graph } from '../graph/graph.ts'
 import type { Term, Triple } from '../graph/terms.ts'
 import { knowledgeLimits } from '../limits.ts'
-import { prefixesFor, readPart } from './query-text.ts'
+import { prefixesFor, readPart, unambiguous } from './query-text.ts'
 
 /** `any` is for a query that lists no variables: it is shown blank nodes too. */
 export type Binding = 'must' | 'may' | 'any'
@@ -14,6 +14,8 @@ export interface Plan {
   patterns: Triple[]
   optional: Triple[][]
   premises: Graph
+  /** Those that stand for one IRI. */
+  prefixes: [prefix: string, iri: string][]
   /** The variables that answers show. */
   shown: Map<Term, Binding>
   /** Each base is asked on its own, and this is bound to its name. */
@@ -44,7 +46,14 @@ export function planOf(query: KnowledgeQuery, declared: KnowledgeBaseInfo['prefi
     throw invalid(`${baseVariable} stands for the knowledge base. Use another name in the pattern.`)
   const shown = shownOf(query, required, baseVariable ? [...all, baseVariable] : all)
   if (baseVariable) shown.set(baseVariable, 'any')
-  return { patterns, optional, premises: premises.finish(), shown, baseVariable }
+  return {
+    patterns,
+    optional,
+    premises: premises.finish(),
+    prefixes: unambiguous(prefixes),
+    shown,
+    baseVariable,
+  }
 }
 
 function shownOf(query: KnowledgeQuery, required: Term[], all: Term[]): Map<Term, Binding> {

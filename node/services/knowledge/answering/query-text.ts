@@ -24,6 +24,10 @@ export function prefixesFor(
   return prefixes
 }
 
+export function unambiguous(prefixes: Prefixes): [prefix: string, iri: string][] {
+  return [...prefixes].flatMap(([prefix, [iri = '', other]]) => (other ? [] : [[prefix, iri]]))
+}
+
 /**
  * Reads one part of a query, whose last dot may be left out. What it declares joins `prefixes`,
  * for the parts after it.
@@ -32,9 +36,9 @@ export function readPart(part: string, text: string, prefixes: Prefixes): Triple
   const hasVariables = part !== 'premises'
   const turtle = `${text.replace(dollarOrQuoted, found => (found === '$' ? '?' : found))}\n`
   // All on the first line, which keeps the lines' numbers.
-  const declarations = [...prefixes]
-    .filter(([prefix, iris]) => iris.size === 1 && text.includes(`${prefix}:`))
-    .map(([prefix, [iri]]) => `PREFIX ${prefix}: <${iri}> `)
+  const declarations = unambiguous(prefixes)
+    .filter(([prefix]) => text.includes(`${prefix}:`))
+    .map(([prefix, iri]) => `PREFIX ${prefix}: <${iri}> `)
   const last = tokensOf(turtle).at(-2)
   const isOpen = last !== undefined && last.type !== '.'
   const triples: Triple[] = []
