@@ -31,7 +31,36 @@ export const networkLimits = {
   connections: 1024,
   pendingConnections: 256,
   connectionsPerSecondPerHost: 256,
-  streamsPerConnection: 16,
+  /** A link's own four, and those of circuits and lookups. */
+  streamsPerConnection: 144,
+  circuitsPerLink: 128,
+  /** The members that a peer of a large network picks for standing links, by default. */
+  neighbours: 6,
+  /** A network is small, and fully linked, up to this many other members for each neighbour. */
+  smallNetworkFactor: 3,
+  /** Links that neither side keeps. Beyond this many, the idlest are retired early. */
+  passingLinks: 64,
+  idleLinkMs: minute,
+  reviewMs: second,
+  /** How long a member that could not be dialled is passed over as a neighbour. */
+  passOverMs: 5 * minute,
+  /** The pause between a peer's dials to one absent member of a large network. */
+  probeMs: 15 * second,
+  presenceDelayMs: 50,
+  presencePauseMs: 500,
+  presenceBytes: 16 * KiB,
+  /** Presences that have outrun their signers' certificates. */
+  earlyPresences: 64,
+  noticeBytes: 128 * KiB,
+  /** The head start of a direct dial. */
+  relayAfterMs: 2 * second,
+  relaysTried: 4,
+  /** The longest pause between dials to a bootstrap address, or past a working relay. */
+  slowRedialMs: 30 * second,
+  bootstrapAddresses: 16,
+  lookupMs: 10 * second,
+  lookupPauseMs: 10 * second,
+  lookupContacts: 8,
   dialMs: 5 * second,
   dialStaggerMs: 50,
   handshakeMs: 10 * second,

@@ -1,17 +1,24 @@
 import './platform/polyfill.ts'
 import { requirePeerName } from './core/security/enrolment.ts'
+import { requireNeighbours } from './core/security/neighbourhood.ts'
 import { readApiAddress } from './doors/api/server.ts'
 import { AreError } from './errors.ts'
 import type { PeerOptions } from './peer-options.ts'
+import { requireAnnouncedAddress } from './platform/network/addresses.ts'
+import { readBootstraps } from './platform/network/bootstrap.ts'
 import { requireListenAddress } from './platform/network/host.ts'
 
 /** Says what is wrong with the form of an option, without touching the home or a port. */
-export function mistakeIn({ name, listen = [], api, fipaHttp }: PeerOptions): string | undefined {
+export function mistakeIn(options: PeerOptions): string | undefined {
+  const { name, listen = [], api, fipaHttp, bootstrap = [], announce = [], neighbours } = options
   try {
     if (name !== undefined) requirePeerName(name)
     if (api !== undefined) readApiAddress(api)
     if (fipaHttp !== undefined) readApiAddress(fipaHttp, '--fipa-http')
     for (const address of listen) requireListenAddress(address)
+    for (const address of announce) requireAnnouncedAddress(address)
+    readBootstraps(bootstrap)
+    if (neighbours !== undefined) requireNeighbours(neighbours)
     return undefined
   } catch (error) {
     if (error instanceof AreError) return error.message

@@ -1,6 +1,6 @@
 // Apart from peer.ts, so that the public declarations import none of the peer's insides.
 
-/** Name, addresses and `mdns` are remembered in the home, and may be left out after the first start. */
+/** Name, addresses, `mdns` and `neighbours` are remembered in the home, and may be left out after the first start. */
 export interface PeerOptions {
   /** The folder that holds the peer. The default is `ARE_HOME`, or else `~/.are`. */
   home?: string
@@ -11,6 +11,12 @@ export interface PeerOptions {
   /** `HOST:PORT` for the local API. The default is a free port on loopback. */
   api?: string
   mdns?: boolean
+  /** Where members listen, as `HOST:PORT` or multiaddrs. They are dialled besides the known addresses. */
+  bootstrap?: string[]
+  /** Multiaddrs that lead to this peer from outside, such as a forwarded port's. */
+  announce?: string[]
+  /** How many members this peer picks for standing links in a large network. The default is 6. */
+  neighbours?: number
   /** A token from `invite`. */
   join?: string
   /** An npm registry that fills the network's gaps. It is kept in the settings; `''` means none. */

@@ -21,7 +21,7 @@ import { writeContact } from './home/contact.ts'
 import { loadSeed } from './home/key-file.ts'
 import { homeAt } from './home/layout.ts'
 import { openStore } from './home/open-store.ts'
-import { bindAsBefore, chooseName, settingsIn } from './home/settings.ts'
+import { bindAsBefore, chooseName, chooseRouting, settingsIn } from './home/settings.ts'
 import type { PeerOptions } from './peer-options.ts'
 import { systemClock as clock } from './platform/clock.ts'
 import type { Log } from './platform/log.ts'
@@ -107,10 +107,12 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     closers.unshift(() => fipa?.close())
     const listen = options.listen ?? remembered?.listen.asked ?? ['/ip4/0.0.0.0/tcp/0']
     const mdns = options.mdns ?? remembered?.mdns ?? true
+    const routing = chooseRouting(options, remembered)
     const common = { store, clock, log, owner, incarnation: incarnationOf(store, clock.now()) }
     const mesh = await bindAsBefore(listen, remembered?.listen, addresses =>
       openMesh({
         ...common,
+        ...routing,
         seed,
         name,
         mdns,
@@ -122,6 +124,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     settings.save({
       name,
       mdns,
+      routing,
       listen: { asked: listen, bound: mesh.listening() },
       api: { asked: api, bound: server.address },
     })
@@ -166,7 +169,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       halted: halting.signal,
     }
     core.services.set('trial', trialService(trials))
-    core.services.set('directory', directoryService(core, warehouse, library))
+    core.services.set('directory', directoryService({ ...trials, gossip: mesh.notices }))
     const sifting = openSifting(warehouse, log)
     core.services.set('sifting', sifting.service)
     // After the core has stopped, so that its jobs are run again and not reported as failed.

@@ -44,7 +44,10 @@ export interface SummaryUpdate {
 export interface Directory {
   /** What has changed in this peer's warehouse since the summary with that digest. */
   changes(digest: string): SummaryUpdate
-  /** A job. Reports a `SummaryUpdate` once the warehouse has changed or a peer has connected. */
+  /**
+   * A job. Reports a `SummaryUpdate` once the warehouse has changed or a peer has connected. Its
+   * `mailTo` names the connected peers whose release does not hear of changes by gossip.
+   */
   watch(reportMethod: string, digest: string): number
   /** Each other member's summary here. */
   summaries(): { peer: string; digest: string; packages: number }[]

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os'
 import { AreError } from '../errors.ts'
+import type { PeerOptions } from '../peer-options.ts'
 import type { Store } from '../platform/store/store.ts'
 import { Table } from '../platform/store/table.ts'
 
@@ -9,12 +10,16 @@ export interface Binding<Address> {
   bound: Address
 }
 
+export type Routing = Pick<PeerOptions, 'bootstrap' | 'announce' | 'neighbours'>
+
 /** What `are up` remembers, so that a bare `are up` brings the same peer back. */
 export interface Settings {
   name: string
   mdns: boolean
   listen: Binding<string[]>
   api: Binding<string>
+  /** The first release stored none. */
+  routing?: Routing
 }
 
 export function settingsIn(store: Store): {
@@ -48,4 +53,13 @@ export async function bindAsBefore<Address, Bound>(
     if (error instanceof AreError && error.code === 'conflict') return bind(asked)
     throw error
   })
+}
+
+export function chooseRouting(given: Routing, remembered: Settings | undefined): Routing {
+  const { bootstrap, announce, neighbours } = remembered?.routing ?? {}
+  return {
+    bootstrap: given.bootstrap ?? bootstrap,
+    announce: given.announce ?? announce,
+    neighbours: given.neighbours ?? neighbours,
+  }
 }

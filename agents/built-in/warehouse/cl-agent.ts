@@ -45,18 +45,18 @@ export class CLAgent extends RootAgent<State> {
     await this.use('directory').watch('changed', this.state.digest)
   }
 
-  async changed(report: JobReport<SummaryUpdate>): Promise<void> {
+  async changed(report: JobReport<SummaryUpdate & { mailTo?: string[] }>): Promise<void> {
     if ('error' in report) {
       this.log(report.error)
       this.after(noticeLifeMs, 'watch')
       return
     }
-    const others = this.peers().filter(peer => peer.name !== this.here.name)
-    for (const { name } of others) {
+    const { mailTo = [], ...update } = report.result
+    for (const name of mailTo) {
       this.send(`DLAgent@${name}`, {
         performative: 'inform',
         protocol: changeNotice,
-        content: report.result,
+        content: update,
         expiresInMs: noticeLifeMs,
       })
     }

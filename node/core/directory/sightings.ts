@@ -129,7 +129,9 @@ export class Sightings {
 
   private tellRecoveries(peer: PublicKey, names: string[]): void {
     const { positions, calls, network, tasks } = this.core
-    if (names.length === 0 || !network.link(peer)) return
+    const link = network.link(peer)
+    // A member on standby hears it from its own neighbours.
+    if (names.length === 0 || !link || link.onStandby) return
     tasks.detach(async () => {
       const news = names.flatMap(name => {
         const position = positions.get(name)

@@ -111,7 +111,8 @@ export class Transfers {
     for (const live of this.live.values()) {
       if (live.transfer.peer === peer) this.step(live, { kind: 'linkUp' })
     }
-    this.sendSettled(peer)
+    // The next transfer's notice says it too, so this one is not worth a dial.
+    if (!this.core.network.link(peer)?.onStandby) this.sendSettled(peer)
   }
 
   /** Settles the agent's transfer, if it has one. The caller thaws or removes the agent. */

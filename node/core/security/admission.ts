@@ -10,12 +10,14 @@ import { nameIn, whyOut } from './exclusion.ts'
 import { type Invitations, joinRequestSchema } from './invitations.ts'
 import type { Ledger } from './ledger.ts'
 import { readNews, writeNews } from './news.ts'
+import type { Presence } from './presence.ts'
 import type { Change, Roster } from './roster.ts'
 
 interface Parts {
   store: Store
   roster: Roster
   invitations: Invitations
+  presence(): Presence
   report(incident: Incident): void
   changed(change: Change, from: PublicKey): void
   spread(change: Change): void
@@ -70,8 +72,9 @@ export class Admission implements Gate {
       roster.ledger.deeds,
       roster.all().map(({ key }) => key),
     )
+    const presences = this.parts.presence().briefing()
     await store.durable()
-    return pages
+    return [...pages, ...presences]
   }
 
   news(from: PublicKey, news: Uint8Array, via: 'link' | 'gossip'): boolean {
@@ -87,8 +90,9 @@ export class Admission implements Gate {
     }
     const change = roster.adopt(roster.ledger.with(deeds, onFault), cards, onFault)
     changed(change, from)
+    const isWorthTelling = this.parts.presence().hear(news, via, onFault)
     // Sound gossip is passed on as it came.
     if (via === 'link' || !isSound) spread(change)
-    return isSound
+    return isSound && isWorthTelling
   }
 }

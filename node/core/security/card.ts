@@ -13,6 +13,8 @@ const cardSchema = z.object({
     .transform(all => all.filter(isTcpAddress)),
   release: releaseSchema,
   mdns: z.boolean(),
+  /** It dials on demand, relays, and hears the directory's gossip. The first release does not. */
+  routes: z.boolean().optional(),
   /** A card replaces those with a lower serial. */
   serial: countSchema,
 })

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
@@ -5,11 +6,12 @@ import { networkLimits } from '../../limits.ts'
 import type { Cancel, Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
 import { dialOrder } from '../../platform/network/addresses.ts'
-import { Dialler } from '../../platform/network/dialler.ts'
+import type { Bootstrap } from '../../platform/network/bootstrap.ts'
 import type { Discovery } from '../../platform/network/discovery.ts'
+import type { Topic } from '../../platform/network/gossip.ts'
 import type { Host } from '../../platform/network/host.ts'
 import { Refusal } from '../../platform/network/link-failure.ts'
-import { Links } from '../../platform/network/links.ts'
+import { Links, type LinkWatcher } from '../../platform/network/links.ts'
 import { peerIdOf } from '../../platform/network/peer-id.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Admission, dismissal } from './admission.ts'
@@ -21,6 +23,7 @@ import type { Situation } from './diagnosis.ts'
 import { nameIn, noticeOfExclusion } from './exclusion.ts'
 import type { Invitations } from './invitations.ts'
 import type { Change, Roster } from './roster.ts'
+import { Routing } from './routing.ts'
 import { within } from './within.ts'
 
 interface Parts {
@@ -33,15 +36,18 @@ interface Parts {
   discovery: Discovery | undefined
   roster: Roster
   invitations: Invitations
+  bootstrap: Bootstrap[]
+  neighbours: number
+  notice(bytes: Uint8Array): boolean
   report(incident: Incident): void
   /** What this peer's card should say now. */
   describeSelf(): Omit<Card, 'serial'>
 }
 
-/** Keeps a link with every member of the roster, and tells each of them how the roster changes. */
+/** Links this peer with the members of the roster, and tells them how the roster changes. */
 export class Connections {
   readonly links: Links
-  private readonly diallers = new Map<PublicKey, Dialler>()
+  readonly routing: Routing
   /** While this peer is out: the members that know it, and so need not be dialled. */
   private readonly informed = new Set<PublicKey>()
   private onInformed: (() => void) | undefined
@@ -50,11 +56,15 @@ export class Connections {
 
   constructor(private readonly parts: Parts) {
     const { roster, signer, incarnation } = parts
+    const version = parts.describeSelf().release
+    const self = { key: signer.publicKey, version, incarnation, run: randomUUID() }
     this.links = new Links({
       ...parts,
-      self: { key: signer.publicKey, version: parts.describeSelf().release, incarnation },
+      self,
+      keeps: peer => this.routing.neighbourhood.keeps(peer),
       gate: new Admission({
         ...parts,
+        presence: () => this.routing.presence,
         changed: (change, from) => this.changed(change, from),
         spread: change => this.spread(change),
       }),
@@ -68,7 +78,13 @@ export class Connections {
         })
       },
     })
-    parts.discovery?.watch(peer => this.diallers.get(peer)?.dialNow())
+    this.routing = new Routing({
+      ...parts,
+      self,
+      links: this.links,
+      mayDial: peer => peer !== self.key && !!roster.get(peer) && !this.informed.has(peer),
+      publish: page => this.publish('members', page),
+    })
     this.renewCard()
   }
 
@@ -78,15 +94,24 @@ export class Connections {
     if (this.state !== 'waiting') return
     this.state = 'running'
     this.checkAddressesLater()
-    await this.links.serve({
-      up: peer => this.diallerOf(peer)?.up(),
-      confirmed: peer => this.diallers.get(peer)?.confirmed(),
-      down: peer => this.diallers.get(peer)?.down(),
+    const { routing } = this
+    const watcher: LinkWatcher = {
+      up(peer) {
+        routing.diallerOf(peer)?.up()
+        routing.reviewSoon()
+      },
+      confirmed: peer => routing.diallerOf(peer)?.confirmed(),
+      down(peer) {
+        routing.diallerOf(peer)?.down()
+        routing.reviewSoon()
+      },
+      changed: () => routing.reviewSoon(),
       refused: peer => this.refusedBy(peer),
-    })
-    for (const { key } of roster.others()) this.diallerOf(key)?.dialNow()
+    }
+    await routing.start(() => this.links.serve(watcher))
 
-    const dialler = inviter && this.diallers.get(inviter)
+    const dialler = inviter && routing.diallerOf(inviter)
+    if (dialler) dialler.dialNow()
     if (dialler && !(await within(clock, networkLimits.joinMs, dialler.reached))) {
       throw new AreError(
         'unreachable',
@@ -108,6 +133,13 @@ export class Connections {
     this.spread(change)
   }
 
+  /** It never throws: the store's other waiters must be told too. */
+  publish(topic: Topic, bytes: Uint8Array): void {
+    this.links.publish(topic, bytes).catch(err => {
+      this.parts.log.error({ err }, 'failed to publish news')
+    })
+  }
+
   /** For a peer that is out. Waits for these members to know it, and returns those that do. */
   async informedOf(peers: PublicKey[]): Promise<PublicKey[]> {
     const all = Promise.withResolvers<void>()
@@ -119,14 +151,25 @@ export class Connections {
 
   async observe(): Promise<Situation> {
     const { roster, discovery } = this.parts
-    await this.allTried(networkLimits.dialMs + networkLimits.firstRoundMs)
+    const { routing } = this
+    // A large network does not keep dialling each absent member.
+    const untried = roster.others().flatMap(({ key }) => {
+      const dialler = routing.diallerOf(key)
+      return dialler && !dialler.failure && !routing.switchboard.link(key) ? dialler : []
+    })
+    const limitMs = networkLimits.dialMs + networkLimits.firstRoundMs
+    const attempts = Promise.all(untried.map(dialler => dialler.attempt()))
+    await Promise.all([this.allTried(limitMs), within(this.parts.clock, limitMs, attempts)])
     const others = roster.others().map(({ key: peer, name }) => {
       const card = roster.cardOf(peer)
-      const link = this.links.link(peer)
-      const dialler = this.diallers.get(peer)
+      const link = routing.switchboard.link(peer)
+      const dialler = routing.diallerOf(peer)
       const sighting = discovery?.of(peer)
       const heard = !!sighting && (!!link || sighting.at >= (dialler?.since ?? 0))
-      return { name, card, link, failure: dialler?.failure, heard }
+      const relay = this.links.get(peer)?.relay
+      const via = relay && nameIn(roster.ledger, relay)
+      const isPresent = routing.neighbourhood.isPresent(peer)
+      return { name, card, link, via, isPresent, failure: dialler?.failure, heard }
     })
     return {
       name: roster.self.name,
@@ -142,48 +185,33 @@ export class Connections {
         )
         .map(({ certificate }) => ({ name: certificate.name, peerId: peerIdOf(certificate.peer) })),
       others,
+      bootstraps: routing.bootstraps.map(({ bootstrap, member, isSelf, failure }) => ({
+        address: bootstrap.text,
+        leadsTo: isSelf ? roster.self.name : member && nameIn(roster.ledger, member),
+        failure: isSelf ? undefined : failure,
+      })),
       strangers: (discovery?.all() ?? [])
         .filter(([peer]) => !roster.get(peer))
         .flatMap(([, { addresses }]) => dialOrder(addresses).slice(0, 1)),
     }
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.state = 'stopped'
     this.cancelAddressCheck?.()
-    for (const dialler of this.diallers.values()) dialler.stop()
-    return this.links.stop()
+    await Promise.all([this.routing.stop(), this.links.stop()])
   }
 
   private async allTried(limitMs: number): Promise<void> {
-    const round = (): Promise<unknown> =>
-      Promise.all([...this.diallers.values()].map(it => it.tried))
+    const round = (): Promise<void> => this.routing.tried()
     // The second round is for members that the first one brought news of.
     await within(this.parts.clock, limitMs, round().then(round))
-  }
-
-  private diallerOf(peer: PublicKey): Dialler | undefined {
-    const { host, clock, roster, discovery } = this.parts
-    if (this.state !== 'running' || !roster.get(peer) || this.informed.has(peer)) return undefined
-    const addressesOf = (): string[] => [
-      ...(discovery?.of(peer)?.addresses ?? []),
-      ...(roster.cardOf(peer)?.addresses ?? []),
-    ]
-    const dialler =
-      this.diallers.get(peer) ?? new Dialler(peer, { host, clock, links: this.links, addressesOf })
-    this.diallers.set(peer, dialler)
-    return dialler
-  }
-
-  private stopDialling(peer: PublicKey): void {
-    this.diallers.get(peer)?.stop()
-    this.diallers.delete(peer)
   }
 
   private refusedBy(peer: PublicKey): void {
     if (!this.parts.roster.own.exclusion) return
     this.informed.add(peer)
-    this.stopDialling(peer)
+    this.routing.stopDialling(peer)
     this.onInformed?.()
   }
 
@@ -193,33 +221,28 @@ export class Connections {
     const toDial = new Set(cards)
     if (ledger !== before) {
       for (const incident of changesBetween(before, ledger, self.key)) report(incident)
+      const forgiven = roster.own.exclusion ? [] : [...this.informed]
       if (!roster.own.exclusion) this.informed.clear()
       for (const { certificate } of ledger.standings()) {
         const { peer } = certificate
         if (ledger.isPresent(peer)) {
-          if (!this.diallers.has(peer)) toDial.add(peer)
+          if (!before.isPresent(peer) || forgiven.includes(peer)) toDial.add(peer)
         } else if (before.isPresent(peer)) {
-          this.stopDialling(peer)
+          this.routing.stopDialling(peer)
           this.links.expel(peer, dismissal(ledger, peer))
         }
       }
     }
     // A peer that was restored from a backup may hear of a card of its own that it has forgotten.
     if (toDial.delete(self.key)) this.renewCard()
-    for (const peer of toDial) {
-      // A member that speaks for itself is connecting already.
-      if (peer === from) this.diallerOf(peer)?.dialLater()
-      else this.diallerOf(peer)?.dialNow()
-    }
+    for (const peer of toDial) this.routing.moved(peer, peer === from)
   }
 
   private spread({ deeds, cards }: Change): void {
-    const { store, roster, log } = this.parts
-    // The store's other waiters must be told too, so a failure here may only reject a promise.
-    const publish = (page: Uint8Array): void => {
-      this.links.publish(page).catch(err => log.error({ err }, 'failed to publish news'))
+    const { store, roster } = this.parts
+    for (const page of roster.newsOf(deeds, cards)) {
+      store.whenDurable(() => this.publish('members', page))
     }
-    for (const page of roster.newsOf(deeds, cards)) store.whenDurable(() => publish(page))
   }
 
   private renewCard(): void {

@@ -8,7 +8,15 @@ type OwnCard = Omit<Card, 'serial'>
 
 export interface Finding {
   level: 'ok' | 'warning' | 'problem'
-  topic: 'multicast' | 'firewall' | 'clock' | 'membership' | 'version' | 'listening' | 'connection'
+  topic:
+    | 'multicast'
+    | 'firewall'
+    | 'clock'
+    | 'membership'
+    | 'version'
+    | 'listening'
+    | 'connection'
+    | 'bootstrap'
   peer?: string
   /** The cause, and what to do next. */
   message: string
@@ -18,9 +26,19 @@ export interface Observed {
   name: string
   card: Card | undefined
   link: Link | undefined
+  /** The member that relays the link. */
+  via: string | undefined
+  /** Other members have links with it. */
+  isPresent: boolean
   failure: LinkFailure | undefined
   /** mDNS has heard it lately, and since its link went down if it did. */
   heard: boolean
+}
+
+interface ObservedBootstrap {
+  address: string
+  leadsTo: string | undefined
+  failure: string | undefined
 }
 
 export interface Situation {
@@ -33,6 +51,7 @@ export interface Situation {
   /** Former admins whose deeds no firm removal has cut off. */
   unsettled: { name: string; peerId: string }[]
   others: Observed[]
+  bootstraps?: ObservedBootstrap[]
   /** An address of each ARE peer that mDNS hears and that is not a member. */
   strangers: string[]
 }
@@ -44,8 +63,9 @@ export function diagnose(situation: Situation): Finding[] {
     listening(situation.card),
     ...membership(situation),
     multicast(situation),
+    ...(situation.bootstraps ?? []).map(bootstrap),
     ...situation.others.flatMap(other =>
-      (other.link ? connected(other.name, other.link, situation.card) : [absent(other)]).map(
+      (other.link ? connected(other, other.link, situation.card) : [absent(other)]).map(
         finding => ({ ...finding, peer: other.name }),
       ),
     ),
@@ -116,8 +136,25 @@ function multicast({ card, others, strangers }: Situation): Finding {
   )
 }
 
-function connected(name: string, link: Link, own: OwnCard): Finding[] {
-  const findings = [finding('ok', 'connection', `${name} is connected.`)]
+function bootstrap({ address, leadsTo, failure }: ObservedBootstrap): Finding {
+  if (failure) {
+    const message = `The bootstrap address ${address} leads to no member: ${failure.replace(/\.$/, '')}. Check that a member listens there with a fixed port, or restart with another --bootstrap or with --no-bootstrap.`
+    return finding('warning', 'bootstrap', message)
+  }
+  const state = leadsTo ? `leads to ${leadsTo}` : 'is being dialled'
+  return finding('ok', 'bootstrap', `The bootstrap address ${address} ${state}.`)
+}
+
+function route({ name, via, failure }: Observed, link: Link): string {
+  if (link.onStandby) return `${name} is up, and is dialled when there is something to send.`
+  if (!via) return `${name} is connected.`
+  const cause = failure ? `: ${failure.message.replace(/\.$/, '')}` : ''
+  return `${name} is connected through ${via}, since no direct link could be made${cause}. For a faster link, allow incoming TCP at either peer, and behind NAT give it --announce.`
+}
+
+function connected(other: Observed, link: Link, own: OwnCard): Finding[] {
+  const { name } = other
+  const findings = [finding('ok', 'connection', route(other, link))]
   if (Math.abs(link.clockSkewMs) > networkLimits.clockSkewMs) {
     const seconds = Math.round(Math.abs(link.clockSkewMs) / second)
     const way = link.clockSkewMs > 0 ? 'ahead of' : 'behind'
@@ -131,7 +168,7 @@ function connected(name: string, link: Link, own: OwnCard): Finding[] {
   return findings
 }
 
-function absent({ name, card, failure, heard }: Observed): Finding {
+function absent({ name, card, failure, heard, isPresent }: Observed): Finding {
   if (!failure) {
     return finding(
       'warning',
@@ -148,7 +185,14 @@ function absent({ name, card, failure, heard }: Observed): Finding {
   }
   const lead = `${name} is not connected: ${message}.`
   const allow = `allow incoming TCP${address ? ` on port ${endpointOf(address).port}` : ''} there`
-  if (reason === 'stranger') {
+  if (isPresent) {
+    return finding(
+      'problem',
+      'firewall',
+      `${lead} Other members reach it, but none of them has relayed for this peer yet. Both need a direct link with one same member; or ${allow}.`,
+    )
+  }
+  if (reason === 'stranger' || reason === 'self') {
     return finding(
       'problem',
       'connection',

@@ -6,6 +6,7 @@ import { AreError, messageOf } from '../../errors.ts'
 import { networkLimits } from '../../limits.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { AddressRace } from '../../platform/network/address-race.ts'
+import { type Bootstrap, resolveBootstrap } from '../../platform/network/bootstrap.ts'
 import type { Discovery } from '../../platform/network/discovery.ts'
 import { askToJoin } from '../../platform/network/handshake.ts'
 import type { Host } from '../../platform/network/host.ts'
@@ -20,6 +21,7 @@ import { within } from './within.ts'
 interface Parts {
   host: Host
   discovery: Discovery | undefined
+  bootstrap: Bootstrap[]
   clock: Clock
   version: string
 }
@@ -34,7 +36,7 @@ export async function join(
   const connection = await reachInviter(parts, invitation).catch(error => {
     throw new AreError(
       'unreachable',
-      `Cannot reach ${inviterName}, which made the token: ${messageOf(error)}. Check that \`are up\` is running there and that no firewall blocks its port. If its address has changed, get a new token with \`are invite\`.`,
+      `Cannot reach ${inviterName}, which made the token: ${messageOf(error)}. Check that \`are up\` is running there and that no firewall blocks its port. If its address has changed, get a new token with \`are invite\`. If it is behind NAT, add --bootstrap HOST:PORT with its forwarded port.`,
     )
   })
   try {
@@ -56,10 +58,12 @@ export async function join(
   }
 }
 
-/** Tries the token's addresses, and any at which mDNS hears the inviter. */
+/** Tries the token's addresses, the bootstrap addresses, and any at which mDNS hears the inviter. */
 async function reachInviter(parts: Parts, invitation: Invitation): Promise<Connection> {
   const { host, discovery, clock } = parts
-  const { inviter, addresses } = invitation
+  const { inviter } = invitation
+  const resolved = parts.bootstrap.map(address => resolveBootstrap(address).catch(() => []))
+  const addresses = [...(await Promise.all(resolved)).flat(), ...invitation.addresses]
   const heard = (): string[] => discovery?.of(inviter)?.addresses ?? []
   const sighted = Promise.withResolvers<void>()
   let race = new AddressRace(host, clock, inviter, [...heard(), ...addresses])

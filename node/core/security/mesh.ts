@@ -1,8 +1,10 @@
 import type { Level } from '../../../crypto/certificate.ts'
 import { type PublicKey, peerSigner, type Signer } from '../../../crypto/keys.ts'
+import { networkLimits } from '../../limits.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
-import { reachableAt } from '../../platform/network/addresses.ts'
+import { reachableAt, requireAnnouncedAddress } from '../../platform/network/addresses.ts'
+import { readBootstraps } from '../../platform/network/bootstrap.ts'
 import { Discovery } from '../../platform/network/discovery.ts'
 import { openHost } from '../../platform/network/host.ts'
 import type { Network } from '../../platform/network/network.ts'
@@ -16,6 +18,7 @@ import { enrol, planEnrolment } from './enrolment.ts'
 import { nameIn, noticeOfExclusion } from './exclusion.ts'
 import { Invitations, type Invited, type Offer } from './invitations.ts'
 import type { Members } from './members.ts'
+import { requireNeighbours } from './neighbourhood.ts'
 import { Office } from './office.ts'
 
 export { type Finding, peerIdOf }
@@ -36,12 +39,30 @@ export interface MeshOptions {
   mdns: boolean
   /** A token from `invite`. Without one, the first start founds a network. */
   join?: string
+  /** Where members listen, as `HOST:PORT` or multiaddrs. */
+  bootstrap?: string[]
+  /** Multiaddrs that lead to this peer, and that its machine does not know of. */
+  announce?: string[]
+  /** How many members this peer picks for standing links in a large network. */
+  neighbours?: number
+}
+
+/** The directory's gossip. Every member hears it, but for those that are off or of the first release. */
+export interface Notices {
+  publish(bytes: Uint8Array): void
+  /** The listener checks a notice, and says whether it is fit to be passed on. */
+  listen(listener: (bytes: Uint8Array) => boolean): void
+  reaches(peer: PublicKey): boolean
 }
 
 export interface PeerStatus {
   name: string
   peerId: string
   connected: boolean
+  /** The member that relays the link, if it is not direct. */
+  via?: string
+  /** There is no link now, and one is opened when there is something to send. */
+  onDemand?: true
   /** Its release of ARE, as last heard. */
   version: string
   level: Level
@@ -50,10 +71,11 @@ export interface PeerStatus {
   owner: PublicKey
 }
 
-/** This peer's place in its network: who the members are, and a link with each that is in reach. */
+/** This peer's place in its network: who the members are, and a way to each that is in reach. */
 export interface Mesh {
   network: Network
   members: Members
+  notices: Notices
   peerId: string
   /** Where this peer can be reached, each ending in `/p2p/<peerId>`. */
   addresses(): string[]
@@ -90,13 +112,18 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
   const signer = peerSigner(options.seed)
   const applicant = { ...options, signer }
   const plan = planEnrolment(applicant, options.join)
+  const bootstrap = readBootstraps(options.bootstrap ?? [])
+  const { announce = [], neighbours = networkLimits.neighbours } = options
+  for (const address of announce) requireAnnouncedAddress(address)
+  requireNeighbours(neighbours)
   const host = await openHost(options.seed, options.listen)
   const discovery = mdns ? new Discovery(host, clock) : undefined
-  const addresses = (): string[] => reachableAt(host.listening)
+  const addresses = (): string[] => reachableAt(host.listening, announce)
   const describeSelf = (): Omit<Card, 'serial'> => ({
     addresses: addresses(),
     release: version,
     mdns,
+    routes: true,
   })
   const closeHost = async (): Promise<void> => {
     await discovery?.stop()
@@ -106,16 +133,30 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
   try {
     await discovery?.start()
     const card = cards.sign(signer, { ...describeSelf(), serial: Math.floor(clock.now()) })
-    const roster = await enrol(applicant, plan, card, { host, discovery, clock, version })
+    const roster = await enrol(applicant, plan, card, {
+      host,
+      discovery,
+      bootstrap,
+      clock,
+      version,
+    })
     const office = new Office({ roster, signer, clock })
     const invitations = new Invitations(store, clock, roster, office)
     let record: ((incident: Incident) => void) | undefined
     const report = (incident: Incident): void => record?.(incident)
     const parts = { ...applicant, host, discovery, roster, invitations, describeSelf, report }
-    const connections = new Connections(parts)
+    let hearNotice = (_: Uint8Array): boolean => false
+    const notice = (bytes: Uint8Array): boolean => hearNotice(bytes)
+    const connections = new Connections({ ...parts, bootstrap, neighbours, notice })
     await store.durable()
 
     const { links } = connections
+    const network = connections.routing.switchboard
+    const routeTo = (peer: PublicKey): Pick<PeerStatus, 'via' | 'onDemand'> => {
+      const relay = links.get(peer)?.relay
+      if (relay) return { via: nameIn(roster.ledger, relay) }
+      return network.link(peer)?.onStandby ? { onDemand: true } : {}
+    }
     const peerId = peerIdOf(signer.publicKey)
     const isAdmin = (peer: PublicKey): boolean => roster.admins().some(({ key }) => key === peer)
     const enact = ({
@@ -126,8 +167,15 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
       return { name: nameIn(roster.ledger, peer), peerId: peerIdOf(peer) }
     }
     return {
-      network: links,
+      network,
       members: roster,
+      notices: {
+        publish: bytes => connections.publish('directory', bytes),
+        listen(listener) {
+          hearNotice = listener
+        },
+        reaches: peer => roster.cardOf(peer)?.routes === true,
+      },
       peerId,
       addresses: () => addresses().map(address => `${address}/p2p/${peerId}`),
       listening: () => [...host.listening],
@@ -136,8 +184,9 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
         roster.others().map(({ key, name, level, owner }) => ({
           name,
           peerId: peerIdOf(key),
-          connected: !!links.link(key),
-          version: links.link(key)?.version ?? roster.cardOf(key)?.release ?? 'unknown',
+          connected: !!network.link(key),
+          ...routeTo(key),
+          version: network.link(key)?.version ?? roster.cardOf(key)?.release ?? 'unknown',
           level,
           admin: isAdmin(key),
           owner,
@@ -164,7 +213,7 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
       },
       async leave() {
         office.requireMember()
-        const linked = roster.others().flatMap(({ key }) => (links.link(key) ? key : []))
+        const linked = roster.others().flatMap(({ key }) => (links.get(key) ? key : []))
         connections.enact([office.removal(signer.publicKey, 'left')])
         return (await connections.informedOf(linked)).map(key => nameIn(roster.ledger, key)).sort()
       },

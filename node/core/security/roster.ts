@@ -88,6 +88,10 @@ export class Roster implements Members {
     return own
   }
 
+  get size(): number {
+    return this.present.size
+  }
+
   all(): Member[] {
     return [...this.present.values()]
   }

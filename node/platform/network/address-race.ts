@@ -7,7 +7,14 @@ import type { Host } from './host.ts'
 import { dialFailure, type FailureCause, LinkFailure } from './link-failure.ts'
 
 /** An answer of any kind says more about a peer than an address that leads nowhere. */
-const mostTellingFirst: FailureCause[] = ['stranger', 'closed', 'broken', 'silent', 'no-route']
+const mostTellingFirst: FailureCause[] = [
+  'self',
+  'stranger',
+  'closed',
+  'broken',
+  'silent',
+  'no-route',
+]
 
 /** Dials a peer's addresses a moment apart, so that the dead ones do not hold up the one that works. */
 export class AddressRace {
@@ -24,7 +31,8 @@ export class AddressRace {
   constructor(
     private readonly host: Host,
     private readonly clock: Clock,
-    private readonly peer: PublicKey,
+    /** Without one, whoever answers will do. */
+    private readonly peer: PublicKey | undefined,
     addresses: string[],
     favourite?: string,
   ) {

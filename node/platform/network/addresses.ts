@@ -1,6 +1,7 @@
 import { networkInterfaces } from 'node:os'
 import { getNetConfig, getThinWaistAddresses, isLoopback } from '@libp2p/utils'
 import { multiaddr } from '@multiformats/multiaddr'
+import { AreError } from '../../errors.ts'
 import { networkLimits } from '../../limits.ts'
 
 /** Addresses come from other peers, so no other kind is ever dialled: no names, no socket files. */
@@ -11,6 +12,15 @@ export function isTcpAddress(address: string): boolean {
   } catch {
     return false
   }
+}
+
+export function requireAnnouncedAddress(address: string): void {
+  const { host = '', port = 0 } = isTcpAddress(address) ? endpointOf(address) : {}
+  if (port > 0 && !/^[0.:]+$/.test(host)) return
+  throw new AreError(
+    'invalid',
+    `Cannot announce ${JSON.stringify(address)}. Give the IP address and port that others dial, such as /ip4/192.0.2.7/tcp/4001. For a name, give the others --bootstrap NAME:PORT.`,
+  )
 }
 
 export function isLoopbackAddress(address: string): boolean {
@@ -27,9 +37,9 @@ export function withPort(address: string, port: number): string {
 }
 
 /** Where a peer that listens on these can be reached now: a wildcard means every interface. */
-export function reachableAt(listening: string[]): string[] {
+export function reachableAt(listening: string[], announced: string[] = []): string[] {
   const all = listening.flatMap(address => getThinWaistAddresses(multiaddr(address)).map(String))
-  return [...new Set(all)]
+  return [...new Set([...announced, ...all])]
     .sort((a, b) => Number(isLoopbackAddress(a)) - Number(isLoopbackAddress(b)))
     .slice(0, networkLimits.addressesPerMember)
 }

@@ -42,6 +42,8 @@ const frameSchema = z.discriminatedUnion('kind', [
     /** Differs each time the peer starts. */
     run: z.string().max(128),
     now: z.number(),
+    /** Whether it wants the link to stand. A release without this keeps every link. */
+    keeps: z.boolean().optional(),
   }),
   z.object({ kind: z.literal('join'), ...speaker, request: bytesSchema }),
   z.object({ kind: z.literal('welcome') }),
@@ -55,6 +57,10 @@ const frameSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('choice'), chosen: z.boolean() }),
   z.object({ kind: z.literal('news'), news: bytesSchema }),
   z.object({ kind: z.literal('heartbeat'), now: z.number() }),
+  z.object({ kind: z.literal('keep'), keeps: z.boolean() }),
+  z.object({ kind: z.literal('retire'), sent: countSchema, received: countSchema }),
+  z.object({ kind: z.literal('stay') }),
+  z.object({ kind: z.literal('retired') }),
 ])
 
 export type ControlFrame = z.infer<typeof frameSchema>

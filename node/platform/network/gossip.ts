@@ -19,14 +19,20 @@ import { streamProtocols } from './control.ts'
 import type { Host } from './host.ts'
 import { keyOfPeerId } from './peer-id.ts'
 
-const topic = 'members'
+/** The largest message on each topic. */
+const topics = {
+  members: networkLimits.controlFrameBytes,
+  directory: networkLimits.noticeBytes,
+}
+
+export type Topic = keyof typeof topics
 
 /**
  * Gossipsub among members. It has a registrar of its own in place of libp2p's, so it meets a peer
  * only when it is handed the stream of a link: it answers no outsider, and needs no identify.
  */
 export class Gossip {
-  private readonly router: GossipSub
+  private readonly router: GossipSub & { direct: Set<string> }
   private readonly awaited = new Map<string, () => void>()
   private handler: StreamHandler | undefined
   private topology: Topology | undefined
@@ -35,7 +41,7 @@ export class Gossip {
   constructor(
     host: Host,
     private readonly clock: Clock,
-    heard: (from: PublicKey, news: Uint8Array) => boolean,
+    heard: (topic: Topic, from: PublicKey, news: Uint8Array) => boolean,
   ) {
     const registrar: Partial<GossipSubComponents['registrar']> = {
       handle: async (_, handler) => {
@@ -54,7 +60,7 @@ export class Gossip {
       globalSignaturePolicy: 'StrictNoSign',
       ignoreDuplicatePublishError: true,
       allowPublishToZeroTopicPeers: true,
-      allowedTopics: [topic],
+      allowedTopics: Object.keys(topics),
       tagMeshPeers: false,
       maxInboundDataLength: networkLimits.gossipFrameBytes,
       maxOutboundBufferSize: networkLimits.unsentBytes,
@@ -63,13 +69,15 @@ export class Gossip {
     })({
       ...{ privateKey, peerId, peerStore, connectionManager, logger },
       registrar: registrar as GossipSubComponents['registrar'],
-    })
+    }) as Gossip['router']
     this.router.protocols = [streamProtocols.gossip]
-    this.router.topicValidators.set(topic, (source, { data }) => {
-      const from = keyOfPeerId(source)
-      const isFit = from && data.length <= networkLimits.controlFrameBytes && heard(from, data)
-      return isFit ? TopicValidatorResult.Accept : TopicValidatorResult.Ignore
-    })
+    for (const [topic, limitBytes] of Object.entries(topics)) {
+      this.router.topicValidators.set(topic, (source, { data }) => {
+        const from = keyOfPeerId(source)
+        const isFit = from && data.length <= limitBytes && heard(topic as Topic, from, data)
+        return isFit ? TopicValidatorResult.Accept : TopicValidatorResult.Ignore
+      })
+    }
     this.router.addEventListener('subscription-change', ({ detail }) => {
       const id = detail.peerId.toString()
       const subscribed = this.awaited.get(id)
@@ -80,7 +88,7 @@ export class Gossip {
 
   async start(): Promise<void> {
     await start(this.router)
-    this.router.subscribe(topic)
+    for (const topic of Object.keys(topics)) this.router.subscribe(topic)
   }
 
   stop(): Promise<void> {
@@ -100,12 +108,21 @@ export class Gossip {
     })
   }
 
+  /**
+   * Makes the member an explicit peer, which gets every message from the first moment. Standing
+   * links are few, and may be the only way to a member, so the router must not prune them.
+   */
+  favour({ remotePeer }: Connection): void {
+    this.router.direct.add(remotePeer.toString())
+  }
+
   detach({ remotePeer }: Connection): void {
+    this.router.direct.delete(remotePeer.toString())
     this.awaited.delete(remotePeer.toString())
     this.topology?.onDisconnect?.(remotePeer)
   }
 
-  async publish(news: Uint8Array): Promise<void> {
+  async publish(topic: Topic, news: Uint8Array): Promise<void> {
     await this.router.publish(topic, news)
   }
 }

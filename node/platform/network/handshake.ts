@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { networkLimits } from '../../limits.ts'
@@ -17,7 +16,7 @@ export interface Gate {
   join(peer: PublicKey, request: Uint8Array): Promise<Uint8Array[]>
   /** The news that each new link starts with. */
   briefing(): Promise<Uint8Array[]>
-  /** Says whether all of it was sound. Throws a `Rejection` if it is not news at all. */
+  /** Says whether it is fit to be passed on. Throws a `Rejection` if it is not news at all. */
   news(from: PublicKey, news: Uint8Array, via: 'link' | 'gossip'): boolean
 }
 
@@ -25,6 +24,8 @@ export interface Identity {
   key: PublicKey
   version: string
   incarnation: string
+  /** Differs each time the peer starts. */
+  run: string
 }
 
 /** A member on a connection whose streams are all open. */
@@ -33,6 +34,9 @@ export interface Greeted {
   control: Control
   link: Link
   run: string
+  /** What the two hellos said of keeping the link. */
+  weKeep: boolean
+  theyKeep: boolean | undefined
 }
 
 /** Asks to join, and returns the inviter's news. It may throw a `Refusal`. */
@@ -58,17 +62,17 @@ export async function askToJoin(
 
 /** The exchange of hellos. The caller speaks first, so a stranger who calls learns nothing. */
 export class Handshake {
-  private readonly run = randomUUID()
-
   constructor(
     private readonly self: Identity,
     private readonly gate: Gate,
     private readonly clock: Clock,
+    private readonly keeps: (peer: PublicKey) => boolean,
   ) {}
 
   async call(session: Session): Promise<Greeted> {
     const control = await session.openControl()
-    control.send(this.hello())
+    const weKeep = this.keeps(session.peer)
+    control.send(this.hello(weKeep))
     let frame = await control.read('hello', 'news')
     // The evidence for a refusal comes ahead of it.
     for (; frame.kind === 'news'; frame = await control.read('hello', 'news')) {
@@ -76,7 +80,7 @@ export class Handshake {
     }
     const greeted = this.check(session, control, frame)
     await session.openChannels()
-    return greeted
+    return { ...greeted, weKeep }
   }
 
   /** Undefined when the caller came to join: it calls again as a member. */
@@ -93,25 +97,31 @@ export class Handshake {
     }
     const greeted = this.check(session, control, first)
     const channels = session.awaitChannels()
-    session.tell(this.hello())
+    const weKeep = this.keeps(session.peer)
+    session.tell(this.hello(weKeep))
     await channels
-    return greeted
+    return { ...greeted, weKeep }
   }
 
-  private hello(): FrameOf<'hello'> {
-    const { version, incarnation } = this.self
+  private hello(keeps: boolean): FrameOf<'hello'> {
+    const { version, incarnation, run } = this.self
     return {
       kind: 'hello',
       version,
       protocol: spoken,
       credentials: this.gate.credentials(),
       incarnation,
-      run: this.run,
+      run,
       now: this.clock.now(),
+      keeps,
     }
   }
 
-  private check(session: Session, control: Control, hello: FrameOf<'hello'>): Greeted {
+  private check(
+    session: Session,
+    control: Control,
+    hello: FrameOf<'hello'>,
+  ): Omit<Greeted, 'weKeep'> {
     try {
       this.gate.admit(session.peer, hello.credentials)
     } catch (error) {
@@ -120,7 +130,7 @@ export class Handshake {
     this.checkProtocol(hello)
     const { version, incarnation, run, now } = hello
     const link = { version, incarnation, clockSkewMs: now - this.clock.now() }
-    return { session, control, link, run }
+    return { session, control, link, run, theyKeep: hello.keeps }
   }
 
   private checkProtocol({ protocol, version }: FrameOf<'hello' | 'join'>): void {

@@ -2,7 +2,15 @@ import { noise } from '@chainsafe/libp2p-noise'
 import { yamux } from '@chainsafe/libp2p-yamux'
 import { privateKeyFromRaw } from '@libp2p/crypto/keys'
 import type { GossipSubComponents } from '@libp2p/gossipsub'
-import type { AbortOptions, Connection, Libp2p, Listener } from '@libp2p/interface'
+import type {
+  AbortOptions,
+  Connection,
+  Libp2p,
+  Libp2pEvents,
+  Listener,
+  TypedEventTarget,
+  Upgrader,
+} from '@libp2p/interface'
 import type { MulticastDNSComponents } from '@libp2p/mdns'
 import { tcp } from '@libp2p/tcp'
 import { type Multiaddr, multiaddr } from '@multiformats/multiaddr'
@@ -18,6 +26,8 @@ import { peerIdOf } from './peer-id.ts'
 /** The parts that libp2p hands to its services, as far as ARE uses them. */
 type Components = MulticastDNSComponents &
   GossipSubComponents & {
+    upgrader: Upgrader
+    events: TypedEventTarget<Libp2pEvents>
     transportManager: {
       dial(address: Multiaddr, options: AbortOptions): Promise<Connection>
       listen(addresses: Multiaddr[]): Promise<void>
@@ -31,8 +41,8 @@ export interface Host {
   components: Components
   /** The listen addresses with their real ports. */
   listening: string[]
-  /** Fails unless `peer` answers. The signal also destroys the connection, however late it fires. */
-  dial(peer: PublicKey, address: string, signal: AbortSignal): Promise<Connection>
+  /** Fails unless `peer` answers, if one is named. The signal also destroys the connection, however late it fires. */
+  dial(peer: PublicKey | undefined, address: string, signal: AbortSignal): Promise<Connection>
 }
 
 export async function openHost(seed: Uint8Array, listen: string[]): Promise<Host> {
@@ -71,7 +81,10 @@ export async function openHost(seed: Uint8Array, listen: string[]): Promise<Host
     // libp2p's dial queue tries a peer's addresses one by one, and merges dials that share an
     // address even when they expect different peers. Going to the transport avoids both.
     dial: (peer, address, signal) =>
-      components.transportManager.dial(multiaddr(`${address}/p2p/${peerIdOf(peer)}`), { signal }),
+      components.transportManager.dial(
+        multiaddr(peer ? `${address}/p2p/${peerIdOf(peer)}` : address),
+        { signal },
+      ),
   }
 }
 

@@ -13,6 +13,7 @@ export type FailureCause =
   | 'no-route'
   /** Another libp2p peer answers at the address. */
   | 'stranger'
+  | 'self'
   | 'broken'
 
 /** Why an attempt to reach a peer gave no link. */
@@ -52,5 +53,6 @@ export function dialFailure(error: unknown, address: string, timedOut: boolean):
   if (messageOf(error).includes('does not match expected remote identity')) {
     return failure('stranger', 'another peer answers at')
   }
+  if (messageOf(error).includes('dial self')) return failure('self', 'this peer itself is at')
   return failure('broken', 'the connection broke at')
 }

@@ -1,23 +1,33 @@
-import type { Connection, Stream } from '@libp2p/interface'
+import type { Connection, Stream, StreamHandler, StreamHandlerOptions } from '@libp2p/interface'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { messageOf } from '../../errors.ts'
 import type { Clock } from '../clock.ts'
 import type { Log } from '../log.ts'
 import { helloProtocol, streamNames, streamProtocols } from './control.ts'
-import { Gossip } from './gossip.ts'
+import { Gossip, type Topic } from './gossip.ts'
 import { type Gate, type Greeted, Handshake, type Identity } from './handshake.ts'
 import type { Host } from './host.ts'
 import { LinkFailure, Refusal } from './link-failure.ts'
-import type { Channel, Link, Network, NetworkListener } from './network.ts'
-import { keyOfPeerId } from './peer-id.ts'
+import type { Channel, NetworkListener } from './network.ts'
+import { OpenLink } from './open-link.ts'
+import { keyOfPeerId, relayOf } from './peer-id.ts'
 import { Session } from './session.ts'
+
+export interface LinkListener extends NetworkListener {
+  /** The link has closed, and no frame was lost. */
+  retired(peer: PublicKey): void
+  /** The link takes frames again. */
+  resumed(peer: PublicKey): void
+}
 
 export interface LinkWatcher {
   up(peer: PublicKey): void
   /** The other side has the link up too, and its briefing has arrived. */
   confirmed(peer: PublicKey): void
   down(peer: PublicKey): void
+  /** A link has begun or ceased to stand. */
+  changed(): void
   /** A member has turned this peer away, or has been turned away after it answered a dial. */
   refused(peer: PublicKey): void
 }
@@ -28,6 +38,10 @@ interface Parts {
   gate: Gate
   clock: Clock
   log: Log
+  /** Whether this peer wants a new link with that member to stand. */
+  keeps(peer: PublicKey): boolean
+  /** Says whether a notice of the directory is fit to be passed on. */
+  notice(bytes: Uint8Array): boolean
   /** For the log. */
   nameOf(peer: PublicKey): string
   /** This peer has refused a caller, or has dropped a connection that broke a rule. */
@@ -35,37 +49,48 @@ interface Parts {
 }
 
 /** Turns connections into at most one link with each member. */
-export class Links implements Network {
+export class Links {
   private readonly sessions = new Map<Connection, Session>()
-  private readonly current = new Map<PublicKey, Greeted>()
+  private readonly current = new Map<PublicKey, OpenLink>()
+  private readonly served = new WeakSet<Session>()
   private readonly handshake: Handshake
   private readonly gossip: Gossip
-  private listener: NetworkListener | undefined
+  private listener: LinkListener | undefined
   private watcher: LinkWatcher | undefined
   private stopped = false
 
   constructor(private readonly parts: Parts) {
-    this.handshake = new Handshake(parts.self, parts.gate, parts.clock)
-    this.gossip = new Gossip(parts.host, parts.clock, (from, news) => this.hear(from, news))
+    this.handshake = new Handshake(parts.self, parts.gate, parts.clock, parts.keeps)
+    this.gossip = new Gossip(parts.host, parts.clock, (...message) => this.hear(...message))
     // Every connection gets a session at once, and with it a deadline to say hello.
     parts.host.libp2p.addEventListener('connection:open', ({ detail }) => this.sessionOf(detail))
   }
 
-  link(peer: PublicKey): Link | undefined {
-    return this.current.get(peer)?.link
+  get(peer: PublicKey): OpenLink | undefined {
+    return this.current.get(peer)
   }
 
-  send(peer: PublicKey, channel: Channel, frame: Uint8Array): void {
-    this.current.get(peer)?.session.send(channel, frame)
+  all(): OpenLink[] {
+    return [...this.current.values()]
   }
 
-  listen(listener: NetworkListener): void {
+  isDirect(peer: PublicKey): boolean {
+    const open = this.current.get(peer)
+    return open !== undefined && !open.relay
+  }
+
+  /** Returns false if no link takes frames for that member now. */
+  send(peer: PublicKey, channel: Channel, frame: Uint8Array): boolean {
+    return this.current.get(peer)?.send(channel, frame) ?? false
+  }
+
+  listen(listener: LinkListener): void {
     this.listener = listener
   }
 
   /** Tells all members, by gossip. */
-  async publish(news: Uint8Array): Promise<void> {
-    if (this.watcher && !this.stopped) await this.gossip.publish(news)
+  async publish(topic: Topic, news: Uint8Array): Promise<void> {
+    if (this.watcher && !this.stopped) await this.gossip.publish(topic, news)
   }
 
   /** Nothing more is taken from that peer, and it gets nothing but the refusal. */
@@ -90,6 +115,19 @@ export class Links implements Network {
     await libp2p.handle(helloProtocol, (stream, connection) => this.answer(stream, connection))
   }
 
+  /** Serves a further protocol on links. Anyone else who asks for it is disconnected. */
+  handle(protocol: string, options: StreamHandlerOptions, handler: StreamHandler): Promise<void> {
+    const guarded: StreamHandler = (stream, connection) => {
+      const session = this.sessionOf(connection)
+      if (session && this.current.get(session.peer)?.session === session)
+        return handler(stream, connection)
+      // A link that has just been retired is no offence.
+      if (session && this.served.has(session)) stream.abort(new Error('The link is gone.'))
+      else session?.end(new Rejection(`${protocol} was asked for without leave.`))
+    }
+    return this.parts.host.libp2p.handle(protocol, guarded, options)
+  }
+
   /** Greets a member that this peer has dialled. Throws a `LinkFailure`. */
   async call(connection: Connection): Promise<void> {
     const session = this.sessionOf(connection)
@@ -106,16 +144,18 @@ export class Links implements Network {
   /** The listener hears nothing more, not even `down`. */
   stop(): Promise<void> {
     this.stopped = true
-    for (const { session } of this.current.values()) this.gossip.detach(session.connection)
+    for (const open of this.current.values()) open.release()
     this.current.clear()
     for (const session of this.sessions.values()) session.close()
     return this.gossip.stop()
   }
 
-  private hear(from: PublicKey, news: Uint8Array): boolean {
+  private hear(topic: Topic, from: PublicKey, news: Uint8Array): boolean {
     const session = this.current.get(from)?.session
     try {
-      return session !== undefined && this.parts.gate.news(from, news, 'gossip')
+      if (!session) return false
+      const { gate, notice } = this.parts
+      return topic === 'members' ? gate.news(from, news, 'gossip') : notice(news)
     } catch (error) {
       session?.end(error)
       return false
@@ -156,14 +196,14 @@ export class Links implements Network {
 
   /**
    * Two peers may dial each other at once, so only the one with the lower key chooses. It keeps the
-   * link that it has, unless the other peer has restarted since.
+   * link that it has, unless the other peer has restarted since, or a relay is no longer needed.
    */
   private async choose(greeted: Greeted): Promise<void> {
     const { session, control, run } = greeted
     if (this.parts.self.key < session.peer) {
       await control.read('ready')
       const held = this.current.get(session.peer)
-      if (held?.run === run && !held.session.isOver) {
+      if (held?.run === run && !held.session.isOver && !this.improves(greeted, held)) {
         return session.part({ kind: 'choice', chosen: false })
       }
       control.send({ kind: 'choice', chosen: true })
@@ -175,56 +215,51 @@ export class Links implements Network {
     this.bringUp(greeted)
   }
 
+  /** Replacing a link loses frames, which is worth it only for one that will stand. */
+  private improves({ session, weKeep, theyKeep }: Greeted, held: OpenLink): boolean {
+    return !!held.relay && !relayOf(session.connection) && (weKeep || theyKeep !== false)
+  }
+
   private bringUp(greeted: Greeted): void {
-    const { session, control, link } = greeted
+    const { session } = greeted
     const { peer } = session
-    const { gate, clock, log, nameOf } = this.parts
-    const old = this.current.get(peer)
-    if (old) {
-      old.session.end(new Error('Replaced'))
-      this.takeDown(peer, 'A new connection replaces it.')
-    }
-    this.current.set(peer, greeted)
-    const isCurrent = (): boolean => this.current.get(peer) === greeted
-    const brief = (): void => {
-      gate.briefing().then(
-        pages => {
-          if (!isCurrent()) return
-          for (const news of pages) session.tell({ kind: 'news', news })
-          session.tell({ kind: 'heartbeat', now: clock.now() })
-        },
-        error => session.end(error),
-      )
-    }
-    session.serve(control, {
-      frame: (channel, bytes) => {
-        if (isCurrent()) this.deliver(session, to => to.frame(peer, channel, bytes))
+    const { log, nameOf } = this.parts
+    this.current.get(peer)?.session.end(new Error('Replaced'))
+    this.takeDown(peer, 'A new connection replaces it.')
+    const open = new OpenLink(
+      greeted,
+      { ...this.parts, gossip: this.gossip },
+      {
+        frame: (channel, bytes) => this.deliver(session, to => to.frame(peer, channel, bytes)),
+        confirmed: () => this.watcher?.confirmed(peer),
+        changed: () => this.watcher?.changed(),
+        resumed: () => this.deliver(session, to => to.resumed(peer)),
+        retired: () => this.takeDown(peer),
       },
-      // Briefing a member only once gossip reaches it leaves no news between the two.
-      gossip: stream => this.gossip.attach(session.connection, stream, brief),
-      news: news => isCurrent() && gate.news(peer, news, 'link'),
-      heartbeat: remoteNow => {
-        link.clockSkewMs = remoteNow - clock.now()
-        this.watcher?.confirmed(peer)
-      },
-    })
-    log.info({ peer: nameOf(peer), version: link.version }, 'connected')
+    )
+    this.current.set(peer, open)
+    this.served.add(session)
+    const via = open.relay && nameOf(open.relay)
+    const level = open.tenure.isStanding ? 'info' : 'debug'
+    log[level]({ peer: nameOf(peer), version: open.link.version, via }, 'connected')
     this.watcher?.up(peer)
     this.deliver(session, to => to.up(peer))
   }
 
-  private takeDown(peer: PublicKey, reason: string): void {
-    const session = this.current.get(peer)?.session
-    if (!session) return
+  /** Without a reason, the link was retired. */
+  private takeDown(peer: PublicKey, reason?: string): void {
+    const open = this.current.get(peer)
+    if (!open) return
     this.current.delete(peer)
-    this.gossip.detach(session.connection)
-    this.parts.log.info({ peer: this.parts.nameOf(peer), reason }, 'disconnected')
+    open.release()
+    const level = reason === undefined ? 'debug' : 'info'
+    this.parts.log[level]({ peer: this.parts.nameOf(peer), reason }, 'disconnected')
+    this.deliver(open.session, to => (reason === undefined ? to.retired(peer) : to.down(peer)))
     this.watcher?.down(peer)
-    this.deliver(session, to => to.down(peer))
   }
 
   /** A listener that throws may have missed something, and only a new link makes the other side repeat it. */
-  private deliver(session: Session, event: (to: NetworkListener) => void): void {
+  private deliver(session: Session, event: (to: LinkListener) => void): void {
     try {
       if (this.listener) event(this.listener)
     } catch (error) {

@@ -10,6 +10,8 @@ export interface Link {
   incarnation: string
   /** Its clock minus ours. */
   clockSkewMs: number
+  /** There is no connection now, and a frame would open one. So send nothing that can wait. */
+  onStandby?: boolean
 }
 
 export interface NetworkListener {
@@ -22,7 +24,7 @@ export interface NetworkListener {
 
 /** Frames between members. Dialling, admission and healing happen below this line. */
 export interface Network {
-  /** Undefined unless the member is connected. */
+  /** Undefined unless the member is connected, or on standby. */
   link(peer: PublicKey): Link | undefined
   /**
    * Never throws or waits. Frames of one channel arrive in order, unless the link is down or goes

@@ -14,6 +14,7 @@ import {
 import { frameDecoder, writeFrame } from './framing.ts'
 import type { Refusal } from './link-failure.ts'
 import type { Channel } from './network.ts'
+import type { TenureFrame } from './tenure.ts'
 
 export interface SessionListener {
   frame(channel: Channel, bytes: Uint8Array): void
@@ -21,6 +22,7 @@ export interface SessionListener {
   gossip(stream: Stream): void
   news(bytes: Uint8Array): void
   heartbeat(remoteNow: number): void
+  tenure(frame: TenureFrame): void
 }
 
 /**
@@ -173,11 +175,12 @@ export class Session {
 
   private async readControl(control: Control, listener: SessionListener): Promise<void> {
     for (;;) {
-      const frame = await control.read('heartbeat', 'news')
+      const frame = await control.read('heartbeat', 'news', 'keep', 'retire', 'stay', 'retired')
       if (this.isOver) return
       this.silentBeats = 0
       if (frame.kind === 'news') listener.news(frame.news)
-      else listener.heartbeat(frame.now)
+      else if (frame.kind === 'heartbeat') listener.heartbeat(frame.now)
+      else listener.tenure(frame)
     }
   }
 

@@ -43,6 +43,10 @@ export class Library {
     })
   }
 
+  digestOf(member: Member): string {
+    return this.coverOf(member).digest
+  }
+
   completes(peer: string, update: Update): boolean {
     const member = this.core.members.named(peer)
     return !member || digestAfter(this.coverOf(member).digest, update) === update.digest

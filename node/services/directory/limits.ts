@@ -6,12 +6,14 @@ export const libraryLimits = {
   /** Further versions are left out of the summary, and are still found by a search. */
   entriesPerPart: 2000,
   descriptionChars: 120,
-  /** What does not fit in a notice is fetched by an agent; what does not fit there, by the next. */
+  /** What does not fit in a notice is fetched, in as many answers as it takes. */
   noticeChars: 32 * KiB,
   updateChars: 2 * MiB,
   /** A notice waits until the warehouse has been quiet this long, but no longer than the next. */
   quietMs: 250,
   noticeDelayMs: 10 * second,
+  /** Members without a link spread their fetches over this time. */
+  fetchSpreadMs: 10 * second,
   /** An agent beyond these may be told once more of a change that it knows. */
   watchers: 100,
   /** What one search tells of the packages of absent peers. */

@@ -3,30 +3,45 @@ import type { Match } from '../../../agents/formats/search.ts'
 import type { SummaryUpdate } from '../../../agents/sdk/search.ts'
 import type { Core } from '../../core/core.ts'
 import { defineMethod, type HostService } from '../../core/management/services.ts'
+import type { Notices } from '../../core/security/mesh.ts'
+import { connectedMembers } from '../warehouse/retelling.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { foundSchema } from './finding.ts'
 import type { Library } from './library.ts'
 import { libraryLimits } from './limits.ts'
+import { DirectoryNews } from './news.ts'
 import { Stirrings } from './stirrings.ts'
 import { OwnSummary, updateSchema } from './summary.ts'
 
+interface Parts {
+  core: Core
+  warehouse: Warehouse
+  library: Library
+  gossip: Notices
+  halted: AbortSignal
+}
+
 /** Anyone may read this peer's own summary. What it knows of others is for its owner's agents. */
-export function directoryService(core: Core, warehouse: Warehouse, library: Library): HostService {
+export function directoryService(parts: Parts): HostService {
+  const { core, warehouse, library, gossip } = parts
   const own = new OwnSummary(warehouse)
   const stirrings = new Stirrings(core, warehouse)
+  new DirectoryNews({ ...parts, own, stirrings })
   const peerAndUpdate = z.tuple([z.string(), updateSchema])
 
   async function nextNotice(
     agent: string,
     digest: string,
     signal: AbortSignal,
-  ): Promise<SummaryUpdate> {
+  ): Promise<SummaryUpdate & { mailTo: string[] }> {
     for (;;) {
       const { hasLinked } = await stirrings.next(agent, signal)
       const update = own.changesSince(digest, libraryLimits.noticeChars)
       // A warehouse that has never held anything is what the others assume.
       const isNews = digest === '' ? warehouse.count() > 0 : hasLinked || update.digest !== digest
-      if (isNews) return update
+      if (!isNews) continue
+      const outOfEarshot = connectedMembers(core).filter(({ key }) => !gossip.reaches(key))
+      return { ...update, mailTo: outOfEarshot.map(({ name }) => name) }
     }
   }
 

@@ -34,7 +34,7 @@ export function addMembershipCommands(program: Command, session: Session): void 
       session.print(await session.client.call('peers', {}), peers => {
         const rows = peers.map(peer => [
           peer.name,
-          peer.connected ? 'connected' : 'absent',
+          statusOf(peer),
           peer.version,
           peer.admin ? 'admin' : peer.level,
           peer.peerId,
@@ -85,4 +85,10 @@ export function addMembershipCommands(program: Command, session: Session): void 
         )
       }
     })
+}
+
+function statusOf(peer: { connected: boolean; via?: string; onDemand?: boolean }): string {
+  if (!peer.connected) return 'absent'
+  if (peer.onDemand) return 'on demand'
+  return peer.via ? `via ${peer.via}` : 'connected'
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import type { PeerOptions } from '../../../peer-options.ts'
-import { repeated } from '../parsers.ts'
+import { repeated, wholeNumber } from '../parsers.ts'
 import type { Session } from '../session.ts'
 import { colours, note, noteColours, say } from '../terminal.ts'
 
@@ -24,6 +24,15 @@ export function addUpCommand(program: Command, session: Session): void {
     )
     .option('--mdns', 'find members by multicast (the default)')
     .option('--no-mdns', 'use no multicast')
+    .option('--bootstrap <host:port>', 'where a member listens; may be repeated', repeated)
+    .addOption(new Option('--no-bootstrap', 'forget the bootstrap addresses').preset([]))
+    .option('--announce <multiaddr>', 'an outside address of this peer; may be repeated', repeated)
+    .addOption(new Option('--no-announce', 'forget the announced addresses').preset([]))
+    .option(
+      '--neighbours <count>',
+      'standing links to pick in a large network (default: 6)',
+      wholeNumber(1),
+    )
     .option('--upstream <url>', 'an npm registry for what no peer has (default: none)')
     .addOption(new Option('--no-upstream', 'forget the upstream').preset(''))
     .option('--service <file>', 'offer agents a service of your own; may be repeated', repeated)

@@ -53,7 +53,8 @@ export class Board {
     this.stored = new Maps(core.store, 'package-reservations')
     for (const [, signed] of this.stored.entries(all)) this.index(signed, lists.read(signed))
     core.calls.serve(postList, signed => this.receive(signed))
-    keepTelling(core, member => this.tell(member))
+    // A member on standby hears it from its own neighbours.
+    keepTelling(core, async member => core.network.link(member.key)?.onStandby || this.tell(member))
   }
 
   /** Resolves with whether that member now has this peer's own list. */
