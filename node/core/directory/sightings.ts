@@ -7,6 +7,7 @@ import { defineCall } from '../calls.ts'
 import type { Core } from '../core.ts'
 import { agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
 import { Retention } from '../persistence/retention.ts'
+import { isDesk } from './desks.ts'
 
 const newsSchema = z.object({ name: agentNameSchema, position: positionSchema })
 
@@ -40,7 +41,9 @@ export class Sightings {
     calls.serve(locate, ({ name, wanted }, from) => {
       core.stations.sought(name)
       if (wanted) this.want(name, from)
-      return { position: positions.get(name), completeSince: positions.completeSince }
+      // A release from before gateways seeks outside agents, and would take a desk's position for a forgery.
+      const position = isDesk(name) ? undefined : positions.get(name)
+      return { position, completeSince: positions.completeSince }
     })
     calls.serve(sighted, async ({ name, position }, from) => {
       positions.hear(from, name, position)

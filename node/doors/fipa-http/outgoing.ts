@@ -82,7 +82,7 @@ function fipaMessage(origin: Origin, receiver: string, mail: Received): AclMessa
     replyTo: mail.replyTo === undefined ? [] : [identify(origin, mail.replyTo)],
   }
   if (!isHad(mail.sender)) return message
-  // The form that JADE's AMSService.getFailedReceiver and getFailureReason read.
+  // The form in which JADE's own AMS reports a message that it could not deliver.
   const failed = agentText(identify(origin, mail.about ?? mail.sender), 'fipa')
   const reason = quoted(String(Object(content).reason), 'fipa')
   const action = `(action ${agentText(to, 'fipa')} (ACLMessage))`
