@@ -27,6 +27,8 @@ import { systemClock as clock } from './platform/clock.ts'
 import type { Log } from './platform/log.ts'
 import { openSandbox } from './platform/sandbox/quickjs-sandbox.ts'
 import { release } from './release.ts'
+import { packageWriter } from './services/composer/output/writer.ts'
+import { composerService } from './services/composer/service.ts'
 import { Library } from './services/directory/library.ts'
 import { directoryService } from './services/directory/service.ts'
 import { filesService } from './services/files/service.ts'
@@ -36,6 +38,7 @@ import { middleAgentsService } from './services/middle/running.ts'
 import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
+import { Sandboxes } from './services/trial/sandboxes.ts'
 import { trialService } from './services/trial/service.ts'
 import { Upstream } from './services/upstream/upstream.ts'
 import { Exchange } from './services/warehouse/exchange.ts'
@@ -168,7 +171,9 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       folder: home.scratch,
       halted: halting.signal,
     }
-    core.services.set('trial', trialService(trials))
+    const sandboxes = new Sandboxes(trials)
+    core.services.set('trial', trialService(core, warehouse, sandboxes))
+    core.services.set('composer', composerService(sandboxes))
     core.services.set('directory', directoryService({ ...trials, gossip: mesh.notices }))
     const sifting = openSifting(warehouse, log)
     core.services.set('sifting', sifting.service)
@@ -216,6 +221,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       exchange,
       library,
       knowledge,
+      packageWriter: packageWriter(core, warehouse, sandboxes),
       upkeep,
       upstream,
       sealing,

@@ -57,8 +57,11 @@ export interface Attempt extends Composed {
 }
 
 export type CompositionOutcome =
-  /** `program` has given every example in a fresh sandbox. */
-  | (Composed & { kind: 'found'; rivals: Rival[] })
+  /**
+   * `program` has given every example in a fresh sandbox. `unmatched` holds the places in `parts`
+   * whose words match none of its steps: either they need no call, or it fits only by chance.
+   */
+  | (Composed & { kind: 'found'; rivals: Rival[]; unmatched: number[] })
   /** `missing` holds the places in `parts` for which no function was found. */
   | { kind: 'none'; missing: number[]; closest?: Attempt }
 
@@ -81,6 +84,8 @@ export type CompositionReport = { progress: CompositionProgress } & (
 export interface CheckRequest {
   program: Program
   examples: Example[]
+  /** The request. With it, the code is that of the written package, and is loaded only once. */
+  text?: string
 }
 
 export type CheckReport = { fits: true; expression: string } | { fits: false; reason: string }

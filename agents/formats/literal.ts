@@ -40,6 +40,11 @@ export function literalOf(root: unknown, { sorted = false, maxChars = Infinity }
   return write(root)
 }
 
+/** As they stand between a call's parentheses. */
+export function argumentsOf(args: unknown[]): string {
+  return args.map(arg => literalOf(arg)).join(', ')
+}
+
 function keyOf(key: string): string {
   // Any other spelling would set the prototype.
   if (key === '__proto__') return '["__proto__"]'

@@ -1,8 +1,15 @@
 // A mined program, as data. The peer that writes or runs one makes the code from it.
 import type { PackageVersion } from '../sdk/warehouse.ts'
 
-/** One of the function's arguments, an earlier step's result, or a JSON5 value. */
-export type Operand = { input: number } | { step: number } | { constant: unknown }
+/** One of the function's arguments, an earlier step's result, or a value from the request. */
+export type Plain = { input: number } | { step: number } | { constant: Constant }
+
+export type Constant = string | number | boolean | string[]
+
+export type Operand = Plain | { options: [name: string, value: Plain][] }
+
+/** Over a list's items, to change or to choose them, or over an object's keys or values. */
+export type Repetition = 'map' | 'filter' | 'keys' | 'values'
 
 export interface Component extends PackageVersion {
   /** Such as `default`, `chunk` or `rgb.hex`. */
@@ -29,8 +36,8 @@ export type Callee =
 export interface Step {
   callee: Callee
   operands: Operand[]
-  /** The call is made for each item of the list that is the operand at `at`. */
-  over?: { at: number; as: 'map' | 'filter' }
+  /** The call is made for each item of the operand at `at`. */
+  over?: { at: number; as: Repetition }
   isAsync?: boolean
 }
 

@@ -1,6 +1,8 @@
 // The runtime of a trial sandbox. The host drives it through the global `__trial`.
 import { literalOf } from '../formats/literal.ts'
+import { instanceMethodsOf } from './data-view.ts'
 import { installGlobals } from './globals.ts'
+import { type Expression, probe, probed } from './probe.ts'
 import { hold, load } from './require.ts'
 import { survey } from './survey.ts'
 import { dropTimers, fireNextTimer } from './timers.ts'
@@ -20,6 +22,11 @@ function spell(value: unknown, maxChars: number): string {
   } catch {
     return noValue
   }
+}
+
+function probeSubject(expression: Expression, operands: string[], maxChars: number): string {
+  dropTimers()
+  return probe(subject, expression, operands, maxChars)
 }
 
 const trial = {
@@ -67,6 +74,18 @@ const trial = {
   },
 
   outcome: (): string => outcome,
+
+  probe: probeSubject,
+  probed,
+
+  /** For each function: how many parameters it names, and the methods of its instances. */
+  outline(paths: string[][]): string {
+    const outlines = paths.map(keys => {
+      const target = keys.reduce((holder, key) => Reflect.get(holder, key), Object(subject))
+      return { arity: Number(target.length) || 0, methods: instanceMethodsOf(target) }
+    })
+    return stringify(outlines)
+  },
 }
 
 installGlobals()

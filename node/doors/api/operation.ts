@@ -10,6 +10,7 @@ import { AreError } from '../../errors.ts'
 import type { ConfigFile } from '../../home/config-file.ts'
 import type { Home } from '../../home/layout.ts'
 import { day, MiB, turnLimits } from '../../limits.ts'
+import type { PackageWriter } from '../../services/composer/output/order.ts'
 import type { Library } from '../../services/directory/library.ts'
 import type { Knowledge } from '../../services/knowledge/knowledge.ts'
 import type { Upstream } from '../../services/upstream/upstream.ts'
@@ -27,6 +28,7 @@ export interface PeerParts {
   exchange: Exchange
   library: Library
   knowledge: Knowledge
+  packageWriter: PackageWriter
   upkeep: Upkeep
   upstream: Upstream
   sealing: SealingKeys

@@ -41,6 +41,12 @@ export const trialLimits = {
   /** For all that one package needs from other peers. */
   fetchMs: 20 * second,
 
+  /** Of one package's code, types and README, as they are read for what they say of its exports. */
+  paperBytes: 12 * MiB,
+  summaryChars: 200,
+  offersPerPackage: 1000,
+  optionsPerPackage: 80,
+
   /** Unpacked code, in each thread's memory. */
   codeCacheBytes: 32 * MiB,
   /** Loaded packages, on disk. One that was used within `keptMs` is not dropped for another. */

@@ -1,4 +1,6 @@
 import semver from 'semver'
+import type { PackageVersion } from '../../../agents/sdk/warehouse.ts'
+import { hashOf } from '../../../crypto/hash.ts'
 import { AreError, messageOf } from '../../errors.ts'
 import type { Holder, Library } from '../directory/library.ts'
 import { type Component, idOf } from '../warehouse/component.ts'
@@ -32,27 +34,49 @@ export class Planner {
   }
 
   /** A dependency that cannot be had is noted in the plan, since the code may never ask for it. */
-  async plan(root: Component): Promise<Plan> {
+  plan(root: Component): Promise<Plan> {
+    return this.link(this.linked(root), root, this.needsOf(root))
+  }
+
+  /** For a package that exists only as these files, and depends on exactly these versions. */
+  planFiles(files: Record<string, string>, packages: PackageVersion[]): Promise<Plan> {
+    const filesHash = hashOf(JSON.stringify(files))
+    const root = { ...madeHere, filesHash, source: files, dependencies: [] }
+    return this.link(root, undefined, packages.map(exactly))
+  }
+
+  /** That version, fetched if need be, or why there is none. */
+  obtain(wanted: PackageVersion): Promise<Supply> {
+    return this.supply(exactly(wanted), performance.now() + trialLimits.fetchMs)
+  }
+
+  private async link(
+    root: Linked,
+    held: Component | undefined,
+    rootNeeds: Dependency[],
+  ): Promise<Plan> {
     const deadline = performance.now() + trialLimits.fetchMs
-    const plan: Plan = [this.linked(root)]
-    const components = [root]
+    const plan: Plan = [root]
+    const components = [held]
 
     const placeOf = (supply: Component): number => {
-      const known = plan.findIndex(linked => idOf(linked) === idOf(supply))
+      const known = components.findIndex(other => other && idOf(other) === idOf(supply))
       if (known >= 0) return known
       components.push(supply)
       return plan.push(this.linked(supply)) - 1
     }
 
     for (const [at, component] of components.entries()) {
-      const needs = this.needsOf(component)
+      const needs = component && at > 0 ? this.needsOf(component) : rootNeeds
       if (plan.length + needs.length > trialLimits.dependencies + 1) {
         const message = `It depends on more than ${trialLimits.dependencies} packages.`
         throw new AreError('invalid', message)
       }
       // As npm does, use a version that is in the tree already.
       const supplies = await Promise.all(
-        needs.map(need => components.find(held => fits(held, need)) ?? this.supply(need, deadline)),
+        needs.map(
+          need => components.find(it => it && fits(it, need)) ?? this.supply(need, deadline),
+        ),
       )
       const { dependencies } = plan[at] as Linked
       for (const [index, need] of needs.entries()) {
@@ -61,7 +85,10 @@ export class Planner {
         if (typeof supply !== 'string') dependencies.push([alias, placeOf(supply)])
         else if (!need.optional) {
           const wanted = oneLine(`${need.name}@${need.range}`)
-          dependencies.push([alias, `${idOf(component)} needs ${wanted}. ${supply}`])
+          dependencies.push([
+            alias,
+            `${component ? idOf(component) : 'It'} needs ${wanted}. ${supply}`,
+          ])
         }
       }
     }
@@ -70,8 +97,8 @@ export class Planner {
 
   private linked(component: Component): Linked {
     const { name, version, filesHash } = component
-    const tarball = this.warehouse.tarballPath(component)
-    return { name, version, filesHash, tarball, dependencies: [] }
+    const source = this.warehouse.tarballPath(component)
+    return { name, version, filesHash, source, dependencies: [] }
   }
 
   private needsOf(component: Component): Dependency[] {
@@ -121,6 +148,12 @@ export class Planner {
   private isDisputed({ name, version, filesHash }: Component): boolean {
     return this.holdersOf(name).some(it => it.version === version && it.filesHash !== filesHash)
   }
+}
+
+const madeHere = { name: 'the program', version: '1.0.0' }
+
+function exactly({ name, version }: PackageVersion): Dependency {
+  return { name, range: version, optional: false, isFromRegistry: true }
 }
 
 const tooSlow = 'It did not arrive in time. Search again.'

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { exampleLimits, isExampleValue } from '../../../agents/formats/example.ts'
 import { literalOf } from '../../../agents/formats/literal.ts'
 
-const exampleSchema = z
+export const exampleSchema = z
   .object({ args: z.array(z.unknown()), result: z.unknown() })
   .refine(
     ({ args, result }) => isExampleValue([args, result]) && isSmall([args, result]),

@@ -11,13 +11,21 @@ export interface PackageOrder {
   out: string
 }
 
+export interface Installed {
+  name: string
+  version: string
+  license: string
+}
+
 export interface WrittenPackage {
   name: string
   steps: Component[]
   /** The text of `index.js`. */
   source: string
   /** All that lies in `node_modules`. */
-  dependencies: { name: string; version: string; license: string }[]
+  dependencies: Installed[]
+  /** Dependencies of those that could not be had, and that the examples did not need. */
+  warnings: string[]
 }
 
 export interface PackageWriter {

@@ -1,7 +1,6 @@
 // One call of one function, and whether it gave the example's result.
 import type { Example } from '../../../../agents/formats/example.ts'
-import { literalOf } from '../../../../agents/formats/literal.ts'
-import { argumentsOf } from './hit.ts'
+import { argumentsOf, literalOf } from '../../../../agents/formats/literal.ts'
 import { GuestError, type Machine } from './machine.ts'
 
 /** An example as source text. */
@@ -16,7 +15,7 @@ export type Answer = 'wrong' | 'returned' | 'resolved'
 const pending = '?'
 
 export function questionOf(example: Example): Question {
-  return { args: argumentsOf(example), expected: literalOf(example.result, { sorted: true }) }
+  return { args: argumentsOf(example.args), expected: literalOf(example.result, { sorted: true }) }
 }
 
 export function call(machine: Machine, keys: string[], { args, expected }: Question): Answer {

@@ -10,6 +10,7 @@ export interface Export {
   keys: string[]
   /** The same for names whose calls do the same. Absent for what cannot be called. */
   callId?: number | undefined
+  isClass: boolean
   /** The same for one export of two modules, which no sandbox has side by side. */
   likeness: string
 }
@@ -47,7 +48,8 @@ export function exportsIn(surveyJson: string): { exports: Export[]; complete: bo
     const isUnwrapped = short === 'default' && taker?.functionId === undefined
     const path = !taker || isSame || isUnwrapped ? short : full
     takers.set(path, each)
-    exports.push({ path, keys, callId, likeness: `${keys.at(-1)} ${sketch}` })
+    const isClass = functionId !== undefined && callId === undefined
+    exports.push({ path, keys, callId, isClass, likeness: `${keys.at(-1)} ${sketch}` })
   }
   return { exports, complete }
 }

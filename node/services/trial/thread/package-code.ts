@@ -19,8 +19,11 @@ const cache = new LRUCache<string, PackageCode>({
 })
 
 /** Synchronous, because `require` is. Nothing is unpacked to disk, so no path can lead there. */
-export function codeOf({ tarball, filesHash }: Linked): PackageCode {
-  const code = cache.get(filesHash) ?? unpack(tarball)
+export function codeOf({ source, filesHash }: Linked): PackageCode {
+  if (typeof source !== 'string') {
+    return new Map(Object.entries(source).map(([path, text]) => [path, Buffer.from(text)]))
+  }
+  const code = cache.get(filesHash) ?? unpack(source)
   cache.set(filesHash, code)
   return code
 }

@@ -1,15 +1,17 @@
 // Tries examples on the functions of one loaded package.
 import type { Snapshot } from 'quickjs-wasi'
 import type { TrialHit } from '../../../../agents/sdk/trial.ts'
+import type { PackageVersion } from '../../../../agents/sdk/warehouse.ts'
 import { oneLine } from '../../warehouse/manifest.ts'
 import { trialLimits } from '../limits.ts'
-import type { Task, Verdict } from '../messages.ts'
+import type { Examination, Verdict } from '../messages.ts'
 import { call, type Question, questionOf } from './call.ts'
 import { byFunction, type Export, isNamed } from './exports.ts'
 import { hitOf, pathIn } from './hit.ts'
 import { type Image, type LoadedPackage, stateOf } from './image.ts'
-import { Machine, Wrecked } from './machine.ts'
+import { type Machine, Wrecked } from './machine.ts'
 import type { ModuleTree } from './module-tree.ts'
+import { machineFor } from './spare-machine.ts'
 
 /** The calls that are still to be made of one function. */
 interface Attempt {
@@ -27,9 +29,6 @@ interface Attempt {
 const batchMs = 50
 const namedStops = 3
 
-/** Kept from one package to the next, since a rewind costs far less than a new instance. */
-let spare: Machine | undefined
-
 export class Trial {
   private readonly questions: Question[]
   private readonly budget: { ticks: number; timeoutMs: number }
@@ -42,7 +41,8 @@ export class Trial {
   private lacking: string | undefined
 
   constructor(
-    private readonly task: Task,
+    private readonly root: PackageVersion,
+    private readonly task: Examination,
     private readonly tree: ModuleTree,
     private readonly blank: Snapshot,
   ) {
@@ -78,10 +78,8 @@ export class Trial {
     if (this.attempts.length === 0) return
     const state = stateOf(image, this.blank)
     while (this.hasWork()) {
-      if (!spare?.canTake(state) || this.needsFreshSandbox()) {
-        spare = await Machine.from(state, this.tree)
-      }
-      this.runBatch(spare, image, state)
+      const machine = await machineFor(state, this.tree, { isFresh: this.needsFreshSandbox() })
+      this.runBatch(machine, image, state)
     }
     this.leftOut += this.attempts.length
   }
@@ -152,9 +150,9 @@ export class Trial {
   }
 
   private note({ subpath, file }: Image, subject: Export, isAsync: boolean): void {
-    const { plan, examples } = this.task
+    const { examples } = this.task
     if (this.hits.size >= trialLimits.hitsPerPackage) return
-    const hit = hitOf({ ...plan[0], subpath, file }, subject, examples[0], isAsync)
+    const hit = hitOf({ ...this.root, subpath, file }, subject, examples[0], isAsync)
     if (!this.hits.has(hit.export)) this.hits.set(hit.export, hit)
   }
 

@@ -2,10 +2,12 @@
 import { type MessagePort, parentPort } from 'node:worker_threads'
 import type { Snapshot } from 'quickjs-wasi'
 import type { Task, Verdict } from '../messages.ts'
-import { readPackage, writePackage } from './image.ts'
+import { catalogueOf } from './catalogue.ts'
+import { type LoadedPackage, readPackage, writePackage } from './image.ts'
 import { load } from './loading.ts'
 import { Machine } from './machine.ts'
 import { ModuleTree } from './module-tree.ts'
+import { probeAll } from './probing.ts'
 import { Trial } from './trial.ts'
 
 const port = parentPort as MessagePort
@@ -25,8 +27,24 @@ async function perform(task: Task, blank: Snapshot): Promise<Verdict> {
   const loaded = kept ?? (await load(tree, blank))
   if ('hits' in loaded) return loaded
   const imageBytes = file && !kept && unlessDiskFails(() => writePackage(file, loaded))
-  const verdict = await new Trial(task, tree, blank).run(loaded)
+  const verdict = await workOn(loaded, task, tree, blank)
   return { ...verdict, ...(imageBytes && { imageBytes }) }
+}
+
+async function workOn(
+  loaded: LoadedPackage,
+  { plan: [root], work }: Task,
+  tree: ModuleTree,
+  blank: Snapshot,
+): Promise<Verdict> {
+  switch (work.kind) {
+    case 'examples':
+      return new Trial(root, work, tree, blank).run(loaded)
+    case 'probes':
+      return { hits: [], observations: await probeAll(loaded, work, tree, blank) }
+    case 'catalogue':
+      return { hits: [], catalogue: await catalogueOf(loaded, root, tree, blank) }
+  }
 }
 
 /** Images only save time, so a full disk or a deleted file must not stop a search. */

@@ -1,0 +1,69 @@
+// Which of the programs that give the examples is the one that was asked for.
+import type { Mention } from '../words/constants.ts'
+import { bitsOf, strongest, type Term, type Wording } from '../words/wording.ts'
+import type { Tally } from './derivation.ts'
+import type { Move } from './frontier.ts'
+import { plainlyMeant } from './sides.ts'
+import { basicTools, type Tool } from './tools.ts'
+
+const unmatchedWordCost = 1.5
+const unusedInputCost = 5
+const named = 0.85
+
+export class Judge {
+  /** What it costs to leave each term out: nothing if no function or constant could match it. */
+  private readonly stakes: [Term, number][]
+
+  constructor(
+    private readonly wording: Wording,
+    tools: Tool[],
+    mentions: Mention[],
+    private readonly inputs: number,
+  ) {
+    const best = [...tools, ...basicTools(wording)].reduce(
+      (all, { strengths }) => (strengths.size > 0 ? strongest(all, strengths) : all),
+      strongest(),
+    )
+    const isValue = ({ bit }: Term): boolean =>
+      mentions.some(({ covers, cost }) => cost <= plainlyMeant && covers & bit)
+    this.stakes = wording.terms.map(term => {
+      const strength = isValue(term) ? 1 : (best.get(term) ?? 0)
+      return [term, unmatchedWordCost * term.weight * strength]
+    })
+  }
+
+  /** Lower is better. */
+  scoreOf({ cost, covered, inputs }: Tally): number {
+    let score = cost
+    for (const [{ bit }, stake] of this.stakes) if (!(covered & bit)) score += stake
+    for (let at = 0; at < this.inputs; at++) if (!(inputs & (1 << at))) score += unusedInputCost
+    return score
+  }
+
+  /**
+   * A step that changes no example may still be wanted for other inputs. It is kept if it is named
+   * by words that no step has matched yet.
+   */
+  isAskedFor({ call: { tool, args }, start, gain }: Move): boolean {
+    const naming = [...tool.strengths].filter(([term, it]) => it >= named && term.weight === 1)
+    const isNamed = (bitsOf(naming.map(([term]) => term)) & ~start.covered) !== 0
+    return isNamed && gain >= named && args.length === 1
+  }
+
+  /** The parts of which less than a third, by weight, is accounted for. Least first. */
+  unmatchedParts(covered: number, parts: number): number[] {
+    const shares = Array.from({ length: parts }, (_, part) => {
+      const terms = this.wording.terms.filter(term => term.part === part)
+      const matched = terms.filter(({ bit }) => covered & bit)
+      return { part, share: terms.length > 0 ? weightOf(matched) / weightOf(terms) : 1 }
+    })
+    return shares
+      .filter(({ share }) => share < 1 / 3)
+      .sort((a, b) => a.share - b.share)
+      .map(({ part }) => part)
+  }
+}
+
+function weightOf(terms: Term[]): number {
+  return terms.reduce((sum, { weight }) => sum + weight, 0)
+}
