@@ -38,7 +38,8 @@ export class Library {
 
   summaries(): { peer: string; digest: string; packages: number }[] {
     return this.others().map(member => {
-      const { digest, counts } = this.coverOf(member)
+      const { digest, counts: stored } = this.coverOf(member)
+    const counts = [...stored]
       return { peer: member.name, digest, packages: counts.reduce((sum, count) => sum + count, 0) }
     })
   }
@@ -55,7 +56,8 @@ export class Library {
   record(peer: string, update: Update): void {
     const member = this.core.members.named(peer)
     if (!member || update.parts.length === 0) return
-    const { digest, counts } = this.coverOf(member)
+    const { digest, counts: stored } = this.coverOf(member)
+    const counts = [...stored]
     for (const [part, entries] of update.parts) {
       this.parts.put(keyOf(member.key, part), entries)
       counts[part] = entries.length
