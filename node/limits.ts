@@ -157,6 +157,8 @@ export const agentLimits = {
   /** Open ones, `ask`s included. */
   conversations: 10_000,
   conversationBytes: 16 * MiB,
+  /** What `are inspect` lists. */
+  inspected: { conversations: 200, partners: 20 },
   jobs: 16,
   childrenPerTurn: 1000,
   setAside: 1000,

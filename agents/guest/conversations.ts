@@ -7,7 +7,13 @@ import { complaintAbout, isFromHost } from '../sdk/conversations/complaints.ts'
 import type { Machine } from '../sdk/conversations/machine.ts'
 import type { Outcome } from '../sdk/conversations/shape.ts'
 import { type Opened, type Sent, type Signal, signalOf } from '../sdk/conversations/talk.ts'
-import { advance, type Happening, initiated, responding } from '../sdk/conversations/transition.ts'
+import {
+  advance,
+  type Happening,
+  initiated,
+  responding,
+  startsAnew,
+} from '../sdk/conversations/transition.ts'
 import type { TurnConversations } from '../sdk/turn-link.ts'
 import { type Agent, hasMethod } from './agent-class.ts'
 import * as check from './arguments.ts'
@@ -80,16 +86,17 @@ export class Conversations implements TurnConversations {
   /** Returns false if the message is none of the conversations' business. */
   async hear(message: Message): Promise<boolean> {
     const { conversation, name } = this.input
-    if (conversation) {
+    if (conversation && !this.isFreshStart(conversation, message)) {
       const isTimeUp = message.performative === timeUp && isFromHost(message)
       this.touched.take(conversation)
       await this.run(conversation, isTimeUp ? { kind: 'timeout' } : { kind: 'message', message })
       return true
     }
-    if (isFromHost(message)) return message.performative === timeUp
+    if (isFromHost(message) && message.performative === timeUp) return true
     const isOwn = (tag?: string): boolean => tag?.startsWith(this.idPrefix) ?? false
     const isToItself = message.sender === name && message.inReplyTo === undefined
-    if (!isToItself && (isOwn(message.conversationId) || isOwn(message.inReplyTo))) {
+    const isLate = !conversation && (isOwn(message.conversationId) || isOwn(message.inReplyTo))
+    if (isLate && !isToItself && !isFromHost(message)) {
       const reason = `${name} has no such conversation with ${message.sender}. It may have ended.`
       this.post(complaintAbout(message, 'sorry', reason))
       return true
@@ -120,6 +127,13 @@ export class Conversations implements TurnConversations {
       throw new Error('converse or signal was called after its method had returned. Add an await.')
     }
     for (const effect of this.touched.effects()) this.effects.push(effect)
+  }
+
+  /** Programs often give all their requests one `conversationId`, and do not wait in between. */
+  private isFreshStart(open: Conversation, { performative, inReplyTo }: Message): boolean {
+    return (
+      inReplyTo === undefined && startsAnew(this.repertoire.named(open.machine), open, performative)
+    )
   }
 
   private async run(before: Conversation, event: Happening): Promise<void> {

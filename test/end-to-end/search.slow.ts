@@ -55,8 +55,8 @@ describe('a search under strain', function () {
     await eventually('the CRAgent to arrive', isAtB)
     command.kill('SIGINT')
     await eventually('the CRAgent to end', async () => !(await isAtB()))
-    const { data } = await a.client.call('inspect', { agent: 'DLAgent' })
-    assert.doesNotMatch(JSON.stringify(data), /search-\d/)
+    const { data, conversations } = await a.client.call('inspect', { agent: 'DLAgent' })
+    assert.deepEqual([data, conversations], [{ underWay: {} }, []])
   })
 
   it('finds a package of which no notice was sent, and learns of it', async () => {

@@ -1,23 +1,20 @@
-import { type JobReport, type Message, RootAgent, type SummaryUpdate } from 'are-agents/agent'
-import { localNameOf } from '../../formats/names.ts'
-import { type Match, searchLimits } from '../../formats/search.ts'
+import {
+  type ConversationId,
+  type JobReport,
+  type Message,
+  RootAgent,
+  type SummaryUpdate,
+} from 'are-agents/agent'
+import type { Match } from '../../formats/search.ts'
 import { changeNotice } from './mission.ts'
+import { order, type Serving } from './orders.ts'
+import { signal, undelivered } from './talking.ts'
 
 interface State {
   /** Of the summary that the last notice told of. */
   digest: string
-  /** The requests whose jobs are running, by the job's id. */
-  orders: Map<number, Message>
-}
-
-interface Request {
-  words?: string
-  limit?: number
-  names?: string[]
-  add?: string[]
-  replace?: string[]
-  remove?: string
-  version?: string
+  /** Who waits for each running job. Release 0.1.0 kept the request itself. */
+  orders: Map<number, ConversationId<Serving> | Message>
 }
 
 /** A peer that misses a notice gets another when it connects again. */
@@ -25,20 +22,11 @@ const noticeLifeMs = 60_000
 
 /** The component library agent, one at each peer. It answers for that peer's warehouse. */
 export class CLAgent extends RootAgent<State> {
+  static conversations = { CRCL: order, undelivered }
+
   async start(): Promise<void> {
     this.state = { digest: '', orders: new Map() }
     await this.watch()
-  }
-
-  async onMessage(message: Message): Promise<void> {
-    if (message.performative !== 'request') return
-    // A stationary agent keeps its state under new code, and the first release kept none.
-    if (!this.state?.orders) await this.start()
-    try {
-      await this.serve(message, Object(message.content))
-    } catch (error) {
-      this.decline(message, 'failure', (error as Error).message)
-    }
   }
 
   async watch(): Promise<void> {
@@ -64,45 +52,32 @@ export class CLAgent extends RootAgent<State> {
     await this.watch()
   }
 
+  async stock(
+    paths: string[],
+    options: { replace: boolean },
+    waiting: ConversationId<Serving>,
+  ): Promise<void> {
+    this.state.orders.set(await this.use('warehouse').add('stocked', paths, options), waiting)
+  }
+
   stocked(report: JobReport<unknown>): void {
-    const request = this.state.orders.get(report.id)
-    if (!request) return
+    const waiting = this.state.orders.get(report.id)
     this.state.orders.delete(report.id)
-    if ('error' in report) this.decline(request, 'failure', report.error)
-    else this.reply(request, { performative: 'inform', content: report.result })
+    if (waiting === undefined) return
+    if (typeof waiting === 'string') signal(this, waiting, 'stocked', report)
+    else if ('error' in report)
+      this.reply(waiting, { performative: 'failure', content: { reason: report.error } })
+    else this.reply(waiting, { performative: 'inform', content: report.result })
   }
 
-  private async serve(message: Message, request: Request): Promise<void> {
-    const { words, limit = searchLimits.ranked, names, add, replace, remove, version } = request
-    const paths = add ?? replace
-    const inform = (content: unknown): void =>
-      this.reply(message, { performative: 'inform', content })
-    if (words !== undefined) return inform(await this.search(words, limit, names))
-    if (paths === undefined && remove === undefined) {
-      const forms = '{words, limit}, {add: paths}, {replace: paths} or {remove: name, version}'
-      return this.decline(message, 'not-understood', `${this.name} takes ${forms}.`)
-    }
-    // The host sees only this agent, whose level is the highest, so the check has to be here.
-    // Any peer that has hosted one of the owner's agents can write in its name, but none as `User`.
-    if (message.level !== 'owner' || localNameOf(message.sender) !== 'User')
-      return this.decline(
-        message,
-        'refuse',
-        `Only its owner may have ${this.name} change anything, with \`are send\`. An agent uses the warehouse service.`,
-      )
-    if (paths === undefined) return inform({ removed: await this.remove(remove ?? '', version) })
-    const job = await this.use('warehouse').add('stocked', paths, { replace: add === undefined })
-    this.state.orders.set(job, message)
-  }
-
-  private async search(words: string, limit: number, names?: string[]): Promise<Match[]> {
+  async search(words: string, limit: number, names?: string[]): Promise<Match[]> {
     const matches = await this.use('warehouse').search(words, limit, names)
     return matches.map(({ name, version, description, score, filesHash, addedBy, addedAt }) => {
       return { name, version, description, score, filesHash, addedBy, addedAt }
     })
   }
 
-  private async remove(name: string, version?: string): Promise<object[]> {
+  async remove(name: string, version?: string): Promise<object[]> {
     const warehouse = this.use('warehouse')
     const held = await warehouse.versions(name)
     const doomed = held.filter(info => version === undefined || info.version === version)
@@ -110,9 +85,5 @@ export class CLAgent extends RootAgent<State> {
       throw new Error(`${this.here.name} does not hold ${name}${version ? `@${version}` : ''}.`)
     await warehouse.remove(name, version)
     return doomed.map(info => ({ name, version: info.version }))
-  }
-
-  private decline(message: Message, performative: string, reason: string): void {
-    this.reply(message, { performative, content: { reason } })
   }
 }

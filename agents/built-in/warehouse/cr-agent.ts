@@ -10,7 +10,7 @@ import {
   type TurnFailure,
 } from 'are-agents/agent'
 import { type Match, type Stage, stagesOf, type Usage } from '../../formats/search.ts'
-import type { Finding, Mission } from './mission.ts'
+import { type Finding, findings, type Mission } from './mission.ts'
 
 /** A package that has passed the stages so far, with what they learnt of it. */
 type Candidate = PackageVersion & Partial<GrepHit & Usage> & { score?: number }
@@ -98,8 +98,9 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
     this.finish()
   }
 
+  /** A `sorry` means that the `DLAgent` no longer listens. */
   onMessage({ sender, performative }: Message): void {
-    if (sender === this.state.librarian && performative === 'cancel') this.finish()
+    if (sender === this.state.librarian && ['cancel', 'sorry'].includes(performative)) this.finish()
   }
 
   onMoveFailed({ reason }: MoveFailure): void {
@@ -151,7 +152,12 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
   private report(finding: Omit<Finding, 'peer'>): void {
     const { librarian, search, itinerary } = this.state
     const content = { peer: itinerary[0]?.peer, ...finding }
-    this.send(librarian, { performative: 'inform', conversationId: search, content })
+    this.send(librarian, {
+      performative: 'inform',
+      protocol: findings,
+      conversationId: search,
+      content,
+    })
   }
 
   private leave(finding: Omit<Finding, 'peer'> = {}): void {

@@ -17,7 +17,7 @@ export interface Mission {
   timeoutMs: number
   /** How long one peer may keep the agent waiting, for the move there and again for its index. */
   patienceMs: number
-  /** The `DLAgent` that collects the findings, and its name for this search. */
+  /** The `DLAgent` that collects the findings, and its conversation about this itinerary. */
   librarian: string
   search: string
 }
@@ -42,6 +42,9 @@ export interface Finding {
 export function patienceMsFor(question: Question = {}): number {
   return stagesOf(question).length > 0 ? 20_000 : 4000
 }
+
+/** The `protocol` in which a `CRAgent` reports to its `DLAgent`. */
+export const findings = 'CRDL'
 
 /** The `protocol` of a `CLAgent`'s message that its warehouse has changed. */
 export const changeNotice = 'are-change-notice'

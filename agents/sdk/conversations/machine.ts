@@ -84,7 +84,7 @@ export interface Transitions<S, Data> {
 type States<S> = {
   [State in keyof StatesOf<S>]: Transitions<S, StatesOf<S>[State]> & {
     /** 30 s by default. `Infinity` waits for ever. */
-    timeoutMs?: number
+    timeoutMs?: number | undefined
   }
 }
 

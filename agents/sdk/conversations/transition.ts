@@ -100,6 +100,13 @@ export async function advance(
   return { ...progress, sent: [...progress.sent, ...complaints] }
 }
 
+/** Whether the word starts such a conversation, and means nothing in this one. */
+export function startsAnew(machine: Machine, open: Conversation, performative: string): boolean {
+  if (machine[role] !== 'respondent' || !ownEntry(machine.start, performative)) return false
+  const { on, otherwise } = handlersOf(machine, open)
+  return !ownEntry(on, performative) && !otherwise
+}
+
 function handlersOf(machine: Machine, { state, machine: name }: Conversation): Handlers {
   if (state === unstarted) {
     return machine[role] === 'respondent' ? ({ on: machine.start } as Handlers) : {}

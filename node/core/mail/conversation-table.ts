@@ -63,7 +63,7 @@ export class ConversationTable {
   putTalk(agent: AgentId, talk: Talk, earlier: Talk | undefined): number {
     const { id, machine } = talk.conversation
     const [thread, earlierThread] = [talk, earlier].map(one => threadOf(agent, one?.conversation))
-    if (earlierThread !== undefined && earlierThread !== thread) this.threads.delete(earlierThread)
+    if (earlierThread !== undefined && earlierThread !== thread) this.dropThread(earlierThread, id)
     if (thread !== undefined && earlierThread !== thread) this.threads.put(thread, id)
     if (earlier?.conversation.machine !== machine) {
       if (earlier) this.byMachine.delete(keyOf(agent, earlier.conversation.machine), id)
@@ -83,10 +83,15 @@ export class ConversationTable {
     this.open.clear(agent)
   }
 
+  /** A later conversation may have taken it over. */
+  private dropThread(thread: string, id: string): void {
+    if (this.threads.get(thread) === id) this.threads.delete(thread)
+  }
+
   private unindex(agent: AgentId, id: string, wait: Wait): void {
     if (!isTalk(wait)) return
     const thread = threadOf(agent, wait.conversation)
-    if (thread !== undefined) this.threads.delete(thread)
+    if (thread !== undefined) this.dropThread(thread, id)
     this.byMachine.delete(keyOf(agent, wait.conversation.machine), id)
   }
 }

@@ -140,7 +140,8 @@ export class Conversations {
       wait.deadline === undefined ? wait : { ...wait, deadline: wait.deadline + shiftMs }
     for (const [id, ask] of questions) this.table.put(agent, id, shifted(ask))
     let bytes = 0
-    for (const talk of conversations) bytes += this.table.putTalk(agent, shifted(talk), undefined)
+    const oldestFirst = conversations.toSorted((one, other) => one.turn - other.turn)
+    for (const talk of oldestFirst) bytes += this.table.putTalk(agent, shifted(talk), undefined)
     if (bytes > 0) this.grow(agent, bytes)
   }
 

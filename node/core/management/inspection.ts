@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
-import { KiB } from '../../limits.ts'
+import { agentLimits, KiB } from '../../limits.ts'
 import type { Core } from '../core.ts'
-import { idOf, type Resident } from '../persistence/resident.ts'
+import { isTalk, type Wait } from '../mail/waits.ts'
+import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import { describe } from './aftermath.ts'
 import type { Cause } from './backlog.ts'
@@ -39,6 +40,21 @@ export const inspectionSchema = z.object({
       data: z.string().optional(),
     }),
   ),
+  /** Both are absent from a peer with version 1 of the agent API. */
+  openConversations: countSchema.optional(),
+  conversations: z
+    .array(
+      z.object({
+        id: z.string(),
+        role: z.string(),
+        machine: z.string(),
+        state: z.string(),
+        partners: z.array(z.string()),
+        dueAt: z.number().optional(),
+        data: z.string().optional(),
+      }),
+    )
+    .optional(),
   setAside: z.array(
     z.object({
       kind: z.string(),
@@ -101,8 +117,35 @@ export function inspect(core: Core, resident: Resident): Inspection {
     inbox: core.inboxes.load(id).letters,
     outbox: core.outboxes.total(id).letters,
     timers: timers.map(timer => ({ ...timer, data: ifRoom(timer.data) })),
+    openConversations: core.conversations.table.count(id),
+    conversations: listConversations(core, id).map(open => ({ ...open, data: ifRoom(open.data) })),
     setAside,
   }
+}
+
+/** Those that time out first. An `ask` shows its method in the place of a state. */
+function listConversations(core: Core, agent: AgentId): NonNullable<Inspection['conversations']> {
+  const { conversations, partners: mostPartners } = agentLimits.inspected
+  const dueAt = ([, wait]: [string, Wait]): number => wait.deadline ?? Number.MAX_SAFE_INTEGER
+  const soonest = core.conversations.table
+    .entries(agent)
+    .sort((one, other) => dueAt(one) - dueAt(other))
+  return soonest.slice(0, conversations).map(([id, wait]) => {
+    if (!isTalk(wait)) {
+      const partners = wait.waiting.slice(0, mostPartners)
+      return {
+        id,
+        role: 'initiator',
+        machine: 'ask',
+        state: wait.method,
+        partners,
+        dueAt: wait.deadline,
+      }
+    }
+    const { role, machine, state, data } = wait.conversation
+    const partners = wait.conversation.partners.slice(0, mostPartners).map(({ name }) => name)
+    return { id, role, machine, state, partners, dueAt: wait.deadline, data }
+  })
 }
 
 function methodOf(event: Cause): string {

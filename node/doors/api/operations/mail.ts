@@ -3,7 +3,7 @@ import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { isHad } from '../../../core/directory/desks.ts'
 import type { Received } from '../../../core/mail/letter.ts'
 import { AreError } from '../../../errors.ts'
-import { second } from '../../../limits.ts'
+import { second, turnLimits } from '../../../limits.ts'
 import { encodeGiven, fullName, oneAgent, operation, timeoutSchema } from '../operation.ts'
 import { shownValue } from '../unsealing.ts'
 import { within } from '../waiting.ts'
@@ -12,6 +12,8 @@ export interface Reply {
   performative: string
   sender: string
   content: unknown
+  conversationId?: string | undefined
+  ontology?: string | undefined
 }
 
 /** No answer has come. A message that is not `delivered` waits in the outbox. */
@@ -23,21 +25,27 @@ export interface Sent {
 /** Long enough to learn that there is no such agent, which is better said now than in a log. */
 const confirmationMs = 3 * second
 
+const fieldSchema = z.string().min(1).max(turnLimits.fieldChars).optional()
+
 export const send = operation({
   input: oneAgent.extend({
     content: z.unknown().optional(),
     performative: z.string().min(1).max(64).default('request'),
+    conversationId: fieldSchema,
+    protocol: fieldSchema,
+    ontology: fieldSchema,
     wait: z.boolean().default(false),
     timeoutMs: timeoutSchema.optional(),
   }),
   async run(
-    { performative, wait, timeoutMs, ...input },
+    { performative, conversationId, protocol, ontology, wait, timeoutMs, ...input },
     { core, signal, sealing },
   ): Promise<Reply | Sent> {
     const agent = fullName(core, input.agent)
     const answer = Promise.withResolvers<Received>()
     const content = encodeGiven(input.content, 'content')
-    const letter = core.userDesk.send(agent, { performative, content }, answer.resolve)
+    const draft = { performative, content, conversationId, protocol, ontology }
+    const letter = core.userDesk.send(agent, draft, answer.resolve)
     try {
       if (!wait) {
         await letter.settled(confirmationMs)
@@ -49,6 +57,8 @@ export const send = operation({
           performative: reply.performative,
           sender: reply.sender,
           content: await shownValue(reply.content, sealing),
+          conversationId: reply.conversationId,
+          ontology: reply.ontology,
         }
       }
       if (reply && isHad(reply.sender))

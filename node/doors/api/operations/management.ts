@@ -120,6 +120,12 @@ export const inspect = operation({
         dueAt: isoTime(timer.dueAt),
         data: plain(timer.data),
       })),
+      openConversations: inspection.openConversations ?? 0,
+      conversations: (inspection.conversations ?? []).map(open => ({
+        ...open,
+        dueAt: open.dueAt === undefined ? undefined : isoTime(open.dueAt),
+        data: plain(open.data),
+      })),
       setAside: setAside.map(failed => ({
         ...failed,
         failedAt: isoTime(failed.failedAt),

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { complaintOntology } from '../../../../agents/formats/conversation.ts'
 import type { ListedAgent } from '../../api/operations/management.ts'
 import { absolute, json, repeated, seconds, wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
@@ -24,6 +25,14 @@ function withWaiting(command: Command, forWhat: string): Command {
   return command
     .option('--wait', `wait for ${forWhat}`)
     .option('--timeout <seconds>', 'with --wait: give up waiting, with exit status 3', seconds)
+}
+
+interface Sending extends Waiting {
+  content?: { value: unknown }
+  performative: string
+  conversation?: string
+  protocol?: string
+  ontology?: string
 }
 
 export function addAgentCommands(program: Command, session: Session): void {
@@ -69,43 +78,44 @@ export function addAgentCommands(program: Command, session: Session): void {
     .argument('<agent>')
     .option('--content <json>', 'the content of the message', json)
     .option('--performative <word>', 'what kind of message it is', 'request')
-    .action(
-      async (
-        agent: string,
-        options: Waiting & { content?: { value: unknown }; performative: string },
-      ) => {
-        const { wait, timeout: timeoutMs, performative, content } = options
-        const answer = await session.client.call('send', {
-          agent,
-          content: content?.value,
-          performative,
-          wait,
-          timeoutMs,
-        })
-        if ('delivered' in answer) {
-          const fate = answer.delivered
-            ? `Delivered to ${answer.agent}.`
-            : `${answer.agent} cannot take the message now. It waits here, and goes out when it can.`
-          session.print(answer, () => wait || say(fate))
-          if (wait) stillRunning(`No reply came in time. ${fate}`)
-          return
-        }
-        const heading = safe(`${answer.performative} from ${answer.sender}`)
-        if (answer.performative === 'failure' || answer.performative === 'not-understood') {
-          const { reason } = Object(answer.content)
-          note(
-            `${noteColours.red(heading)}${typeof reason === 'string' ? `: ${safe(reason)}` : ''}`,
-          )
-          session.print(answer, () => typeof reason === 'string' || showValue(answer.content))
-          process.exitCode = exitCodes.failed
-          return
-        }
-        session.print(answer, () => {
-          note(noteColours.dim(heading))
-          showValue(answer.content)
-        })
-      },
-    )
+    .option('--conversation <id>', 'to go on with a conversation, or to name a new one')
+    .option('--protocol <name>', 'the protocol that it belongs to')
+    .option('--ontology <name>', 'the ontology of its content')
+    .action(async (agent: string, options: Sending) => {
+      const { wait, timeout: timeoutMs, performative, content, protocol, ontology } = options
+      const answer = await session.client.call('send', {
+        agent,
+        content: content?.value,
+        performative,
+        conversationId: options.conversation,
+        protocol,
+        ontology,
+        wait,
+        timeoutMs,
+      })
+      if ('delivered' in answer) {
+        const fate = answer.delivered
+          ? `Delivered to ${answer.agent}.`
+          : `${answer.agent} cannot take the message now. It waits here, and goes out when it can.`
+        session.print(answer, () => wait || say(fate))
+        if (wait) stillRunning(`No reply came in time. ${fate}`)
+        return
+      }
+      const within = answer.conversationId === undefined ? '' : ` in ${answer.conversationId}`
+      const heading = safe(`${answer.performative} from ${answer.sender}${within}`)
+      const isComplaint = answer.ontology === complaintOntology
+      if (isComplaint || ['failure', 'not-understood'].includes(answer.performative)) {
+        const { reason } = Object(answer.content)
+        note(`${noteColours.red(heading)}${typeof reason === 'string' ? `: ${safe(reason)}` : ''}`)
+        session.print(answer, () => typeof reason === 'string' || showValue(answer.content))
+        process.exitCode = exitCodes.failed
+        return
+      }
+      session.print(answer, () => {
+        note(noteColours.dim(heading))
+        showValue(answer.content)
+      })
+    })
 
   program
     .command('agents')

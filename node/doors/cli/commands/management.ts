@@ -17,7 +17,7 @@ export function addManagementCommands(program: Command, session: Session): void 
   const onAgent = (name: string, description: string): Command =>
     program.command(name).description(description).argument('<agent>')
 
-  onAgent('inspect', "show an agent's state, timers and failed events").action(
+  onAgent('inspect', "show an agent's state, timers, conversations and failed events").action(
     async (agent: string) => {
       session.print(await session.client.call('inspect', { agent }), found => {
         fields([
@@ -39,6 +39,15 @@ export function addManagementCommands(program: Command, session: Session): void 
           ['TIMER', 'DUE AT', 'METHOD'],
           found.timers.map(timer => [timer.id, timer.dueAt, timer.method]),
         )
+        if (found.conversations.length > 0) say('')
+        table(
+          ['CONVERSATION', 'ROLE', 'STATE', 'TIMES OUT AT', 'WITH'],
+          found.conversations.map(({ machine, role, state, dueAt = '-', partners }) => {
+            return [machine, role, state, dueAt, partners.join(' ')]
+          }),
+        )
+        const unlisted = found.openConversations - found.conversations.length
+        if (unlisted > 0) say(`… and ${unlisted} more`)
         for (const { method, sender, failedAt, error } of found.setAside) {
           const cause = sender === undefined ? method : `${method}, from ${sender}`
           say(`\n${colours.bold('set aside')} ${safe(`${cause}, at ${failedAt}\n${error}`)}`)
