@@ -102,6 +102,8 @@ export const turnLimits = {
   /** Time spent computing, without the waits for host services. */
   computeMs: 5 * second,
   durationMs: 30 * second,
+  /** No further turn joins a streak after this long. */
+  streakMs: 20,
   stateBytes: 16 * MiB,
   /** One message's content, emitted value, timer's data or result. */
   valueBytes: 4 * MiB,
@@ -197,6 +199,8 @@ export const mailLimits = {
   /** From here it takes no turns. One turn may not send more than this either. */
   fullOutbox: { letters: 30_000, bytes: 64 * MiB },
   batch: { letters: 256, bytes: 512 * KiB },
+  /** The waiting mail that one trip to the sandbox takes along. */
+  streak: { letters: 256, bytes: 256 * KiB },
   batchesPerPeer: 16,
   firstRetryMs: 10,
   crowdedRetryMs: 250,

@@ -39,6 +39,8 @@ export interface TurnInput {
   event: TurnEvent
   /** The open conversation that the event's message belongs to. */
   conversation?: Conversation | undefined
+  /** The messages behind the event's own. Each may follow a turn that changed only the state. */
+  followers?: Message<Encoded>[]
 }
 
 export type Effect =
@@ -64,9 +66,17 @@ export interface TurnError {
 }
 
 /** `logs` holds the lines of `this.log` and `console`, which a failed turn keeps too. */
-export type TurnOutcome =
-  | { ok: true; state: Encoded; effects: Effect[]; logs: string[]; handled: boolean }
-  | { ok: false; error: TurnError; logs: string[] }
+export type TurnOutcome = (
+  | { ok: true; state: Encoded; effects: Effect[]; handled: boolean }
+  | { ok: false; error: TurnError }
+) & { logs: string[]; streak?: StreakEnd }
+
+/** The quiet turns before the one whose outcome this is. A breach of a limit leaves it unknown. */
+export interface StreakEnd {
+  turns: number
+  /** What the last of them left. */
+  state?: Encoded
+}
 
 /** Calls a host service. `args` encodes an array. A rejection's message reaches the agent. */
 export type ServiceCall = (service: string, method: string, args: Encoded) => Promise<Encoded>

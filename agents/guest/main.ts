@@ -1,10 +1,11 @@
 // The entry inside QuickJS: the host calls these exports, and runs the job queue after each.
 // An instance runs one turn at a time. The agent shares this realm, so none of this is trusted.
-import type { Encoded, TurnInput } from '../formats/turn.ts'
+import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import * as sdk from '../sdk/index.ts'
 import { agentClass, type BundleExports, stemOf } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
 import { logLine } from './inspect.ts'
+import { Streak } from './streak.ts'
 import { dropTimeouts, takeTimeout } from './timeouts.ts'
 import { RunningTurn } from './turn.ts'
 
@@ -24,6 +25,9 @@ const waiting = new Map<number, { resolve(value: Encoded): void; reject(reason: 
 let host: Host
 let bundleExports: BundleExports
 let turn: RunningTurn | undefined
+let streak: Streak | undefined
+/** Set if `carryOn` has ended the turn, and begun no other. */
+let ended: TurnOutcome | undefined
 
 export function connect(to: Host): void {
   host = to
@@ -54,7 +58,12 @@ export function describe(exportName: string): string {
 /** The state crosses on its own in both directions, to save escaping it as JSON. */
 export function begin(inputJson: string, state: Encoded | undefined): void {
   const input: TurnInput = JSON.parse(inputJson)
+  streak = input.followers && new Streak(input, input.followers)
   input.state = state
+  start(input)
+}
+
+function start(input: TurnInput): void {
   turn = new RunningTurn(bundleExports, input, { callService, log: host.log, seal: host.seal })
   // The text has been decoded, and may be a quarter of the memory.
   input.state = undefined
@@ -82,8 +91,29 @@ export function runTimeout(): boolean {
   return callback !== undefined
 }
 
-/** Called once no timeout is left either. A turn still busy then will be so for ever. */
-export function end(): [outcomeJson: string, state?: Encoded] {
+/** May be called in place of `end`. True if the next turn of a streak has begun. */
+export function carryOn(): boolean {
+  const outcome = endTurn()
+  const input = streak?.after(outcome)
+  if (input) start(input)
+  else ended = outcome
+  return input !== undefined
+}
+
+/** Called once no timeout is left either. */
+export function end(): [outcomeJson: string, state?: Encoded, stateBefore?: Encoded] {
+  const outcome = ended ?? endTurn()
+  const stateBefore = streak?.state
+  ended = undefined
+  streak = undefined
+  if (!outcome.ok)
+    return [JSON.stringify({ ok: false, error: outcome.error }), undefined, stateBefore]
+  const { effects, handled, state } = outcome
+  return [JSON.stringify({ ok: true, effects, handled }), state, stateBefore]
+}
+
+/** A turn that is still busy now will be so for ever. */
+function endTurn(): TurnOutcome {
   const ending = turn as RunningTurn
   turn = undefined
   if (ending.busy) {
@@ -97,9 +127,7 @@ export function end(): [outcomeJson: string, state?: Encoded] {
   const outcome = ending.end()
   // A getter in the state may have set one.
   dropTimeouts()
-  if (!outcome.ok) return [JSON.stringify({ ok: false, error: outcome.error })]
-  const { effects, handled, state } = outcome
-  return [JSON.stringify({ ok: true, effects, handled }), state]
+  return outcome
 }
 
 function callService(service: string, method: string, args: Encoded): Promise<Encoded> {

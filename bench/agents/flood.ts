@@ -1,17 +1,18 @@
 import { type Message, RootAgent } from 'are-agents/agent'
 
-type Args = { at: string; messages: number }
+type Args = { at: string; messages: number; emits: boolean }
 
 const content = 'x'.repeat(100)
 const perTurn = 500
 
 /** Counts each message in its state, in a turn of its own. */
-export class Sink extends RootAgent<{ count: number }> {
-  start(): void {
-    this.state = { count: 0 }
+export class Sink extends RootAgent<{ count: number; emits: boolean }> {
+  start(emits: boolean): void {
+    this.state = { count: 0, emits }
   }
 
   onMessage(message: Message): void {
+    if (this.state.emits) this.emit(this.state.count)
     if (message.performative === 'inform') this.state.count++
     else {
       this.reply(message, { performative: 'inform', content: this.state.count })
@@ -27,8 +28,8 @@ export default class Flood extends RootAgent<{
   sent: number
   startedAt?: number
 }> {
-  start({ at, messages }: Args): void {
-    this.state = { sink: this.spawn('Sink', undefined, { at }), messages, sent: 0 }
+  start({ at, messages, emits }: Args): void {
+    this.state = { sink: this.spawn('Sink', emits, { at }), messages, sent: 0 }
     this.after(300, 'pour')
   }
 

@@ -4,9 +4,8 @@ type Args = { to: string; hops: number; stateBytes: number; startAt?: number }
 
 /** Random, so that the store cannot compress it. */
 function ballastOf(bytes: number): string {
-  let text = ''
-  while (text.length < bytes) text += crypto.randomUUID()
-  return text.slice(0, bytes)
+  const word = (): string => Math.floor(36 ** 8 * (1 + Math.random())).toString(36).slice(1, 9)
+  return Array.from({ length: bytes / 8 }, word).join('')
 }
 
 /** Goes back and forth. `hops` is even, so both readings of the clock are made at home. */

@@ -30,6 +30,7 @@ import { Recovery } from './management/recovery.ts'
 import { Scheduler } from './management/scheduler.ts'
 import type { HostService } from './management/services.ts'
 import { Stations } from './management/stations.ts'
+import { Streaks } from './management/streaks.ts'
 import { Timers } from './management/timers.ts'
 import { Arrivals } from './mobility/arrivals.ts'
 import { Departures } from './mobility/departures.ts'
@@ -103,6 +104,7 @@ export class Core {
   readonly backlog: Backlog
   readonly jobs: Jobs
   readonly scheduler: Scheduler
+  readonly streaks: Streaks
   readonly recovery: Recovery
   readonly stations: Stations
   readonly departures: Departures
@@ -138,6 +140,7 @@ export class Core {
     this.backlog = new Backlog(store)
     this.jobs = new Jobs(this)
     this.scheduler = new Scheduler(this)
+    this.streaks = new Streaks(this)
     this.recovery = new Recovery(this)
     this.stations = new Stations(this)
     this.departures = new Departures(this)

@@ -14,6 +14,14 @@ describe('a signed value', () => {
 
   it('opens as it was signed', () => {
     assert.deepEqual(notes.open(signed), { text: 'hello' })
+    assert.deepEqual(new SignedKind('note', schema).open(signed), { text: 'hello' })
+  })
+
+  it('does not pass for checked because it has been read, or shares a good signature', () => {
+    const forged = { ...signed, bytes: notes.encode({ text: 'forged' }) }
+    notes.open(signed)
+    notes.read(forged)
+    assert.throws(() => notes.open(forged), /note was changed/)
   })
 
   it('is worthless as another kind, or under another key', () => {

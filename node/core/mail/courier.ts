@@ -21,6 +21,7 @@ interface Run {
   /** False while it waits to try again. */
   isActive: boolean
   isHalted: boolean
+  retryMs: number
   expiry?: { at: number; cancel: Cancel }
 }
 
@@ -43,7 +44,13 @@ export class Courier {
   dispatch(sender: AgentId, receiver: string, delayMs = 0): void {
     const { tasks, signals } = this.core
     const runs = this.runs.get(sender) ?? new Map<string, Run>()
-    const run = runs.get(receiver) ?? { sender, receiver, isActive: false, isHalted: false }
+    const run = runs.get(receiver) ?? {
+      sender,
+      receiver,
+      isActive: false,
+      isHalted: false,
+      retryMs: mailLimits.firstRetryMs,
+    }
     if (!runs.has(receiver)) {
       this.runs.set(sender, runs.set(receiver, run))
       this.setActive(run, true)
@@ -74,7 +81,6 @@ export class Courier {
   private async work(run: Run, delayMs: number): Promise<void> {
     const { outboxes, pursuit, signals } = this.core
     const { sender, receiver } = run
-    let retryMs = mailLimits.firstRetryMs
     for (;;) {
       if (delayMs > 0 && outboxes.length(sender, receiver) < mailLimits.batch.letters) {
         await signals.wait([], delayMs)
@@ -91,13 +97,13 @@ export class Courier {
       } else if (reached.kind === 'blocked' || reached.value === 'crowded') {
         const isBlocked = reached.kind === 'blocked'
         const longestMs = isBlocked ? mailLimits.blockedRetryMs : mailLimits.crowdedRetryMs
-        retryMs = Math.min(retryMs * 2, longestMs)
+        run.retryMs = Math.min(run.retryMs * 2, longestMs)
         this.setActive(run, false)
-        await signals.wait(['link', `position:${receiver}`, `sighted:${receiver}`], retryMs)
+        await signals.wait(['link', `position:${receiver}`, `sighted:${receiver}`], run.retryMs)
         this.setActive(run, !run.isHalted)
         continue
       }
-      retryMs = mailLimits.firstRetryMs
+      run.retryMs = mailLimits.firstRetryMs
       this.changed(sender)
     }
     this.end(run)
@@ -137,12 +143,16 @@ export class Courier {
       positions.hear(peer, name, answer.position)
       return undefined
     }
+    const waiting = outboxes.length(id, name)
     const through = Math.min(answer.through, last.seq)
     if (answer.forgotten)
       post.fail(id, name, through, `The message is too old for ${name} to tell it from a repeat.`)
     else outboxes.takeThrough(id, name, through)
     this.changed(id)
-    return answer.forgotten || through === last.seq ? 'progress' : 'crowded'
+    if (answer.forgotten || through === last.seq) return 'progress'
+    // A receiver that took many is reading fast, and has room again soon.
+    if (outboxes.length(id, name) < waiting - 1) run.retryMs = mailLimits.firstRetryMs / 2
+    return 'crowded'
   }
 
   /** An agent that loops by mailing itself is slowed like one that loops by timer. */

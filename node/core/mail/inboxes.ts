@@ -66,6 +66,10 @@ export class Inboxes {
     return this.messages.first(id)
   }
 
+  waiting(id: AgentId): Iterable<Received> {
+    return this.messages.from(id)
+  }
+
   shift(id: AgentId): Received | undefined {
     return this.messages.shift(id)
   }

@@ -90,7 +90,10 @@ function timerWork({ timers, residents }: Core, id: AgentId, by: number): Work |
   return { kind: 'turn', event, consume }
 }
 
-function messageWork({ inboxes, conversations, residents }: Core, id: AgentId): Work | undefined {
+export function messageWork(
+  { inboxes, conversations, residents }: Core,
+  id: AgentId,
+): TurnWork | undefined {
   let first = inboxes.first(id)
   for (; first && conversations.isSpent(id, first); first = inboxes.first(id)) inboxes.shift(id)
   const message = first

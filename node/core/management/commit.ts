@@ -16,7 +16,7 @@ export function commit(
   id: AgentId,
   event: StoredEvent,
   outcome: TurnOutcome & { ok: true },
-  session: ServiceSession,
+  session?: ServiceSession,
 ): TurnError | undefined {
   try {
     core.store.atomically(() => {
@@ -27,7 +27,7 @@ export function commit(
         residents.putState(id, outcome.state)
         credits.charge(owner, { storage: credits.storagePrice(outcome.state.length) })
       }
-      session.commit()
+      session?.commit()
       const finished = applyEffects(core, id, event, outcome.effects)
       followUp(core, id, event, outcome)
       if (event.kind === 'end') end(core, id, { error: endingOf(id, event.reason) })

@@ -1,10 +1,17 @@
-import type { TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
+import type { Message } from '../../../agents/formats/message.ts'
+import type { Encoded, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
 import type { Core } from '../core.ts'
+import type { Received } from '../mail/letter.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import type { StoredEvent } from './backlog.ts'
 
-export function inputOf(core: Core, resident: Resident, event: StoredEvent): TurnInput {
+export function inputOf(
+  core: Core,
+  resident: Resident,
+  event: StoredEvent,
+  followers: Received[],
+): TurnInput {
   const { exportName, name, processId, epoch, counts, sealingKey } = resident
   return {
     exportName,
@@ -24,12 +31,15 @@ export function inputOf(core: Core, resident: Resident, event: StoredEvent): Tur
       event.kind === 'message' && event.method === undefined
         ? core.conversations.of(idOf(resident), event.message)
         : undefined,
+    followers: followers.length > 0 ? followers.map(message => stamped(core, message)) : undefined,
   }
 }
 
 function withLevel(core: Core, event: StoredEvent): TurnEvent {
   if (event.kind === 'error') return { ...event, event: withLevel(core, event.event) }
-  if (event.kind !== 'message') return event
-  const { about: _, ...message } = event.message
-  return { ...event, message: { ...message, level: levelOf(core, message.owner) } }
+  return event.kind === 'message' ? { ...event, message: stamped(core, event.message) } : event
+}
+
+function stamped(core: Core, { about: _, ...message }: Received): Message<Encoded> {
+  return { ...message, level: levelOf(core, message.owner) }
 }

@@ -1,4 +1,4 @@
-// One turn: into the sandbox, and what comes out into one batch.
+// One trip to the sandbox, and who pays for it.
 
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
@@ -6,11 +6,10 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import type { Core } from '../core.ts'
 import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { verifyStored } from '../security/verification.ts'
-import { fail } from './aftermath.ts'
 import type { TurnWork } from './agenda.ts'
 import type { StoredEvent } from './backlog.ts'
-import { commit } from './commit.ts'
 import { ServiceSession } from './services.ts'
+import { settle } from './settlement.ts'
 import { inputOf } from './turn-input.ts'
 
 export async function runTurn(core: Core, before: Resident, work: TurnWork): Promise<void> {
@@ -21,6 +20,7 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
   }
   if (!isStillOurs()) return
   const session = new ServiceSession(core, before)
+  const followers = core.streaks.followersOf(before, work.event)
   let busyMs = 0
   let mustRerun = false
   const outcome =
@@ -28,7 +28,7 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
     (await core.sandbox.run({
       codeKey: before.bundle,
       loadCode: () => core.bundles.code(before.bundle),
-      input: inputOf(core, before, work.event),
+      input: inputOf(core, before, work.event, followers),
       callService: (service, method, args) => session.call(service, method, args),
       onTime: (ms, wasStalled) => {
         busyMs = ms
@@ -38,16 +38,7 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
   if (!isStillOurs()) return
 
   const committingAt = core.clock.now()
-  core.store.atomically(() => {
-    if (mustRerun) return
-    work.consume()
-    const { counts } = core.residents.require(id)
-    core.residents.patch(id, { counts: { ...counts, turns: counts.turns + 1 } })
-    core.reporter.log(id, outcome.logs)
-    const error = outcome.ok ? commit(core, id, work.event, outcome, session) : outcome.error
-    if (error) fail(core, id, work.event, error)
-    core.activity.turns[error ? 'failed' : 'ok']++
-  })
+  if (!mustRerun) settle(core, id, { work, outcome, session, followers: followers.length })
   core.activity.turnMs += busyMs
   // Storing a turn's effects takes the host's time too, even if they are then refused.
   const cpu =

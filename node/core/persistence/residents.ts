@@ -141,6 +141,7 @@ export class Residents {
     core.departures.forget(id)
     core.courier.halt(id)
     core.jobs.abort(id)
+    core.streaks.forget(id)
     for (const part of [
       core.inboxes,
       core.outboxes,

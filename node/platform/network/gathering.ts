@@ -47,7 +47,7 @@ class Gatherer {
     this.bytes = 0
     this.owedRoom = 0
     this.isDue = false
-    if (bytes === 0 || stream.writeStatus !== 'writable') return
+    if (bytes === 0 || stream.status !== 'open') return
     try {
       this.send(Buffer.concat(chunks, bytes))
     } catch (error) {
@@ -56,7 +56,7 @@ class Gatherer {
   }
 
   private gather(chunk: Chunk): boolean {
-    if (chunk.byteLength >= largeBytes || this.stream.writeStatus !== 'writable') {
+    if (chunk.byteLength >= largeBytes || this.stream.status !== 'open') {
       this.flush()
       return this.send(chunk)
     }

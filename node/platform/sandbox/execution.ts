@@ -4,7 +4,7 @@ import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents
 import { seal } from '../../../crypto/sealing.ts'
 import { Breach, limitBreach, malformed } from './breach.ts'
 import { CallQueue } from './call-queue.ts'
-import type { GuestRequests, Instance } from './instance.ts'
+import type { GuestRequests, Instance, Output } from './instance.ts'
 import type { OutcomeCheck } from './outcome-check.ts'
 import type { Description } from './sandbox.ts'
 import type { FromThread, TurnLimits } from './thread-messages.ts'
@@ -38,8 +38,18 @@ export class Execution implements GuestRequests {
   async turn(input: TurnInput, source: string | undefined): Promise<TurnOutcome> {
     const { instance, calls } = this
     this.sealingKey = input.sealingKey
-    const endIfIdle = () => {
-      while (calls.outstanding === 0) if (!instance.runTimeout()) return instance.end()
+    const streakEndsAt = performance.now() + this.limits.streakMs
+    let quietTurns = 0
+    const mayCarryOn = (): boolean =>
+      quietTurns < (input.followers?.length ?? 0) &&
+      this.callCount + this.lineCount === 0 &&
+      performance.now() < streakEndsAt
+    const endIfIdle = (): Output | undefined => {
+      while (calls.outstanding === 0) {
+        if (instance.runTimeout()) continue
+        if (!mayCarryOn() || !instance.carryOn()) return instance.end()
+        quietTurns++
+      }
       return undefined
     }
     try {
@@ -57,8 +67,9 @@ export class Execution implements GuestRequests {
         })
       }
       const outcome = this.check.outcome(output.outcomeJson, output.state, input.counts)
-      if (outcome.ok) return { ...outcome, logs: this.logLines() }
-      return { ok: false, error: this.presentable(outcome.error), logs: this.logLines() }
+      outcome.logs = this.logLines()
+      if (input.followers) outcome.streak = this.check.streak(quietTurns, output.stateBefore)
+      return outcome.ok ? outcome : { ...outcome, error: this.presentable(outcome.error) }
     } catch (error) {
       return { ok: false, error: this.stoppedBy(error), logs: this.logLines() }
     }

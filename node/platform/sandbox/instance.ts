@@ -17,6 +17,13 @@ export interface GuestRequests {
   seal(value: Encoded): string
 }
 
+export interface Output {
+  outcomeJson: string
+  state: string | undefined
+  /** What the turns before the last one left, in a streak. */
+  stateBefore: string | undefined
+}
+
 /** The Web Crypto limit for one call. */
 const maxRandomBytes = 65536
 /** With less room than this, the heap counts as full. */
@@ -109,12 +116,23 @@ export class Instance {
     return hasRun
   }
 
-  end(): { outcomeJson: string; state: string | undefined } {
+  /** Ends the turn and begins the next of a streak, if the guest finds that it can. */
+  carryOn(): boolean {
+    if (this.unhandled.size > 0) return false
+    const hasBegun = this.invoke('carryOn').consume(answer => answer.toNumber() === 1)
+    if (hasBegun) this.vm.executePendingJobs()
+    return hasBegun
+  }
+
+  end(): Output {
+    const stateIn = (handle: JSValueHandle): string | undefined =>
+      handle.isUndefined ? undefined : this.text(handle)
     const [first] = this.unhandled.values()
     if (first) this.invoke('fail', first[1].dup()).dispose()
-    const output = this.invoke('end').consume(pair => ({
-      outcomeJson: pair.getProp('0').consume(json => this.text(json)),
-      state: pair.getProp('1').consume(state => (state.isUndefined ? undefined : this.text(state))),
+    const output = this.invoke('end').consume(parts => ({
+      outcomeJson: parts.getProp('0').consume(json => this.text(json)),
+      state: parts.getProp('1').consume(stateIn),
+      stateBefore: parts.getProp('2').consume(stateIn),
     }))
     // A getter in the state may have started something. None of it may run in the next turn.
     this.vm.executePendingJobs()

@@ -4,7 +4,13 @@ import { conversationPrefix } from '../../../agents/formats/conversation.ts'
 import { userDefinedLimits } from '../../../agents/formats/message.ts'
 import { agentNamePattern, peerNamePattern, stemPattern } from '../../../agents/formats/names.ts'
 import { toJson } from '../../../agents/formats/state-codec.ts'
-import type { Effect, Encoded, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
+import type {
+  Effect,
+  Encoded,
+  StreakEnd,
+  TurnInput,
+  TurnOutcome,
+} from '../../../agents/formats/turn.ts'
 import { day } from '../../limits.ts'
 import { type FatalLimit, limitBreach, malformed } from './breach.ts'
 import type { TurnLimits } from './thread-messages.ts'
@@ -129,6 +135,13 @@ export class OutcomeCheck {
     })
     checkSequence(effects, counts)
     return { ok: true, state, effects, logs: [], handled: envelope.handled }
+  }
+
+  streak(turns: number, state: string | undefined): StreakEnd {
+    if (turns === 0) return { turns }
+    if (state === undefined) throw malformed('it has no state')
+    this.within('stateBytes', Buffer.byteLength(state))
+    return { turns, state }
   }
 
   /** Returns the size of the arguments. */

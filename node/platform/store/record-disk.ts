@@ -42,8 +42,8 @@ export class RecordDisk {
     if (changes.size > 0) await this.disk.write(changes)
   }
 
-  async *scan(range: KeyRange): AsyncIterable<[string, unknown]> {
-    for await (const [key, bytes] of this.disk.scan(range)) yield [key, unpackTrusted(bytes)]
+  scan(range: KeyRange): AsyncIterable<[string, Uint8Array]> {
+    return this.disk.scan(range)
   }
 
   close(): Promise<void> {

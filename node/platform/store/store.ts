@@ -93,8 +93,8 @@ export class Store {
     return new Promise((resolve, reject) => this.whenDurable(resolve, reject))
   }
 
-  /** A snapshot that includes every write so far. Entries may have changed when they are read. */
-  async *scan(range: KeyRange): AsyncIterable<[string, unknown]> {
+  /** A packed snapshot that includes every write so far. Entries may have changed when they are read. */
+  async *scan(range: KeyRange): AsyncIterable<[string, Uint8Array]> {
     await this.durable()
     yield* this.disk.scan(range)
   }

@@ -1,3 +1,4 @@
+import { unpackTrusted } from '../../../crypto/packing.ts'
 import type { Store } from './store.ts'
 
 /** Joins the parts of a key. The separator sorts below every character that a name may hold. */
@@ -45,8 +46,8 @@ export class Table<T> {
 
   async *entries(from = '', before = '\u{10ffff}'): AsyncIterable<[string, T]> {
     const range = { gte: this.prefix + from, lt: this.prefix + before }
-    for await (const [key, record] of this.store.scan(range)) {
-      yield [key.slice(this.prefix.length), record as T]
+    for await (const [key, bytes] of this.store.scan(range)) {
+      yield [key.slice(this.prefix.length), unpackTrusted(bytes) as T]
     }
   }
 
