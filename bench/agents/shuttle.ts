@@ -4,7 +4,10 @@ type Args = { to: string; hops: number; stateBytes: number; startAt?: number }
 
 /** Random, so that the store cannot compress it. */
 function ballastOf(bytes: number): string {
-  const word = (): string => Math.floor(36 ** 8 * (1 + Math.random())).toString(36).slice(1, 9)
+  const word = (): string =>
+    Math.floor(36 ** 8 * (1 + Math.random()))
+      .toString(36)
+      .slice(1, 9)
   return Array.from({ length: bytes / 8 }, word).join('')
 }
 
