@@ -120,7 +120,7 @@ function endTurn(): TurnOutcome {
     ending.fail(
       new Error(
         'The handler waits for a promise that nothing will settle. A turn can await only host ' +
-          'services: wait for an agent with this.ask, and for time with this.after.',
+          'services: wait for an agent with this.ask or a conversation, and for time with this.after.',
       ),
     )
   }

@@ -28,7 +28,7 @@ interface Hooks<State> {
   state: State
   /** The first turn. */
   start?(args: unknown): unknown
-  /** Mail, other than the answers to `ask`. */
+  /** Mail that no `ask` or conversation takes. */
   onMessage?(message: Message): unknown
   /** A `go` did not happen, and the agent is where it was. */
   onMoveFailed?(failure: MoveFailure): unknown

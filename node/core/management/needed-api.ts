@@ -1,22 +1,29 @@
 // Code is signed for the oldest agent API that can run it, so that it may visit older peers.
 import { agentApiVersion } from '../../../agents/formats/turn.ts'
 
-/** As esbuild writes it, or a destructuring that the author wrote. */
-const importPattern = /(\{[^{}]{0,2000}\}|[\w$]+) = (?:__toESM\()?require\("are-agents\/agent"\)/g
+const request = 'require("are-agents/agent")'
+/** What stands before the request on its line, as esbuild writes it. */
+const assignment = /^\s*(?:var|let|const)? ?(\{[^{}]*\}|[\w$]+) = (?:__toESM\()?$/
 
-/** Version 1 exports `RootAgent` alone. */
+/** Version 1 exports `RootAgent` alone. Code that may take anything else needs the present one. */
 export function neededApi(code: Uint8Array): number {
   const source = Buffer.from(code.buffer, code.byteOffset, code.length).toString()
-  const lines = source.split('\n').filter(line => line.includes('require("are-agents/agent")'))
-  const names = [...lines.join('\n').matchAll(importPattern)].flatMap(([, binding = '']) =>
-    namesTakenFrom(binding, source),
-  )
-  return names.every(name => name === 'RootAgent') ? 1 : agentApiVersion
+  const pieces = source.split(request)
+  const takesOnlyRootAgent = (before: string, at: number): boolean => {
+    const after = pieces[at + 1] ?? ''
+    if (after.startsWith('.')) return /^\.RootAgent\b/.test(after)
+    const line = before.slice(before.lastIndexOf('\n') + 1)
+    if (line.trim() === '') return true
+    const [, binding] = assignment.exec(line) ?? []
+    if (binding === undefined) return false
+    if (binding.startsWith('{')) return /^\{ RootAgent(: [\w$]+)? \}$/.test(binding)
+    return !otherUseOf(binding).test(source)
+  }
+  return pieces.slice(0, -1).every(takesOnlyRootAgent) ? 1 : agentApiVersion
 }
 
-function namesTakenFrom(binding: string, source: string): string[] {
-  const pattern = binding.startsWith('{')
-    ? binding.matchAll(/[{,]\s*([\w$]+)/g)
-    : source.matchAll(new RegExp(`(?<![\\w$./])${binding.replaceAll('$', '\\$')}\\.([\\w$]+)`, 'g'))
-  return [...pattern].map(([, name = '']) => name)
+/** Another of its members, or the whole of it on the right of an assignment. */
+function otherUseOf(binding: string): RegExp {
+  const name = binding.replaceAll('$', '\\$')
+  return new RegExp(`(?<![\\w$./-])${name}\\.(?!RootAgent\\b)[\\w$]|\\} = ${name};`)
 }
