@@ -16,6 +16,11 @@ export const parts: Record<string, Part> = {
     onRequest: true,
     load: () => import('./knowledge.ts'),
   },
+  scale: {
+    about: 'word search over 5 and 50 peers in namespaces',
+    onRequest: true,
+    load: () => import('./scale.ts'),
+  },
   examples: {
     about: 'search by example, over up to 2,000 packages',
     onRequest: true,

@@ -26,7 +26,7 @@ function run(command: string[], input?: string): void {
 const inside = (namespace: string) => ['ip', 'netns', 'exec', namespace]
 const uniqueName = () => `are-${process.pid}-${randomBytes(3).toString('hex')}`
 
-function whatIsMissing(): string | undefined {
+export function whatNamespacesLack(): string | undefined {
   if (process.platform !== 'linux' || process.getuid?.() !== 0) return 'root on Linux'
   if (spawnSync('ip', ['-V']).error) return 'ip (from iproute2)'
   if (spawnSync('nft', ['-v']).error) return 'nft (from nftables)'
@@ -38,7 +38,7 @@ function whatIsMissing(): string | undefined {
 
 /** Skips the test where namespaces cannot be made. In CI that is a failure. */
 export function needsNamespaces(context: Mocha.Context): void {
-  const missing = whatIsMissing()
+  const missing = whatNamespacesLack()
   if (!missing) return
   if (process.env.CI) throw new Error(`The tests in network namespaces need ${missing}.`)
   console.log(`      Skipped: network namespaces need ${missing}.`)
