@@ -38,8 +38,7 @@ export class Library {
 
   summaries(): { peer: string; digest: string; packages: number }[] {
     return this.others().map(member => {
-      const { digest, counts: stored } = this.coverOf(member)
-      const counts = [...stored]
+      const { digest, counts } = this.coverOf(member)
       return { peer: member.name, digest, packages: counts.reduce((sum, count) => sum + count, 0) }
     })
   }
