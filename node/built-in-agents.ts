@@ -7,6 +7,14 @@ export const builtInAgents: BuiltInAgent[] = [
   ...bundle('warehouse', 'with-peer', ['CLAgent', 'DLAgent']),
   ...bundle('query', 'when-sought', ['QueryAgent']),
   ...bundle('middle', 'on-command', ['Matchmaker', 'FrontAgent', 'Broker']),
+  ...bundle('mining', 'when-sought', [
+    'UIAgent',
+    'TMAgent',
+    'TAAgent',
+    'DKAgent',
+    'CRAgent',
+    'CVAgent',
+  ]),
 ]
 
 function bundle(folder: string, begins: BuiltInAgent['begins'], names: string[]): BuiltInAgent[] {

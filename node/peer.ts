@@ -35,6 +35,7 @@ import { filesService } from './services/files/service.ts'
 import { Knowledge } from './services/knowledge/knowledge.ts'
 import { knowledgeService } from './services/knowledge/service.ts'
 import { middleAgentsService } from './services/middle/running.ts'
+import { openMining } from './services/mining/services.ts'
 import { HostedService } from './services/operator/hosted-service.ts'
 import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
@@ -180,6 +181,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     // After the core has stopped, so that its jobs are run again and not reported as failed.
     closers.splice(closers.indexOf(silence) + 1, 0, sifting.close)
     core.services.set('middleAgents', middleAgentsService(core))
+    const mining = openMining(core, warehouse, () => config.current.mining)
     core.services.set('resources', resourcesService(core))
     const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }
     const shares = (): Config['shares'] => config.current.shares
@@ -224,6 +226,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       packageWriter: packageWriter(core, warehouse, sandboxes),
       upkeep,
       upstream,
+      mining,
       sealing,
       apiUrl,
       fipaUrl: fipa?.url,

@@ -40,7 +40,7 @@ export function questionOf(asked: Asked): Question {
   }
 }
 
-function exampleOf(text: string): ReturnType<typeof parseExample> {
+export function exampleOf(text: string): ReturnType<typeof parseExample> {
   try {
     return parseExample(text)
   } catch (error) {

@@ -60,12 +60,18 @@ const fipaSchema = z.strictObject({
   platforms: z.record(platformLabelSchema, platformSchema).default({}),
 })
 
+const miningSchema = z.strictObject({
+  tasks: z.int().min(1).max(12).default(8),
+  level: levelSchema.default('member'),
+})
+
 export const configSchema = policySchema
   .extend({
     shares: z.record(shareNameSchema, shareSchema).default({}),
     warehouse: warehouseSchema.prefault({}),
     upstream: upstreamSchema.default(''),
     fipa: fipaSchema.prefault({}),
+    mining: miningSchema.prefault({}),
   })
   .superRefine(({ access }, context) => {
     const names = new Set<string>()

@@ -24,6 +24,8 @@ const explanations: Record<string, string> = {
   'fipa.platforms':
     'The FIPA platforms that agents may write to first, when the peer runs with --fipa-http, such as\n' +
     '"shop": { "url": "http://10.0.0.5:7778/acc", "name": "10.0.0.5:1099/JADE", "level": "member" }.',
+  'mining.tasks': 'How many mining tasks run here at once. Another owner may have half of them.',
+  'mining.level': 'The lowest level that may name this peer in `are mine --server`.',
   shares:
     'Folders that agents may read, such as "logs": { "folder": "/var/log", "level": "member" }.',
   'warehouse.cacheMiB': 'The cap on fetched packages. The last copy in the network stays anyway.',

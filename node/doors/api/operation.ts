@@ -13,6 +13,7 @@ import { day, MiB, turnLimits } from '../../limits.ts'
 import type { PackageWriter } from '../../services/composer/output/order.ts'
 import type { Library } from '../../services/directory/library.ts'
 import type { Knowledge } from '../../services/knowledge/knowledge.ts'
+import type { Mining } from '../../services/mining/services.ts'
 import type { Upstream } from '../../services/upstream/upstream.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
 import type { Upkeep } from '../../services/warehouse/upkeep/upkeep.ts'
@@ -31,6 +32,7 @@ export interface PeerParts {
   packageWriter: PackageWriter
   upkeep: Upkeep
   upstream: Upstream
+  mining: Mining
   sealing: SealingKeys
   startedAt: number
   apiUrl(): string

@@ -4,6 +4,7 @@ import { AreError } from '../../errors.ts'
 import type { Context, Operation, PeerParts } from './operation.ts'
 import { access, config, share, shares, unshare } from './operations/config.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
+import { domains, teach, unteach } from './operations/domains.ts'
 import { knowledgeOperations } from './operations/knowledge.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
@@ -22,11 +23,21 @@ import {
 import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
 import { metricsToken } from './operations/metrics.ts'
 import { services, startServices, stopServices } from './operations/middle.ts'
+import {
+  accept,
+  forget,
+  history,
+  mine,
+  mineAnswer,
+  mineResult,
+  reject,
+} from './operations/mining.ts'
 import { addLockfile, checkLockfile, npmConfig } from './operations/npm.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
 import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
+import { tasks } from './operations/tasks.ts'
 import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './operations/upkeep.ts'
 import { add, get, info, list, remove } from './operations/warehouse.ts'
 import { relayHome } from './relay.ts'
@@ -45,6 +56,8 @@ export const operations = {
   ...{ search },
   ...knowledgeOperations,
   ...{ services, 'start-services': startServices, 'stop-services': stopServices },
+  ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer },
+  ...{ history, accept, reject, forget, tasks, domains, teach, unteach },
   ...{ 'add-lockfile': addLockfile, 'check-lockfile': checkLockfile, 'npm-config': npmConfig },
 }
 

@@ -6,9 +6,11 @@ import { addAclCommands } from './commands/acl.ts'
 import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
 import { addDemoCommand } from './commands/demo.ts'
+import { addDomainCommands } from './commands/domains.ts'
 import { addKbCommands } from './commands/kb.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addMembershipCommands } from './commands/membership.ts'
+import { addMiningCommands } from './commands/mining.ts'
 import { addNpmConfigCommand } from './commands/npm-config.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addQueryCommand } from './commands/query.ts'
@@ -59,6 +61,9 @@ addNpmConfigCommand(program, session)
 program.commandsGroup('Knowledge:')
 addKbCommands(program, session)
 addQueryCommand(program, session)
+program.commandsGroup('Program mining:')
+addMiningCommands(program, session)
+addDomainCommands(program, session)
 
 // A reader such as `head` may leave early. A peer goes on without its reader; other commands are done.
 for (const stream of [process.stdout, process.stderr]) {

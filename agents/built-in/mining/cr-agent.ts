@@ -1,0 +1,177 @@
+import {
+  initiator,
+  type Outcome,
+  type PackageVersion,
+  RootAgent,
+  respondent,
+  type Talk,
+} from 'are-agents/agent'
+import { meaningLimits, type Provider } from '../../formats/domains.ts'
+import type { Example } from '../../formats/example.ts'
+import { type MiningNews, miningLimits } from '../../formats/mining.ts'
+import type { Match, Missed, SearchNews, SearchRequest } from '../../formats/search.ts'
+import { isFrom, neighbour, refusal } from './senders.ts'
+import { received, sent } from './tracing.ts'
+
+/** What the TAAgent wants found. */
+export interface Wanted {
+  searches: ({ words: string } | { examples: Example[] })[]
+  /** Packages that it knows of, and needs a version of. */
+  names: string[]
+  isTraced: boolean
+}
+
+export interface Retrieval {
+  /** For each search, best first. */
+  hits: Provider[][]
+  /** The newest version within reach, of each of those and of the names. */
+  held: PackageVersion[]
+  missed: Missed[]
+}
+
+interface Searched {
+  at: number
+  matches: Match[]
+  missed: Missed[]
+}
+
+const searchesAtOnce = 6
+
+/** CRDL. The `DLAgent` plans the itinerary, and sends out the `CRAgent`s that travel. */
+const searching = initiator<{
+  input: { at: number; request: SearchRequest; audience?: string | undefined }
+  states: { waiting: Searched & { audience?: string | undefined } }
+  result: Searched
+}>({
+  protocol: 'CRDL',
+  start(talk, { at, request, audience }) {
+    const draft = { performative: 'request', content: request }
+    talk.send(draft)
+    if (audience) talk.signal(audience as Retrieving, 'traced', sent(talk, 'CRDL', draft))
+    talk.enter('waiting', { at, matches: [], missed: [], audience })
+  },
+  states: {
+    waiting: {
+      timeoutMs: miningLimits.taskMs,
+      on: {
+        inform(talk, message) {
+          const { at, matches, missed, audience } = talk.data
+          const news = message.content as SearchNews
+          if (audience) talk.signal(audience as Retrieving, 'traced', received(message))
+          if (news.kind === 'found') talk.data.matches = best([...matches, ...news.matches])
+          if (news.kind === 'missed') missed.push({ peer: news.peer, reason: news.reason })
+          if (news.kind === 'done') talk.end({ at, matches, missed })
+        },
+      },
+    },
+  },
+})
+
+interface Progress extends Wanted {
+  /** The places of the searches that have not begun. */
+  waiting: number[]
+  running: number
+  done: Searched[]
+  repeated: number[]
+}
+
+interface Retriever {
+  states: { retrieving: Progress }
+  signals: { searched: Outcome<Searched>; traced: MiningNews }
+}
+
+type Retrieving = Talk<Retriever>['id']
+
+/** TACR. */
+const retrieving = respondent<Retriever>({
+  protocol: 'TACR',
+  start: {
+    request(talk, message) {
+      if (!isFrom('TAAgent', message, talk.agent))
+        return talk.reply(refusal(`${talk.agent.name} works for its TAAgent. Ask the DLAgent.`))
+      const wanted = message.content as Wanted
+      const waiting = [...wanted.searches.keys()]
+      return proceed(talk, { ...wanted, waiting, running: 0, done: [], repeated: [] })
+    },
+  },
+  states: {
+    retrieving: {
+      timeoutMs: miningLimits.taskMs,
+      signals: {
+        traced: (talk, news) => talk.reply({ performative: 'progress', content: news }),
+        searched(talk, outcome) {
+          if ('error' in outcome) {
+            talk.reply({ performative: 'failure', content: { reason: outcome.error } })
+            return talk.end()
+          }
+          const { data } = talk
+          const { at, missed } = outcome.result
+          data.running--
+          // As after a restart, when a search's time has run out or its peers were not back yet.
+          const isBack = ({ peer }: Missed): boolean =>
+            talk.agent.peers().some(it => it.name === peer)
+          if (missed.some(isBack) && !data.repeated.includes(at)) {
+            data.repeated.push(at)
+            data.waiting.push(at)
+          } else data.done.push(outcome.result)
+          return proceed(talk, data)
+        },
+      },
+    },
+  },
+})
+
+/** The component retrieval agent that stays with the mining server. */
+export class CRAgent extends RootAgent {
+  static conversations = { retrieving, searching }
+}
+
+async function proceed(talk: Talk<Retriever>, progress: Progress): Promise<void> {
+  const { agent } = talk
+  const audience = progress.isTraced ? talk.id : undefined
+  for (const at of progress.waiting.splice(0, searchesAtOnce - progress.running)) {
+    const request = { ...progress.searches[at], limit: meaningLimits.packagesPerPhrase }
+    const input = { at, request, audience }
+    talk.converse(searching, { to: neighbour('DLAgent', agent), input, onEnd: 'searched' })
+    progress.running++
+  }
+  if (progress.running > 0) return talk.enter('retrieving', progress)
+
+  const done = progress.done.sort((one, other) => one.at - other.at)
+  const matches = done.flatMap(searched => searched.matches)
+  const held: PackageVersion[] = []
+  for (const name of new Set([...progress.names, ...matches.map(match => match.name)])) {
+    const holders = await agent.use('directory').holders(name)
+    const seen = [...holders.filter(it => it.reachable), ...matches.filter(it => it.name === name)]
+    const [version] = seen.map(it => it.version).sort(newestFirst)
+    if (version) held.push({ name, version })
+  }
+  const missed = new Map(done.flatMap(searched => searched.missed).map(it => [it.peer, it]))
+  const hits = done.map(searched => searched.matches.map(providerOf))
+  const content: Retrieval = { hits, held, missed: [...missed.values()] }
+  talk.reply({ performative: 'inform', content })
+  talk.end()
+}
+
+/** One for each name. */
+function best(matches: Match[]): Match[] {
+  const seen = new Set<string>()
+  return matches
+    .sort((one, other) => other.score - one.score || (one.name < other.name ? -1 : 1))
+    .filter(({ name }) => !seen.has(name) && seen.add(name))
+    .slice(0, meaningLimits.packagesPerPhrase)
+}
+
+function providerOf({ name, score, export: path }: Match): Provider {
+  return { name, score: path ? 1 : Math.min(score, 1), functions: path ? [path] : [] }
+}
+
+/** A release comes before any prerelease. */
+function newestFirst(one: string, other: string): number {
+  const rankOf = (version: string): number[] => [
+    Number(!/^[\d.]+-/.test(version)),
+    ...version.split(/\D+/, 3).map(Number),
+  ]
+  const theirs = rankOf(other)
+  return rankOf(one).reduce((order, own, at) => order || (theirs[at] ?? 0) - own, 0)
+}

@@ -1,0 +1,6 @@
+export { CRAgent } from './cr-agent.ts'
+export { CVAgent } from './cv-agent.ts'
+export { DKAgent } from './dk-agent.ts'
+export { TAAgent } from './ta-agent.ts'
+export { TMAgent } from './tm-agent.ts'
+export { UIAgent } from './ui-agent.ts'

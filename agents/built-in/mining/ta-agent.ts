@@ -1,0 +1,119 @@
+import { type Outcome, RootAgent, respondent, type Talk } from 'are-agents/agent'
+import { type Answer, miningLimits } from '../../formats/mining.ts'
+import {
+  type Analysis,
+  analysisOf,
+  answered,
+  begin,
+  heard,
+  type Move,
+  type Next,
+} from './analysis.ts'
+import { advisers } from './consulting.ts'
+import { isFrom, neighbour, refusal } from './senders.ts'
+import type { Assignment, Report } from './tmta.ts'
+import { received } from './tracing.ts'
+import { informing } from './uita.ts'
+
+interface Task {
+  analysis: Analysis
+  mayLearn: boolean
+  /** The UITA conversation. */
+  audience: typeof informing.id
+  conversationId: string
+}
+
+interface Analysing {
+  states: { consulting: Task & { next: Next }; asking: Task }
+  signals: { heard: Outcome; answered: Answer }
+}
+
+/** TMTA. It carries out the moves that `analysis.ts` decides on. */
+const analysing = respondent<Analysing>({
+  protocol: 'TMTA',
+  start: {
+    request(talk, message) {
+      if (!isFrom('TMAgent', message, talk.agent))
+        return talk.reply(refusal(`${talk.agent.name} takes its tasks from its TMAgent.`))
+      const { request, client, ticket, mayLearn } = message.content as Assignment
+      const input = { ticket, isTraced: request.isTraced }
+      const audience = talk.converse(informing, { to: client, input })
+      talk.signal(audience, 'tell', received(message))
+      const { conversationId = '' } = message
+      const task = { analysis: analysisOf(request), mayLearn, audience, conversationId }
+      make(talk, task, begin(task.analysis))
+    },
+  },
+  always: {
+    on: { cancel: talk => close(talk, talk.data) },
+    failed: talk => close(talk, talk.data),
+    timeout: talk => close(talk, talk.data),
+  },
+  states: {
+    consulting: {
+      timeoutMs: miningLimits.taskMs,
+      signals: {
+        heard(talk, outcome) {
+          const { next, ...task } = talk.data
+          if ('result' in outcome)
+            return make(talk, task, heard[next](task.analysis, outcome.result as never))
+          make(talk, task, { outcome: { kind: 'failed', reason: outcome.error }, lessons: [] })
+        },
+      },
+    },
+    asking: {
+      timeoutMs: miningLimits.taskMs,
+      signals: {
+        async answered(talk, { example, words }) {
+          const { analysis } = talk.data
+          const examples = example ? [...analysis.request.examples, example] : []
+          const screening = talk.agent.use('mining-tasks').screen({ ...analysis.request, examples })
+          const answer = await screening.then(
+            () => ({ example, words: words && String(words).slice(0, miningLimits.answerChars) }),
+            () => ({}),
+          )
+          make(talk, talk.data, answered(analysis, answer))
+        },
+      },
+    },
+  },
+})
+
+/** The task analysis agent. It divides a request into functions, and has them found and composed. */
+export class TAAgent extends RootAgent {
+  static conversations = { analysing, informing, ...advisers }
+}
+
+function make(talk: Talk<Analysing>, task: Task, move: Move): void {
+  const { agent } = talk
+  const { audience, analysis, conversationId } = task
+  if (move.step) talk.signal(audience, 'tell', { kind: 'step', text: move.step })
+  if ('question' in move) {
+    talk.signal(audience, 'ask', { question: move.question, asker: talk.id })
+    talk.enter('asking', task)
+  } else if ('to' in move) {
+    const { to, performative, content, next } = move
+    const input = { performative, content, audience }
+    talk.converse(advisers[to], { to: neighbour(to, agent), input, onEnd: 'heard' })
+    talk.enter('consulting', { ...task, next })
+  } else {
+    if (task.mayLearn && move.lessons.length > 0) {
+      const draft = { performative: 'inform', protocol: 'TADK', content: move.lessons }
+      agent.send(neighbour('DKAgent', agent), draft)
+    }
+    const content: Report = { outcome: move.outcome, rounds: analysis.rounds }
+    const draft = { performative: 'inform', content, protocol: 'TMTA', conversationId }
+    talk.reply(draft)
+    talk.signal(
+      audience,
+      'tell',
+      received({ ...draft, sender: agent.name, receivers: talk.partners }),
+    )
+    close(talk, task)
+  }
+}
+
+function close(talk: Talk<Analysing>, { audience }: Task): void {
+  talk.signal(audience, 'close')
+  talk.end()
+}

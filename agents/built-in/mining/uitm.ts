@@ -1,0 +1,193 @@
+// UITM, between the UIAgent and the TMAgent. INITIAL is each side's state outside a conversation.
+import {
+  type Draft,
+  initiator,
+  type Level,
+  type Message,
+  type Outcome,
+  type RootAgent,
+  respondent,
+  type Talk,
+} from 'are-agents/agent'
+import {
+  type MiningNews,
+  type MiningOutcome,
+  miningLimits,
+  type ServiceRequest,
+  type UitmState,
+} from '../../formats/mining.ts'
+import { neighbour } from './senders.ts'
+import { type Assignment, assigning, type Report } from './tmta.ts'
+import { received, sent } from './tracing.ts'
+
+const protocol = 'UITM'
+const { replyMs, delayMs, taskMs } = miningLimits
+
+interface Client {
+  agent: { name: string; tell(ticket: string, news: MiningNews): unknown }
+  input: ServiceRequest
+  states: {
+    'SENT-1': ServiceRequest
+    DELAY: ServiceRequest
+    'SENT-2': undefined
+    WAIT: undefined
+    FAIL: string
+  }
+  /** A `MiningOutcome`, if the server is sound. */
+  result: unknown
+}
+
+export const requesting = initiator<Client>({
+  protocol,
+  async start(talk, request) {
+    await say(talk, { performative: 'Request-Service', content: request })
+    talk.enter('SENT-1', request)
+    await show(talk, 'SENT-1')
+  },
+  always: {
+    failed: fail,
+    timeout: talk => fail(talk, `${talk.partner} did not answer in time.`),
+  },
+  states: {
+    'SENT-1': {
+      timeoutMs: replyMs,
+      on: {
+        ACK: respond,
+        async NCK(talk, message) {
+          await talk.agent.tell(talk.id, received(message))
+          talk.enter('DELAY', talk.data)
+          await show(talk, 'DELAY', reasonIn(message))
+        },
+      },
+    },
+    DELAY: {
+      timeoutMs: delayMs,
+      async timeout(talk) {
+        await say(talk, { performative: 'Request-Service', content: talk.data })
+        talk.enter('SENT-2')
+        await show(talk, 'SENT-2')
+      },
+    },
+    'SENT-2': {
+      timeoutMs: replyMs,
+      on: {
+        ACK: respond,
+        async NCK(talk, message) {
+          await talk.agent.tell(talk.id, received(message))
+          await fail(talk, reasonIn(message))
+        },
+      },
+    },
+    WAIT: {
+      timeoutMs: taskMs + replyMs,
+      on: {
+        async AWAKE(talk, message) {
+          await talk.agent.tell(talk.id, received(message))
+          await show(talk, 'INITIAL')
+          talk.end(message.content)
+        },
+      },
+    },
+    FAIL: {
+      timeoutMs: 0,
+      failed() {},
+      async timeout(talk) {
+        await show(talk, 'INITIAL')
+        talk.fail(talk.data)
+      },
+    },
+  },
+})
+
+async function respond(talk: Talk<Client>, ack: Message): Promise<void> {
+  await talk.agent.tell(talk.id, received(ack))
+  await say(talk, { performative: 'RSP' })
+  talk.enter('WAIT')
+  await show(talk, 'WAIT')
+}
+
+async function fail(talk: Talk<Client>, reason: string): Promise<void> {
+  talk.enter('FAIL', reason)
+  await show(talk, 'FAIL', reason)
+}
+
+async function say(talk: Talk<Client>, draft: Draft): Promise<void> {
+  talk.send(draft)
+  await talk.agent.tell(talk.id, sent(talk, protocol, draft))
+}
+
+function show(talk: Talk<Client>, state: UitmState, reason?: string): unknown {
+  return talk.agent.tell(talk.id, { kind: 'state', state, reason })
+}
+
+function reasonIn({ content }: Message): string {
+  return String(Object(content).reason).slice(0, 1000)
+}
+
+export type Admission = { task: number; request: ServiceRequest } | { reason: string }
+
+interface Server {
+  agent: Pick<RootAgent, 'here' | 'name' | 'peers'> & {
+    admit(request: Message): Promise<Admission>
+    begin(task: number): unknown
+    close(task: number, report: Report): unknown
+  }
+  states: { READY: { task: number; request: ServiceRequest; level: Level }; PROCESS: number }
+  signals: { done: Outcome<Report> }
+}
+
+export const serving = respondent<Server>({
+  protocol,
+  start: {
+    async 'Request-Service'(talk, message) {
+      const admission = await talk.agent.admit(message)
+      if ('reason' in admission) return talk.reply({ performative: 'NCK', content: admission })
+      talk.reply({ performative: 'ACK', content: { task: admission.task } })
+      talk.enter('READY', { ...admission, level: message.level })
+    },
+  },
+  states: {
+    READY: {
+      timeoutMs: replyMs,
+      on: {
+        async RSP(talk, { sender, conversationId = '' }) {
+          const { task, request, level } = talk.data
+          const input: Assignment = {
+            request,
+            client: sender,
+            ticket: conversationId,
+            mayLearn: level === 'owner',
+          }
+          await talk.agent.begin(task)
+          talk.converse(assigning, { to: neighbour('TAAgent', talk.agent), input, onEnd: 'done' })
+          talk.enter('PROCESS', task)
+        },
+      },
+      failed: (talk, reason) => abandon(talk, talk.data.task, reason),
+      timeout: talk => abandon(talk, talk.data.task, `${talk.partner} sent no RSP.`),
+    },
+    PROCESS: {
+      // TMTA has the deadline.
+      timeoutMs: Infinity,
+      failed() {},
+      signals: {
+        async done(talk, ended) {
+          const report = 'error' in ended ? failure(ended.error) : ended.result
+          await talk.agent.close(talk.data, report)
+          talk.reply({ performative: 'AWAKE', content: report.outcome })
+          talk.end()
+        },
+      },
+    },
+  },
+})
+
+async function abandon(talk: Talk<Server>, task: number, reason: string): Promise<void> {
+  await talk.agent.close(task, failure(reason))
+  talk.fail(reason)
+}
+
+function failure(reason: string): Report {
+  const outcome: MiningOutcome = { kind: 'failed', reason }
+  return { outcome, rounds: [] }
+}

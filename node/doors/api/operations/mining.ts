@@ -1,0 +1,165 @@
+import { z } from 'zod'
+import {
+  type Answer,
+  type HistoryEntry,
+  type MiningNews,
+  type MiningQuestion,
+  miningLimits,
+  type UserOrder,
+} from '../../../../agents/formats/mining.ts'
+import { encode } from '../../../../agents/formats/state-codec.ts'
+import type { Core } from '../../../core/core.ts'
+import { AreError } from '../../../errors.ts'
+import { miningRequestOf } from '../../mining-request.ts'
+import { exampleOf } from '../../search-question.ts'
+import { consult } from '../consulting.ts'
+import { type Mined, type MiningProgress, minedOf, progressOf, rowOf } from '../mining-views.ts'
+import { absolutePath, type Context, nothing, operation, timeoutSchema } from '../operation.ts'
+import { within } from '../waiting.ts'
+
+const oneEntry = z.object({ id: z.int().positive() })
+const following = z.object({ out: absolutePath.optional(), timeoutMs: timeoutSchema.optional() })
+
+type Following = z.infer<typeof following> & { id: number }
+
+export const mine = operation({
+  input: following.extend({
+    request: z.string(),
+    examples: z.array(z.string()).default([]),
+    server: z.string().optional(),
+    /** Whether the caller will answer questions, with `mine-answer`. */
+    attended: z.boolean().default(false),
+    trace: z.boolean().default(false),
+  }),
+  async run(input, context: Context<MiningProgress>): Promise<Mined> {
+    const { core, mining, packageWriter } = context
+    const request = miningRequestOf(input.request, input.examples)
+    const server = reachablePeer(core, input.server)
+    if (input.out && request.examples.length > 0) await packageWriter.checkFolder(input.out)
+
+    const id = mining.history.entries.nextId()
+    core.store.atomically(() => {
+      const askedAt = core.clock.now()
+      mining.history.entries.put({ ...request, id, server, askedAt, state: 'INITIAL' })
+      tell(core, { mine: id, isAttended: input.attended, isTraced: input.trace })
+    })
+    context.progress({ kind: 'opened', id, server })
+    try {
+      return await follow({ ...input, id }, context)
+    } finally {
+      const isOpen = mining.history.entries.get(id)?.outcome === undefined
+      if (isOpen && input.attended) core.tasks.run(() => tell(core, { leave: id }))
+    }
+  },
+})
+
+/** Waits for an earlier request if it is still under way, and gives what `mine` would have. */
+export const mineResult = operation({
+  input: following.extend(oneEntry.shape),
+  run: (input, context: Context<MiningProgress>): Promise<Mined> => follow(input, context),
+})
+
+export const mineAnswer = operation({
+  /** Without `answer`, the question is passed over. */
+  input: oneEntry.extend({ answer: z.string().optional() }),
+  async run({ id, answer }, context) {
+    const { question } = entryOf(id, context)
+    if (!question) throw new AreError('conflict', `Request ${id} is not waiting for an answer.`)
+    await order(context, { answer: id, ...answerTo(question, answer?.trim()) })
+    return { id }
+  },
+})
+
+export const history = operation({
+  input: nothing,
+  run: (_, { mining }) => mining.history.entries.list().map(rowOf),
+})
+
+export const accept = operation({
+  input: oneEntry.extend({ share: z.boolean().default(false) }),
+  async run({ id, share }, context) {
+    entryOf(id, context)
+    await order(context, { judge: id, verdict: 'accepted', isShared: share })
+    return rowOf(entryOf(id, context))
+  },
+})
+
+export const reject = operation({
+  input: oneEntry,
+  async run({ id }, context) {
+    entryOf(id, context)
+    await order(context, { judge: id, verdict: 'rejected', isShared: false })
+    return rowOf(entryOf(id, context))
+  },
+})
+
+export const forget = operation({
+  input: oneEntry,
+  async run({ id }, context) {
+    entryOf(id, context)
+    await order(context, { forget: id })
+    return { id }
+  },
+})
+
+/** Returns its name as the network spells it. The default is this peer. */
+export function reachablePeer({ members, calls }: Core, name = members.self.name): string {
+  const member = members.named(name.trim())
+  if (!member)
+    throw new AreError(
+      'not-found',
+      `No member is named ${JSON.stringify(name)}. \`are peers\` lists them.`,
+    )
+  if (member.key === members.self.key || calls.canReach(member.key)) return member.name
+  throw new AreError('unreachable', `${member.name} is not connected. Start it, or name another.`)
+}
+
+async function follow(
+  { id, out, timeoutMs }: Following,
+  context: Context<MiningProgress>,
+): Promise<Mined> {
+  const { mining, packageWriter, progress, signal } = context
+  const { outcome: known, question } = entryOf(id, context)
+  const ended = Promise.withResolvers<void>()
+  let shown = Promise.resolve()
+  // A message's XML takes a moment the first time, and what follows must not overtake it.
+  const show = (news: MiningNews): void => {
+    shown = shown.then(async () => progress(await progressOf(id, news)))
+  }
+  const stop = mining.history.follow(id, news => (news ? show(news) : ended.resolve()))
+  if (question) show({ kind: 'question', question })
+  await (known ? Promise.resolve() : within(ended.promise, timeoutMs, signal)).finally(stop)
+  await shown
+
+  const entry = entryOf(id, context)
+  const { text, outcome } = entry
+  if (outcome?.kind !== 'found' || out === undefined) return minedOf(entry)
+  const { program, examples } = outcome
+  progress({ kind: 'status', text: 'Writing the package' })
+  const written = await packageWriter.write({ program, text, examples, out }, signal)
+  return minedOf(entry, { out, ...written })
+}
+
+function entryOf(id: number, { mining }: Context<never>): HistoryEntry {
+  const entry = mining.history.entries.get(id)
+  if (entry) return entry
+  throw new AreError('not-found', `There is no request ${id} here. \`are history\` lists them.`)
+}
+
+function answerTo(question: MiningQuestion, typed = ''): Answer {
+  if (typed === '') return {}
+  if (question.kind === 'which') return { example: exampleOf(`${question.args} => ${typed}`) }
+  if (typed.length <= miningLimits.answerChars) return { words: typed }
+  throw new AreError('invalid', `Answer in at most ${miningLimits.answerChars} characters.`)
+}
+
+function order(context: Context<never>, content: UserOrder): Promise<unknown> {
+  const agent = `UIAgent@${context.core.members.self.name}`
+  return consult(context, agent, { performative: 'request', content })
+}
+
+/** The answer is in the history, so that it is there after a restart too. */
+function tell({ userDesk, members }: Core, content: UserOrder): void {
+  const draft = { performative: 'request', content: encode(content) }
+  userDesk.send(`UIAgent@${members.self.name}`, draft, () => {}).close()
+}
