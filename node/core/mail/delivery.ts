@@ -14,7 +14,7 @@ import { type AgentId, agentNameSchema, idOf, isFrozen } from '../persistence/re
 import { isStranger } from '../security/access.ts'
 import type { Intake } from './inboxes.ts'
 import { type Letter, letterSchema, type Sender, senderSchema, sizeOf } from './letter.ts'
-import { isOutside } from './outsiders.ts'
+import { isOutside, outsideOwner } from './outsiders.ts'
 
 export const deliver = defineCall({
   name: 'deliver',
@@ -68,7 +68,7 @@ function serveDelivery(core: Core, call: typeof deliver): void {
   })
 }
 
-/** Mail from another peer is paid for here too. A sender without credit has to wait. */
+/** Mail from another peer or from outside is paid for here too. A sender without credit has to wait. */
 function accept(
   core: Core,
   id: AgentId,
@@ -76,13 +76,14 @@ function accept(
   offered: Letter[],
 ): Intake {
   const { credits, inboxes, policy, members } = core
-  const isForeign = from !== members.self.key
-  const letters = isForeign && credits.waitMs(sender.owner) > 0 ? [] : offered
+  const payer = isOutside(sender.name) ? outsideOwner : sender.owner
+  const isForeign = from !== members.self.key || payer === outsideOwner
+  const letters = isForeign && credits.waitMs(payer) > 0 ? [] : offered
   const intake = inboxes.accept(id, sender, letters)
   const taken = isForeign ? letters.filter(letter => letter.seq <= intake.through) : []
   const mail = taken.length * policy.credits.prices.message
   if (taken.length > 0)
-    credits.charge(sender.owner, { mail, storage: credits.storagePrice(sizeOf(taken)) })
+    credits.charge(payer, { mail, storage: credits.storagePrice(sizeOf(taken)) })
   return intake
 }
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { encode } from '../../../../agents/formats/state-codec.ts'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
+import { outsideOwner } from '../../../../node/core/mail/outsiders.ts'
 import { network } from '../../../simulation/scene.ts'
 
 class Writer extends RootAgent {
@@ -66,5 +67,17 @@ describe('the gateway to other FIPA platforms', () => {
       far.eventsOf(writer).map(({ sender, level }) => `${sender} ${level}`),
       ['fipa.shop.ann@gate guest', 'fipa.gateway@gate guest', 'fipa.gateway@gate guest'],
     )
+  })
+
+  it("holds mail from outside back while the outsiders' budget is spent, at the gateway too", async () => {
+    const { world, gate } = await network('gate')
+    const writer = gate.launch(Writer, 0)
+    const { capacity, refillPerSecond } = gate.core.policy.credits.guest
+    gate.core.credits.charge(outsideOwner, { cpu: capacity + 10 * refillPerSecond })
+    const message = { performative: 'inform', content: encode(1), receivers: [writer] }
+    gate.core.gateway.bringIn('fipa.shop.ann@gate', message)
+    await world.run(5000)
+    assert.equal(gate.eventsOf(writer).length, 0)
+    await world.until(() => gate.eventsOf(writer).length === 1)
   })
 })

@@ -31,6 +31,17 @@ const go = agentSource(
   `import { formatAcl, parseAcl } from 'are-agents/acl'`,
 )
 
+const clerk = agentSource(
+  `static conversations = { selling }
+  ready({ id, book }) {
+    signal(this, id, 'inform', book + ' is in stock')
+  }`,
+  `import { fipaRequest, signal } from 'are-agents/agent'
+  const selling = fipaRequest.respondent({
+    serve: ({ id, agent }, { content }) => agent.after(0, 'ready', { id, book: content }),
+  })`,
+)
+
 describe('the FIPA HTTP transport, with the agent on another peer than the gateway', () => {
   after(async () => {
     await Promise.all([gate?.stop(), far?.stop()])
@@ -105,6 +116,27 @@ describe('the FIPA HTTP transport, with the agent on another peer than the gatew
     assert.deepEqual((await asked).content, { sender: 'fipa.shop.seller@gate', content: [12] })
   })
 
+  it("lets a respondent serve JADE's fipa-request, and say sorry to anything else", async () => {
+    writeFileSync(lab.path('clerk.ts'), clerk)
+    await far.run(lab.path('clerk.ts'), { name: 'clerk' })
+    const thread = ':protocol fipa-request :conversation-id C1 :reply-with R1'
+    await fromStranger('alice@x', 'clerk@far', `REQUEST ${thread} :content "Dune"`)
+    for (const expected of [
+      ['agree', undefined],
+      ['inform', 'Dune is in stock'],
+    ]) {
+      const { performative, content, protocol, conversationId, inReplyTo } = await stranger.next()
+      assert.deepEqual([performative, content], expected)
+      assert.deepEqual([protocol, conversationId, inReplyTo], ['fipa-request', 'C1', 'R1'])
+    }
+    await fromStranger('alice@x', 'clerk@far', 'CFP')
+    const { performative, userDefined } = await stranger.next()
+    assert.deepEqual(
+      [performative, userDefined],
+      ['not-understood', { 'ARE-performative': 'sorry' }],
+    )
+  })
+
   it("ends an ask with the failure of the other platform's AMS", async () => {
     const asked = askOutside('fipa.shop.nobody@gate')
     const error = '((MTS-error ( agent-identifier :name nobody@shop:1099/JADE ) (gone)))'
@@ -114,12 +146,9 @@ describe('the FIPA HTTP transport, with the agent on another peer than the gatew
   })
 
   it('gives JADE only performatives that it can read, and keeps the true one', async () => {
-    await far.send('go', { to: 'fipa.shop.seller@gate', draft: { performative: 'sorry' } })
+    await far.send('go', { to: 'fipa.shop.seller@gate', draft: { performative: 'register' } })
     const { performative, userDefined } = await shop.next()
-    assert.deepEqual(
-      [performative, userDefined],
-      ['not-understood', { 'ARE-performative': 'sorry' }],
-    )
+    assert.deepEqual([performative, userDefined], ['inform', { 'ARE-performative': 'register' }])
     await fromStranger('a@x', 'go@far', 'inform :X-ARE-performative register')
     assert.equal(JSON.parse((await stranger.next()).content as string).kqml, '(register)')
   })
