@@ -6,6 +6,11 @@ export const parts: Record<string, Part> = {
   search: { about: 'word search over three peers', load: () => import('./search.ts') },
   npm: { about: 'npm install express, beside Verdaccio', load: () => import('./npm.ts') },
   grep: { about: 'the log-grep example over 3 × 100 MiB', load: () => import('./log-grep.ts') },
+  idle: {
+    about: '100,000 idle agents on one peer',
+    onRequest: true,
+    load: () => import('./idle.ts'),
+  },
   soak: {
     about: 'ten minutes of mixed work',
     onRequest: true,

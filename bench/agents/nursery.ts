@@ -14,6 +14,7 @@ export class Sleeper extends RootAgent<{ number: number }> {
   stir(): void {}
 
   onMessage(message: Message): void {
+    if (message.performative !== 'request') return
     this.reply(message, { performative: 'inform', content: this.state.number })
   }
 }

@@ -45,6 +45,10 @@ export class ConversationTable {
     return ids.flatMap(id => this.talk(agent, id) ?? []).sort((one, other) => one.turn - other.turn)
   }
 
+  agentsDueBy(time: number): AsyncIterable<AgentId> {
+    return this.open.namesWithRankUpTo(time)
+  }
+
   nextDue(agent: AgentId): { id: string; deadline: number } | undefined {
     const first = this.open.first(agent)
     return first && first.rank !== never ? { id: first.key, deadline: first.rank } : undefined

@@ -58,6 +58,11 @@ export class Inboxes {
     return { letters: tail - head, bytes }
   }
 
+  /** Those with unread mail. */
+  receivers(): AsyncIterable<AgentId> {
+    return this.messages.names()
+  }
+
   totalOfAll(): Promise<Total> {
     return this.messages.total()
   }

@@ -60,6 +60,11 @@ export class Outboxes {
     return this.totals.get(sender) ?? { letters: 0, bytes: 0, lastSeq: 0 }
   }
 
+  /** Those with unconfirmed mail. */
+  senders(): AsyncIterable<AgentId> {
+    return this.routes.namesWithRankUpTo(Infinity)
+  }
+
   totalOfAll(): Promise<Total> {
     return this.letters.total()
   }

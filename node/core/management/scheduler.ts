@@ -5,6 +5,7 @@ import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resi
 import { isStranger } from '../security/access.ts'
 import { nextAlarm, nextWork, type TurnWork } from './agenda.ts'
 import { checkTransition, type LifeState, storedLifeOf } from './life.ts'
+import { wakeful } from './roll-call.ts'
 import { Rota } from './rota.ts'
 import { runTurn } from './turn.ts'
 
@@ -48,13 +49,15 @@ export class Scheduler {
 
   /** Wakes whoever has work or an alarm coming: at the start, and then from time to time. */
   async rollCall(): Promise<void> {
-    const { residents, courier, tasks } = this.core
+    const { residents, courier, tasks, clock } = this.core
     tasks.after(retentionLimits.sweepEveryMs, () => tasks.detach(() => this.rollCall()))
-    for await (const resident of residents.all()) {
-      courier.resume(idOf(resident))
-      if (resident.jobs.length > 0) this.core.jobs.resume(idOf(resident))
-      if (resident.heldSince !== undefined) this.core.recovery.inquire(idOf(resident))
-      this.poke(idOf(resident))
+    for await (const id of wakeful(this.core, clock.now() + horizonMs)) {
+      const resident = residents.get(id)
+      if (!resident) continue
+      courier.resume(id)
+      if (resident.jobs.length > 0) this.core.jobs.resume(id)
+      if (resident.heldSince !== undefined) this.core.recovery.inquire(id)
+      this.poke(id)
     }
   }
 

@@ -49,6 +49,10 @@ export class Timers {
     return this.dataBytes.get(agent) ?? 0
   }
 
+  agentsDueBy(time: number): AsyncIterable<AgentId> {
+    return this.pending.namesWithRankUpTo(time)
+  }
+
   nextDueAt(agent: AgentId): number | undefined {
     return this.pending.first(agent)?.rank
   }

@@ -39,6 +39,14 @@ export class Maps<T> {
     return this.heap.get(keyOf(map, 0))
   }
 
+  /** Of the maps that have an entry of that rank or lower. */
+  async *namesWithRankUpTo(most: number): AsyncIterable<string> {
+    const firstSlot = keyOf('', 0)
+    for await (const [key, { rank }] of this.heap.entries()) {
+      if (rank <= most && key.endsWith(firstSlot)) yield key.slice(0, -firstSlot.length)
+    }
+  }
+
   put(map: string, key: string, value: T, rank = 0): void {
     this.values.put(keyOf(map, key), value)
     const slot = this.slots.get(keyOf(map, key))

@@ -40,6 +40,11 @@ export class Queues<T> {
     return lengthOf(this.span(queue))
   }
 
+  /** Of the queues that hold something. */
+  async *names(): AsyncIterable<string> {
+    for await (const [name] of this.spans.entries()) yield name
+  }
+
   /** Over all queues. An empty one has no record, so it costs nothing. */
   async total(): Promise<Total> {
     const total = { items: 0, bytes: 0 }
