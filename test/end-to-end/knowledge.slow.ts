@@ -112,8 +112,16 @@ describe('knowledge on a network', () => {
     await refusal(/knowledge.query needs the level member/)
     await a.client.call('config', { key: 'access', unset: true })
 
-    const { accounts } = await a.client.call('credits', {})
-    assert.ok(accounts.find(({ peers }) => peers.includes('b'))!.spent.cpu > 0)
+    // Both queries arrive together, and the first uses up all the credit.
+    await a.client.call('config', { key: 'credits.prices.cpuMs', value: 1e6 })
+    const twice = `start() {
+        for (const _ of [1, 2]) this.send('QueryAgent@a', { performative: 'query-ref', content: '?s ?p ?o' })
+      }
+      onMessage({ performative, content }) {
+        if (performative === 'refuse') this.finish(content.reason)
+      }`
+    assert.match(await outcomeOf(b, twice), /out of credits at a/)
+    await a.client.call('config', { key: 'credits', value: { enabled: false } })
   })
 
   it('lets a visitor query on the spot, and only the owner change anything', async () => {

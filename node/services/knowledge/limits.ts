@@ -15,10 +15,13 @@ export const knowledgeLimits = {
   waitingLoads: 64,
   loadHeapMiB: 3072,
 
+  /** With the optional groups. */
   patternChars: 64 * KiB,
   /** With those of the optional groups. */
   patterns: 100,
   premiseChars: 256 * KiB,
+  /** The triples of one part of a query, with their prefixes written out. */
+  expandedChars: 4 * MiB,
   defaultBundle: 1000,
   bundleAnswers: 10_000,
   /** A bundle ends with the answer that passes this. */

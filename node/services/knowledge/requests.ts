@@ -18,7 +18,6 @@ const iri = z
   .regex(absoluteIri, 'must be an absolute IRI, such as http://example.org/')
 const variable = z.string().min(1).max(256)
 const variables = z.array(variable).max(3 * knowledgeLimits.patterns)
-const patternText = z.string().max(knowledgeLimits.patternChars)
 
 export const loadSchema = z.strictObject({
   files: z
@@ -31,9 +30,9 @@ export const loadSchema = z.strictObject({
   baseIri: iri.optional(),
 })
 
-export const querySchema = z.strictObject({
-  pattern: patternText,
-  optional: z.array(patternText).max(knowledgeLimits.patterns).optional(),
+const queryFields = z.strictObject({
+  pattern: z.string(),
+  optional: z.array(z.string()).max(knowledgeLimits.patterns).optional(),
   kb: z.union([variable, z.array(variable).max(knowledgeLimits.bases)]).optional(),
   mustBind: variables.optional(),
   mayBind: variables.optional(),
@@ -44,6 +43,12 @@ export const querySchema = z.strictObject({
     .optional(),
   bundleSize: z.int().min(1).optional(),
 })
+
+export const querySchema = queryFields.refine(
+  ({ pattern, optional = [] }) =>
+    pattern.length + optional.join('').length <= knowledgeLimits.patternChars,
+  `The patterns are over ${knowledgeLimits.patternChars} characters in all`,
+)
 
 export const continuationSchema = z.strictObject({
   handle: z.string().max(100),

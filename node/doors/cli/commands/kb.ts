@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
 import type { Level } from '../../../../agents/formats/message.ts'
 import { AreError } from '../../../errors.ts'
@@ -22,6 +23,8 @@ export function addKbCommands(program: Command, session: Session): void {
     .option('--level <level>', 'who may query it: guest, member (the default) or owner', parseLevel)
     .option('--base <iri>', "what relative IRIs are resolved against (default: each file's URL)")
     .action(async (name: string, files: string[], { base, ...options }: LoadOptions) => {
+      if (/\.(ttl|nt|gz)$/i.test(name) && existsSync(name) && !files.includes(name))
+        program.error(`error: ${name} is a file. Name the knowledge base first`)
       const show = progressLine()
       const input = { ...options, kb: name, files: absolute(files), baseIri: base }
       const report = await session.client.call('kb-load', input, ({ read }) =>

@@ -3,6 +3,9 @@ import type { KnowledgeBaseInfo } from '../../../../agents/sdk/knowledge.ts'
 import { AreError } from '../../../errors.ts'
 import { standardPrefixes, type Triple } from '../graph/terms.ts'
 import { readTurtle, TurtleError } from '../graph/turtle.ts'
+import { knowledgeLimits } from '../limits.ts'
+
+const { expandedChars, prefixChars } = knowledgeLimits
 
 /** The IRIs that a prefix may stand for. With several it has to be declared. */
 export type Prefixes = Map<string, Set<string>>
@@ -42,12 +45,23 @@ export function readPart(part: string, text: string, prefixes: Prefixes): Triple
   const last = tokensOf(turtle).at(-2)
   const isOpen = last !== undefined && last.type !== '.'
   const triples: Triple[] = []
+  let chars = 0
+  const onTriple = (triple: Triple): void => {
+    for (const term of triple) chars += term.length
+    if (chars > expandedChars) throw tooLong(part, `Written out, it is over ${expandedChars}`)
+    triples.push(triple)
+  }
+  const onPrefix = (prefix: string, iri: string): void => {
+    if (prefix.length + iri.length > prefixChars)
+      throw tooLong(part, `A prefix is over ${prefixChars}`)
+    prefixes.set(prefix, new Set([iri]))
+  }
   try {
     readTurtle([...declarations, turtle.replace(/^\ufeff/, ''), isOpen ? '.' : ''], {
       scope: part.replace(' ', ''),
       hasVariables,
-      onTriple: triple => triples.push(triple),
-      onPrefix: (prefix, iri) => prefixes.set(prefix, new Set([iri])),
+      onTriple,
+      onPrefix,
     })
   } catch (error) {
     if (!(error instanceof TurtleError)) throw error
@@ -56,6 +70,10 @@ export function readPart(part: string, text: string, prefixes: Prefixes): Triple
     throw new AreError('invalid', `${part}: It ends in the middle of a triple. ${advice}`)
   }
   return triples
+}
+
+function tooLong(part: string, fault: string): AreError {
+  return new AreError('invalid', `${part}: ${fault} characters. Shorten it.`)
 }
 
 /** The parser says what is wrong with a text that has none. */

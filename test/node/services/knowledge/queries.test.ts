@@ -48,6 +48,8 @@ describe('DQL queries', () => {
     await refused({ pattern: ' # nothing' }, /The pattern is empty/)
     await refused({ pattern: '?a ?b ?c . '.repeat(101) }, /at most 100 triple patterns/)
     await refused({ pattern, premises: '?a :b :c' }, /premises:1: .* without variables/)
+    const premises = `PREFIX x: <e:${'x'.repeat(1000)}> x:a x:b ${'1, '.repeat(3000)} 2`
+    await refused({ pattern, premises }, /premises: Written out, it is over/)
     await refused({ pattern, mustBind: ['kid'] }, /no \?kid. It has: \?child, \?father/)
     await refused({ pattern, mustBind: ['child'], mayBind: ['child'] }, /both must-bind and/)
     const other = { ...family, prefixes: [{ prefix: '', iri: 'f:' }] }
