@@ -187,8 +187,10 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const shares = (): Config['shares'] => config.current.shares
     core.services.set('files', filesService({ here: name, shares, secrets, log }))
     const knowledge = new Knowledge(core, home.knowledge, halting.signal)
-    core.services.set('knowledge', knowledgeService(core, knowledge))
     for (const service of hosted) service.addTo(core.services)
+    // The first release left this name free, so an operator's service may have it.
+    if (!core.services.has('knowledge'))
+      core.services.set('knowledge', knowledgeService(core, knowledge))
     closers.unshift(
       config.follow(policy => {
         core.policy = policy

@@ -63,6 +63,8 @@ describe('knowledge on a network', () => {
       ...files,
     )
     await assert.rejects(a.client.call('kb-load', { kb: 'other', files }))
+    const emptying = { kb: 'pets', files: [lab.file('empty.ttl', '')], replace: true }
+    await assert.rejects(a.client.call('kb-load', emptying), /hold no triples/)
     assert.deepEqual(await triplesAt(a), ['pets 5'])
   })
 

@@ -112,6 +112,10 @@ export class Bases {
     const present = this.table.get(name)
     if (kept && !present)
       throw new AreError('conflict', `"${name}" was removed during the load. Nothing was loaded.`)
+    if (built.triples === 0 && present && present.triples > 0) {
+      const message = `The files hold no triples, so "${name}" was not replaced. \`are kb remove\` deletes a base.`
+      throw new AreError('invalid', message)
+    }
     signal.throwIfAborted()
     this.table.put(name, {
       ...built,

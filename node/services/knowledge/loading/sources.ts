@@ -55,6 +55,11 @@ export function readSource(
 }
 
 function* piecesOf(bytes: Buffer): Generator<string> {
+  // Beside line feeds, a lone CR inside a literal is part of its text.
+  if (!bytes.includes(lineFeed)) {
+    yield bytes.toString().replaceAll('\r', '\n')
+    return
+  }
   for (let from = 0; from < bytes.length; ) {
     const to = endOfLine(bytes, from + pieceBytes)
     yield bytes.toString('utf8', from, to)

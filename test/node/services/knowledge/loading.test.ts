@@ -20,10 +20,11 @@ describe('loading RDF', () => {
   const loaded = async (content, name = 'data.ttl') =>
     lines(await held(await built([lab.file(name, content)])))
 
-  it('reads a file alike with a BOM, CRLF, no last line end, or packed', async () => {
+  it('reads a file alike with a BOM, CRLF or CR, no last line end, or packed', async () => {
     const clean = '@prefix : <e:> .\n\n:a :says """two\nlines"""@EN-gb, "é" . # note\n'
     const expected = ['a says "two\\nlines"@en-gb', 'a says "é"']
-    for (const text of [clean, `\ufeff${clean}`, clean.replaceAll('\n', '\r\n'), clean.trim()])
+    const ended = ['\r\n', '\r'].map(ending => clean.replaceAll('\n', ending))
+    for (const text of [clean, `\ufeff${clean}`, ...ended, clean.trim()])
       assert.deepEqual(await loaded(text), expected)
     assert.deepEqual(await loaded(gzipSync(clean), 'data.TTL.GZ'), expected)
     assert.deepEqual(await loaded(''), [])
