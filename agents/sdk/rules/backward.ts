@@ -39,10 +39,10 @@ interface Attempt {
 export function prove(base: RuleBase, goal: Fact): Proof {
   checkFact(goal, 'The goal')
   const search = new Search(base)
-  const answers = search.factsFor(outlineOf(goal, new Map())).flatMap(fact => {
-    const bindings = match(goal, fact, new Map())
+  const answers = search.factsFor(outlineOf(goal, {})).flatMap(fact => {
+    const bindings = match(goal, fact, {})
     if (!bindings) return []
-    const named = [...bindings].map(([variable, atom]) => [variable.slice(1), atom])
+    const named = Object.entries(bindings).map(([variable, atom]) => [variable.slice(1), atom])
     return [{ fact, bindings: Object.fromEntries(named) }]
   })
   const needed = new Set(answers.map(({ fact }) => keyOf(fact)))
@@ -62,7 +62,7 @@ class Search {
   private agenda: Attempt[] = []
 
   constructor(base: RuleBase) {
-    for (const rule of checkedRules(base)) this.rules.add(outlineOf(rule.conclude, new Map()), rule)
+    for (const rule of checkedRules(base)) this.rules.add(outlineOf(rule.conclude, {}), rule)
     this.given = withoutRepeats(base.facts)
     for (const fact of this.given.values()) this.facts.add(fact, fact)
   }
@@ -84,7 +84,7 @@ class Search {
     const goal = { found: withoutRepeats(this.facts.candidates(outline)), waiting: [] }
     checkCount(this.goals.set(key, goal).size, 'goals')
     for (const rule of this.rules.candidates(outline)) {
-      const bindings = match(rule.conclude, outline, new Map())
+      const bindings = match(rule.conclude, outline, {})
       if (bindings) this.agenda.push({ rule, goal, bindings, because: [] })
     }
     return goal

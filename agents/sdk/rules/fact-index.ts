@@ -4,7 +4,8 @@ import type { Atom, Fact, Outline } from './rule.ts'
 const mostEntries = 50_000
 
 export function keyOf(outline: Outline): string {
-  return JSON.stringify(outline.map(atom => (atom === undefined ? [] : atom)))
+  const hasGaps = outline.includes(undefined)
+  return JSON.stringify(hasGaps ? outline.map(atom => (atom === undefined ? [] : atom)) : outline)
 }
 
 export function checkCount(count: number, what: string): void {
@@ -19,18 +20,20 @@ export class FactIndex<Entry> {
 
   add(outline: Outline, entry: Entry): void {
     this.all.push(entry)
-    for (const [place, atom] of outline.entries()) {
-      this.byPlace[place] ??= new Map()
-      const entries = this.byPlace[place].get(atom)
+    for (let place = 0; place < outline.length; place++) {
+      const byAtom = this.byPlace[place] ?? new Map<Atom | undefined, Entry[]>()
+      this.byPlace[place] = byAtom
+      const entries = byAtom.get(outline[place])
       if (entries) entries.push(entry)
-      else this.byPlace[place].set(atom, [entry])
+      else byAtom.set(outline[place], [entry])
     }
   }
 
   /** All that may fit, and some that do not. An entry with a gap fits whatever stands there. */
   candidates(outline: Outline): Entry[] {
     let fewest: [Entry[], Entry[]] = [this.all, []]
-    for (const [place, atom] of outline.entries()) {
+    for (let place = 0; place < outline.length; place++) {
+      const atom = outline[place]
       if (atom === undefined) continue
       const alike = this.byPlace[place]?.get(atom) ?? []
       const open = this.byPlace[place]?.get(undefined) ?? []

@@ -42,15 +42,15 @@ export function deduce(base: RuleBase): Conclusion[] {
   }
 
   for (const rule of rules) {
-    if (rule.when.length === 0) complete(rule, [], new Map(), 0)
+    if (rule.when.length === 0) complete(rule, [], {}, 0)
     for (const [place, pattern] of rule.when.entries())
-      conditions.add(outlineOf(pattern, new Map()), { rule, pattern, place })
+      conditions.add(outlineOf(pattern, {}), { rule, pattern, place })
   }
   // The loop also reaches what is concluded on the way. Each fact is joined with those before it.
   for (const fact of known.values()) {
     considered.add(fact, fact)
     for (const { rule, pattern, place } of conditions.candidates(fact)) {
-      const bindings = match(pattern, fact, new Map())
+      const bindings = match(pattern, fact, {})
       if (bindings) complete(rule, withFact([], place, fact), bindings, 0)
     }
   }
@@ -58,7 +58,7 @@ export function deduce(base: RuleBase): Conclusion[] {
 }
 
 function withFact(facts: Fact[], place: number, fact: Fact): Fact[] {
-  const copy = [...facts]
+  const copy = facts.slice()
   copy[place] = fact
   return copy
 }

@@ -27,7 +27,8 @@ export interface Conclusion {
   because: Fact[]
 }
 
-export type Bindings = ReadonlyMap<string, Atom>
+type Variable = `?${string}`
+export type Bindings = Readonly<Record<Variable, Atom>>
 /** A fact with gaps. */
 export type Outline = readonly (Atom | undefined)[]
 
@@ -40,26 +41,27 @@ const comparators = {
   '>=': (left: Atom, right: Atom) => left === right || isBelow(right, left),
 }
 
-export function isVariable(atom: Atom): atom is `?${string}` {
-  return typeof atom === 'string' && atom.length > 1 && atom.startsWith('?')
+export function isVariable(atom: Atom): atom is Variable {
+  return typeof atom === 'string' && atom[0] === '?' && atom.length > 1
 }
 
 export function outlineOf(pattern: Fact, bindings: Bindings): Outline {
-  return pattern.map(atom => (isVariable(atom) ? bindings.get(atom) : atom))
+  return pattern.map(atom => (isVariable(atom) ? bindings[atom] : atom))
 }
 
 /** Binds the pattern's variables so that it fits, if it can. */
 export function match(pattern: Fact, outline: Outline, known: Bindings): Bindings | undefined {
   if (pattern.length !== outline.length) return undefined
-  const bindings = new Map(known)
-  const fits = pattern.every((atom, place) => {
+  const bindings = { ...known }
+  for (let place = 0; place < pattern.length; place++) {
+    const atom = pattern[place] as Atom
     const value = outline[place]
-    if (value === undefined) return true
-    if (!isVariable(atom)) return atom === value
-    if (!bindings.has(atom)) bindings.set(atom, value)
-    return bindings.get(atom) === value
-  })
-  return fits ? bindings : undefined
+    if (value === undefined) continue
+    const wanted = isVariable(atom) ? bindings[atom] : atom
+    if (wanted === undefined) bindings[atom as Variable] = value
+    else if (wanted !== value) return undefined
+  }
+  return bindings
 }
 
 /** For bindings that fit all of `when`. */
