@@ -7,6 +7,7 @@ import type {
   DraftOf,
   InputOf,
   MessageOf,
+  None,
   Opening,
   Optional,
   Outcome,
@@ -131,12 +132,16 @@ export interface Respondent<S = Shape> {
 }
 
 /** The side of a conversation that speaks first. List it in the agent's `static conversations`. */
-export function initiator<S extends Shape>(definition: InitiatorDefinition<S>): Initiator<S> {
+export function initiator<S extends Shape = None>(
+  definition: InitiatorDefinition<NoInfer<S>>,
+): Initiator<S> {
   return { ...definition, [role]: 'initiator', id: '' }
 }
 
 /** The side that a message starts. List it in the agent's `static conversations`. */
-export function respondent<S extends Shape>(definition: RespondentDefinition<S>): Respondent<S> {
+export function respondent<S extends Shape = None>(
+  definition: RespondentDefinition<NoInfer<S>>,
+): Respondent<S> {
   return { ...definition, [role]: 'respondent', id: '' }
 }
 

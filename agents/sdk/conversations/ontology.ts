@@ -1,3 +1,4 @@
+import { complaintOntology } from '../../formats/conversation.ts'
 import type { Message } from '../../formats/message.ts'
 
 interface Issue {
@@ -37,8 +38,10 @@ const issueChars = 200
 /** The content as the schema gives it back, or why it does not fit. */
 export async function interpret(
   ontology: Ontology | undefined,
-  { performative, content, ontology: named }: Message,
+  message: Message,
 ): Promise<{ content: unknown } | { misfit: string }> {
+  const { performative, content } = message
+  const named = ontologyOf(message)
   if (!ontology) return { content }
   if (named !== undefined && named !== ontology.name) {
     return { misfit: `The ontology must be "${ontology.name}", but is "${named}".` }
@@ -51,6 +54,11 @@ export async function interpret(
   const verdict = await schema['~standard'].validate(content)
   if (!verdict.issues) return { content: verdict.value }
   return { misfit: [misfit, ...verdict.issues.slice(0, issuesShown).map(describe)].join(' ') }
+}
+
+/** A corrected message that answers a complaint repeats the complaint's ontology, and means none. */
+export function ontologyOf({ ontology }: Message): string | undefined {
+  return ontology === complaintOntology ? undefined : ontology
 }
 
 function describe({ message, path = [] }: Issue): string {

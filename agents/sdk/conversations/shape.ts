@@ -19,7 +19,7 @@ export interface Shape {
 }
 
 type Part<S, Key extends keyof Shape, Otherwise> = Key extends keyof S ? S[Key] : Otherwise
-type None = Record<never, never>
+export type None = Record<never, never>
 
 export type AgentOf<S> = Part<S, 'agent', RootAgent<unknown>>
 export type StatesOf<S> = Part<S, 'states', None>

@@ -4,7 +4,7 @@ import type { Message } from '../../formats/message.ts'
 import { decode, encode } from '../../formats/state-codec.ts'
 import { complaintAbout, isBreakdown, isFromHost, reasonOf } from './complaints.ts'
 import { type Machine, role, type Talk, type Transitions, type Untyped } from './machine.ts'
-import { interpret, ownEntry } from './ontology.ts'
+import { interpret, ontologyOf, ownEntry } from './ontology.ts'
 import type { Outcome } from './shape.ts'
 import { Minutes, type Opened, type Sent, type Signal, type World } from './talk.ts'
 
@@ -46,7 +46,7 @@ export function responding(
     conversationId: message.conversationId ?? id,
     partners: [{ name: message.sender }],
     protocol: message.protocol ?? own.protocol,
-    ontology: own.ontology ?? message.ontology,
+    ontology: own.ontology ?? ontologyOf(message),
     language: own.language ?? message.language,
   }
 }

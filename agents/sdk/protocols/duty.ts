@@ -2,7 +2,7 @@
 import type { Message } from '../../formats/message.ts'
 import type { Talk, Transitions, Untyped } from '../conversations/machine.ts'
 import type { Ontology } from '../conversations/ontology.ts'
-import type { AgentOf, ConversationId, DraftOf, MessageOf } from '../conversations/shape.ts'
+import type { AgentOf, ConversationId, DraftOf, MessageOf, None } from '../conversations/shape.ts'
 
 /** The type argument of a ready-made machine. Without an ontology, all content is `unknown`. */
 export interface Terms {
@@ -23,7 +23,7 @@ export type Outgoing<T, Word> = DraftOf<T, Word>['content']
 export type DutySignals<T> = { inform: Outgoing<T, 'inform'>; failure: string }
 
 /** Work that was asked of the agent. If none of its methods is called, it waits for a signal. */
-export interface Duty<T = Terms> {
+export interface Duty<T = None> {
   readonly id: ConversationId<{ signals: DutySignals<T> }>
   readonly agent: AgentOf<T>
   inform(result?: Outgoing<T, 'inform'>): void

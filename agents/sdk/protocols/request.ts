@@ -6,7 +6,7 @@ import {
   respondent,
   type Untyped,
 } from '../conversations/machine.ts'
-import type { AgentOf, MessageOf } from '../conversations/shape.ts'
+import type { AgentOf, MessageOf, None } from '../conversations/shape.ts'
 import {
   type AnyTalk,
   agree,
@@ -40,23 +40,23 @@ type QueryWord = 'query-ref' | 'query-if'
 
 export const fipaRequest = {
   /** Its input is the content of the `request`, and its result that of the `inform`. */
-  initiator<T extends Terms = Terms>(options?: Options<T>): Asking<T, 'request'> {
+  initiator<T extends Terms = None>(options?: Options<T>): Asking<T, 'request'> {
     return asking('fipa-request', 'request', options) as Asking<T, 'request'>
   },
-  respondent<T extends Terms = Terms>(options: ServingOptions<T, 'request'>): Serving<T> {
+  respondent<T extends Terms = None>(options: ServingOptions<T, 'request'>): Serving<T> {
     return serving('fipa-request', ['request'], options as never) as Serving<T>
   },
 }
 
 export const fipaQuery = {
   /** Its input is the content of the query, and its result that of the `inform`. */
-  initiator<T extends Terms = Terms>(
+  initiator<T extends Terms = None>(
     options?: Options<T> & { performative?: QueryWord },
   ): Asking<T, QueryWord> {
     const word = options?.performative ?? 'query-ref'
     return asking('fipa-query', word, options) as Asking<T, QueryWord>
   },
-  respondent<T extends Terms = Terms>(options: ServingOptions<T, QueryWord>): Serving<T> {
+  respondent<T extends Terms = None>(options: ServingOptions<T, QueryWord>): Serving<T> {
     return serving('fipa-query', ['query-ref', 'query-if'], options as never) as Serving<T>
   },
 }

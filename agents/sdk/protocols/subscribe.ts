@@ -6,7 +6,7 @@ import {
   respondent,
   type Untyped,
 } from '../conversations/machine.ts'
-import type { AgentOf, ConversationId, MessageOf } from '../conversations/shape.ts'
+import type { AgentOf, ConversationId, MessageOf, None } from '../conversations/shape.ts'
 import {
   type AnyTalk,
   acceptCancel,
@@ -53,11 +53,11 @@ type PublishingOptions<T> = Options<T> & {
 
 export const fipaSubscribe = {
   /** `timeoutMs` is for the first answer. It then lasts until either side ends it. */
-  initiator<T extends Terms = Terms>(options: SubscribingOptions<T>): Initiator<Subscribing<T>> {
+  initiator<T extends Terms = None>(options: SubscribingOptions<T>): Initiator<Subscribing<T>> {
     return subscribing(options as never) as Initiator<Subscribing<T>>
   },
   /** `timeoutMs` is how long a subscription lasts, by default for ever. */
-  respondent<T extends Terms = Terms>(options?: PublishingOptions<T>): Respondent<Publishing<T>> {
+  respondent<T extends Terms = None>(options?: PublishingOptions<T>): Respondent<Publishing<T>> {
     return publishing(options as never) as Respondent<Publishing<T>>
   },
 }

@@ -9,7 +9,7 @@ import type { Effect } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB } from '../../limits.ts'
 import type { Core } from '../core.ts'
-import { hadOf, isDesk, isHad } from '../directory/desks.ts'
+import { hadOf, isHad } from '../directory/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { answererOf, askOf, askPrefix, talkOf } from './awaited.ts'
 import { ConversationTable } from './conversation-table.ts'
@@ -110,16 +110,16 @@ export class Conversations {
     else this.table.delete(agent, inReplyTo, ask)
   }
 
-  /** For an agent that ends, so that no partner waits for it in vain. */
+  /** For an agent that ends. The failures go in its own name, so that they follow its last words. */
   abandon(agent: AgentId): void {
-    const name = nameOf(agent)
-    const reason = `${name} ended in the middle of the conversation.`
+    const receiver = nameOf(agent)
+    const reason = `${receiver} ended in the middle of the conversation.`
+    const content = encode({ reason, receiver, arrived: 'yes' })
     for (const { conversation } of this.pack(agent).conversations ?? []) {
       const { conversationId, protocol, partners } = conversation
-      for (const { name: partner, replyWith } of partners) {
-        if (isDesk(partner) && replyWith === undefined) continue
-        const thread = { conversationId, protocol, replyWith }
-        this.core.post.notify(partner, thread, { reason, receiver: name, arrived: 'yes' })
+      for (const { name, replyTo = name, replyWith: inReplyTo } of partners) {
+        const draft = { performative: 'failure', content, conversationId, protocol, inReplyTo }
+        this.core.post.send(agent, [replyTo], draft)
       }
     }
     this.clear(agent)

@@ -2,11 +2,13 @@
 import { z } from 'zod'
 import { conversationPrefix } from '../../../agents/formats/conversation.ts'
 import { countSchema } from '../../../crypto/packing.ts'
+import { agentLimits, turnLimits } from '../../limits.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 
 /** Absent if there is none, or once it has passed and the notices wait in the inbox. */
 const deadline = z.number().optional()
-const note = z.string().optional()
+const field = z.string().max(turnLimits.fieldChars)
+const note = field.optional()
 
 /** The host runs an `ask` itself, in the form that peers with version 1 of the agent API carry on. */
 const askSchema = z.object({
@@ -20,13 +22,15 @@ const askSchema = z.object({
 const talkSchema = z.object({
   version: z.literal(1),
   conversation: z.object({
-    id: z.string().startsWith(conversationPrefix),
-    conversationId: z.string(),
+    id: field.startsWith(conversationPrefix),
+    conversationId: field,
     role: z.enum(['initiator', 'respondent']),
-    machine: z.string(),
-    state: z.string(),
+    machine: field,
+    state: field,
     data: z.string(),
-    partners: z.array(z.object({ name: agentNameSchema, replyWith: note, replyTo: note })),
+    partners: z.array(
+      z.object({ name: agentNameSchema, replyWith: note, replyTo: agentNameSchema.optional() }),
+    ),
     timeoutMs: z.number().optional(),
     protocol: note,
     ontology: note,
@@ -40,7 +44,7 @@ const talkSchema = z.object({
 })
 
 export const packedAsksSchema = z.array(z.tuple([z.string(), askSchema]))
-export const packedTalksSchema = z.array(talkSchema)
+export const packedTalksSchema = z.array(talkSchema).max(agentLimits.conversations)
 
 export type Ask = z.infer<typeof askSchema>
 /** A conversation that one of the agent's machines runs. */

@@ -101,7 +101,7 @@ export function inspect(core: Core, resident: Resident): Inspection {
   }
   const setAside = [...core.backlog.setAside.from(id)].map(({ event, error, failedAt }) => ({
     kind: event.kind,
-    method: methodOf(event),
+    method: machineOf(core, id, event) ?? methodOf(event),
     sender: event.kind === 'message' ? event.message.sender : undefined,
     data: ifRoom(dataOf(event)),
     error: ifRoom(describe(error)) ?? error.name,
@@ -146,6 +146,10 @@ function listConversations(core: Core, agent: AgentId): NonNullable<Inspection['
     const partners = wait.conversation.partners.slice(0, mostPartners).map(({ name }) => name)
     return { id, role, machine, state, partners, dueAt: wait.deadline, data }
   })
+}
+
+function machineOf(core: Core, agent: AgentId, event: Cause): string | undefined {
+  return event.kind === 'message' ? core.conversations.of(agent, event.message)?.machine : undefined
 }
 
 function methodOf(event: Cause): string {

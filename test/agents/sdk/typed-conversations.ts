@@ -86,3 +86,11 @@ export class Shop extends RootAgent<{ waiting: ConversationId<Selling>[] }> {
 
   named(_outcome: Outcome<string>) {}
 }
+
+// With no type argument, the agent is a `RootAgent` and content is `unknown`.
+fipaRequest.respondent({
+  serve: async duty => duty.inform(await duty.agent.use('warehouse').count()),
+})
+respondent({
+  start: { ping: talk => talk.reply({ performative: 'pong', content: talk.agent.name }) },
+})

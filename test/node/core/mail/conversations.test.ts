@@ -179,6 +179,26 @@ describe('a conversation', () => {
     assert.match(a.eventsOf(lost)[0].error, /Nobody9@b/)
   })
 
+  it('hears the last words of a partner that ends, before it hears of the end', async () => {
+    const hasty = respondent<any>({
+      start: {
+        order(talk) {
+          talk.reply({ performative: 'shipped', content: 'x'.repeat(MiB) })
+          talk.enter('open')
+          talk.agent.finish()
+        },
+      },
+      states: { open: {} },
+    })
+    class Hasty extends RootAgent {
+      static conversations = { hasty }
+    }
+    const { world, a, b } = await network('a', 'b')
+    const buyer = a.launch(Buyer, { to: b.launch(Hasty) })
+    await world.run(minute)
+    assert.deepEqual(a.eventsOf(buyer).map(Object.keys), [['result']])
+  })
+
   it('can be held with the agent itself, under any spelling of its home', async () => {
     class Loner extends Buyer {
       static conversations = { ordering, holding }
