@@ -3,8 +3,7 @@
 /** A frozen copy, as packing and unpacking would give it back. Parts that are frozen already are shared. */
 export function frozenCopy(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value
-  // A view would keep the whole of a large frame in memory.
-  if (value instanceof Uint8Array) return Buffer.from(value)
+  if (value instanceof Uint8Array) return ownCopy(value)
   if (Object.isFrozen(value)) return value
   if (Array.isArray(value)) return Object.freeze(value.map(item => frozenCopy(item) ?? null))
   const fields = value as Record<string, unknown>
@@ -15,6 +14,13 @@ export function frozenCopy(value: unknown): unknown {
     if (field !== undefined) copy[key === '__proto__' ? '__proto_' : key] = frozenCopy(field)
   }
   return Object.freeze(copy)
+}
+
+/** A view would keep a whole frame in memory, and `Buffer.from` 8 KiB of Node's pool. */
+export function ownCopy(bytes: Uint8Array): Buffer {
+  const copy = Buffer.allocUnsafeSlow(bytes.length)
+  copy.set(bytes)
+  return copy
 }
 
 /** For a value that no one else holds yet. */

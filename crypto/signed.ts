@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
-import { freeze } from './frozen.ts'
+import { freeze, ownCopy } from './frozen.ts'
 import { isSignedBy, type PublicKey, publicKeySchema, type Signer } from './keys.ts'
 import { bytesSchema, conform, pack, unpack } from './packing.ts'
 import { Rejection } from './rejection.ts'
@@ -76,7 +76,7 @@ export class SignedKind<T> {
     const key = Buffer.from(signature).toString('latin1')
     const known = this.known.get(key)
     if (known?.signer === signer && known.bytes.equals(bytes)) return known
-    const fresh = { bytes: Buffer.from(bytes), signer, isSound: false }
+    const fresh = { bytes: ownCopy(bytes), signer, isSound: false }
     this.known.set(key, fresh)
     return fresh
   }

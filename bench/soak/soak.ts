@@ -47,8 +47,10 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   const errors = peers.flatMap(peer => peer.errors)
   if (errors.length > 0) throw new Error(`The peers logged errors:\n${errors.join('\n')}`)
 
-  report.figure('Agents launched, sent round and ended', '', [errands])
-  report.figure('Searches', '', [searches])
+  report.figure('Agents launched, sent round and ended', '', [errands.rounds])
+  report.figure('Searches', '', [searches.rounds])
+  const incomplete = errands.incomplete + searches.incomplete
+  report.target('Soak: incomplete work', incomplete, 'rounds', { atMost: 0 })
   for (const resource of resources) {
     const peaks = series.filter(it => it.resource === resource).map(it => peaksOfThirds(it.samples))
     for (const [at, third] of ['first', 'middle', 'last'].entries()) {

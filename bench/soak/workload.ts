@@ -5,25 +5,30 @@ import { bundleAgent } from '../../node/doors/bundling/bundle-agent.ts'
 import { second } from '../../node/limits.ts'
 import type { Lab, PeerProcess } from '../../test/end-to-end/processes.ts'
 
-const errandEveryMs = second
+const errandEveryMs = 400
 const searchEveryMs = 5 * second
 const agentFile = (name: string): string => join(import.meta.dirname, '../agents', name)
 
-/** Returns how often it was done. */
+export interface Tally {
+  rounds: number
+  /** A peer that stalls for long is left out of a search, and its questions time out. */
+  incomplete: number
+}
+
 async function repeatUntil(
   endsAt: number,
   everyMs: number,
-  work: (round: number) => Promise<void>,
-): Promise<number> {
-  let round = 0
-  for (; Date.now() < endsAt; round++) await Promise.all([work(round), setTimeout(everyMs)])
-  return round
+  work: (round: number) => Promise<boolean>,
+): Promise<Tally> {
+  const tally = { rounds: 0, incomplete: 0 }
+  for (; Date.now() < endsAt; tally.rounds++) {
+    const [isComplete] = await Promise.all([work(tally.rounds), setTimeout(everyMs)])
+    if (!isComplete) tally.incomplete++
+  }
+  return tally
 }
 
-export async function work(
-  lab: Lab,
-  endsAt: number,
-): Promise<{ errands: number; searches: number }> {
+export async function work(lab: Lab, endsAt: number): Promise<{ errands: Tally; searches: Tally }> {
   const { peers } = lab
   const peerFor = (round: number): PeerProcess => peers[round % peers.length] as PeerProcess
   const route = peers.map(peer => peer.name)
@@ -40,17 +45,15 @@ export async function work(
   })
   const errand = await bundleAgent(agentFile('errand.ts'))
 
-  const runErrand = async (round: number): Promise<void> => {
+  const runErrand = async (round: number): Promise<boolean> => {
     const peer = peerFor(round)
     const { agent } = await peer.client.call('run', { ...errand, args: { route, correspondent } })
-    const answers = await peer.result(agent)
-    if (answers !== route.length) throw new Error(`${agent} got only ${answers} answers.`)
+    return (await peer.result(agent)) === route.length
   }
-  const search = async (round: number): Promise<void> => {
+  const search = async (round: number): Promise<boolean> => {
     const question = round % 2 === 0 ? { words: 'water' } : { grep: 'boil' }
     const { results } = await peerFor(round).client.call('search', question)
-    if (results.length !== peers.length)
-      throw new Error(`A search found ${results.length} packages.`)
+    return results.length === peers.length
   }
   const [errands, searches] = await Promise.all([
     repeatUntil(endsAt, errandEveryMs, runErrand),

@@ -1,6 +1,10 @@
 import { Level } from 'level'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
+import { KiB } from '../../limits.ts'
 import type { Changes, Disk } from './disk.ts'
+
+/** Each step of a scan waits for another thread, which is slow on a busy machine. */
+const scanStepBytes = 256 * KiB
 
 /** Fails with the code `conflict` while another process has the folder open. */
 export async function openLevelDisk(folder: string): Promise<Disk> {
@@ -27,7 +31,7 @@ export async function openLevelDisk(folder: string): Promise<Disk> {
       }
       return batch.write({ sync: true })
     },
-    scan: range => db.iterator(range),
+    scan: range => db.iterator({ ...range, highWaterMarkBytes: scanStepBytes }),
     close: () => db.close(),
   }
 }
