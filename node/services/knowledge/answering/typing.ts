@@ -27,15 +27,14 @@ export class Typing {
   }
 
   *pairs(subject: End, type: End): Stream<Pair> {
-    if (!subject && type && !this.comesFromTyping(type)) {
-      const members = this.workspace.distinct(this.plainMembersOf(type), member => member)
-      for (const member of members) yield member ? [member, type] : undefined
+    if (subject) {
+      for (const each of this.typesOf(subject)) if (!type || each === type) yield [subject, each]
       return
     }
-    for (const term of subject ? [subject] : this.stated.terms()) {
-      const types = this.typesOf(term)
-      if (!type) for (const each of types) yield [term, each]
-      yield type && types.has(type) ? [term, type] : undefined
+    const types = type ? [type] : this.workspace.distinct(this.possibleTypes(), each => each)
+    for (const each of types) {
+      if (each) for (const member of this.membersOf(each)) yield member ? [member, each] : undefined
+      yield undefined
     }
   }
 
@@ -50,6 +49,23 @@ export class Typing {
       this.estimates.set(type, count)
     }
     return count
+  }
+
+  private *possibleTypes(): Generator<Term> {
+    for (const relation of [rdfType, rdfsDomain, rdfsRange]) {
+      for (const [, type] of this.schema.links(undefined, relation, undefined)) {
+        yield type
+        yield* this.classes.above(type)
+      }
+    }
+  }
+
+  private *membersOf(type: Term): Stream<Term> {
+    if (!this.comesFromTyping(type)) {
+      yield* this.workspace.distinct(this.plainMembersOf(type), member => member)
+      return
+    }
+    for (const term of this.stated.terms()) yield this.typesOf(term).has(type) ? term : undefined
   }
 
   /** `rdf:type` may itself have a domain and a range, as in the RDF vocabulary's own file. */
