@@ -51,6 +51,8 @@ function isAwaited(result: unknown): boolean {
 }
 
 function observe(results: unknown[], maxChars: number): string {
+  // Most results are such, and need no walk.
+  if (results.every(result => isPlainJson(result, maxChars))) return `\n${stringify(results)}`
   const [first] = results
   if (typeof first === 'function') return '{"isFunction":true}\n'
   const methods = methodsOf(first)
@@ -61,4 +63,9 @@ function observe(results: unknown[], maxChars: number): string {
   } catch {
     return head
   }
+}
+
+function isPlainJson(value: unknown, maxChars: number): boolean {
+  if (typeof value === 'string') return value.length < maxChars
+  return typeof value === 'boolean' || (Number.isFinite(value) && value !== 0)
 }
