@@ -31,6 +31,11 @@ export const parts: Record<string, Part> = {
     onRequest: true,
     load: () => import('./examples.ts'),
   },
+  mining: {
+    about: 'are mine, on requests with an unseen input each',
+    onRequest: true,
+    load: () => import('./mining.ts'),
+  },
   warehouse: {
     about: 'a warehouse that grows from 200 to 2,000 packages',
     onRequest: true,
