@@ -80,6 +80,7 @@ export async function measure(bench: Bench): Promise<void> {
   const sets = {
     shared: sharedMiningCases(),
     first: casesIn('first-cases.json'),
+    second: casesIn('second-cases.json'),
   }
   const chosen = process.env.MINING_SETS?.split(',') ?? Object.keys(sets)
   for (const [name, cases] of Object.entries(sets)) {

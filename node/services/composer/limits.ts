@@ -10,9 +10,9 @@ export const composerLimits = {
   inputs: 8,
 
   /** A search gives up after this many calls, each of which is made for every example. */
-  probes: { quick: 15_000, full: 150_000 },
+  probes: { quick: 6000, full: 60_000 },
   /** Or after this much time at work, not counting the loading of packages. */
-  searchMs: { quick: 30 * second, full: 180 * second },
+  searchMs: { quick: 30 * second, full: 120 * second },
   /** Of all the values that one search has seen. */
   keptChars: 16 * MiB,
   /** Of one step's results for all examples: this, or four times the examples if that is more. */

@@ -7,6 +7,7 @@ import { composerLimits } from '../limits.ts'
 import type { SearchRequest } from '../request.ts'
 import type { Wording } from '../words/wording.ts'
 import type { Derivation } from './derivation.ts'
+import { Discoveries } from './discoveries.ts'
 import { Frontier, likelyGain, type Move } from './frontier.ts'
 import { Goal } from './goal.ts'
 import { Judge } from './judge.ts'
@@ -21,7 +22,6 @@ import { type Value, valueSeen } from './values.ts'
 const wave = { least: 60, most: 1500, shareOfProbes: 0.25 }
 /** The peer's other work gets a turn after so many calls were prepared or looked at. */
 const stride = 100
-const mostAlternatives = 4
 const likenessWeight = 4
 const blurCost = 3
 const mixedCost = 2
@@ -35,19 +35,13 @@ export class Exploration {
   readonly fits: Derivation[] = []
   closest: { derivation: Derivation; merit: number } | undefined
   probes = 0
-  keptChars = 0
   private readonly goal: Goal
   private readonly frontier: Frontier
   private readonly pairing = new Pairing()
-  /** The best way to each value, from each set of arguments. */
-  private readonly seen = new Map<string, Derivation | 'useless'>()
+  private readonly discoveries: Discoveries
   private readonly firstLikeness: number
 
-  constructor(
-    private readonly request: SearchRequest,
-    wording: Wording,
-    tools: Tool[],
-  ) {
+  constructor(request: SearchRequest, wording: Wording, tools: Tool[]) {
     const { examples, parts } = request
     this.goal = new Goal(examples)
     this.maxChars = Math.max(composerLimits.resultChars, 4 * encode(examples).length)
@@ -62,9 +56,9 @@ export class Exploration {
     const situations = new Situations(request, wording, this.inputs)
     this.judge = new Judge(wording, tools, situations.mentions, this.inputs.length)
     this.frontier = new Frontier(new Menus(tools, wording, parts.length), situations)
+    this.discoveries = new Discoveries(this.inputs, this.judge)
     this.firstLikeness = Math.max(...this.inputs.map(({ value }) => this.goal.likenessOf(value)))
     for (const [at, input] of this.inputs.entries()) {
-      this.seen.set(`${input.inputs} ${input.value.encoded}`, input)
       this.frontier.open({ ...input, main: input }, at === 0 ? 0 : 0.3)
     }
   }
@@ -72,6 +66,10 @@ export class Exploration {
   /** Of the next call. Infinite if there is none. */
   get leastCost(): number {
     return this.frontier.leastCost
+  }
+
+  get keptChars(): number {
+    return this.discoveries.chars
   }
 
   async advance(access: Access): Promise<void> {
@@ -98,36 +96,11 @@ export class Exploration {
 
   /** Says whether the value is of any use. */
   private consider(move: Move, sighting: Sighting): boolean {
-    const { start, module, gain, call: made, ...tally } = move
-    const { results, methods, isFunction, isAsync } = sighting
-    const isObject = Boolean(methods || isFunction)
-    // Currying libraries give a function for anything, and an awaited object cannot be made anew.
-    if (isFunction && gain < likelyGain) return false
-    if (isAsync && (isFunction || (made.over && made.over.as !== 'map'))) return false
-    const call = { ...made, isAsync }
-    const identity = results.length > 3 * this.request.examples.length + 1 || !isObject
-    const key = `${tally.inputs} ${methods ?? ''}${identity ? results : spell(call, module).expression + start.main.value.encoded}`
-    const known = this.seen.get(key)
-    if (known === 'useless') return false
-    const value = known?.value ?? valueSeen(sighting, this.request.examples.length)
-    if (!value) return false
-    const home = isObject && !isAsync ? module : undefined
-    const derivation: Derivation = { ...tally, value, origin: call, home, alternatives: [] }
-
-    const isFit = this.goal.isMetBy(value)
-    const isIdle = value === start.main.value && !start.partner
-    if (isIdle && !this.judge.isAskedFor(move)) return false
-    if (isFit) this.fits.push(derivation)
-    if (known && !isIdle && this.judge.scoreOf(known) <= this.judge.scoreOf(derivation)) {
-      if (known.alternatives.length < mostAlternatives) known.alternatives.push(call)
-      return false
-    }
-    if (!known) this.keptChars += key.length
-    if (known && !isIdle && typeof known.origin !== 'number')
-      derivation.alternatives.push(known.origin)
-    const isOfUse = this.goOnFrom(derivation) || isFit
-    if (!isIdle) this.seen.set(key, isOfUse ? derivation : 'useless')
-    return isOfUse
+    const found = this.discoveries.note(move, sighting)
+    if (!found) return false
+    const isFit = this.goal.isMetBy(found.derivation.value)
+    if (isFit) this.fits.push(found.derivation)
+    return found.isBest && (this.goOnFrom(found.derivation) || isFit)
   }
 
   private goOnFrom(derivation: Derivation): boolean {

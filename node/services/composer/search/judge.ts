@@ -50,17 +50,13 @@ export class Judge {
     return isNamed && gain >= named && args.length === 1
   }
 
-  /** The parts of which less than a third, by weight, is accounted for. Least first. */
-  unmatchedParts(covered: number, parts: number): number[] {
-    const shares = Array.from({ length: parts }, (_, part) => {
+  /** For each part: the share of its words that is accounted for. */
+  sharesOf(covered: number, parts: number): number[] {
+    return Array.from({ length: parts }, (_, part) => {
       const terms = this.wording.terms.filter(term => term.part === part)
       const matched = terms.filter(({ bit }) => covered & bit)
-      return { part, share: terms.length > 0 ? weightOf(matched) / weightOf(terms) : 1 }
+      return terms.length > 0 ? weightOf(matched) / weightOf(terms) : 1
     })
-    return shares
-      .filter(({ share }) => share < 1 / 3)
-      .sort((a, b) => a.share - b.share)
-      .map(({ part }) => part)
   }
 }
 

@@ -15,7 +15,7 @@ export interface Menu {
 const gainWeight = 3
 const rankWeight = 0.5
 /** For each part that a function would jump over. */
-const disorderCost = 0.4
+const disorderCost = 0.7
 /** No step is free, so that the shorter program wins. */
 const leastCost = 0.6
 const glueCost = 3.2
@@ -40,12 +40,13 @@ export class Menus {
   ofExports(covered: number): Menu {
     const known = this.byCovered.get(covered)
     if (known) return known
-    const isOpen = this.partBits.map(bits => (bits & covered) === 0)
+    const isOpen = this.openParts(covered)
     const scores = this.exports.map(tool => {
       const { gain, part } = matchOf(tool.strengths, covered)
-      const skipped = isOpen.slice(0, part ?? 0).filter(Boolean).length
       const rank = rankOf(tool.supplier as Supplier, part, isOpen)
-      return tool.prior + gainWeight * gain - rankWeight * Math.log1p(rank) - disorderCost * skipped
+      return (
+        tool.prior + gainWeight * gain - rankWeight * Math.log1p(rank) - disorderOf(part, isOpen)
+      )
     })
     const total = Math.log(scores.reduce((sum, score) => sum + Math.exp(score), 0))
     const menu = menuOf(this.exports, (_, at) => leastCost + total - (scores[at] as number))
@@ -72,11 +73,16 @@ export class Menus {
       if (callee.kind === 'property') return 2 + Math.log(fields.length)
       return 1 + Math.log1p(methods.length)
     }
+    const isOpen = this.openParts(covered)
     return menuOf(tools, tool => {
-      const { gain } = matchOf(tool.strengths, covered)
+      const { gain, part } = matchOf(tool.strengths, covered)
       const cost = priorCostOf(tool) - leastCost
-      return leastCost + cost * Math.exp(-1.5 * gain)
+      return leastCost + cost * Math.exp(-1.5 * gain) + disorderOf(part, isOpen)
     })
+  }
+
+  private openParts(covered: number): boolean[] {
+    return this.partBits.map(bits => bits !== 0 && (bits & covered) === 0)
   }
 
   private member(kind: 'property' | 'method', name: string): Tool {
@@ -85,6 +91,10 @@ export class Menus {
     this.members.set(key, tool)
     return tool
   }
+}
+
+function disorderOf(part: number | undefined, isOpen: boolean[]): number {
+  return disorderCost * isOpen.slice(0, part ?? 0).filter(Boolean).length
 }
 
 function rankOf(

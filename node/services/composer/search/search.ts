@@ -23,7 +23,9 @@ import { rivalsOf } from './rivals.ts'
 import { type Catalogues, Stocking } from './stocking.ts'
 
 /** After a fit the search goes on for a better one: for this many calls, and as many as it took. */
-const afterFit = { least: 1000, most: 12_000 }
+const afterFit = { least: 1000, most: 6000 }
+/** Of a part's words. With less, the closest attempt is taken not to do that part. */
+const matchedShare = 1 / 3
 const keptFits = 32
 const shownChars = 200
 
@@ -112,24 +114,25 @@ export class Search {
   ): Promise<CompositionOutcome | undefined> {
     const { examples, text, parts } = this.request
     const composed = this.composed(best)
-    fits.shift()
     if (
       typeof (await validate({ program: composed.program, examples, text }, access)) === 'string'
     ) {
+      fits.shift()
       this.falseFits++
       return undefined
     }
-    const others = fits.map(({ origin }) => origin as Call)
+    const others = fits.slice(1).map(({ origin }) => origin as Call)
     const rivals = await rivalsOf(best.origin as Call, others, { examples, maxChars }, access)
-    const unmatched = judge.unmatchedParts(best.covered, parts.length)
+    const shares = judge.sharesOf(best.covered, parts.length)
+    const unmatched = [...shares.keys()].filter(part => shares[part] === 0)
     return { kind: 'found', ...composed, rivals, unmatched }
   }
 
   private failure({ closest, judge }: Exploration): CompositionOutcome {
     const { parts } = this.request
-    const unmatched = judge.unmatchedParts(closest?.derivation.covered ?? 0, parts.length)
-    // If every part has a function of its name, the last is the first to be seen to go wrong.
-    const missing = unmatched.length > 0 ? unmatched : [parts.length - 1]
+    const shares = judge.sharesOf(closest?.derivation.covered ?? 0, parts.length)
+    const unmatched = [...shares.keys()].filter(part => (shares[part] as number) < matchedShare)
+    const missing = unmatched.length > 0 ? unmatched : [shares.lastIndexOf(Math.min(...shares))]
     if (!closest) return { kind: 'none', missing }
     const results = closest.derivation.value.results.map(shown)
     return { kind: 'none', missing, closest: { ...this.composed(closest.derivation), results } }

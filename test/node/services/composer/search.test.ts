@@ -62,9 +62,9 @@ describe('the composition search', () => {
     ],
     [
       'gives an argument to a later step',
-      'mirror, then the gap',
-      ['"a", "bcd" => 301', '"xy", "z" => 102'],
-      'gap(text2, text1)',
+      'shout, then the gap',
+      ['"a", "bcd" => 302', '"xy", "z" => 103'],
+      'gap(text2, shout(text1))',
     ],
     [
       'makes the same step on two arguments',
@@ -76,7 +76,7 @@ describe('the composition search', () => {
       "maps over a list, between the language's own steps",
       'mirror each word',
       ['"ab cd" => "ba dc"', '"one two six" => "eno owt xis"'],
-      'text.split(" ").map(item => mirror(item)).join(" ")',
+      'text.split(/\\s+/).filter(Boolean).map(item => mirror(item)).join(" ")',
     ],
     [
       'filters a list',
