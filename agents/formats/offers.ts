@@ -18,6 +18,7 @@ export const middleProtocols = {
 export const middleLimits = {
   offers: 500,
   offersPerOwner: 250,
+  offersPerAgent: 32,
   /** A Front-agent's or Broker's, whether they are held or with a provider. */
   requests: 1000,
   requestsPerOwner: 500,

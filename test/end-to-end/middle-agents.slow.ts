@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { middleLimits } from '../../agents/formats/offers.ts'
 import { connected, eventually, type PeerProcess } from './processes.ts'
@@ -12,8 +13,12 @@ describe('middle agents on real peers', () => {
   let a: PeerProcess
   let b: PeerProcess
   let translator: string
-  const held = async () =>
-    ((await a.client.call('inspect', { agent: 'Broker' })).data as any).book.requests.length
+  const held = async () => {
+    // Each look reads the Broker's whole state, so looks are kept rare.
+    await setTimeout(500)
+    const { data } = await a.client.call('inspect', { agent: 'Broker' })
+    return JSON.parse((data as any).book).requests.length
+  }
   before(async () => {
     ;[a, b] = await lab.network('a', 'b')
   })

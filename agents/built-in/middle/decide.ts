@@ -5,18 +5,23 @@ import { type Book, type MiddleAction, type MiddleEvent, step } from './transiti
 
 export interface State {
   version: 1
-  book: Book
+  /** As JSON. Most turns only renew a lease, and need not pay for reading all the offers. */
+  book: string
 }
 
 export type Middle = RootAgent<State> & { role: MiddleRole }
 
-/** What the conversation with a requester can be told to do. */
+/** What the conversation of a request or a lease can be told to do. */
 export type Orders = { [Action in MiddleAction as Action['kind']]: Action }
 
-/** Each action that concerns a request goes to that request's conversation. The rest are returned. */
+export function bookOf(agent: Middle): Book {
+  return JSON.parse(agent.state.book)
+}
+
+/** Sends each action to the conversation that it names. The caller's own answers are returned. */
 export function decide(agent: Middle, event: MiddleEvent): MiddleAction[] {
-  const { book, actions } = step(agent.state.book, event, { role: agent.role, pick })
-  agent.state.book = book
+  const { book, actions } = step(bookOf(agent), event, { role: agent.role, pick })
+  agent.state.book = JSON.stringify(book)
   const rest: MiddleAction[] = []
   for (const action of actions) {
     if (action.kind === 'tell' || action.kind === 'refuseOffer') rest.push(action)

@@ -12,7 +12,7 @@ abstract class MiddleAgent extends RootAgent<State> {
   abstract readonly role: MiddleRole
 
   start(): void {
-    this.state = { version: 1, book: emptyBook }
+    this.state = { version: 1, book: JSON.stringify(emptyBook) }
   }
 }
 

@@ -8,19 +8,34 @@ import {
   readOffer,
   readWanted,
 } from '../../formats/offers.ts'
-import { decide, type Middle, understood } from './decide.ts'
+import { bookOf, decide, type Middle, type Orders, understood } from './decide.ts'
 import type { Listing } from './transitions.ts'
 
 interface Leasing {
   agent: Middle
-  states: { listed: undefined }
+  states: { listed: { leaseMs: number } }
+  signals: Pick<Orders, 'release'>
 }
 
 /** It lasts as long as the offer. Only the provider is heard in it, so only that one can withdraw. */
 export const leasing = respondent<Leasing>({
   protocol: middleProtocols.offer,
   start: { inform: list },
-  states: { listed: { on: { inform: list, cancel: unlist }, failed: unlist, timeout: unlist } },
+  states: {
+    listed: {
+      on: {
+        // The terms stay as they are: a provider changes them with a new lease.
+        inform(talk, { level }) {
+          if (level === 'guest') unlist(talk)
+          else talk.enter('listed', talk.data, { timeoutMs: talk.data.leaseMs })
+        },
+        cancel: unlist,
+      },
+      failed: unlist,
+      timeout: unlist,
+      signals: { release: talk => talk.end() },
+    },
+  },
 })
 
 export const matching = respondent<{ agent: Middle }>({
@@ -42,8 +57,8 @@ export const listing = respondent<{ agent: Middle }>({
   protocol: middleProtocols.list,
   start: {
     'query-ref'(talk, { sender }) {
-      const { role, here, state } = talk.agent
-      const providers = state.book.listings.map(providerOf)
+      const { role, here } = talk.agent
+      const providers = bookOf(talk.agent).listings.map(providerOf)
       const mayName = role === 'Matchmaker' || sender === `User@${here.name}`
       const content = mayName ? providers : providers.map(({ name, owner, ...terms }) => terms)
       talk.reply({ performative: 'inform', content })
@@ -55,7 +70,8 @@ function list(talk: Talk<Leasing>, message: Message): void {
   const offer = understood(talk, message, readOffer)
   const reason = offer && enrol(talk, message, offer)
   if (reason) talk.reply({ performative: 'refuse', content: { reason } })
-  if (offer && !reason) talk.enter('listed', undefined, { timeoutMs: offer.leaseMs })
+  if (offer && !reason)
+    talk.enter('listed', { leaseMs: offer.leaseMs }, { timeoutMs: offer.leaseMs })
   else unlist(talk)
 }
 

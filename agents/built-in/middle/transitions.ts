@@ -48,6 +48,8 @@ export type MiddleAction =
   | { kind: 'relay'; id: string }
   | { kind: 'fail'; id: string; cause: FailureCause }
   | { kind: 'refuseOffer' }
+  /** `id` is a lease whose offer is no longer listed. */
+  | { kind: 'release'; id: string }
 
 export interface Step {
   book: Book
@@ -67,7 +69,7 @@ export function step(book: Book, event: MiddleEvent, situation: Situation): Step
     case 'offer':
       return takeOffer(book, event.listing)
     case 'withdraw':
-      return { book: without(book, listing => listing.lease === event.lease), actions: [] }
+      return { book: without(book, event.lease), actions: [] }
     case 'find': {
       const listings = book.listings.filter(listing => fits(listing, event.wanted))
       return { book, actions: [{ kind: 'tell', id: event.id, listings }] }
@@ -79,16 +81,14 @@ export function step(book: Book, event: MiddleEvent, situation: Situation): Step
   }
 }
 
-/** A renewal is the same offer again. It stays listed after it has served the held requests. */
+/** It replaces the provider's earlier one, and stays listed after it has served the held requests. */
 function takeOffer(book: Book, listing: Listing): Step {
-  const at = book.listings.findIndex(
-    other => other.lease === listing.lease || isOffer(other, listing.name, listing.capability),
-  )
-  const listings = at < 0 ? [...book.listings, listing] : book.listings.with(at, listing)
+  const earlier = listingOf(book, listing.name, listing.capability)
+  const listings = [...without(book, earlier?.lease).listings, listing]
   const { offers, offersPerOwner } = middleLimits
   if (listings.length > offers || ownedBy(listing.owner, listings).length > offersPerOwner)
     return { book, actions: [{ kind: 'refuseOffer' }] }
-  const actions: MiddleAction[] = []
+  const actions = releaseOf(earlier)
   const requests = book.requests.map(request => {
     if (request.provider !== undefined || !fits(listing, request)) return request
     actions.push({ kind: 'forward', id: request.id, provider: listing.name })
@@ -122,8 +122,9 @@ function followUp(
   // The provider may have acted on it, so no other one gets it.
   if (kind === 'silence') return close(book, { kind: 'fail', id, cause: 'unanswered' })
   // If the provider lives and still offers, its next renewal lists it again.
-  const rest = without(book, listing => isOffer(listing, provider, capability))
-  return place(rest, request, situation)
+  const listing = listingOf(book, provider, capability)
+  const next = place(without(book, listing?.lease), request, situation)
+  return { ...next, actions: [...releaseOf(listing), ...next.actions] }
 }
 
 /** Here alone the Front-agent and the Broker differ. */
@@ -152,12 +153,16 @@ function close(book: Book, action: MiddleAction & { kind: 'relay' | 'fail' }): S
   return { book: { ...book, requests }, actions: [action] }
 }
 
-function without(book: Book, isGone: (listing: Listing) => boolean): Book {
-  return { ...book, listings: book.listings.filter(listing => !isGone(listing)) }
+function without(book: Book, lease: string | undefined): Book {
+  return { ...book, listings: book.listings.filter(listing => listing.lease !== lease) }
 }
 
-function isOffer(listing: Listing, provider: string, capability: string): boolean {
-  return listing.name === provider && listing.capability === capability
+function listingOf(book: Book, provider: string, capability: string): Listing | undefined {
+  return book.listings.find(other => other.name === provider && other.capability === capability)
+}
+
+function releaseOf(listing: Listing | undefined): MiddleAction[] {
+  return listing ? [{ kind: 'release', id: listing.lease }] : []
 }
 
 function ownedBy<Entry extends { owner: string }>(owner: string, entries: Entry[]): Entry[] {

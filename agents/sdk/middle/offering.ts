@@ -2,6 +2,7 @@
 import type { Level, Message } from '../../formats/message.ts'
 import {
   fits,
+  middleLimits,
   middleProtocols,
   noMiddleAgent,
   type OfferTerms,
@@ -12,7 +13,13 @@ import {
   type Withdrawn,
 } from '../../formats/offers.ts'
 import { converse, signal } from '../conversations/calls.ts'
-import { initiator, respondent, supplied, type Talk } from '../conversations/machine.ts'
+import {
+  type Initiator,
+  initiator,
+  respondent,
+  supplied,
+  type Talk,
+} from '../conversations/machine.ts'
 import type { RootAgent } from '../root-agent.ts'
 import { turnOf } from '../turn-link.ts'
 import { checkMethod, fullNames } from './arguments.ts'
@@ -41,11 +48,19 @@ const renewalsPerLease = 3
 const troublesKept = 8
 const lowestFirst: Level[] = ['guest', 'member', 'owner']
 
-const offering = supplied(
+const offering: Initiator<Offering> = supplied(
   'are:offer',
   initiator<Offering>({
     protocol: middleProtocols.offer,
-    start: renew,
+    async start(talk, standing) {
+      const { offersPerAgent } = middleLimits
+      if ((await offersOf(talk.agent)).length >= offersPerAgent) {
+        throw new RangeError(
+          `An agent may have ${offersPerAgent} offers. Withdraw one, or list the variants in one offer's properties.`,
+        )
+      }
+      await renew(talk, standing)
+    },
     states: {
       standing: {
         timeout: talk => renew(talk, talk.data),
@@ -77,8 +92,7 @@ supplied(
           const content = { reason: (error as Error).message }
           return talk.reply({ performative: 'not-understood', content })
         }
-        const offers = (await turnOf(agent, 'offer').conversations.dataOf(offering)) as Standing[]
-        const standing = offers.find(({ terms }) => fits(terms, request))
+        const standing = (await offersOf(agent)).find(({ terms }) => fits(terms, request))
         if (!standing) {
           const reason = `${agent.name} has no such offer of "${request.capability}".`
           const content: Withdrawn = { reason, withdrawn: true }
@@ -114,6 +128,10 @@ export function offer<Method extends string>(
 /** Takes back the agent's own offer. Requests that it has already taken are still its to answer. */
 export function withdraw(agent: RootAgent<unknown>, capability: string): void {
   signal(agent, offering, 'withdraw', readCapability(capability))
+}
+
+async function offersOf(agent: RootAgent<unknown>): Promise<Standing[]> {
+  return (await turnOf(agent, 'offer').conversations.dataOf(offering)) as Standing[]
 }
 
 async function renew(talk: Talk<Offering>, standing: Standing): Promise<void> {

@@ -81,7 +81,8 @@ export async function bazaar() {
     await one.call('offer', 'print', 'serve', options)
     return one
   }
-  const listed = (role: string) =>
-    peers.m.stateOf(`${role}@m`).book.listings.map(({ name }) => name)
-  return { world, ...peers, trader, provider, listed }
+  const bookOf = (role: string, peer = peers.m) =>
+    JSON.parse(peer.stateOf(`${role}@${peer.name}`).book)
+  const listed = (role: string) => bookOf(role).listings.map(({ name }) => name)
+  return { world, ...peers, trader, provider, bookOf, listed }
 }

@@ -54,7 +54,9 @@ export class Market {
         return among[choice]
       }
       const next = this.decide(book, event, { role: this.role, pick })
-      steps.push({ ...next, book: this.intern(next.book) })
+      // A release ends a conversation of the middle agent itself, and sends nothing.
+      const actions = next.actions.filter(({ kind }) => kind !== 'release')
+      steps.push({ actions, book: this.intern(next.book) })
     }
     return steps
   }

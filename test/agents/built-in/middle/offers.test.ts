@@ -123,7 +123,7 @@ describe('an offer', () => {
   })
 
   it('can be withdrawn by its provider alone', async () => {
-    const { world, m, a, trader, provider, listed } = await bazaar()
+    const { world, a, trader, provider, bookOf, listed } = await bazaar()
     const conversations = new Set<string>()
     world.on('turnBegins', (_, { name, event }) => {
       if (name === 'Broker@m' && event.kind === 'message')
@@ -131,7 +131,7 @@ describe('an offer', () => {
     })
     const printer = await provider(a)
     const [conversationId] = conversations
-    const [{ lease }] = m.stateOf('Broker@m').book.listings
+    const [{ lease }] = bookOf('Broker').listings
     const sibling = trader(a)
 
     await sibling.call('withdraw', 'print')
@@ -144,7 +144,7 @@ describe('an offer', () => {
   })
 
   it("is not taken from a guest, nor given to a guest's middle agent", async () => {
-    const { world, m, a, b, provider, listed } = await bazaar()
+    const { world, m, a, b, provider, bookOf, listed } = await bazaar()
     for (const peer of [m, b])
       peer.core.policy = {
         ...m.core.policy,
@@ -155,8 +155,26 @@ describe('an offer', () => {
     await world.run(minute)
 
     assert.deepEqual(listed('Broker'), [member.name])
-    assert.deepEqual(a.stateOf('Broker@a').book.listings, [])
+    assert.deepEqual(bookOf('Broker', a).listings, [])
     assert.equal(guest.log().match(/Broker@m takes no offers from a guest/g)?.length, 1)
+  })
+
+  it('is refused past the limit of its agent, and of its owner', async () => {
+    const { a, b, trader, provider, listed } = await bazaar()
+    const { offersPerAgent, offersPerOwner } = middleLimits
+    const traders = Array.from({ length: Math.ceil(offersPerOwner / offersPerAgent) }, () =>
+      trader(a),
+    )
+    for (const one of traders) {
+      for (let n = 0; n < offersPerAgent; n++)
+        one.order('offer', `print-${n}`, 'serve', { at: 'Broker@m' })
+      await one.call('offer', 'more', 'serve', { at: 'Broker@m' })
+    }
+    await provider(b)
+
+    assert.match(traders[0].log(), /An agent may have 32 offers/)
+    assert.match(traders.at(-1)!.log(), /and 250 of one owner/)
+    assert.equal(listed('Broker').length, offersPerOwner + 1)
   })
 
   it('is checked at the call, and again by the middle agent', async () => {

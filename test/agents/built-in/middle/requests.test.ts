@@ -52,7 +52,7 @@ for (const role of ['FrontAgent', 'Broker']) {
     })
 
     it('fails in time if its provider falls silent, and goes to no other', async () => {
-      const { world, m, a, b, c, trader, provider } = await bazaar()
+      const { world, m, a, b, c, trader, provider, bookOf } = await bazaar()
       const printers = [await provider(a), await provider(b)]
       const asker = trader(c)
       await asker.call(...asking(role, 'ignore', { timeoutMs: 10 * second }))
@@ -62,7 +62,7 @@ for (const role of ['FrontAgent', 'Broker']) {
 
       assert.match(asker.outcomes()[0].error, /did not answer .* It may have done the work/)
       assert.equal(printers.flatMap(printer => printer.asked()).length, 1)
-      assert.deepEqual(m.stateOf(`${role}@m`).book.requests, [])
+      assert.deepEqual(bookOf(role).requests, [])
       assert.equal(m.core.conversations.table.count(idOf(m.copyOf(`${role}@m`)!)), 2)
     })
 
@@ -103,6 +103,22 @@ describe('a request that no offer fits', () => {
 
     assert.deepEqual(asker.outcomes(), [{ result: '1 at a' }, { result: '2 at a' }])
     assert.deepEqual(listed('Broker'), [printer.name])
+  })
+
+  it('is held by a Broker while its only provider is off, and served once when that is back', async () => {
+    const { world, a, c, trader, provider, listed } = await bazaar()
+    const printer = await provider(a, { leaseMs: 3 * minute })
+    a.crash()
+    const asker = trader(c)
+    await asker.call(...asking('Broker', 'map', { timeoutMs: hour }))
+    await world.run(10 * second)
+    assert.deepEqual(listed('Broker'), [])
+
+    a.start()
+
+    assert.deepEqual(await asker.outcomeOf(), { result: 'map at a' })
+    await world.run(second)
+    assert.equal(printer.asked().length, 1)
   })
 
   it('expires at a Broker, and is dropped there if its requester ends', async () => {
