@@ -65,5 +65,10 @@ function showOffers({ offers, middleAgents, missed }: OutputOf<'services'>): voi
   for (const { peer, reason } of missed) flag('missed:', `${peer}: ${reason}`)
   if (middleAgents.length === 0)
     note('No middle agent is running. Start them on any peer with `are services start`.')
-  else if (offers.length === 0) note(safe(`No offers at ${middleAgents.join(', ')}.`))
+  else if (offers.length === 0)
+    note(
+      safe(
+        `No offers at ${middleAgents.join(', ')}. One that has just started hears of each offer at its next renewal, within 10 s by default.`,
+      ),
+    )
 }
