@@ -57,10 +57,7 @@ describe('middle agents on real peers', () => {
       ],
     )
     const about = 'English numbers up to three to=fr'
-    assert.equal(
-      (await a.are('services')).stdout,
-      `translate\t${translator}\tBroker@a,FrontAgent@a,Matchmaker@a\t${about}\n`,
-    )
+    assert.equal((await a.are('services')).stdout, `translate\t${translator}\ta\t${about}\n`)
     assert.deepEqual((await b.client.call('services', { capability: 'print' })).offers, [])
   })
 

@@ -68,13 +68,10 @@ async function carryOut(core: Core, resident: Resident, order: Order): Promise<R
   const { residents, backlog, scheduler } = core
   const id = idOf(resident)
   const position = residents.positionOf(resident)
-  const isFixed =
-    order.kind === 'kill' ? !core.stations.isOptional(resident.name) : order.kind === 'move'
-  if (resident.stationary && isFixed) {
-    throw new AreError(
-      'forbidden',
-      `${resident.name} is part of its peer, so it cannot be moved or killed.`,
-    )
+  if (resident.stationary && (order.kind === 'kill' || order.kind === 'move')) {
+    const isOptional = core.stations.isOptional(resident.name)
+    const message = `${resident.name} is part of its peer, so it cannot be moved${isOptional ? '' : ' or killed'}.`
+    if (order.kind === 'move' || !isOptional) throw new AreError('forbidden', message)
   }
   scheduler.poke(id)
   switch (order.kind) {

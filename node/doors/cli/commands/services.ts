@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { homeOf } from '../../../../agents/formats/names.ts'
 import { type MiddleRole, middleRoles } from '../../../../agents/formats/offers.ts'
 import type { OutputOf } from '../../api/operations.ts'
 import { flag } from '../package-view.ts'
@@ -56,10 +57,10 @@ function showOffers({ offers, middleAgents, missed }: OutputOf<'services'>): voi
     const about = [description, ...pairs].filter(Boolean).join(' ')
     const key = JSON.stringify([capability, provider, about])
     const row = rows.get(key) ?? { terms: [capability, provider], at: [], about }
-    rows.set(key, { ...row, at: [...new Set([...row.at, at])] })
+    rows.set(key, { ...row, at: [...new Set([...row.at, homeOf(at)])] })
   }
   table(
-    ['CAPABILITY', 'PROVIDER', 'LISTED BY', 'ABOUT'],
+    ['CAPABILITY', 'PROVIDER', 'LISTED AT', 'ABOUT'],
     [...rows.values()].map(({ terms, at, about }) => [...terms, at.join(','), about]),
   )
   for (const { peer, reason } of missed) flag('missed:', `${peer}: ${reason}`)

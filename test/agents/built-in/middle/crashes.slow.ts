@@ -45,7 +45,7 @@ describe('among crashes, moves, withdrawals and ends', () => {
       assert.equal(m.logOf('Broker@m') + m.logOf('FrontAgent@m'), '')
       served += results.length
     })
-    await fc.assert(property, { seed: 7, numRuns: 6 })
+    await fc.assert(property, { seed: 7, numRuns: 12 })
     assert.ok(served > 10)
   })
 })
