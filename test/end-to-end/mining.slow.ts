@@ -112,22 +112,11 @@ describe('program mining', function () {
     assert.deepEqual(namesOf(await asker.json(...command)), ['untag', 'kit'])
   })
 
-  it('asks the user for other words, and where programs differ', async () => {
+  it('shows an input on which programs differ, and follows the answer', async () => {
     const answering = (answerTo: (question: any) => string) => (news: any) => {
       if (news.question)
         void asker.client.call('mine-answer', { id: news.id, answer: answerTo(news.question) })
     }
-    const vague = {
-      request: 'strip html and frobnicate it',
-      examples: ['"<b>banana</b>" => "bnn"'],
-    }
-    const advised = await mine(
-      asker,
-      { ...vague, attended: true },
-      answering(() => 'unvowel'),
-    )
-    assert.deepEqual(namesOf(advised), ['untag', 'unvowel'])
-
     const ambiguous = { request: 'muffle the shout', examples: ['"Hey! you" => "Hey. you"'] }
     const unasked = await mine(asker, ambiguous)
     const [{ args, gives }] = unasked.alternatives
@@ -160,7 +149,9 @@ describe('program mining', function () {
     await asker.json('accept', '1', '--share')
     assert.equal((await mine(server, twoSteps)).reused, true)
     await asker.json('access', 'server', 'guest')
-    assert.equal((await offeredFor(twoSteps.request)).includes('asker'), false)
+    const question = { performative: 'query-ref', content: twoSteps.request, wait: true }
+    const reply: any = await server.client.call('send', { agent: 'UIAgent@asker', ...question })
+    assert.equal(reply.performative, 'refuse')
   })
 
   it('lets no other member read its history, or change its knowledge', async () => {

@@ -1,5 +1,4 @@
 import {
-  initiator,
   type Outcome,
   type PackageVersion,
   RootAgent,
@@ -9,9 +8,9 @@ import {
 import { meaningLimits, type Provider } from '../../formats/domains.ts'
 import type { Example } from '../../formats/example.ts'
 import { type MiningNews, miningLimits } from '../../formats/mining.ts'
-import type { Match, Missed, SearchNews, SearchRequest } from '../../formats/search.ts'
+import type { Match, Missed } from '../../formats/search.ts'
+import { type Searched, searching } from './crdl.ts'
 import { isFrom, neighbour, refusal } from './senders.ts'
-import { received, sent } from './tracing.ts'
 
 /** What the TAAgent wants found. */
 export interface Wanted {
@@ -29,43 +28,7 @@ export interface Retrieval {
   missed: Missed[]
 }
 
-interface Searched {
-  at: number
-  matches: Match[]
-  missed: Missed[]
-}
-
 const searchesAtOnce = 6
-
-/** CRDL. The `DLAgent` plans the itinerary, and sends out the `CRAgent`s that travel. */
-const searching = initiator<{
-  input: { at: number; request: SearchRequest; audience?: string | undefined }
-  states: { waiting: Searched & { audience?: string | undefined } }
-  result: Searched
-}>({
-  protocol: 'CRDL',
-  start(talk, { at, request, audience }) {
-    const draft = { performative: 'request', content: request }
-    talk.send(draft)
-    if (audience) talk.signal(audience as Retrieving, 'traced', sent(talk, 'CRDL', draft))
-    talk.enter('waiting', { at, matches: [], missed: [], audience })
-  },
-  states: {
-    waiting: {
-      timeoutMs: miningLimits.taskMs,
-      on: {
-        inform(talk, message) {
-          const { at, matches, missed, audience } = talk.data
-          const news = message.content as SearchNews
-          if (audience) talk.signal(audience as Retrieving, 'traced', received(message))
-          if (news.kind === 'found') talk.data.matches = best([...matches, ...news.matches])
-          if (news.kind === 'missed') missed.push({ peer: news.peer, reason: news.reason })
-          if (news.kind === 'done') talk.end({ at, matches, missed })
-        },
-      },
-    },
-  },
-})
 
 interface Progress extends Wanted {
   /** The places of the searches that have not begun. */
@@ -79,8 +42,6 @@ interface Retriever {
   states: { retrieving: Progress }
   signals: { searched: Outcome<Searched>; traced: MiningNews }
 }
-
-type Retrieving = Talk<Retriever>['id']
 
 /** TACR. */
 const retrieving = respondent<Retriever>({
@@ -151,15 +112,6 @@ async function proceed(talk: Talk<Retriever>, progress: Progress): Promise<void>
   const content: Retrieval = { hits, held, missed: [...missed.values()] }
   talk.reply({ performative: 'inform', content })
   talk.end()
-}
-
-/** One for each name. */
-function best(matches: Match[]): Match[] {
-  const seen = new Set<string>()
-  return matches
-    .sort((one, other) => other.score - one.score || (one.name < other.name ? -1 : 1))
-    .filter(({ name }) => !seen.has(name) && seen.add(name))
-    .slice(0, meaningLimits.packagesPerPhrase)
 }
 
 function providerOf({ name, score, export: path }: Match): Provider {

@@ -1,50 +1,26 @@
-// From what the DKAgent and the CRAgent have found to the candidates for each function.
+// What the TAAgent asks of the DKAgent, the CRAgent and the CVAgent.
 import type { PackageVersion } from 'are-agents/agent'
-import { compositionLimits, type Part } from '../../formats/composition.ts'
-import {
-  type Knowledge,
-  type Lesson,
-  type Meaning,
-  meaningLimits,
-  type Provider,
-  type Topic,
-} from '../../formats/domains.ts'
-import type {
-  Candidate,
-  MiningRequest,
-  PlannedFunction,
-  ServiceRequest,
-} from '../../formats/mining.ts'
-import { componentsOf, type Program } from '../../formats/program.ts'
+import { type CompositionRequest, compositionLimits, type Part } from '../../formats/composition.ts'
+import { meaningLimits, type Topic } from '../../formats/domains.ts'
+import type { MiningRequest, PlannedFunction } from '../../formats/mining.ts'
 import { traitsOf } from '../../formats/traits.ts'
+import {
+  candidatesOf,
+  type Findings,
+  listsOf,
+  located,
+  meaningsOf,
+  type Need,
+  worthwhile,
+} from './candidates.ts'
 import { keywordsOf, splitFurther } from './splitting.ts'
 
-/** One function that a request asks for. */
-export interface Need {
-  words: string
-  /** Other words for it, from the user. */
-  hints: string[]
-  /** The first takes the examples' arguments, and the last gives their results. */
-  isFirst: boolean
-  isLast: boolean
-}
+export type Scheme = Pick<CompositionRequest, 'parts' | 'spares' | 'effort'>
 
-export interface Findings extends Pick<Knowledge, 'meanings' | 'libraries' | 'handlers'> {
-  /** The packages that a search by words found, by phrase. */
-  hits: Map<string, Provider[]>
-  versions: Map<string, string>
-  preferences: ServiceRequest['preferences']
-}
-
+/** The fewest for one function, and how many all functions of a search share. */
+const candidateCounts = { each: 5, usual: 18, wide: 48 }
 const mostPhrases = 32
 const mostFunctions = 12
-/** A few words of a function say less than all of them. */
-const pieceWeight = 0.45
-const relatedWeight = 0.5
-const sampleWeight = 1.2
-const likingWeight = 0.3
-/** Of the best score for the same phrase. What fits less is noise. */
-const leastShare = 0.4
 /** A package with this score for the whole request says of itself that it does all of it. */
 const wholeScore = 0.5
 
@@ -71,13 +47,29 @@ export function searchesFor(needs: Need[], findings: Findings): string[] {
   return [...phrases].filter(phrase => phrase !== '' && !findings.hits.has(phrase))
 }
 
-export function planOf(need: Need, findings: Findings, count: number): PlannedFunction {
+export function planOf(need: Need, findings: Findings): PlannedFunction {
   const [domain] = meaningsOf([need.words], findings).flatMap(meaning => meaning.domains)
-  const candidates = candidatesOf(need, findings).slice(0, count)
+  const candidates = candidatesOf(need, findings).slice(0, candidateCounts.each)
   return { words: need.words, domain: domain?.name, candidates }
 }
 
-export function partOf(need: Need, findings: Findings, count: number): Part {
+export function schemeFor(
+  text: string,
+  needs: Need[],
+  findings: Findings,
+  isWide: boolean,
+): Scheme {
+  const { each, usual, wide } = candidateCounts
+  // One function has little use for all of them.
+  const share = Math.round((isWide ? wide : usual) / Math.max(needs.length, 1.5))
+  const count = Math.min(Math.max(share, each), compositionLimits.candidatesPerPart)
+  return {
+    parts: needs.map(need => partOf(need, findings, count)),
+    spares: sparesFor(text, findings, isWide),
+  }
+}
+
+function partOf(need: Need, findings: Findings, count: number): Part {
   const meanings = meaningsOf([need.words, ...need.hints], findings)
   const providers = meanings.flatMap(meaning => worthwhile(meaning.providers, 0.75))
   const functions = providers
@@ -103,77 +95,10 @@ export function allRoundersFor(text: string, findings: Findings): PackageVersion
 }
 
 /** What may serve any part: the general libraries, or all of them, and what fits the whole. */
-export function sparesFor(text: string, findings: Findings, isWide: boolean): PackageVersion[] {
+function sparesFor(text: string, findings: Findings, isWide: boolean): PackageVersion[] {
   const libraries = findings.libraries.filter(library => isWide || library.isGeneral)
   const whole = listsOf([text], findings).flatMap(list => list.slice(0, isWide ? 6 : 2))
   return located([...libraries, ...whole], findings)
-}
-
-/** Credits each of a program's components to the function that had it among its candidates. */
-export function lessonsOf(program: Program, parts: Part[]): Lesson[] {
-  const lessons = parts.map(({ words }): Lesson => ({ words: keywordsOf(words), providers: [] }))
-  for (const { name, export: path } of componentsOf(program)) {
-    const ranks = parts.map(({ candidates, synonyms = [] }) => {
-      const rank = candidates.findIndex(candidate => candidate.name === name)
-      if (rank < 0) return Infinity
-      return synonyms.includes(path) ? rank - candidates.length : rank
-    })
-    const best = Math.min(...ranks)
-    const functions = path === 'default' ? [] : [path]
-    if (best < Infinity) lessons[ranks.indexOf(best)]?.providers.push({ name, functions })
-  }
-  return lessons.filter(lesson => lesson.providers.length > 0)
-}
-
-/** Scores for different phrases do not compare, so each list votes by rank. */
-function candidatesOf(need: Need, findings: Findings): Candidate[] {
-  const { words, hints, isFirst, isLast } = need
-  const votes = new Map<string, { weight: number; functions: string[] }>()
-  const add = ({ name, functions }: Provider, weight: number): void => {
-    const tally = votes.get(name) ?? { weight: 0, functions: [] }
-    tally.weight += weight
-    if (tally.functions.length === 0) tally.functions = functions
-    votes.set(name, tally)
-  }
-  const vote = (list: Provider[], weight: number): void => {
-    for (const [rank, provider] of worthwhile(list, leastShare).entries())
-      add(provider, (weight * provider.score) / (list[0]?.score ?? 1) / (1 + rank / 2))
-  }
-  for (const list of listsOf([words, ...hints], findings)) vote(list, 1)
-  for (const list of listsOf(splitFurther(words), findings)) vote(list, pieceWeight)
-
-  for (const { related } of meaningsOf([words], findings))
-    vote(findings.hits.get(related.join(' ')) ?? [], relatedWeight)
-  const { args, results } = findings.handlers
-  for (const handler of [...(isFirst ? args : []), ...(isLast ? results : [])])
-    add(handler, handler.score * sampleWeight)
-
-  const liking = new Map(findings.preferences)
-  const weightOf = (name: string): number =>
-    (votes.get(name)?.weight ?? 0) + (liking.get(name) ?? 0) * likingWeight
-  const ranked = [...votes.keys()].sort((one, other) => weightOf(other) - weightOf(one))
-  return located(
-    ranked.map(name => ({ name })),
-    findings,
-  ).map(held => ({
-    ...held,
-    functions: votes.get(held.name)?.functions ?? [],
-  }))
-}
-
-/** By function and by package, for each phrase and each of its rewordings. */
-function listsOf(phrases: string[], findings: Findings): Provider[][] {
-  return meaningsOf(phrases, findings).flatMap(({ phrase, providers }) => [
-    providers,
-    findings.hits.get(phrase) ?? [],
-  ])
-}
-
-function meaningsOf(phrases: string[], { meanings }: Findings): Meaning[] {
-  const asked = phrases.map(keywordsOf)
-  const own = meanings.filter(({ phrase }) => asked.includes(phrase))
-  const rewordings = own.flatMap(meaning => meaning.rewordings)
-  return [...own, ...meanings.filter(({ phrase }) => rewordings.includes(phrase))]
 }
 
 function traitsIn(values: unknown[]): string[] {
@@ -183,18 +108,6 @@ function traitsIn(values: unknown[]): string[] {
   }
   const texts = textsIn(values).slice(0, meaningLimits.traits)
   return [...new Set(texts.flatMap(traitsOf))].slice(0, meaningLimits.traits)
-}
-
-function worthwhile(list: Provider[], share: number): Provider[] {
-  return list.filter(({ score }) => score > 0 && score >= (list[0]?.score ?? 0) * share)
-}
-
-/** Each once, and only those within reach. */
-function located(packages: { name: string }[], { versions }: Findings): PackageVersion[] {
-  return [...new Set(packages.map(({ name }) => name))].flatMap(name => {
-    const version = versions.get(name)
-    return version ? { name, version } : []
-  })
 }
 
 function versionOf({ name, version }: PackageVersion): PackageVersion {

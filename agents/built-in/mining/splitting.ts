@@ -41,7 +41,7 @@ const preposition =
   /\s(?:to|into|(?<!such )as|from|in|with|without|by|of|and|or|on|for|using|per|each|every)\s/i
 
 export function splitRequest(request: string): string[] {
-  const { text, restore } = withLiteralsHidden(request.normalize('NFKC'))
+  const { text, restore } = withLiteralsHidden(request)
   const clauses = text
     .split(sequence)
     .map(tidy)

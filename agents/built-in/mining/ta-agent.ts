@@ -1,16 +1,9 @@
 import { type Outcome, RootAgent, respondent, type Talk } from 'are-agents/agent'
 import { type Answer, miningLimits } from '../../formats/mining.ts'
-import {
-  type Analysis,
-  analysisOf,
-  answered,
-  begin,
-  heard,
-  type Move,
-  type Next,
-} from './analysis.ts'
+import { type Analysis, analysisOf, type Move, type Next } from './analysis.ts'
 import { advisers } from './consulting.ts'
-import { isFrom, neighbour, refusal } from './senders.ts'
+import { isFrom, messageOf, neighbour, refusal } from './senders.ts'
+import { answered, begin, heard } from './stages.ts'
 import type { Assignment, Report } from './tmta.ts'
 import { received } from './tracing.ts'
 import { informing } from './uita.ts'
@@ -28,7 +21,7 @@ interface Analysing {
   signals: { heard: Outcome; answered: Answer }
 }
 
-/** TMTA. It carries out the moves that `analysis.ts` decides on. */
+/** TMTA. It carries out the moves that `stages.ts` decides on. */
 const analysing = respondent<Analysing>({
   protocol: 'TMTA',
   start: {
@@ -55,9 +48,7 @@ const analysing = respondent<Analysing>({
       signals: {
         heard(talk, outcome) {
           const { next, ...task } = talk.data
-          if ('result' in outcome)
-            return make(talk, task, heard[next](task.analysis, outcome.result as never))
-          make(talk, task, { outcome: { kind: 'failed', reason: outcome.error }, lessons: [] })
+          make(talk, task, moveAfter(outcome, next, task.analysis))
         },
       },
     },
@@ -82,6 +73,16 @@ const analysing = respondent<Analysing>({
 /** The task analysis agent. It divides a request into functions, and has them found and composed. */
 export class TAAgent extends RootAgent {
   static conversations = { analysing, informing, ...advisers }
+}
+
+/** A turn that threw would leave the user waiting until the task's time is up. */
+function moveAfter(outcome: Outcome, next: Next, analysis: Analysis): Move {
+  try {
+    if ('error' in outcome) throw new Error(outcome.error)
+    return heard[next](analysis, outcome.result as never)
+  } catch (error) {
+    return { outcome: { kind: 'failed', reason: messageOf(error) }, lessons: [] }
+  }
 }
 
 function make(talk: Talk<Analysing>, task: Task, move: Move): void {

@@ -3,7 +3,7 @@ import type { MiningOutcome, TaskRecord } from '../../formats/mining.ts'
 import { homeOf } from '../../formats/names.ts'
 import { messageOf, reaches } from './senders.ts'
 import { assigning, type Report } from './tmta.ts'
-import { type Admission, serving } from './uitm.ts'
+import { type Admission, serving } from './uitm-server.ts'
 
 const detailChars = 500
 

@@ -19,7 +19,7 @@ import { encode } from '../../formats/state-codec.ts'
 import { type Heard, polling } from './polling.ts'
 import { atOtherPeers, isFromUser, messageOf, refusal } from './senders.ts'
 import { listening } from './uita.ts'
-import { requesting } from './uitm.ts'
+import { requesting } from './uitm-client.ts'
 
 /** A request that is under way. All else about it is in the history. */
 interface Errand {

@@ -7,8 +7,9 @@ import {
   miningLimits,
   type UserOrder,
 } from '../../../../agents/formats/mining.ts'
-import { encode } from '../../../../agents/formats/state-codec.ts'
+import { decode, encode } from '../../../../agents/formats/state-codec.ts'
 import type { Core } from '../../../core/core.ts'
+import type { Correspondence } from '../../../core/mail/user-desk.ts'
 import { AreError } from '../../../errors.ts'
 import { miningRequestOf } from '../../mining-request.ts'
 import { exampleOf } from '../../search-question.ts'
@@ -38,17 +39,20 @@ export const mine = operation({
     if (input.out && request.examples.length > 0) await packageWriter.checkFolder(input.out)
 
     const id = mining.history.entries.nextId()
-    core.store.atomically(() => {
+    const letter = core.store.atomically(() => {
       const askedAt = core.clock.now()
       mining.history.entries.put({ ...request, id, server, askedAt, state: 'INITIAL' })
-      tell(core, { mine: id, isAttended: input.attended, isTraced: input.trace })
+      return tell(core, { mine: id, isAttended: input.attended, isTraced: input.trace }, reason =>
+        mining.history.end(id, { kind: 'failed', reason }),
+      )
     })
     context.progress({ kind: 'opened', id, server })
     try {
       return await follow({ ...input, id }, context)
     } finally {
+      letter.close()
       const isOpen = mining.history.entries.get(id)?.outcome === undefined
-      if (isOpen && input.attended) core.tasks.run(() => tell(core, { leave: id }))
+      if (isOpen && input.attended) core.tasks.run(() => tell(core, { leave: id }).close())
     }
   },
 })
@@ -158,8 +162,14 @@ function order(context: Context<never>, content: UserOrder): Promise<unknown> {
   return consult(context, agent, { performative: 'request', content })
 }
 
-/** The answer is in the history, so that it is there after a restart too. */
-function tell({ userDesk, members }: Core, content: UserOrder): void {
+/** The outcome comes to the history, so that it is there after a restart too. */
+function tell(
+  { userDesk, members }: Core,
+  content: UserOrder,
+  onFailure?: (reason: string) => void,
+): Correspondence {
   const draft = { performative: 'request', content: encode(content) }
-  userDesk.send(`UIAgent@${members.self.name}`, draft, () => {}).close()
+  return userDesk.send(`UIAgent@${members.self.name}`, draft, reply => {
+    if (reply.performative !== 'inform') onFailure?.(String(Object(decode(reply.content)).reason))
+  })
 }

@@ -89,7 +89,7 @@ function mainTextOf(manifest: Manifest, sources: Map<string, string>): string {
     for (const [, target = ''] of text.matchAll(passedOn))
       modules.add(moduleOf(posix.join(posix.dirname(path), target)))
   }
-  return texts.join('\n')
+  return texts.join('\n').slice(0, domainLimits.fileBytes)
 }
 
 function moduleOf(path: string): string {

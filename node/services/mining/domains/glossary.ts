@@ -56,6 +56,9 @@ export class Glossary {
   }
 
   learn(lesson: Lesson): void {
+    const earlier = this.lessons.get(all, keyOf(lesson.words))
+    // One task with a mistyped example must not undo what worked.
+    if (lesson.providers.length === 0 && earlier?.providers.length) return
     this.lessons.put(all, keyOf(lesson.words), { ...lesson, format: 1 }, this.core.clock.now())
     if (this.lessons.size(all) > domainLimits.lessons)
       this.lessons.delete(all, this.lessons.first(all)?.key ?? '')

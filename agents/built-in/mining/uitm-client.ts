@@ -1,23 +1,11 @@
-// UITM, between the UIAgent and the TMAgent. INITIAL is each side's state outside a conversation.
-import {
-  type Draft,
-  initiator,
-  type Level,
-  type Message,
-  type Outcome,
-  type RootAgent,
-  respondent,
-  type Talk,
-} from 'are-agents/agent'
+// UITM as the UIAgent speaks it. INITIAL is its state outside a conversation.
+import { type Draft, initiator, type Message, type Talk } from 'are-agents/agent'
 import {
   type MiningNews,
-  type MiningOutcome,
   miningLimits,
   type ServiceRequest,
   type UitmState,
 } from '../../formats/mining.ts'
-import { neighbour } from './senders.ts'
-import { type Assignment, assigning, type Report } from './tmta.ts'
 import { received, sent } from './tracing.ts'
 
 const protocol = 'UITM'
@@ -122,72 +110,4 @@ function show(talk: Talk<Client>, state: UitmState, reason?: string): unknown {
 
 function reasonIn({ content }: Message): string {
   return String(Object(content).reason).slice(0, 1000)
-}
-
-export type Admission = { task: number; request: ServiceRequest } | { reason: string }
-
-interface Server {
-  agent: Pick<RootAgent, 'here' | 'name' | 'peers'> & {
-    admit(request: Message): Promise<Admission>
-    begin(task: number): unknown
-    close(task: number, report: Report): unknown
-  }
-  states: { READY: { task: number; request: ServiceRequest; level: Level }; PROCESS: number }
-  signals: { done: Outcome<Report> }
-}
-
-export const serving = respondent<Server>({
-  protocol,
-  start: {
-    async 'Request-Service'(talk, message) {
-      const admission = await talk.agent.admit(message)
-      if ('reason' in admission) return talk.reply({ performative: 'NCK', content: admission })
-      talk.reply({ performative: 'ACK', content: { task: admission.task } })
-      talk.enter('READY', { ...admission, level: message.level })
-    },
-  },
-  states: {
-    READY: {
-      timeoutMs: replyMs,
-      on: {
-        async RSP(talk, { sender, conversationId = '' }) {
-          const { task, request, level } = talk.data
-          const input: Assignment = {
-            request,
-            client: sender,
-            ticket: conversationId,
-            mayLearn: level === 'owner',
-          }
-          await talk.agent.begin(task)
-          talk.converse(assigning, { to: neighbour('TAAgent', talk.agent), input, onEnd: 'done' })
-          talk.enter('PROCESS', task)
-        },
-      },
-      failed: (talk, reason) => abandon(talk, talk.data.task, reason),
-      timeout: talk => abandon(talk, talk.data.task, `${talk.partner} sent no RSP.`),
-    },
-    PROCESS: {
-      // TMTA has the deadline.
-      timeoutMs: Infinity,
-      failed() {},
-      signals: {
-        async done(talk, ended) {
-          const report = 'error' in ended ? failure(ended.error) : ended.result
-          await talk.agent.close(talk.data, report)
-          talk.reply({ performative: 'AWAKE', content: report.outcome })
-          talk.end()
-        },
-      },
-    },
-  },
-})
-
-async function abandon(talk: Talk<Server>, task: number, reason: string): Promise<void> {
-  await talk.agent.close(task, failure(reason))
-  talk.fail(reason)
-}
-
-function failure(reason: string): Report {
-  const outcome: MiningOutcome = { kind: 'failed', reason }
-  return { outcome, rounds: [] }
 }
