@@ -81,6 +81,7 @@ export async function measure(bench: Bench): Promise<void> {
     shared: sharedMiningCases(),
     first: casesIn('first-cases.json'),
     second: casesIn('second-cases.json'),
+    'held-out': casesIn('held-out-cases.json'),
   }
   const chosen = process.env.MINING_SETS?.split(',') ?? Object.keys(sets)
   for (const [name, cases] of Object.entries(sets)) {

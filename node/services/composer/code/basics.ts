@@ -14,8 +14,8 @@ export type Sort =
   | 'collection'
   | 'object'
 
-/** A separator is a text that the request need not name. */
-export type Need = 'number' | 'text' | 'separator' | 'any'
+/** A separator is a text, and a factor a number, that the request need not name. */
+export type Need = 'number' | 'text' | 'separator' | 'factor' | 'any'
 
 export interface Basic {
   /** `$0` is the value that it works on, and `$1` and `$2` are what it `needs`. */
@@ -107,8 +107,8 @@ const ofNumbers = {
   fixed: basic('$0.toFixed($1)', ['number'], 'fixed decimals places round', 'number'),
   plus: basic('($0 + $1)', ['number'], 'plus add sum total', 'number'),
   minus: basic('($0 - $1)', ['number'], 'minus subtract difference', 'number'),
-  times: basic('($0 * $1)', ['number'], 'times multiply', 'number'),
-  divided: basic('($0 / $1)', ['number'], 'divide per', 'number'),
+  times: glue('($0 * $1)', ['number'], 'times multiply', 'factor'),
+  divided: glue('($0 / $1)', ['number'], 'divide per', 'factor'),
   above: basic('($0 > $1)', ['number'], 'greater more above longer larger exceeds', 'number'),
   below: basic('($0 < $1)', ['number'], 'less fewer below shorter smaller', 'number'),
   equals: basic('($0 === $1)', ['number', 'text'], 'equal same', 'any'),

@@ -1,7 +1,7 @@
 // The ways to call a function on a value: with what else, in which place, and on each item or not.
 import type { Repetition } from '../../../../agents/formats/program.ts'
 import type { Need, Sort } from '../code/basics.ts'
-import { optionSides, type PlainSide, plainlyMeant, type Side, totalOf } from './sides.ts'
+import { constantSide, optionSides, type PlainSide, plainlyMeant, type Side, totalOf } from './sides.ts'
 import type { Tool } from './tools.ts'
 import type { Traits } from './values.ts'
 
@@ -33,6 +33,8 @@ type Placing = Omit<Shape, 'over'>
 
 const mostShapes = 200
 const combinedSides = 6
+/** Those between common units. */
+const factors = [1000, 100, 60, 1024].map(constant => constantSide({ constant, cost: 2.5, covers: 0 }, 0))
 
 /** Tools with the same key have the same shapes. */
 export function shapeKeyOf(
@@ -115,6 +117,7 @@ function fillings(needs: Need[], { sides, separators }: Situation): Side[][] {
   const choices: Record<Need, Side[]> = {
     any: sides,
     number: ofSort('number'),
+    factor: [...ofSort('number'), ...factors],
     text: ofSort('text'),
     separator: [...ofSort('text').filter(({ cost }) => cost <= plainlyMeant + 1), ...separators],
   }
