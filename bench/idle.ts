@@ -47,7 +47,7 @@ async function restart({ peer, sleeper }: Dormitory): Promise<Restart> {
   return { readyMs, answerMs, cpuMs: cpuMsOf(peer), memoryBytes: memoryBytesOf(peer, 'VmRSS') }
 }
 
-export async function compare(report: Report, empty: Dormitory, full: Dormitory): Promise<void> {
+async function compare(report: Report, empty: Dormitory, full: Dormitory): Promise<void> {
   const runs = await inTurns({ empty: () => restart(empty), full: () => restart(full) })
   const both = (
     measure: string,
