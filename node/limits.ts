@@ -294,6 +294,33 @@ export const apiLimits = {
   requestBytes: 96 * MiB,
 }
 
+export const consoleLimits = {
+  /** Signed-in browsers, and likewise unused links. */
+  sessions: 32,
+  ticketMs: 5 * minute,
+  sessionIdleMs: day,
+  /** The least and the most time between two lines of news. */
+  newsMs: 250,
+  heartbeatMs: 3 * second,
+  pageRows: 500,
+  indexIdleMs: 2 * minute,
+  downloadBytes: 32 * MiB,
+}
+
+export const snifferLimits = {
+  /** At one watched peer: from all other members, and from one. */
+  watches: 64,
+  watchesPerPeer: 8,
+  /** For one watch at a watched peer, and from all peers at the watcher's. */
+  waiting: 250,
+  gathered: 2000,
+  contentChars: 1024,
+  mandates: 16,
+  batchMs: 100,
+  waitMs: 5 * second,
+  leaseMs: 20 * second,
+}
+
 export const fipaLimits = {
   requestBytes: MiB,
   /** For the whole of a request to come in. */

@@ -14,6 +14,7 @@ import { perform } from './doors/api/operations.ts'
 import { serveRelay } from './doors/api/relay.ts'
 import { routesFor } from './doors/api/routes.ts'
 import { listenAt } from './doors/api/server.ts'
+import { Sessions } from './doors/console/sessions.ts'
 import { AreError } from './errors.ts'
 import { ConfigFile } from './home/config-file.ts'
 import type { Config } from './home/config-schema.ts'
@@ -230,6 +231,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       upstream,
       mining,
       sealing,
+      sessions: new Sessions(),
       apiUrl,
       fipaUrl: fipa?.url,
       stop,

@@ -22,6 +22,7 @@ import { Inboxes } from './mail/inboxes.ts'
 import { Outboxes } from './mail/outboxes.ts'
 import { Post } from './mail/post.ts'
 import { UserDesk } from './mail/user-desk.ts'
+import { AgentIndex } from './management/agent-index.ts'
 import { Backlog } from './management/backlog.ts'
 import { serveCensus } from './management/census.ts'
 import { Jobs } from './management/jobs.ts'
@@ -47,6 +48,8 @@ import type { Members } from './security/members.ts'
 import { defaultPolicy, type Policy } from './security/policy.ts'
 import { serveStatements } from './security/statements.ts'
 import { Signals } from './signals.ts'
+import type { Tap } from './sniffing/tap.ts'
+import { serveSniffing } from './sniffing/watches.ts'
 import { Tasks } from './tasks.ts'
 
 /** All that the core needs of the world. The simulator passes its own. */
@@ -77,6 +80,9 @@ export class Core {
   readonly services = new Map<string, HostService>()
   /** Replaced whenever the configuration changes. */
   policy: Policy = defaultPolicy
+  /** Set only while a sniffer watches. */
+  tap: Tap | undefined = undefined
+  readonly agentIndex = new AgentIndex(this)
   readonly activity = new Activity()
   readonly audit: Audit
   readonly authority: Authority
@@ -146,7 +152,8 @@ export class Core {
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
     this.arrivals = new Arrivals(this)
-    for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements]) serve(this)
+    for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements, serveSniffing])
+      serve(this)
   }
 
   /** Takes up the stored work. The network must not be connected before this has resolved. */

@@ -6,11 +6,21 @@ export type Topic = 'link' | `${'position' | 'sighted' | 'pursued' | 'dock' | 'r
 /** Wakes whoever waits for a change. A signal says only that it is worth looking again. */
 export class Signals {
   private readonly waiters = new Map<Topic, Set<() => void>>()
+  private listeners: ((topic: Topic) => void)[] = []
 
   constructor(private readonly tasks: Tasks) {}
 
   raise(topic: Topic): void {
     for (const wake of this.waiters.get(topic) ?? []) wake()
+    for (const listen of this.listeners) listen(topic)
+  }
+
+  /** Hears every signal, until the result is called. */
+  overhear(listen: (topic: Topic) => void): () => void {
+    this.listeners.push(listen)
+    return () => {
+      this.listeners = this.listeners.filter(other => other !== listen)
+    }
   }
 
   /** Resolves with false if the time ran out or `until` settled first. */

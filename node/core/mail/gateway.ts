@@ -87,6 +87,7 @@ export class Gateway {
     for (const { seq, message, expiresAt } of admitted.fresh) {
       if (!this.hasRoom(platform)) break
       if (message) {
+        this.core.tap?.message(idOf({ name: receiver, born: 0 }), receivedFrom(sender, message))
         this.push(platform, {
           version: 1,
           receiver,

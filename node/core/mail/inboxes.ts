@@ -84,6 +84,7 @@ export class Inboxes {
     const tally = this.tally(id)
     this.tallies.put(id, { ...tally, received: tally.received + 1 })
     this.core.activity.messages++
+    this.core.tap?.message(id, message)
     this.messages.push(id, message)
   }
 

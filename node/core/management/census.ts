@@ -47,7 +47,6 @@ export function serveCensus(core: Core): void {
 /** The agents that were born here or are here, in no particular order. */
 export async function listAgents(core: Core): Promise<Listed[]> {
   const listed = new Map<string, Listed>()
-  const away = new Map<PublicKey, string[]>()
   for await (const scanned of core.residents.all()) {
     // It may have left since the scan began.
     const resident = core.residents.get(idOf(scanned))
@@ -58,9 +57,29 @@ export async function listAgents(core: Core): Promise<Listed[]> {
   }
   for await (const { name } of core.dock.all()) {
     const position = listed.has(name) ? undefined : core.positions.get(name)
+    if (position) listed.set(name, { name, position })
+  }
+  return withStandings(core, listed)
+}
+
+/** The same for some of them, in the order given. */
+export function listNamed(core: Core, names: string[]): Promise<Listed[]> {
+  const listed = new Map<string, Listed>()
+  for (const name of names) {
+    const position = core.positions.get(name)
     if (!position) continue
-    listed.set(name, { name, position })
-    if (position.ended) continue
+    const resident = core.residents.get(idOf({ name, born: position.born }))
+    const standing = resident && !resident.ended ? standingOf(core, resident) : undefined
+    listed.set(name, { name, position, standing })
+  }
+  return withStandings(core, listed)
+}
+
+/** Asks the peers that hold the agents that are away. */
+async function withStandings(core: Core, listed: Map<string, Listed>): Promise<Listed[]> {
+  const away = new Map<PublicKey, string[]>()
+  for (const { name, position, standing } of listed.values()) {
+    if (standing || position.ended) continue
     const names = away.get(position.peer) ?? []
     away.set(position.peer, names)
     names.push(name)

@@ -88,8 +88,10 @@ export class Arrivals {
     else this.pullsFrom(from).delete(offer.id)
     // Accepting an offer promises nothing. Later pulls wait, so that the disk sets their pace.
     const send = event.kind === 'acceptable' ? 'sendAtOnce' : 'sendWhenDurable'
-    const tell = (body: ReceiverFrame): void =>
+    const tell = (body: ReceiverFrame): void => {
       this.core[send](from, 'migrate', encodeFrame({ role: 'receiver', body }))
+      this.core.tap?.port(pull.landing, body)
+    }
     for (const action of actions) this.carryOut(pull, action, tell)
   }
 

@@ -22,7 +22,8 @@ type Failed = Verdict & { kind: 'failed' }
 export class Landing {
   /** The piece that has just come. */
   latest: { piece: Piece; bytes: Uint8Array } | undefined
-  private credentials: Credentials | undefined
+  /** Set once the offer's signatures have been checked. */
+  credentials: Credentials | undefined
   private snapshot: Snapshot | undefined
   private isBundleChanged = false
 

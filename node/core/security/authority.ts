@@ -40,6 +40,17 @@ export class Authority {
     return home && this.mandates.get('', home.owner)
   }
 
+  allMandates(): Signed[] {
+    return this.mandates.entries('').map(([, mandate]) => mandate)
+  }
+
+  /** A member's own owner, and those whose mandates for it hold. */
+  ownersBehind(from: PublicKey, mandates: Signed[]): PublicKey[] {
+    const held = mandates.filter(mandate => this.speaksFor(mandate.signer, { from, mandate }))
+    const own = this.core.members.get(from)?.owner
+    return [...(own ? [own] : []), ...held.map(({ signer }) => signer)]
+  }
+
   /** An agent obeys its owner, whoever runs its host, and those whom the host's policy names. */
   checkControl(agent: { name: string; owner: PublicKey }, petitioner: Petitioner): void {
     const { members, policy } = this.core

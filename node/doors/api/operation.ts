@@ -18,6 +18,7 @@ import type { Upstream } from '../../services/upstream/upstream.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
 import type { Upkeep } from '../../services/warehouse/upkeep/upkeep.ts'
 import type { Warehouse } from '../../services/warehouse/warehouse.ts'
+import type { Sessions } from '../console/sessions.ts'
 
 /** What the API's operations work on. */
 export interface PeerParts {
@@ -34,6 +35,7 @@ export interface PeerParts {
   upstream: Upstream
   mining: Mining
   sealing: SealingKeys
+  sessions: Sessions
   startedAt: number
   apiUrl(): string
   /** The address of the FIPA transport, if it is on. */
@@ -48,6 +50,8 @@ export interface Context<Progress> extends PeerParts {
   /** Aborts when the caller has gone. */
   signal: AbortSignal
   progress(news: Progress): void
+  /** The caller has yet to read earlier progress. */
+  isBehind(): boolean
 }
 
 export interface Operation<
@@ -58,6 +62,8 @@ export interface Operation<
   input: Schema
   /** It still answers after the disk has failed. */
   needsNoDisk?: boolean
+  /** It has only progress to give, for as long as the caller stays. */
+  isEndless?: boolean
   run(input: z.output<Schema>, context: Context<Progress>): Output | Promise<Output>
 }
 

@@ -3,6 +3,7 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
 import type { Context, Operation, PeerParts } from './operation.ts'
 import { access, config, share, shares, unshare } from './operations/config.ts'
+import { bundle, consoleLink, examples, minePackage } from './operations/console.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
 import { domains, teach, unteach } from './operations/domains.ts'
 import { knowledgeOperations } from './operations/knowledge.ts'
@@ -10,6 +11,7 @@ import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
 import {
   agents,
+  findAgents,
   inspect,
   kill,
   move,
@@ -32,6 +34,7 @@ import {
   mineResult,
   reject,
 } from './operations/mining.ts'
+import { news, sniff } from './operations/news.ts'
 import { addLockfile, checkLockfile, npmConfig } from './operations/npm.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
@@ -48,6 +51,8 @@ export const operations = {
   ...{ peers, invite, promote, revoke, leave },
   ...{ run, send, result, events, logs, trace, checkpoints },
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
+  ...{ console: consoleLink, news, sniff, 'find-agents': findAgents },
+  ...{ examples, bundle, 'mine-package': minePackage },
   ...{ audit, credits, owner },
   ...{ config, access, shares, share, unshare },
   ...{ add, list, remove, get, info },
@@ -74,6 +79,7 @@ export type ProgressOf<Name extends OperationName> = Parameters<
 export interface Caller<Progress> {
   signal?: AbortSignal
   onProgress?: ((news: Progress) => void) | undefined
+  isBehind?: () => boolean
 }
 
 /** Checks the input, and lets neither progress nor the answer out before what it tells is on disk. */
@@ -81,8 +87,9 @@ export async function perform<Name extends OperationName>(
   parts: PeerParts,
   name: Name,
   input: InputOf<Name>,
-  { signal = new AbortController().signal, onProgress }: Caller<ProgressOf<Name>> = {},
+  caller: Caller<ProgressOf<Name>> = {},
 ): Promise<OutputOf<Name>> {
+  const { signal = new AbortController().signal, onProgress, isBehind = () => false } = caller
   const operation = operations[name] as unknown as Operation<
     z.ZodType,
     OutputOf<Name>,
@@ -97,6 +104,7 @@ export async function perform<Name extends OperationName>(
   const over = new AbortController()
   const context: Context<ProgressOf<Name>> = {
     ...parts,
+    isBehind,
     signal: AbortSignal.any([signal, over.signal]),
     progress: news => onProgress && core.tasks.whenDurable(() => onProgress(news)),
   }

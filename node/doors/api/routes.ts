@@ -3,9 +3,11 @@ import { bearerAuth } from 'hono/bearer-auth'
 import { HTTPException } from 'hono/http-exception'
 import { stream } from 'hono/streaming'
 import { AreError } from '../../errors.ts'
+import { consoleRoutes } from '../console/routes.ts'
 import { metricsRoutes } from '../metrics/routes.ts'
 import { registryRoutes } from '../npm/routes.ts'
 import { limitedBody, parseBody } from './body.ts'
+import { isOneOf } from './credentials.ts'
 import { explain, type Failure, statuses } from './failure.ts'
 import type { PeerParts } from './operation.ts'
 import { type Caller, type OperationName, operations, perform } from './operations.ts'
@@ -20,18 +22,31 @@ export function routesFor(parts: PeerParts, token: string): Hono {
   app.route('/npm', registryRoutes(parts, token))
   app.route('/metrics', metricsRoutes(parts, token))
   app.use(sameSiteOnly(parts.apiUrl()))
-  app.use('/v1/*', bearerAuth({ token }), limitedBody)
+  app.route('/console', consoleRoutes(parts.sessions))
+  for (const path of ['/', '/console/']) app.get(path, context => context.redirect('/console'))
+  app.get('/openapi.json', async context =>
+    context.json((await import('./openapi.ts')).describeApi(parts.apiUrl())),
+  )
+  const verifyToken = (given: string): boolean =>
+    isOneOf(given, [token]) || parts.sessions.admits(given)
+  app.use('/v1/*', bearerAuth({ verifyToken }), limitedBody)
   for (const name of Object.keys(operations) as OperationName[]) {
     app.post(`/v1/${name}`, async context => {
       const input = parseBody(await context.req.text())
-      const run = (onProgress?: Caller<unknown>['onProgress']): Promise<unknown> =>
-        perform(parts, name, input as never, { signal: context.req.raw.signal, onProgress })
-      if (context.req.header('accept') !== 'application/x-ndjson')
+      const run = (caller?: Caller<unknown>): Promise<unknown> =>
+        perform(parts, name, input as never, { ...caller, signal: context.req.raw.signal })
+      if (context.req.header('accept') !== 'application/x-ndjson' && !operations[name].isEndless)
         return context.json((await run()) as object)
       context.header('content-type', 'application/x-ndjson')
       return stream(context, async lines => {
-        const write = (line: Line): Promise<unknown> => lines.writeln(JSON.stringify(line))
-        await run(progress => void write({ progress })).then(
+        let unwritten = 0
+        const write = async (line: Line): Promise<void> => {
+          unwritten++
+          await lines.writeln(JSON.stringify(line))
+          unwritten--
+        }
+        const onProgress = (progress: unknown): void => void write({ progress })
+        await run({ onProgress, isBehind: () => unwritten > 0 }).then(
           result => write({ result }),
           error => write({ error: explain(error, context, parts.core.log) }),
         )

@@ -15,9 +15,14 @@ export class Client {
     name: Name,
     input: InputOf<Name>,
     onProgress?: (news: ProgressOf<Name>) => void,
+    signal?: AbortSignal,
   ): Promise<OutputOf<Name>> {
     const response = await this.post(name, JSON.stringify(input))
     const lines = createInterface({ input: response })
+    signal?.addEventListener('abort', () => {
+      lines.close()
+      response.destroy()
+    })
     // A peer that dies resets the connection, which is told below like any other early end.
     lines.on('error', () => {})
     try {

@@ -5,6 +5,7 @@ import { release } from '../../release.ts'
 import { addAclCommands } from './commands/acl.ts'
 import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
+import { addConsoleCommands } from './commands/console.ts'
 import { addDemoCommand } from './commands/demo.ts'
 import { addDomainCommands } from './commands/domains.ts'
 import { addKbCommands } from './commands/kb.ts'
@@ -39,6 +40,7 @@ const session = new Session(program)
 program.commandsGroup('Peers:')
 addUpCommand(program, session)
 addPeerCommands(program, session)
+addConsoleCommands(program, session)
 addDemoCommand(program, session)
 program.commandsGroup('Members:')
 addMembershipCommands(program, session)

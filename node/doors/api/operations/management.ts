@@ -3,11 +3,12 @@ import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
 import type { Position } from '../../../../migration/position.ts'
 import type { Core } from '../../../core/core.ts'
-import { listAgents } from '../../../core/management/census.ts'
+import { type Listed, listAgents, listNamed } from '../../../core/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../core/management/control.ts'
 import type { LifeState } from '../../../core/management/life.ts'
 import { renew as renewLaunch } from '../../../core/management/renewal.ts'
 import { AreError } from '../../../errors.ts'
+import { consoleLimits } from '../../../limits.ts'
 import {
   fullName,
   hopsSchema,
@@ -59,27 +60,50 @@ export const agents = operation({
       (one, other) =>
         one.position.born - other.position.born || collator.compare(one.name, other.name),
     )
-    return listed.map(({ name, position, standing }) => {
-      const row = { agent: name, at: core.nameOf(position.peer) }
-      if (position.ended) return { ...row, state: 'ended' }
-      if (!standing) {
-        return core.calls.canReach(position.peer)
-          ? { ...row, state: 'migrating' }
-          : { ...row, state: 'idle', unreachable: true }
-      }
-      const { life, to, inDoubt, held, hindrance, setAside } = standing
-      return {
-        ...row,
-        state: life,
-        to,
-        inDoubt: inDoubt || undefined,
-        held: held || undefined,
-        hindrance,
-        setAside: setAside || undefined,
-      }
-    })
+    return listed.map(one => rowOf(core, one))
   },
 })
+
+export const findAgents = operation({
+  input: z.object({
+    text: z.string().max(400).default('').describe('A part of the name, in any letter case.'),
+    show: z.enum(['living', 'ended', 'all']).default('all'),
+    at: z.string().optional().describe('Only the living agents at this peer.'),
+    offset: countSchema.default(0),
+    limit: countSchema.max(consoleLimits.pageRows).default(50),
+  }),
+  async run({ at, ...query }, { core }) {
+    const peer = at === undefined ? undefined : core.members.named(at)
+    if (at !== undefined && !peer)
+      throw new AreError('not-found', `No peer is named ${at}. \`are peers\` lists them.`)
+    const { names, total, living } = await core.agentIndex.find({ ...query, at: peer?.key })
+    return {
+      agents: (await listNamed(core, names)).map(one => rowOf(core, one)),
+      total,
+      living: [...living].map(([key, count]) => ({ peer: core.nameOf(key), count })),
+    }
+  },
+})
+
+function rowOf(core: Core, { name, position, standing }: Listed): ListedAgent {
+  const row = { agent: name, at: core.nameOf(position.peer) }
+  if (position.ended) return { ...row, state: 'ended' }
+  if (!standing) {
+    return core.calls.canReach(position.peer)
+      ? { ...row, state: 'migrating' }
+      : { ...row, state: 'idle', unreachable: true }
+  }
+  const { life, to, inDoubt, held, hindrance, setAside } = standing
+  return {
+    ...row,
+    state: life,
+    to,
+    inDoubt: inDoubt || undefined,
+    held: held || undefined,
+    hindrance,
+    setAside: setAside || undefined,
+  }
+}
 
 export const where = operation({
   input: oneAgent,

@@ -1,0 +1,67 @@
+// What the sniffer tells of, and how it is narrowed down. The console's pages import this too.
+
+export const ports = [
+  'requestToSend',
+  'beginTransfer',
+  'transferResource',
+  'transferData',
+  'endTransfer',
+] as const
+
+export interface SniffedMessage {
+  kind: 'message'
+  /** In milliseconds since 1970. */
+  at: number
+  /** Where it was delivered. */
+  peer: string
+  from: string
+  to: string
+  performative: string
+  conversationId?: string | undefined
+  protocol?: string | undefined
+  ontology?: string | undefined
+  /** The start of its JSON. Absent if neither side is the watcher's. */
+  content?: string | undefined
+  contentChars: number
+}
+
+export interface SniffedPort {
+  kind: 'port'
+  at: number
+  port: (typeof ports)[number]
+  agent: string
+  hop: number
+  /** The peer that calls the port, and the peer that is called. */
+  from: string
+  to: string
+  /** Why the agent was not taken. An `endTransfer` without one completes the hop. */
+  refusal?: string | undefined
+}
+
+export type Traffic = SniffedMessage | SniffedPort
+
+export interface TrafficFilter {
+  agent?: string | undefined
+  /** A conversation's id, or the name of its protocol. */
+  conversation?: string | undefined
+  only?: 'messages' | 'ports' | 'hops' | undefined
+}
+
+export function passes(traffic: Traffic, { agent, conversation, only }: TrafficFilter): boolean {
+  if (traffic.kind === 'port') {
+    const isHop = traffic.port === 'endTransfer' && traffic.refusal === undefined
+    if (conversation || only === 'messages' || (only === 'hops' && !isHop)) return false
+    return !agent || isMeant(traffic.agent, agent)
+  }
+  if (only === 'ports' || only === 'hops') return false
+  if (conversation && ![traffic.conversationId, traffic.protocol].includes(conversation))
+    return false
+  return !agent || isMeant(traffic.from, agent) || isMeant(traffic.to, agent)
+}
+
+/** `Census` means every Census, and `Census4` that one and its children, but not `Census40`. */
+function isMeant(name: string, given: string): boolean {
+  const [whole, start] = [name.toLowerCase(), given.toLowerCase()]
+  if (/@./.test(start)) return whole === start
+  return whole.startsWith(start) && !/^\d\d$/.test(whole.slice(start.length - 1, start.length + 1))
+}

@@ -1,0 +1,65 @@
+// What the API pushes. These answer with progress until the caller leaves.
+import { setTimeout } from 'node:timers/promises'
+import { type Sniffed, Sniffer } from '../../../core/sniffing/sniffer.ts'
+import { filterSchema } from '../../../core/sniffing/watches.ts'
+import { consoleLimits, snifferLimits } from '../../../limits.ts'
+import { type Context, nothing, operation, type PeerParts } from '../operation.ts'
+
+/** Each gives a value that changes when its subject does. They run only while someone listens. */
+const marks = {
+  peers: ({ mesh, core }) => JSON.stringify([mesh.peers(), mesh.standing(), core.policy.access]),
+  packages: ({ warehouse }) => warehouse.count(),
+  audit: ({ core }) => Object.values(core.audit.counts).join(),
+} satisfies Record<string, (parts: PeerParts) => string | number>
+
+export type Subject = keyof typeof marks | 'agents'
+
+/** Says what is worth asking for again. With nothing `changed`, it shows that the peer is alive. */
+export interface News {
+  changed: Subject[]
+}
+
+export const news = operation({
+  input: nothing,
+  isEndless: true,
+  async run(_, context: Context<News>): Promise<never> {
+    const { core, signal, progress, isBehind } = context
+    const changed = new Set<Subject>()
+    const seen = new Map<string, string | number>()
+    const stop = core.signals.overhear(topic => {
+      if (/^(resident|position|dock):/.test(topic)) changed.add('agents')
+    })
+    try {
+      for (let toldAt = -Infinity; ; await setTimeout(consoleLimits.newsMs, 0, { signal })) {
+        for (const [subject, markOf] of Object.entries(marks)) {
+          const mark = markOf(context)
+          if (mark !== (seen.get(subject) ?? mark)) changed.add(subject as Subject)
+          seen.set(subject, mark)
+        }
+        const isDue = changed.size > 0 || performance.now() - toldAt >= consoleLimits.heartbeatMs
+        if (!isDue || isBehind()) continue
+        progress({ changed: [...changed] })
+        changed.clear()
+        toldAt = performance.now()
+      }
+    } finally {
+      stop()
+    }
+  },
+})
+
+export const sniff = operation({
+  input: filterSchema,
+  isEndless: true,
+  async run(filter, { core, signal, progress, isBehind }: Context<Sniffed>): Promise<never> {
+    const sniffer = new Sniffer(core, filter)
+    try {
+      for (; ; await setTimeout(snifferLimits.batchMs, 0, { signal })) {
+        const batch = isBehind() ? undefined : sniffer.take()
+        if (batch) progress(batch)
+      }
+    } finally {
+      sniffer.stop()
+    }
+  },
+})
