@@ -6,6 +6,7 @@ import {
   type ServiceRequest,
   type UitmState,
 } from '../../formats/mining.ts'
+import { homeOf } from '../../formats/names.ts'
 import { received, sent } from './tracing.ts'
 
 const protocol = 'UITM'
@@ -33,7 +34,8 @@ export const requesting = initiator<Client>({
     await show(talk, 'SENT-1')
   },
   always: {
-    failed: fail,
+    failed: (talk, reason) =>
+      fail(talk, `${reason} Is ${homeOf(talk.partner)} up, with a release that mines?`),
     timeout: talk => fail(talk, `${talk.partner} did not answer in time.`),
   },
   states: {

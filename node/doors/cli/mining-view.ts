@@ -28,7 +28,8 @@ export function showAdvice(mined: Mined): void {
 function showProgram({ expression, steps, examples, package: written }: Of<'solved'>): void {
   say(colours.bold(safe(expression)))
   for (const step of steps) say(safe(`  ${step.name}@${step.version} ${step.export}`))
-  const tested = examples.length === 1 ? 'the example' : `all ${examples.length} examples`
+  const tested =
+    ['the example', 'both examples'][examples.length - 1] ?? `all ${examples.length} examples`
   const place = written ? ` Written to ${shortest(written.out)}.` : ''
   say(safe(`It gives ${tested}.${place}`))
 }
