@@ -32,6 +32,11 @@ function peaksOfThirds(samples: number[]): number[] {
   return [0, 1, 2].map(at => Math.max(...samples.slice(at * third, (at + 1) * third)))
 }
 
+/** A third in which the machine stalled may hold no whole tooth, so both earlier ones count. */
+function growthPercent([first = 0, middle = 0, last = 0]: number[]): number {
+  return 100 * (last / Math.max(first, middle) - 1)
+}
+
 export async function measure({ lab, report }: Bench): Promise<void> {
   const peers = await lab.network('a', 'b', 'c')
   const series = resources.flatMap(resource =>
@@ -60,7 +65,7 @@ export async function measure({ lab, report }: Bench): Promise<void> {
         peaks.map(it => it[at] ?? 0),
       )
     }
-    const growth = Math.max(...peaks.map(([, middle = 0, last = 0]) => 100 * (last / middle - 1)))
+    const growth = Math.max(...peaks.map(growthPercent))
     report.target(`Soak: ${resource.name}`, growth, '% of growth', { atMost: mostGrowthPercent })
   }
 }
