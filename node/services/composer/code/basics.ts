@@ -1,6 +1,6 @@
 // The language's own steps. Stored programs name them, so none may be renamed or changed.
 
-/** `numbers` and `texts` are lists of those. */
+/** `numbers` and `texts` are lists of those. An `object` has methods of a package's. */
 export type Sort =
   | 'text'
   | 'number'
@@ -13,6 +13,7 @@ export type Sort =
   | 'bytes'
   | 'collection'
   | 'object'
+  | 'mixed'
 
 /** A separator is a text, and a factor a number, that the request need not name. */
 export type Need = 'number' | 'text' | 'separator' | 'factor' | 'any'
@@ -89,17 +90,17 @@ const ofRecords = {
   values: glue('Object.values($0)', ['record'], 'values'),
   entries: basic('Object.entries($0)', ['record'], 'entries pairs'),
   lookUp: basic('$0[$1]', ['record', 'list'], 'get lookup field key', 'any'),
-  json: glue('JSON.stringify($0)', ['record', 'list'], 'json stringify'),
+  json: glue('JSON.stringify($0)', ['record', 'list', 'mixed'], 'json stringify'),
   indentedJson: basic(
     'JSON.stringify($0, null, $1)',
-    ['record', 'list'],
+    ['record', 'list', 'mixed'],
     'json stringify pretty indent',
     'number',
   ),
 }
 
 const ofNumbers = {
-  text: glue('String($0)', ['number', 'object'], 'string'),
+  text: glue('String($0)', ['number', 'object', 'mixed'], 'string'),
   round: glue('Math.round($0)', ['number'], 'round nearest whole integer'),
   floor: basic('Math.floor($0)', ['number'], 'floor round down whole'),
   ceil: basic('Math.ceil($0)', ['number'], 'ceiling round up'),

@@ -6,10 +6,11 @@ import type { Access } from '../../trial/sandboxes.ts'
 import { composerLimits } from '../limits.ts'
 import type { SearchRequest } from '../request.ts'
 import type { Wording } from '../words/wording.ts'
-import type { Derivation } from './derivation.ts'
+import type { Call, Derivation } from './derivation.ts'
 import { Discoveries } from './discoveries.ts'
 import { Frontier, likelyGain, type Move } from './frontier.ts'
 import { Goal } from './goal.ts'
+import { withoutIdleSteps } from './idle-steps.ts'
 import { Judge } from './judge.ts'
 import { Menus } from './menus.ts'
 import { Pairing } from './pairing.ts'
@@ -99,7 +100,10 @@ export class Exploration {
     const found = this.discoveries.note(move, sighting)
     if (!found) return false
     const isFit = this.goal.isMetBy(found.derivation.value)
-    if (isFit) this.fits.push(found.derivation)
+    if (isFit) {
+      const origin = withoutIdleSteps(found.derivation.origin as Call)
+      this.fits.push({ ...found.derivation, origin })
+    }
     return found.isBest && (this.goOnFrom(found.derivation) || isFit)
   }
 
@@ -113,11 +117,15 @@ export class Exploration {
     const likeness = goal.likenessOf(value)
     const progress = likeness - this.firstLikeness
     const promise = likenessWeight * goal.distinctness * (progress > 0 ? progress : progress / 4)
-    const isMixed = value.sorts.length === 0 && !value.isFunction
+    const isMixed = value.sorts[0] === 'mixed'
     const doubt = (isBlurred ? blurCost : 0) + (isMixed ? mixedCost : 0)
-    frontier.open({ ...derivation, main: derivation }, cost - promise + doubt)
+    frontier.open(
+      { ...derivation, main: derivation },
+      cost - promise - judge.headStartOf(derivation) + doubt,
+    )
     if (!isWhole) {
-      for (const start of this.pairing.startsWith(derivation)) frontier.open(start, start.cost)
+      for (const start of this.pairing.startsWith(derivation))
+        frontier.open(start, start.cost - judge.headStartOf(start))
     }
     const merit = promise - judge.scoreOf(derivation)
     if (!derivation.home && merit > (this.closest?.merit ?? -Infinity)) {

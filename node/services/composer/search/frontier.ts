@@ -2,12 +2,18 @@
 import { composerLimits } from '../limits.ts'
 import { matchOf } from '../words/match.ts'
 import { CheapestFirst } from './cheapest-first.ts'
-import type { Argument, Call, Tally } from './derivation.ts'
+import {
+  type Argument,
+  type Call,
+  type Derivation,
+  derivationsIn,
+  type Tally,
+} from './derivation.ts'
 import type { Menu, Menus } from './menus.ts'
 import type { Shape } from './shapes.ts'
 import { totalOf } from './sides.ts'
 import type { ShapesOf, Situations, Start } from './situations.ts'
-import type { Module, Tool } from './tools.ts'
+import type { Module, Supplier, Tool } from './tools.ts'
 
 export interface Move extends Tally {
   call: Call
@@ -56,6 +62,9 @@ export class Frontier {
       this.offer(opening, this.menus.ofValue(main.value, covered), 0)
       if (calls < composerLimits.calls && !main.value.isFunction) {
         this.offer(opening, this.menus.ofExports(covered), 0)
+        for (const supplier of new Set(suppliersOf(main))) {
+          this.offer(opening, this.menus.ofPackage(supplier, covered), 0)
+        }
       }
       return undefined
     })
@@ -127,6 +136,11 @@ function callOf(tool: Tool, { main }: Start, { sides, at, over }: Shape): Call {
   const args: Argument[] = sides.map(({ argument }) => argument)
   args.splice(at, 0, main)
   return { tool, args, over: over && { at, as: over } }
+}
+
+function suppliersOf({ origin }: Derivation): Supplier[] {
+  if (typeof origin === 'number') return []
+  return [origin.tool.supplier ?? [], derivationsIn(origin).flatMap(suppliersOf)].flat()
 }
 
 function barrenKeyOf({ id }: Tool, { main }: Start): string {

@@ -8,6 +8,7 @@ import { basicTools, type Tool } from './tools.ts'
 
 const unmatchedWordCost = 1.5
 const unusedInputCost = 5
+const headStartShare = 0.4
 const named = 0.85
 
 export class Judge {
@@ -40,14 +41,18 @@ export class Judge {
     return score
   }
 
+  /** Steps that account for many words have less still to do, and are followed sooner. */
+  headStartOf({ covered }: Tally): number {
+    const met = this.stakes.filter(([{ bit }]) => covered & bit)
+    return headStartShare * met.reduce((sum, [, stake]) => sum + stake, 0)
+  }
+
   /**
    * A step that changes no example may still be wanted for other inputs. It is kept if it is named
    * by words that no step has matched yet.
    */
   isAskedFor({ call: { tool, args }, start, gain }: Move): boolean {
-    const naming = [...tool.strengths].filter(([term, it]) => it >= named && term.weight === 1)
-    const isNamed = (bitsOf(naming.map(([term]) => term)) & ~start.covered) !== 0
-    return isNamed && gain >= named && args.length === 1
+    return (namingOf(tool) & ~start.covered) !== 0 && gain >= named && args.length === 1
   }
 
   /** For each part: the share of its words that is accounted for. */
@@ -62,4 +67,10 @@ export class Judge {
 
 function weightOf(terms: Term[]): number {
   return terms.reduce((sum, { weight }) => sum + weight, 0)
+}
+
+/** The terms that name the function, as opposed to describing it. */
+export function namingOf({ strengths }: Tool): number {
+  const naming = [...strengths].filter(([term, strength]) => strength >= named && term.weight === 1)
+  return bitsOf(naming.map(([term]) => term))
 }

@@ -18,6 +18,8 @@ const rankWeight = 0.5
 const disorderCost = 0.7
 /** No step is free, so that the shorter program wins. */
 const leastCost = 0.6
+const kinCost = 2
+const mostKin = 40
 const glueCost = 3.2
 const basicCost = 5.5
 
@@ -38,10 +40,21 @@ export class Menus {
 
   /** The packages' functions share one chance among them, so a clear favourite is cheap. */
   ofExports(covered: number): Menu {
-    const known = this.byCovered.get(covered)
-    if (known) return known
+    const menu = this.byCovered.get(covered) ?? this.sharing(this.exports, covered, leastCost)
+    this.byCovered.set(covered, menu)
+    return menu
+  }
+
+  /** What a package has parsed, it can often write again, though the request names it once. */
+  ofPackage(supplier: Supplier, covered: number): Menu {
+    const { tools } = supplier
+    const isNamed = (tool: Tool): boolean => matchOf(tool.strengths, covered).gain >= 1
+    return this.sharing(tools.length <= mostKin ? tools : tools.filter(isNamed), covered, kinCost)
+  }
+
+  private sharing(tools: Tool[], covered: number, baseCost: number): Menu {
     const isOpen = this.openParts(covered)
-    const scores = this.exports.map(tool => {
+    const scores = tools.map(tool => {
       const { gain, part } = matchOf(tool.strengths, covered)
       const rank = rankOf(tool.supplier as Supplier, part, isOpen)
       return (
@@ -49,9 +62,7 @@ export class Menus {
       )
     })
     const total = Math.log(scores.reduce((sum, score) => sum + Math.exp(score), 0))
-    const menu = menuOf(this.exports, (_, at) => leastCost + total - (scores[at] as number))
-    this.byCovered.set(covered, menu)
-    return menu
+    return menuOf(tools, (_, at) => baseCost + total - (scores[at] as number))
   }
 
   /** The language's steps, and the value's own fields and methods. */

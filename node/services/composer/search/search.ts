@@ -1,12 +1,11 @@
 // One search from its first slice to its outcome: loads, explores, confirms and reports.
-import { isDeepStrictEqual } from 'node:util'
+import { inspect, isDeepStrictEqual } from 'node:util'
 import type {
   Composed,
   CompositionOutcome,
   CompositionProgress,
 } from '../../../../agents/formats/composition.ts'
 import { literalOf } from '../../../../agents/formats/literal.ts'
-import { encode } from '../../../../agents/formats/state-codec.ts'
 import type { Untried } from '../../../../agents/sdk/trial.ts'
 import { trialLimits } from '../../trial/limits.ts'
 import type { Access } from '../../trial/sandboxes.ts'
@@ -104,7 +103,10 @@ export class Search {
     const { probesAtFit = 0 } = this
     const since = probes - probesAtFit
     if (since < afterFit.least) return false
-    return leastCost > judge.scoreOf(best) || since >= afterFit.most + probesAtFit
+    return (
+      leastCost > judge.scoreOf(best) - judge.headStartOf(best) ||
+      since >= afterFit.most + probesAtFit
+    )
   }
 
   private async confirm(
@@ -153,7 +155,7 @@ function shown(result: unknown): string {
   try {
     text = literalOf(result)
   } catch {
-    text = oneLine(encode(result), shownChars)
+    text = oneLine(inspect(result), shownChars)
   }
   return text.length > shownChars ? `${text.slice(0, shownChars)}…` : text
 }

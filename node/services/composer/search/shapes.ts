@@ -1,7 +1,14 @@
 // The ways to call a function on a value: with what else, in which place, and on each item or not.
 import type { Repetition } from '../../../../agents/formats/program.ts'
 import type { Need, Sort } from '../code/basics.ts'
-import { constantSide, optionSides, type PlainSide, plainlyMeant, type Side, totalOf } from './sides.ts'
+import {
+  constantSide,
+  optionSides,
+  type PlainSide,
+  plainlyMeant,
+  type Side,
+  totalOf,
+} from './sides.ts'
 import type { Tool } from './tools.ts'
 import type { Traits } from './values.ts'
 
@@ -33,8 +40,11 @@ type Placing = Omit<Shape, 'over'>
 
 const mostShapes = 200
 const combinedSides = 6
+const largeLibrary = 100
 /** Those between common units. */
-const factors = [1000, 100, 60, 1024].map(constant => constantSide({ constant, cost: 2.5, covers: 0 }, 0))
+const factors = [1000, 100, 60, 1024].map(constant =>
+  constantSide({ constant, cost: 2.5, covers: 0 }, 0),
+)
 
 /** Tools with the same key have the same shapes. */
 export function shapeKeyOf(
@@ -80,12 +90,15 @@ function placingsFor(tool: Tool, isLikely: boolean, situation: Situation): Placi
       cost: totalOf(group).cost + displacementCost(group, at) + arityCost(group, tool.arity),
     })),
   )
-  const options = isLikely ? optionSides(tool.supplier?.options ?? [], sides, covered) : []
+  const { supplier } = tool
+  const options = isLikely && supplier ? optionSides(supplier.options, sides, covered) : []
+  // A large library's options are each for a few of its functions.
+  const doubt = (supplier?.tools.length ?? 0) > largeLibrary ? 1.5 : 0
   const plain = groups.filter(group => group.length < 2 && totalOf(group).cost < 1)
   const withOptions = plain.flatMap(group =>
     options
       .filter(option => (option.inputs & totalOf(group).inputs) === 0)
-      .map(option => first([...group, option])),
+      .map(option => first([...group, { ...option, cost: option.cost + doubt }])),
   )
   return [...placings, ...withOptions]
 }

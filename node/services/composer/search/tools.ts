@@ -5,6 +5,7 @@ import type { Catalogue, Offer, OptionNote, Plan } from '../../trial/messages.ts
 import { type Basic, basics } from '../code/basics.ts'
 import type { SearchRequest } from '../request.ts'
 import { type Strengths, strongest, type Wording } from '../words/wording.ts'
+import { crowdsIn, priorOf } from './prior.ts'
 
 export interface Module {
   plan: Plan
@@ -23,6 +24,7 @@ export interface Supplier {
   /** Its place for a part that does not name it. */
   rankElsewhere: number
   options: Option[]
+  tools: Tool[]
 }
 
 export interface Tool {
@@ -43,9 +45,10 @@ export interface Stocked {
   info: PackageInfo
   plan: Plan
   catalogue: Catalogue
-  standing: Omit<Supplier, 'options'>
+  standing: Omit<Supplier, 'options' | 'tools'>
 }
 
+const strangeWordCost = 0.3
 const methodsPerClass = 16
 /** The name and description of a package with no more functions than this speak for each. */
 const smallPackage = 12
@@ -57,26 +60,23 @@ export function toolsOf(stocked: Stocked, wording: Wording, request: SearchReque
     ...option,
     strengths: strongest(wording.inName(option.name, 1), wording.inProse(option.summary, 0.4)),
   }))
-  const supplier = { ...standing, options }
+  const supplier: Supplier = { ...standing, options, tools: [] }
   const aboutPackage = (share: number): Strengths =>
     strongest(
       wording.inName(name.replace(/^@.*\//, ''), share),
       wording.inProse(description, share * 0.65),
       wording.inProse(keywords.join(' '), share * 0.5),
     )
+  const crowds = crowdsIn(catalogue.offers)
   const ofMain = aboutPackage(1)
-  const ofOthers = aboutPackage(catalogue.offers.length <= smallPackage ? 0.9 : 0.7)
+  const ofOthers = aboutPackage((crowds[0] ?? 0) <= smallPackage ? 0.9 : 0.7)
   const modules: Module[] = []
-  const crowding = 0.8 * Math.log(catalogue.offers.length)
 
   function toolOf(offer: Offer, method?: string): Tool {
     const { subpath, keys, module: at } = offer
     const isMain = offer.export === 'default'
     const ownName = [isMain ? '' : offer.export, method ?? ''].join(' ')
     const names = [offer.export, ...offer.aliases, method ?? '']
-    const depth = offer.export.split(/[./]/).length - 1
-    const oddity =
-      0.3 * wording.strangeWordsIn(ownName) + 0.4 * depth + (/\b_/.test(ownName) ? 2 : 0)
     modules[at] ??= { plan, at }
     return {
       id: `${name} ${keys.join('.')} ${at} ${method ?? ''}`,
@@ -91,20 +91,20 @@ export function toolsOf(stocked: Stocked, wording: Wording, request: SearchReque
         wording.inProse(offer.summary, 0.5),
         recommended(names, wording, request),
       ),
-      prior:
-        (names.includes('default') ? 0.5 - crowding / 2 : -crowding) - oddity - (method ? 1.5 : 0),
+      prior: priorOf(offer, method, crowds) - strangeWordCost * wording.strangeWordsIn(ownName),
       arity: method ? 1 : offer.arity,
       module: modules[at],
       supplier,
     }
   }
 
-  return catalogue.offers.flatMap(offer => {
+  supplier.tools = catalogue.offers.flatMap(offer => {
     const bySuitability = (a: string, b: string): number =>
       wording.inName(b, 1).size - wording.inName(a, 1).size
     const methods = offer.methods.toSorted(bySuitability).slice(0, methodsPerClass)
     return [...(offer.isCallable ? [toolOf(offer)] : []), ...methods.map(it => toolOf(offer, it))]
   })
+  return supplier.tools
 }
 
 export function basicTools(wording: Wording): Tool[] {

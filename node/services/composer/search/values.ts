@@ -5,7 +5,7 @@ import type { Sighting } from '../../trial/messages.ts'
 import type { Sort } from '../code/basics.ts'
 
 export interface Traits {
-  /** Empty if the values are of different sorts. The first is the most general. */
+  /** The first is the most general. */
   sorts: Sort[]
   /** The fields that all of them have. */
   fields: string[]
@@ -60,8 +60,9 @@ export function sortOf(value: unknown): Sort | undefined {
 }
 
 function traitsOf(values: unknown[]): Traits {
+  if (values.length === 0) return { sorts: [], fields: [] }
   const sort = sortOf(values[0])
-  if (!sort || values.some(value => sortOf(value) !== sort)) return { sorts: [], fields: [] }
+  if (!sort || values.some(value => sortOf(value) !== sort)) return { sorts: ['mixed'], fields: [] }
   if (sort === 'list') return { sorts: [sort, ...listSortsOf(values.flat())], fields: [] }
   const keys = sort === 'record' ? Object.keys(values[0] as object).slice(0, mostFields) : []
   const fields = keys.filter(key => values.every(value => Object.hasOwn(value as object, key)))

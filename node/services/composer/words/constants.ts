@@ -67,7 +67,7 @@ export function mentionsIn(text: string, examples: Example[], wording: Wording):
     const count = numberWords.indexOf(token.toLowerCase())
     if (count >= 0) mention(count, 0.6, token)
     else if (fields.has(token)) mention(token, 0.6, token)
-    else if (looksLikeCode(token)) mention(token, 1.2, token)
+    else if (looksLikeCode(token)) mention(token, 0.7, token)
     else if (token && !stopWords.has(token.toLowerCase())) mention(token, 2.5, token)
   }
   for (const list of [quotes, [...new Set(tokens.filter(token => fields.has(token)))]]) {
