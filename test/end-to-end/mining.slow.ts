@@ -27,11 +27,11 @@ describe('program mining', function () {
 
   it('finishes a task whose server is killed midway, with packages of another peer', async () => {
     const out = lab.path('two-steps')
+    await server.client.call('suspend', { agent: 'CVAgent' })
     const composing = Promise.withResolvers<void>()
     const mining = mine(asker, { ...twoSteps, server: 'server', out }, news => {
       if (news.kind === 'step' && news.text.startsWith('Composing')) composing.resolve()
     })
-    await server.client.call('suspend', { agent: 'CVAgent' })
     await composing.promise
     await server.kill('SIGKILL')
     await server.up()
