@@ -5,6 +5,7 @@ import { basename, dirname } from 'node:path'
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
 import { buildAclGrammar } from './build-acl-grammar.js'
+import { buildConsole } from './build-console.js'
 import { buildForNode } from './build-node.js'
 import { buildTrialRuntime } from './build-trial-runtime.js'
 import { writeLicences } from './write-licences.js'
@@ -62,6 +63,7 @@ const results = await Promise.all([
     target: 'es2023',
   }),
   buildTrialRuntime(),
+  buildConsole(),
 ])
 writeLicences(results.flat(), 'dist/LICENSES.txt')
 

@@ -57,6 +57,10 @@ export class Tap {
     }
     if (frame.port === 'endTransfer') answer.refusal = refusalIn(frame.verdict)
     this.share(answer, owners)
+    if (frame.port === 'endTransfer' && frame.verdict.kind === 'resumed') {
+      const { at, hop } = answer
+      this.share({ kind: 'hop', at, agent, hop, from: there, to: here }, owners)
+    }
   }
 
   /** A party to it sees it in full. This peer's own user sees the envelope of the rest. */

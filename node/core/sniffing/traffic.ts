@@ -34,11 +34,16 @@ export interface SniffedPort {
   /** The peer that calls the port, and the peer that is called. */
   from: string
   to: string
-  /** Why the agent was not taken. An `endTransfer` without one completes the hop. */
+  /** Why the agent was not taken.  */
   refusal?: string | undefined
 }
 
-export type Traffic = SniffedMessage | SniffedPort
+/** A completed hand-over. It is told only to those who ask for hops, in place of its ports. */
+export interface SniffedHop extends Omit<SniffedPort, 'kind' | 'port' | 'refusal'> {
+  kind: 'hop'
+}
+
+export type Traffic = SniffedMessage | SniffedPort | SniffedHop
 
 export interface TrafficFilter {
   agent?: string | undefined
@@ -48,12 +53,8 @@ export interface TrafficFilter {
 }
 
 export function passes(traffic: Traffic, { agent, conversation, only }: TrafficFilter): boolean {
-  if (traffic.kind === 'port') {
-    const isHop = traffic.port === 'endTransfer' && traffic.refusal === undefined
-    if (conversation || only === 'messages' || (only === 'hops' && !isHop)) return false
-    return !agent || isMeant(traffic.agent, agent)
-  }
-  if (only === 'ports' || only === 'hops') return false
+  if (only ? only !== `${traffic.kind}s` : traffic.kind === 'hop') return false
+  if (traffic.kind !== 'message') return !conversation && (!agent || isMeant(traffic.agent, agent))
   if (conversation && ![traffic.conversationId, traffic.protocol].includes(conversation))
     return false
   return !agent || isMeant(traffic.from, agent) || isMeant(traffic.to, agent)

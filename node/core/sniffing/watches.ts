@@ -21,6 +21,8 @@ export const filterSchema = z.object({
   only: z.enum(['messages', 'ports', 'hops']).optional(),
 })
 
+const move = { at: time, agent: agentNameSchema, hop: countSchema, from: text, to: text }
+
 const trafficSchema: z.ZodType<Traffic> = z.discriminatedUnion('kind', [
   z.object({
     ...{ kind: z.literal('message'), at: time, peer: text },
@@ -28,10 +30,8 @@ const trafficSchema: z.ZodType<Traffic> = z.discriminatedUnion('kind', [
     ...{ conversationId: text.optional(), protocol: text.optional(), ontology: text.optional() },
     ...{ content: text.optional(), contentChars: countSchema },
   }),
-  z.object({
-    ...{ kind: z.literal('port'), at: time, port: z.enum(ports) },
-    ...{ agent: agentNameSchema, hop: countSchema, from: text, to: text, refusal: text.optional() },
-  }),
+  z.object({ ...move, kind: z.literal('port'), port: z.enum(ports), refusal: text.optional() }),
+  z.object({ ...move, kind: z.literal('hop') }),
 ])
 
 const watchId = z.string().max(64)

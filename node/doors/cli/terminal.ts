@@ -81,10 +81,10 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`
 }
 
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   return safe(text).replace(/[\n\t]+/g, ' ')
 }
 
-function shortened(text: string, width: number): string {
+export function shortened(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width - 1)}…` : text
 }

@@ -6,9 +6,10 @@ import { consoleLimits, minute } from '../../../limits.ts'
 import type { InputOf, ProgressOf } from '../../api/operations.ts'
 import { wholeNumber } from '../parsers.ts'
 import type { Session } from '../session.ts'
-import { colours, counted, note, noteColours, safe, say } from '../terminal.ts'
+import { colours, counted, note, noteColours, oneLine, safe, say, shortened } from '../terminal.ts'
 
 type Sniffed = ProgressOf<'sniff'>
+type Traffic = Sniffed['traffic'][number]
 
 const openers: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer' }
 
@@ -31,7 +32,13 @@ export function addConsoleCommands(program: Command, session: Session): void {
     .description('print the messages and hand-overs of your agents as they happen, at every peer')
     .option('--agent <name>', 'a full name, or its start: CRAgent')
     .option('--conversation <id>', "a conversation's id, or its protocol")
-    .addOption(new Option('--only <kind>').choices(['messages', 'ports', 'hops']))
+    .addOption(
+      new Option('--only <kind>', 'default: messages and ports').choices([
+        'messages',
+        'ports',
+        'hops',
+      ]),
+    )
     .option('--count <n>', 'stop after this many', wholeNumber(1))
     .action(async ({ count = Infinity, ...filter }: InputOf<'sniff'> & { count?: number }) => {
       const enough = new AbortController()
@@ -71,19 +78,21 @@ function showCoverage({ watched, unwatched }: NonNullable<Sniffed['coverage']>):
     note(noteColours.yellow(safe(`Not watching ${peer}. ${reason}`)))
 }
 
-function lineOf(traffic: Sniffed['traffic'][number]): string {
-  const plain = (text = ''): string => safe(text).replace(/[\n\t]+/g, ' ')
-  const [label, ...details] =
-    traffic.kind === 'port'
-      ? [colours.cyan(traffic.port), `${traffic.agent}, hop ${traffic.hop}`, traffic.refusal]
-      : [
-          colours.bold(plain(traffic.performative)),
-          traffic.conversationId && `[${traffic.conversationId}]`,
-          traffic.content ?? "(another owner's content)",
-        ]
-  const time = colours.dim(new Date(traffic.at).toISOString().slice(11, 23))
-  const route = plain(`${traffic.from} → ${traffic.to}`)
-  const detail = plain(details.filter(Boolean).join(' '))
-  if (!process.stdout.isTTY) return [time, route, label, detail].join('\t')
-  return `${time}  ${route}  ${label}  ${detail.length > 120 ? `${detail.slice(0, 119)}…` : detail}`
+function lineOf(traffic: Traffic): string {
+  const [label, ...details] = wordsFor(traffic)
+  const time = new Date(traffic.at).toISOString().slice(11, 23)
+  const route = oneLine(`${traffic.from} → ${traffic.to}`)
+  const detail = oneLine(details.filter(Boolean).join(' '))
+  if (!process.stdout.isTTY) return [time, route, oneLine(label), detail].join('\t')
+  const paint = traffic.kind === 'message' ? colours.bold : colours.cyan
+  return [colours.dim(time), route, paint(oneLine(label)), shortened(detail, 120)].join('  ')
+}
+
+function wordsFor(traffic: Traffic): [label: string, ...details: (string | undefined)[]] {
+  if (traffic.kind === 'message') {
+    const { performative, conversationId, content = "(another owner's content)" } = traffic
+    return [performative, conversationId && `[${conversationId}]`, content]
+  }
+  const which = `${traffic.agent} (hop ${traffic.hop})`
+  return traffic.kind === 'hop' ? ['hop', which] : [traffic.port, which, traffic.refusal]
 }

@@ -37,8 +37,14 @@ describe('the sniffer', () => {
     const agent = a.launch(Errand)
     await a.order(agent, 'move', { peer: 'b' })
     const seen = await watch(world, a, { only: 'ports' })
+    const hops = await watch(world, a, { only: 'hops' })
     a.tell(agent, { go: 'c' })
     await seen.run()
+    await hops.run()
+    assert.deepEqual(
+      hops.traffic.map(({ kind, from, to }) => [kind, from, to]),
+      [['hop', 'b', 'c']],
+    )
     assert.deepEqual(
       seen.traffic.map(({ port, from, to, agent }) => [port, from + to, agent]),
       ports.map((port, at) => [port, at === 0 ? 'bc' : 'cb', agent]),

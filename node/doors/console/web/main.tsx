@@ -1,0 +1,6 @@
+import { render } from 'preact'
+import { connect } from './peer/connection.ts'
+import { Shell } from './shell.tsx'
+
+connect()
+render(<Shell />, document.getElementById('console') as HTMLElement)

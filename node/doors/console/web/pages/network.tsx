@@ -1,0 +1,139 @@
+import type { VNode } from 'preact'
+import { Card, Facts, Heading } from '../parts/layout.tsx'
+import { AgentLink } from '../parts/links.tsx'
+import { type MapPeer, PeerMap } from '../parts/peer-map.tsx'
+import { Badge, Empty, Loaded, Problem } from '../parts/states.tsx'
+import { Table } from '../parts/table.tsx'
+import { call } from '../peer/api.ts'
+import { useAction } from '../peer/use-action.ts'
+import { useAnswer } from '../peer/use-answer.ts'
+import { type Hops, useHops } from '../peer/use-hops.ts'
+import { type Peer, reachOf, usePeers } from '../peer/use-peers.ts'
+import { linkTo } from '../route.ts'
+import { counted, sizeOf, timeOf } from '../wording.ts'
+
+export function NetworkPage(): VNode {
+  const peers = usePeers()
+  const hops = useHops()
+  const living = useAnswer('find-agents', { limit: 0 }, ['agents']).value?.living
+  const census = useAction()
+  const agentsAt = ({ name }: Peer): number => living?.find(({ peer }) => peer === name)?.count ?? 0
+  const onMap = (peer: Peer): MapPeer => ({
+    ...peer,
+    tone: peer.connected ? 'good' : 'plain',
+    figure: living ? agentsAt(peer).toLocaleString('en', { notation: 'compact' }) : '',
+    note: reachOf(peer),
+  })
+  const launch = (
+    <button
+      type="button"
+      class="primary"
+      aria-busy={census.isBusy}
+      onClick={() => census.run(sendCensus)}
+    >
+      Send a census agent
+    </button>
+  )
+  return (
+    <>
+      <Heading title="Network" aside={launch}>
+        Agents move along the map as they travel. A circle counts this peer's own agents and its
+        visitors.
+      </Heading>
+      <Problem error={census.error ?? hops.error} />
+      <Loaded answer={peers}>
+        {all => (
+          <div class="split">
+            <div class="stack">
+              <div class="card">
+                <PeerMap peers={all.map(onMap)} hops={hops} height={380} />
+                {all.length === 1 && (
+                  <Empty>
+                    This peer is alone. <a href={linkTo('members')}>Invite another</a>, and agents
+                    can travel.
+                  </Empty>
+                )}
+              </div>
+              <Card title="Peers">
+                <Table
+                  rows={all}
+                  empty=""
+                  columns={{
+                    Peer: peer => peer.name,
+                    Link: peer => (
+                      <Badge tone={peer.connected ? 'good' : 'warn'}>{reachOf(peer)}</Badge>
+                    ),
+                    Agents: peer => agentsAt(peer).toLocaleString('en'),
+                    Release: peer => peer.version,
+                  }}
+                />
+              </Card>
+            </div>
+            <div class="stack">
+              <RecentHops hops={hops} />
+              <ThisPeer />
+            </div>
+          </div>
+        )}
+      </Loaded>
+    </>
+  )
+}
+
+async function sendCensus(): Promise<void> {
+  const example = (await call('examples', {})).find(({ name }) => name === 'census.ts')
+  await call('run', await call('bundle', { file: example?.path ?? '' }))
+}
+
+function RecentHops({ hops: { recent, dropped, coverage } }: { hops: Hops }): VNode {
+  const unwatched = coverage?.unwatched.map(({ peer }) => peer) ?? []
+  return (
+    <Card title="Recent hops">
+      {recent.length === 0 && (
+        <Empty>None since this page opened. Send a census agent, or run a search.</Empty>
+      )}
+      <ol class="hops">
+        {recent
+          .slice(-7)
+          .reverse()
+          .map(({ id, agent, from, to, at }) => (
+            <li key={id}>
+              <AgentLink agent={agent} />
+              <time class="muted">{timeOf(at)}</time>
+              <span>
+                {from} → {to}
+              </span>
+            </li>
+          ))}
+      </ol>
+      {dropped > 0 && <p class="muted">{counted(dropped, 'hop')} came too fast to show.</p>}
+      {unwatched.length > 0 && (
+        <p class="muted">
+          Arrivals at{' '}
+          {unwatched.length > 3 ? counted(unwatched.length, 'peer') : unwatched.join(', ')} are not
+          seen.
+        </p>
+      )}
+    </Card>
+  )
+}
+
+function ThisPeer(): VNode {
+  const status = useAnswer('status', {}, ['packages', 'time'])
+  return (
+    <Card title="This peer">
+      <Loaded answer={status}>
+        {({ packages, memoryBytes, startedAt, home }) => (
+          <Facts
+            facts={{
+              Packages: packages.toLocaleString('en'),
+              Memory: sizeOf(memoryBytes),
+              Started: timeOf(startedAt),
+              Folder: home,
+            }}
+          />
+        )}
+      </Loaded>
+    </Card>
+  )
+}

@@ -1,0 +1,111 @@
+import type { VNode } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
+import { homeOf, localNameOf } from '../../../../../../agents/formats/names.ts'
+import { counted } from '../../wording.ts'
+import type { Recorded } from './recording.ts'
+
+const mostRows = 300
+const mostLanes = 24
+
+interface DiagramProps {
+  traffic: Recorded[]
+  chosen: Recorded | undefined
+  onChoose(line: Recorded): void
+}
+
+/** A sequence diagram. Its rows are radio buttons, so the arrow keys walk through them. */
+export function Diagram({ traffic, chosen, onChoose }: DiagramProps): VNode {
+  const { rows, lanes } = latestOf(traffic)
+  const frame = useRef<HTMLDivElement>(null)
+  const isAtEnd = useRef(true)
+  useLayoutEffect(() => {
+    if (isAtEnd.current && frame.current) frame.current.scrollTop = frame.current.scrollHeight
+  }, [rows.at(-1)?.id, rows.length])
+  function noteScroll(): void {
+    const { scrollHeight = 0, scrollTop = 0, clientHeight = 0 } = frame.current ?? {}
+    isAtEnd.current = scrollHeight - scrollTop - clientHeight < 8
+  }
+  return (
+    <>
+      <div class="diagram" ref={frame} onScroll={noteScroll}>
+        <div
+          class="sheet"
+          style={{ '--lanes': lanes.length }}
+          role="radiogroup"
+          aria-label="Traffic"
+        >
+          <div class="lanes">
+            {lanes.map(lane => (
+              <Lane key={lane} name={lane} />
+            ))}
+          </div>
+          {rows.map(row => (
+            <label key={row.id} class={`line ${row.kind}`}>
+              <input
+                type="radio"
+                name="line"
+                checked={row.id === chosen?.id}
+                onChange={() => onChoose(row)}
+                aria-label={`${row.from} to ${row.to}: ${labelOf(row)}`}
+              />
+              <time>{clockOf(row.at)}</time>
+              <Arrow row={row} from={lanes.indexOf(row.from)} to={lanes.indexOf(row.to)} />
+            </label>
+          ))}
+        </div>
+      </div>
+      <p class="muted">
+        {rows.length < traffic.length && `The last ${rows.length} of `}
+        {counted(traffic.length, 'line')}. Dashed arrows are the ports of a hand-over. Choose a line
+        for its details.
+      </p>
+    </>
+  )
+}
+
+function Lane({ name }: { name: string }): VNode {
+  const isPeer = !name.includes('@')
+  return (
+    <div class={isPeer ? 'lane of-peer' : 'lane'} title={name}>
+      <strong>{isPeer ? name : localNameOf(name)}</strong>
+      <span>{isPeer ? 'peer' : `@${homeOf(name)}`}</span>
+    </div>
+  )
+}
+
+function Arrow({ row, from, to }: { row: Recorded; from: number; to: number }): VNode {
+  const direction = ['leftward', 'to-itself', 'rightward'][Math.sign(to - from) + 1]
+  const isRefused =
+    ('refusal' in row && row.refusal) || ('performative' in row && row.performative === 'failure')
+  const style = { '--left': Math.min(from, to), '--span': Math.abs(to - from) || 0.4 }
+  return (
+    <span class={`arrow ${direction} ${isRefused ? 'refused' : ''}`} style={style}>
+      <span>{labelOf(row)}</span>
+    </span>
+  )
+}
+
+function labelOf(row: Recorded): string {
+  if (row.kind === 'message') return [row.performative, row.protocol].filter(Boolean).join(' · ')
+  if (row.kind === 'hop') return localNameOf(row.agent)
+  return row.port === 'requestToSend' ? `${row.port} · ${localNameOf(row.agent)}` : row.port
+}
+
+function clockOf(at: number): string {
+  return `${new Date(at).toTimeString().slice(0, 8)}.${String(Math.floor(at % 1000)).padStart(3, '0')}`
+}
+
+/** As many of the newest lines as can be read. Peers stand on the left, and agents in order of entry. */
+function latestOf(traffic: Recorded[]): { rows: Recorded[]; lanes: string[] } {
+  const names = new Set<string>()
+  const latest = traffic.slice(-mostRows)
+  const tooOld = latest.findLastIndex(({ from, to }) => names.add(from).add(to).size > mostLanes)
+  const rows = latest.slice(tooOld + 1)
+  const lanesOf = (kind: Recorded['kind']): string[] => [
+    ...new Set(rows.flatMap(row => (row.kind === kind ? [row.from, row.to] : []))),
+  ]
+  return {
+    rows,
+    lanes: [...lanesOf('hop').sort(), ...lanesOf('port').sort(), ...lanesOf('message')],
+  }
+}

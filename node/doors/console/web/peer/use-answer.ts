@@ -1,0 +1,66 @@
+import { useEffect, useRef, useState } from 'preact/hooks'
+import { AreError, messageOf } from '../../../../errors.ts'
+import { call, type InputOf, type OperationName, type OutputOf } from './api.ts'
+import { type Change, changes } from './connection.ts'
+
+/** With neither a value nor an error, it is still loading. */
+export interface Answer<T> {
+  value?: T | undefined
+  error?: string | undefined
+  reload(): void
+}
+
+/** However busy the peer is, a view asks it no more often than this. */
+const restMs = 700
+
+/** Calls an operation, and again whenever the peer says that one of those subjects has changed. */
+export function useAnswer<Name extends OperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  subjects: Change[] = [],
+): Answer<OutputOf<Name>> {
+  const key = JSON.stringify([name, input])
+  return useLoaded(key, subjects, signal => call(name, input, { signal }))
+}
+
+/** The last value stays on show while the next one loads. A new `key` starts a load at once. */
+export function useLoaded<T>(
+  key: string,
+  subjects: Change[],
+  load: (signal: AbortSignal, last: T | undefined) => Promise<T>,
+): Answer<T> {
+  const [shown, show] = useState<Omit<Answer<T>, 'reload'>>({})
+  const reload = useRef(() => {})
+  useEffect(() => {
+    const leaving = new AbortController()
+    let last: T | undefined
+    let [isStale, isLoading, isRefused] = [false, false, false]
+    reload.current = async (): Promise<void> => {
+      isStale = true
+      if (isLoading) return
+      isLoading = true
+      while (isStale && !leaving.signal.aborted) {
+        isStale = false
+        try {
+          last = await load(leaving.signal, last)
+          if (!leaving.signal.aborted) show({ value: last })
+        } catch (error) {
+          // Each refusal goes into an audit log.
+          isRefused = error instanceof AreError && error.code === 'forbidden'
+          if (!leaving.signal.aborted) show({ value: last, error: messageOf(error) })
+        }
+        await new Promise(resolve => setTimeout(resolve, restMs))
+      }
+      isLoading = false
+    }
+    reload.current()
+    const stop = changes.subscribe(changed => {
+      if (!isRefused && changed.some(subject => subjects.includes(subject))) reload.current()
+    })
+    return () => {
+      stop()
+      leaving.abort()
+    }
+  }, [key])
+  return { ...shown, reload: () => reload.current() }
+}

@@ -1,0 +1,39 @@
+import JSON5 from 'json5'
+import { AreError, messageOf } from '../../../errors.ts'
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`
+}
+
+export function sizeOf(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`
+}
+
+/** Today's times go without their date. */
+export function timeOf(time: string | number): string {
+  const date = new Date(time)
+  const isToday = date.toDateString() === new Date().toDateString()
+  return date.toLocaleString(undefined, {
+    dateStyle: isToday ? undefined : 'medium',
+    timeStyle: 'medium',
+    hourCycle: 'h23',
+  })
+}
+
+export function linesOf(text = ''): string[] {
+  return text.split(/\r?\n/).filter(line => line.trim() !== '')
+}
+
+/** Reads JSON as people type it. An empty field is no value. */
+export function valueIn(text: string | undefined, label: string): unknown {
+  try {
+    return text?.trim() ? JSON5.parse(text) : undefined
+  } catch (error) {
+    const fault = messageOf(error).replace('JSON5: ', '')
+    throw new AreError(
+      'invalid',
+      `${label}: not JSON (${fault}). Text needs quotes, as in "hello".`,
+    )
+  }
+}

@@ -1,0 +1,20 @@
+// Builds the console's pages. A peer reads these files only when a browser asks for them.
+import { build } from 'esbuild'
+
+const files = ['index.html', 'icon.svg', 'style.css', 'main.tsx', 'markdown-worker.ts']
+
+export function buildConsole() {
+  return build({
+    entryPoints: files.map(file => `node/doors/console/web/${file}`),
+    outdir: 'dist/console',
+    bundle: true,
+    metafile: true,
+    minify: true,
+    legalComments: 'none',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    // Its browser build brings polyfills that the content security policy would refuse.
+    alias: { json5: 'json5/lib/index.js' },
+    format: 'esm',
+    target: 'es2023',
+  })
+}
