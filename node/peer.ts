@@ -38,6 +38,7 @@ import { knowledgeService } from './services/knowledge/service.ts'
 import { middleAgentsService } from './services/middle/running.ts'
 import { openMining } from './services/mining/services.ts'
 import { HostedService } from './services/operator/hosted-service.ts'
+import { addOperatorServices } from './services/operator/naming.ts'
 import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
 import { Sandboxes } from './services/trial/sandboxes.ts'
@@ -188,10 +189,8 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const shares = (): Config['shares'] => config.current.shares
     core.services.set('files', filesService({ here: name, shares, secrets, log }))
     const knowledge = new Knowledge(core, home.knowledge, halting.signal)
-    for (const service of hosted) service.addTo(core.services)
-    // The first release left this name free, so an operator's service may have it.
-    if (!core.services.has('knowledge'))
-      core.services.set('knowledge', knowledgeService(core, knowledge))
+    core.services.set('knowledge', knowledgeService(core, knowledge))
+    addOperatorServices(hosted, core.services, log)
     closers.unshift(
       config.follow(policy => {
         core.policy = policy

@@ -181,6 +181,22 @@ describe('knowledge on a network', () => {
     })
   })
 
+  it("leaves their names to an operator's services, and still answers queries", async () => {
+    const names = ['knowledge', 'middleAgents', 'composer', 'mining-tasks']
+    const flags = names.flatMap(name => [
+      '--service',
+      lab.file(`${name}.ts`, `export default { name: '${name}', methods: { who: () => 'own' } }`),
+    ])
+    const own = await lab.peer('own').up('--name', 'own', ...flags, ...onLoopback)
+    await own.client.call('kb-load', { kb: 'one', text: '<e:a> <e:b> <e:c> .' })
+
+    const asking = `this.finish(await Promise.all(${JSON.stringify(names)}.map(name => this.use(name).who())))`
+    assert.deepEqual(await outcomeOf(own, `async start() { ${asking} }`), Array(4).fill('own'))
+    assert.deepEqual(await own.json('query', '?s ?p <e:c>'), {
+      answers: [{ s: '<e:a>', p: '<e:b>' }],
+    })
+  })
+
   it('comes back from a backup', async () => {
     await a.client.call('backup', { file: lab.path('a.are') })
     await a.kill()

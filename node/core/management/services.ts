@@ -40,6 +40,11 @@ export function defineMethod<Args extends unknown[]>(method: ServiceMethod<Args>
   return method
 }
 
+/** Where a built-in service is, if an operator's own has its name. No operator's can have this one. */
+export function displacedName(service: string): string {
+  return `are:${service}`
+}
+
 export function callerOf(core: Core, resident: Resident): Caller {
   return {
     agent: resident.name,
@@ -117,7 +122,7 @@ export class ServiceSession {
 
   async call(service: string, name: string, encoded: Encoded): Promise<Encoded> {
     try {
-      return await this.serve(service, name, encoded)
+      return await this.serve(this.meantBy(service), name, encoded)
     } catch (error) {
       if (error instanceof AreError && error.code === 'forbidden') {
         const agent = this.resident.name
@@ -135,6 +140,12 @@ export class ServiceSession {
   commit(): void {
     for (const write of this.writes) write()
     if (this.jobs.length > 0) this.core.jobs.add(idOf(this.resident), this.jobs)
+  }
+
+  /** A peer's built-in agents always mean the built-in service. */
+  private meantBy(service: string): string {
+    const displaced = displacedName(service)
+    return this.resident.stationary && this.core.services.has(displaced) ? displaced : service
   }
 
   /** A price is checked before the call, or one turn could run up any bill. */

@@ -37,6 +37,10 @@ export class HostedService {
     })
   }
 
+  get name(): string {
+    return this.description.name
+  }
+
   addTo(services: Map<string, HostService>): void {
     const { name, methods } = this.description
     if (services.has(name)) {
