@@ -159,6 +159,8 @@ export const agentLimits = {
   /** Open ones, `ask`s included. */
   conversations: 10_000,
   conversationBytes: 16 * MiB,
+  /** A conversation's timeout whose turn fails. */
+  failedTimeout: { tries: 3, pauseMs: 10 * second },
   /** What `are inspect` lists. */
   inspected: { conversations: 200, partners: 20 },
   jobs: 16,

@@ -35,7 +35,10 @@ export const conversationPrefix = 'are-talk/'
 /** How long `ask` and a state wait, unless they say otherwise. */
 export const defaultTimeoutMs = 30_000
 
-/** The performative of the notice by which a host says that a state's time is up. */
+/**
+ * The performative of the notice by which a host says that a state's time is up. If its content is
+ * a text, the conversation fails with that reason, and no transition runs.
+ */
 export const timeUp = 'are-timeout'
 
 /**

@@ -24,6 +24,13 @@ export const fullName = matching(agentNamePattern, 'an agent\'s full name, such 
 export const stem = matching(stemPattern, 'a name that is one word and starts with a letter')
 const performative = matching(/^\S{1,64}$/, 'a performative of one word, such as "inform"')
 
+export function partner(name: unknown): string {
+  if (typeof name === 'string' && agentNamePattern.test(name)) return name
+  throw new TypeError(
+    `A conversation needs its partner's full name, such as "Census4@lab-1", but got ${inspect(name).slice(0, 200)}.`,
+  )
+}
+
 export function receivers(call: string, to: unknown): string[] {
   return [...new Set(Array.isArray(to) ? to : [to])].map(name => fullName(call, name))
 }

@@ -51,7 +51,7 @@ export class Conversations implements TurnConversations {
   }
 
   readonly spell = (name: string): string => {
-    const home = homeOf(check.fullName('send', name)).toLowerCase()
+    const home = homeOf(check.partner(name)).toLowerCase()
     const peer = this.input.peers.find(peer => peer.name.toLowerCase() === home)
     return peer ? `${localNameOf(name)}@${peer.name}` : name
   }
@@ -87,12 +87,11 @@ export class Conversations implements TurnConversations {
   async hear(message: Message): Promise<boolean> {
     const { conversation, name } = this.input
     if (conversation && !this.isFreshStart(conversation, message)) {
-      const isTimeUp = message.performative === timeUp && isFromHost(message)
       this.touched.take(conversation)
-      await this.run(conversation, isTimeUp ? { kind: 'timeout' } : { kind: 'message', message })
+      await this.run(conversation, happeningOf(message))
       return true
     }
-    if (isFromHost(message) && message.performative === timeUp) return true
+    if (isTimeUp(message)) return true
     const isOwn = (tag?: string): boolean => tag?.startsWith(this.idPrefix) ?? false
     const isToItself = message.sender === name && message.inReplyTo === undefined
     const isLate = !conversation && (isOwn(message.conversationId) || isOwn(message.inReplyTo))
@@ -165,4 +164,14 @@ export class Conversations implements TurnConversations {
     const hint = openers.length > 0 ? ` Its conversations start with: ${openers.join(', ')}.` : ''
     return `${this.input.name} has no conversation that starts with "${performative}"${within}.${hint}`
   }
+}
+
+function isTimeUp(message: Message): boolean {
+  return message.performative === timeUp && isFromHost(message)
+}
+
+function happeningOf(message: Message): Happening {
+  if (!isTimeUp(message)) return { kind: 'message', message }
+  const { content } = message
+  return typeof content === 'string' ? { kind: 'failure', reason: content } : { kind: 'timeout' }
 }

@@ -13,6 +13,7 @@ export type Happening =
   | { kind: 'message'; message: Message }
   | { kind: 'signal'; name: string; payload: unknown }
   | { kind: 'timeout' }
+  | { kind: 'failure'; reason: string }
 
 export interface Progress<Value = string> {
   /** Absent once it has ended. */
@@ -84,6 +85,8 @@ export async function advance(
     complaints = await hear(machine, handlers, minutes, event.message)
   } else if (event.kind === 'signal') {
     await ownEntry(handlers.signals, event.name)?.(talk, event.payload)
+  } else if (event.kind === 'failure') {
+    minutes.fail(event.reason)
   } else {
     await handlers.timeout?.(talk)
     if (!minutes.entered && !minutes.ending) minutes.fail(silence(before))

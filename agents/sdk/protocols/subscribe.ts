@@ -1,4 +1,5 @@
 // FIPA's subscribe protocol.
+import { localNameOf } from '../../formats/names.ts'
 import {
   type Initiator,
   initiator,
@@ -20,6 +21,8 @@ import {
 } from './duty.ts'
 
 const protocol = 'fipa-subscribe'
+/** Nothing tells a publisher that a command has stopped waiting. */
+const longestCommandMs = 60 * 60_000
 
 type Subscribing<T> = {
   agent: AgentOf<T>
@@ -115,7 +118,11 @@ function publishing(options: PublishingOptions<Untyped> = {}): unknown {
         if (reason !== undefined) return close(talk, 'refuse', { reason })
         agree(talk, message)
         for (const content of first) talk.reply({ performative: 'inform', content })
-        talk.enter('subscribed', message.content)
+        if (!isCommand(talk)) talk.enter('subscribed', message.content)
+        else if (first.length === 0 && message.protocol === undefined) {
+          const wait = { timeoutMs: Math.min(timeoutMs, longestCommandMs) }
+          talk.enter('subscribed', message.content, wait)
+        }
       },
     },
     states: {
@@ -126,6 +133,7 @@ function publishing(options: PublishingOptions<Untyped> = {}): unknown {
           inform(talk, content) {
             if (options.wants?.(talk.data, content) === false) return
             talk.send({ performative: 'inform', content })
+            if (isCommand(talk)) talk.end()
           },
           failure: (talk, reason) => close(talk, 'failure', { reason }),
         },
@@ -133,4 +141,9 @@ function publishing(options: PublishingOptions<Untyped> = {}): unknown {
       },
     },
   })
+}
+
+/** `are send` reads one answer, so its subscription ends with that. */
+function isCommand({ partner }: AnyTalk): boolean {
+  return localNameOf(partner) === 'User'
 }

@@ -23,11 +23,11 @@ export function talkOf(
   agent: AgentId,
   message: Received,
 ): Talk | undefined {
-  const { sender, performative, conversationId, inReplyTo, replyWith } = message
+  const { sender, conversationId, inReplyTo, replyWith } = message
   const own = (id: string | undefined): Talk | undefined =>
     id?.startsWith(conversationPrefix) ? table.talk(agent, id) : undefined
   const answered = own(inReplyTo)
-  if (isHad(sender) && performative === timeUp) {
+  if (isTimeUp(message)) {
     return answered && hasLapsed(answered) ? answered : undefined
   }
   const partner = answererOf(message)
@@ -41,6 +41,10 @@ export function talkOf(
   const isEcho = sender === nameOf(agent) && replyWith === conversationId
   const initiator = isEcho ? undefined : own(conversationId)
   return hears(initiator) ? initiator : table.respondingTo(agent, partner, conversationId)
+}
+
+export function isTimeUp({ sender, performative }: Received): boolean {
+  return isHad(sender) && performative === timeUp
 }
 
 /** Any peer's HAD may report a failure in a receiver's place, but none may answer for it. */

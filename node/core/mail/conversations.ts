@@ -11,7 +11,7 @@ import { agentLimits, MiB } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import { hadOf, isHad } from '../directory/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
-import { answererOf, askOf, askPrefix, talkOf } from './awaited.ts'
+import { answererOf, askOf, askPrefix, isTimeUp, talkOf } from './awaited.ts'
 import { ConversationTable } from './conversation-table.ts'
 import { type Received, sizeOf } from './letter.ts'
 import { type Ask, isTalk, type Talk } from './waits.ts'
@@ -50,7 +50,9 @@ export class Conversations {
     const fresh = timeoutMs === undefined ? undefined : clock.now() + timeoutMs
     const turn = earlier?.turn ?? residents.require(agent).counts.turns
     const deadline = hasEntered ? fresh : earlier?.deadline
-    const talk = { version: 1, conversation, turn, deadline } as const
+    const failedTimeouts = hasEntered ? undefined : earlier?.failedTimeouts
+    const talk: Talk = { version: 1, conversation, turn, deadline }
+    if (failedTimeouts !== undefined) talk.failedTimeouts = failedTimeouts
     if (
       this.grow(agent, this.table.putTalk(agent, talk, earlier)) > agentLimits.conversationBytes
     ) {
@@ -78,9 +80,24 @@ export class Conversations {
     for (let due = table.nextDue(agent); due && due.deadline <= now; due = table.nextDue(agent)) {
       const wait = table.get(agent, due.id) as Ask | Talk
       table.put(agent, due.id, { ...wait, deadline: undefined })
-      if (isTalk(wait)) this.tellTimeIsUp(agent, wait.conversation, now)
+      if (isTalk(wait)) this.tellTimeIsUp(agent, wait, now)
       else this.tellOfSilence(agent, due.id, wait, now)
     }
+  }
+
+  /** If the message was a timeout, its conversation would now wait for ever. */
+  turnFailed(agent: AgentId, message: Received): void {
+    const talk = isTimeUp(message) ? talkOf(this.table, agent, message) : undefined
+    if (!talk) return
+    const { tries, pauseMs } = agentLimits.failedTimeout
+    const failedTimeouts = (talk.failedTimeouts ?? 0) + 1
+    if (failedTimeouts > tries) {
+      // Even the turn that only reports the end has failed.
+      this.close(agent, talk.conversation.id)
+      return
+    }
+    const deadline = this.core.clock.now() + (failedTimeouts < tries ? pauseMs : 0)
+    this.grow(agent, this.table.putTalk(agent, { ...talk, failedTimeouts, deadline }, talk))
   }
 
   /** The method of the `ask` that the message answers. */
@@ -171,12 +188,16 @@ export class Conversations {
     }
   }
 
-  private tellTimeIsUp(agent: AgentId, { id, partners }: Conversation, now: number): void {
+  private tellTimeIsUp(agent: AgentId, talk: Talk, now: number): void {
     const { post, inboxes, members } = this.core
+    const { id, partners, state } = talk.conversation
+    const { tries } = agentLimits.failedTimeout
+    const isHopeless = (talk.failedTimeouts ?? 0) >= tries
+    const reason = `The timeout of "${state}" failed ${tries} times. \`are logs ${nameOf(agent)}\` says why.`
     for (const { name } of partners) post.expire(agent, name, now)
     inboxes.push(agent, {
       performative: timeUp,
-      content: encode(undefined),
+      content: encode(isHopeless ? reason : undefined),
       inReplyTo: id,
       sender: hadOf(members.self.name),
       receivers: [nameOf(agent)],

@@ -40,6 +40,8 @@ const talkSchema = z.object({
   }),
   /** The agent's turn in which it began. */
   turn: countSchema,
+  /** How often the present state's timeout has failed its turn. */
+  failedTimeouts: countSchema.optional(),
   deadline,
 })
 

@@ -45,6 +45,7 @@ export function fail(core: Core, id: AgentId, event: StoredEvent, error: TurnErr
   } else {
     // A retry runs the hook again, which alone decides what follows the move.
     if (event.kind === 'moveFailed') core.residents.patch(id, { failedGoal: undefined })
+    if (event.kind === 'message') core.conversations.turnFailed(id, event.message)
     backlog.urgent.push(id, { kind: 'error', error, event })
     for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now() })) {
       const reason = `${nameOf(id)} has too many failed events, and dropped the oldest (${dropped.event.kind}).`

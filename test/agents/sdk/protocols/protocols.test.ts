@@ -173,6 +173,17 @@ describe('FIPA subscribe', () => {
     assert.deepEqual(a.eventsOf(spy), [{ error: 'Not for you.' }])
     assert.equal(open(), 0)
   })
+
+  it('gives `are send` one notification, and keeps nothing for it', async () => {
+    const publishing = fipaSubscribe.respondent()
+    const message = { sender: 'User@a', performative: 'subscribe' }
+
+    const { conversation } = await step(publishing, undefined, { message })
+    const notified = await step(publishing, conversation, { signal: 'inform', payload: 'news' })
+
+    assert.equal(conversation?.timeoutMs, 60 * minute)
+    assert.deepEqual([notified.sent[0].content, notified.conversation], ['news', undefined])
+  })
 })
 
 describe('FIPA contract net', () => {

@@ -166,6 +166,43 @@ describe('a conversation', () => {
     assert.deepEqual(a.eventsOf(buyer), [])
   })
 
+  it('tries a timeout that throws again, and then ends without it', async () => {
+    const waiting = initiator<any>({
+      start: (talk, failsForMs) => talk.enter('waiting', talk.now + failsForMs),
+      states: {
+        waiting: {
+          timeoutMs: second,
+          timeout(talk) {
+            if (talk.now < talk.data) throw new Error('Not now')
+            talk.end('done')
+          },
+        },
+      },
+    })
+    class Waiter extends Buyer {
+      static conversations: any = { waiting }
+
+      start({ failsForMs, onEnd = 'ended' }: any) {
+        converse(this, waiting, { to: [], input: failsForMs, onEnd })
+      }
+
+      broken() {
+        throw new Error('Nor this')
+      }
+    }
+    const { world, a } = await network('a')
+    const passing = a.launch(Waiter, { failsForMs: 15 * second })
+    const lasting = a.launch(Waiter, { failsForMs: minute })
+    const hopeless = a.launch(Waiter, { failsForMs: minute, onEnd: 'broken' })
+
+    await world.run(2 * minute)
+
+    assert.deepEqual(a.eventsOf(passing), [{ result: 'done' }])
+    const error = `The timeout of "waiting" failed 3 times. \`are logs ${lasting}\` says why.`
+    assert.deepEqual(a.eventsOf(lasting), [{ error }])
+    for (const agent of [passing, lasting, hopeless]) assert.deepEqual(openAt(a, agent), [])
+  })
+
   it('fails at once if its partner ends, or does not exist', async () => {
     const { world, a, b, shop, buyer } = await orderHeld()
     const lost = a.launch(Buyer, { to: 'Nobody9@b' })
