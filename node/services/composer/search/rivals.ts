@@ -51,7 +51,11 @@ export async function rivalsOf(
   }
 
   const own = (await columnOf(chosen)).map(shown)
-  const compared = [...others.slice(0, mostCompared / 2), ...withOneStepSwapped(chosen)]
+  const isOwnIdea = (call: Call): boolean => !isPadded(call, chosen)
+  const compared = [
+    ...others.filter(isOwnIdea).slice(0, mostCompared / 2),
+    ...withOneStepSwapped(chosen).filter(isOwnIdea),
+  ]
   const rivals = new Map<string, Rival>()
   for (const call of compared.slice(0, mostCompared)) {
     const theirs = (await columnOf(call)).map(shown)
@@ -67,6 +71,17 @@ export async function rivalsOf(
     if (rivals.size === composerLimits.rivals) break
   }
   return [...rivals.values()]
+}
+
+/** It is the chosen program with more steps, which nobody asked for. */
+function isPadded(call: Call, chosen: Call): boolean {
+  const [theirs, own] = [toolsIn(call), toolsIn(chosen)]
+  return theirs.length > own.length && own.every(tool => theirs.includes(tool))
+}
+
+function toolsIn(origin: Call | number): string[] {
+  if (typeof origin === 'number') return []
+  return [origin.tool.id, ...derivationsIn(origin).flatMap(given => toolsIn(given.origin))]
 }
 
 /** The same program, with an earlier value had in another way. */

@@ -142,6 +142,7 @@ describe('the composition search', () => {
     ] as const
     const found = await compose(asked[0], [...asked[1]], [...asked[2]])
     assert.equal(found.expression, 'plainSlug(text)')
+    assert.ok(found.rivals.every((it: any) => !it.expression.includes('plainSlug')))
     const { args, chosen, rival } = found.rivals[0].difference
     const check = (name: string, result: string) =>
       ask('check', { program: chainOf(name), examples: [parseExample(`${args} => ${result}`)] })
