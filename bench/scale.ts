@@ -17,7 +17,7 @@ const manyPeers = Number(process.env.SCALE_PEERS ?? 50)
 const neighbours = process.env.SCALE_NEIGHBOURS ?? String(networkLimits.neighbours)
 const packagesPerPeer = 20
 const topics = ['parser', 'logger', 'router', 'cache', 'queue']
-const runs = 9
+const runs = 7
 const idleMs = 10 * second
 
 interface Network {
@@ -39,8 +39,9 @@ export async function measure({ lab, report }: Bench): Promise<void> {
     const [few, many] = (await Promise.all(lans.map(lan => start(lab, lan)))) as [Network, Network]
     await measureAtRest(many, report)
     for (const network of [few, many]) {
-      const { wallMs } = await search(network)
+      const { wallMs, askerCpuMs, othersCpuMs } = await search(network)
       report.figure(`${network.peers.length} peers: the first search`, 'ms', [wallMs])
+      report.figure('  CPU time of all peers', 'ms', [askerCpuMs + othersCpuMs])
     }
     await compare(few, many, report)
     report.figure('Connections of a peer, after the searches', '', many.peers.map(connectionsOf))
@@ -82,6 +83,7 @@ function writePackages(lab: Lab, { name: peer }: PeerProcess): string {
 }
 
 async function measureAtRest({ peers }: Network, report: Report): Promise<void> {
+  report.figure('CPU time of a peer, until all have joined', 'ms', peers.map(cpuMsOf))
   // The links that joining has opened must have had time to be retired.
   await setTimeout(networkLimits.idleLinkMs + idleMs)
   const before = peers.map(cpuMsOf)
