@@ -3,7 +3,7 @@ import '../node/platform/polyfill.ts'
 import { readFileSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import pLimit from 'p-limit'
-import { networkLimits, second } from '../node/limits.ts'
+import { minute, networkLimits, second } from '../node/limits.ts'
 import { eventually, type Lab, type PeerProcess } from '../test/end-to-end/processes.ts'
 import { RelayedClient } from '../test/end-to-end/relayed-client.ts'
 import { createLan, type Lan, whatNamespacesLack } from '../test/namespaces.ts'
@@ -17,7 +17,7 @@ const manyPeers = Number(process.env.SCALE_PEERS ?? 50)
 const neighbours = process.env.SCALE_NEIGHBOURS ?? String(networkLimits.neighbours)
 const packagesPerPeer = 20
 const topics = ['parser', 'logger', 'router', 'cache', 'queue']
-const runs = 7
+const runs = 5
 const idleMs = 10 * second
 
 interface Network {
@@ -85,7 +85,7 @@ function writePackages(lab: Lab, { name: peer }: PeerProcess): string {
 async function measureAtRest({ peers }: Network, report: Report): Promise<void> {
   report.figure('CPU time of a peer, until all have joined', 'ms', peers.map(cpuMsOf))
   // The links that joining has opened must have had time to be retired.
-  await setTimeout(networkLimits.idleLinkMs + idleMs)
+  await setTimeout(networkLimits.presenceLullMs + networkLimits.idleLinkMs)
   const before = peers.map(cpuMsOf)
   await setTimeout(idleMs)
   const cpuMs = peers.reduce((sum, peer, at) => sum + cpuMsOf(peer) - (before[at] ?? 0), 0)
@@ -141,7 +141,7 @@ async function search(network: Network): Promise<Cost> {
   const words = topics[searches++ % topics.length]
   const [askerBefore = 0, allBefore = 0] = cpuMs()
   const wallMs = await elapsedMs(async () => {
-    requireAll(network, await asker.client.call('search', { words }))
+    requireAll(network, await asker.client.call('search', { words, timeoutMs: 2 * minute }))
   })
   // The agents' last reports are part of the cost, and must not slow the next search.
   await setTimeout(second / 2)

@@ -46,8 +46,9 @@ export const networkLimits = {
   passOverMs: 5 * minute,
   /** The pause between a peer's dials to one absent member of a large network. */
   probeMs: 15 * second,
-  presenceDelayMs: 50,
-  presencePauseMs: 500,
+  presenceDelayMs: 500,
+  /** How long a change of links waits if no member comes or goes by it. */
+  presenceLullMs: 20 * second,
   presenceBytes: 16 * KiB,
   /** Presences that have outrun their signers' certificates. */
   earlyPresences: 64,

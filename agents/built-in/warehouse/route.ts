@@ -90,7 +90,7 @@ async function dispatch(route: Route): Promise<void> {
     limit: data.limit,
     itinerary: data.remaining.map(peer => ({ peer, digest: digests.get(peer) ?? '' })),
     timeoutMs: data.timeoutMs,
-    patienceMs: patienceMsOf(data),
+    patienceMs: patienceMsOf(route),
     librarian: agent.name,
     search: route.id,
   }
@@ -129,9 +129,9 @@ async function pass(route: Route, peer: string, found: Found): Promise<void> {
 async function look(route: Route): Promise<void> {
   const { data } = route
   const [next = ''] = data.remaining
-  const silentMs = data.silentMs + lookMs
+  const silentMs = data.silentMs + lookMs * slackOf(route)
   const isConnected = route.agent.peers().some(peer => peer.name === next)
-  if (isConnected && silentMs <= patienceMsOf(data) + marginMs) return listen(route, silentMs)
+  if (isConnected && silentMs <= patienceMsOf(route) + marginMs) return listen(route, silentMs)
   if (isConnected && mayWaitLonger(data)) waitApart(route, next)
   else if (data.suspect === next)
     settle(route, next, 'Two search agents fell silent on the way there.')
@@ -143,7 +143,7 @@ async function look(route: Route): Promise<void> {
 /** Waits for the next finding, or ends if no peer remains. */
 function listen(route: Route, silentMs = 0): void {
   if (route.data.remaining.length > 0) {
-    route.enter('listening', { ...route.data, silentMs })
+    route.enter('listening', { ...route.data, silentMs }, { timeoutMs: lookMs * slackOf(route) })
     return
   }
   // One that was taken for lost may still be at the same work.
@@ -175,8 +175,14 @@ function tell(route: Route, news: SearchNews): void {
   if (route.data.search) route.signal(route.data.search, 'news', news)
 }
 
-function patienceMsOf({ question, timeoutMs, isPatient }: Plan): number {
-  return isPatient ? timeoutMs : patienceMsFor(question)
+function patienceMsOf(route: Route): number {
+  const { question, timeoutMs, isPatient } = route.data
+  return isPatient ? timeoutMs : Math.max(patienceMsFor(question), patienceMsFor() * slackOf(route))
+}
+
+/** Findings from many peers queue up at home. Taking that for silence would only add to the queue. */
+function slackOf({ agent }: Route): number {
+  return Math.min(Math.ceil(agent.peers().length / 16), 4)
 }
 
 /** Only words have so little patience that a busy machine outlasts it. */

@@ -75,7 +75,7 @@ export class Neighbourhood {
     for (const peer of this.present) if (!before.has(peer)) this.reconsider(peer)
     this.choose()
     for (const { peer, relay, tenure } of links.all()) {
-      const isBridge = (): boolean => tenure.weKeep && !isSpare(self, peer, presence.graph)
+      const isBridge = (): boolean => tenure.weKeep && !isSpare(self, peer, presence.toldGraph)
       tenure.keep(this.alwaysLinks(peer) || (!relay && (this.keeps(peer) || isBridge())))
     }
   }

@@ -8,7 +8,7 @@ import type { Cancel, Clock } from '../../platform/clock.ts'
 import { releaseSchema } from '../../platform/network/control.ts'
 import type { Identity } from '../../platform/network/handshake.ts'
 import type { Standby } from '../../platform/network/switchboard.ts'
-import type { Graph } from '../../platform/network/topology.ts'
+import { type Graph, reachedFrom } from '../../platform/network/topology.ts'
 import { type OnFault, unlessFaulty } from './ledger.ts'
 import type { Members } from './members.ts'
 
@@ -45,6 +45,7 @@ interface Parts {
   clock: Clock
   members: Members
   ownLinks(): PublicKey[]
+  isLinked(peer: PublicKey): boolean
   publish(page: Uint8Array): void
   changed(): void
 }
@@ -58,17 +59,21 @@ export class Presence {
   private readonly early = new LRUCache<PublicKey, Heard>({ max: networkLimits.earlyPresences })
   private told: string | undefined
   private serial = 0
-  private cancelPause: Cancel | undefined
+  private cancelDelay: Cancel | undefined
+  private cancelLull: Cancel | undefined
+  private isStopped = false
 
   constructor(private readonly parts: Parts) {}
 
-  /** A link counts only while both of its ends name it. */
-  readonly graph: Graph = peer => {
-    const { self, members, ownLinks } = this.parts
-    if (peer === self.key) return ownLinks()
+  /** What everyone has been told. A link counts only while both of its ends name it. */
+  readonly toldGraph: Graph = peer => {
     const named = [...(this.of(peer)?.links ?? [])]
-    return named.filter(other => members.get(other) && this.of(other)?.links.has(peer))
+    return named.filter(other => this.parts.members.get(other) && this.of(other)?.links.has(peer))
   }
+
+  /** The same, with this peer's own links as they are now. */
+  readonly graph: Graph = peer =>
+    peer === this.parts.self.key ? this.parts.ownLinks() : this.toldGraph(peer)
 
   of(peer: PublicKey): Heard | undefined {
     return this.heard.get(peer) ?? this.early.peek(peer)
@@ -94,22 +99,42 @@ export class Presence {
     const { members, clock } = this.parts
     for (const [key, heard] of [...this.early.entries()]) if (members.get(key)) this.keep(heard)
     for (const key of this.heard.keys()) if (!members.get(key)) this.heard.delete(key)
-    if (this.cancelPause || this.told === this.linksNow().join()) return
-    this.cancelPause = clock.after(networkLimits.presenceDelayMs, () => this.tell())
+    if (this.isStopped || this.told === this.linksNow().join()) return
+    const { presenceDelayMs, presenceLullMs } = networkLimits
+    this.cancelLull ??= clock.after(presenceLullMs, () => this.tell())
+    if (this.cancelDelay || !this.isUrgent()) return
+    // Of a newcomer's neighbours, the first to tell spares the others.
+    this.cancelDelay = clock.after(presenceDelayMs * (0.1 + Math.random()), () => {
+      this.cancelDelay = undefined
+      if (this.isUrgent()) this.tell()
+    })
   }
 
   stop(): void {
-    this.cancelPause?.()
-    this.cancelPause = () => {}
+    this.isStopped = true
+    this.cancelDelay?.()
+    this.cancelLull?.()
   }
 
   private linksNow(): PublicKey[] {
     return this.parts.ownLinks().sort()
   }
 
+  /** Every presence goes to every member, so a change waits unless it bears on who is up. */
+  private isUrgent(): boolean {
+    const { self, isLinked } = this.parts
+    const named = this.of(self.key)?.links
+    if (this.told === undefined || !named || ![...named].every(isLinked)) return true
+    const reached = reachedFrom(self.key, this.toldGraph)
+    return this.linksNow().some(peer => !named.has(peer) && !reached.has(peer))
+  }
+
   private tell(): void {
-    const { self, signer, clock, publish } = this.parts
+    const { self, signer, clock, publish, changed } = this.parts
     const links = this.linksNow()
+    this.cancelLull?.()
+    this.cancelLull = undefined
+    if (this.told === links.join()) return
     this.told = links.join()
     this.serial = Math.max(this.serial + 1, Math.floor(clock.now()))
     const { version: release, incarnation, run } = self
@@ -117,10 +142,7 @@ export class Presence {
     const signed = presences.sign(signer, presence)
     this.keep(heardFrom(signed, presence))
     for (const page of pagesOf([signed])) publish(page)
-    this.cancelPause = clock.after(networkLimits.presencePauseMs, () => {
-      this.cancelPause = undefined
-      this.renew()
-    })
+    changed()
   }
 
   private take(signed: Signed): boolean {

@@ -55,6 +55,7 @@ export class Routing {
         links.all().flatMap(({ peer, relay, tenure }) => {
           return tenure.isStanding && tenure.isRouting && !relay ? peer : []
         }),
+      isLinked: peer => links.isDirect(peer),
       changed: () => this.reviewSoon(),
     })
     const neighbourhood = new Neighbourhood({ ...parts, presence, diallerOf })
