@@ -9,7 +9,14 @@ const linksOf = (peer: TestPeer) => peer.mesh.peers().filter(it => it.connected 
 describe('a network that is too large for a link with everyone', () => {
   const { peer } = useScene()
   const usual = { ...networkLimits }
-  before(() => Object.assign(networkLimits, { reviewMs: 100, idleLinkMs: 300, probeMs: 1000, presenceLullMs: 200 }))
+  before(() =>
+    Object.assign(networkLimits, {
+      reviewMs: 100,
+      idleLinkMs: 300,
+      probeMs: 1000,
+      presenceLullMs: 200,
+    }),
+  )
   after(() => Object.assign(networkLimits, usual))
 
   const allSee = (peers: TestPeer[]) =>
