@@ -63,6 +63,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     log.error({}, failure.message)
     halting.abort(failure)
   })
+  store.onFault = err => log.error({ err }, 'A task that waited for the disk failed')
   /** What has been opened so far, the newest first. */
   const closers: (() => unknown)[] = [() => rm(home.contact, { force: true }), () => store.close()]
   const closed = Promise.withResolvers<void>()

@@ -27,6 +27,8 @@ const emptyBatch = (): Batch => ({ changes: new Map(), waiters: [] })
 export class Store {
   /** Set once a write has failed. From then on nothing more is stored or acknowledged. */
   failure: AreError | undefined
+  /** Hears what a waiter has thrown. Left as it is, that is an unhandled rejection. */
+  onFault = (error: unknown): void => void Promise.reject(error)
   private readonly disk: RecordDisk
   private open = emptyBatch()
   private writing: Batch | undefined
@@ -127,12 +129,22 @@ export class Store {
     }
     this.writing = undefined
     if (this.open.changes.size > 0 || this.open.waiters.length > 0) this.scheduleFlush()
-    for (const waiter of batch.waiters) waiter.done()
+    for (const waiter of batch.waiters) this.tell(waiter.done)
+  }
+
+  /** The waiters behind a faulty one hold frames and answers that would otherwise never leave. */
+  private tell(waiter: () => void): void {
+    try {
+      waiter()
+    } catch (error) {
+      this.onFault(error)
+    }
   }
 
   private refuse(failure: AreError): void {
-    this.failure ??= failure
+    const first = this.failure ?? failure
+    this.failure = first
     const waiters = [...(this.writing?.waiters.splice(0) ?? []), ...this.open.waiters.splice(0)]
-    for (const waiter of waiters) waiter.failed?.(this.failure)
+    for (const waiter of waiters) this.tell(() => waiter.failed?.(first))
   }
 }

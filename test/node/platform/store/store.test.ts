@@ -68,6 +68,15 @@ describe('the store', () => {
     assert.deepEqual(scene.batches, [['a']])
   })
 
+  it('calls the waiters behind one that throws', async () => {
+    const faults: unknown[] = []
+    const fault = new Error('faulty waiter')
+    scene.store.onFault = error => faults.push(error)
+    scene.store.whenDurable(() => assert.fail(fault))
+    await scene.store.durable()
+    assert.deepEqual(faults, [fault])
+  })
+
   it('takes back the writes and the waiters of work that throws', async () => {
     const called: string[] = []
     set('stored')
