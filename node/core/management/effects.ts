@@ -2,6 +2,7 @@ import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
+import { isHad } from '../directory/desks.ts'
 import { type Load, reaches, sizeOf } from '../mail/letter.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { owedBeforeGoing } from './agenda.ts'
@@ -22,7 +23,7 @@ export function applyEffects(
   for (const effect of effects) {
     switch (effect.kind) {
       case 'send':
-        core.post.send(id, effect.to, effect.draft)
+        send(core, id, event, effect)
         break
       case 'emit':
         core.reporter.report(id, { kind: 'event', value: effect.value })
@@ -68,6 +69,19 @@ export function applyEffects(
     core.residents.patch(id, { counts: { ...core.residents.require(id).counts, ids, children } })
   }
   return finished
+}
+
+/** Mail for a HAD earns a failure from it. An agent that answers everything would never stop. */
+function send(core: Core, id: AgentId, event: StoredEvent, mail: Effect & { kind: 'send' }): void {
+  const cause = event.kind === 'error' ? event.event : event
+  const notice = cause.kind === 'message' && isHad(cause.message.sender) ? cause.message : undefined
+  const hasBeenTold = notice?.about !== undefined && isHad(notice.about)
+  const to = hasBeenTold ? mail.to.filter(name => !isHad(name)) : mail.to
+  if (to.length < mail.to.length) {
+    const line = `Dropped a reply to ${notice?.sender}, which takes no mail. Do not reply to a failure.`
+    core.reporter.log(id, [line], 'error')
+  }
+  core.post.send(id, to, mail.draft)
 }
 
 function go(core: Core, id: AgentId, cause: StoredEvent, effect: Effect & { kind: 'go' }): void {

@@ -53,6 +53,25 @@ describe('mail', () => {
     ])
   })
 
+  it('comes to rest when an agent replies to every failure', async () => {
+    class Polite extends Writer {
+      onMessage(message) {
+        super.onMessage(message)
+        // Without the guard the simulated time would never pass.
+        this.state.replies = (this.state.replies ?? 0) + 1
+        if (this.state.replies < 10) this.reply(message, { performative: 'inform' })
+      }
+    }
+    const { world, a } = await network('a')
+
+    const agent = a.launch(Polite, [{ to: 'Nobody1@a', content: 'hello' }])
+    await world.run(second)
+
+    const receivers = a.eventsOf(agent).map(({ receiver }) => receiver)
+    assert.deepEqual(receivers, ['Nobody1@a', 'HAD@a'])
+    assert.match(a.logOf(agent), /Dropped a reply to HAD@a/)
+  })
+
   it('leaves no gap where a message expired', async () => {
     const { world, a, b } = await network('a', 'b')
     const to = b.launch(Listener)
