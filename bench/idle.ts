@@ -68,6 +68,9 @@ async function compare(report: Report, empty: Dormitory, full: Dormitory): Promi
   const scrape = async (): Promise<unknown> => (await fetch(`${peer.ready.api}/metrics`)).text()
   report.figure('are status', 'ms', await repeated(() => commandMs(peer, 'status')))
   report.figure('/metrics', 'ms', await repeated(() => elapsedMs(scrape)))
+  const page = (): Promise<unknown> => peer.client.call('find-agents', { text: '99' })
+  report.figure("The console's list, first page", 'ms', [await elapsedMs(page)])
+  report.figure('  later pages', 'ms', await repeated(() => elapsedMs(page)))
   report.figure('are agents', 'ms', await repeated(() => commandMs(peer, 'agents'), 1))
 }
 

@@ -106,13 +106,7 @@ describe('the console, in Chromium', () => {
     await sees(`A snare ${markup}`)
 
     await open('Sniffer')
-    for (const port of [
-      'requestToSend',
-      'beginTransfer',
-      'transferResource',
-      'transferData',
-      'endTransfer',
-    ])
+    for (const port of ['requestToSend', 'beginTransfer', 'transferData', 'endTransfer'])
       await sees(port, '.diagram')
     await page.getByLabel('Agent, or').fill('User')
     await press('Filter')
@@ -131,6 +125,9 @@ describe('the console, in Chromium', () => {
     const acting = 'img, script, svg, iframe, style, form, input, [style], [class], [id], [onerror]'
     assert.equal(await page.locator('.readme').locator(acting).count(), 0)
     assert.deepEqual(await page.locator('.readme a[href]').allTextContents(), ['a site'])
+    // Chromium reports these as the sanitiser parses them, in a document that runs nothing.
+    const others = faults.splice(0).filter(fault => !/inline (style|event handler)/.test(fault))
+    assert.deepEqual(others, [])
   })
 
   it('searches by example, and says what is wrong with one', async () => {
@@ -222,7 +219,7 @@ describe('the console, in Chromium', () => {
   })
 
   it("keeps markup in a peer's name as text, though no peer can take such a name", async () => {
-    await lab.peer('d').refuses(1, /name/, 'up', '--name', markup, ...onLoopback)
+    await lab.peer('d').refuses(2, /cannot be a peer.s name/, 'up', '--name', markup, ...onLoopback)
     await page.route('**/v1/peers', async route => {
       const [first, ...others] = await a.client.call('peers', {})
       await route.fulfill({

@@ -8,6 +8,7 @@ import { idOf, nameOf } from '../persistence/resident.ts'
 interface Entry {
   name: string
   lowerName: string
+  born: number
   /** Absent once it has ended. */
   at: PublicKey | undefined
 }
@@ -80,14 +81,14 @@ export class AgentIndex {
 
   private async read(): Promise<Map<string, Entry>> {
     const { residents, dock, positions, members } = this.core
-    const found = new Map<string, Entry & { born: number }>()
+    const found = new Map<string, Entry>()
     for await (const { name, born, ended } of residents.all()) {
-      if (!ended) found.set(name, { ...entryOf(name, members.self.key), born })
+      if (!ended) found.set(name, entryOf(name, born, members.self.key))
     }
     for await (const { name, born, endedAt } of dock.all()) {
       if (found.has(name)) continue
       const position = endedAt === undefined ? positions.get(name) : undefined
-      found.set(name, { ...entryOf(name, position?.ended ? undefined : position?.peer), born })
+      found.set(name, entryOf(name, born, position?.ended ? undefined : position?.peer))
     }
     const oldestFirst = [...found.values()].sort(
       (one, other) => one.born - other.born || one.name.length - other.name.length,
@@ -100,9 +101,9 @@ export class AgentIndex {
     const position = positions.get(name)
     if (!position) return undefined
     const resident = residents.get(idOf({ name, born: position.born }))
-    if (resident && !resident.ended) return entryOf(name, members.self.key)
+    if (resident && !resident.ended) return entryOf(name, position.born, members.self.key)
     if (homeOf(name) !== members.self.name || !dock.get(name)) return undefined
-    return entryOf(name, position.ended ? undefined : position.peer)
+    return entryOf(name, position.born, position.ended ? undefined : position.peer)
   }
 
   private drop(): void {
@@ -113,6 +114,6 @@ export class AgentIndex {
   }
 }
 
-function entryOf(name: string, at: PublicKey | undefined): Entry {
-  return { name, lowerName: name.toLowerCase(), at }
+function entryOf(name: string, born: number, at: PublicKey | undefined): Entry {
+  return { name, lowerName: name.toLowerCase(), born, at }
 }

@@ -82,9 +82,10 @@ describe('the sniffer', () => {
     const { world, a } = await network('a')
     const [sender, receiver] = [a.launch(Errand), a.launch(Errand)]
     const seen = await watch(world, a, { agent: receiver })
-    const times = 2 * snifferLimits.waiting + 100
-    a.tell(sender, { to: receiver, times, secret: 'x'.repeat(1100) })
-    await seen.run(4000)
+    const times = 2 * snifferLimits.waiting + 10
+    a.tell(sender, { to: receiver, times: 1, secret: 'x'.repeat(2000) })
+    a.tell(sender, { to: receiver, times: times - 1 })
+    await seen.run()
     assert.ok(seen.dropped > 0)
     assert.equal(seen.traffic.length + seen.dropped, times)
     assert.equal(seen.traffic[0].content.length, snifferLimits.contentChars)
