@@ -32,6 +32,8 @@ export const knowledgeLimits = {
   bundleMs: 500,
   /** Queries take turns of this length on their thread. */
   sliceMs: 10,
+  /** A query fails if it cannot pause for this long. */
+  longestSliceMs: 8 * second,
   handles: 256,
   handleIdleMs: 5 * minute,
   /** What all open queries keep, chiefly so as not to repeat an answer. */

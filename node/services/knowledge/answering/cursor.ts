@@ -68,6 +68,7 @@ export class Cursor {
     const batch = new Batch(Math.min(this.bundleSize, knowledgeLimits.bundleAnswers))
     const deadline = performance.now() + knowledgeLimits.bundleMs
     for (;;) {
+      this.workspace.beginSlice()
       const state = this.fill(batch, performance.now() + knowledgeLimits.sliceMs)
       this.afterSlice()
       const bundle = { answers: batch.answers, ...this.heading }

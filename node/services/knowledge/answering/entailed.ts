@@ -47,6 +47,7 @@ export class Entailed {
       if (!isIri(property)) continue
       for (const pair of this.pairs(subject, property, object))
         yield pair && [pair[0], property, pair[1]]
+      if (!predicate) yield undefined
     }
   }
 
@@ -64,7 +65,7 @@ export class Entailed {
 
   private propertiesBetween(subject: End, object: End): Set<Term> {
     const used = [rdfType, ...this.stated.predicates(subject, object)]
-    return new Set(used.flatMap(property => [property, ...this.schema.properties.above(property)]))
+    return this.schema.properties.upFrom(used)
   }
 
   private pairs(subject: End, property: Term, object: End): Stream<Pair> {

@@ -4,11 +4,14 @@ import type { Stated } from './stated.ts'
 import type { Workspace } from './workspace.ts'
 
 type Lookup = (term: Term) => Set<Term>
+type Step = (term: Term) => Term[]
 
 /** The terms that one or more steps lead to. A term is among its own only in a cycle. */
 export interface Hierarchy {
   above: Lookup
   below: Lookup
+  /** The terms and all above them, in one walk. */
+  upFrom(terms: Iterable<Term>): Set<Term>
 }
 
 /** The hierarchies of properties and classes, read as far as a query needs them. */
@@ -49,15 +52,18 @@ export class Schema {
   }
 
   hierarchy(relation: Term): Hierarchy {
-    const reach = (step: (term: Term) => Term[]): Lookup =>
-      this.workspace.memo(start => {
-        const reached = new Set(step(start))
-        for (const term of reached) for (const next of step(term)) reached.add(next)
-        return reached
-      })
+    const up: Step = term => Array.from(this.links(term, relation, undefined), pair => pair[1])
+    const down: Step = term => Array.from(this.links(undefined, relation, term), pair => pair[0])
     return {
-      above: reach(term => Array.from(this.links(term, relation, undefined), pair => pair[1])),
-      below: reach(term => Array.from(this.links(undefined, relation, term), pair => pair[0])),
+      above: this.workspace.memo(term => walk(up(term), up)),
+      below: this.workspace.memo(term => walk(down(term), down)),
+      upFrom: terms => walk(terms, up),
     }
   }
+}
+
+function walk(starts: Iterable<Term>, step: Step): Set<Term> {
+  const reached = new Set(starts)
+  for (const term of reached) for (const next of step(term)) reached.add(next)
+  return reached
 }

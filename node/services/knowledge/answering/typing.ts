@@ -121,12 +121,11 @@ export class Typing {
   }
 
   private classesGivenBy(property: Term, relation: Term): Set<Term> {
-    const types = new Set<Term>()
-    for (const each of [property, ...this.schema.properties.above(property)]) {
-      for (const [, type] of this.schema.links(each, relation, undefined))
-        addAll(types.add(type), this.classes.above(type))
+    const types: Term[] = []
+    for (const each of this.schema.properties.upFrom([property])) {
+      for (const [, type] of this.schema.links(each, relation, undefined)) types.push(type)
     }
-    return types
+    return this.classes.upFrom(types)
   }
 }
 

@@ -1,3 +1,5 @@
+import { AreError } from '../../../errors.ts'
+import { second } from '../../../limits.ts'
 import { knowledgeLimits } from '../limits.ts'
 
 /** An `undefined` is a pause: nothing has been found, and another query may have a turn. */
@@ -6,9 +8,14 @@ export type Stream<T> = Iterable<T | undefined>
 /** What a string costs in a set, besides its characters. */
 const entryBytes = 64
 
-/** Counts the memory that one query holds on to. */
+/** Counts the memory that one query holds on to, and how long it has kept the others waiting. */
 export class Workspace {
-  bytes = 0;
+  bytes = 0
+  private sliceBeganAt = performance.now()
+
+  beginSlice(): void {
+    this.sliceBeganAt = performance.now()
+  }
 
   /** Leaves out what has come before. */
   *distinct<T>(items: Stream<T>, keyOf: (item: T) => string): Stream<T> {
@@ -33,6 +40,7 @@ export class Workspace {
     const found = new Map<string, Set<string>>()
     let terms = 0
     return key => {
+      this.checkTime()
       const known = found.get(key)
       if (known) return known
       if (terms > knowledgeLimits.memoTerms) {
@@ -46,5 +54,13 @@ export class Workspace {
       this.bytes += (result.size + 1) * 2 * entryBytes
       return result
     }
+  }
+
+  /** Work on the hierarchies cannot pause. Left to run, it would cost every asker the thread. */
+  private checkTime(): void {
+    const { longestSliceMs } = knowledgeLimits
+    if (performance.now() - this.sliceBeganAt <= longestSliceMs) return
+    const message = `The query spent over ${longestSliceMs / second} s at once on the hierarchies of classes and properties. Name the property in each pattern, or ask fewer bases.`
+    throw new AreError('conflict', message)
   }
 }

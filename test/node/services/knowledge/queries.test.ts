@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { OpenQueries } from '../../../../node/services/knowledge/answering/open-queries.ts'
+import { QueryThread } from '../../../../node/services/knowledge/answering/query-thread.ts'
 import { knowledgeLimits } from '../../../../node/services/knowledge/limits.ts'
 import { allAnswers, ann, baseOf, lines } from './scene.ts'
 
@@ -114,6 +115,32 @@ describe('continuation handles', () => {
     const query = { pattern: ':n :has ?a, ?b . ?a ?b ?c' }
     const { answers, continuation } = await begin(new OpenQueries(), query)
     assert.deepEqual([answers, typeof continuation], [[], 'object'])
+  })
+
+  it('outlast another query that cannot pause in time', async () => {
+    const queries = new OpenQueries()
+    const open = await begin(queries)
+    const { longestSliceMs } = knowledgeLimits
+    knowledgeLimits.longestSliceMs = -1
+    await assert.rejects(begin(queries), /at once on the hierarchies/)
+    knowledgeLimits.longestSliceMs = longestSliceMs
+    assert.equal((await queries.resume(ann, open.continuation)).answers.length, 2)
+  })
+
+  it('get `end` once a stuck thread has been stopped, and the next query a new thread', async () => {
+    const thread = new QueryThread()
+    const query = { pattern: '<e:a> <e:b> ?c', premises: '<e:a> <e:b> 1, 2', bundleSize: 1 }
+    const ask = () => thread.ask({ asker: ann, query, bases: [] })
+    const { stuckMs } = knowledgeLimits
+    const continuation: any = (await ask()).continuation
+    thread.close('Only a thread that must start first is surely too slow')
+    knowledgeLimits.stuckMs = 0
+    await assert.rejects(ask(), /was stopped. A query took over 0 s/)
+    knowledgeLimits.stuckMs = stuckMs
+
+    assert.equal((await thread.ask({ asker: ann, continuation })).continuation, 'end')
+    assert.equal((await ask()).answers.length, 1)
+    thread.close('The test is over')
   })
 
   it('end a query that has to remember too much', async () => {
