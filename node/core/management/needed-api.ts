@@ -22,8 +22,9 @@ export function neededApi(code: Uint8Array): number {
   return pieces.slice(0, -1).every(takesOnlyRootAgent) ? 1 : agentApiVersion
 }
 
-/** Another of its members, or the whole of it on the right of an assignment. */
+/** Another of its members, or the whole of it as an argument or on the right of an assignment. */
 function otherUseOf(binding: string): RegExp {
   const name = binding.replaceAll('$', '\\$')
-  return new RegExp(`(?<![\\w$./-])${name}\\.(?!RootAgent\\b)[\\w$]|\\} = ${name};`)
+  const member = `(?<![\\w$./-])${name}(\\??\\.(?!RootAgent\\b)[\\w$]|\\[)`
+  return new RegExp(`${member}|[(,=] ?${name}[),;]`)
 }

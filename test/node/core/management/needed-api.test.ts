@@ -17,6 +17,8 @@ describe('the version of the agent API that code needs', () => {
     [2, `import { RootAgent, signal as s } from ${sdk}; export const a = [RootAgent, () => s()]`],
     [2, `import * as are from ${sdk}; export const a = () => are.converse()`],
     [2, `import * as are from ${sdk}; const { converse } = are; export const a = converse`],
+    [2, `import * as are from ${sdk}; export const a = (sdk => sdk.converse)(are)`],
+    [2, `import * as are from ${sdk}; export const a = are['converse']`],
     [2, `const { RootAgent, converse } = require(${sdk}); exports.a = [RootAgent, converse]`],
     [2, `exports.a = require(${sdk}).converse`],
   ]
