@@ -1,5 +1,6 @@
 import type { Message } from '../../formats/message.ts'
 import type { Deadline } from '../turn-link.ts'
+import { checkDefinition } from './definition.ts'
 import type { Ontology } from './ontology.ts'
 import type {
   AgentOf,
@@ -135,6 +136,7 @@ export interface Respondent<S = Shape> {
 export function initiator<S extends Shape = None>(
   definition: InitiatorDefinition<NoInfer<S>>,
 ): Initiator<S> {
+  checkDefinition('initiator', definition)
   return { ...definition, [role]: 'initiator', id: '' }
 }
 
@@ -142,6 +144,7 @@ export function initiator<S extends Shape = None>(
 export function respondent<S extends Shape = None>(
   definition: RespondentDefinition<NoInfer<S>>,
 ): Respondent<S> {
+  checkDefinition('respondent', definition)
   return { ...definition, [role]: 'respondent', id: '' }
 }
 

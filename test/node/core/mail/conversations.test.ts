@@ -295,6 +295,13 @@ describe('a conversation', () => {
     assert.match(answers.at(-1)[0].content.reason, /over 16 MiB/)
   })
 
+  it('names a misplaced transition as its machine is made', () => {
+    const states = { held: { ship() {} } }
+    assert.throws(() => respondent<any>({ start: {}, states }), /"held" has "ship".*inside `on`/)
+    assert.throws(() => respondent({ start() {} } as any), /lists its opening performatives/)
+    assert.throws(() => initiator({} as any), /needs a function `start/)
+  })
+
   it('says what is missing if its machine is not listed', async () => {
     class Forgetful extends Buyer {
       static conversations = {}
