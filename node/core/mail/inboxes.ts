@@ -6,6 +6,7 @@ import { Queues, type Total } from '../../platform/store/queues.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
+import { levelOf } from '../security/access.ts'
 import { admit, type Mark, markSchema } from './filter.ts'
 import {
   type Letter,
@@ -17,6 +18,7 @@ import {
   type Sender,
   sizeOf,
 } from './letter.ts'
+import { isOutside } from './outsiders.ts'
 
 const tallySchema = z.object({
   /** How many messages the inbox has ever taken. */
@@ -97,7 +99,7 @@ export class Inboxes {
     let mark = before
     for (const { seq, sentAt, message } of admitted.fresh) {
       if (!this.hasRoom(id, mark)) break
-      if (message) this.push(id, receivedFrom(sender, message))
+      if (message) this.push(id, this.confined(id, receivedFrom(sender, message)))
       const latest = Math.max(sentAt, mark?.sentAt ?? sentAt)
       mark = { epoch: sender.epoch, seq, sentAt: latest, number: this.tally(id).received }
       through = seq
@@ -131,6 +133,16 @@ export class Inboxes {
   }
 
   /** A crowded inbox takes a sender's next message only once it has read their last one. */
+  /** A built-in agent writes as the peer's owner, so a guest must not choose whom it writes to. */
+  private confined(id: AgentId, message: Received): Received {
+    if (message.replyTo === undefined) return message
+    const { replyTo, ...plain } = message
+    const isConfined =
+      this.core.residents.get(id)?.stationary && levelOf(this.core, message.owner) === 'guest'
+    // The gateway lets an outsider name only its own platform.
+    return isConfined && !isOutside(message.sender) ? plain : message
+  }
+
   private hasRoom(id: AgentId, mark: Mark | undefined): boolean {
     const load = this.load(id)
     if (!reaches(load, mailLimits.crowdedInbox)) return true

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
 import { second } from '../../../../node/limits.ts'
+import { Listener } from '../../../simulation/cast.ts'
 import { network } from '../../../simulation/scene.ts'
 
 class Clerk extends RootAgent {
@@ -38,6 +39,19 @@ async function scene(begins) {
 }
 
 describe('a built-in agent', () => {
+  it("writes to a member's replyTo, and not to a guest's", async () => {
+    const { world, a, b } = await scene('when-sought')
+    const replyTo = a.launch(Listener)
+    const answersTo = async levels => {
+      a.core.policy = { ...a.core.policy, access: { ...a.core.policy.access, levels } }
+      const answers = b.tell('Clerk@a', 'next', { replyTo })
+      await world.run(second)
+      return answers.length
+    }
+
+    assert.deepEqual([await answersTo({ b: 'guest' }), await answersTo({})], [1, 0])
+  })
+
   it('begins at its first mail, at that peer alone, and keeps its state', async () => {
     const { world, a, loads, ask } = await scene('when-sought')
     a.restart()
