@@ -7,6 +7,8 @@ import type { Encoded } from '../formats/turn.ts'
 import { inspect } from './inspect.ts'
 
 const centuryMs = 100 * 365 * 24 * 60 * 60 * 1000
+/** The first release dropped these from a draft, so its agents may keep any value there. */
+const laterFields = ['encoding', 'from', 'to', 'force']
 
 export function misuse(call: string, needs: string, got: unknown): TypeError {
   return new TypeError(`this.${call} needs ${needs}, but got ${inspect(got).slice(0, 200)}.`)
@@ -71,7 +73,7 @@ export function encodedDraft(call: string, draft: Draft): Draft<Encoded> {
   }
   for (const field of textFields) {
     const text = draft[field]
-    if (text === undefined) continue
+    if (text === undefined || (typeof text !== 'string' && laterFields.includes(field))) continue
     if (typeof text !== 'string') throw misuse(call, `${field} as a string`, text)
     result[field] = text
   }
