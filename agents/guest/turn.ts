@@ -1,5 +1,6 @@
 import { conversationPrefix } from '../formats/conversation.ts'
 import type { Message } from '../formats/message.ts'
+import { middleProtocols } from '../formats/offers.ts'
 import { decode, encode, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import { turnLink } from '../sdk/turn-link.ts'
@@ -137,7 +138,9 @@ export class RunningTurn {
 function mayConverse(agent: Agent, input: TurnInput, message: Message): boolean {
   const tag = message.conversationId ?? message.inReplyTo ?? ''
   const isOpen = input.conversation !== undefined
-  return isOpen || 'conversations' in agent.constructor || tag.startsWith(conversationPrefix)
+  const isSupplied =
+    tag.startsWith(conversationPrefix) || message.protocol === middleProtocols.serve
+  return isOpen || isSupplied || 'conversations' in agent.constructor
 }
 
 function encodedState(name: string, agent: Agent): Encoded {

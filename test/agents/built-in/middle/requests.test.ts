@@ -134,6 +134,14 @@ describe('a request that no offer fits', () => {
     assert.deepEqual(printer.asked(), [])
   })
 
+  it('reaches a provider straight from `are send`, which names no conversation', async () => {
+    const { world, a, b, provider } = await bazaar()
+    const { name } = await provider(a)
+    const answers = b.tell(name, { capability: 'print', content: 'map' }, { protocol: 'are-serve' })
+    await world.run(second)
+    assert.equal(answers.at(-1)?.content, 'map at a')
+  })
+
   it('is turned away by a Broker that holds too much of that owner, and of that owner alone', async () => {
     const { a, b, c, trader, provider } = await bazaar()
     const [greedy, other] = [trader(c), trader(b)]
