@@ -11,7 +11,7 @@ export {
 } from './conversations/machine.ts'
 export type { Ontology } from './conversations/ontology.ts'
 export type { ConversationId, Outcome } from './conversations/shape.ts'
-export { type Step, step } from './conversations/step.ts'
+export { step } from './conversations/step.ts'
 export type {
   Cursor,
   FileInfo,
@@ -22,12 +22,7 @@ export type {
   LinePage,
 } from './files.ts'
 export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
-export type {
-  AnswerBundle,
-  KnowledgeBaseInfo,
-  KnowledgeContinuation,
-  KnowledgeQuery,
-} from './knowledge.ts'
+export type { AnswerBundle, KnowledgeQuery } from './knowledge.ts'
 export { askFor } from './middle/asking.ts'
 export { type Found, findProvider, findProviders } from './middle/finding.ts'
 export { offer, withdraw } from './middle/offering.ts'

@@ -7,7 +7,7 @@ import type { AgentOf, InputOf } from './shape.ts'
 import { openingOf } from './talk.ts'
 import { advance, type Happening, initiated, type Progress, responding } from './transition.ts'
 
-export type Step = Progress<unknown>
+type Step = Progress<unknown>
 
 type Stimulus<S> =
   | { to: string | readonly string[]; input?: InputOf<S> }
