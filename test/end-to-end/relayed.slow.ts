@@ -20,6 +20,20 @@ const traveller = agentSource(`
     if (message.content === 'come home') this.go('a', 'arrive')
   }`)
 
+/** Is in a transfer nearly all the time, until a message stops it. */
+const shuttle = agentSource(`
+  start() {
+    this.state = { load: 'x'.repeat(${stateChars}), arrivals: 0 }
+    this.onward()
+  }
+  arrive() {
+    this.state.arrivals++
+    this.onward()
+  }
+  onMoveFailed() { this.onward() }
+  onward() { this.go(this.here.name === 'a' ? 'b' : 'a', 'arrive') }
+  onMessage() { this.finish({ chars: this.state.load.length, arrivals: this.state.arrivals }) }`)
+
 describe('two `are up` in network namespaces that cannot dial each other', function () {
   this.timeout(180_000)
   const lab = useLab()
@@ -61,6 +75,22 @@ describe('two `are up` in network namespaces that cannot dial each other', funct
     await a.finds(agent, 'a')
     assert.deepEqual(await b.ask(agent, 'hi'), { at: 'a', isWhole: true, heard: 2 })
     assert.equal((await a.client.call('where', { agent })).hop, 2)
+  })
+
+  it('keep one whole agent when the relay dies under its transfers', async () => {
+    const agent = await a.launch(lab.file('shuttle.ts', shuttle))
+    const hops = async () => (await a.client.call('where', { agent })).hop ?? 0
+    await eventually('two hops', async () => (await hops()) >= 2)
+    await hub.kill()
+    await eventually('the loss of the link', async () => !(await seenFrom(a, b))?.connected)
+    const before = await hops()
+    await hub.up()
+    await eventually('further hops', async () => (await hops()) >= before + 2)
+    await a.json('send', agent, '--content', '"stop"')
+    const { result } = await a.json('result', agent, '--wait')
+    assert.equal(result.chars, stateChars)
+    // The message may overtake the last arrival's method.
+    assert.ok([0, 1].includes((await hops()) - result.arrivals))
   })
 
   it('hear of each other’s packages', async () => {
