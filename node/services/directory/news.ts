@@ -78,7 +78,8 @@ export class DirectoryNews {
       // A notice that was overtaken may still be the newest, if its sender's clock went back.
       const isInOrder = serial > (this.serials.get(member.key) ?? -1)
       if (isInOrder) this.serials.set(member.key, serial)
-      const isComplete = isInOrder && this.record(member, changes)
+      const canPay = core.credits.waitMs(member.owner) === 0
+      const isComplete = isInOrder && canPay && this.record(member, changes)
       if (!isComplete || this.fetching.has(member.key)) core.tasks.detach(() => this.fetch(member))
       return true
     } catch (error) {
@@ -107,6 +108,8 @@ export class DirectoryNews {
       if (core.network.link(key)?.onStandby)
         await core.signals.wait([], Math.random() * libraryLimits.fetchSpreadMs)
       for (let round = 0; this.fetching.get(key) && round < libraryLimits.parts; round++) {
+        const waitMs = core.credits.waitMs(member.owner)
+        if (waitMs > 0) await core.signals.wait([], waitMs)
         this.fetching.set(key, false)
         const answer = await core.calls.attempt(key, changesSince, {
           digest: library.digestOf(member),
@@ -119,9 +122,17 @@ export class DirectoryNews {
   }
 
   /** Returns false if there is more to learn from that member. */
-  private record({ name }: Member, changes: z.infer<typeof changesSchema>): boolean {
+  private record({ name, owner }: Member, changes: z.infer<typeof changesSchema>): boolean {
     const { core, library } = this.parts
+    const { clock, credits, policy } = core
+    const startedAt = clock.now()
     const { data: update } = updateSchema.safeParse(changes)
+    // As for a notice that comes by mail, or a member could keep every other one writing.
+    credits.charge(owner, {
+      cpu: Math.max(0, clock.now() - startedAt) * policy.credits.prices.cpuMs,
+      mail: policy.credits.prices.message,
+      storage: credits.storagePrice(changes.parts.length),
+    })
     if (!update) {
       core.log.warn({ peer: name }, 'Ignored a malformed summary')
       return true
