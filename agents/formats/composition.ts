@@ -22,7 +22,12 @@ export interface Part {
   candidates: PackageVersion[]
 }
 
-export interface CompositionRequest {
+interface Paid {
+  /** Another owner's key, to be charged instead. Only the peer's owner may name one. */
+  payer?: string
+}
+
+export interface CompositionRequest extends Paid {
   /** The whole request, from which constants are taken. */
   text: string
   /** At least one, all with the same number of arguments. */
@@ -81,7 +86,7 @@ export type CompositionReport = { progress: CompositionProgress } & (
   | { outcome: CompositionOutcome; untried: (PackageVersion & { reason: string })[] }
 )
 
-export interface CheckRequest {
+export interface CheckRequest extends Paid {
   program: Program
   examples: Example[]
   /** The request. With it, the code is that of the written package, and is loaded only once. */

@@ -25,6 +25,8 @@ export const miningLimits = {
   sharingMs: 2000,
   /** For another peer's list of functions, which it may have to make first. */
   surveyMs: 30_000,
+  /** The most that one look-up of words or candidates costs, since a server may be off meanwhile. */
+  chargedMs: 2 * 60_000,
   questionMs: 5 * 60_000,
   /** By the clock, so the time in which the server is off counts. */
   taskMs: 60 * 60_000,
@@ -128,6 +130,7 @@ export type UserOrder =
   /** No one is there to answer any more. */
   | { leave: number }
   | { judge: number; verdict: Verdict; isShared: boolean }
+  | { cancel: number }
   | { forget: number }
 
 export type UitmState = 'INITIAL' | 'SENT-1' | 'DELAY' | 'SENT-2' | 'WAIT' | 'FAIL'

@@ -20,6 +20,10 @@ describe('program mining', function () {
     (await import(pathToFileURL(join(out, 'index.js')).href)).default
   const namesOf = (mined: any) => mined.steps.map((step: any) => step.name)
 
+  const latestTask = async () => (await server.client.call('tasks', {}))[0]!
+  const openAt = async (agent: string) =>
+    ((await server.client.call('inspect', { agent })) as any).conversations?.length ?? 0
+
   before(async () => {
     ;[asker, server] = await lab.network('asker', 'server')
     await asker.client.call('add', { paths: miningPackages(lab) })
@@ -51,6 +55,37 @@ describe('program mining', function () {
       functions: ['strip the html tags', 'drop the vowels'],
       worked: true,
     })
+  })
+
+  it("takes a task's time from the asker's credits, that in the sandboxes too", async () => {
+    const spent = async () =>
+      (await asker.client.call('credits', { at: 'server' })).accounts[0]!.spent.services
+    // A plan runs no package, and a repeated request looks nothing up.
+    for (const request of [{ request: 'escape html' }, twoSteps]) {
+      const before = await spent()
+      await mine(asker, { ...request, server: 'server' })
+      assert.ok((await spent()) > before, request.request)
+    }
+  })
+
+  it('cancels a task for its asker or its host, and stops its search', async () => {
+    const cancels = [
+      (id: number) => asker.json('cancel', String(id)),
+      async () => server.json('cancel', '--task', String((await latestTask()).task)),
+    ]
+    await server.client.call('suspend', { agent: 'DLAgent' })
+    for (const cancel of cancels) {
+      const opened = Promise.withResolvers<number>()
+      const request = { request: 'mask digits', server: 'server' }
+      const mining = mine(asker, request, news => news.kind === 'opened' && opened.resolve(news.id))
+      await eventually('a search', async () => (await openAt('CRAgent')) > 0)
+      await cancel(await opened.promise)
+      assert.match((await mining).error, /cancelled/)
+      for (const agent of ['TMAgent', 'TAAgent', 'CRAgent'])
+        await eventually(`an idle ${agent}`, async () => (await openAt(agent)) === 0)
+      assert.match((await latestTask()).detail, /cancelled/)
+    }
+    await server.client.call('resume', { agent: 'DLAgent' })
   })
 
   it('reuses the program for a repeated request, and traces UITM as XML', async () => {
@@ -160,7 +195,7 @@ describe('program mining', function () {
       ['DKAgent', 'request', { name: 'slug', synonyms: ['evil'], packages: [] }],
       ['DKAgent', 'inform', [{ words: 'slug', providers: [] }]],
       ['DKAgent', 'query-ref', { phrases: [], traits: { args: [], results: [] } }],
-      ...['TAAgent', 'CRAgent', 'CVAgent'].map((name): [string, string, unknown] => [
+      ...['TMAgent', 'TAAgent', 'CRAgent', 'CVAgent'].map((name): [string, string, unknown] => [
         name,
         'request',
         {},

@@ -38,7 +38,7 @@ export type Next = 'verdict' | 'knowledge' | 'retrieval' | 'behaviour' | 'compos
 
 /** What to do next: consult an agent, ask the user, or report. `step` is for the user. */
 export type Move = { step?: string } & (
-  | { to: 'DKAgent' | 'CRAgent' | 'CVAgent'; performative: string; content: unknown; next: Next }
+  | { to: 'DKAgent' | 'CRAgent' | 'CVAgent'; performative: string; content: object; next: Next }
   | { question: MiningQuestion }
   | { outcome: MiningOutcome; lessons: Lesson[] }
 )

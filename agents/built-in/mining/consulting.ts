@@ -7,6 +7,7 @@ import type { informing } from './uita.ts'
 interface Consultation {
   input: { performative: string; content: unknown; audience: typeof informing.id }
   states: { waiting: typeof informing.id }
+  signals: { cancel: undefined }
   result: unknown
 }
 
@@ -26,6 +27,12 @@ function consulting(protocol: string): Initiator<Consultation> {
           inform(talk, message) {
             talk.signal(talk.data, 'tell', received(message))
             talk.end(message.content)
+          },
+        },
+        signals: {
+          cancel(talk) {
+            talk.send({ performative: 'cancel' })
+            talk.fail('The task was cancelled.')
           },
         },
       },

@@ -33,7 +33,8 @@ const searchesAtOnce = 6
 interface Progress extends Wanted {
   /** The places of the searches that have not begun. */
   waiting: number[]
-  running: number
+  /** The CRDL conversations that are open. */
+  running: (typeof searching.id)[]
   done: Searched[]
   repeated: number[]
 }
@@ -52,22 +53,24 @@ const retrieving = respondent<Retriever>({
         return talk.reply(refusal(`${talk.agent.name} works for its TAAgent. Ask the DLAgent.`))
       const wanted = message.content as Wanted
       const waiting = [...wanted.searches.keys()]
-      return proceed(talk, { ...wanted, waiting, running: 0, done: [], repeated: [] })
+      return proceed(talk, { ...wanted, waiting, running: [], done: [], repeated: [] })
     },
   },
   states: {
     retrieving: {
       timeoutMs: miningLimits.taskMs,
+      on: { cancel: callOff },
+      failed: callOff,
       signals: {
         traced: (talk, news) => talk.reply({ performative: 'progress', content: news }),
         searched(talk, outcome) {
           if ('error' in outcome) {
             talk.reply({ performative: 'failure', content: { reason: outcome.error } })
-            return talk.end()
+            return callOff(talk)
           }
           const { data } = talk
           const { at, missed } = outcome.result
-          data.running--
+          data.running = data.running.filter(id => id !== outcome.id)
           // As after a restart, when a search's time has run out or its peers were not back yet.
           const isBack = ({ peer }: Missed): boolean =>
             talk.agent.peers().some(it => it.name === peer)
@@ -90,13 +93,13 @@ export class CRAgent extends RootAgent {
 async function proceed(talk: Talk<Retriever>, progress: Progress): Promise<void> {
   const { agent } = talk
   const audience = progress.isTraced ? talk.id : undefined
-  for (const at of progress.waiting.splice(0, searchesAtOnce - progress.running)) {
+  for (const at of progress.waiting.splice(0, searchesAtOnce - progress.running.length)) {
     const request = { ...progress.searches[at], limit: meaningLimits.packagesPerPhrase }
     const input = { at, request, audience }
-    talk.converse(searching, { to: neighbour('DLAgent', agent), input, onEnd: 'searched' })
-    progress.running++
+    const to = neighbour('DLAgent', agent)
+    progress.running.push(talk.converse(searching, { to, input, onEnd: 'searched' }))
   }
-  if (progress.running > 0) return talk.enter('retrieving', progress)
+  if (progress.running.length > 0) return talk.enter('retrieving', progress)
 
   const done = progress.done.sort((one, other) => one.at - other.at)
   const matches = done.flatMap(searched => searched.matches)
@@ -111,6 +114,11 @@ async function proceed(talk: Talk<Retriever>, progress: Progress): Promise<void>
   const hits = done.map(searched => searched.matches.map(providerOf))
   const content: Retrieval = { hits, held, missed: [...missed.values()] }
   talk.reply({ performative: 'inform', content })
+  talk.end()
+}
+
+function callOff(talk: Talk<Retriever, Progress>): void {
+  for (const id of talk.data.running) talk.signal(id, 'cancel')
   talk.end()
 }
 

@@ -18,6 +18,7 @@ type Audience = ConversationId<{ signals: { traced: MiningNews } }> | undefined
 export const searching = initiator<{
   input: { at: number; request: SearchRequest; audience: string | undefined }
   states: { waiting: Searched & { audience: Audience } }
+  signals: { cancel: undefined }
   result: Searched
 }>({
   protocol: 'CRDL',
@@ -40,6 +41,12 @@ export const searching = initiator<{
           if (news.kind !== 'found' || news.matches.length === 0) return
           talk.data.matches = best([...matches, ...news.matches])
           if (audience) talk.signal(audience, 'traced', received(message))
+        },
+      },
+      signals: {
+        cancel(talk) {
+          talk.send({ performative: 'cancel' })
+          talk.fail('The search was cancelled.')
         },
       },
     },

@@ -35,6 +35,7 @@ const composing = respondent<Composing>({
       talk.enter('checking')
     },
   },
+  always: { on: { cancel: talk => talk.end() } },
   states: {
     searching: {
       timeoutMs: miningLimits.taskMs,

@@ -32,6 +32,8 @@ declare module 'are-agents/agent' {
       settings(): { tasks: number; level: Level }
       screen(request: unknown): ServiceRequest
       nextId(): number
+      /** Takes the price of that much time from an owner's credits. */
+      charge(owner: string, ms: number): void
       /** All of them, or one owner's. */
       list(owner?: string): TaskRecord[]
       add(task: Omit<TaskRecord, 'askedAt' | 'rounds'>): void

@@ -11,13 +11,21 @@ import { informing } from './uita.ts'
 interface Task {
   analysis: Analysis
   mayLearn: boolean
+  payer: string
   /** The UITA conversation. */
   audience: typeof informing.id
   conversationId: string
 }
 
+interface Consultation {
+  id: typeof advisers.CVAgent.id
+  next: Next
+  /** Absent for the CVAgent, whose sandboxes charge for themselves. */
+  chargedFrom?: number | undefined
+}
+
 interface Analysing {
-  states: { consulting: Task & { next: Next }; asking: Task }
+  states: { consulting: Task & { consultation: Consultation }; asking: Task }
   signals: { heard: Outcome; answered: Answer }
 }
 
@@ -28,12 +36,12 @@ const analysing = respondent<Analysing>({
     request(talk, message) {
       if (!isFrom('TMAgent', message, talk.agent))
         return talk.reply(refusal(`${talk.agent.name} takes its tasks from its TMAgent.`))
-      const { request, client, ticket, mayLearn } = message.content as Assignment
+      const { request, client, ticket, mayLearn, payer } = message.content as Assignment
       const input = { ticket, isTraced: request.isTraced }
       const audience = talk.converse(informing, { to: client, input })
       talk.signal(audience, 'tell', received(message))
       const { conversationId = '' } = message
-      const task = { analysis: analysisOf(request), mayLearn, audience, conversationId }
+      const task = { analysis: analysisOf(request), mayLearn, payer, audience, conversationId }
       make(talk, task, begin(task.analysis))
     },
   },
@@ -45,10 +53,19 @@ const analysing = respondent<Analysing>({
   states: {
     consulting: {
       timeoutMs: miningLimits.taskMs,
+      on: {
+        async cancel(talk) {
+          const { consultation } = talk.data
+          talk.signal(consultation.id, 'cancel')
+          await charge(talk, talk.data, consultation)
+          close(talk, talk.data)
+        },
+      },
       signals: {
-        heard(talk, outcome) {
-          const { next, ...task } = talk.data
-          make(talk, task, moveAfter(outcome, next, task.analysis))
+        async heard(talk, outcome) {
+          const { consultation, ...task } = talk.data
+          await charge(talk, task, consultation)
+          make(talk, task, moveAfter(outcome, consultation.next, task.analysis))
         },
       },
     },
@@ -93,10 +110,13 @@ function make(talk: Talk<Analysing>, task: Task, move: Move): void {
     talk.signal(audience, 'ask', { question: move.question, asker: talk.id })
     talk.enter('asking', task)
   } else if ('to' in move) {
-    const { to, performative, content, next } = move
+    const { to, performative, next } = move
+    const isComposing = to === 'CVAgent'
+    const content = isComposing ? { ...move.content, payer: task.payer } : move.content
     const input = { performative, content, audience }
-    talk.converse(advisers[to], { to: neighbour(to, agent), input, onEnd: 'heard' })
-    talk.enter('consulting', { ...task, next })
+    const id = talk.converse(advisers[to], { to: neighbour(to, agent), input, onEnd: 'heard' })
+    const chargedFrom = isComposing ? undefined : talk.now
+    talk.enter('consulting', { ...task, consultation: { id, next, chargedFrom } })
   } else {
     if (task.mayLearn && move.lessons.length > 0) {
       const draft = { performative: 'inform', protocol: 'TADK', content: move.lessons }
@@ -112,6 +132,17 @@ function make(talk: Talk<Analysing>, task: Task, move: Move): void {
     )
     close(talk, task)
   }
+}
+
+/** Searches go out in the name of this peer's owner, so the asker pays here for their time. */
+async function charge(
+  { agent, now }: Talk<Analysing>,
+  { payer }: Task,
+  { chargedFrom }: Consultation,
+): Promise<void> {
+  if (chargedFrom === undefined) return
+  const ms = Math.min(Math.max(0, now - chargedFrom), miningLimits.chargedMs)
+  await agent.use('mining-tasks').charge(payer, ms)
 }
 
 function close(talk: Talk<Analysing>, { audience }: Task): void {

@@ -1,7 +1,7 @@
 import { type Message, RootAgent, respondent } from 'are-agents/agent'
 import type { MiningOutcome, TaskRecord } from '../../formats/mining.ts'
 import { homeOf } from '../../formats/names.ts'
-import { messageOf, reaches } from './senders.ts'
+import { isFromUser, messageOf, reaches, refusal } from './senders.ts'
 import { assigning, type Report } from './tmta.ts'
 import { type Admission, serving } from './uitm-server.ts'
 
@@ -12,6 +12,12 @@ const listing = respondent<{ agent: RootAgent<unknown> }>({
     async 'query-ref'(talk, { owner, level }) {
       const tasks = await talk.agent.use('mining-tasks').list(level === 'owner' ? undefined : owner)
       talk.reply({ performative: 'inform', content: tasks })
+    },
+    request(talk, message) {
+      if (!isFromUser(message))
+        return talk.reply(refusal(`Only its own user may have ${talk.agent.name} cancel a task.`))
+      talk.signal(serving, 'cancel', Number(Object(message.content).cancel))
+      talk.reply({ performative: 'inform' })
     },
   },
 })

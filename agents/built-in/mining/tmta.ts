@@ -1,5 +1,5 @@
 // TMTA, by which the TMAgent hands a task to the TAAgent. The other side is in `ta-agent.ts`.
-import { initiator } from 'are-agents/agent'
+import { initiator, type Talk } from 'are-agents/agent'
 import {
   type MiningOutcome,
   miningLimits,
@@ -14,6 +14,8 @@ export interface Assignment {
   ticket: string
   /** Only its owner's tasks change a peer's knowledge. */
   mayLearn: boolean
+  /** The owner who asked, and whose credits the work costs. */
+  payer: string
 }
 
 export interface Report {
@@ -21,11 +23,14 @@ export interface Report {
   rounds: Round[]
 }
 
-export const assigning = initiator<{
+interface Assigner {
   input: Assignment
   states: { waiting: undefined }
+  signals: { cancel: string }
   result: Report
-}>({
+}
+
+export const assigning = initiator<Assigner>({
   protocol: 'TMTA',
   start(talk, assignment) {
     talk.send({ performative: 'request', content: assignment })
@@ -35,10 +40,14 @@ export const assigning = initiator<{
     waiting: {
       timeoutMs: miningLimits.taskMs,
       on: { inform: (talk, { content }) => talk.end(content as Report) },
-      timeout(talk) {
-        talk.send({ performative: 'cancel' })
-        talk.fail(`The task was given up after ${miningLimits.taskMs / 60_000} minutes.`)
-      },
+      timeout: talk =>
+        callOff(talk, `The task was given up after ${miningLimits.taskMs / 60_000} minutes.`),
+      signals: { cancel: callOff },
     },
   },
 })
+
+function callOff(talk: Talk<Assigner>, reason: string): void {
+  talk.send({ performative: 'cancel' })
+  talk.fail(reason)
+}

@@ -80,6 +80,8 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
     const outcome = ended.result as MiningOutcome
     // What is written and tested is the user's own examples, whatever a server says.
     const { examples = [] } = (await history.get(errand.id)) ?? {}
+    if (outcome?.kind === 'found' && outcome.examples?.length !== examples.length)
+      return fail(`${errand.server} has not tried every example. Give your answer as an --example.`)
     await history
       .end(errand.id, outcome?.kind === 'found' ? { ...outcome, examples } : outcome)
       .catch(error => fail(`The answer of ${errand.server} cannot be read. ${messageOf(error)}`))
@@ -115,12 +117,15 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
       const errand = this.errandOf(order.leave)
       if (errand) errand.isAttended = false
       await this.answer(order.leave, {})
+    } else if ('cancel' in order) {
+      return this.callOff(order.cancel)
     } else if ('judge' in order) {
       const entry = await history.get(order.judge)
       if (entry?.outcome?.kind !== 'found') return `Request ${order.judge} has given no program.`
       await history.judge(order.judge, order.verdict, order.isShared)
     } else if ('forget' in order) {
-      if (this.errandOf(order.forget)) return `Request ${order.forget} is still under way.`
+      if (this.errandOf(order.forget))
+        return `Request ${order.forget} is still under way. \`are cancel ${order.forget}\` ends it.`
       await history.forget(order.forget)
     } else return `${this.name} takes its orders from \`are mine\`.`
     return undefined
@@ -172,6 +177,17 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
     if (!analysis || !(await history.get(id))?.question) return
     if (answer.example) await history.addExample(id, answer.example)
     signal(this, analysis, 'answer', answer)
+  }
+
+  private async callOff(id: number): Promise<string | undefined> {
+    const [ticket] = [...this.state.errands].find(([, errand]) => errand.id === id) ?? []
+    if (ticket === undefined) return `Request ${id} has ended already.`
+    const reason = 'The request was cancelled.'
+    // It ends here and now, also if its server is off, or has not been asked yet.
+    this.state.errands.delete(ticket)
+    signal(this, ticket as typeof requesting.id, 'cancel', reason)
+    await this.use('mining-history').end(id, { kind: 'failed', reason })
+    return undefined
   }
 
   private errandOf(id: number): Errand | undefined {

@@ -22,6 +22,7 @@ interface Client {
     WAIT: undefined
     FAIL: string
   }
+  signals: { cancel: string }
   /** A `MiningOutcome`, if the server is sound. */
   result: unknown
 }
@@ -37,6 +38,12 @@ export const requesting = initiator<Client>({
     failed: (talk, reason) =>
       fail(talk, `${reason} Is ${homeOf(talk.partner)} up, with a release that mines?`),
     timeout: talk => fail(talk, `${talk.partner} did not answer in time.`),
+    signals: {
+      async cancel(talk, reason) {
+        await say(talk, { performative: 'cancel' })
+        await fail(talk, reason)
+      },
+    },
   },
   states: {
     'SENT-1': {

@@ -31,6 +31,7 @@ import {
   history,
   mine,
   mineAnswer,
+  mineCancel,
   mineResult,
   reject,
 } from './operations/mining.ts'
@@ -40,7 +41,7 @@ import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
 import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
-import { tasks } from './operations/tasks.ts'
+import { cancelTask, tasks } from './operations/tasks.ts'
 import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './operations/upkeep.ts'
 import { add, get, info, list, remove } from './operations/warehouse.ts'
 import { relayHome } from './relay.ts'
@@ -62,6 +63,7 @@ export const operations = {
   ...knowledgeOperations,
   ...{ services, 'start-services': startServices, 'stop-services': stopServices },
   ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer },
+  ...{ 'mine-cancel': mineCancel, 'cancel-task': cancelTask },
   ...{ history, accept, reject, forget, tasks, domains, teach, unteach },
   ...{ 'add-lockfile': addLockfile, 'check-lockfile': checkLockfile, 'npm-config': npmConfig },
 }

@@ -73,6 +73,8 @@ export const summaries: Record<OperationName, string> = {
   mine: 'Compose a program from packages',
   'mine-result': 'Get the outcome of a mining request',
   'mine-answer': "Answer a mining request's question",
+  'mine-cancel': 'End a mining request that is under way',
+  'cancel-task': 'End a task of this mining server',
   'mine-package': 'Get a mined program as source text and as a tarball',
   history: 'List the mining requests',
   accept: 'Mark a mined program as right',

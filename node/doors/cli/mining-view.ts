@@ -17,12 +17,16 @@ export function showAdvice(mined: Mined): void {
   const { id } = mined
   if ('missed' in mined) showMissed(mined.missed)
   if ('error' in mined) note(`${noteColours.red('error:')} ${safe(mined.error)}`)
-  if (mined.status === 'running')
-    note(`Request ${id} goes on. Wait for it with \`are history ${id} --out DIR\`.`)
+  if (mined.status === 'running') showGoingOn(id)
   if (mined.status === 'planned')
     note(`Nothing was run or written. Add --example 'ARGUMENTS => RESULT' to get a tested program.`)
   if (mined.status === 'unsolved') showShortfall(mined)
   if (mined.status === 'solved') showDoubts(mined)
+}
+
+export function showGoingOn(id: number): void {
+  const ways = `Wait for it with \`are history ${id} --out DIR\`, or end it with \`are cancel ${id}\`.`
+  note(`Request ${id} goes on. ${ways}`)
 }
 
 function showProgram({ expression, steps, examples, package: written }: Of<'solved'>): void {

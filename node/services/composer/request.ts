@@ -8,6 +8,7 @@ import { packageVersion, programSchema } from './program-schema.ts'
 const mostRejected = 64
 
 const text = z.string().max(limits.requestChars)
+const payer = z.string().max(100).optional()
 const packages = z.array(z.object(packageVersion))
 
 export const examplesSchema = z
@@ -38,6 +39,7 @@ export const searchSchema = z.object({
   rejected: z.array(programSchema).max(mostRejected).default([]),
   effort: z.enum(['quick', 'full']).default('full'),
   cursor: z.string().max(100).optional(),
+  payer,
 })
 
 export type SearchRequest = z.infer<typeof searchSchema>
@@ -46,4 +48,5 @@ export const checkSchema = z.object({
   program: programSchema,
   examples: examplesSchema,
   text: text.default(''),
+  payer,
 })

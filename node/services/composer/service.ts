@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import type { CheckReport } from '../../../agents/formats/composition.ts'
-import { defineMethod, type HostService } from '../../core/management/services.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { type Caller, defineMethod, type HostService } from '../../core/management/services.ts'
+import { AreError } from '../../errors.ts'
 import type { Sandboxes } from '../trial/sandboxes.ts'
 import { expressionOf } from './code/module-source.ts'
 import { validate } from './code/validation.ts'
@@ -17,18 +19,31 @@ export function composerService(sandboxes: Sandboxes): HostService {
       args: z.tuple([searchSchema]),
       async run([request], caller, signal) {
         searches ??= import('./searches.ts').then(({ Searches }) => new Searches(sandboxes))
-        return (await searches).slice(request, caller, signal)
+        return (await searches).slice(
+          request,
+          { ...caller, owner: payerOf(request, caller) },
+          signal,
+        )
       },
     }),
     check: defineMethod({
       kind: 'job',
       level: 'guest',
       args: z.tuple([checkSchema]),
-      async run([request], { owner }, signal): Promise<CheckReport> {
-        const validated = await validate(request, sandboxes.accessFor(owner, signal))
+      async run([request], caller, signal): Promise<CheckReport> {
+        const validated = await validate(
+          request,
+          sandboxes.accessFor(payerOf(request, caller), signal),
+        )
         if (typeof validated === 'string') return { fits: false, reason: validated }
         return { fits: true, expression: expressionOf(request.program, request.examples) }
       },
     }),
   }
+}
+
+function payerOf({ payer }: { payer?: string | undefined }, { owner, level }: Caller): PublicKey {
+  if (payer === undefined || payer === owner) return owner
+  if (level === 'owner') return payer
+  throw new AreError('forbidden', "Only the peer's owner may name another payer.")
 }

@@ -1,6 +1,6 @@
 // What `agents/built-in/mining/services.ts` declares.
 import { z } from 'zod'
-import type { TaskRecord } from '../../../agents/formats/mining.ts'
+import type { MiningOutcome, TaskRecord } from '../../../agents/formats/mining.ts'
 import type { Core } from '../../core/core.ts'
 import {
   defineMethod,
@@ -8,6 +8,7 @@ import {
   type ServiceMethod,
 } from '../../core/management/services.ts'
 import type { Config } from '../../home/config-schema.ts'
+import { expressionOf } from '../composer/code/module-source.ts'
 import { exampleSchema } from '../trial/request.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { Glossary } from './domains/glossary.ts'
@@ -52,12 +53,20 @@ function historyService(history: History): HostService {
     addExample: write(z.tuple([id, exampleSchema]), ([id, example]) =>
       entries.patch(id, { examples: [...(entries.get(id)?.examples ?? []), example] }),
     ),
-    end: write(z.tuple([id, schemas.outcomeSchema]), ([id, outcome]) => history.end(id, outcome)),
+    end: write(z.tuple([id, schemas.outcomeSchema]), ([id, outcome]) =>
+      history.end(id, inOwnWords(outcome)),
+    ),
     judge: write(z.tuple([id, verdict, z.boolean()]), ([id, verdict, isShared]) =>
       entries.patch(id, { verdict, isShared }),
     ),
     forget: write(z.tuple([id]), ([id]) => entries.delete(id)),
   }
+}
+
+/** What is shown must be the program that would be written, whatever its server calls it. */
+function inOwnWords(outcome: MiningOutcome): MiningOutcome {
+  if (outcome.kind !== 'found') return outcome
+  return { ...outcome, expression: expressionOf(outcome.program, outcome.examples) }
 }
 
 function tasksService(core: Core, tasks: Records<TaskRecord>, settings: Settings): HostService {
@@ -68,6 +77,9 @@ function tasksService(core: Core, tasks: Records<TaskRecord>, settings: Settings
   return {
     settings: read(z.tuple([]), settings),
     screen: screen(schemas.serviceRequestSchema),
+    charge: write(z.tuple([schemas.taskSchema.shape.owner, z.number().min(0)]), ([owner, ms]) =>
+      core.credits.charge(owner, { services: ms * core.policy.credits.prices.cpuMs }),
+    ),
     nextId: read(z.tuple([]), () => tasks.nextId()),
     list: read(z.tuple([z.string().optional()]), ([owner]) =>
       tasks.list().filter(task => owner === undefined || task.owner === owner),

@@ -97,6 +97,15 @@ export const reject = operation({
   },
 })
 
+export const mineCancel = operation({
+  input: oneEntry,
+  async run({ id }, context) {
+    entryOf(id, context)
+    await order(context, { cancel: id })
+    return rowOf(entryOf(id, context))
+  },
+})
+
 export const forget = operation({
   input: oneEntry,
   async run({ id }, context) {

@@ -20,6 +20,20 @@ export const tasks = operation({
   },
 })
 
+export const cancelTask = operation({
+  input: z.object({ task: z.int().positive() }),
+  async run({ task }, context) {
+    const record = context.mining.tasks.get(task)
+    if (!record)
+      throw new AreError('not-found', `There is no task ${task} here. \`are tasks\` lists them.`)
+    if (record.endedAt !== undefined)
+      throw new AreError('conflict', `Task ${task} has ended already.`)
+    const agent = `TMAgent@${context.core.members.self.name}`
+    await consult(context, agent, { performative: 'request', content: { cancel: task } })
+    return { task }
+  },
+})
+
 async function ownTasksAt(server: string, context: Context<never>): Promise<TaskRecord[]> {
   const answer = await consult(context, `TMAgent@${server}`, { performative: 'query-ref' })
   const parsed = z.array(taskSchema).safeParse(answer)

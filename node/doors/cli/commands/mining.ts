@@ -4,7 +4,7 @@ import { AreError, messageOf } from '../../../errors.ts'
 import type { HistoryRow, Mined } from '../../api/mining-views.ts'
 import { miningRequestOf } from '../../mining-request.ts'
 import { canAsk, followMining } from '../mining-progress.ts'
-import { showAdvice, showMined } from '../mining-view.ts'
+import { showAdvice, showGoingOn, showMined } from '../mining-view.ts'
 import { repeated, seconds, wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { note, say, table } from '../terminal.ts'
@@ -93,6 +93,19 @@ export function addMiningCommands(program: Command, session: Session): void {
     })
 
   program
+    .command('cancel')
+    .description('end a mining request that is under way')
+    .argument('<id>', "the request's number", wholeNumber(1))
+    .option('--task', "the number is of `are tasks`: end anyone's task at this peer")
+    .action(async (id: number, { task }: { task?: boolean }) => {
+      const { client } = session
+      const ended = task
+        ? client.call('cancel-task', { task: id })
+        : client.call('mine-cancel', { id })
+      session.print(await ended, () => say(`Cancelled ${task ? 'task' : 'request'} ${id}.`))
+    })
+
+  program
     .command('forget')
     .description('take a request out of your history')
     .argument('<id>', "the request's number", wholeNumber(1))
@@ -122,6 +135,11 @@ function folder(path: string): string {
 }
 
 async function show(session: Session, mining: Promise<Mined>): Promise<void> {
+  process.once('SIGINT', () => {
+    const { id } = session.subject as { id?: number }
+    if (id !== undefined) showGoingOn(id)
+    process.kill(process.pid, 'SIGINT')
+  })
   const mined = await mining.catch(error => {
     const { id } = session.subject as { id?: number }
     if (id === undefined || !(error instanceof AreError)) throw error

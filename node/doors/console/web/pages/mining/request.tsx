@@ -48,6 +48,7 @@ export function RequestPage({ id }: { id: number }): VNode {
           {!mined && !error && !question && (
             <div class="card">
               <Loading text={status ?? 'The agents are at work…'} />
+              <Cancel id={id} />
             </div>
           )}
         </div>
@@ -60,6 +61,18 @@ export function RequestPage({ id }: { id: number }): VNode {
           </ol>
         </Card>
       </div>
+    </>
+  )
+}
+
+function Cancel({ id }: { id: number }): VNode {
+  const action = useAction()
+  return (
+    <>
+      <button type="button" onClick={() => action.run(() => call('mine-cancel', { id }))}>
+        Cancel the request
+      </button>
+      <Problem error={action.error} />
     </>
   )
 }
