@@ -101,7 +101,7 @@ describe('the console, in Chromium', () => {
     await page.locator('.map[data-live=true]').waitFor()
     await page.getByLabel('Words').fill('snare')
     await page.keyboard.press('Enter')
-    await sees(/^CRAgent/, '.traveller')
+    await page.locator('.traveller').first().waitFor()
     await sees('1 result from 3 peers')
     await sees(`A snare ${markup}`)
 
@@ -216,6 +216,16 @@ describe('the console, in Chromium', () => {
     assert.ok(existsSync(lab.path('mined-1/node_modules/unvowel')))
     const mined = await import(pathToFileURL(lab.path('mined-1/index.js')).href)
     assert.equal(mined.default('<i>tiger</i>'), 'tgr')
+  })
+
+  it("puts the agents' question to the user", async () => {
+    await open('Mining')
+    await page.getByLabel('What it does').fill('muffle the shout')
+    await page.getByLabel('Examples').fill('"Hey! you" => "Hey. you"')
+    await press('Mine')
+    await sees('Several programs fit')
+    await page.locator('button.code').first().click()
+    await sees(/from '(hush|quiet)'/, 'pre')
   })
 
   it("keeps markup in a peer's name as text, though no peer can take such a name", async () => {

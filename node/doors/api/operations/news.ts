@@ -1,5 +1,6 @@
 // What the API pushes. These answer with progress until the caller leaves.
 import { setTimeout } from 'node:timers/promises'
+import type { Topic } from '../../../core/signals.ts'
 import { type Sniffed, Sniffer } from '../../../core/sniffing/sniffer.ts'
 import { filterSchema } from '../../../core/sniffing/watches.ts'
 import { consoleLimits, snifferLimits } from '../../../limits.ts'
@@ -26,8 +27,9 @@ export const news = operation({
     const { core, signal, progress, isBehind } = context
     const changed = new Set<Subject>()
     const seen = new Map<string, string | number>()
+    const isNews = newsOfAgents(context)
     const stop = core.signals.overhear(topic => {
-      if (/^(resident|position|dock):/.test(topic)) changed.add('agents')
+      if (!changed.has('agents') && isNews(topic)) changed.add('agents')
     })
     try {
       for (let toldAt = -Infinity; ; await setTimeout(consoleLimits.newsMs, 0, { signal })) {
@@ -47,6 +49,19 @@ export const news = operation({
     }
   },
 })
+
+/** Looking at an agent raises its signal too. If that were news, whoever looks would never stop. */
+function newsOfAgents({ core }: PeerParts): (topic: Topic) => boolean {
+  const told = new WeakSet<object>()
+  return topic => {
+    if (!topic.startsWith('resident:')) return /^(position|dock):/.test(topic)
+    const record = core.residents.get(topic.slice('resident:'.length))
+    if (!record) return true
+    const isNew = !told.has(record)
+    told.add(record)
+    return isNew
+  }
+}
 
 export const sniff = operation({
   input: filterSchema,

@@ -22,7 +22,7 @@ function Gate({ state, reason }: Connection): VNode {
   }, [title])
   return (
     <main class="gate">
-      <img src="/console/icon.svg" alt="" width="44" height="44" />
+      <p class="brand">ARE</p>
       <h1>{title}</h1>
       <p role="alert">{reason}</p>
       <Command text={state === 'down' ? 'are up' : 'are console'} />

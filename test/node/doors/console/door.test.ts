@@ -53,13 +53,17 @@ describe("the console's door", () => {
     }
   })
 
-  it('pushes news of a launch, and sniffs in a terminal', async () => {
+  it('pushes news of a launch but not of a look, and sniffs in a terminal', async () => {
     const leaving = new AbortController()
     const heard: string[][] = []
     a.client.call('news', {}, ({ changed }) => heard.push(changed), leaving.signal).catch(() => {})
     await eventually('the stream to open', () => heard.length > 0)
     const agent = await a.launch(puppetFile)
     await eventually('the news', () => heard.flat().includes('agents'))
+    await eventually('a look at an agent to be no news', async () => {
+      await a.client.call('inspect', { agent })
+      return heard.at(-1)!.length === 0
+    })
     leaving.abort()
 
     let sniffed: any

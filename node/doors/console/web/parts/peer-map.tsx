@@ -36,7 +36,7 @@ export function PeerMap({ peers, hops, height: fullHeight }: MapProps): VNode {
   const places = ringOf(peers, width, height)
   const here = places.get(peers[0]?.name ?? '')
   const isLabelled = peers.length <= labelledPeers
-  const radius = isLabelled ? 24 : Math.max(3, Math.min(14, (1.1 * height) / peers.length))
+  const radius = isLabelled ? 24 : Math.max(3, Math.min(14, (0.9 * height) / peers.length))
   const labelChars = Math.max(10, Math.round(width / Math.max(peers.length, 3) / 9))
   return (
     <div class="map" ref={frame} data-live={hops.coverage !== undefined}>

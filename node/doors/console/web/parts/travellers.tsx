@@ -44,7 +44,7 @@ export function Travellers({ hops, ...map }: TravellersProps): VNode[] {
         key={agent}
         {...map}
         hops={waiting}
-        isNamed={byAgent.size <= 4}
+        isNamed={byAgent.size === 1}
         onPlayed={markPlayed}
       />
     ))
