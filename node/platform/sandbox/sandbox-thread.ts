@@ -11,6 +11,7 @@ import type { Call, FromThread, Job, ThreadData, ToThread, TurnLimits } from './
 
 /** The thread enforces its own limits. It is presumed stuck once it is this late. */
 const stuckAfterMs = 10 * second
+const lookEveryMs = interruptGraceMs / 4
 
 /** Even on a crowded machine, a turn that really computes gets more of the time than this. */
 const leastShareOfCpu = 0.05
@@ -61,7 +62,7 @@ export class SandboxThread {
     return new Promise(resolve => {
       const startedAt = performance.now()
       this.current = { ...task, resolve, startedAt, cpuBefore: process.cpuUsage(), logs: [] }
-      this.watchdog = setTimeout(() => this.watch(startedAt), this.limits.computeMs)
+      this.watchdog = setTimeout(() => this.watch(0), this.limits.computeMs)
       this.post(task.job)
     })
   }
@@ -72,7 +73,8 @@ export class SandboxThread {
     await this.worker.terminate()
   }
 
-  private watch(startedAt: number): void {
+  /** Lateness is counted in looks, so a pause of the whole process is not blamed on the thread. */
+  private watch(lateMs: number): void {
     const { limits } = this
     if (this.deadline.overdueMs > interruptGraceMs) {
       const { name, message } = limitBreach('computeMs', limits)
@@ -80,12 +82,9 @@ export class SandboxThread {
       this.alive = false
       this.fail(message, name)
       void this.stop()
-    } else if (
-      performance.now() - startedAt >
-      limits.durationMs + limits.computeMs + stuckAfterMs
-    ) {
+    } else if (lateMs > limits.durationMs + stuckAfterMs) {
       this.lose('its thread no longer answers')
-    } else this.watchdog = setTimeout(() => this.watch(startedAt), interruptGraceMs / 4)
+    } else this.watchdog = setTimeout(() => this.watch(lateMs + lookEveryMs), lookEveryMs)
   }
 
   private settle(result: Result): void {
