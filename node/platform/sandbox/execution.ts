@@ -144,6 +144,8 @@ export class Execution implements GuestRequests {
 /** QuickJS reports these two limits as errors of its own. */
 function engineLimit({ name, message }: TurnError): 'memoryBytes' | 'stackBytes' | undefined {
   if (name === 'InternalError' && message.startsWith('out of memory')) return 'memoryBytes'
+  // Its stand-in for a message that it had no memory to make.
+  if (name === 'InternalError' && message === 'Invalid error message') return 'memoryBytes'
   if (name === 'RangeError' && message === 'Maximum call stack size exceeded') return 'stackBytes'
   return undefined
 }

@@ -57,8 +57,8 @@ export const send = operation({
           performative: reply.performative,
           sender: reply.sender,
           content: await shownValue(reply.content, sealing),
-          conversationId: reply.conversationId,
-          ontology: reply.ontology,
+          ...(reply.conversationId !== undefined && { conversationId: reply.conversationId }),
+          ...(reply.ontology !== undefined && { ontology: reply.ontology }),
         }
       }
       if (reply && isHad(reply.sender))

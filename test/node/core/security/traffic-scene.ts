@@ -2,6 +2,7 @@ import { listAgents } from '../../../../node/core/management/census.ts'
 import { giveOrder } from '../../../../node/core/management/control.ts'
 import { renew } from '../../../../node/core/management/renewal.ts'
 import { statements } from '../../../../node/core/security/statements.ts'
+import { Sniffer } from '../../../../node/core/sniffing/sniffer.ts'
 import { second } from '../../../../node/limits.ts'
 import { Listener } from '../../../simulation/cast.ts'
 import { garbled, Laden, withFieldChanged } from './decoders-scene.ts'
@@ -37,8 +38,16 @@ export async function busyDay({ world, a, b, m }) {
   await attempt(world, listAgents(a.core))
   await attempt(world, a.core.calls.call(m.key, statements, {}))
   await attempt(world, a.core.sightings.seek(laden))
+  const sniffer = new Sniffer(a.core, {})
+  sniffer.take()
+  await world.run(100)
   b.tell(laden, 'hello')
   m.tell(laden, 'hello')
+  await world.run(second)
+  sniffer.stop()
+  const fromOutside = { performative: 'inform', content: '"hello"', receivers: [laden] }
+  a.core.gateway.bringIn('fipa.shop.till@a', fromOutside)
+  await world.run(100)
   m.restart()
   await world.run(100)
   m.replaceDisk(m.backUp())
