@@ -228,6 +228,20 @@ describe('the console, in Chromium', () => {
     await sees(/from '(hush|quiet)'/, 'pre')
   })
 
+  it('shows a plan for a request without examples, and cancels one that hangs', async () => {
+    await open('Mining')
+    await page.getByLabel('What it does').fill('escape html')
+    await page.getByLabel('Examples').fill('')
+    await press('Mine')
+    await sees('entify', 'table')
+    await a.client.call('suspend', { agent: 'TAAgent' })
+    await open('Mining')
+    await press('Mine')
+    await press('Cancel the request')
+    await sees(/cancel/i, '.problem')
+    await a.client.call('resume', { agent: 'TAAgent' })
+  })
+
   it("keeps markup in a peer's name as text, though no peer can take such a name", async () => {
     await lab.peer('d').refuses(2, /cannot be a peer.s name/, 'up', '--name', markup, ...onLoopback)
     await page.route('**/v1/peers', async route => {
