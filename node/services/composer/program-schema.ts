@@ -37,7 +37,7 @@ const callee = z.discriminatedUnion('kind', [
     ...packageVersion,
     export: z.string().max(1000),
     subpath: label.regex(/^(?:[\w@-][\w@.-]*(?:\/[\w@-][\w@.-]*)*)?$/),
-    keys: z.array(label).min(1).max(4),
+    keys: z.array(memberName()).min(1).max(4),
     isClass: z.boolean().exactOptional(),
   }),
   z.object({ kind: z.literal('method'), name: memberName().exactOptional() }),

@@ -59,9 +59,9 @@ export class Searches {
   private begin(request: SearchRequest, caller: Caller): string | undefined {
     const all = [...this.byCursor.values()]
     const own = all.filter(entry => entry.caller.owner === caller.owner)
-    if (all.length >= composerLimits.searches || own.length >= composerLimits.searchesPerOwner) {
-      return undefined
-    }
+    // A place is held for next to nothing, so others must not be able to shut the peer's owner out.
+    const isFull = caller.level !== 'owner' && all.length >= composerLimits.searches
+    if (isFull || own.length >= composerLimits.searchesPerOwner) return undefined
     const cursor = randomUUID()
     this.byCursor.set(cursor, { search: new Search(request, this.catalogues), caller })
     return cursor

@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import type { CheckReport } from '../../../agents/formats/composition.ts'
-import type { PublicKey } from '../../../crypto/keys.ts'
 import { type Caller, defineMethod, type HostService } from '../../core/management/services.ts'
 import { AreError } from '../../errors.ts'
 import type { Sandboxes } from '../trial/sandboxes.ts'
@@ -19,11 +18,7 @@ export function composerService(sandboxes: Sandboxes): HostService {
       args: z.tuple([searchSchema]),
       async run([request], caller, signal) {
         searches ??= import('./searches.ts').then(({ Searches }) => new Searches(sandboxes))
-        return (await searches).slice(
-          request,
-          { ...caller, owner: payerOf(request, caller) },
-          signal,
-        )
+        return (await searches).slice(request, payerOf(request, caller), signal)
       },
     }),
     check: defineMethod({
@@ -33,7 +28,7 @@ export function composerService(sandboxes: Sandboxes): HostService {
       async run([request], caller, signal): Promise<CheckReport> {
         const validated = await validate(
           request,
-          sandboxes.accessFor(payerOf(request, caller), signal),
+          sandboxes.accessFor(payerOf(request, caller).owner, signal),
         )
         if (typeof validated === 'string') return { fits: false, reason: validated }
         return { fits: true, expression: expressionOf(request.program, request.examples) }
@@ -42,8 +37,8 @@ export function composerService(sandboxes: Sandboxes): HostService {
   }
 }
 
-function payerOf({ payer }: { payer?: string | undefined }, { owner, level }: Caller): PublicKey {
-  if (payer === undefined || payer === owner) return owner
-  if (level === 'owner') return payer
+function payerOf({ payer }: { payer?: string | undefined }, caller: Caller): Caller {
+  if (payer === undefined || payer === caller.owner) return caller
+  if (caller.level === 'owner') return { ...caller, owner: payer, level: 'guest' }
   throw new AreError('forbidden', "Only the peer's owner may name another payer.")
 }

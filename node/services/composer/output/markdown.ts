@@ -1,7 +1,10 @@
 // Other people's text in Markdown, such that it stays text.
+import { stripVTControlCharacters } from 'node:util'
 import { oneLine } from '../../warehouse/manifest.ts'
 
-export function fenced(text: string, language = 'text'): string {
+/** Without control characters, which would act on the terminal of whoever prints the file. */
+export function fenced(given: string, language = 'text'): string {
+  const text = stripVTControlCharacters(given).replace(/(?![\n\t])\p{Cc}/gu, '')
   const fence = '`'.repeat(Math.max(3, longestRunIn(text) + 1))
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`
 }

@@ -1,4 +1,5 @@
 // The values that a search has seen. Of all the ways to one value, only the best is followed.
+import { isDeepStrictEqual } from 'node:util'
 import type { Sighting } from '../../trial/messages.ts'
 import { type Call, type Derivation, derivationsIn } from './derivation.ts'
 import { likelyGain, type Move } from './frontier.ts'
@@ -39,7 +40,7 @@ export class Discoveries {
     const key = keyOf(move, sighting)
     const known = this.best.get(key)
     const value = known?.value ?? valueSeen(sighting, this.examples)
-    if (!value || this.hasIdleArguments(move, value)) return undefined
+    if (!value || onlyWraps(call, value) || this.hasIdleArguments(move, value)) return undefined
     const isObject = value.isFunction || value.methods.length > 0
     const home = isObject && !call.isAsync ? module : undefined
     const derivation: Derivation = { ...tally, value, origin: call, home, alternatives: [] }
@@ -71,6 +72,12 @@ function isUsable({ call: { over }, gain }: Move, { isFunction, isAsync }: Sight
   // Libraries that curry give a function for anything.
   if (isFunction) return gain >= likelyGain && !isAsync
   return !isAsync || over === undefined || over.as === 'map'
+}
+
+/** As a split does at a separator that no example has. The next step would turn it back into text. */
+function onlyWraps({ args: [given, ...others] }: Call, { sorts, results }: Value): boolean {
+  if (!given || !('value' in given) || others.length === 0 || !sorts.includes('texts')) return false
+  return results.every((result, at) => isDeepStrictEqual(result, [given.value.results[at]]))
 }
 
 function keyOf({ call, module, inputs }: Move, { results, methods, isFunction }: Sighting): string {

@@ -31,10 +31,19 @@ export function useComposer(packages: Packages) {
     await lab.close()
   })
 
-  function ask(name: 'search' | 'check', request: object, agent = 'asker@here'): Promise<any> {
+  function ask(
+    name: 'search' | 'check',
+    request: object,
+    agent = 'asker@here',
+    guest?: string,
+  ): Promise<any> {
     const { core } = scene.peer
     const method: any = core.services.get('composer')![name]
-    const caller = { agent, owner: core.members.self.owner }
+    const caller = {
+      agent,
+      owner: guest ?? core.members.self.owner,
+      level: guest ? 'guest' : 'owner',
+    }
     return method.run(method.args.parse([request]), caller, new AbortController().signal)
   }
 

@@ -47,6 +47,27 @@ describe('the composition search', () => {
     broken: [{}, 'throw new Error("no")'],
   })
 
+  it('takes no constant for a separator that no example has', async () => {
+    const found = await compose(
+      'bracket it, as in "house style guide"',
+      ['"ab" => "[ab]"'],
+      ['texts'],
+    )
+    assert.equal(found.expression, 'bracket(text)')
+  })
+
+  it("lets only the peer's owner name a payer, and keeps a place for its searches", async () => {
+    const examples = [parseExample('"a" => "a!"')]
+    const check = { program: chainOf('ruler'), examples, payer: 'another' }
+    await assert.rejects(ask('check', check, 'guest@there', 'guest'), /may name another payer/)
+
+    const candidates = [{ name: 'texts', version: '1.0.0' }]
+    const request = { text: 'shout', examples, parts: [{ words: 'shout', candidates }] }
+    const others = [...'abcdefgh'].map(guest => ask('search', request, 'guest@there', guest))
+    assert.notEqual((await ask('search', request)).cursor, 'waiting')
+    await Promise.all(others)
+  })
+
   const programs: [what: string, request: string, examples: string[], expression: string][] = [
     [
       'chains four calls',

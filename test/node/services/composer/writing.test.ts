@@ -7,6 +7,7 @@ import fc from 'fast-check'
 import { parseExample } from '../../../../agents/formats/example.ts'
 import type { Program } from '../../../../agents/formats/program.ts'
 import { compile } from '../../../../node/services/composer/code/module-source.ts'
+import { declarationsOf } from '../../../../node/services/composer/output/types.ts'
 import { programSchema } from '../../../../node/services/composer/program-schema.ts'
 import { resultInNode } from '../../../mining-cases.ts'
 import { chainOf, useComposer } from './scene.ts'
@@ -35,7 +36,7 @@ describe('the written package', () => {
 
   it('runs in plain Node with its whole tree, and passes its own test', async () => {
     const out = lab.path('new/deep/First')
-    const text = 'mark */ throw 1 /* it\u2028```\ntwice'
+    const text = 'mark */ throw 1 /* it\u2028```\ntwice \x1b[2J\x07'
     const written = await write(out, chainOf('first', 'second'), '"a" => "a12"', text)
     const read = (file: string) => readFileSync(join(out, file), 'utf8')
 
@@ -46,6 +47,7 @@ describe('the written package', () => {
     assert.deepEqual([name, dependencies], ['first-mined', { first: '1.0.0', second: '1.0.0' }])
     assert.match(read('index.d.ts'), /\(text: string\): string\n$/)
     assert.match(read('LICENSES.md'), /first@1.0.0`\n\nLicence: `MIT`\n\n````text\nUse it/)
+    assert.doesNotMatch(read('README.md'), /(?!\n)\p{Cc}/u)
     assert.equal(written.dependencies.length, 4)
     assert.match(written.warnings.join(), /first@1.0.0 needs unused/)
   })
@@ -82,6 +84,7 @@ describe('the written package', () => {
     const callees = [
       { ...step!.callee, name: 'node:fs' },
       { ...step!.callee, subpath: '../../x' },
+      { ...step!.callee, keys: ['default', 'constructor'] },
       { kind: 'property', name: 'constructor' },
       { kind: 'basic', name: 'eval' },
     ]
@@ -90,6 +93,12 @@ describe('the written package', () => {
       await assert.rejects(write(lab.path('no'), program, '1 => 1'), /cannot be written/)
     }
     assert.ok(!existsSync(lab.path('no')))
+  })
+
+  it('declares an object parameter so that a value of an interface fits', () => {
+    const examples = [parseExample('[{a: 1}] => {a: 1}')]
+    const declared = declarationsOf(compile(chainOf('first'), examples, ''), examples, '')
+    assert.match(declared, /\(list: object\[\]\): Record<string, unknown>/)
   })
 
   it('keeps any text as text', async () => {
