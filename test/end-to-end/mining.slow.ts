@@ -33,11 +33,14 @@ describe('program mining', function () {
     const out = lab.path('two-steps')
     await server.client.call('suspend', { agent: 'CVAgent' })
     const composing = Promise.withResolvers<void>()
+    const missed = Promise.withResolvers<void>()
     const mining = mine(asker, { ...twoSteps, server: 'server', out }, news => {
       if (news.kind === 'step' && news.text.startsWith('Composing')) composing.resolve()
+      if (news.text?.startsWith('server is not connected')) missed.resolve()
     })
     await composing.promise
     await server.kill('SIGKILL')
+    await missed.promise
     await server.up()
     await connected([asker, server])
     assert.equal((await server.client.call('tasks', {}))[0]?.status, 'processing')

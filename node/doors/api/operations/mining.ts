@@ -16,6 +16,7 @@ import { exampleOf } from '../../search-question.ts'
 import { consult } from '../consulting.ts'
 import { type Mined, type MiningProgress, minedOf, progressOf, rowOf } from '../mining-views.ts'
 import { absolutePath, type Context, nothing, operation, timeoutSchema } from '../operation.ts'
+import { watchServer } from '../server-watch.ts'
 import { within } from '../waiting.ts'
 
 const oneEntry = z.object({ id: z.int().positive() })
@@ -131,8 +132,8 @@ async function follow(
   { id, out, timeoutMs }: Following,
   context: Context<MiningProgress>,
 ): Promise<Mined> {
-  const { mining, packageWriter, progress, signal } = context
-  const { outcome: known, question } = entryOf(id, context)
+  const { core, mining, packageWriter, progress, signal } = context
+  const { outcome: known, question, server } = entryOf(id, context)
   const ended = Promise.withResolvers<void>()
   let shown = Promise.resolve()
   // A message's XML takes a moment the first time, and what follows must not overtake it.
@@ -141,7 +142,9 @@ async function follow(
   }
   const stop = mining.history.follow(id, news => (news ? show(news) : ended.resolve()))
   if (question) show({ kind: 'question', question })
-  await (known ? Promise.resolve() : within(ended.promise, timeoutMs, signal)).finally(stop)
+  const unwatch = watchServer(core, server, text => show({ kind: 'step', text }))
+  const waiting = known ? Promise.resolve() : within(ended.promise, timeoutMs, signal)
+  await waiting.finally(stop).finally(unwatch)
   await shown
 
   const entry = entryOf(id, context)
