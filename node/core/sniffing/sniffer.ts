@@ -90,7 +90,7 @@ export class Sniffer {
   }
 
   private async follow({ key, name }: Member): Promise<void> {
-    const { calls, authority, network, tasks } = this.core
+    const { calls, authority, clock, network, tasks } = this.core
     const mandates = authority.allMandates().slice(0, snifferLimits.mandates)
     const request = { id: this.id, filter: this.filter, mandates }
     while (!this.isStopped) {
@@ -103,10 +103,21 @@ export class Sniffer {
       this.troubles.set(name, null)
       const skewMs = network.link(key)?.clockSkewMs ?? 0
       const shiftMs = Math.abs(skewMs) > moveLimits.clockToleranceMs ? -skewMs : 0
-      const taken = answer.traffic.slice(0, snifferLimits.gathered - this.traffic.length)
-      for (const traffic of taken) this.traffic.push({ ...traffic, at: traffic.at + shiftMs })
-      this.dropped += answer.dropped + answer.traffic.length - taken.length
+      const witnessed = answer.traffic.filter(traffic => isHeardAt(name, traffic))
+      const taken = witnessed.slice(0, snifferLimits.gathered - this.traffic.length)
+      // Lines from the future would stay the newest, and crowd out those of every other peer.
+      const latest = clock.now() + moveLimits.clockToleranceMs
+      for (const traffic of taken)
+        this.traffic.push({ ...traffic, at: Math.min(traffic.at + shiftMs, latest) })
+      this.dropped += answer.dropped + witnessed.length - taken.length
       await new Promise<void>(resolve => tasks.after(snifferLimits.batchMs, resolve))
     }
   }
+}
+
+/** A peer is believed only about what has arrived at it. */
+function isHeardAt(peer: string, traffic: Traffic): boolean {
+  if (traffic.kind === 'message') return traffic.peer === peer
+  const isInward = traffic.kind === 'hop' || traffic.port === 'requestToSend'
+  return (isInward ? traffic.to : traffic.from) === peer
 }

@@ -51,6 +51,24 @@ describe('the sniffer', () => {
     )
   })
 
+  it('takes from a peer no line about other peers, and none from the future', async () => {
+    const { world, a, b } = await network('a', 'b', 'c')
+    const seen = await watch(world, a)
+    const port = { kind: 'port', at: 4e15, port: 'endTransfer', agent: 'Errand@a', hop: 1 }
+    const message = { kind: 'message', at: 0, from: 'User@a', to: 'User@c', performative: 'inform' }
+    for (const watched of (b.core.tap as any).watches.values()) {
+      watched.waiting.push({ ...port, from: 'c', to: 'a' }, { ...port, from: 'b', to: 'a' })
+      watched.waiting.push({ ...message, peer: 'c', contentChars: 0 })
+      watched.onTraffic?.()
+    }
+    await seen.run()
+    assert.deepEqual(
+      seen.traffic.map(({ from }) => from),
+      ['b'],
+    )
+    assert.ok(seen.traffic[0].at <= a.core.clock.now() + 1000)
+  })
+
   it("shows content to the parties, envelopes to the host's user, and nothing to others", async () => {
     const { world, a, b, c } = await network('a', 'b', 'c')
     const [sender, receiver] = [a.launch(Errand), a.launch(Errand)]
