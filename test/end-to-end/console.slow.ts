@@ -130,6 +130,20 @@ describe('the console, in Chromium', () => {
     assert.deepEqual(others, [])
   })
 
+  it('shows as plain text a small README that unfolds into a huge page', async () => {
+    const unclosed = Array.from({ length: 3000 }, (_, at) => `<b x=${at}>`).join('')
+    const readmes = {
+      wide: `<p>${unclosed}${'<p>x'.repeat(8000)}`,
+      deep: '<div>'.repeat(500),
+      long: `[a]: /${'x'.repeat(8000)}\n\n${'[a] '.repeat(500)}`,
+    }
+    for (const [name, readme] of Object.entries(readmes)) {
+      await a.client.call('add', { paths: [lab.package(name, { name }, { 'README.md': readme })] })
+      await page.goto(`${a.ready.api}/console#/warehouse/${name}`)
+      await sees(readme.slice(0, 12), 'pre')
+    }
+  })
+
   it('searches by example, and says what is wrong with one', async () => {
     await open('Warehouse')
     await page.getByLabel('Words').fill('vowels')
@@ -286,11 +300,15 @@ describe('the console, in Chromium', () => {
   })
 
   it('says that the peer is down, then that it has restarted, and takes a new link', async () => {
+    await open('Sniffer')
+    await sees('Recording at')
     await a.kill()
     await sees('The peer does not answer')
     await a.up()
     await sees('The peer has restarted')
     await page.goto((await a.json('console')).url)
     await sees('this peer')
+    await open('Sniffer')
+    await sees('Recording at')
   })
 })

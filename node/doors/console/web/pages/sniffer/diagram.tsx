@@ -49,6 +49,9 @@ export function Diagram({ traffic, chosen, onChoose }: DiagramProps): VNode {
                 aria-label={`${row.from} to ${row.to}: ${labelOf(row)}`}
               />
               <time>{clockOf(row.at)}</time>
+              <span class="route">
+                {row.from} → {row.to}
+              </span>
               <Arrow row={row} from={lanes.indexOf(row.from)} to={lanes.indexOf(row.to)} />
             </label>
           ))}
@@ -56,8 +59,8 @@ export function Diagram({ traffic, chosen, onChoose }: DiagramProps): VNode {
       </div>
       <p class="muted">
         {rows.length < traffic.length && `The last ${rows.length} of `}
-        {counted(traffic.length, 'line')}. Dashed arrows are the ports of a hand-over. Choose a line
-        for its details.
+        {counted(traffic.length, 'line')}. The ports of a hand-over are amber. Choose a line for its
+        details.
       </p>
     </>
   )

@@ -32,6 +32,8 @@ let lastId = 0
 
 connection.subscribe(({ state }) => {
   if (state === 'signed-out' && recording.value.state === 'on') stopRecording()
+  // It broke off with the peer, and its error would now be untrue.
+  if (state === 'live' && recording.value.error) record(recording.value.filter)
 })
 
 export function record(filter: TrafficFilter): void {

@@ -5,6 +5,9 @@ import { useEffect, useRef, useState } from 'preact/hooks'
 import { Loading } from '../../parts/states.tsx'
 
 const parseMs = 5000
+const mostHtmlChars = 2 ** 20
+const mostElements = 20_000
+const mostDepth = 50
 const workerPath = '/console/markdown-worker.js'
 const workerPolicy = window.trustedTypes?.createPolicy('markdown-worker', {
   createScriptURL: (path: string) => (path === workerPath ? path : ''),
@@ -21,6 +24,14 @@ const allowed = {
   ALLOW_ARIA_ATTR: false,
   RETURN_DOM_FRAGMENT: true as const,
 }
+
+// A few kilobytes can unfold into a tree that would freeze the page while it is sanitised.
+purifier.addHook('beforeSanitizeElements', node => {
+  if (!(node instanceof HTMLBodyElement)) return
+  const isTooDeep = node.querySelector(`body${' > *'.repeat(mostDepth + 1)}`)
+  if (isTooDeep || node.querySelectorAll('*').length > mostElements)
+    throw new RangeError('The README is too intricate.')
+})
 
 export function Readme({ markdown }: { markdown: string }): VNode {
   const article = useRef<HTMLElement>(null)
@@ -44,9 +55,14 @@ export function Readme({ markdown }: { markdown: string }): VNode {
         worker.postMessage(markdown)
         return
       }
+      if (html.length > mostHtmlChars) return giveUp()
       stop()
-      article.current?.replaceChildren(sanitised(html))
-      setState('shown')
+      try {
+        article.current?.replaceChildren(sanitised(html))
+        setState('shown')
+      } catch {
+        giveUp()
+      }
     }
     return stop
   }, [markdown])
