@@ -8,6 +8,7 @@ import { ownerSigner, peerSigner } from '../crypto/keys.ts'
 import { builtInAgents } from './built-in-agents.ts'
 import { Core } from './core/core.ts'
 import { incarnationOf, passPredecessors } from './core/persistence/restoration.ts'
+import { levelChangesBetween } from './core/security/changes.ts'
 import { openMesh } from './core/security/mesh.ts'
 import type { PeerParts } from './doors/api/operation.ts'
 import { perform } from './doors/api/operations.ts'
@@ -192,8 +193,11 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const knowledge = new Knowledge(core, home.knowledge, halting.signal)
     core.services.set('knowledge', knowledgeService(core, knowledge))
     addOperatorServices(hosted, core.services, log)
+    core.policy = config.current
     closers.unshift(
       config.follow(policy => {
+        for (const change of levelChangesBetween(core.policy, policy, core.members))
+          core.audit.record(change)
         core.policy = policy
         upkeep.settingsChanged()
         upstream.use(policy.upstream)

@@ -282,6 +282,7 @@ describe('the console, in Chromium', () => {
     await press('Save')
     const levelOfB = async () => (await a.client.call('access', { peer: 'b' })).members[0]!.level
     await eventually('the new level', async () => (await levelOfB()) === 'guest')
+    await sees('The level of b here was changed from member to guest.', 'section table')
     const row = page.locator('tr', { has: page.getByLabel('Level of c') })
     await row.getByRole('button', { name: 'Revoke' }).click()
     await page.getByRole('dialog').getByRole('button', { name: 'Revoke' }).click()

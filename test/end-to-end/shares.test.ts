@@ -107,6 +107,11 @@ describe('settings, shares and own services on real peers', () => {
     assert.deepEqual(await levels(), { a: 'guest' })
     await b.client.call('access', { peer: 'a', unset: true })
     assert.deepEqual(await levels(), {})
+    const audited = (await b.client.call('audit', {})).flatMap(
+      ({ reason }) => /^The level of a here was changed (.*)\.$/.exec(reason)?.[1] ?? [],
+    )
+    const changes = ['from member to owner', 'from owner to guest', 'from guest to member']
+    assert.deepEqual(audited.slice(-3), changes)
     await assert.rejects(b.client.call('access', { peer: 'b', level: 'guest' }), /always owner/)
   })
 

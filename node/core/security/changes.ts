@@ -1,7 +1,10 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
+import { levelOf } from './access.ts'
 import type { Incident } from './audit.ts'
 import { nameIn, noticeOfExclusion, whyOut } from './exclusion.ts'
 import type { Ledger } from './ledger.ts'
+import type { Members } from './members.ts'
+import type { Policy } from './policy.ts'
 import type { Standing } from './verdict.ts'
 
 /** How membership differs between two ledgers, for the audit record of the peer `self`. */
@@ -28,5 +31,15 @@ export function changesBetween(before: Ledger, after: Ledger, self: PublicKey): 
   return after.standings().flatMap((standing): Incident[] => {
     const reason = describe(standing)
     return reason ? [{ kind: 'membership', peer: standing.certificate.name, reason }] : []
+  })
+}
+
+/** The members to whom new settings give another level, however the settings were changed. */
+export function levelChangesBetween(before: Policy, after: Policy, members: Members): Incident[] {
+  if (JSON.stringify(before.access.levels) === JSON.stringify(after.access.levels)) return []
+  return members.all().flatMap(({ name, owner }): Incident[] => {
+    const [old, level] = [before, after].map(policy => levelOf({ members, policy }, owner))
+    const reason = `The level of ${name} here was changed from ${old} to ${level}.`
+    return old === level ? [] : [{ kind: 'membership', peer: name, reason }]
   })
 }
