@@ -7,7 +7,7 @@ import { consoleRoutes } from '../console/routes.ts'
 import { metricsRoutes } from '../metrics/routes.ts'
 import { registryRoutes } from '../npm/routes.ts'
 import { limitedBody, parseBody } from './body.ts'
-import { isOneOf } from './credentials.ts'
+import { isOneOf, tokenIn } from './credentials.ts'
 import { explain, type Failure, statuses } from './failure.ts'
 import type { PeerParts } from './operation.ts'
 import { type Caller, type OperationName, operations, perform } from './operations.ts'
@@ -33,8 +33,14 @@ export function routesFor(parts: PeerParts, token: string): Hono {
   for (const name of Object.keys(operations) as OperationName[]) {
     app.post(`/v1/${name}`, async context => {
       const input = parseBody(await context.req.text())
-      const run = (caller?: Caller<unknown>): Promise<unknown> =>
-        perform(parts, name, input as never, { ...caller, signal: context.req.raw.signal })
+      const given = tokenIn(context) ?? ''
+      const left = context.req.raw.signal
+      const run = (caller?: Caller<unknown>): Promise<unknown> => {
+        const until = (signal: AbortSignal): Promise<unknown> =>
+          perform(parts, name, input as never, { ...caller, signal })
+        if (isOneOf(given, [token])) return until(left)
+        return parts.sessions.within(given, ended => until(AbortSignal.any([left, ended])))
+      }
       if (context.req.header('accept') !== 'application/x-ndjson' && !operations[name].isEndless)
         return context.json((await run()) as object)
       context.header('content-type', 'application/x-ndjson')

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import { hashOf } from '../../../crypto/hash.ts'
+import { AreError } from '../../errors.ts'
 import { consoleLimits } from '../../limits.ts'
 
 /**
@@ -13,25 +14,44 @@ export class Sessions {
     max: consoleLimits.sessions,
     ttl: consoleLimits.ticketMs,
   })
-  private readonly tokens = new LRUCache<string, true>({
+  /** For each session, how to cut off its calls that are under way. */
+  private readonly tokens = new LRUCache<string, Set<() => void>>({
     max: consoleLimits.sessions,
     ttl: consoleLimits.sessionIdleMs,
     updateAgeOnGet: true,
+    ttlAutopurge: true,
+    dispose(cuts) {
+      for (const cut of cuts) cut()
+    },
   })
 
   issueTicket(): string {
-    return addSecret(this.tickets)
+    return addSecret(this.tickets, true)
   }
 
   /** Returns the session's token. */
   redeem(ticket: string): string | undefined {
     const isGood = this.tickets.has(hashOf(ticket))
     this.tickets.delete(hashOf(ticket))
-    return isGood ? addSecret(this.tokens) : undefined
+    return isGood ? addSecret(this.tokens, new Set()) : undefined
   }
 
   admits(token: string): boolean {
-    return this.tokens.get(hashOf(token)) === true
+    return this.tokens.get(hashOf(token)) !== undefined
+  }
+
+  /** Runs a call that fails, and whose signal aborts, as soon as its session ends. */
+  async within<T>(token: string, call: (ended: AbortSignal) => Promise<T>): Promise<T> {
+    const cuts = this.tokens.peek(hashOf(token))
+    if (!cuts) throw sessionEnded()
+    const ending = new AbortController()
+    const ended = Promise.withResolvers<never>()
+    const cut = (): void => {
+      ended.reject(sessionEnded())
+      ending.abort()
+    }
+    cuts.add(cut)
+    return Promise.race([ended.promise, call(ending.signal)]).finally(() => cuts.delete(cut))
   }
 
   end(token: string): void {
@@ -39,8 +59,12 @@ export class Sessions {
   }
 }
 
-function addSecret(secrets: LRUCache<string, true>): string {
+function sessionEnded(): AreError {
+  return new AreError('forbidden', 'The session has ended. Sign in again with `are console`.')
+}
+
+function addSecret<T extends {}>(secrets: LRUCache<string, T>, value: T): string {
   const secret = randomBytes(32).toString('base64url')
-  secrets.set(hashOf(secret), true)
+  secrets.set(hashOf(secret), value)
   return secret
 }

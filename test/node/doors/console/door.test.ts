@@ -30,6 +30,25 @@ describe("the console's door", () => {
     assert.equal((await send('/v1/status', token)).status, 401)
   })
 
+  it("cuts off a session's streams when it signs out, and no one else's", async () => {
+    const signIn = async () =>
+      (await (await send('/console/session', await newTicket())).json()).token
+    const [leaver, stayer] = [await signIn(), await signIn()]
+    const cut = [await send('/v1/news', leaver), await send('/v1/sniff', leaver)]
+    const kept = (await send('/v1/news', stayer)).body!.pipeThrough(new TextDecoderStream())
+    await send('/console/session', leaver, { method: 'DELETE' })
+    for (const stream of cut) assert.match(await stream.text(), /The session has ended[^\n]*\n$/)
+
+    await a.launch(puppetFile)
+    let heard = ''
+    for await (const text of kept) {
+      heard += text
+      if (heard.includes('agents')) break
+    }
+    assert.match(heard, /agents/)
+    assert.deepEqual(a.errors, [])
+  })
+
   it('refuses a page of another origin, even on this machine and with a good ticket', async () => {
     const ticket = await newTicket()
     for (const origin of ['http://127.0.0.1:1', 'null'])

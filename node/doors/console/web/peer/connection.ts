@@ -1,4 +1,5 @@
 // Signs in, and keeps the one stream of news open.
+import { AreError } from '../../../../errors.ts'
 import type { Subject } from '../../../api/operations/news.ts'
 import { Observable } from '../observable.ts'
 import { call, SignedOut, tokenKey } from './api.ts'
@@ -40,6 +41,7 @@ export function connect(): void {
 }
 
 export async function signOut(): Promise<void> {
+  listening.abort()
   await askForSession('DELETE', localStorage.getItem(tokenKey))
   localStorage.removeItem(tokenKey)
   listen()
@@ -69,7 +71,7 @@ function listen(whyOut?: string): void {
   }
   followNews(signal).catch(error => {
     if (signal.aborted) return
-    if (error instanceof SignedOut)
+    if (error instanceof SignedOut || (error instanceof AreError && error.code === 'forbidden'))
       connection.set({ state: 'signed-out', reason: whyOut ?? reasons.stale })
     else {
       connection.set({ state: 'down', reason: reasons.down })
