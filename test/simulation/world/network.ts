@@ -1,109 +1,23 @@
 import { unpackTrusted } from '../../../crypto/packing.ts'
-import type { Channel, Network } from '../../../node/platform/network/network.ts'
-import { Connection } from './connection.ts'
-import type { Machine } from './machine.ts'
-import type { World } from './world.ts'
+import type { Frame as RawFrame } from '../../../node/testing/world/network.ts'
 
-/** A frame on the wire. A test that hears `sent` may change its `bytes`. */
-export class Frame {
-  readonly content: any
-
-  constructor(
-    readonly from: Machine,
-    readonly to: Machine,
-    readonly channel: Channel,
-    public bytes: Uint8Array,
-  ) {
-    this.content = unpackTrusted(bytes)
-  }
-
+/** A frame with what it said when it was sent. */
+export interface Frame extends RawFrame {
+  content: any
   /** The port of a migration frame, the name of a call, `answer` or `error`. */
-  get kind(): string {
-    const { content } = this
-    return this.channel === 'migrate' ? content.body.port : (content.name ?? content.kind)
-  }
-
-  get label(): string {
-    const { id, body } = this.content
-    const outcome = (body?.verdict ?? body?.refusal ?? body)?.kind
-    const about = body?.to?.name ?? body?.name
-    const number = this.channel === 'migrate' ? body.id : id % 2 ** 32
-    return [this.kind, number, about, outcome].filter(part => part !== undefined).join(' ')
-  }
+  kind: string
+  label: string
 }
 
-const pairOf = (one: Machine, other: Machine) => [one.name, other.name].sort().join(' ')
+export function decipher(frame: RawFrame): void {
+  const content: any = unpackTrusted(frame.bytes)
+  const kind = frame.channel === 'migrate' ? content.body.port : (content.name ?? content.kind)
+  Object.assign(frame, { content, kind, label: labelOf(frame.channel, kind, content) })
+}
 
-/** Connects whoever can be connected, again and again, as the real network's dialler does. */
-export class SimulatedNetwork {
-  private readonly connections = new Map<string, Connection>()
-  private readonly cuts = new Set<string>()
-
-  constructor(private readonly world: World) {}
-
-  /** What one machine's core sees of the network. */
-  endpoint(machine: Machine): Network {
-    return {
-      link: peer => machine.connections.get(peer)?.linkAt(machine),
-      send: (peer, channel, bytes) => {
-        const connection = machine.connections.get(peer)
-        if (!connection) return
-        const to = this.world.machines.find(({ key }) => key === peer)!
-        const frame = new Frame(machine, to, channel, bytes)
-        this.world.emit('sent', frame)
-        connection.carry(frame)
-      },
-      listen: listener => {
-        machine.listener = listener
-        for (const other of this.world.othersThan(machine)) this.dial(machine, other)
-      },
-    }
-  }
-
-  breakStream(one: Machine, other: Machine): void {
-    this.world.note(() => `the stream between ${one.name} and ${other.name} breaks`)
-    this.connections.get(pairOf(one, other))?.break()
-  }
-
-  /** A silent partition between two machines. */
-  cut(one: Machine, other: Machine): void {
-    this.world.note(() => `${one.name} is cut off from ${other.name}`)
-    this.cuts.add(pairOf(one, other))
-    this.connections.get(pairOf(one, other))?.stall()
-  }
-
-  mend(one: Machine, other: Machine): void {
-    if (!this.cuts.delete(pairOf(one, other))) return
-    this.world.note(() => `${one.name} can reach ${other.name} again`)
-    this.connections.get(pairOf(one, other))?.flow()
-    this.dial(one, other)
-  }
-
-  isolate(machine: Machine): void {
-    for (const other of this.world.othersThan(machine)) this.cut(machine, other)
-  }
-
-  heal(): void {
-    for (const one of this.world.machines) {
-      for (const other of this.world.othersThan(one)) this.mend(one, other)
-    }
-  }
-
-  unplug(machine: Machine): void {
-    machine.listener = undefined
-    machine.connections.clear()
-    for (const other of this.world.othersThan(machine)) {
-      this.connections.get(pairOf(machine, other))?.break()
-    }
-  }
-
-  private dial(one: Machine, other: Machine): void {
-    const pair = pairOf(one, other)
-    this.world.timeline.after(this.world.pace.dialMs(), () => {
-      if (!one.listener || !other.listener || this.cuts.has(pair)) return
-      if (this.connections.get(pair)?.isBroken === false) return
-      const redial = () => this.dial(one, other)
-      this.connections.set(pair, new Connection(this.world, [one, other], redial))
-    })
-  }
+function labelOf(channel: string, kind: string, { id, body }: any): string {
+  const outcome = (body?.verdict ?? body?.refusal ?? body)?.kind
+  const about = body?.to?.name ?? body?.name
+  const number = channel === 'migrate' ? body.id : id % 2 ** 32
+  return [kind, number, about, outcome].filter(part => part !== undefined).join(' ')
 }

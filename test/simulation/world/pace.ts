@@ -1,19 +1,12 @@
+import type { Pace } from '../../../node/testing/world/pace.ts'
 import type { Random } from './random.ts'
-
-/** How long things take. */
-export interface Pace {
-  writeMs(): number
-  turnMs(): number
-  frameMs(sizeBytes: number): number
-  dialMs(): number
-  /** From the break of a connection until one side learns of it. */
-  noticeMs(): number
-}
 
 const bytesPerMs = 100_000
 
 export function steadyPace(): Pace {
   return {
+    scanMs: () => 0.1,
+    tickMs: () => 1,
     writeMs: () => 1,
     turnMs: () => 1,
     frameMs: sizeBytes => 1 + sizeBytes / bytesPerMs,
@@ -31,6 +24,7 @@ export function erraticPace(random: Random): Pace {
       : random.spread(usualMs / 4, usualMs * 4)
   const latencyMs = around(random.spread(0.3, 30), 15_000)
   return {
+    ...steadyPace(),
     writeMs: around(random.spread(0.3, 30), 4000),
     turnMs: around(random.spread(0.3, 30), 4000),
     frameMs: sizeBytes => latencyMs() + sizeBytes / bytesPerMs,

@@ -4,7 +4,7 @@ interface Entry {
   action?: () => void
 }
 
-const precedes = (one: Entry, other: Entry) =>
+const precedes = (one: Entry, other: Entry): boolean =>
   one.at < other.at || (one.at === other.at && one.order < other.order)
 
 /** Simulated time: what is going to happen, as a binary heap. */
@@ -17,8 +17,8 @@ export class Timeline {
     const { heap } = this
     const entry: Entry = { at: this.now + delayMs, order: this.scheduled++, action }
     let slot = heap.length
-    for (; slot > 0 && precedes(entry, heap[(slot - 1) >> 1]); slot = (slot - 1) >> 1) {
-      heap[slot] = heap[(slot - 1) >> 1]
+    for (; slot > 0 && precedes(entry, this.entry((slot - 1) >> 1)); slot = (slot - 1) >> 1) {
+      heap[slot] = this.entry((slot - 1) >> 1)
     }
     heap[slot] = entry
     return () => {
@@ -28,7 +28,7 @@ export class Timeline {
 
   /** Moves time to the next action and returns it, or to `limit` if there is none by then. */
   advance(limit: number): (() => void) | undefined {
-    while (this.heap.length > 0 && this.heap[0].at <= limit) {
+    while (this.heap.length > 0 && this.entry(0).at <= limit) {
       const { at, action } = this.shift()
       this.now = at
       if (action) return action
@@ -37,16 +37,20 @@ export class Timeline {
     return undefined
   }
 
+  private entry(slot: number): Entry {
+    return this.heap[slot] as Entry
+  }
+
   private shift(): Entry {
     const { heap } = this
-    const [first] = heap
-    const last = heap.pop()!
+    const first = this.entry(0)
+    const last = heap.pop() as Entry
     if (last === first) return first
     let slot = 0
     for (let child = 1; child < heap.length; child = 2 * slot + 1) {
-      if (child + 1 < heap.length && precedes(heap[child + 1], heap[child])) child++
-      if (!precedes(heap[child], last)) break
-      heap[slot] = heap[child]
+      if (child + 1 < heap.length && precedes(this.entry(child + 1), this.entry(child))) child++
+      if (!precedes(this.entry(child), last)) break
+      heap[slot] = this.entry(child)
       slot = child
     }
     heap[slot] = last

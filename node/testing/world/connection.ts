@@ -1,5 +1,5 @@
-import { networkLimits } from '../../../node/limits.ts'
-import type { Channel, Link } from '../../../node/platform/network/network.ts'
+import { networkLimits } from '../../limits.ts'
+import type { Channel, Link } from '../../platform/network/network.ts'
 import type { Machine } from './machine.ts'
 import type { Frame } from './network.ts'
 import type { World } from './world.ts'
@@ -93,15 +93,14 @@ export class Connection {
   private deliver(lane: Lane): void {
     if (this.isBroken || this.cancelDetection || lane.due === 0) return
     const [frame] = lane.frames
-    if (!this.links.has(frame.to)) return
+    if (!frame || !this.links.has(frame.to)) return
     lane.frames.shift()
     lane.due--
-    this.world.note(() => `${frame.to.name} gets ${frame.label} from ${frame.from.name}`)
     frame.to.listener?.frame(frame.from.key, frame.channel, frame.bytes)
     this.world.emit('delivered', frame)
   }
 
-  private otherThan(end: Machine): Machine {
+  otherThan(end: Machine): Machine {
     return this.ends[0] === end ? this.ends[1] : this.ends[0]
   }
 }

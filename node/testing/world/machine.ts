@@ -1,0 +1,128 @@
+import { hash } from 'node:crypto'
+import { type PublicKey, peerSigner, type Signer } from '../../../crypto/keys.ts'
+import { Core, type Surroundings } from '../../core/core.ts'
+import { incarnationOf } from '../../core/persistence/restoration.ts'
+import type { Member } from '../../core/security/members.ts'
+import type { Cancel, Clock } from '../../platform/clock.ts'
+import type { Log } from '../../platform/log.ts'
+import type { NetworkListener } from '../../platform/network/network.ts'
+import { Store } from '../../platform/store/store.ts'
+import type { Connection } from './connection.ts'
+import { MemoryDisk } from './disk.ts'
+import type { World } from './world.ts'
+
+const signers = new Map<string, Signer>()
+
+/** Making a key takes longer than simulating a hop, so all worlds share them. */
+function signerFor(label: string): Signer {
+  const signer = signers.get(label) ?? peerSigner(hash('sha256', label, 'buffer'))
+  signers.set(label, signer)
+  return signer
+}
+
+/** A computer that runs the product's core, and can lose power at any moment. */
+export abstract class Machine {
+  readonly key: PublicKey
+  readonly member: Member
+  readonly disk: MemoryDisk = new MemoryDisk(this)
+  readonly connections = new Map<PublicKey, Connection>()
+  listener: NetworkListener | undefined
+  /** The core of the present life, or of the last one. */
+  core!: Core
+  isUp = false
+  skewMs = 0
+  private lives = 0
+
+  constructor(
+    readonly world: World,
+    readonly name: string,
+  ) {
+    this.key = signerFor(name).publicKey
+    const owner = signerFor(`owner of ${name}`).publicKey
+    this.member = { key: this.key, name, owner, level: 'member' }
+  }
+
+  now(): number {
+    return Math.floor(this.world.dawn + this.world.timeline.now + this.skewMs)
+  }
+
+  /** The action is dropped if the machine crashes first. */
+  after(delayMs: number, action: () => void): Cancel {
+    const life = this.lives
+    return this.world.timeline.after(delayMs, () => {
+      if (this.isUp && this.lives === life) action()
+    })
+  }
+
+  start(): void {
+    if (this.isUp) return
+    const { world, name } = this
+    world.note(() => `${name} starts`)
+    this.isUp = true
+    this.lives++
+    const clock = this.clock()
+    const store = new Store(this.disk, clock)
+    const core = new Core({
+      store,
+      clock,
+      log: this.log(),
+      network: world.network.endpoint(this),
+      members: world.membersFor(this),
+      ...this.fittings(),
+      signer: signerFor(name),
+      owner: signerFor(`owner of ${name}`),
+      incarnation: incarnationOf(store, this.now()),
+    })
+    this.core = core
+    world.emit('booted', this)
+    core.start().then(
+      () => this.after(2 * world.pace.dialMs(), () => core.wake()),
+      error => world.fail(`${name} could not start: ${error.stack}`),
+    )
+  }
+
+  crash(): void {
+    if (!this.isUp) return
+    this.world.note(() => `${this.name} crashes`)
+    this.isUp = false
+    this.core.stop()
+    this.world.network.unplug(this)
+    this.disk.losePower()
+  }
+
+  restart(): void {
+    this.crash()
+    this.start()
+  }
+
+  /** What the core of each life gets besides the world's own parts. */
+  protected abstract fittings(): Pick<Surroundings, 'sandbox'> & Partial<Surroundings>
+
+  private clock(): Clock {
+    const life = this.lives
+    // What is left of a crashed core must not schedule work in the next life.
+    const after = (delayMs: number, action: () => void): Cancel =>
+      this.lives === life ? this.after(delayMs, action) : () => {}
+    return {
+      now: () => this.now(),
+      after: (delayMs, action) => after(Math.max(this.world.pace.tickMs(), delayMs), action),
+      soon: action => void after(0, action),
+    }
+  }
+
+  private log(): Log {
+    const { world, name } = this
+    const note = (fields: { agent?: string }, message: string): void =>
+      world.note(() => `${name} logs: ${message} ${fields.agent ?? ''}`)
+    return {
+      debug: note,
+      info: note,
+      warn: (fields, message) => {
+        world.emit('warned', this, message)
+        note(fields, message)
+      },
+      error: ({ err }: { err?: Error }, message) =>
+        world.fail(`${name} logged: ${message}. ${err?.stack}`),
+    }
+  }
+}
