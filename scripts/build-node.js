@@ -37,7 +37,7 @@ export function buildForNode() {
   return Promise.all([
     build({
       ...forNode,
-      entryPoints: { are: 'node/doors/cli/main.ts', index: 'node/index.ts' },
+      entryPoints: { are: 'node/doors/cli/are.ts', index: 'node/index.ts' },
       // Splitting keeps libp2p out of the commands that only talk to a running peer.
       splitting: true,
       chunkNames: 'chunks/[name]-[hash]',

@@ -1,6 +1,4 @@
-#!/usr/bin/env node
-import { Command, CommanderError } from 'commander'
-import { AreError, hasCode, messageOf } from '../../errors.ts'
+import { Command } from 'commander'
 import { release } from '../../release.ts'
 import { addAclCommands } from './commands/acl.ts'
 import { addAgentCommands } from './commands/agents.ts'
@@ -23,10 +21,10 @@ import { addServiceCommands } from './commands/services.ts'
 import { addUpCommand } from './commands/up.ts'
 import { addUpkeepCommands } from './commands/upkeep.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
-import { exitCodes, Session } from './session.ts'
-import { note, noteColours, safe } from './terminal.ts'
+import { Session } from './session.ts'
+import { safe } from './terminal.ts'
 
-const program = new Command('are')
+export const program = new Command('are')
   .description('A peer-to-peer network of mobile agents: write a class, send it anywhere.')
   .version(release)
   .option('--home <dir>', "the peer's folder (default: ARE_HOME, or ~/.are)")
@@ -36,7 +34,7 @@ const program = new Command('are')
   .showHelpAfterError('Add --help to see how the command is used.')
   .exitOverride()
 
-const session = new Session(program)
+export const session = new Session(program)
 program.commandsGroup('Peers:')
 addUpCommand(program, session)
 addPeerCommands(program, session)
@@ -66,26 +64,3 @@ addQueryCommand(program, session)
 program.commandsGroup('Program mining:')
 addMiningCommands(program, session)
 addDomainCommands(program, session)
-
-// A reader such as `head` may leave early. A peer goes on without its reader; other commands are done.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', error => {
-    if (!hasCode(error, 'EPIPE')) throw error
-    if (program.args[0] !== 'up' && program.args[0] !== 'demo') process.exit()
-  })
-}
-
-try {
-  await program.parseAsync()
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? exitCodes.done : exitCodes.usage
-  } else {
-    // What the system refuses, such as a folder, is the user's to mend. Anything else is our fault.
-    const isExpected = error instanceof AreError || (error instanceof Error && 'syscall' in error)
-    const message = isExpected ? messageOf(error) : String((error as Error).stack ?? error)
-    note(`${noteColours.red('error:')} ${safe(message)}`)
-    session.print({ ...session.subject, error: messageOf(error) }, () => {})
-    process.exitCode = exitCodes.failed
-  }
-}
