@@ -4,8 +4,8 @@ import { rmSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
-import { buildAclGrammar } from './build-acl-grammar.js'
 import { buildConsole } from './build-console.js'
+import { buildGrammars } from './build-grammars.js'
 import { buildForNode } from './build-node.js'
 import { buildTrialRuntime } from './build-trial-runtime.js'
 import { writeLicences } from './write-licences.js'
@@ -14,7 +14,7 @@ rmSync('dist/chunks', { recursive: true, force: true })
 
 const builtInBundles = globSync('agents/built-in/*/index.ts')
 
-buildAclGrammar()
+buildGrammars()
 
 const results = await Promise.all([
   build({
