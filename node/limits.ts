@@ -293,6 +293,20 @@ export const operatorLimits = {
   heapMiB: 512,
 }
 
+export const backgroundLimits = {
+  /** Of `peer.log`. One full file is kept beside it. */
+  logBytes: 5 * MiB,
+  /** For what reaches that file other than through the peer's log. */
+  logCheckMs: minute,
+  /** How long `are up --detach` waits for the peer. */
+  detachMs: 5 * minute,
+  /** How long `are autostart on` does. */
+  autostartMs: 10 * second,
+  systemCommandMs: 2 * minute,
+  /** Between a peer's failure and the system's next try. */
+  restartMs: 10 * second,
+}
+
 export const apiLimits = {
   requestBytes: 96 * MiB,
 }

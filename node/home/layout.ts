@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { AreError, messageOf } from '../errors.ts'
 
 /** The folder that holds all of one peer. */
 export interface Home {
@@ -14,6 +15,8 @@ export interface Home {
   config: string
   /** Says how to reach the running peer. */
   contact: string
+  /** Of a peer that has no terminal. */
+  log: string
   /** Emptied at each start. */
   scratch: string
 }
@@ -31,6 +34,12 @@ export function homeAt(given: string | undefined): Home {
     ownerKey: at('owner.key'),
     config: at('config.jsonc'),
     contact: at('api.json'),
+    log: at('peer.log'),
     scratch: at('scratch'),
   }
+}
+
+export function unfitHome(home: Home, cause: unknown): AreError {
+  const message = `${home.folder} cannot be a peer's home: ${messageOf(cause)}. Choose another with --home.`
+  return new AreError('disk', message)
 }

@@ -7,14 +7,15 @@ const paint: Record<string, (text: string) => string> = {
   error: noteColours.red,
 }
 
-/** JSON lines on standard error, or the same fields as a short line on a terminal. */
-export function peerLog(level: string): Log {
+/** JSON lines in a file or on standard error, or the same fields as a short line on a terminal. */
+export function peerLog(level: string, toFile?: (line: string) => void): Log {
   const options = {
     level,
     base: undefined,
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label: string) => ({ level: label }) },
   }
+  if (toFile) return pino(options, { write: line => toFile(safe(line)) })
   return pino(options, { write: process.stderr.isTTY ? forPeople : forPrograms })
 }
 

@@ -1,15 +1,31 @@
-import { type Command, Option } from 'commander'
+import { Argument, type Command, Option } from 'commander'
 import type { PeerOptions } from '../../../peer-options.ts'
+import type { AutostartOptions } from '../autostart/autostart.ts'
+import type { Started } from '../detach.ts'
 import { repeated, wholeNumber } from '../parsers.ts'
 import type { Session } from '../session.ts'
-import { colours, note, noteColours, say } from '../terminal.ts'
+import { colours, note, noteColours, safe, say } from '../terminal.ts'
 
-type UpOptions = PeerOptions & { logLevel: string; service?: string[] }
+type UpOptions = PeerOptions & {
+  logLevel: string
+  service?: string[]
+  detach?: boolean
+  unattended?: boolean
+}
+
+const logLevels = ['debug', 'info', 'warn', 'error']
 
 export function addUpCommand(program: Command, session: Session): void {
   program
     .command('up')
-    .description('run this peer in the foreground; its name and ports are remembered')
+    .description('run this peer; its name and ports are remembered')
+    .option('--detach', 'run it in the background, and return once it is ready')
+    .addOption(
+      new Option(
+        '--unattended',
+        'for a service manager: log to peer.log, and succeed if it runs already',
+      ).conflicts('detach'),
+    )
     .option('--name <name>', "the peer's name (default: the machine's)")
     .option('--join <token>', 'join the network of the peer that ran `are invite`')
     .option(
@@ -36,44 +52,60 @@ export function addUpCommand(program: Command, session: Session): void {
     .option('--upstream <url>', 'an npm registry for what no peer has (default: none)')
     .addOption(new Option('--no-upstream', 'forget the upstream').preset(''))
     .option('--service <file>', 'offer agents a service of your own; may be repeated', repeated)
-    .addOption(
-      new Option('--log-level <level>').choices(['debug', 'info', 'warn', 'error']).default('info'),
-    )
-    .action(async ({ logLevel, service: services, ...options }: UpOptions, command: Command) => {
-      // Only this command pays for loading libp2p.
-      const [{ openPeer }, { peerLog }, { mistakeIn }] = await Promise.all([
-        import('../../../peer.ts'),
-        import('../peer-log.ts'),
-        import('../../../option-mistakes.ts'),
-      ])
-      const mistake = mistakeIn(options)
+    .addOption(new Option('--log-level <level>').choices(logLevels).default('info'))
+    .action(async (given: UpOptions, command: Command) => {
+      const { logLevel, detach, unattended, service: services, ...rest } = given
+      const mistake = (await import('../../../option-mistakes.ts')).mistakeIn(rest)
       if (mistake) command.error(`error: ${mistake}`)
-      const log = peerLog(logLevel)
-      const peer = await openPeer({ ...options, services, home: session.client.home.folder }, log)
-      // A second Ctrl-C finds no listener, and ends the process at once. That loses nothing either.
-      for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void peer.stop())
-
-      const { mesh, core } = peer
-      const { name } = core.members.self
-      const { exclusion } = mesh.standing()
-      const ready = {
-        name,
-        peerId: mesh.peerId,
-        addresses: mesh.addresses(),
-        api: peer.apiUrl(),
-        fipaHttp: peer.fipaUrl,
-        pid: process.pid,
-        problem: exclusion,
+      const { home } = session.client
+      if (detach) {
+        const started = await (await import('../detach.ts')).startDetached(home)
+        return announce(session, started, `\`are down\` stops this peer. Its log is ${home.log}.`)
       }
-      session.print(ready, () => {
-        say(`${colours.bold(name)} is up at ${mesh.listening().join(', ')} (pid ${process.pid}).`)
-        if (peer.fipaUrl) say(`FIPA platforms reach its network at ${peer.fipaUrl}.`)
-        const hint =
-          mesh.peers().length === 0 ? 'Run `are invite` in another terminal to add a machine. ' : ''
-        note(noteColours.dim(`${hint}Ctrl-C stops this peer.`))
-      })
-      if (exclusion) note(`${noteColours.yellow('warning:')} ${exclusion}`)
-      await peer.closed
-      log.info({ name }, 'Stopped')
+      const { runAttended, runUnattended } = await import('../run-peer.ts')
+      const options = { ...rest, services, home: home.folder }
+      if (unattended) return runUnattended(home, options, logLevel)
+      await runAttended(options, logLevel, started =>
+        announce(session, started, 'Ctrl-C stops this peer.'),
+      )
     })
+
+  program
+    .command('autostart')
+    .description('have the system start this peer at boot; alone, it tells whether it does')
+    .addArgument(new Argument('[state]').choices(['on', 'off']))
+    .option('--print', "print the system's file, and change nothing")
+    .addOption(
+      new Option('--system <kind>', "default: this machine's").choices([
+        'systemd',
+        'launchd',
+        'windows',
+      ]),
+    )
+    .option('--service <file>', 'as for `are up`, which does not remember it', repeated)
+    .option('--fipa-http <host:port>', 'likewise')
+    .addOption(new Option('--log-level <level>', 'likewise').choices(logLevels))
+    .action(async (wish: 'on' | 'off' | undefined, options: AutostartOptions, command: Command) => {
+      const { fipaHttp } = options
+      const mistake =
+        fipaHttp !== undefined &&
+        (await import('../../../option-mistakes.ts')).mistakeIn({ fipaHttp })
+      if (mistake) command.error(`error: ${mistake}`)
+      await (await import('../autostart/autostart.ts')).autostart(session, wish, options)
+    })
+}
+
+function announce(
+  session: Session,
+  { ready, listening, isAlone }: Started,
+  stopping: string,
+): void {
+  session.print(ready, () => {
+    say(`${colours.bold(ready.name)} is up at ${listening.join(', ')} (pid ${ready.pid}).`)
+    if (ready.fipaHttp) say(`FIPA platforms reach its network at ${ready.fipaHttp}.`)
+    const where = ready.pid === process.pid ? ' in another terminal' : ''
+    const hint = isAlone ? `Run \`are invite\`${where} to add a machine. ` : ''
+    note(noteColours.dim(safe(hint + stopping)))
+  })
+  if (ready.problem) note(`${noteColours.yellow('warning:')} ${ready.problem}`)
 }

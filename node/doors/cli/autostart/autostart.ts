@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs'
+import { AreError } from '../../../errors.ts'
+import { distFile } from '../../../platform/sandbox/dist-file.ts'
+import { absolute } from '../parsers.ts'
+import type { Session } from '../session.ts'
+import { note, noteColours, safe, say } from '../terminal.ts'
+import { launchd } from './launchd.ts'
+import { type Command, jobFor } from './starter.ts'
+import { isRunning, switchOff, switchOn } from './switching.ts'
+import { systemd } from './systemd.ts'
+import { windows } from './windows.ts'
+
+const starters = { systemd, launchd, windows }
+type System = keyof typeof starters
+const systems: Partial<Record<NodeJS.Platform, System>> = { darwin: 'launchd', win32: 'windows' }
+
+export interface AutostartOptions {
+  print?: boolean
+  system?: System
+  service?: string[]
+  fipaHttp?: string
+  logLevel?: string
+}
+
+export async function autostart(
+  session: Session,
+  wish: 'on' | 'off' | undefined,
+  options: AutostartOptions,
+): Promise<void> {
+  const { client } = session
+  const native = systems[process.platform] ?? 'systemd'
+  const { system = native } = options
+  const starter = starters[system](jobFor(client.home, upCommand(client.home.folder, options)))
+  const about = { system, name: starter.id, file: starter.file }
+  if (options.print) {
+    if (wish === 'off') {
+      const commands = starter.disable
+      session.print({ ...about, commands }, () => {
+        for (const command of commands) say(`Would run: ${command.join(' ')}`)
+        say(`Would delete: ${safe(starter.file)}`)
+      })
+      return
+    }
+    const text = starter.text()
+    session.print({ ...about, text }, () => {
+      process.stdout.write(text)
+      const hint =
+        system === native
+          ? `Without --print, this goes to ${starter.file}.`
+          : "The paths and the user are this machine's."
+      note(noteColours.dim(safe(hint)))
+    })
+    return
+  }
+
+  const missing = options.service?.find(file => !existsSync(file))
+  if (missing !== undefined)
+    throw new AreError('not-found', `${missing} does not exist. Give --service a service's file.`)
+  const { running, warnings } = wish
+    ? await (wish === 'on' ? switchOn : switchOff)(starter, client)
+    : { running: await isRunning(client), warnings: [] }
+  const on = existsSync(starter.file)
+  session.print({ on, ...about, running, warnings }, () => {
+    say(
+      safe(on ? `Autostart is on: ${starter.file}` : `Autostart is off for ${client.home.folder}.`),
+    )
+    say(running ? 'The peer is running. `are down` stops it.' : 'The peer is not running.')
+  })
+  for (const warning of warnings) note(`${noteColours.yellow('warning:')} ${safe(warning)}`)
+}
+
+/** With whole paths, since a boot has no PATH of the user's. The peer remembers its other flags. */
+function upCommand(home: string, { service, fipaHttp, logLevel }: AutostartOptions): Command {
+  return [
+    process.execPath,
+    distFile('are.js'),
+    ...['up', '--unattended', '--home', home],
+    ...absolute(service).flatMap(file => ['--service', file]),
+    ...(fipaHttp === undefined ? [] : ['--fipa-http', fipaHttp]),
+    ...(logLevel === undefined ? [] : ['--log-level', logLevel]),
+  ]
+}
