@@ -18,8 +18,7 @@ const tourist = agentSource(`
     if (message.content === 'enough') this.finish(this.state.seen)
   }`)
 
-describe('agents on real peers', function () {
-  this.timeout(120_000)
+describe('agents on real peers', () => {
   const lab = useLab()
   let a: PeerProcess
   let b: PeerProcess

@@ -4,7 +4,7 @@ import { giveOrder } from '../../node/core/management/control.ts'
 import { idOf } from '../../node/core/persistence/resident.ts'
 import { type OpenPeer, openPeer } from '../../node/peer.ts'
 import { eventually, type Lab, type PeerProcess } from './processes.ts'
-import { puppetFile } from './scene.ts'
+import { puppetFile, useLab } from './scene.ts'
 
 const ignore = () => {}
 const errorsOnly = { debug: ignore, info: ignore, warn: ignore, error: console.error }
@@ -69,6 +69,22 @@ export class MisbehavingPeer {
     await this.peer.stop()
     await this.peer.closed
   }
+}
+
+/** A lab for the present suite, with the honest peers `a` and `b`, and the member `m`. */
+export function useMisbehavingMember(
+  onReady: (a: PeerProcess, b: PeerProcess, m: MisbehavingPeer) => void,
+): Lab {
+  let m: MisbehavingPeer | undefined
+  // Hooks run in this order, and the lab's folder must outlast the peer.
+  after(() => m?.stop())
+  const lab = useLab()
+  before(async () => {
+    const [a, b] = await lab.network('a', 'b')
+    m = await MisbehavingPeer.join(lab, 'm', [a, b])
+    onReady(a, b, m)
+  })
+  return lab
 }
 
 export function replaceIn(bytes: Uint8Array, text: string, replacement: string): Buffer {

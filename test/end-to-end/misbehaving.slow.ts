@@ -13,20 +13,21 @@ import { Table } from '../../node/platform/store/table.ts'
 import { readReceipt } from '../../node/services/warehouse/receipt.ts'
 import { withFieldChanged } from '../node/core/security/decoders-scene.ts'
 import { Random } from '../simulation/world/random.ts'
-import { MisbehavingPeer, puppetAfter, recordedAt, replaceIn } from './misbehaving-peer.ts'
+import {
+  type MisbehavingPeer,
+  puppetAfter,
+  recordedAt,
+  replaceIn,
+  useMisbehavingMember,
+} from './misbehaving-peer.ts'
 import { eventually, onLoopback, type PeerProcess } from './processes.ts'
-import { useLab } from './scene.ts'
 
 describe('a misbehaving member, at more length', () => {
-  // Hooks run in this order, and the lab's folder must outlast the peer.
-  after(() => m?.stop())
-  const lab = useLab()
   let a: PeerProcess
   let b: PeerProcess
   let m: MisbehavingPeer
-  before(async () => {
-    ;[a, b] = await lab.network('a', 'b')
-    m = await MisbehavingPeer.join(lab, 'm', [a, b])
+  const lab = useMisbehavingMember((...peers) => {
+    ;[a, b, m] = peers
   })
 
   it('shows in `are trace --verify` if it passes its copy on twice', async () => {

@@ -4,20 +4,21 @@ import { signedLaunch } from '../../crypto/launch.ts'
 import { signedTravelEntry } from '../../crypto/travel-log.ts'
 import { hashOfOutcome } from '../../node/core/directory/reports.ts'
 import { beginLog, extendLog } from '../../node/core/security/custody.ts'
-import { MisbehavingPeer, puppetAfter, recordedAt, replaceIn } from './misbehaving-peer.ts'
+import {
+  type MisbehavingPeer,
+  puppetAfter,
+  recordedAt,
+  replaceIn,
+  useMisbehavingMember,
+} from './misbehaving-peer.ts'
 import type { PeerProcess } from './processes.ts'
-import { useLab } from './scene.ts'
 
 describe('a misbehaving member', () => {
-  // Hooks run in this order, and the lab's folder must outlast the peer.
-  after(() => m?.stop())
-  const lab = useLab()
   let a: PeerProcess
   let b: PeerProcess
   let m: MisbehavingPeer
-  before(async () => {
-    ;[a, b] = await lab.network('a', 'b')
-    m = await MisbehavingPeer.join(lab, 'm', [a, b])
+  const lab = useMisbehavingMember((...peers) => {
+    ;[a, b, m] = peers
   })
   afterEach(() => {
     m.alter = () => {}

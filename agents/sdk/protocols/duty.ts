@@ -1,6 +1,6 @@
 // What the FIPA protocols share: one side has taken on some work, and the other waits for it.
 import type { Message } from '../../formats/message.ts'
-import type { Talk, Transitions, Untyped } from '../conversations/machine.ts'
+import { initiator, type Talk, type Transitions, type Untyped } from '../conversations/machine.ts'
 import type { Ontology } from '../conversations/ontology.ts'
 import type { AgentOf, ConversationId, DraftOf, MessageOf, None } from '../conversations/shape.ts'
 
@@ -92,9 +92,31 @@ export function agree(talk: AnyTalk, { protocol }: Message): void {
   if (protocol !== undefined) talk.reply({ performative: 'agree' })
 }
 
-export function checkOnePartner(talk: AnyTalk, protocol: string): void {
-  if (talk.partners.length === 1) return
-  throw new RangeError(
-    `${protocol} is held with one partner, not ${talk.partners.length}. Call converse for each.`,
-  )
+export function callOff(talk: Pick<AnyTalk, 'send' | 'fail'>): void {
+  talk.send({ performative: 'cancel' })
+  talk.fail('It was cancelled.')
+}
+
+/** An initiator that sends its input to its one partner, and then waits in the state `asked`. */
+export function askingOne(
+  protocol: string,
+  performative: string,
+  { ontology, language }: Options<Untyped>,
+  transitions: Pick<Parameters<typeof initiator<Untyped>>[0], 'states' | 'always'>,
+): unknown {
+  return initiator<Untyped>({
+    protocol,
+    ontology,
+    language,
+    start(talk, content) {
+      if (talk.partners.length !== 1) {
+        throw new RangeError(
+          `${protocol} is held with one partner, not ${talk.partners.length}. Call converse for each.`,
+        )
+      }
+      talk.send({ performative, content })
+      talk.enter('asked')
+    },
+    ...transitions,
+  })
 }

@@ -1,7 +1,6 @@
 // FIPA's request and query protocols, which differ only in their first word.
 import {
   type Initiator,
-  initiator,
   type Respondent,
   respondent,
   type Untyped,
@@ -10,8 +9,9 @@ import type { AgentOf, MessageOf, None } from '../conversations/shape.ts'
 import {
   type AnyTalk,
   agree,
+  askingOne,
   assign,
-  checkOnePartner,
+  callOff,
   type Duty,
   type DutySignals,
   type Incoming,
@@ -62,28 +62,15 @@ export const fipaQuery = {
 }
 
 function asking(protocol: string, performative: string, options: Options<Untyped> = {}): unknown {
-  const { ontology, language, timeoutMs } = options
-  return initiator<Untyped>({
-    protocol,
-    ontology,
-    language,
-    start(talk, content) {
-      checkOnePartner(talk, protocol)
-      talk.send({ performative, content })
-      talk.enter('asked')
-    },
+  const { timeoutMs } = options
+  return askingOne(protocol, performative, options, {
     states: {
       asked: { timeoutMs, on: { agree: talk => talk.enter('agreed') } },
       agreed: { timeoutMs },
     },
     always: {
       on: { inform: (talk, { content }) => talk.end(content) },
-      signals: {
-        cancel(talk) {
-          talk.send({ performative: 'cancel' })
-          talk.fail('It was cancelled.')
-        },
-      },
+      signals: { cancel: callOff },
     },
   })
 }

@@ -2,7 +2,6 @@
 import { localNameOf } from '../../formats/names.ts'
 import {
   type Initiator,
-  initiator,
   type Respondent,
   respondent,
   type Untyped,
@@ -12,7 +11,7 @@ import {
   type AnyTalk,
   acceptCancel,
   agree,
-  checkOnePartner,
+  askingOne,
   close,
   type Incoming,
   type Options,
@@ -66,18 +65,10 @@ export const fipaSubscribe = {
 }
 
 function subscribing(options: SubscribingOptions<Untyped>): unknown {
-  const { ontology, language, timeoutMs } = options
+  const { timeoutMs } = options
   const notify = ({ id, agent }: AnyTalk, message: MessageOf<Untyped, 'inform'>): unknown =>
     options.notified({ id: String(id), agent }, message)
-  return initiator<Untyped>({
-    protocol,
-    ontology,
-    language,
-    start(talk, content) {
-      checkOnePartner(talk, protocol)
-      talk.send({ performative: 'subscribe', content })
-      talk.enter('asked')
-    },
+  return askingOne(protocol, 'subscribe', options, {
     states: {
       asked: {
         timeoutMs,

@@ -1,7 +1,7 @@
 // The initiator of a contract net: it calls for proposals, chooses, and waits for the work.
 import { initiator, type Talk, type Untyped } from '../conversations/machine.ts'
 import type { AgentOf } from '../conversations/shape.ts'
-import type { Incoming, Options, Outgoing, Terms } from './duty.ts'
+import { callOff, type Incoming, type Options, type Outgoing, type Terms } from './duty.ts'
 
 export interface Bid<T = Terms> {
   bidder: string
@@ -113,14 +113,7 @@ export function tendering(protocol: string, options: TenderingOptions<Untyped>):
         },
       },
     },
-    always: {
-      signals: {
-        cancel(talk) {
-          talk.send({ performative: 'cancel' })
-          talk.fail('It was cancelled.')
-        },
-      },
-    },
+    always: { signals: { cancel: callOff } },
   })
 }
 

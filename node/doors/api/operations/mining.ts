@@ -82,29 +82,19 @@ export const history = operation({
 
 export const accept = operation({
   input: oneEntry.extend({ share: z.boolean().default(false) }),
-  async run({ id, share }, context) {
-    entryOf(id, context)
-    await order(context, { judge: id, verdict: 'accepted', isShared: share })
-    return rowOf(entryOf(id, context))
-  },
+  run: ({ id, share }, context) =>
+    changeEntry(id, context, { judge: id, verdict: 'accepted', isShared: share }),
 })
 
 export const reject = operation({
   input: oneEntry,
-  async run({ id }, context) {
-    entryOf(id, context)
-    await order(context, { judge: id, verdict: 'rejected', isShared: false })
-    return rowOf(entryOf(id, context))
-  },
+  run: ({ id }, context) =>
+    changeEntry(id, context, { judge: id, verdict: 'rejected', isShared: false }),
 })
 
 export const mineCancel = operation({
   input: oneEntry,
-  async run({ id }, context) {
-    entryOf(id, context)
-    await order(context, { cancel: id })
-    return rowOf(entryOf(id, context))
-  },
+  run: ({ id }, context) => changeEntry(id, context, { cancel: id }),
 })
 
 export const forget = operation({
@@ -172,6 +162,16 @@ function answerTo(question: MiningQuestion, typed = ''): Answer {
 function order(context: Context<never>, content: UserOrder): Promise<unknown> {
   const agent = `UIAgent@${context.core.members.self.name}`
   return consult(context, agent, { performative: 'request', content })
+}
+
+async function changeEntry(
+  id: number,
+  context: Context<never>,
+  change: UserOrder,
+): Promise<ReturnType<typeof rowOf>> {
+  entryOf(id, context)
+  await order(context, change)
+  return rowOf(entryOf(id, context))
 }
 
 /** The outcome comes to the history, so that it is there after a restart too. */
