@@ -363,6 +363,19 @@ export const fipaLimits = {
   addressChars: 256,
 }
 
+/** For `are-agents/testing`. */
+export const testingLimits = {
+  /** In simulated time, for a result, a reply or an order. */
+  waitMs: hour,
+  /** After this many turns with no pause, each takes a millisecond, so that a call can return. */
+  timelessTurns: 1000,
+  /** So many in one call fail it. */
+  restlessTurns: 10_000,
+  pauseMs: 50,
+  /** In real time. */
+  stubMs: 10 * second,
+}
+
 export const auditLimits = {
   /** For each kind of incident. */
   kept: { count: 5000, bytes: 4 * MiB },

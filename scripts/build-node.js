@@ -42,6 +42,13 @@ export function buildForNode() {
       splitting: true,
       chunkNames: 'chunks/[name]-[hash]',
     }),
+    build({
+      ...forNode,
+      entryPoints: { testing: 'node/testing/index.ts' },
+      // It runs in its users' tests, so it has this function without adding it to their `Promise`.
+      define: { 'Promise.withResolvers': 'withResolvers' },
+      inject: ['node/platform/with-resolvers.ts'],
+    }),
     // One file for each thread, cut to what it uses: a thread pays for all that it loads.
     build({
       ...forNode,

@@ -1,6 +1,8 @@
+import type { TurnError } from '../../agents/formats/turn.ts'
 import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { Rejection } from '../../crypto/rejection.ts'
 import { decodeFrame } from '../../migration/frames.ts'
+import { retentionLimits } from '../limits.ts'
 import type { Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
 import type { Channel, Network } from '../platform/network/network.ts'
@@ -23,7 +25,7 @@ import { Outboxes } from './mail/outboxes.ts'
 import { Post } from './mail/post.ts'
 import { UserDesk } from './mail/user-desk.ts'
 import { AgentIndex } from './management/agent-index.ts'
-import { Backlog } from './management/backlog.ts'
+import { Backlog, type StoredEvent } from './management/backlog.ts'
 import { serveCensus } from './management/census.ts'
 import { Jobs } from './management/jobs.ts'
 import { serveOrders } from './management/orders.ts'
@@ -66,6 +68,8 @@ export interface Surroundings {
   /** The owner's public key for sealed data. */
   sealingKey?: string
   incarnation: string
+  /** The time between roll calls, and between sweeps for old records. Tests that skip months raise it. */
+  sweepEveryMs?: number
 }
 
 // The constructor copies the surroundings in.
@@ -82,6 +86,9 @@ export class Core {
   policy: Policy = defaultPolicy
   /** Set only while a sniffer watches. */
   tap: Tap | undefined = undefined
+  /** Set only by the testing kit. */
+  onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
+  sweepEveryMs = retentionLimits.sweepEveryMs
   readonly agentIndex = new AgentIndex(this)
   readonly activity = new Activity()
   readonly audit: Audit

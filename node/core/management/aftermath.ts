@@ -36,6 +36,7 @@ export function followUp(
 export function fail(core: Core, id: AgentId, event: StoredEvent, error: TurnError): void {
   const { reporter, backlog, post, clock } = core
   reporter.log(id, [describe(error)], 'error')
+  core.onFailedTurn?.(nameOf(id), event, error)
   if (event.kind === 'end') {
     end(core, id, { error: endingOf(id, event.reason) })
   } else if (event.kind === 'error') {

@@ -1,4 +1,4 @@
-import { minute, retentionLimits, second } from '../../limits.ts'
+import { minute, second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
@@ -9,8 +9,6 @@ import { wakeful } from './roll-call.ts'
 import { Rota } from './rota.ts'
 import { runTurn } from './turn.ts'
 
-/** Alarms further off than this are left to a later roll call, so a sleeper costs no memory. */
-const horizonMs = 2 * retentionLimits.sweepEveryMs
 const looksPerSlice = 200
 /** A budget may be raised or switched off while agents wait for it. */
 const creditRecheckMs = 2 * second
@@ -50,8 +48,8 @@ export class Scheduler {
   /** Wakes whoever has work or an alarm coming: at the start, and then from time to time. */
   async rollCall(): Promise<void> {
     const { residents, courier, tasks, clock } = this.core
-    tasks.after(retentionLimits.sweepEveryMs, () => tasks.detach(() => this.rollCall()))
-    for await (const id of wakeful(this.core, clock.now() + horizonMs)) {
+    tasks.after(this.core.sweepEveryMs, () => tasks.detach(() => this.rollCall()))
+    for await (const id of wakeful(this.core, clock.now() + this.horizonMs)) {
       const resident = residents.get(id)
       if (!resident) continue
       courier.resume(id)
@@ -59,6 +57,11 @@ export class Scheduler {
       if (resident.heldSince !== undefined) this.core.recovery.inquire(id)
       this.poke(id)
     }
+  }
+
+  /** Alarms further off than this are left to a later roll call, so a sleeper costs no memory. */
+  private get horizonMs(): number {
+    return 2 * this.core.sweepEveryMs
   }
 
   private prime(): void {
@@ -106,7 +109,7 @@ export class Scheduler {
     if (resident.counts.droppedLogLines > 0 && !reporter.isBehind(id)) reporter.tellOfGap(id)
     residents.weigh(resident)
     const wakeAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
-    if (wakeAt === undefined || wakeAt - now > horizonMs) return
+    if (wakeAt === undefined || wakeAt - now > this.horizonMs) return
     const wake = (): void => this.poke(id)
     this.alarms.set(id, tasks.after(wakeAt - now, wake))
   }

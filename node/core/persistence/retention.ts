@@ -46,7 +46,7 @@ export class Retention {
     const oldest = this.core.clock.now() - this.rule.ageMs
     const isDue = (): boolean => (this.kept.first(this.kind)?.rank ?? Infinity) < oldest
     for (let swept = 0; swept < recordsPerSweep && isDue(); swept++) this.collectOldest()
-    this.core.tasks.after(isDue() ? 0 : retentionLimits.sweepEveryMs, () => this.sweep())
+    this.core.tasks.after(isDue() ? 0 : this.core.sweepEveryMs, () => this.sweep())
   }
 
   private collectOldest(): void {

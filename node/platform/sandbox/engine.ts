@@ -33,7 +33,8 @@ export function compileQuickJs(heapBytes: number): Pick<QuickJSOptions, 'wasm' |
   return { wasm, extensions }
 }
 
-export async function loadEngine(limits: TurnLimits): Promise<Engine> {
+/** `dateNow` is what agents' `Date` reads. */
+export async function loadEngine(limits: TurnLimits, dateNow = Date.now): Promise<Engine> {
   const { wasm, extensions } = compileQuickJs(limits.memoryBytes)
   const compiler = await QuickJS.create({ wasm })
   const source = readFileSync(distFile('sandbox/guest.js'), 'utf8')
@@ -51,9 +52,10 @@ export async function loadEngine(limits: TurnLimits): Promise<Engine> {
           fd_write: () => badDescriptor,
           clock_time_get(clock: number, _precision: bigint, result: number) {
             const view = new DataView(memory.buffer, result, 8)
+            const isDate = clock === realTimeClock
             // QuickJS seeds Math.random from the clock, and two peers can start in one millisecond.
-            if (seeding && clock === realTimeClock) randomFillSync(view)
-            else view.setBigUint64(0, BigInt(Date.now()) * 1_000_000n, true)
+            if (seeding && isDate) randomFillSync(view)
+            else view.setBigUint64(0, BigInt(isDate ? dateNow() : Date.now()) * 1_000_000n, true)
             return 0
           },
         }

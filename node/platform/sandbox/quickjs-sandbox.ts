@@ -42,8 +42,9 @@ class ThreadPool implements Sandbox {
   }
 
   run(turn: Turn): Promise<TurnOutcome> {
-    const { codeKey, input } = turn
-    return this.submit({ job: { kind: 'turn', codeKey, input }, turn }) as Promise<TurnOutcome>
+    const { codeKey, input, stopsClock } = turn
+    const job = { kind: 'turn', codeKey, input, stopsClock } as const
+    return this.submit({ job, turn }) as Promise<TurnOutcome>
   }
 
   describe(code: Code, exportName: string): Promise<Description> {

@@ -18,6 +18,8 @@ export interface Turn {
   loadCode(): Code
   input: TurnInput
   callService: ServiceCall
+  /** For simulated time: the agent's `Date` stands still at `input.now`. */
+  stopsClock?: boolean
   /**
    * Told, before the outcome, for how long the turn held a thread. `wasStalled` means that it ran out
    * of time while the whole process stood still, as on a sleeping machine, so it is not to blame.

@@ -27,7 +27,7 @@ export interface Answer {
 
 export type Job =
   /** Without `code`, a thread that has no warm instance says `cold`, and the job is sent again. */
-  | { kind: 'turn'; codeKey: string; input: TurnInput; code?: Code }
+  | { kind: 'turn'; codeKey: string; input: TurnInput; stopsClock?: boolean; code?: Code }
   | { kind: 'describe'; code: Code; exportName: string }
 
 export type ToThread = Job | { kind: 'answer'; answer: Answer }

@@ -11,7 +11,8 @@ import type { FromThread, Job, ThreadData, ToThread } from './thread-messages.ts
 const port = parentPort as MessagePort
 const { limits, sharedDeadline }: ThreadData = workerData
 const deadline = new Deadline(sharedDeadline)
-const engine = await loadEngine(limits)
+let stoppedAt: number | undefined
+const engine = await loadEngine(limits, () => stoppedAt ?? Date.now())
 const check = new OutcomeCheck(limits)
 const warm = new LRUCache<string, Instance>({
   max: limits.warmInstances,
@@ -31,6 +32,7 @@ port.on('message', async (message: ToThread) => {
 })
 
 async function perform(job: Job): Promise<FromThread> {
+  stoppedAt = job.kind === 'turn' && job.stopsClock ? job.input.now : undefined
   if (job.kind === 'describe') {
     const execution = execute(await Instance.start(engine, job.code, limits, deadline))
     return { kind: 'done', result: execution.describe(job.code.source, job.exportName) }

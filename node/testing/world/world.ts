@@ -37,6 +37,7 @@ export abstract class World extends EventEmitter<Happenings> {
   steps = 0
   trace: ((line: string) => void) | undefined
   private failure: string | undefined
+  private readonly realWork: Promise<unknown>[] = []
 
   /** Whether the batch that a crashing machine was writing reaches its disk. */
   abstract keepsLastBatch(): boolean
@@ -66,6 +67,12 @@ export abstract class World extends EventEmitter<Happenings> {
     this.failure ??= message
   }
 
+  /** Work that takes real time. The timeline stands still until it has settled. */
+  hold<T>(work: Promise<T>): Promise<T> {
+    this.realWork.push(work.catch(() => {}))
+    return work
+  }
+
   async run(durationMs: number): Promise<void> {
     await this.runWhile(() => true, durationMs)
   }
@@ -87,10 +94,14 @@ export abstract class World extends EventEmitter<Happenings> {
     return promise
   }
 
-  private async runWhile(goesOn: () => boolean, durationMs: number): Promise<void> {
+  protected async runWhile(goesOn: () => boolean, durationMs: number): Promise<void> {
     const limit = this.timeline.now + durationMs
     for (;;) {
       await promisesAtRest()
+      if (this.realWork.length > 0) {
+        await Promise.all(this.realWork.splice(0))
+        continue
+      }
       if (this.failure !== undefined) throw new Error(this.failure)
       const action = goesOn() && this.timeline.advance(limit)
       if (!action) return

@@ -1,0 +1,151 @@
+import { statSync } from 'node:fs'
+import { toJson } from '../../agents/formats/state-codec.ts'
+import type { Encoded } from '../../agents/formats/turn.ts'
+import type { Core } from '../core/core.ts'
+import { isHad } from '../core/directory/desks.ts'
+import type { Received } from '../core/mail/letter.ts'
+import { explainDeadEnd, giveOrder, look } from '../core/management/control.ts'
+import { encodeGiven, fullName } from '../doors/api/operation.ts'
+import { dockedAs } from '../doors/api/operations/dock.ts'
+import { shownValue } from '../doors/api/unsealing.ts'
+import { AreError } from '../errors.ts'
+import { checked, pathSchema, patienceSchema } from './arguments.ts'
+import { launchFile } from './launching.ts'
+import { stubbed } from './stubs.ts'
+import { sealing, type TestMachine } from './test-machine.ts'
+import type { TestWorld } from './test-world.ts'
+import type { Patience, RunOptions, TestPeer } from './types.ts'
+
+const shown = (value: Encoded): Promise<unknown> => shownValue(value, sealing)
+
+export class Peer implements TestPeer {
+  readonly name: string
+
+  constructor(
+    private readonly world: TestWorld,
+    private readonly machine: TestMachine,
+  ) {
+    this.name = machine.name
+  }
+
+  run(file: string | URL, options: RunOptions = {}): Promise<string> {
+    return this.call(core => launchFile(core, file, options))
+  }
+
+  result(given: string, options: Patience = {}): Promise<unknown> {
+    return this.atDock(given, async ({ dock }, agent) => {
+      const { timeoutMs } = checked('result', patienceSchema, options)
+      const failure = (): string | undefined => dock.get(agent)?.failure
+      await this.world.waitFor(() => dock.outcomes.has(agent) || !!failure(), timeoutMs)
+      const outcome = dock.outcomes.get(agent)
+      if (outcome && 'result' in outcome) return shown(outcome.result)
+      const error = outcome?.error ?? failure()
+      if (error !== undefined) throw new AreError('conflict', error)
+      throw this.tooLate(`${agent} is still running`, timeoutMs)
+    })
+  }
+
+  send(agent: string, content: unknown, { performative = 'request' } = {}): Promise<void> {
+    return this.call(async core => {
+      const answer = await this.write(core, agent, { performative, content }, 0)
+      if (answer && isHad(answer.sender))
+        throw new AreError('not-found', Object(toJson(answer.content)).reason)
+    })
+  }
+
+  ask(agent: string, content: unknown, options: Patience = {}): ReturnType<TestPeer['ask']> {
+    return this.call(async core => {
+      const { timeoutMs } = checked('ask', patienceSchema, options)
+      const answer = await this.write(core, agent, { performative: 'request', content }, timeoutMs)
+      if (!answer) throw this.tooLate(`${agent} has not answered`, timeoutMs)
+      const { performative, sender } = answer
+      return { performative, sender, content: await shown(answer.content) }
+    })
+  }
+
+  events(given: string): Promise<unknown[]> {
+    return this.atDock(given, ({ dock }, agent) =>
+      Promise.all(dock.events.page(agent, 0, Infinity).map(({ value }) => shown(value))),
+    )
+  }
+
+  logs(given: string): Promise<string[]> {
+    return this.atDock(given, ({ dock }, agent) =>
+      dock.logs.page(agent, 0, Infinity).map(({ text }) => text),
+    )
+  }
+
+  inspect(given: string): Promise<{ at: string; data: unknown }> {
+    return this.call(async core => {
+      const agent = fullName(core, given)
+      const reached = await this.world.outcomeOf(look(core, agent, 'inspect'))
+      if (reached.kind !== 'found') throw explainDeadEnd(core, agent, reached)
+      const { position, inspection } = reached.value
+      return { at: core.nameOf(position.peer), data: await shown(inspection?.state ?? 'null') }
+    })
+  }
+
+  kill(agent: string): Promise<void> {
+    return this.call(async core => {
+      await this.world.outcomeOf(giveOrder(core, fullName(core, agent), { kind: 'kill' }))
+    })
+  }
+
+  share(name: string, given: string | URL): void {
+    const folder = checked('share', pathSchema, given)
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      throw new AreError('invalid', `${folder} is not a folder. Make it before you share it.`)
+    this.machine.shares[name] = { folder, level: 'member' }
+  }
+
+  stub(service: string, methods: object): void {
+    this.machine.stub(service, stubbed(this.machine, service, methods))
+  }
+
+  crash(): Promise<void> {
+    return this.world.call(() => this.machine.crash())
+  }
+
+  restart(): Promise<void> {
+    return this.world.call(() => this.machine.restart())
+  }
+
+  private call<T>(work: (core: Core) => T | Promise<T>): Promise<T> {
+    return this.world.call(() => {
+      if (this.machine.isUp) return work(this.machine.core)
+      throw new AreError('unreachable', `${this.name} has crashed. Call its restart() first.`)
+    })
+  }
+
+  private atDock<T>(
+    given: string,
+    read: (core: Core, agent: string) => T | Promise<T>,
+  ): Promise<T> {
+    return this.call(async core => {
+      const { name } = await this.world.outcomeOf(dockedAs(core, given))
+      return read(core, name)
+    })
+  }
+
+  private async write(
+    core: Core,
+    agent: string,
+    { performative, content }: { performative: string; content: unknown },
+    timeoutMs: number,
+  ): Promise<Received | undefined> {
+    let answer: Received | undefined
+    const draft = { performative, content: encodeGiven(content, 'content') }
+    const letter = core.userDesk.send(fullName(core, agent), draft, message => {
+      answer ??= message
+    })
+    await this.world.waitFor(() => answer !== undefined, timeoutMs).finally(letter.close)
+    return answer
+  }
+
+  private tooLate(what: string, timeoutMs: number): AreError {
+    const off = this.world.machines.filter(({ isUp }) => !isUp).map(({ name }) => name)
+    const hint = off.length > 0 ? ` Crashed: ${off.join(', ')}.` : ''
+    const message = `${what} after ${timeoutMs} ms of simulated time.${hint} If it needs longer, give timeoutMs.`
+    return new AreError('timeout', message)
+  }
+}

@@ -1,0 +1,46 @@
+import { randomBytes } from 'node:crypto'
+import type { Level } from '../../agents/formats/message.ts'
+import { type SealingKeys, sealingKeysOf } from '../../crypto/sealing.ts'
+import type { Surroundings } from '../core/core.ts'
+import type { HostService } from '../core/management/services.ts'
+import { hour } from '../limits.ts'
+import { distFile } from '../platform/sandbox/dist-file.ts'
+import { filesService } from '../services/files/service.ts'
+import { resourcesService } from '../services/resources.ts'
+import { TestSandbox } from './sandbox.ts'
+import { Machine } from './world/machine.ts'
+
+export const sealing: SealingKeys = sealingKeysOf(randomBytes(32))
+
+/** A machine with the real sandbox, and services that outlast its crashes. */
+export class TestMachine extends Machine {
+  readonly shares: Record<string, { folder: string; level: Level }> = Object.create(null)
+  private readonly stubs = new Map<string, HostService>()
+
+  override start(): void {
+    if (this.isUp) return
+    super.start()
+    const { services, log } = this.core
+    // The service keeps a peer's home out of its shares. This peer has none, and no file lies in a file.
+    const secrets = { folder: distFile('sandbox-worker.js'), files: [] }
+    const shares = (): TestMachine['shares'] => this.shares
+    services.set('files', filesService({ here: this.name, shares, secrets, log }))
+    services.set('resources', resourcesService(this.core))
+    for (const [name, methods] of this.stubs) this.stub(name, methods)
+  }
+
+  stub(name: string, methods: HostService): void {
+    const { services } = this.core
+    this.stubs.set(name, { ...this.stubs.get(name), ...methods })
+    services.set(name, { ...services.get(name), ...methods })
+  }
+
+  protected fittings(): Pick<Surroundings, 'sandbox' | 'sealingKey' | 'sweepEveryMs'> {
+    return {
+      sandbox: new TestSandbox(this),
+      sealingKey: sealing.publicKey,
+      // Timers are as exact as ever. At the usual rate, roll calls alone would make a month take seconds.
+      sweepEveryMs: 12 * hour,
+    }
+  }
+}
