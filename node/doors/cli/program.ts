@@ -10,6 +10,7 @@ import { addKbCommands } from './commands/kb.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addMembershipCommands } from './commands/membership.ts'
 import { addMiningCommands } from './commands/mining.ts'
+import { addNewCommand } from './commands/new.ts'
 import { addNpmConfigCommand } from './commands/npm-config.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addQueryCommand } from './commands/query.ts'
@@ -45,6 +46,7 @@ addMembershipCommands(program, session)
 program.commandsGroup('Sharing and access:')
 addConfigCommands(program, session)
 program.commandsGroup('Agents:')
+addNewCommand(program, session)
 addAgentCommands(program, session)
 addRecordCommands(program, session)
 addManagementCommands(program, session)
