@@ -42,6 +42,7 @@ import { HostedService } from './services/operator/hosted-service.ts'
 import { addOperatorServices } from './services/operator/naming.ts'
 import { resourcesService } from './services/resources.ts'
 import { openSifting } from './services/sifting/service.ts'
+import { taclService } from './services/tacl/service.ts'
 import { Sandboxes } from './services/trial/sandboxes.ts'
 import { trialService } from './services/trial/service.ts'
 import { Upstream } from './services/upstream/upstream.ts'
@@ -192,6 +193,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     core.services.set('files', filesService({ here: name, shares, secrets, log }))
     const knowledge = new Knowledge(core, home.knowledge, halting.signal)
     core.services.set('knowledge', knowledgeService(core, knowledge))
+    core.services.set('tacl', taclService(core))
     addOperatorServices(hosted, core.services, log)
     core.policy = config.current
     closers.unshift(

@@ -10,8 +10,13 @@ export function isAlias(entity: Entity): entity is Statement {
 export class Aliases {
   private readonly meanings = new Map<string, string>()
 
-  constructor(facts: Entity[]) {
-    for (const entity of facts) if (isAlias(entity)) this.join(entity)
+  /** Of two held aliases that clash, as two told at one moment may, the first counts. */
+  constructor(held: Entity[], told: Entity[] = []) {
+    for (const alias of held.filter(isAlias)) this.join(alias)
+    for (const alias of told.filter(isAlias)) {
+      const fault = this.join(alias)
+      if (fault) throw new TaclError(fault, alias.at)
+    }
   }
 
   /** The key of the relation's main spelling. */
@@ -45,15 +50,16 @@ export class Aliases {
     return isSame ? entity : { ...entity, subject, relation, object }
   }
 
-  private join({ subject, object, at }: Statement): void {
-    if (subject.kind !== 'term' || object.kind !== 'term') {
-      throw new TaclError('An alias joins two names, as in: needs alias require.', at)
-    }
+  /** Returns why not, if it cannot. */
+  private join({ subject, object }: Statement): string | undefined {
+    if (subject.kind !== 'term' || object.kind !== 'term')
+      return 'An alias joins two names, as in: needs alias require.'
     const [one, other] = [this.meaningOf(subject), this.meaningOf(object)]
-    if (one === other) return
-    if (one === 'alias' || other === 'alias') throw new TaclError('"alias" takes no alias.', at)
+    if (one === other) return undefined
+    if (one === 'alias' || other === 'alias') return '"alias" takes no alias.'
     if (!builtInRelations.has(one)) this.meanings.set(one, other)
     else if (!builtInRelations.has(other)) this.meanings.set(other, one)
-    else throw new TaclError(`This would make "${one}" and "${other}" one relation.`, at)
+    else return `This would make "${one}" and "${other}" one relation.`
+    return undefined
   }
 }

@@ -15,6 +15,11 @@ export const taclLimits = {
   answersChars: 1024 * 1024,
   /** In one process. */
   tasks: 200,
+  /** What a peer keeps of all that it was told, and of what any one other owner told it. */
+  keptChars: 4 * 1024 * 1024,
+  keptCharsOfMember: 1024 * 1024,
+  /** For the reply to `are tacl`, unless that is given another time. */
+  replyMs: 30_000,
   /** Between clocks. Two UTC stamps that are no further apart count in the order of arrival. */
   tolerableMs: 5000,
 }

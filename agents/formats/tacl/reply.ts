@@ -1,3 +1,4 @@
+import type { Message } from '../message.ts'
 import { filledIn, namedVariables, type Solution, tooManyAnswers } from './asking.ts'
 import { type Entity, entityKey, fact, type Statement } from './entity.ts'
 import { distinct } from './knowledge.ts'
@@ -10,6 +11,15 @@ export interface TaclReply {
   /** One for each answer, by the variables' names without the underscore. */
   bindings: Record<string, string>[]
 }
+
+/** A message, as the agent that got it hands it to its peer. */
+export interface TaclRequest extends Pick<Message, 'sender' | 'owner' | 'level' | 'performative'> {
+  text: string
+}
+
+export type TaclOutcome =
+  | { performative: 'inform'; content: TaclReply }
+  | { performative: 'not-understood' | 'refuse' | 'failure'; content: { reason: string } }
 
 /** `time` is given if the message had a stamp. */
 export function replyTo(asked: Entity[], solutions: Solution[], time?: string): TaclReply {

@@ -24,7 +24,7 @@ export function utteranceOf(sentences: Entity[], known: Entity[] = []): Utteranc
       if (item.kind === 'context') return toldAliases(item.items)
       return isAlias(item) && isGround(item) ? singleFacts(item) : []
     })
-  const aliases = new Aliases([...known, ...toldAliases(sentences)])
+  const aliases = new Aliases(known, toldAliases(sentences))
   let chars = 0
 
   function tell(entity: Entity, stamp: Stamp | undefined): void {

@@ -41,6 +41,7 @@ import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
 import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
+import { tacl } from './operations/tacl.ts'
 import { cancelTask, tasks } from './operations/tasks.ts'
 import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './operations/upkeep.ts'
 import { add, get, info, list, remove } from './operations/warehouse.ts'
@@ -61,6 +62,7 @@ export const operations = {
   ...{ reservations, reserve, unreserve },
   ...{ search },
   ...knowledgeOperations,
+  ...{ tacl },
   ...{ services, 'start-services': startServices, 'stop-services': stopServices },
   ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer },
   ...{ 'mine-cancel': mineCancel, 'cancel-task': cancelTask },

@@ -12,6 +12,7 @@ import { explain, type Failure, statuses } from './failure.ts'
 import type { PeerParts } from './operation.ts'
 import { type Caller, type OperationName, operations, perform } from './operations.ts'
 import { sameSiteOnly } from './origin.ts'
+import { serveTacl, taclPath } from './tacl-route.ts'
 
 /** With `Accept: application/x-ndjson`, any number of progress lines and then one of the others. */
 export type Line = { progress: unknown } | { result: unknown } | { error: Failure }
@@ -29,7 +30,8 @@ export function routesFor(parts: PeerParts, token: string): Hono {
   )
   const verifyToken = (given: string): boolean =>
     isOneOf(given, [token]) || parts.sessions.admits(given)
-  app.use('/v1/*', bearerAuth({ verifyToken }), limitedBody)
+  for (const path of ['/v1/*', taclPath]) app.use(path, bearerAuth({ verifyToken }), limitedBody)
+  app.on(['GET', 'POST'], taclPath, context => serveTacl(parts, context))
   for (const name of Object.keys(operations) as OperationName[]) {
     app.post(`/v1/${name}`, async context => {
       const input = parseBody(await context.req.text())

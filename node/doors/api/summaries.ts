@@ -67,6 +67,7 @@ export const summaries: Record<OperationName, string> = {
   'kb-remove': 'Remove a knowledge base',
   'kb-level': 'Set who may query a knowledge base',
   query: 'Query knowledge bases',
+  tacl: 'Tell or ask an agent in TACL',
   services: 'List the offered services',
   'start-services': 'Start a middle agent here',
   'stop-services': 'Stop a middle agent here',

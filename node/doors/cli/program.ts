@@ -19,6 +19,7 @@ import { addReservationCommands } from './commands/reservations.ts'
 import { addSearchCommands } from './commands/search.ts'
 import { addSecurityCommands } from './commands/security.ts'
 import { addServiceCommands } from './commands/services.ts'
+import { addTaclCommand } from './commands/tacl.ts'
 import { addUpCommand } from './commands/up.ts'
 import { addUpkeepCommands } from './commands/upkeep.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
@@ -63,6 +64,7 @@ addNpmConfigCommand(program, session)
 program.commandsGroup('Knowledge:')
 addKbCommands(program, session)
 addQueryCommand(program, session)
+addTaclCommand(program, session)
 program.commandsGroup('Program mining:')
 addMiningCommands(program, session)
 addDomainCommands(program, session)
