@@ -4,6 +4,14 @@ import { publicKeySchema } from './keys.ts'
 import { countSchema } from './packing.ts'
 import { SignedKind } from './signed.ts'
 
+const editionSchema = z.object({
+  exportName: z.string(),
+  /** Its `static version`. Absent if that is not a whole number. */
+  version: countSchema.optional(),
+  /** The hash of the source of its `static upgrade`. */
+  upgrade: hashSchema.optional(),
+})
+
 const launchSchema = z.object({
   /** The version of the agent API that the code was written for. */
   api: z.int().positive(),
@@ -23,9 +31,24 @@ const launchSchema = z.object({
   sealingKey: publicKeySchema.optional(),
   /** One of a peer's own built-in agents. Its children may travel. */
   stationary: z.boolean(),
+  /** The bundle's classes that have a version or an `upgrade`. The first release left this out. */
+  editions: z.array(editionSchema).optional(),
+  /** Set if this is new code for one agent, and for the children that it spawns from then on. */
+  upgrade: z.object({ agent: z.string(), revision: countSchema }).optional(),
 })
 
 /** What an owner signs for one agent and its children. */
 export type Launch = z.infer<typeof launchSchema>
 
+export type Edition = z.infer<typeof editionSchema>
+
 export const signedLaunch = new SignedKind('launch', launchSchema)
+
+/** Rises with each upgrade, whatever the author calls the version. A renewal leaves it alone. */
+export function revisionOf({ upgrade }: Launch): number {
+  return upgrade?.revision ?? 0
+}
+
+export function editionOf(editions: Edition[] | undefined, exportName: string): Edition {
+  return editions?.find(edition => edition.exportName === exportName) ?? { exportName }
+}

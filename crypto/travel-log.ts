@@ -18,6 +18,8 @@ const entrySchema = z.object({
   stateIn: hashSchema.optional(),
   /** The state that the signer passed on. For an `end`, the outcome. */
   stateOut: hashSchema.optional(),
+  /** That of the launch that a move passed on. A host of the first release leaves it out. */
+  revision: countSchema.optional(),
   previous: hashSchema.optional(),
   at: countSchema,
 })

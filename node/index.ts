@@ -53,6 +53,12 @@ export interface Peer {
   peers(): Promise<{ name: string; peerId: string; connected: boolean; version: string }[]>
   /** Launches the class that the file exports, and returns the agent's name. */
   run(file: string, options?: RunOptions): Promise<string>
+  /** Gives an agent the file's code. Without `resources` it keeps those that it has. */
+  upgrade(
+    agent: string,
+    file: string,
+    options?: { resources?: string[] },
+  ): Promise<{ agent: string; version: number }>
   /** Waits for the agent to finish, and returns its result as JSON values. */
   result(agent: string, options?: { timeoutMs?: number }): Promise<unknown>
   /** Sends a message without waiting for an answer. */
@@ -86,6 +92,11 @@ export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
     async run(file, { args, name, resources } = {}) {
       const input = { ...(await bundleAgent(file)), args, name, resources: absolute(resources) }
       return (await perform(peer, 'run', input)).agent
+    },
+    async upgrade(agent, file, { resources } = {}) {
+      const input = { ...(await bundleAgent(file)), resources: resources && absolute(resources) }
+      const upgraded = await perform(peer, 'upgrade', { agent, ...input })
+      return { agent: upgraded.agent, version: upgraded.version }
     },
     async result(agent, { timeoutMs } = {}) {
       const outcome = await perform(peer, 'result', { agent, wait: true, timeoutMs })

@@ -176,6 +176,16 @@ export const agentLimits = {
   evacuationMs: minute,
 }
 
+export const upgradeLimits = {
+  /** Of 256 KiB each. */
+  chunksPerCall: 12,
+  /** How long an agent stays for the next part of its new code. */
+  holdMs: 10 * second,
+  /** For the turn that is under way, and a thread. */
+  waitMs: turnLimits.durationMs + 5 * second,
+  answerMs: 2 * turnLimits.durationMs + 15 * second,
+}
+
 export const moveLimits = {
   timeoutMs: 30 * second,
   attempts: 5,

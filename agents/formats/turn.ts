@@ -21,6 +21,20 @@ export type TurnEvent =
   | { kind: 'error'; error: TurnError; event: TurnEvent }
   | { kind: 'end'; reason: 'killed' | 'expired' }
 
+/** What will call the agent later, so new code must be ready for it. */
+export type Pending =
+  | { kind: 'timer' | 'ask' | 'job' | 'move'; method: string }
+  | ({ kind: 'conversation' } & Pick<Conversation, 'machine' | 'role' | 'state' | 'onEnd'>)
+
+/** A turn of the new code. It is `handled` if `static upgrade` ran. */
+export interface UpgradeEvent {
+  kind: 'upgrade'
+  /** `reset` gives the state that the class begins with. */
+  state: 'migrate' | 'keep' | 'reset'
+  fromVersion: number
+  pending: Pending[]
+}
+
 export interface TurnInput {
   /** The bundle's export: `default`, or the name given to `spawn`. */
   exportName: string
@@ -36,7 +50,7 @@ export interface TurnInput {
   /** How many timers and questions, children and turns the agent has had so far. */
   counts: { ids: number; children: number; turns: number }
   now: number
-  event: TurnEvent
+  event: TurnEvent | UpgradeEvent
   /** The open conversation that the event's message belongs to. */
   conversation?: Conversation | undefined
   /** The messages behind the event's own. Each may follow a turn that changed only the state. */

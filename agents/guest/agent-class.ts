@@ -9,7 +9,7 @@ export function agentClass(bundleExports: BundleExports, exportName: string): Ag
   const exported = Object.hasOwn(bundleExports, exportName) ? bundleExports[exportName] : undefined
   if (isAgentClass(exported)) return exported
   const what = exportName === 'default' ? 'default export' : `export "${exportName}"`
-  const others = Object.keys(bundleExports).filter(name => isAgentClass(bundleExports[name]))
+  const others = agentExports(bundleExports)
   const problem =
     exported === undefined
       ? `The agent's file has no ${what}.`
@@ -20,6 +20,10 @@ export function agentClass(bundleExports: BundleExports, exportName: string): Ag
       : `export class ${exportName}`
   const choices = others.length > 0 ? ` Its agent exports are: ${others.join(', ')}.` : ''
   throw new TypeError(`${problem}${choices} Write \`${declaration} extends RootAgent\`.`)
+}
+
+export function agentExports(bundleExports: BundleExports): string[] {
+  return Object.keys(bundleExports).filter(name => isAgentClass(bundleExports[name]))
 }
 
 /** The class's name, cut to fit `stemPattern`. */

@@ -2,10 +2,11 @@
 // An instance runs one turn at a time. The agent shares this realm, so none of this is trusted.
 import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import * as sdk from '../sdk/index.ts'
-import { agentClass, type BundleExports, stemOf } from './agent-class.ts'
+import type { BundleExports } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
 import { logLine } from './inspect.ts'
 import { Streak } from './streak.ts'
+import { survey } from './survey.ts'
 import { dropTimeouts, takeTimeout } from './timeouts.ts'
 import { RunningTurn } from './turn.ts'
 
@@ -52,7 +53,7 @@ function provide(name: string): unknown {
 }
 
 export function describe(exportName: string): string {
-  return stemOf(agentClass(bundleExports, exportName))
+  return JSON.stringify(survey(bundleExports, exportName))
 }
 
 /** The state crosses on its own in both directions, to save escaping it as JSON. */

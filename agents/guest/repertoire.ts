@@ -23,9 +23,14 @@ export class Repertoire {
     return [...new Set(this.listed.flatMap(([, machine]) => Object.keys(startsOf(machine))))]
   }
 
-  named(name: string): Machine {
+  find(name: string): Machine | undefined {
     const machine = this.listed.find(([key]) => key === name)?.[1] ?? suppliedMachines.get(name)
-    if (isMachine(machine)) return machine
+    return isMachine(machine) ? machine : undefined
+  }
+
+  named(name: string): Machine {
+    const machine = this.find(name)
+    if (machine) return machine
     throw new Error(`An open conversation runs "${name}", which ${this.list()} lacks.`)
   }
 

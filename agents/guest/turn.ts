@@ -9,6 +9,7 @@ import { type Agent, agentClass, type BundleExports, hasMethod } from './agent-c
 import { handlerOf } from './events.ts'
 import { logLine } from './inspect.ts'
 import { ServiceCalls } from './service-calls.ts'
+import { takeOver } from './upgrade.ts'
 
 /** Without the engine's job queue to look at, this many microtasks with no call count as rest. */
 const restTicks = 32
@@ -104,7 +105,9 @@ export class RunningTurn {
   ): Promise<void> {
     try {
       const agent = new (agentClass(bundleExports, input.exportName))()
-      if (input.state !== undefined) agent.state = decode(input.state)
+      const { event } = input
+      const isReset = event.kind === 'upgrade' && event.state === 'reset'
+      if (input.state !== undefined && !isReset) agent.state = decode(input.state)
       // A redeclared field, as in `state!: State`, has just been reset to undefined.
       else if (agent.state === undefined) agent.state = {}
       const actions = new Actions(agent, input, {
@@ -116,15 +119,18 @@ export class RunningTurn {
       Object.defineProperty(agent, turnLink, { value: actions })
       this.live = { agent, actions }
 
-      const { method, isHook, args } = handlerOf(input.event)
-      const message = isHook && input.event.kind === 'message' && (args[0] as Message)
-      if (message && mayConverse(agent, input, message)) {
-        this.handled = await actions.conversations.hear(message)
-      }
-      if (!this.handled) {
-        this.handled = hasMethod(agent, method)
-        if (this.handled) await Reflect.apply(agent[method] as () => unknown, agent, args)
-        else if (!isHook) throw new TypeError(`${input.name} has no method "${method}" to call.`)
+      if (event.kind === 'upgrade') this.handled = await takeOver(agent, event)
+      else {
+        const { method, isHook, args } = handlerOf(event)
+        const message = isHook && event.kind === 'message' && (args[0] as Message)
+        if (message && mayConverse(agent, input, message)) {
+          this.handled = await actions.conversations.hear(message)
+        }
+        if (!this.handled) {
+          this.handled = hasMethod(agent, method)
+          if (this.handled) await Reflect.apply(agent[method] as () => unknown, agent, args)
+          else if (!isHook) throw new TypeError(`${input.name} has no method "${method}" to call.`)
+        }
       }
       if (actions.usedConversations) await actions.usedConversations.settle()
     } catch (error) {

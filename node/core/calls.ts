@@ -173,6 +173,11 @@ export function isSilence(error: unknown): boolean {
   return error instanceof AreError && (error.code === 'unreachable' || error.code === 'timeout')
 }
 
+/** The words are those of every release. */
+export function isUnknownCall(error: unknown): boolean {
+  return error instanceof AreError && /^\S+ does not know the call "/.test(error.message)
+}
+
 function encode(frame: Frame): Uint8Array {
   const bytes = pack(frame)
   if (bytes.length <= networkLimits.frameBytes) return bytes

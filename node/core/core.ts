@@ -35,6 +35,7 @@ import type { HostService } from './management/services.ts'
 import { Stations } from './management/stations.ts'
 import { Streaks } from './management/streaks.ts'
 import { Timers } from './management/timers.ts'
+import { Upgrades } from './management/upgrade/upgrades.ts'
 import { Arrivals } from './mobility/arrivals.ts'
 import { Departures } from './mobility/departures.ts'
 import { Transfers } from './mobility/transfers.ts'
@@ -120,6 +121,7 @@ export class Core {
   readonly streaks: Streaks
   readonly recovery: Recovery
   readonly stations: Stations
+  readonly upgrades: Upgrades
   readonly departures: Departures
   readonly transfers: Transfers
   readonly arrivals: Arrivals
@@ -156,6 +158,7 @@ export class Core {
     this.streaks = new Streaks(this)
     this.recovery = new Recovery(this)
     this.stations = new Stations(this)
+    this.upgrades = new Upgrades(this)
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
     this.arrivals = new Arrivals(this)

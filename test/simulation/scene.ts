@@ -6,6 +6,7 @@ import { giveOrder } from '../../node/core/management/control.ts'
 import type { Order, Receipt } from '../../node/core/management/orders.ts'
 import type { HostService } from '../../node/core/management/services.ts'
 import type { BuiltInAgent } from '../../node/core/management/stations.ts'
+import { upgrade } from '../../node/core/management/upgrade/request.ts'
 import { idOf, isFrozen, type Resident } from '../../node/core/persistence/resident.ts'
 import { Machine } from './world/machine.ts'
 import type { Frame } from './world/network.ts'
@@ -53,6 +54,16 @@ export class Peer extends Machine {
 
   order(agent: string, kind: Order['kind'], fields = {}): Promise<Receipt> {
     return this.world.awaiting(giveOrder(this.core, agent, { kind, ...fields } as Order))
+  }
+
+  startUpgrade(agent: string, Agent: unknown, { exports, resources }: LaunchOptions = {}) {
+    if (!bundles.has(Agent)) bundles.set(Agent, { default: Agent, ...exports })
+    const code = this.world.codeFor(bundles.get(Agent)!)
+    return upgrade(this.core, agent, { code, resources })
+  }
+
+  upgrade(agent: string, Agent: unknown, options?: LaunchOptions) {
+    return this.world.awaiting(this.startUpgrade(agent, Agent, options))
   }
 
   recover(agent: string, checkpointId?: number) {

@@ -163,7 +163,7 @@ export class Dock {
         return undefined
       }
       case 'checkpoint':
-        checkpoints.receive(name, report)
+        checkpoints.receive(name, report, position)
         return undefined
       case 'failure':
         return { failure: report.error }

@@ -8,15 +8,28 @@ import { Maps } from '../../platform/store/maps.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 
+const forked = 'a different entry for it came first, so the agent was passed on twice'
+const rolledBack = 'the agent had code from before an upgrade'
+
+/** Which code an agent had at one point of its journey. */
+export interface Revised {
+  epoch: number
+  hop: number
+  revision: number
+}
+
 /** The travel logs of the agents born here, each as far back as it is kept. */
 export class Trails {
   private readonly entries: Maps<Signed>
-  /** The first time that two different entries claimed one hop. It outlasts those entries. */
+  /** The first time that two entries claimed one hop, or one undid an upgrade. It outlasts them. */
   private readonly forks: Table<string>
+  /** The latest upgrade that is known to have happened. */
+  private readonly revisions: Table<Revised>
 
   constructor(private readonly core: Core) {
     this.entries = new Maps(core.store, 'trail')
     this.forks = new Table(core.store, 'trail-fork')
+    this.revisions = new Table(core.store, 'trail-revision')
   }
 
   /** Takes in the entries of a position that has been checked. */
@@ -26,11 +39,30 @@ export class Trails {
       const key = keyOf(entry.epoch, entry.hop, Number(entry.kind === 'end'))
       const kept = this.entries.get(name, key)
       if (!kept) this.entries.put(name, key, signed)
-      else if (hashOf(kept.bytes) !== hashOf(signed.bytes)) this.noteFork(name, signed, entry.hop)
+      else if (hashOf(kept.bytes) !== hashOf(signed.bytes)) this.noteFault(signed, forked)
+      const { revision = Infinity } = entry
+      if (this.rollbackIn(name, { ...entry, revision })) this.noteFault(signed, rolledBack)
     }
     while (this.entries.size(name) > retentionLimits.traceEntries) {
       this.entries.delete(name, this.entries.first(name)?.key ?? '')
     }
+  }
+
+  noteRevision(name: string, { epoch, hop, revision }: Revised): void {
+    const known = this.revisions.get(name)
+    const isLater = known ? (epoch - known.epoch || revision - known.revision) > 0 : revision > 0
+    if (isLater && this.core.dock.get(name)) this.revisions.put(name, { epoch, hop, revision })
+  }
+
+  revisionOf(name: string): Revised | undefined {
+    return this.revisions.get(name)
+  }
+
+  /** A later epoch may rightly have older code: it starts from a copy. */
+  rollbackIn(name: string, { epoch, hop, revision }: Revised): string | undefined {
+    const known = this.revisions.get(name)
+    const isBack = known?.epoch === epoch && hop > known.hop && revision < known.revision
+    return isBack ? `${name} was put back on code from before an upgrade.` : undefined
   }
 
   /** In the order of the journey. */
@@ -55,7 +87,7 @@ export class Trails {
 
   clear(name: string): void {
     this.entries.clear(name)
-    if (this.forks.has(name)) this.forks.delete(name)
+    for (const table of [this.forks, this.revisions]) if (table.has(name)) table.delete(name)
   }
 
   private faultIn(link: Link, before: Link | undefined): string | undefined {
@@ -73,9 +105,10 @@ export class Trails {
       : breakBetween(before, link)
   }
 
-  private noteFork(name: string, signed: Signed, hop: number): void {
+  private noteFault(signed: Signed, fault: string): void {
+    const { name, hop } = signedTravelEntry.read(signed)
     const peer = this.core.nameOf(signed.signer)
-    const reason = `Hop ${hop}, signed by ${peer}: a different entry for it came first, so the agent was passed on twice.`
+    const reason = `Hop ${hop}, signed by ${peer}: ${fault}.`
     if (this.forks.has(name)) return
     this.forks.put(name, reason)
     this.core.audit.record({ kind: 'tampering', peer, agent: name, reason })

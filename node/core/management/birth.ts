@@ -3,9 +3,14 @@
 import { agentName, childProcessId, homeOf, stemPattern } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
-import { type BundleContent, signedBundle, splitBundle } from '../../../crypto/bundle.ts'
+import {
+  type BundleContent,
+  type Manifest,
+  signedBundle,
+  splitBundle,
+} from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
-import { type Launch, signedLaunch } from '../../../crypto/launch.ts'
+import { type Edition, type Launch, signedLaunch } from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
@@ -21,6 +26,8 @@ export interface LaunchOrder {
   content: BundleContent
   exportName: string
   className: string
+  /** From the sandbox's description. */
+  editions?: Edition[]
   args: Encoded
   /** Stands alone before the @, without a process ID. */
   name?: string
@@ -56,6 +63,7 @@ export function launch(core: Core, order: LaunchOrder): string {
       args,
       expiresAt,
       maxHops,
+      editions: order.editions,
       stationary: false,
     })
     return identity.name
@@ -80,13 +88,7 @@ export function station(core: Core, exportName: string, content: BundleContent):
   }
   const bundle = bundleIdOf(terms.bundle, core.owner.publicKey)
   if (bundle === resident.bundle) return
-  core.bundles.hold(bundle)
-  core.bundles.release(resident.bundle)
-  core.residents.launches.put(
-    idOf(resident),
-    signLaunch(core, { ...terms, name, born: resident.born }),
-  )
-  core.residents.patch(idOf(resident), { bundle })
+  core.residents.relaunch(idOf(resident), signLaunch(core, { ...terms, name, born: resident.born }))
 }
 
 export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 'spawn' }): void {
@@ -152,8 +154,14 @@ function signLaunch(core: Core, terms: Terms): Signed {
   return signedLaunch.sign(owner, { ...terms, sealingKey, signedAt })
 }
 
-function storeBundle(core: Core, content: BundleContent): Hash {
+/** `kept` are resources whose chunks are stored already. */
+export function storeBundle(
+  core: Core,
+  content: BundleContent,
+  kept: Manifest['resources'] = [],
+): Hash {
   const { manifest, chunks } = splitBundle(content)
+  manifest.resources.push(...kept)
   const excess = excessOf(manifest)
   if (excess)
     throw new AreError('invalid', `The agent is too large: ${excess}. Leave some of it out.`)

@@ -31,11 +31,19 @@ export async function tryOrder(core: Core, name: string, order: Order): Promise<
   })
 }
 
+export function giveOrder(core: Core, name: string, order: Order): Promise<Receipt> {
+  return insist(core, name, () => tryOrder(core, name, order))
+}
+
 /** Keeps trying for a while, since the agent may be between two peers. */
-export async function giveOrder(core: Core, name: string, order: Order): Promise<Receipt> {
+export async function insist<T>(
+  core: Core,
+  name: string,
+  pursue: () => Promise<Reached<T>>,
+): Promise<T> {
   const deadline = core.clock.now() + agentLimits.controlTimeoutMs
   for (;;) {
-    const reached = await tryOrder(core, name, order)
+    const reached = await pursue()
     if (reached.kind === 'found') return reached.value
     const isMoving =
       reached.kind === 'blocked' && reached.position && core.calls.canReach(reached.position.peer)

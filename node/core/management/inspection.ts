@@ -21,6 +21,7 @@ export const standingSchema = z.object({
   held: z.boolean(),
   /** Why it may not run as it likes: its owner is out of credits here, or no longer a member. */
   hindrance: z.enum(['credits', 'stranger']).optional(),
+  version: countSchema.optional(),
   turns: countSchema,
   setAside: countSchema,
 })
@@ -80,6 +81,7 @@ export function standingOf(core: Core, resident: Resident): Standing {
     toFormerMember: resident.transfer && !core.members.get(resident.transfer.peer),
     held: resident.heldSince !== undefined,
     hindrance: hindranceOf(core, resident),
+    version: resident.version,
     turns: resident.counts.turns,
     setAside: core.backlog.setAside.length(idOf(resident)),
   }

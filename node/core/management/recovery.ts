@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
+import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position, positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
@@ -132,6 +133,8 @@ export class Recovery {
       const detour = known.hop > checkpoint.hop ? undefined : snapshot.agent.detour
       const agent = { ...snapshot.agent, detour }
       revive(this.core, { ...snapshot, agent }, { launch, position })
+      const revision = revisionOf(signedLaunch.read(launch))
+      dock.trails.noteRevision(name, { ...position, revision })
       return { position, checkpoint }
     })
   }

@@ -1,4 +1,4 @@
-import { signedLaunch } from '../../../crypto/launch.ts'
+import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
@@ -49,10 +49,21 @@ export async function renew(core: Core, name: string, terms: Terms): Promise<Ren
     : terms
   const expiresAt = lifetimeMs === undefined ? old.expiresAt : Math.ceil(clock.now() + lifetimeMs)
   const signedAt = Math.max(Math.floor(clock.now()), old.signedAt + 1)
-  const launch = signedLaunch.sign(core.owner, { ...old, expiresAt, maxHops, signedAt })
+  // Upgrades give the members of a family different code.
+  const byRevision = new Map<number, Signed>()
+  const renewalFor = (agent: string): Signed => {
+    const kept = checkpoints.launchOf(agent)
+    const own = kept ? signedLaunch.read(kept) : old
+    const launch =
+      byRevision.get(revisionOf(own)) ??
+      signedLaunch.sign(core.owner, { ...own, expiresAt, maxHops, signedAt })
+    byRevision.set(revisionOf(own), launch)
+    return launch
+  }
 
   const outcome: Renewed = { expiresAt, maxHops, renewed: [], missed: [] }
   const bringTo = async (agent: string): Promise<void> => {
+    const launch = renewalFor(agent)
     checkpoints.keepLaunch(agent, launch)
     try {
       await giveOrder(core, agent, { kind: 'renew', launch })
@@ -73,6 +84,10 @@ export function takeRenewal({ residents }: Core, resident: Resident, signed: Sig
   const id = idOf(resident)
   const old = signedLaunch.read(residents.launches.require(id))
   const launch = signedLaunch.open(signed)
+  if (signed.signer === resident.owner && revisionOf(launch) !== revisionOf(old)) {
+    const message = `${resident.name} was upgraded, and its home has yet to hear of it. Renew it again.`
+    throw new AreError('conflict', message)
+  }
   if (
     signed.signer !== resident.owner ||
     launch.name !== old.name ||
@@ -81,7 +96,5 @@ export function takeRenewal({ residents }: Core, resident: Resident, signed: Sig
   ) {
     throw new Rejection(`The renewal was not signed for ${resident.name} by its owner.`)
   }
-  if (launch.signedAt <= old.signedAt) return
-  residents.launches.put(id, signed)
-  residents.patch(id, { expiresAt: launch.expiresAt, maxHops: launch.maxHops })
+  if (launch.signedAt > old.signedAt) residents.relaunch(id, signed)
 }

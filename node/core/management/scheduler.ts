@@ -3,7 +3,7 @@ import type { Cancel } from '../../platform/clock.ts'
 import type { Core } from '../core.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
-import { nextAlarm, nextWork, type TurnWork } from './agenda.ts'
+import { nextAlarm, nextWork } from './agenda.ts'
 import { checkTransition, type LifeState, storedLifeOf } from './life.ts'
 import { wakeful } from './roll-call.ts'
 import { Rota } from './rota.ts'
@@ -116,10 +116,12 @@ export class Scheduler {
 
   /** Returns when to look again, if time alone may change something. */
   private advance(resident: Resident, now: number, isCalled: boolean): number | undefined {
-    const { departures, credits } = this.core
+    const { departures, credits, upgrades } = this.core
     const id = idOf(resident)
+    if (upgrades.isDue(id)) return this.queue(resident, isCalled, () => upgrades.run(resident))
     const work = nextWork(this.core, resident, now)
-    if (work?.kind === 'leave') return departures.consider(resident, work)
+    if (work?.kind === 'leave')
+      return upgrades.isHeld(id) ? undefined : departures.consider(resident, work)
     departures.forget(id)
     if (!work) return nextAlarm(this.core, resident, now)
     const waitMs = work.event.kind === 'end' ? 0 : credits.waitMs(resident.owner)
@@ -127,8 +129,12 @@ export class Scheduler {
       this.tellOfShortage(resident, now)
       return now + Math.min(waitMs, creditRecheckMs)
     }
-    if (isCalled || this.rota.isFreeFor(resident.owner)) this.start(resident, work)
-    else this.rota.wait(resident.owner, id)
+    return this.queue(resident, isCalled, () => runTurn(this.core, resident, work))
+  }
+
+  private queue(resident: Resident, isCalled: boolean, turn: () => Promise<void>): undefined {
+    if (isCalled || this.rota.isFreeFor(resident.owner)) this.start(resident, turn)
+    else this.rota.wait(resident.owner, idOf(resident))
     return undefined
   }
 
@@ -141,7 +147,7 @@ export class Scheduler {
     audit.record({ kind: 'refusal', agent: resident.name, reason })
   }
 
-  private start(resident: Resident, work: TurnWork): void {
+  private start(resident: Resident, turn: () => Promise<void>): void {
     const id = idOf(resident)
     checkTransition(resident.name, storedLifeOf(resident), 'running')
     this.rota.start(resident.owner, id)
@@ -149,7 +155,7 @@ export class Scheduler {
     const written = this.core.store.expectWrites()
     this.core.tasks.detach(async () => {
       try {
-        await runTurn(this.core, resident, work)
+        await turn()
         this.ready.add(id)
       } finally {
         // After a fault of the peer itself the agent waits for the next roll call, and others go on.

@@ -6,12 +6,8 @@ import { idOf, type Resident } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import type { StoredEvent } from './backlog.ts'
 
-export function inputOf(
-  core: Core,
-  resident: Resident,
-  event: StoredEvent,
-  followers: Received[],
-): TurnInput {
+/** What a turn is told, whatever its event. */
+export function standingInput(core: Core, resident: Resident): Omit<TurnInput, 'event'> {
   const { exportName, name, processId, epoch, counts, sealingKey } = resident
   return {
     exportName,
@@ -26,6 +22,17 @@ export function inputOf(
     state: core.residents.states.get(idOf(resident)),
     counts: { ids: counts.ids, children: counts.children, turns: counts.turns },
     now: core.clock.now(),
+  }
+}
+
+export function inputOf(
+  core: Core,
+  resident: Resident,
+  event: StoredEvent,
+  followers: Received[],
+): TurnInput {
+  return {
+    ...standingInput(core, resident),
     event: withLevel(core, event),
     conversation:
       event.kind === 'message' && event.method === undefined

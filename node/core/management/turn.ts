@@ -14,11 +14,7 @@ import { inputOf } from './turn-input.ts'
 
 export async function runTurn(core: Core, before: Resident, work: TurnWork): Promise<void> {
   const id = idOf(before)
-  const isStillOurs = (): boolean => {
-    const now = core.tasks.stopped ? undefined : core.residents.get(id)
-    return now?.epoch === before.epoch && now.hop === before.hop && !now.ended && !isFrozen(now)
-  }
-  if (!isStillOurs()) return
+  if (!isStillHere(core, before)) return
   const session = new ServiceSession(core, before)
   const followers = core.streaks.followersOf(before, work.event)
   let busyMs = 0
@@ -35,7 +31,7 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
         mustRerun = wasStalled
       },
     }))
-  if (!isStillOurs()) return
+  if (!isStillHere(core, before)) return
 
   const committingAt = core.clock.now()
   if (!mustRerun) settle(core, id, { work, outcome, session, followers: followers.length })
@@ -44,6 +40,11 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
   const cpu =
     (busyMs + Math.max(0, core.clock.now() - committingAt)) * core.policy.credits.prices.cpuMs
   core.credits.charge(payerOf(before, work.event), { cpu, services: session.cost })
+}
+
+export function isStillHere({ tasks, residents }: Core, before: Resident): boolean {
+  const now = tasks.stopped ? undefined : residents.get(idOf(before))
+  return now?.epoch === before.epoch && now.hop === before.hop && !now.ended && !isFrozen(now)
 }
 
 function damageTo(core: Core, resident: Resident, event: StoredEvent): TurnOutcome | undefined {

@@ -1,6 +1,7 @@
 import { chunkBytes } from '../../../crypto/bundle.ts'
 import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
+import { revisionOf } from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Offer, Verdict } from '../../../migration/frames.ts'
 import { isNewer } from '../../../migration/position.ts'
@@ -123,6 +124,9 @@ export class Landing {
         : `A newer copy of ${name} exists.`
       return { ...this.refuse(isReplay ? 'tampering' : 'refusal', reason), newer }
     }
+    const revision = revisionOf(credentials.launch)
+    const rollback = this.core.dock.trails.rollbackIn(name, { ...position, revision })
+    if (rollback !== undefined) return this.refuse('tampering', rollback)
     const reason = closedBecause ?? objectionTo(this.core, this.offer, credentials)
     return reason === undefined ? undefined : this.refuse('refusal', reason)
   }

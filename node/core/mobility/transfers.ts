@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { chunkBytes, chunkHashesOf } from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
+import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { encodeFrame, type ReceiverFrame, type SenderFrame } from '../../../migration/frames.ts'
 import * as sender from '../../../migration/sender.ts'
 import { moveLimits } from '../../limits.ts'
@@ -83,7 +84,8 @@ export class Transfers {
     const snapshot = takeSnapshot(this.core, agent)
     const bytes = encodeSnapshot(snapshot)
     const here = residents.positionOf(residents.require(agent))
-    const position = extendLog(this.core, here, hashOf(snapshot.state ?? ''), peer)
+    const revision = revisionOf(signedLaunch.read(residents.launches.require(agent)))
+    const position = extendLog(this.core, here, hashOf(snapshot.state ?? ''), peer, revision)
     const id = counters.next('transfers')
     const transfer = {
       id,

@@ -58,6 +58,10 @@ export class Bundles {
     return this.signed.get(id)
   }
 
+  require(id: BundleId): Signed {
+    return this.signed.require(id)
+  }
+
   hold(id: BundleId): void {
     if (count(this.holders, id, 1) > 1) return
     this.unused.spare(id)

@@ -1,9 +1,10 @@
 import { z } from 'zod'
 import { chunkBytes, chunksOf } from '../../../crypto/bundle.ts'
-import { signedLaunch } from '../../../crypto/launch.ts'
+import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { bytesSchema, pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../crypto/signed.ts'
+import type { Position } from '../../../migration/position.ts'
 import { agentLimits, retentionLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
@@ -33,7 +34,7 @@ interface Shelf {
 export class Checkpoints {
   private readonly shelves: Table<Shelf>
   private readonly copies: Table<Uint8Array>
-  /** The newest launch of each, which a renewal replaces. */
+  /** The newest launch of each, which a renewal or an upgrade replaces. */
   private readonly launches: Table<Signed>
   private readonly parts: Queues<Uint8Array>
 
@@ -65,7 +66,8 @@ export class Checkpoints {
     }
   }
 
-  receive(name: string, { label, part, parts, bytes }: Report & { kind: 'checkpoint' }): void {
+  receive(name: string, report: Report & { kind: 'checkpoint' }, from: Position): void {
+    const { label, part, parts, bytes } = report
     if (bytes.length > chunkBytes || parts > mostParts) {
       throw new Rejection(`Refused a checkpoint of ${name} that is larger than any agent.`)
     }
@@ -80,8 +82,8 @@ export class Checkpoints {
     }
     const copy = Buffer.concat([...this.parts.from(name), bytes])
     this.parts.clear(name)
-    const shelf = this.shelves.get(name) ?? this.newShelf(name, decodeCopy(copy).launch)
-    const id = (shelf.checkpoints.at(-1)?.id ?? -1) + 1
+    const id = (this.list(name).at(-1)?.id ?? -1) + 1
+    const shelf = this.shelfFor(name, decodeCopy(copy).launch, label, from)
     const all = [...shelf.checkpoints, { ...label, id, sizeBytes: copy.length }]
     this.copies.put(keyOf(name, id), copy)
     // Periodic copies never push out the launch, or one that the agent asked for.
@@ -130,6 +132,29 @@ export class Checkpoints {
     this.shelves.delete(name)
     this.launches.delete(name)
     this.core.bundles.release(shelf.bundle)
+  }
+
+  /** A shelf holds the copies of one code, since a state fits no other. New code clears it. */
+  private shelfFor(name: string, launch: Signed, label: CheckpointLabel, from: Position): Shelf {
+    const { dock, audit, members } = this.core
+    const terms = signedLaunch.open(launch)
+    const revision = revisionOf(terms)
+    const kept = this.launches.get(name)
+    const step = kept ? revision - revisionOf(signedLaunch.read(kept)) : 0
+    const isRestored = from.epoch > (dock.trails.revisionOf(name)?.epoch ?? 0)
+    if ((step < 0 && !isRestored) || dock.trails.rollbackIn(name, { ...label, revision }))
+      throw new Rejection(`Refused a checkpoint of ${name} with code from before an upgrade.`)
+    if (step > 0 && terms.upgrade?.agent !== name)
+      throw new Rejection(`Refused a checkpoint of ${name} with the code of another agent.`)
+    if (step !== 0) this.clear(name)
+    const shelf = this.shelves.get(name) ?? this.newShelf(name, launch)
+    dock.trails.noteRevision(name, { ...from, revision })
+    // The host has made an entry of its own.
+    if (step < 0 || (step > 0 && label.peer !== members.self.name)) {
+      const reason = step > 0 ? 'Upgraded.' : 'Went on from a copy that is older than its upgrade.'
+      audit.record({ kind: 'upgrade', peer: this.core.nameOf(from.peer), agent: name, reason })
+    }
+    return shelf
   }
 
   private newShelf(name: string, launch: Signed): Shelf {

@@ -82,6 +82,8 @@ export interface Transfer {
 export interface Resident extends Traveller {
   owner: PublicKey
   bundle: BundleId
+  /** Its class's `static version`, if the launch gives one. */
+  version?: number
   expiresAt?: number
   stationary: boolean
   maxHops?: number

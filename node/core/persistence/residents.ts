@@ -1,5 +1,5 @@
 import type { Encoded } from '../../../agents/formats/turn.ts'
-import { signedLaunch } from '../../../crypto/launch.ts'
+import { editionOf, signedLaunch } from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
@@ -92,6 +92,7 @@ export class Residents {
       hop: position.hop,
       owner: launch.signer,
       bundle,
+      version: editionOf(terms.editions, traveller.exportName).version,
       expiresAt: terms.expiresAt,
       stationary: terms.stationary && terms.name === traveller.name,
       maxHops: terms.maxHops,
@@ -108,6 +109,19 @@ export class Residents {
     this.place(resident, position)
     this.core.scheduler.poke(id)
     return resident
+  }
+
+  /** Puts the agent under a later launch of its own, whose bundle is here. */
+  relaunch(id: AgentId, launch: Signed): Resident {
+    const { bundles } = this.core
+    const { bundle: oldBundle, exportName } = this.require(id)
+    const { bundle: hash, editions, expiresAt, maxHops } = signedLaunch.read(launch)
+    const bundle = bundleIdOf(hash, launch.signer)
+    bundles.hold(bundle)
+    bundles.release(oldBundle)
+    this.launches.put(id, launch)
+    const { version } = editionOf(editions, exportName)
+    return this.patch(id, { bundle, version, expiresAt, maxHops })
   }
 
   patch(id: AgentId, changes: Partial<Resident>): Resident {

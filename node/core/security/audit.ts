@@ -8,8 +8,9 @@ export interface Incident {
   /**
    * `tampering`: something signed or stored was changed, forged or replayed. `refusal`: a level,
    * a budget or a limit said no. `membership`: who belongs has changed, or an outsider knocked.
+   * `upgrade`: an agent's code has changed.
    */
-  kind: 'tampering' | 'refusal' | 'membership'
+  kind: 'tampering' | 'refusal' | 'membership' | 'upgrade'
   /** The peer that it came from: a name, or the id of one that has none. */
   peer?: string | undefined
   agent?: string | undefined
@@ -25,7 +26,12 @@ export interface AuditEntry extends Incident {
 /** What this peer has refused or found changed. Each kind has its own list, so a flood hides no other. */
 export class Audit {
   /** Since the start, with those that came too fast to be recorded. */
-  readonly counts: Record<Incident['kind'], number> = { tampering: 0, refusal: 0, membership: 0 }
+  readonly counts: Record<Incident['kind'], number> = {
+    tampering: 0,
+    refusal: 0,
+    membership: 0,
+    upgrade: 0,
+  }
   private readonly entries: Journal<AuditEntry>
   private readonly bursts = new Map<string, { since: number; count: number; skipped: number }>()
 
@@ -51,13 +57,13 @@ export class Audit {
     const entry = { at, kind, peer, agent, reason: reason.slice(0, auditLimits.reasonChars) }
     const skipped = burst.skipped || undefined
     burst.skipped = 0
-    log.warn({ kind, peer, agent }, entry.reason)
+    log[kind === 'upgrade' ? 'info' : 'warn']({ kind, peer, agent }, entry.reason)
     queueMicrotask(() => store.failure ?? this.entries.append(kind, { ...entry, skipped }))
   }
 
   /** The oldest first. */
   list(): AuditEntry[] {
-    return (['tampering', 'refusal', 'membership'] as const)
+    return (['tampering', 'refusal', 'membership', 'upgrade'] as const)
       .flatMap(kind => this.entries.page(kind, 0, Infinity))
       .map(({ id: _, ...entry }) => entry)
       .sort((one, other) => one.at - other.at)

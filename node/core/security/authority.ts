@@ -54,11 +54,16 @@ export class Authority {
   /** An agent obeys its owner, whoever runs its host, and those whom the host's policy names. */
   checkControl(agent: { name: string; owner: PublicKey }, petitioner: Petitioner): void {
     const { members, policy } = this.core
-    if (this.speaksFor(agent.owner, petitioner)) return
     const asker = members.get(petitioner.from)
     // Only the level `owner` reaches the host's own agents.
     const needed = agent.owner === members.self.owner ? 'owner' : policy.access.control
     if (asker && grants(levelOf(this.core, asker.owner), needed)) return
+    this.checkOwner(agent, petitioner)
+  }
+
+  /** For what no level allows, such as changing an agent's code. */
+  checkOwner(agent: { name: string; owner: PublicKey }, petitioner: Petitioner): void {
+    if (this.speaksFor(agent.owner, petitioner)) return
     const reason = `${agent.name} belongs to another owner. Run the command on its home peer, or import its owner's key with \`are owner import\`.`
     this.core.audit.record({
       kind: 'refusal',

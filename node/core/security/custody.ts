@@ -48,13 +48,14 @@ export function extendLog(
   position: Position,
   stateOut: Hash,
   to?: PublicKey,
+  revision?: number,
 ): Position {
   const { signed, entry } = lastOf(position)
   const { name, born, epoch, hop, stateOut: stateIn } = entry
   const step =
     to === undefined
       ? ({ kind: 'end', hop, next: position.peer } as const)
-      : ({ kind: 'move', hop: hop + 1, next: to } as const)
+      : ({ kind: 'move', hop: hop + 1, next: to, revision } as const)
   const kept = entry.kind === 'move' ? [signed] : position.log
   return append(core, kept, {
     ...step,

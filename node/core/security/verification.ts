@@ -3,9 +3,10 @@ import { agentName, homeOf, localNameOf } from '../../../agents/formats/names.ts
 import { bundleHashOf, type Manifest, signedBundle } from '../../../crypto/bundle.ts'
 import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { type Launch, signedLaunch } from '../../../crypto/launch.ts'
+import { type Launch, revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
+import { linkOf } from '../../../crypto/travel-log.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { StoredEvent } from '../management/backlog.ts'
@@ -53,7 +54,19 @@ export function verifyOffer(members: Members, from: PublicKey, offer: Offer): Cr
     home.owner === offer.launch.signer,
     `The launch is not signed by the owner of ${home.name}.`,
   )
+  verifyRevision(name, position, launch)
   return { name, position, launch, manifest }
+}
+
+/** The host before the last has signed which code it passed on, so the last cannot go back on it. */
+function verifyRevision(name: string, { log, hop }: Position, launch: Launch): void {
+  const offered = revisionOf(launch)
+  for (const { entry } of log.map(linkOf)) {
+    if (entry.name !== name || entry.revision === undefined || entry.revision === offered) continue
+    insist(entry.revision < offered, `${name} was put back on code from before an upgrade.`)
+    insist(launch.upgrade?.agent === name, `${name} was given the code of another agent.`)
+    insist(entry.hop < hop, 'The launch is not the one in the travel log.')
+  }
 }
 
 export function verifySnapshot({ name, position, launch }: Credentials, snapshot: Snapshot): void {
@@ -89,6 +102,7 @@ export function verifyStored(resident: Resident, signed: Signed, event: StoredEv
 /** A child's class and arguments are its parent's choice, and rest on the travel log as state does. */
 export function verifyDescent(launch: Launch, agent: Traveller, events: StoredEvent[]): void {
   const { name, born, processId, exportName } = agent
+  insist(isMeantFor(launch, agent), `${name} was given the code of another agent.`)
   if (name !== launch.name) {
     const stem = localNameOf(name).slice(0, -processId.length)
     insist(
@@ -104,4 +118,13 @@ export function verifyDescent(launch: Launch, agent: Traveller, events: StoredEv
       events.every(event => event.kind !== 'start' || event.args === launch.args),
     'The class or the arguments are not what the owner signed.',
   )
+}
+
+/** An upgrade is for the agent that it names, and for those that descend from it. */
+function isMeantFor({ upgrade, name: root }: Launch, { name, processId }: Traveller): boolean {
+  if (!upgrade || upgrade.agent === root || upgrade.agent === name) return true
+  const born = processId.slice(0, processId.indexOf('.'))
+  // A child's stem has no dot, so all after the first one belongs to its process ID.
+  const [, ...line] = localNameOf(upgrade.agent).split('.')
+  return processId.startsWith(`${[born, ...line].join('.')}.`)
 }

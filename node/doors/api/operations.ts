@@ -43,6 +43,7 @@ import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
 import { tacl } from './operations/tacl.ts'
 import { cancelTask, tasks } from './operations/tasks.ts'
+import { upgrade } from './operations/upgrade.ts'
 import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './operations/upkeep.ts'
 import { add, get, info, list, remove } from './operations/warehouse.ts'
 import { relayHome } from './relay.ts'
@@ -55,6 +56,7 @@ export const operations = {
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
   ...{ console: consoleLink, news, sniff, 'find-agents': findAgents },
   ...{ examples, bundle, 'mine-package': minePackage },
+  ...{ upgrade },
   ...{ audit, credits, owner },
   ...{ config, access, shares, share, unshare },
   ...{ add, list, remove, get, info },

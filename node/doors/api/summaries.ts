@@ -33,6 +33,7 @@ export const summaries: Record<OperationName, string> = {
   move: 'Move an agent to a peer',
   kill: 'End an agent',
   retry: 'Run or discard the events that an agent has set aside',
+  upgrade: 'Give an agent new code',
   recover: 'Restart an agent whose peer is gone, from a copy',
   renew: "Extend an agent's lifetime or hops",
   audit: 'List refusals, tampering and changes of membership',

@@ -21,6 +21,7 @@ import { addSecurityCommands } from './commands/security.ts'
 import { addServiceCommands } from './commands/services.ts'
 import { addTaclCommand } from './commands/tacl.ts'
 import { addUpCommand } from './commands/up.ts'
+import { addUpgradeCommand } from './commands/upgrade.ts'
 import { addUpkeepCommands } from './commands/upkeep.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
 import { Session } from './session.ts'
@@ -51,6 +52,7 @@ addNewCommand(program, session)
 addAgentCommands(program, session)
 addRecordCommands(program, session)
 addManagementCommands(program, session)
+addUpgradeCommand(program, session)
 addServiceCommands(program, session)
 addAclCommands(program, session)
 program.commandsGroup('Security:')

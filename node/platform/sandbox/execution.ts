@@ -1,11 +1,11 @@
 import { JSException } from 'quickjs-wasi'
-import { stemPattern } from '../../../agents/formats/names.ts'
 import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { seal } from '../../../crypto/sealing.ts'
-import { Breach, limitBreach, malformed } from './breach.ts'
+import { Breach, limitBreach } from './breach.ts'
 import { CallQueue } from './call-queue.ts'
+import { descriptionOf } from './description.ts'
 import type { GuestRequests, Instance, Output } from './instance.ts'
-import type { OutcomeCheck } from './outcome-check.ts'
+import { type OutcomeCheck, parseJson } from './outcome-check.ts'
 import type { Description } from './sandbox.ts'
 import type { FromThread, TurnLimits } from './thread-messages.ts'
 
@@ -77,12 +77,11 @@ export class Execution implements GuestRequests {
 
   describe(source: string, exportName: string): Description {
     try {
-      const className = this.compute(() => {
+      const survey = this.compute(() => {
         this.instance.load(source)
         return this.instance.describe(exportName)
       })
-      if (!stemPattern.test(className)) throw malformed("the class's name is not valid")
-      return { ok: true, className }
+      return descriptionOf(parseJson(survey, JSON.parse))
     } catch (error) {
       return { ok: false, error: this.stoppedBy(error) }
     }

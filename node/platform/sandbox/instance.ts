@@ -93,8 +93,9 @@ export class Instance {
     this.invoke('load', this.vm.evalCode(wrapped, bundleFile)).dispose()
   }
 
+  /** A `Survey`, as JSON. */
   describe(exportName: string): string {
-    return this.invoke('describe', this.vm.newString(exportName)).consume(name => this.text(name))
+    return this.invoke('describe', this.vm.newString(exportName)).consume(json => this.text(json))
   }
 
   begin({ state, ...input }: TurnInput): void {

@@ -216,7 +216,7 @@ function checkSequence(effects: Effect[], counts: TurnInput['counts']): void {
   }
 }
 
-function parseJson(text: string, read: (text: string) => unknown): unknown {
+export function parseJson(text: string, read: (text: string) => unknown): unknown {
   try {
     return read(text)
   } catch {

@@ -4,6 +4,7 @@ import type {
   TurnInput,
   TurnOutcome,
 } from '../../../agents/formats/turn.ts'
+import type { Edition } from '../../../crypto/launch.ts'
 
 export interface Code {
   /** CommonJS that requires nothing but `are-agents/agent`. */
@@ -27,7 +28,8 @@ export interface Turn {
   onTime?(busyMs: number, wasStalled: boolean): void
 }
 
-export type Description = { ok: true; className: string } | { ok: false; error: TurnError }
+export type Description =
+  { ok: true; className: string; editions: Edition[] } | { ok: false; error: TurnError }
 
 export interface Sandbox {
   /** How many turns are worth starting at once. */

@@ -1,6 +1,8 @@
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
+import { survey } from '../../../agents/guest/survey.ts'
 import { runTurn } from '../../../agents/guest/turn.ts'
-import type { Description, Sandbox, Turn } from '../../../node/platform/sandbox/sandbox.ts'
+import { descriptionOf } from '../../../node/platform/sandbox/description.ts'
+import type { Code, Description, Sandbox, Turn } from '../../../node/platform/sandbox/sandbox.ts'
 import type { Machine } from './machine.ts'
 
 /** Runs real agent classes by the guest runtime, without QuickJS. A turn takes simulated time. */
@@ -26,8 +28,8 @@ export class SimulatedSandbox implements Sandbox {
     return outcome
   }
 
-  describe(): Promise<Description> {
-    throw new Error('The core never asks for a description')
+  async describe({ source }: Code, exportName: string): Promise<Description> {
+    return descriptionOf(survey(this.machine.world.exportsOf(source), exportName))
   }
 
   async close(): Promise<void> {}

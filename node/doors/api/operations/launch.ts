@@ -29,12 +29,13 @@ export const run = operation({
       sourceMap: sourceMap === undefined ? undefined : Buffer.from(sourceMap),
       resources: await readResources(resources),
     }
-    const { className } = described
+    const { className, editions } = described
     return {
       agent: launch(core, {
         content,
         exportName,
         className,
+        editions,
         args: encodeGiven(args, 'args'),
         name,
         lifetimeMs,
@@ -45,7 +46,7 @@ export const run = operation({
 })
 
 /** A file is known by its name, and a folder's files by their paths from the folder's name on. */
-async function readResources(given: string[]): Promise<BundleContent['resources']> {
+export async function readResources(given: string[]): Promise<BundleContent['resources']> {
   const files = new Map<string, string>()
   let sizeBytes = 0
   const add = async (path: string, file: string): Promise<void> => {

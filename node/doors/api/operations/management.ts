@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { toJson } from '../../../../agents/formats/state-codec.ts'
+import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
 import type { Position } from '../../../../migration/position.ts'
 import type { Core } from '../../../core/core.ts'
@@ -33,6 +34,8 @@ export interface ListedAgent {
   agent: string
   state: LifeState
   at: string
+  /** Its class's `static version`, if it has one. */
+  version?: number
   /** The peer that it is leaving for. */
   to?: string
   inDoubt?: true
@@ -85,8 +88,16 @@ export const findAgents = operation({
   },
 })
 
+/** For an agent whose peer is away, or is of the first release. A child's class is not known here. */
+function versionAtHome({ checkpoints }: Core, name: string): number | undefined {
+  const signed = checkpoints.launchOf(name)
+  const launch = signed && signedLaunch.read(signed)
+  return launch?.name === name ? editionOf(launch.editions, launch.exportName).version : undefined
+}
+
 function rowOf(core: Core, { name, position, standing }: Listed): ListedAgent {
-  const row = { agent: name, at: core.nameOf(position.peer) }
+  const version = standing?.version ?? versionAtHome(core, name)
+  const row = { agent: name, at: core.nameOf(position.peer), ...(version ? { version } : {}) }
   if (position.ended) return { ...row, state: 'ended' }
   if (!standing) {
     return core.calls.canReach(position.peer)
@@ -131,6 +142,7 @@ export const inspect = operation({
       agent,
       at: core.nameOf(position.peer),
       state: standing.life,
+      version: standing.version ?? versionAtHome(core, agent),
       hop: position.hop,
       epoch: position.epoch,
       turns: standing.turns,

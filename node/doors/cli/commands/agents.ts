@@ -189,6 +189,7 @@ function stillRunning(message: string): void {
 }
 
 function remarkOn({
+  version,
   to,
   inDoubt,
   held,
@@ -198,6 +199,7 @@ function remarkOn({
   at,
 }: ListedAgent): string {
   const remarks = [
+    version !== undefined && `version ${version}`,
     to !== undefined && (inDoubt ? `in doubt: ${to} may have it` : `leaving for ${to}`),
     held && 'held: this copy may be out of date',
     hindrance === 'credits' && 'its owner is out of credits',

@@ -26,6 +26,7 @@ export function addManagementCommands(program: Command, session: Session): void 
             'state',
             `${found.state} at ${found.at}, after ${counted(found.turns, 'turn')} and ${counted(found.hop, 'hop')}`,
           ],
+          ['version', String(found.version ?? 'none')],
           ['mail', `${found.inbox} unread, ${found.outbox} unconfirmed`],
           [
             'limits',

@@ -133,7 +133,11 @@ describe('the sandbox', () => {
 
   it('describes a bundle, or says why it does not load', async () => {
     const describe = (source): Promise<any> => sandbox.describe({ source }, 'default')
-    assert.deepEqual(await describe(agentSource('')), { ok: true, className: 'Probe' })
+    assert.deepEqual(await describe(agentSource('')), {
+      ok: true,
+      className: 'Probe',
+      editions: [],
+    })
     assert.match((await describe('')).error.message, /has no default export/)
     assert.match((await describe('exports.default = class {}')).error.message, /extends RootAgent/)
     assert.equal((await describe('let let')).error.name, 'SyntaxError')

@@ -1,0 +1,170 @@
+// The home's side of `are upgrade`: it signs a launch for the new code, and brings both to the agent.
+import { homeOf } from '../../../../agents/formats/names.ts'
+import { chunkHashesOf, signedBundle } from '../../../../crypto/bundle.ts'
+import { type Launch, revisionOf, signedLaunch } from '../../../../crypto/launch.ts'
+import type { Position } from '../../../../migration/position.ts'
+import { AreError } from '../../../errors.ts'
+import { callLimits, MiB, networkLimits, upgradeLimits } from '../../../limits.ts'
+import { isSilence, isUnknownCall } from '../../calls.ts'
+import type { Core } from '../../core.ts'
+import { bundleIdOf } from '../../persistence/bundles.ts'
+import { idOf } from '../../persistence/resident.ts'
+import { describe } from '../aftermath.ts'
+import { storeBundle } from '../birth.ts'
+import { giveOrder, insist } from '../control.ts'
+import { neededApi } from '../needed-api.ts'
+import {
+  type NewCode,
+  type UpgradeOrder,
+  type UpgradeResult,
+  upgradeFromHome,
+  upgradeHere,
+} from './calls.ts'
+import { refusal } from './rules.ts'
+
+export type { NewCode }
+export type Upgraded = { agent: string } & UpgradeResult
+
+/** Gives an agent new code, wherever it is. The same code again changes nothing. */
+export async function upgrade(core: Core, name: string, content: NewCode): Promise<Upgraded> {
+  const home = core.members.named(homeOf(name))
+  const result =
+    home && home.key !== core.members.self.key
+      ? await askHome(core, home.key, name, content)
+      : await bring(core, await signOrder(core, name, content))
+  return { agent: name, ...result }
+}
+
+export function serveUpgradeRequests(core: Core): void {
+  core.calls.serve(upgradeFromHome, ({ name, content, mandate }, from) => {
+    const { self } = core.members
+    if (homeOf(name) !== self.name)
+      throw new AreError('invalid', `${self.name} is not the home of ${name}.`)
+    core.authority.checkOwner({ name, owner: self.owner }, { from, mandate })
+    return upgrade(core, name, content)
+  })
+}
+
+async function askHome(
+  core: Core,
+  home: string,
+  name: string,
+  content: NewCode,
+): Promise<UpgradeResult> {
+  const { code, sourceMap, resources = [] } = content
+  const sizeBytes = resources.reduce((sum, { bytes }) => sum + bytes.length, code.length)
+  if (sizeBytes + (sourceMap?.length ?? 0) > networkLimits.frameBytes - MiB) {
+    throw refusal(name, `The new code is too large to pass on. Run the command at ${homeOf(name)}.`)
+  }
+  const request = { name, content, mandate: core.authority.mandateFor(name) }
+  return core.calls.call(home, upgradeFromHome, request, 2 * upgradeLimits.answerMs)
+}
+
+async function signOrder(core: Core, name: string, content: NewCode): Promise<UpgradeOrder> {
+  const { sandbox, bundles, owner, upgrades } = core
+  const { exportName } = await presentLaunch(core, name)
+  const text = (bytes: Uint8Array): string => Buffer.from(bytes).toString()
+  const code = {
+    source: text(content.code),
+    sourceMap: content.sourceMap && text(content.sourceMap),
+  }
+  const described = await sandbox.describe(code, exportName)
+  if (!described.ok)
+    throw refusal(name, `The new code cannot be loaded. ${describe(described.error)}`, 'invalid')
+  const { editions } = described
+  if (editions.some(({ version }) => version === undefined))
+    throw refusal(name, '`static version` must be a whole number, such as 2.', 'invalid')
+
+  // It may have been renewed meanwhile.
+  const old = await presentLaunch(core, name)
+  const keepsResources = content.resources === undefined
+  const oldId = bundleIdOf(old.bundle, owner.publicKey)
+  const kept = keepsResources && bundles.isComplete(oldId) ? bundles.manifest(oldId).resources : []
+  return core.store.atomically(() => {
+    const bundle = storeBundle(core, { ...content, resources: content.resources ?? [] }, kept)
+    const signedAt = upgrades.nextRevision(old.signedAt)
+    const launch = signedLaunch.sign(owner, {
+      ...old,
+      api: neededApi(content.code),
+      bundle,
+      editions,
+      signedAt,
+      upgrade: { agent: name, revision: signedAt },
+    })
+    const signed = bundles.require(bundleIdOf(bundle, owner.publicKey))
+    return { name, launch, bundle: signed, keepsResources, chunks: [] }
+  })
+}
+
+async function presentLaunch(core: Core, name: string): Promise<Launch> {
+  const { checkpoints, dock, residents } = core
+  // An agent that has only just begun has yet to report. For one that has ended, this throws.
+  if (!checkpoints.launchOf(name)) await giveOrder(core, name, { kind: 'settle' })
+  const docked = dock.get(name)
+  const signed = checkpoints.launchOf(name) ?? (docked && residents.launches.get(idOf(docked)))
+  if (!signed) {
+    throw refusal(name, 'Its home has no checkpoint of it yet. Try again later.', 'unreachable')
+  }
+  const launch = signedLaunch.read(signed)
+  if (launch.stationary) throw refusal(name, 'It is built in, and gets new code with ARE itself.')
+  return launch
+}
+
+async function bring(core: Core, order: UpgradeOrder): Promise<UpgradeResult> {
+  const { name } = order
+  let isInDoubt = false
+  const visit = (position: Position): Promise<UpgradeResult | undefined> =>
+    handTo(core, position.peer, order).catch(error => {
+      if (isUnknownCall(error)) {
+        const peer = core.nameOf(position.peer)
+        const remedy = `Upgrade ARE there, or bring the agent to another peer with \`are move\`.`
+        throw refusal(name, `It is at ${peer}, whose release cannot upgrade agents. ${remedy}`)
+      }
+      if (!isSilence(error)) throw error
+      isInDoubt = true
+      return undefined
+    })
+  try {
+    const result = await insist(core, name, () => core.pursuit.reach(name, visit))
+    await untilCheckpointed(core, order, result)
+    return result
+  } catch (error) {
+    if (!isInDoubt || !isSilence(error)) throw error
+    const message = `The upgrade may or may not have happened, and is safe to repeat. ${(error as AreError).message}`
+    throw new AreError('unreachable', message)
+  }
+}
+
+/** Resolves with undefined if the agent is not at that peer. */
+async function handTo(
+  { calls, positions, bundles, dock }: Core,
+  peer: string,
+  order: UpgradeOrder,
+): Promise<UpgradeResult | undefined> {
+  const unsent = new Set(chunkHashesOf(signedBundle.read(order.bundle)))
+  for (let chunks: Uint8Array[] = []; ; ) {
+    const answer = await calls.call(peer, upgradeHere, { ...order, chunks }, upgradeLimits.answerMs)
+    const { position, lacking = [], result } = answer
+    const isProven = positions.hear(peer, order.name, position)
+    if (result && result.outcome !== 'unchanged' && position && isProven) {
+      const revision = revisionOf(signedLaunch.read(order.launch))
+      dock.trails.noteRevision(order.name, { ...position, revision })
+    }
+    // No chunk goes twice, so a host cannot keep this going, nor fetch another bundle's.
+    chunks = lacking.flatMap(hash => (unsent.delete(hash) && bundles.chunk(hash)) || [])
+    if (result || chunks.length === 0) return result
+  }
+}
+
+/** The checkpoint of the upgrade is on its way, and from then on `are recover` starts the new code. */
+async function untilCheckpointed(
+  { signals, checkpoints }: Core,
+  { name, launch }: UpgradeOrder,
+  { outcome }: UpgradeResult,
+): Promise<void> {
+  const hasCome = (): boolean => {
+    const kept = checkpoints.launchOf(name)
+    return !kept || revisionOf(signedLaunch.read(kept)) >= revisionOf(signedLaunch.read(launch))
+  }
+  if (outcome !== 'unchanged') await signals.until(`dock:${name}`, hasCome, callLimits.timeoutMs)
+}
