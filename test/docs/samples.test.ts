@@ -1,7 +1,15 @@
 import assert from 'node:assert/strict'
+import { compileProcesses } from '../../agents/formats/tacl/compile.ts'
+import { readTacl } from '../../agents/formats/tacl/reader.ts'
 import { parseConfig, treeOf } from '../../node/home/config-parsing.ts'
 import { Page, pages } from './pages.ts'
 import { typeFaults } from './samples.ts'
+
+const readers: Record<string, (text: string) => unknown> = {
+  json: JSON.parse,
+  jsonc: text => (text.startsWith('// config.jsonc') ? parseConfig(text) : treeOf(text)),
+  tacl: text => (/ be process\./.test(text) ? compileProcesses(text) : readTacl(text)),
+}
 
 const planted = new Page(
   'planted.md',
@@ -35,14 +43,10 @@ describe('the samples in the docs', () => {
     assert.deepEqual(lines.map(Number), [3, 8, 14, 19, 28])
   })
 
-  it('are sound JSON, and sound settings', () => {
+  it('in other languages are read without a fault', () => {
     for (const page of pages) {
-      for (const { language, text, line } of page.blocks('json', 'jsonc')) {
-        const parse = text.startsWith('// config.jsonc') ? parseConfig : treeOf
-        assert.doesNotThrow(
-          () => (language === 'json' ? JSON.parse(text) : parse(text)),
-          `${page.path}:${line}`,
-        )
+      for (const { language, text, line } of page.blocks(...Object.keys(readers))) {
+        assert.doesNotThrow(() => readers[language](text), `${page.path}:${line}`)
       }
     }
   })

@@ -130,7 +130,7 @@ function showAccess(access: OutputOf<'access'>, isWhole: boolean): void {
 function showSettings({ file, key, value }: OutputOf<'config'>, isChanged: boolean): void {
   if (value === null) say(safe(`${key} is no longer set.`))
   else if (typeof value === 'object') table(['SETTING', 'VALUE'], flattened(value, key))
-  else showValue(isChanged ? `${key} is now ${value}.` : value)
+  else showValue(isChanged ? `${key} is now ${value === '' ? 'empty' : value}.` : value)
   if (key === undefined) note(noteColours.dim(`They are explained in ${safe(file)}.`))
 }
 
