@@ -62,7 +62,7 @@ async function play(random: Random, { trace, tamper }: Options): Promise<Tally> 
   const victim = random.pick(world.machines)
   // The agents of a home that is gone for good keep their reports for ever, so nothing would settle.
   const homes = kind === 'loss' ? world.othersThan(victim) : world.machines
-  const script = scriptFor(random, referee)
+  const script = scriptFor(world, referee)
   const operator = new Operator(world, referee, script, homes)
   const faults = new Faults(world, machine => machine === referee.gone)
   const disaster = kind && new Disaster(world, referee, operator, victim)
@@ -92,13 +92,15 @@ async function play(random: Random, { trace, tamper }: Options): Promise<Tally> 
   return { steps: world.steps, turns, hops, messages: mail.count, faults: faults.count, disasters }
 }
 
-function scriptFor(random: Random, { history }: Referee): Script {
+function scriptFor(world: World, { history }: Referee): Script {
+  const { random } = world
   let last = 0
   return {
     random,
     budget: random.between(15, 45),
     restlessness: random.pick([0.2, 0.6, 0.9]),
     unique: () => ++last,
+    fail: message => world.fail(message),
     someone: () => (random.chance(0.97) && random.pick(history.all())?.name) || 'Nobody1@a',
   }
 }

@@ -50,7 +50,8 @@ export class Bundles {
     if (this.signed.has(id)) return id
     this.signed.put(id, bundle)
     for (const hash of chunkHashesOf(signedBundle.read(bundle))) count(this.chunkUsers, hash, 1)
-    this.unused.keep(id)
+    // A restored home may hold a bundle before it has it again.
+    if (!this.isHeld(id)) this.unused.keep(id)
     return id
   }
 

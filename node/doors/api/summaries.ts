@@ -36,7 +36,7 @@ export const summaries: Record<OperationName, string> = {
   upgrade: 'Give an agent new code',
   recover: 'Restart an agent whose peer is gone, from a copy',
   renew: "Extend an agent's lifetime or hops",
-  audit: 'List refusals, tampering and changes of membership',
+  audit: 'List refusals, tampering, upgrades and changes of membership',
   credits: 'Get the accounts at a peer',
   owner: "Get this peer's owner, or act for another",
   config: 'Read or change the configuration',

@@ -6,6 +6,7 @@ import { listAgents } from '../../../node/core/management/census.ts'
 import { giveOrder, look } from '../../../node/core/management/control.ts'
 import { evacuate } from '../../../node/core/management/evacuation.ts'
 import type { Order } from '../../../node/core/management/orders.ts'
+import { upgrade } from '../../../node/core/management/upgrade/request.ts'
 import { AreError } from '../../../node/errors.ts'
 import { Biography } from '../rules/history.ts'
 import { liveCopiesOf } from '../rules/ownership.ts'
@@ -20,6 +21,7 @@ const atlas = Buffer.alloc(1.2 * chunkBytes, 'an atlas of the world')
 export class Operator {
   readonly users = new Map<Machine, Biography>()
   private readonly exports
+  private version = 0
 
   constructor(
     private readonly world: World,
@@ -66,6 +68,7 @@ export class Operator {
       [2, () => this.order(agent, { kind: 'resume' })],
       [2, () => this.order(agent, { kind: 'retry' })],
       [2, () => this.order(agent, { kind: 'kill' })],
+      [4, () => this.upgrade(agent)],
       [2, () => this.launch()],
       [3, () => this.write(anywhere, agent)],
       [1, () => this.at(anywhere, 'inspects', () => look(anywhere.core, agent.name, 'inspect'))],
@@ -102,6 +105,20 @@ export class Operator {
   private order(agent: Biography, order: Order, from = this.world.machine(agent.home)): void {
     const what = `orders ${agent.name} to ${Object.values(order).join(' to ')}`
     this.at(from, what, () => giveOrder(from.core, agent.name, order))
+  }
+
+  /** Mostly to the next version, and now and then with new code for the last one, or an earlier. */
+  private upgrade({ name, home }: Biography): void {
+    const { world } = this
+    const version = world.random.chance(0.7)
+      ? ++this.version
+      : world.random.between(0, this.version)
+    const Roamer = Object.assign(class Roamer extends this.exports.default {}, { version })
+    const resources = world.random.chance(0.1) ? [{ path: 'map', bytes: atlas }] : undefined
+    const content = { code: world.codeFor({ default: Roamer }), resources }
+    const from = world.machine(home)
+    const command = () => upgrade(from.core, name, content)
+    this.at(from, `upgrades ${name} to version ${version}`, () => command().catch(command))
   }
 
   private write(from: Machine, { name }: Biography, performative = 'inform', onAnswer = _ => {}) {

@@ -12,6 +12,14 @@ export interface Script {
   /** A number that is never given twice, not even to a turn that is run again after a crash. */
   unique(): number
   someone(): string
+  fail(message: string): void
+}
+
+interface State {
+  version: number
+  stamp: number
+  ballast?: string
+  timer?: number
 }
 
 /** An agent that does a little of everything, as the seed tells it to. */
@@ -25,8 +33,19 @@ export function roamerFor(script: Script) {
     return { performative: 'inform', content, conversationId: String(content), expiresInMs }
   }
 
-  return class Roamer extends RootAgent<{ stamp: number; ballast?: string; timer?: number }> {
+  return class Roamer extends RootAgent<State> {
+    static version = 0
+
+    static upgrade(saved: State, fromVersion: number): State {
+      if (saved.version !== fromVersion)
+        script.fail(`Upgrades: a state of version ${saved.version} was taken for ${fromVersion}.`)
+      if (random.chance(0.1)) throw new Error('A stumble')
+      // biome-ignore lint/complexity/noThisInStatic: each version is a subclass.
+      return { ...saved, version: this.version, stamp: script.unique() }
+    }
+
     start({ isHeavy }: { isHeavy?: boolean }) {
+      this.state.version = (this.constructor as typeof Roamer).version
       if (isHeavy) this.state.ballast = 'x'.repeat(1.1 * chunkBytes)
       this.beat()
     }
@@ -77,6 +96,9 @@ export function roamerFor(script: Script) {
     }
 
     act() {
+      const { version } = this.constructor as typeof Roamer
+      if (this.state.version !== version)
+        script.fail(`Upgrades: version ${version} ran on a state of ${this.state.version}.`)
       this.state.stamp = script.unique()
       if (script.budget-- <= 0) return
       if (random.chance(0.5)) this.write()

@@ -38,7 +38,10 @@ export async function runUpgrade(
   if (!isStillHere(core, before)) return undefined
   core.credits.charge(before.owner, { services: session.cost })
   reporter.log(id, outcome.logs)
-  if (!outcome.ok) throw refusal(name, describe(outcome.error))
+  if (!outcome.ok) {
+    const { error } = outcome
+    throw refusal(name, error.stack === '' ? error.message : describe(error))
+  }
   checkStillWanted(core, before, launch)
 
   const { fromVersion } = event

@@ -21,12 +21,11 @@ export function addManagementCommands(program: Command, session: Session): void 
     async (agent: string) => {
       session.print(await session.client.call('inspect', { agent }), found => {
         fields([
-          ['agent', found.agent],
+          ['agent', found.version ? `${found.agent}, version ${found.version}` : found.agent],
           [
             'state',
             `${found.state} at ${found.at}, after ${counted(found.turns, 'turn')} and ${counted(found.hop, 'hop')}`,
           ],
-          ['version', String(found.version ?? 'none')],
           ['mail', `${found.inbox} unread, ${found.outbox} unconfirmed`],
           [
             'limits',

@@ -26,6 +26,10 @@ export async function attempt(world, work: Promise<unknown>) {
   await world.run(100)
 }
 
+class LadenTwo extends Laden {
+  static version = 2
+}
+
 /** A day that uses every port and every call of the core. */
 export async function busyDay({ world, a, b, m }) {
   const order = (peer, agent, fields) => attempt(world, giveOrder(peer.core, agent, fields))
@@ -35,6 +39,7 @@ export async function busyDay({ world, a, b, m }) {
   await order(b, laden, { kind: 'where', evenIfFrozen: false })
   await order(a, laden, { kind: 'inspect', evenIfFrozen: false })
   await attempt(world, renew(a.core, laden, {}))
+  await attempt(world, m.startUpgrade(laden, LadenTwo))
   await attempt(world, listAgents(a.core))
   await attempt(world, a.core.calls.call(m.key, statements, {}))
   await attempt(world, a.core.sightings.seek(laden))
@@ -61,7 +66,7 @@ export async function busyDay({ world, a, b, m }) {
   b.start()
   await world.run(100)
   await order(m, laden, { kind: 'move', peer: 'b' })
-  await attempt(world, a.core.recovery.recover(laden, 1))
+  await attempt(world, a.core.recovery.recover(laden, a.core.checkpoints.list(laden)[0]?.id))
   await order(m, laden, { kind: 'kill' })
 }
 
