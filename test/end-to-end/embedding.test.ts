@@ -47,6 +47,23 @@ describe('peers embedded with startPeer', () => {
     })
   })
 
+  it('upgrade an agent from its own version, and say where `static upgrade` threw', async () => {
+    const echo = 'onMessage(m) { this.reply(m, { performative: "inform", content: this.state }) }'
+    const file = (name, members) => lab.file(name, agentSource(`${members}\n${echo}`))
+    const agent = await a.run(file('v1.ts', 'static version = 1; start() { this.state = [] }'))
+    const migrating = body => `static version = 2; static upgrade(saved, from) { ${body} }`
+    await b.ask(agent, 0)
+    const bad = file('bad.ts', migrating('throw new Error("oops")'))
+    await assert.rejects(a.upgrade(agent, bad), /keeps its old code.*oops.*bad\.ts:3/s)
+    const good = file('v2.ts', migrating('return [...saved, from]'))
+    assert.deepEqual(await a.upgrade(agent, good), { agent, version: 2 })
+    await assert.rejects(b.upgrade(agent, good), { code: 'forbidden' })
+    await assert.rejects(a.upgrade('CLAgent', good), /is built in/)
+    const edited = file('edited.ts', migrating('return saved'))
+    await assert.rejects(a.upgrade(agent, edited), /has changed, but the version has not/)
+    assert.deepEqual((await b.ask(agent, 0)).content, [1])
+  })
+
   it('fail with an AreError that has a code', async () => {
     const isError = (code: string, message: RegExp) => error =>
       error instanceof AreError && error.code === code && message.test(error.message)

@@ -21,6 +21,17 @@ describe('the commands for agents', () => {
   const rowOf = async (peer: PeerProcess, agent: string) =>
     (await peer.json('agents')).find(row => row.agent === agent)
 
+  it('upgrade an agent that is away, which `agents` and `inspect` then show', async () => {
+    const agent = await a.launch(lab.file('old.ts', agentSource('')))
+    await a.client.call('move', { agent, peer: 'b' })
+    const file = lab.file('new.ts', agentSource('static version = 3'))
+    const expected = { agent, version: 3, fromVersion: 0, outcome: 'replaced' }
+    assert.deepEqual(await a.json('upgrade', agent, file), expected)
+    const rows = await a.client.call('agents', {})
+    assert.equal(rows.find(row => row.agent === agent).version, 3)
+    assert.equal((await b.client.call('inspect', { agent })).version, 3)
+  })
+
   describe('run and result', () => {
     it('print the result of a tour, and `trace` shows the journey', async () => {
       const { agent, ...rest } = await a.json('run', censusFile, '--wait')
