@@ -40,6 +40,7 @@ export function solve(knowledge: Knowledge, asked: Entity[]): Solution[] {
   let chars = 0
   for (const solution of new Search(knowledge, goals).all(goals, new Map())) {
     const key = variables.map(variable => entityKey(solution.get(variable) as Entity)).join('\r')
+    knowledge.spend(key.length >> 6)
     if (found.has(key)) continue
     found.set(key, solution)
     if (variables.length === 0) break
@@ -59,11 +60,13 @@ export function tooManyAnswers(): TaclError {
 class Search {
   /** Variables that join two questions. */
   private readonly shared = new Set<string>()
+  private readonly variables: Map<Entity, string[]>
 
   constructor(
     private readonly knowledge: Knowledge,
     goals: Entity[],
   ) {
+    this.variables = new Map(goals.map(goal => [goal, namedVariables([goal]).map(entityKey)]))
     const seen = new Set<string>()
     const statements = goals.filter(goal => goal.kind === 'statement')
     for (const key of namedVariables(statements).map(entityKey))
@@ -77,7 +80,7 @@ class Search {
     const goal = goals[index]
     if (!goal) return yield known
     const rest = goals.toSpliced(index, 1)
-    const bindsNothing = namedVariables([goal]).every(variable => known.has(entityKey(variable)))
+    const bindsNothing = this.variables.get(goal)?.every(variable => known.has(variable))
     for (const solution of this.one(goal, known)) {
       yield* this.all(rest, solution)
       if (bindsNothing) return
@@ -135,6 +138,7 @@ class Search {
     return objects.flatMap(object => {
       const said = relation === 'have' ? asValue(object) : undefined
       if (said) return [object, said.attribute, said.value]
+      this.knowledge.spend(membersOf(object).length - 1)
       if (pattern.kind === 'context' && object.kind === 'context') return [object]
       return pattern.kind === 'context' ? [{ kind: 'context', items: [object] }] : membersOf(object)
     })

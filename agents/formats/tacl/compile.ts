@@ -82,6 +82,7 @@ function linksOf(file: Description, task: Term, tasks: Term[]): Links {
   const before = [task, ...file.objects(task, 'be')]
     .flatMap(kind => knowledge.statedOf('precede', kind))
     .flatMap(({ subject }) => {
+      knowledge.spend(tasks.length >> 4)
       const isMeant = (other: Term): boolean =>
         entityKey(other) === entityKey(subject) || file.is(other, entityKey(subject))
       return tasks.filter(isMeant).map(other => ({ ...other, at: subject.at }))

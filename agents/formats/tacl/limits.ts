@@ -10,7 +10,7 @@ export const taclLimits = {
   /** The questions of one message. */
   goals: 64,
   /** The facts looked at for one message or file. */
-  steps: 500_000,
+  steps: 200_000,
   answers: 10_000,
   answersChars: 1024 * 1024,
   /** In one process. */

@@ -1,6 +1,7 @@
 // The order of a process's tasks, and the faults that would leave one waiting for ever.
-import { type Entity, entityKey, type Term } from './entity.ts'
+import { entityKey, type Term } from './entity.ts'
 import { TaclError } from './error.ts'
+import { distinct } from './knowledge.ts'
 import { writeEntity } from './writer.ts'
 
 /** A task's links, as the terms in the file that make them. */
@@ -27,6 +28,7 @@ interface Wait {
 export function inOrder(tasks: Links[], inputs: Term[], process: Term): Ordered[] {
   const byKey = new Map(tasks.map(links => [entityKey(links.task), links]))
   const given = new Set(inputs.map(entityKey))
+  const needs = new Map(tasks.map(links => [links, new Set(links.requires.flat().map(entityKey))]))
   const providing = new Map<string, Links[]>()
   for (const links of tasks)
     for (const key of links.provides.map(entityKey))
@@ -39,7 +41,7 @@ export function inOrder(tasks: Links[], inputs: Term[], process: Term): Ordered[
     const all = providing.get(key) ?? []
     if (all.length === 0 && !given.has(key)) throw unprovided(links.task, cause, process)
     // One that revises a deliverable waits for whoever makes its first version.
-    const makers = all.filter(other => !includes(other.requires.flat(), cause))
+    const makers = all.filter(other => !needs.get(other)?.has(key))
     const revises = all.includes(links) && (makers.length > 0 || given.has(key))
     return (revises ? makers : all).map(task => ({ task, cause }))
   }
@@ -47,7 +49,7 @@ export function inOrder(tasks: Links[], inputs: Term[], process: Term): Ordered[
   function visit(links: Links): Ordered {
     const done = ordered.get(links)
     if (done) return done
-    const supplies = links.requires.flat().flatMap(cause => providersFor(links, cause))
+    const supplies = distinct(links.requires.flat()).flatMap(cause => providersFor(links, cause))
     const orders = links.after.map(cause => ({ task: byKey.get(entityKey(cause)) as Links, cause }))
     const earlier = new Set<string>()
     for (const { task, cause } of [...supplies, ...orders]) {
@@ -67,10 +69,6 @@ export function inOrder(tasks: Links[], inputs: Term[], process: Term): Ordered[
 
   for (const links of tasks) visit(links)
   return [...ordered.values()]
-}
-
-function includes(entities: Entity[], entity: Entity): boolean {
-  return entities.some(other => entityKey(other) === entityKey(entity))
 }
 
 function unprovided(task: Term, deliverable: Term, process: Term): TaclError {

@@ -18,11 +18,16 @@ export interface Utterance {
 /** `known` holds the aliases that were told before. */
 export function utteranceOf(sentences: Entity[], known: Entity[] = []): Utterance {
   const utterance: Utterance = { told: [], asked: [] }
+  let aliasCount = 0
   const toldAliases = (items: Entity[]): Entity[] =>
     items.flatMap(item => {
       if (item.mark === '?') return []
       if (item.kind === 'context') return toldAliases(item.items)
-      return isAlias(item) && isGround(item) ? singleFacts(item) : []
+      if (!isAlias(item) || !isGround(item)) return []
+      const facts = singleFacts(item)
+      aliasCount += facts.length
+      if (aliasCount > taclLimits.facts) throw tooManyFacts(item)
+      return facts
     })
   const aliases = new Aliases(known, toldAliases(sentences))
   let chars = 0
@@ -56,6 +61,7 @@ export function utteranceOf(sentences: Entity[], known: Entity[] = []): Utteranc
 /** Reads `T have status. Status be ready.` as `T have (status be ready).` */
 function withValuesJoined(items: Entity[], asks: (item: Entity) => boolean): Entity[] {
   const owners = new Map<string, Statement>()
+  const asking = new Set(items.filter(asks))
   const absorbed = new Set<Entity>()
   const joined = items.flatMap((item): Entity[] => {
     if (item.kind === 'statement' && isRelation(item.relation, 'have')) {
@@ -66,7 +72,7 @@ function withValuesJoined(items: Entity[], asks: (item: Entity) => boolean): Ent
     const owner = said && owners.get(entityKey(said.attribute))
     if (!said || !owner || item.kind !== 'statement') return [item]
     const value = { ...valueFact(owner.subject, said.attribute, said.value), at: item.at }
-    if (asks(item) || asks(owner)) {
+    if (asking.has(item) || asking.has(owner)) {
       if (owner.object.kind === 'term') absorbed.add(owner)
       return [{ ...value, mark: '?' }]
     }

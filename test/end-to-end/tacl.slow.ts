@@ -1,0 +1,88 @@
+import assert from 'node:assert/strict'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { get } from 'node:http'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { connected, type PeerProcess } from './processes.ts'
+import { agentSource, useLab } from './scene.ts'
+
+describe('TACL on real peers', () => {
+  const lab = useLab()
+  let a: PeerProcess
+  let b: PeerProcess
+  const say = (from: PeerProcess, message: string, agent = 'WorkflowAgent@a') =>
+    from.client.call('tacl', { agent, message })
+  const editors = [{ who: 'Ann' }, { who: 'Bo' }]
+
+  before(async () => {
+    ;[a, b] = await lab.network('a', 'b')
+  })
+
+  it('keeps what another peer has told it through a crash', async () => {
+    const told = await b.json('tacl', 'WorkflowAgent@a', '{ Ann, Bo } be "copy editor".')
+    assert.deepEqual(told, { reply: '{yes.}', bindings: [] })
+    await a.kill()
+    await a.up()
+    await connected([a, b])
+    assert.deepEqual(await a.json('tacl', 'WorkflowAgent', '_who is "Copy Editor"?'), {
+      reply: '{yes. { Ann, Bo } is "Copy Editor".}',
+      bindings: editors,
+    })
+    assert.equal((await say(b, 'Ann?', 'WorkflowAgent')).reply, '{no. unknown.}')
+  })
+
+  it('names the line and column of a mistake, and keeps nothing of that message', async () => {
+    await a.refuses(1, /line 2, column 7: This quote/, 'tacl', 'WorkflowAgent', 'Cy.\nCy be "x.')
+    assert.equal((await say(a, 'Cy?')).reply, '{no. unknown.}')
+    await assert.rejects(say(a, 'Cy?', 'Nobody1'), /There is no agent Nobody1@a/)
+  })
+
+  it('serves HTTP behind the token', async () => {
+    const { url, token } = JSON.parse(readFileSync(join(a.home, 'api.json'), 'utf8')).api
+    const headers = { authorization: `Bearer ${token}` }
+    const call = (message: string, init: RequestInit = { headers }) =>
+      fetch(`${url}/WorkflowAgent@a/TACL/${message}`, init)
+    for (const message of [
+      '{ _who be "copy editor"? _who? }',
+      '_who be "copy editor"?',
+      encodeURIComponent('_who be "copy editor"? # 100% a/b'),
+    ])
+      assert.deepEqual(((await (await call(message)).json()) as any).bindings, editors, message)
+    assert.equal((await call('Di.', {})).status, 401)
+    assert.equal((await call('Di.', { headers, method: 'HEAD' })).status, 405)
+    assert.equal((await call('Di%.')).status, 400)
+    assert.equal((await call('Di be.')).status, 400)
+    const plain = { headers: { ...headers, accept: 'text/plain' } }
+    const path = '/WorkflowAgent/TACL/{Di}?'
+    const response = await new Promise<any>(resolve => get(url, { ...plain, path }, resolve))
+    assert.equal(await text(response), '{no. unknown.}')
+    await call('', { headers, method: 'POST', body: 'Di.' })
+    assert.equal(await (await call('Di%3F', plain)).text(), '{yes. Di}')
+  })
+
+  it("answers a user's agent, and reaches one", async () => {
+    const source = agentSource(`
+      start() { this.ask('WorkflowAgent@a', '_who be "copy editor"?', 'heard') }
+      heard(answer) { this.finish(answer.content.bindings) }`)
+    assert.deepEqual(await b.result(await b.launch(lab.file('asker.ts', source))), editors)
+    const echo = agentSource(`
+      start() {}
+      onMessage(m) { this.reply(m, { performative: 'tell', content: [m.language, m.performative, m.content].join() }) }`)
+    const agent = await b.launch(lab.file('echo.ts', echo))
+    assert.deepEqual(await say(a, 'x?', agent), { reply: 'TACL,ask,x?', bindings: [] })
+  })
+
+  it('takes back a fact, and follows the settings on who may tell', async () => {
+    await b.json('tacl', 'WorkflowAgent@a', 'Bo be "copy editor".', '--forget')
+    writeFileSync(
+      join(a.home, 'config.jsonc'),
+      '{ "access": { "services": { "tacl.tell": "owner" } } }',
+    )
+    assert.deepEqual((await say(a, '_who be "copy editor"?')).bindings, [{ who: 'Ann' }])
+    await assert.rejects(say(b, '{ Ed. _x? }'), /tacl.tell needs the level owner/)
+    assert.equal((await say(b, 'Ed?')).reply, '{no. unknown.}')
+    writeFileSync(join(a.home, 'config.jsonc'), '{ "access": { "levels": { "b": "guest" } } }')
+    await say(a, 'Ed?')
+    await assert.rejects(say(b, 'Ann?'), /tacl.ask needs the level member/)
+  })
+})
