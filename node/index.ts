@@ -18,6 +18,25 @@ export interface RunOptions {
   name?: string
   /** Files and folders that travel with the agent. */
   resources?: string[]
+  /** The peer where it starts. It waits here for as long as that peer is off. */
+  at?: string
+  /** If the group has a living agent for that peer, that one stays and its name is returned. */
+  group?: string
+}
+
+export interface ScheduleOptions extends Omit<RunOptions, 'name' | 'at'> {
+  /** Such as `30 2 * * *`. */
+  cron: string
+  /** Such as `Europe/Berlin`. The default is the machine's zone. */
+  tz?: string
+  /** A schedule that has this name is replaced, so a program may call this at each start. */
+  name?: string
+  /** Each time launches a run for each of these peers, or with `all` for every member. */
+  at?: string | string[]
+  /** What to do while the last run has not ended. The default is `skip`. */
+  overlap?: 'skip' | 'replace' | 'allow'
+  /** How late a missed run may start. The default is however late. */
+  catchUpMs?: number
 }
 
 /** A package must fit every part that is given. */
@@ -59,6 +78,9 @@ export interface Peer {
     file: string,
     options?: { resources?: string[] },
   ): Promise<{ agent: string; version: number }>
+  /** Launches it at the times of a cron expression, and returns the schedule's name. */
+  schedule(file: string, options: ScheduleOptions): Promise<string>
+  unschedule(name: string): Promise<void>
   /** Waits for the agent to finish, and returns its result as JSON values. */
   result(agent: string, options?: { timeoutMs?: number }): Promise<unknown>
   /** Sends a message without waiting for an answer. */
@@ -89,9 +111,23 @@ export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
     fipaHttp,
     invite: async level => (await perform(peer, 'invite', { level })).token,
     peers: () => perform(peer, 'peers', {}),
-    async run(file, { args, name, resources } = {}) {
+    async run(file, { args, name, resources, at, group } = {}) {
       const input = { ...(await bundleAgent(file)), args, name, resources: absolute(resources) }
-      return (await perform(peer, 'run', input)).agent
+      if (at === undefined && group === undefined) return (await perform(peer, 'run', input)).agent
+      const { agents } = await perform(peer, 'run-at', {
+        ...input,
+        group,
+        at: [at ?? peer.core.members.self.name],
+      })
+      return agents[0]?.agent as string
+    },
+    async schedule(file, { resources, at, ...terms }) {
+      const peers = typeof at === 'string' && at !== 'all' ? [at] : at
+      const input = { ...terms, ...(await bundleAgent(file)), resources: absolute(resources) }
+      return (await perform(peer, 'schedule', { ...input, at: peers })).schedule
+    },
+    async unschedule(schedule) {
+      await perform(peer, 'schedule-remove', { schedule })
     },
     async upgrade(agent, file, { resources } = {}) {
       const input = { ...(await bundleAgent(file)), resources: resources && absolute(resources) }

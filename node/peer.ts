@@ -211,6 +211,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       core.audit.record(incident)
       if (incident.kind !== 'membership') return
       core.tasks.detach(() => passPredecessors(core, mesh.heritage()))
+      core.tasks.detach(() => core.membersChanged())
     })
     await passPredecessors(core, mesh.heritage())
     for (const agent of builtInAgents) core.stations.add(agent)

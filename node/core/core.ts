@@ -16,6 +16,9 @@ import { Positions } from './directory/positions.ts'
 import { Pursuit } from './directory/pursuit.ts'
 import { Reporter } from './directory/reporter.ts'
 import { Sightings } from './directory/sightings.ts'
+import { Errands } from './fleet/errands.ts'
+import { Groups } from './fleet/groups.ts'
+import { Schedules } from './fleet/schedules.ts'
 import { Conversations } from './mail/conversations.ts'
 import { Courier } from './mail/courier.ts'
 import { serveDeliveries } from './mail/delivery.ts'
@@ -125,6 +128,9 @@ export class Core {
   readonly departures: Departures
   readonly transfers: Transfers
   readonly arrivals: Arrivals
+  readonly errands: Errands
+  readonly groups: Groups
+  readonly schedules: Schedules
 
   constructor(surroundings: Surroundings) {
     Object.assign(this, surroundings)
@@ -162,6 +168,9 @@ export class Core {
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
     this.arrivals = new Arrivals(this)
+    this.errands = new Errands(this)
+    this.groups = new Groups(this)
+    this.schedules = new Schedules(this)
     for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements, serveSniffing])
       serve(this)
   }
@@ -183,6 +192,14 @@ export class Core {
   /** Lets the agents run. Call it once the network has had a chance to connect. */
   wake(): void {
     this.tasks.detach(() => this.scheduler.rollCall())
+    this.errands.resume()
+    this.schedules.arm()
+    this.membersChanged()
+  }
+
+  membersChanged(): void {
+    this.tasks.run(() => this.groups.serveNewcomers())
+    this.departures.membersChanged()
   }
 
   stop(): void {
@@ -206,6 +223,7 @@ export class Core {
 
   private linkUp(peer: PublicKey): void {
     for (const part of [this.sightings, this.transfers, this.departures]) part.linkUp(peer)
+    this.tasks.run(() => this.groups.serveNewcomers())
     this.signals.raise('link')
   }
 

@@ -7,6 +7,7 @@ import { retentionLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import type { Letter, Sender } from '../mail/letter.ts'
+import { idOf } from '../persistence/resident.ts'
 import { Retention } from '../persistence/retention.ts'
 import { lastOf } from '../security/custody.ts'
 import { isDesk } from './desks.ts'
@@ -148,14 +149,16 @@ export class Dock {
   }
 
   private file(
-    { name, eventsBefore }: Docked,
+    { name, born, eventsBefore }: Docked,
     position: Position,
     report: Report,
   ): Partial<Docked> | undefined {
-    const { checkpoints, clock } = this.core
+    const { checkpoints, clock, groups, schedules, errands } = this.core
+    const id = idOf({ name, born })
     switch (report.kind) {
       case 'event':
         this.events.append(name, { value: report.value }, eventsBefore)
+        groups.hearEvent(id, report.value)
         return undefined
       case 'log': {
         const { at, peer, level } = report
@@ -174,6 +177,8 @@ export class Dock {
         this.outcomes.put(name, report.outcome)
         this.ended.keep(name)
         checkpoints.clear(name)
+        for (const part of [schedules.runs, groups]) part.hearEnd(id, report.outcome)
+        errands.drop(id)
         return { failure: undefined, endedAt: clock.now() }
       case 'moved':
         return undefined

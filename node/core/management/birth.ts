@@ -33,40 +33,52 @@ export interface LaunchOrder {
   name?: string
   lifetimeMs?: number
   maxHops?: number
+  /** The peer where it takes its first turn. It waits here for as long as that peer is off. */
+  at?: string
+  /** It has no default limits, like an agent with a chosen name. */
+  isLongLived?: boolean
+}
+
+/** A bundle in the store, which is collected unless something holds it. */
+export interface StoredCode {
+  bundle: Hash
+  api: number
+  editions?: Edition[]
+}
+
+export interface StoredOrder extends Omit<LaunchOrder, 'content' | 'editions'> {
+  code: StoredCode
 }
 
 /** Returns the agent's full name. */
 export function launch(core: Core, order: LaunchOrder): string {
+  return core.store.atomically(() => launchStored(core, storeOrder(core, order)).name)
+}
+
+export function storeOrder(core: Core, { content, editions, ...order }: LaunchOrder): StoredOrder {
+  if (Buffer.byteLength(order.args) > turnLimits.argsBytes) {
+    const message = `The arguments are over ${turnLimits.argsBytes / KiB} KiB. Pass large data with --resource.`
+    throw new AreError('invalid', message)
+  }
+  return { ...order, code: storeCode(core, content, editions) }
+}
+
+export function storeCode(core: Core, content: BundleContent, editions?: Edition[]): StoredCode {
+  return { bundle: storeBundle(core, content), api: neededApi(content.code), editions }
+}
+
+export function launchStored(core: Core, order: StoredOrder): { name: string; born: number } {
   return core.store.atomically(() => {
-    if (Buffer.byteLength(order.args) > turnLimits.argsBytes) {
-      const message = `The arguments are over ${turnLimits.argsBytes / KiB} KiB. Pass large data with --resource.`
-      throw new AreError('invalid', message)
-    }
+    const isLongLived = order.isLongLived ?? order.name !== undefined
     const identity =
       order.name === undefined ? numbered(core, order.className) : named(core, order.name)
-    const lifetimeMs =
-      order.lifetimeMs ?? (order.name === undefined ? agentLimits.lifetimeMs : undefined)
+    const lifetimeMs = order.lifetimeMs ?? (isLongLived ? undefined : agentLimits.lifetimeMs)
     const expiresAt =
       lifetimeMs === undefined ? undefined : Math.ceil(core.clock.now() + lifetimeMs)
-    const {
-      exportName,
-      args,
-      maxHops = order.name === undefined ? agentLimits.hops : undefined,
-    } = order
-    const bundle = storeBundle(core, order.content)
-    const api = neededApi(order.content.code)
-    begin(core, {
-      ...identity,
-      api,
-      bundle,
-      exportName,
-      args,
-      expiresAt,
-      maxHops,
-      editions: order.editions,
-      stationary: false,
-    })
-    return identity.name
+    const { exportName, args, maxHops = isLongLived ? undefined : agentLimits.hops } = order
+    const terms = { ...identity, ...order.code, exportName, args, expiresAt, maxHops }
+    begin(core, { ...terms, stationary: false }, order.at)
+    return identity
   })
 }
 
@@ -121,12 +133,14 @@ export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 's
 
 type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
 
-function begin(core: Core, terms: Terms): void {
+function begin(core: Core, terms: Terms, at?: string): void {
   const { name, born, exportName } = terms
   const traveller = newTraveller(
     { name, born, exportName, processId: String(born) },
     core.clock.now(),
   )
+  if (at !== undefined && core.members.named(at)?.key !== core.members.self.key)
+    Object.assign(traveller, { detour: at, isPosted: true })
   core.dock.register(name, born)
   const position = beginLog(core, traveller, core.members.self.key)
   admit(core, traveller, { launch: signLaunch(core, terms), position }, terms.args)

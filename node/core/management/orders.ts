@@ -11,6 +11,7 @@ import type { Core } from '../core.ts'
 import {
   type AgentId,
   agentNameSchema,
+  awaitsPeer,
   awaitsStart,
   idOf,
   isFrozen,
@@ -126,6 +127,10 @@ export async function move(core: Core, resident: Resident, peerName: string): Pr
   const peer = members.named(peerName)
   if (!peer)
     throw new AreError('not-found', `No peer is named ${peerName}. \`are peers\` lists them.`)
+  if (awaitsPeer(resident)) {
+    const message = `${resident.name} has not started yet: it was launched for ${resident.detour}. Move it after that, or kill it and run it again.`
+    throw new AreError('conflict', message)
+  }
   if (peer.key === members.self.key) return
   const stays = `${resident.name} stays at ${members.self.name}`
   if (awaitsStart(resident)) {

@@ -1,9 +1,11 @@
 import { minute, second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import type { Core } from '../core.ts'
-import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import { type AgentId, awaitsPeer, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
+import { endingOf } from './aftermath.ts'
 import { nextAlarm, nextWork } from './agenda.ts'
+import { end } from './ending.ts'
 import { checkTransition, type LifeState, storedLifeOf } from './life.ts'
 import { wakeful } from './roll-call.ts'
 import { Rota } from './rota.ts'
@@ -124,6 +126,11 @@ export class Scheduler {
       return upgrades.isHeld(id) ? undefined : departures.consider(resident, work)
     departures.forget(id)
     if (!work) return nextAlarm(this.core, resident, now)
+    if (work.event.kind === 'end' && awaitsPeer(resident)) {
+      // It has no state for `onEnd` to work with, and this is not its peer.
+      end(this.core, id, { error: endingOf(id, work.event.reason) })
+      return undefined
+    }
     const waitMs = work.event.kind === 'end' ? 0 : credits.waitMs(resident.owner)
     if (waitMs > 0) {
       this.tellOfShortage(resident, now)

@@ -1,9 +1,9 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { moveLimits, second } from '../../limits.ts'
+import { fleetLimits, moveLimits, second } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import type { Errand } from '../management/agenda.ts'
 import { end } from '../management/ending.ts'
-import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
+import { type AgentId, awaitsPeer, idOf, type Resident } from '../persistence/resident.ts'
 
 /** A wish to leave. It lasts through the attempts of one move, and is made anew after a restart. */
 interface Wish {
@@ -21,6 +21,8 @@ export class Departures {
   private readonly wishes = new Map<AgentId, Wish>()
   /** Those who wait for a link to a peer, or for one of its transfers to end. */
   private readonly queues = new Map<PublicKey, Set<AgentId>>()
+  /** Those who were launched for a peer that is off or has refused them. They never give up. */
+  private readonly patient = new Map<PublicKey, Set<AgentId>>()
   private readonly watchers = new Map<AgentId, (reason: string) => void>()
 
   constructor(private readonly core: Core) {}
@@ -51,9 +53,13 @@ export class Departures {
     const wish =
       earlier?.peer === peer ? earlier : { peer, since: now, attempts: 0, notBefore: now }
     this.wishes.set(id, wish)
+    const link = network.link(member.key)
+    if (awaitsPeer(resident) && (!link || now < wish.notBefore)) {
+      this.patient.set(member.key, (this.patient.get(member.key) ?? new Set()).add(id))
+      return link && wish.notBefore
+    }
     if (now < wish.notBefore) return wish.notBefore
 
-    const link = network.link(member.key)
     if (!link || !transfers.hasRoom(member.key)) {
       // A long queue that moves is no reason to give up.
       const deadline =
@@ -94,7 +100,24 @@ export class Departures {
     const wish = this.wishes.get(id)
     const member = wish && this.core.members.named(wish.peer)
     this.wishes.delete(id)
-    if (member) this.queues.get(member.key)?.delete(id)
+    if (member)
+      for (const waiting of [this.queues, this.patient]) waiting.get(member.key)?.delete(id)
+  }
+
+  /** Offers an agent that its peer has refused once more, without the rest of its pause. */
+  hurry(id: AgentId): void {
+    const { residents, scheduler } = this.core
+    if (residents.get(id)?.refusal === undefined) return
+    this.forget(id)
+    residents.patch(id, { refusal: undefined })
+    scheduler.poke(id)
+  }
+
+  /** Those who wait for a peer that is no longer a member can stop. */
+  membersChanged(): void {
+    for (const [peer, waiting] of this.patient) {
+      if (!this.core.members.get(peer)) for (const id of waiting) this.core.scheduler.poke(id)
+    }
   }
 
   /** There is room for one more transfer to the peer. */
@@ -108,14 +131,19 @@ export class Departures {
   linkUp(peer: PublicKey): void {
     for (const id of this.queues.get(peer) ?? []) this.core.scheduler.poke(id)
     this.queues.delete(peer)
+    for (const id of [...(this.patient.get(peer) ?? [])]) {
+      this.forget(id)
+      this.core.scheduler.poke(id)
+    }
   }
 
   private fail(resident: Resident, reason: string): undefined {
     const { residents, backlog, reporter, scheduler } = this.core
     const id = idOf(resident)
     const { detour, goal } = resident
-    this.forget(id)
     scheduler.poke(id)
+    if (awaitsPeer(resident)) return this.postpone(resident, reason)
+    this.forget(id)
     if (detour !== undefined) {
       this.watchers.get(id)?.(reason)
       residents.patch(id, { detour: undefined })
@@ -127,6 +155,25 @@ export class Departures {
       residents.patch(id, { goal: undefined, owed: undefined, failedGoal: goal })
       backlog.urgent.push(id, { kind: 'moveFailed', peer: goal.peer, reason })
     }
+    return undefined
+  }
+
+  /** It must not start at the wrong peer, so it waits for as long as the right one is a member. */
+  private postpone(resident: Resident, reason: string): undefined {
+    const { members, residents, reporter, clock } = this.core
+    const id = idOf(resident)
+    const { name, detour: peer = '', refusal } = resident
+    if (!members.named(peer)) {
+      this.forget(id)
+      end(this.core, id, { error: `${name} never started: ${peer} is no longer a member.` })
+      return undefined
+    }
+    const { firstMs, longestMs } = fleetLimits.retry
+    const attempts = this.wishes.get(id)?.attempts ?? 0
+    const notBefore = clock.now() + Math.min(firstMs * 2 ** attempts, longestMs)
+    this.wishes.set(id, { peer, since: notBefore, attempts, notBefore })
+    if (reason !== refusal) reporter.log(id, [`${name} has not started: ${reason}`], 'error')
+    residents.patch(id, { refusal: reason.slice(0, fleetLimits.reasonChars) })
     return undefined
   }
 

@@ -1,4 +1,5 @@
 import {
+  type BundleContent,
   type BundleFile,
   bundleHashOf,
   chunkBytes,
@@ -120,6 +121,15 @@ export class Bundles {
     const { code, sourceMap } = this.manifest(id)
     const text = (file: BundleFile): string => this.read(file).toString()
     return { source: text(code), sourceMap: sourceMap && text(sourceMap) }
+  }
+
+  content(id: BundleId): BundleContent {
+    const { code, sourceMap, resources } = this.manifest(id)
+    return {
+      code: this.read(code),
+      sourceMap: sourceMap && this.read(sourceMap),
+      resources: resources.map(({ path, file }) => ({ path, bytes: this.read(file) })),
+    }
   }
 
   read(file: BundleFile, offset = 0, length = file.sizeBytes): Buffer {

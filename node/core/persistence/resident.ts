@@ -46,6 +46,8 @@ export const travellerSchema = z.object({
   failedGoal: goalSchema.optional(),
   /** A move that someone else ordered. It comes before the goal, and calls no method. */
   detour: z.string().optional(),
+  /** It was launched for another peer, which is its first detour. */
+  isPosted: z.boolean().optional(),
   /** Timers and mail take turns, so that neither starves the other. */
   servedLast: z.enum(['timer', 'message']).optional(),
   /** The log lines that it has queued since its home fell behind. */
@@ -96,6 +98,8 @@ export interface Resident extends Traveller {
   slowedAt?: number
   /** What was waiting when the goal was set, and is served first so that a mover starves nothing. */
   owed?: { messages: number; timersDueBy: number }
+  /** Why the peer that it was launched for has not taken it. */
+  refusal?: string
   jobs: Job[]
   /** While this is set the agent is frozen: nothing that travels with it may change. */
   transfer?: Transfer
@@ -112,6 +116,11 @@ export function isFrozen(resident: Resident): boolean {
 /** A child must take its first turn at the peer that it was spawned for. */
 export function awaitsStart({ parent, counts, ended }: Resident): boolean {
   return parent !== undefined && counts.turns === 0 && !ended
+}
+
+/** It was launched for another peer, and has yet to leave for it. */
+export function awaitsPeer({ isPosted, detour, hop, counts }: Resident): boolean {
+  return isPosted === true && detour !== undefined && hop + counts.turns === 0
 }
 
 export function newTraveller(

@@ -6,6 +6,14 @@ import { access, config, share, shares, unshare } from './operations/config.ts'
 import { bundle, consoleLink, examples, minePackage } from './operations/console.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
 import { domains, teach, unteach } from './operations/domains.ts'
+import {
+  groupAgents,
+  groupEvents,
+  groupKill,
+  groups,
+  groupUpgrade,
+  runAt,
+} from './operations/groups.ts'
 import { knowledgeOperations } from './operations/knowledge.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
@@ -39,6 +47,14 @@ import { news, sniff } from './operations/news.ts'
 import { addLockfile, checkLockfile, npmConfig } from './operations/npm.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
 import { reservations, reserve, unreserve } from './operations/reservations.ts'
+import {
+  schedule,
+  schedulePause,
+  scheduleRemove,
+  schedules,
+  scheduleTrigger,
+  scheduleUpgrade,
+} from './operations/schedules.ts'
 import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
 import { tacl } from './operations/tacl.ts'
@@ -57,6 +73,10 @@ export const operations = {
   ...{ console: consoleLink, news, sniff, 'find-agents': findAgents },
   ...{ examples, bundle, 'mine-package': minePackage },
   ...{ upgrade },
+  ...{ 'run-at': runAt, groups, 'group-agents': groupAgents, 'group-events': groupEvents },
+  ...{ 'group-upgrade': groupUpgrade, 'group-kill': groupKill },
+  ...{ schedule, schedules, 'schedule-upgrade': scheduleUpgrade, 'schedule-pause': schedulePause },
+  ...{ 'schedule-trigger': scheduleTrigger, 'schedule-remove': scheduleRemove },
   ...{ audit, credits, owner },
   ...{ config, access, shares, share, unshare },
   ...{ add, list, remove, get, info },

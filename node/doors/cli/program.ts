@@ -6,6 +6,7 @@ import { addConfigCommands } from './commands/config.ts'
 import { addConsoleCommands } from './commands/console.ts'
 import { addDemoCommand } from './commands/demo.ts'
 import { addDomainCommands } from './commands/domains.ts'
+import { addGroupsCommand } from './commands/groups.ts'
 import { addKbCommands } from './commands/kb.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addMembershipCommands } from './commands/membership.ts'
@@ -16,6 +17,8 @@ import { addPeerCommands } from './commands/peer.ts'
 import { addQueryCommand } from './commands/query.ts'
 import { addRecordCommands } from './commands/records.ts'
 import { addReservationCommands } from './commands/reservations.ts'
+import { addRunCommand } from './commands/run.ts'
+import { addScheduleCommands } from './commands/schedules.ts'
 import { addSearchCommands } from './commands/search.ts'
 import { addSecurityCommands } from './commands/security.ts'
 import { addServiceCommands } from './commands/services.ts'
@@ -49,10 +52,13 @@ program.commandsGroup('Sharing and access:')
 addConfigCommands(program, session)
 program.commandsGroup('Agents:')
 addNewCommand(program, session)
+addRunCommand(program, session)
 addAgentCommands(program, session)
 addRecordCommands(program, session)
 addManagementCommands(program, session)
 addUpgradeCommand(program, session)
+addScheduleCommands(program, session)
+addGroupsCommand(program, session)
 addServiceCommands(program, session)
 addAclCommands(program, session)
 program.commandsGroup('Security:')

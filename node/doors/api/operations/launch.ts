@@ -2,48 +2,55 @@ import { readdir, readFile, stat } from 'node:fs/promises'
 import { basename, join, sep } from 'node:path'
 import { z } from 'zod'
 import type { BundleContent } from '../../../../crypto/bundle.ts'
+import type { Core } from '../../../core/core.ts'
 import { describe } from '../../../core/management/aftermath.ts'
-import { launch } from '../../../core/management/birth.ts'
+import { type LaunchOrder, launch } from '../../../core/management/birth.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import { bundleLimits, MiB } from '../../../limits.ts'
+import type { Code } from '../../../platform/sandbox/sandbox.ts'
 import { absolutePath, encodeGiven, hopsSchema, lifetimeSchema, operation } from '../operation.ts'
 
-export const run = operation({
-  input: z.object({
-    /** CommonJS that requires nothing but `are-agents/agent`. */
-    source: z.string(),
-    sourceMap: z.string().optional(),
-    args: z.unknown().optional(),
-    name: z.string().optional(),
-    resources: z.array(absolutePath).default([]),
-    lifetimeMs: lifetimeSchema.optional(),
-    maxHops: hopsSchema.optional(),
-  }),
-  async run({ source, sourceMap, args, name, resources, lifetimeMs, maxHops }, { core }) {
-    const exportName = 'default'
-    const described = await core.sandbox.describe({ source, sourceMap }, exportName)
-    if (!described.ok)
-      throw new AreError('invalid', `The agent cannot be loaded. ${describe(described.error)}`)
-    const content: BundleContent = {
-      code: Buffer.from(source),
-      sourceMap: sourceMap === undefined ? undefined : Buffer.from(sourceMap),
-      resources: await readResources(resources),
-    }
-    const { className, editions } = described
-    return {
-      agent: launch(core, {
-        content,
-        exportName,
-        className,
-        editions,
-        args: encodeGiven(args, 'args'),
-        name,
-        lifetimeMs,
-        maxHops,
-      }),
-    }
-  },
+export const launchInput = z.object({
+  /** CommonJS that requires nothing but `are-agents/agent`. */
+  source: z.string(),
+  sourceMap: z.string().optional(),
+  args: z.unknown().optional(),
+  name: z.string().optional(),
+  resources: z.array(absolutePath).default([]),
+  lifetimeMs: lifetimeSchema.optional(),
+  maxHops: hopsSchema.optional(),
 })
+
+const exportName = 'default'
+
+export const run = operation({
+  input: launchInput,
+  run: async (input, { core }) => ({ agent: launch(core, await orderOf(core, input)) }),
+})
+
+export async function orderOf(
+  core: Core,
+  input: z.output<typeof launchInput>,
+): Promise<LaunchOrder> {
+  const { source, sourceMap, args, resources, ...terms } = input
+  const described = await describeAgent(core, { source, sourceMap })
+  const content: BundleContent = {
+    code: Buffer.from(source),
+    sourceMap: sourceMap === undefined ? undefined : Buffer.from(sourceMap),
+    resources: await readResources(resources),
+  }
+  return { ...terms, ...described, content, exportName, args: encodeGiven(args, 'args') }
+}
+
+/** Throws if the code cannot be loaded. */
+export async function describeAgent(
+  { sandbox }: Core,
+  code: Code,
+): Promise<Pick<LaunchOrder, 'className' | 'editions'>> {
+  const described = await sandbox.describe(code, exportName)
+  if (described.ok) return { className: described.className, editions: described.editions }
+  throw new AreError('invalid', `The agent cannot be loaded. ${describe(described.error)}`)
+}
 
 /** A file is known by its name, and a folder's files by their paths from the folder's name on. */
 export async function readResources(given: string[]): Promise<BundleContent['resources']> {

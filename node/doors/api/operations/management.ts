@@ -95,7 +95,7 @@ function versionAtHome({ checkpoints }: Core, name: string): number | undefined 
   return launch?.name === name ? editionOf(launch.editions, launch.exportName).version : undefined
 }
 
-function rowOf(core: Core, { name, position, standing }: Listed): ListedAgent {
+export function rowOf(core: Core, { name, position, standing }: Listed): ListedAgent {
   const version = standing?.version ?? versionAtHome(core, name)
   const row = { agent: name, at: core.nameOf(position.peer), ...(version ? { version } : {}) }
   if (position.ended) return { ...row, state: 'ended' }

@@ -1,27 +1,21 @@
 import type { Command } from 'commander'
 import { complaintOntology } from '../../../../agents/formats/conversation.ts'
 import type { ListedAgent } from '../../api/operations/management.ts'
-import { absolute, json, repeated, seconds, wholeNumber } from '../parsers.ts'
+import { json, seconds } from '../parsers.ts'
+import { groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
+import { listGroup } from './groups.ts'
 
-interface Waiting {
+export interface Waiting {
   wait?: boolean
   /** In milliseconds. */
   timeout?: number
 }
 
-interface RunOptions extends Waiting {
-  args?: { value: unknown }
-  name?: string
-  resource?: string[]
-  expires?: number
-  maxHops?: number
-}
-
 const endedShown = 10
 
-function withWaiting(command: Command, forWhat: string): Command {
+export function withWaiting(command: Command, forWhat: string): Command {
   return command
     .option('--wait', `wait for ${forWhat}`)
     .option('--timeout <seconds>', 'with --wait: give up waiting, with exit status 3', seconds)
@@ -36,38 +30,6 @@ interface Sending extends Waiting {
 }
 
 export function addAgentCommands(program: Command, session: Session): void {
-  withWaiting(program.command('run'), 'the result')
-    .description('sign and launch the agent that a .ts or .js file exports')
-    .argument('<file>')
-    .option('--args <json>', 'what start() receives', json)
-    .option('--name <name>', 'make a long-lived agent, NAME@peer')
-    .option('--resource <path>', 'a file or folder that travels with it; may be repeated', repeated)
-    .option(
-      '--expires <seconds>',
-      'end it after this long (default: 30 days, or never with --name)',
-      seconds,
-    )
-    .option(
-      '--max-hops <n>',
-      'how often it may move (default: 10 million, or without end with --name)',
-      wholeNumber(1),
-    )
-    .action(async (file: string, options: RunOptions) => {
-      const { bundleAgent } = await import('../../bundling/bundle-agent.ts')
-      const launched = await session.client.call('run', {
-        ...(await bundleAgent(file)),
-        args: options.args?.value,
-        name: options.name,
-        resources: absolute(options.resource),
-        lifetimeMs: options.expires,
-        maxHops: options.maxHops,
-      })
-      if (options.wait) {
-        note(noteColours.dim(`Launched ${launched.agent}`))
-        await showResult(session, launched.agent, options)
-      } else session.print(launched, ({ agent }) => say(agent))
-    })
-
   withWaiting(program.command('result'), 'the agent to finish')
     .description('print what an agent finished with')
     .argument('<agent>')
@@ -121,7 +83,9 @@ export function addAgentCommands(program: Command, session: Session): void {
     .command('agents')
     .description('list the agents that were born here or are here')
     .option('--all', `show every ended agent, not just the last ${endedShown}`)
-    .action(async ({ all }: { all?: boolean }) => {
+    .addOption(groupOption('only that group, with what each peer has done'))
+    .action(async ({ all, group }: { all?: boolean; group?: string }) => {
+      if (group !== undefined) return listGroup(session, group)
       session.print(await session.client.call('agents', {}), agents => {
         const hidden = new Set(
           all ? [] : agents.filter(row => row.state === 'ended').slice(0, -endedShown),
@@ -150,7 +114,7 @@ export function addAgentCommands(program: Command, session: Session): void {
     })
 }
 
-async function showResult(
+export async function showResult(
   session: Session,
   agent: string,
   { wait, timeout }: Waiting,

@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
 import { seconds, wholeNumber } from '../parsers.ts'
+import { agentOrGroup, groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, fields, note, safe, say, showValue, table } from '../terminal.ts'
+import { killGroup } from './groups.ts'
 
 const orders = [
   {
@@ -10,7 +12,6 @@ const orders = [
     done: 'is suspended',
   },
   { name: 'resume', description: 'let a suspended agent go on', done: 'goes on' },
-  { name: 'kill', description: 'end an agent, after its onEnd', done: 'was killed' },
 ] as const
 
 export function addManagementCommands(program: Command, session: Session): void {
@@ -63,6 +64,19 @@ export function addManagementCommands(program: Command, session: Session): void 
       )
     })
   }
+
+  program
+    .command('kill')
+    .description('end an agent, after its onEnd')
+    .argument('[agent]')
+    .addOption(groupOption('end all of its agents, and remove its schedules'))
+    .action(async (given: string | undefined, _: unknown, command: Command) => {
+      const target = agentOrGroup(command, given)
+      if ('group' in target) return killGroup(session, target.group)
+      session.print(await session.client.call('kill', target), ({ agent, at }) =>
+        say(`${agent} was killed at ${at}.`),
+      )
+    })
 
   onAgent('move', 'send an agent to another peer, without calling a method')
     .argument('<peer>')

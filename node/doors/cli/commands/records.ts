@@ -2,6 +2,7 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
 import { wholeNumber } from '../parsers.ts'
+import { agentOrGroup, groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, note, safe, say, table } from '../terminal.ts'
 
@@ -28,16 +29,24 @@ export function addRecordCommands(program: Command, session: Session): void {
   program
     .command('events')
     .description('print the values that an agent has emitted, one to a line')
-    .argument('<agent>')
+    .argument('[agent]')
+    .addOption(
+      groupOption('those of all its agents, numbered in the order in which they came home'),
+    )
     .option('--after <id>', 'go on after this event', wholeNumber(0))
     .option('--follow', 'wait for more until the agent ends')
-    .action(async (agent: string, options: Following) => {
-      for await (const event of itemsOf(options, page =>
-        session.client.call('events', { agent, ...page }),
-      )) {
-        session.print(event, ({ id, value }) =>
-          say(`${colours.dim(id)}\t${safe(JSON.stringify(value))}`),
-        )
+    .action(async (agent: string | undefined, options: Following, command: Command) => {
+      const target = agentOrGroup(command, agent)
+      const events = itemsOf<{ id: number; peer?: string; value: unknown }>(options, page =>
+        'group' in target
+          ? session.client.call('group-events', { ...target, ...page })
+          : session.client.call('events', { ...target, ...page }),
+      )
+      for await (const event of events) {
+        session.print(event, ({ id, peer, value }) => {
+          const origin = colours.dim(peer === undefined ? id : `${id}\t${peer}`)
+          say(`${origin}\t${safe(JSON.stringify(value))}`)
+        })
       }
     })
 

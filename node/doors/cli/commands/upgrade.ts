@@ -1,26 +1,37 @@
 import type { Command } from 'commander'
 import type { OutputOf } from '../../api/operations.ts'
 import { absolute, repeated } from '../parsers.ts'
+import { agentOrGroup, groupOption } from '../peer-rows.ts'
 import type { Session } from '../session.ts'
 import { say } from '../terminal.ts'
+import { upgradeGroup } from './groups.ts'
 
 export function addUpgradeCommand(program: Command, session: Session): void {
   program
     .command('upgrade')
     .description('give an agent new code, wherever it is; it keeps its name, mail and timers')
-    .argument('<agent>')
-    .argument('<file>')
+    .usage('[options] (<agent> | --group <name>) <file>')
+    .argument('[agent]')
+    .argument('[file]')
     .option('--resource <path>', 'in place of the resources that it has; may be repeated', repeated)
-    .action(async (agent: string, file: string, { resource }: { resource?: string[] }) => {
-      const { bundleAgent } = await import('../../bundling/bundle-agent.ts')
-      session.subject = { agent }
-      const upgraded = await session.client.call('upgrade', {
-        agent,
-        ...(await bundleAgent(file)),
-        resources: resource && absolute(resource),
-      })
-      session.print(upgraded, () => say(accountOf(upgraded)))
-    })
+    .addOption(groupOption('all of its agents and schedules, in place of one agent'))
+    .action(
+      async (
+        first: string | undefined,
+        second: string | undefined,
+        { resource }: { resource?: string[] },
+        command: Command,
+      ) => {
+        const file = second ?? first ?? command.error("error: missing required argument 'file'")
+        const target = agentOrGroup(command, second === undefined ? undefined : first)
+        const { bundleAgent } = await import('../../bundling/bundle-agent.ts')
+        session.subject = target
+        const code = { ...(await bundleAgent(file)), resources: resource && absolute(resource) }
+        if ('group' in target) return upgradeGroup(session, { ...target, ...code })
+        const upgraded = await session.client.call('upgrade', { ...target, ...code })
+        session.print(upgraded, () => say(accountOf(upgraded)))
+      },
+    )
 }
 
 function accountOf({ agent, version, fromVersion, outcome }: OutputOf<'upgrade'>): string {
