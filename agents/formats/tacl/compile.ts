@@ -115,11 +115,13 @@ function taskDefinition(file: Description, links: Ordered): TaskDefinition {
   const [approval, priority, due, room] = ['approval', 'priority', 'due', 'room'].map(attribute =>
     file.value(task, attribute),
   )
+  const isApproval =
+    file.is(task, 'approval') || file.objects(task, 'have').map(entityKey).includes('approval')
   return {
     name: file.nameOf(task),
     line: file.declared(task).at?.line ?? 1,
     role: file.nameOf(roleOf(file, task)),
-    ...(file.is(task, 'approval') && { approval: 'any' }),
+    ...(isApproval && { approval: 'any' }),
     ...(approval && { approval: readApproval(approval) }),
     requires: links.requires.map(join => namesOf(file, join)),
     provides: namesOf(file, links.provides),

@@ -13,7 +13,7 @@ export class Description {
   private readonly kinds = new Map<string, Map<string, Term>>()
 
   constructor(text: string) {
-    const { told, asked } = utteranceOf(readTacl(text))
+    const { told, asked } = utteranceOf(readTacl(text.normalize()))
     if (asked[0]) throw new TaclError('A definition has no questions or variables.', asked[0].at)
     const entities = told.map(({ fact }) => fact)
     this.facts = entities.filter(entity => entity.kind === 'statement')

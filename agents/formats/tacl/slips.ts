@@ -6,6 +6,7 @@ import { asValue, attributes, builtInRelations } from './vocabulary.ts'
 import { writeEntity } from './writer.ts'
 
 const ordering = ['require', 'provide', 'precede']
+const taskAttributes = ['role', 'due', 'priority', 'approval', 'rework', 'room']
 
 /** `steps` are the processes and their tasks. */
 export function refuseSlips(file: Description, steps: Term[]): void {
@@ -17,47 +18,47 @@ export function refuseSlips(file: Description, steps: Term[]): void {
   const isExample = (entity: Entity): boolean =>
     file.objects(entity, 'be').some(kind => running.has(entityKey(kind)))
 
-  function check(fact: Statement): void {
-    const { subject, relation, object } = fact
-    const key = entityKey(relation)
-    const attribute = key === 'have' ? asValue(object)?.attribute : undefined
-    if (key === 'be' && entityKey(subject) === entityKey(object)) {
-      throw slip(subject, 'is said to be itself, which is a cycle. Remove that')
-    }
-    if (key === 'be' && includesKind(file, object, subject) && counts(subject)) {
-      throw slip(subject, `and ${writeEntity(object)} are each a kind of the other, in a cycle`)
-    }
-    if (!builtInRelations.has(key) && !file.is(relation, 'relation')) {
-      if (!counts(subject) && !counts(object)) return
-      const advice = `If it is one of your own, add \`${writeEntity(relation)} be relation.\``
-      throw slip(relation, `is not be, have, require, provide, precede or follow. ${advice}`, '')
-    }
-    if (attribute && !attributes.has(entityKey(attribute)) && counts(subject)) {
-      if (file.is(attribute, 'attribute')) return
-      const advice = `If it is one of your own, add \`${writeEntity(attribute)} be attribute.\``
-      throw slip(attribute, `is none of ${[...attributes].join(', ')}. ${advice}`, '')
-    }
-    const isAboutTask =
-      ordering.includes(key) ||
-      (key === 'be' && entityKey(object) === 'task') ||
-      (attribute &&
-        ['role', 'due', 'priority', 'approval', 'rework', 'room'].includes(entityKey(attribute)))
-    for (const named of key === 'precede' ? [subject, object] : [subject]) {
-      if (isAboutTask && !counts(named) && !isExample(named))
-        throw slip(
-          named,
-          'is not a task of any process. Check its spelling, or let a process have it',
-        )
+  function checkTask(named: Entity): void {
+    if (counts(named) || isExample(named)) return
+    throw slip(named, 'is not a task of any process. Check its spelling, or let a process have it.')
+  }
+
+  function checkKind({ subject, object }: Statement): void {
+    const [name, kind] = [subject, object].map(entityKey) as [string, string]
+    if (counts(subject) && file.objects(object, 'be').some(other => entityKey(other) === name))
+      throw slip(subject, `is a kind of itself through ${writeEntity(object)}, which is a cycle.`)
+    if (kind === 'task') checkTask(subject)
+    else if (taskAttributes.includes(name) && kind !== 'attribute') {
+      const said = `${writeEntity(subject)} be ${writeEntity(object)}`
+      throw slip(subject, `belongs to no task here. Write \`TASK have (${said}).\``)
     }
   }
 
-  for (const fact of file.facts) check(fact)
+  function checkValue(subject: Entity, attribute: Entity): void {
+    if (taskAttributes.includes(entityKey(attribute))) checkTask(subject)
+    if (attributes.has(entityKey(attribute)) || !counts(subject)) return
+    checkDeclared(attribute, 'attribute', [...attributes])
+  }
+
+  function checkDeclared(word: Entity, kind: string, known: string[]): void {
+    if (file.is(word, kind)) return
+    const advice = `If it is one of your own, add \`${writeEntity(word)} be ${kind}.\``
+    throw slip(word, `is none of ${known.join(', ')}. ${advice}`)
+  }
+
+  for (const fact of file.facts) {
+    const { subject, relation, object } = fact
+    const key = entityKey(relation)
+    const value = key === 'have' ? asValue(object) : undefined
+    if (key === 'be') checkKind(fact)
+    if (value) checkValue(subject, value.attribute)
+    if (ordering.includes(key)) checkTask(subject)
+    if (key === 'precede') checkTask(object)
+    if (!builtInRelations.has(key) && (counts(subject) || counts(object)))
+      checkDeclared(relation, 'relation', ['be', 'have', ...ordering, 'follow'])
+  }
 }
 
-function includesKind(file: Description, entity: Entity, kind: Entity): boolean {
-  return file.objects(entity, 'be').some(other => entityKey(other) === entityKey(kind))
-}
-
-function slip(entity: Entity, fault: string, end = '.'): TaclError {
-  return new TaclError(`${writeEntity(entity)} ${fault}${end}`, entity.at)
+function slip(entity: Entity, fault: string): TaclError {
+  return new TaclError(`${writeEntity(entity)} ${fault}`, entity.at)
 }
