@@ -321,6 +321,9 @@ export const operatorLimits = {
   heapMiB: 512,
 }
 
+/** For a file that another program has open. */
+export const renameLimits = { tries: 40, pauseMs: 50 }
+
 export const backgroundLimits = {
   /** Of `peer.log`. One full file is kept beside it. */
   logBytes: 5 * MiB,

@@ -1,19 +1,10 @@
 import { existsSync } from 'node:fs'
-import {
-  copyFile,
-  link,
-  mkdir,
-  mkdtemp,
-  open,
-  readdir,
-  rename,
-  rm,
-  writeFile,
-} from 'node:fs/promises'
+import { copyFile, link, mkdir, mkdtemp, open, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, relative } from 'node:path'
 import { create, extract } from 'tar'
 import { AreError, hasCode, messageOf } from '../errors.ts'
 import { MiB } from '../limits.ts'
+import { renameWhenFree } from '../platform/rename.ts'
 import type { Changes } from '../platform/store/disk.ts'
 import { openLevelDisk } from '../platform/store/level-disk.ts'
 import type { Store } from '../platform/store/store.ts'
@@ -94,7 +85,7 @@ export async function restoreBackup(file: string, home: Home): Promise<void> {
     }
     const missing = [...partsOf(copy), join(copy.folder, label)].find(part => !existsSync(part))
     if (missing) throw refusal(`it lacks ${basename(missing)}`)
-    for (const part of heldBy(copy)) await rename(part, join(home.folder, basename(part)))
+    for (const part of heldBy(copy)) await renameWhenFree(part, join(home.folder, basename(part)))
   } finally {
     await rm(home.scratch, { recursive: true, force: true })
   }

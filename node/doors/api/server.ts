@@ -56,7 +56,9 @@ export async function listenAt(address: string, door = api): Promise<ApiServer> 
   // A busy npm misses the close of an idle connection, and fails when it next writes to it.
   server.keepAliveTimeout = minute
   await once(server.listen(port, host.replace(/^\[|\]$/g, '')), 'listening').catch(error => {
-    throw hasCode(error, 'EADDRINUSE')
+    // That is how Windows refuses a port that it has set aside.
+    const isReserved = hasCode(error, 'EACCES') && port > 1023
+    throw hasCode(error, 'EADDRINUSE') || isReserved
       ? new AreError(
           'conflict',
           `${title}'s address ${address} is in use. Choose another with ${flag}, or port 0 for a free one.`,

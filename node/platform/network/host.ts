@@ -125,6 +125,11 @@ function listenError(address: string, text: string): AreError {
         `${cannot}: this machine does not have the address ${host}. Use --listen /ip4/0.0.0.0/tcp/${port} for all of its addresses.`,
       )
     case 'EACCES':
+      // Windows sets ranges of ports aside, and other ones at each boot.
+      if (port > 1023) {
+        const message = `${cannot}: the system has reserved port ${port}. Take a free one with --listen ${withPort(address, 0)}.`
+        return new AreError('conflict', message)
+      }
       return new AreError(
         'forbidden',
         `${cannot}: this user may not open port ${port}. Choose a port above 1023 with --listen.`,

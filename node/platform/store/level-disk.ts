@@ -1,3 +1,4 @@
+import { open } from 'node:fs/promises'
 import { Level } from 'level'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { KiB } from '../../limits.ts'
@@ -21,17 +22,20 @@ export async function openLevelDisk(folder: string): Promise<Disk> {
       `The store in ${folder} cannot be opened: ${messageOf(cause)}. Check the disk's free space and the folder's permissions.`,
     )
   }
+  // On macOS LevelDB's fsync leaves the data in the drive's cache. Node's empties that whole cache.
+  const drive = process.platform === 'darwin' ? await open(folder) : undefined
   return {
     get: key => db.getSync(key),
-    write(changes: Changes): Promise<void> {
+    async write(changes: Changes): Promise<void> {
       const batch = db.batch()
       for (const [key, value] of changes) {
         if (value === undefined) batch.del(key)
         else batch.put(key, value)
       }
-      return batch.write({ sync: true })
+      await batch.write({ sync: true })
+      await drive?.sync()
     },
     scan: range => db.iterator({ ...range, highWaterMarkBytes: scanStepBytes }),
-    close: () => db.close(),
+    close: () => db.close().finally(() => drive?.close()),
   }
 }

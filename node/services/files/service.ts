@@ -84,7 +84,7 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
       } catch (error) {
         if (error instanceof AreError) throw error
         // The system's own message names the host's path.
-        if (hasCode(error, 'EACCES')) {
+        if (hasCode(error, 'EACCES') || hasCode(error, 'EPERM')) {
           throw new AreError('conflict', `The peer has no permission to read ${what}.`)
         }
         log.warn({ err: error, share: name }, 'A shared file could not be read')

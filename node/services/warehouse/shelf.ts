@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { mkdir, open, readdir, rename, rm } from 'node:fs/promises'
+import { mkdir, open, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { renameWhenFree } from '../../platform/rename.ts'
 import { integrityOf } from './inspect.ts'
 
 /** The tarballs of a warehouse on disk, each named by its hash. */
@@ -38,7 +39,7 @@ export class Shelf {
   /** Resolves once the tarball would survive a power cut. */
   async keep(draft: string, integrity: string): Promise<void> {
     await sync(draft, 'r+')
-    await rename(draft, this.pathOf(integrity))
+    await renameWhenFree(draft, this.pathOf(integrity))
     // Windows cannot sync a folder.
     if (process.platform !== 'win32') await sync(this.folder, 'r')
   }

@@ -26,7 +26,7 @@ export const examples = operation({
     const names = (await readdir(folder)).filter(name => name.endsWith('.ts')).sort()
     const describe = async (name: string): Promise<Record<'name' | 'path' | 'about', string>> => {
       const path = join(folder, name)
-      const [comment = ''] = /^(?:\/\/.*\n)*/.exec(await readFile(path, 'utf8')) ?? []
+      const [comment = ''] = /^(?:\/\/.*\r?\n)*/.exec(await readFile(path, 'utf8')) ?? []
       return { name, path, about: comment.replace(/^\/\/ ?/gm, '').trim() }
     }
     return Promise.all(names.map(describe))

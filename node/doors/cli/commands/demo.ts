@@ -49,7 +49,7 @@ export function addDemoCommand(program: Command, session: Session): void {
           child => child.exitCode === null && child.signalCode === null,
         )
         await Promise.all(running.map(child => child.kill() && once(child, 'exit')))
-        await rm(folder, { recursive: true, force: true })
+        await rm(folder, { recursive: true, force: true, maxRetries: 3 })
       }
       note(`\nThe peers have stopped, and their folder is gone.\n${nextSteps}`)
     })

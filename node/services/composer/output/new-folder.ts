@@ -1,8 +1,9 @@
 // Fills a folder wholly or not at all.
 import { randomUUID } from 'node:crypto'
-import { access, constants, mkdir, readdir, rename, rm, rmdir } from 'node:fs/promises'
+import { access, constants, mkdir, readdir, rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
+import { renameWhenFree } from '../../../platform/rename.ts'
 
 /** Says whether it exists. */
 export async function checkFolder(out: string): Promise<boolean> {
@@ -30,7 +31,7 @@ export async function fillFolder(
     if (exists) await moveUp(draft, out)
     else {
       await mkdir(dirname(out), { recursive: true })
-      await rename(draft, out)
+      await renameWhenFree(draft, out)
     }
   } catch (error) {
     await rm(draft, { recursive: true, force: true, maxRetries: 3 })
@@ -40,7 +41,7 @@ export async function fillFolder(
 
 async function moveUp(draft: string, out: string): Promise<void> {
   if ((await readdir(out)).length > 1) throw notEmpty(out)
-  for (const name of await readdir(draft)) await rename(join(draft, name), join(out, name))
+  for (const name of await readdir(draft)) await renameWhenFree(join(draft, name), join(out, name))
   await rmdir(draft)
 }
 

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { createReadStream, createWriteStream } from 'node:fs'
-import { mkdir, rename, rm } from 'node:fs/promises'
+import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { hashOf } from '../../../../crypto/hash.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { groupBy } from '../../../group-by.ts'
+import { renameWhenFree } from '../../../platform/rename.ts'
 import { idOf } from '../component.ts'
 import type { Exchange } from '../exchange.ts'
 import type { Holding } from '../holdings.ts'
@@ -128,7 +129,7 @@ async function place(file: string, out: string, target: string): Promise<void> {
   const draft = join(out, `.${randomUUID()}.partial`)
   try {
     await pipeline(createReadStream(file), createWriteStream(draft, { flush: true }))
-    await rename(draft, target)
+    await renameWhenFree(draft, target)
   } catch (error) {
     await rm(draft, { force: true })
     throw unwritable(out, error)
