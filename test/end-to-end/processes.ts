@@ -27,6 +27,8 @@ export class PeerProcess {
   ready = { name: '', peerId: '', addresses: [] as string[], api: '', pid: 0 }
   /** All that the peer has written to standard error. */
   log = ''
+  /** Another release's, if it is changed. */
+  program = distFile('are.js')
   private child: ChildProcess | undefined
   private closed: Promise<unknown> | undefined
 
@@ -86,7 +88,7 @@ export class PeerProcess {
     const [command, ...rest] = [
       ...this.prefix,
       process.execPath,
-      distFile('are.js'),
+      this.program,
       '--home',
       this.home,
       ...args,

@@ -1,0 +1,58 @@
+// What a release wrote, for every later one to open. The keys in it belong to nothing else.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { gunzipSync, gzipSync } from 'node:zlib'
+import { create, extract } from 'tar'
+
+export const peerNames = ['a', 'b', 'c'] as const
+
+export interface SentFrame {
+  from: string
+  to: string
+  channel: 'control' | 'calls' | 'migrate'
+  bytes: Buffer
+}
+
+export interface Contents {
+  writtenAt: string
+  /** What each story noted for its check, by the story's name. */
+  stories: Record<string, any>
+}
+
+const fixtures = fileURLToPath(new URL('fixtures', import.meta.url))
+
+export class Fixture {
+  constructor(readonly release: string) {}
+
+  static all(): Fixture[] {
+    return readdirSync(fixtures).map(release => new Fixture(release))
+  }
+
+  get contents(): Contents {
+    return JSON.parse(readFileSync(this.path('contents.json'), 'utf8'))
+  }
+
+  get frames(): SentFrame[] {
+    const frames = JSON.parse(gunzipSync(readFileSync(this.path('frames.json.gz'))).toString())
+    return frames.map(frame => ({ ...frame, bytes: Buffer.from(frame.bytes, 'base64') }))
+  }
+
+  /** Makes a folder for each of `peerNames` in the given one. */
+  unpackHomes(folder: string): void {
+    extract({ file: this.path('homes.tgz'), cwd: folder, preserveOwner: false, sync: true })
+  }
+
+  write(contents: Contents, frames: SentFrame[], homes: string): void {
+    mkdirSync(this.path(''), { recursive: true })
+    writeFileSync(this.path('contents.json'), `${JSON.stringify(contents, undefined, 2)}\n`)
+    const texts = frames.map(frame => ({ ...frame, bytes: frame.bytes.toString('base64') }))
+    writeFileSync(this.path('frames.json.gz'), gzipSync(JSON.stringify(texts)))
+    const packing = { file: this.path('homes.tgz'), cwd: homes, gzip: true, portable: true }
+    create({ ...packing, sync: true }, [...peerNames])
+  }
+
+  private path(name: string): string {
+    return join(fixtures, this.release, name)
+  }
+}
