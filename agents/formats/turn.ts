@@ -24,6 +24,7 @@ export type TurnEvent =
 /** What will call the agent later, so new code must be ready for it. */
 export type Pending =
   | { kind: 'timer' | 'ask' | 'job' | 'move'; method: string }
+  | { kind: 'offer'; data: Encoded }
   | ({ kind: 'conversation' } & Pick<Conversation, 'machine' | 'role' | 'state' | 'onEnd'>)
 
 /** A turn of the new code. It is `handled` if `static upgrade` ran. */

@@ -1,4 +1,5 @@
 // The new code's part in an upgrade. No method of the agent runs.
+import { decode } from '../formats/state-codec.ts'
 import type { Pending, UpgradeEvent } from '../formats/turn.ts'
 import { role } from '../sdk/conversations/machine.ts'
 import { ownEntry } from '../sdk/conversations/ontology.ts'
@@ -25,7 +26,8 @@ export async function takeOver(
 
 function gapFor(agent: Agent, pending: Pending): string | undefined {
   if (pending.kind !== 'conversation') {
-    const { kind, method } = pending
+    const { kind } = pending
+    const { method } = kind === 'offer' ? (decode(pending.data) as { method: string }) : pending
     return hasMethod(agent, method) ? undefined : `the method "${method}" of a pending ${kind}`
   }
   const machine = new Repertoire(agent).find(pending.machine)

@@ -6,6 +6,7 @@ import {
   middleProtocols,
   noMiddleAgent,
   type OfferTerms,
+  offerMachine,
   readCapability,
   readOffer,
   readRequest,
@@ -49,7 +50,7 @@ const troublesKept = 8
 const lowestFirst: Level[] = ['guest', 'member', 'owner']
 
 const offering: Initiator<Offering> = supplied(
-  'are:offer',
+  offerMachine,
   initiator<Offering>({
     protocol: middleProtocols.offer,
     async start(talk, standing) {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { chunkBytes, chunksOf } from '../../../crypto/bundle.ts'
-import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
+import { editionOf, revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { bytesSchema, pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../crypto/signed.ts'
@@ -151,7 +151,10 @@ export class Checkpoints {
     dock.trails.noteRevision(name, { ...from, revision })
     // The host has made an entry of its own.
     if (step < 0 || (step > 0 && label.peer !== members.self.name)) {
-      const reason = step > 0 ? 'Upgraded.' : 'Went on from a copy that is older than its upgrade.'
+      // A child's class is not known here.
+      const { version } = editionOf(terms.name === name ? terms.editions : [], terms.exportName)
+      const upgraded = version === undefined ? 'Upgraded.' : `Upgraded to version ${version}.`
+      const reason = step > 0 ? upgraded : 'Went on from a copy that is older than its upgrade.'
       audit.record({ kind: 'upgrade', peer: this.core.nameOf(from.peer), agent: name, reason })
     }
     return shelf

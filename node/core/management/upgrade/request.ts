@@ -1,25 +1,17 @@
-// The home's side of `are upgrade`: it signs a launch for the new code, and brings both to the agent.
+// The home's side of `are upgrade`: it checks the new code, and signs a launch for it.
 import { homeOf } from '../../../../agents/formats/names.ts'
-import { chunkHashesOf, signedBundle } from '../../../../crypto/bundle.ts'
-import { type Launch, revisionOf, signedLaunch } from '../../../../crypto/launch.ts'
-import type { Position } from '../../../../migration/position.ts'
+import { type Launch, signedLaunch } from '../../../../crypto/launch.ts'
 import { AreError } from '../../../errors.ts'
-import { callLimits, MiB, networkLimits, upgradeLimits } from '../../../limits.ts'
-import { isSilence, isUnknownCall } from '../../calls.ts'
+import { MiB, networkLimits, upgradeLimits } from '../../../limits.ts'
 import type { Core } from '../../core.ts'
 import { bundleIdOf } from '../../persistence/bundles.ts'
 import { idOf } from '../../persistence/resident.ts'
 import { describe } from '../aftermath.ts'
 import { storeBundle } from '../birth.ts'
-import { giveOrder, insist } from '../control.ts'
+import { giveOrder } from '../control.ts'
 import { neededApi } from '../needed-api.ts'
-import {
-  type NewCode,
-  type UpgradeOrder,
-  type UpgradeResult,
-  upgradeFromHome,
-  upgradeHere,
-} from './calls.ts'
+import { type NewCode, type UpgradeOrder, type UpgradeResult, upgradeFromHome } from './calls.ts'
+import { deliver } from './delivery.ts'
 import { refusal } from './rules.ts'
 
 export type { NewCode }
@@ -31,7 +23,7 @@ export async function upgrade(core: Core, name: string, content: NewCode): Promi
   const result =
     home && home.key !== core.members.self.key
       ? await askHome(core, home.key, name, content)
-      : await bring(core, await signOrder(core, name, content))
+      : await deliver(core, await signOrder(core, name, content))
   return { agent: name, ...result }
 }
 
@@ -108,63 +100,4 @@ async function presentLaunch(core: Core, name: string): Promise<Launch> {
   const launch = signedLaunch.read(signed)
   if (launch.stationary) throw refusal(name, 'It is built in, and gets new code with ARE itself.')
   return launch
-}
-
-async function bring(core: Core, order: UpgradeOrder): Promise<UpgradeResult> {
-  const { name } = order
-  let isInDoubt = false
-  const visit = (position: Position): Promise<UpgradeResult | undefined> =>
-    handTo(core, position.peer, order).catch(error => {
-      if (isUnknownCall(error)) {
-        const peer = core.nameOf(position.peer)
-        const remedy = `Upgrade ARE there, or bring the agent to another peer with \`are move\`.`
-        throw refusal(name, `It is at ${peer}, whose release cannot upgrade agents. ${remedy}`)
-      }
-      if (!isSilence(error)) throw error
-      isInDoubt = true
-      return undefined
-    })
-  try {
-    const result = await insist(core, name, () => core.pursuit.reach(name, visit))
-    await untilCheckpointed(core, order, result)
-    return result
-  } catch (error) {
-    if (!isInDoubt || !isSilence(error)) throw error
-    const message = `The upgrade may or may not have happened, and is safe to repeat. ${(error as AreError).message}`
-    throw new AreError('unreachable', message)
-  }
-}
-
-/** Resolves with undefined if the agent is not at that peer. */
-async function handTo(
-  { calls, positions, bundles, dock }: Core,
-  peer: string,
-  order: UpgradeOrder,
-): Promise<UpgradeResult | undefined> {
-  const unsent = new Set(chunkHashesOf(signedBundle.read(order.bundle)))
-  for (let chunks: Uint8Array[] = []; ; ) {
-    const answer = await calls.call(peer, upgradeHere, { ...order, chunks }, upgradeLimits.answerMs)
-    const { position, lacking = [], result } = answer
-    const isProven = positions.hear(peer, order.name, position)
-    if (result && result.outcome !== 'unchanged' && position && isProven) {
-      const revision = revisionOf(signedLaunch.read(order.launch))
-      dock.trails.noteRevision(order.name, { ...position, revision })
-    }
-    // No chunk goes twice, so a host cannot keep this going, nor fetch another bundle's.
-    chunks = lacking.flatMap(hash => (unsent.delete(hash) && bundles.chunk(hash)) || [])
-    if (result || chunks.length === 0) return result
-  }
-}
-
-/** The checkpoint of the upgrade is on its way, and from then on `are recover` starts the new code. */
-async function untilCheckpointed(
-  { signals, checkpoints }: Core,
-  { name, launch }: UpgradeOrder,
-  { outcome }: UpgradeResult,
-): Promise<void> {
-  const hasCome = (): boolean => {
-    const kept = checkpoints.launchOf(name)
-    return !kept || revisionOf(signedLaunch.read(kept)) >= revisionOf(signedLaunch.read(launch))
-  }
-  if (outcome !== 'unchanged') await signals.until(`dock:${name}`, hasCome, callLimits.timeoutMs)
 }

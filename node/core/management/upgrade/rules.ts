@@ -1,4 +1,5 @@
 // What an upgrade does with the state, and what the new code has to take over.
+import { offerMachine } from '../../../../agents/formats/offers.ts'
 import { encode } from '../../../../agents/formats/state-codec.ts'
 import type { Pending, UpgradeEvent } from '../../../../agents/formats/turn.ts'
 import type { Edition } from '../../../../crypto/launch.ts'
@@ -57,9 +58,10 @@ function pendingOf({ timers, backlog, conversations }: Core, resident: Resident)
   }
   for (const [, wait] of conversations.table.entries(id)) {
     if (isTalk(wait)) {
-      const { machine, role, state, parent } = wait.conversation
+      const { machine, role, state, parent, data } = wait.conversation
       const onEnd = parent === undefined ? wait.conversation.onEnd : undefined
       add({ kind: 'conversation', machine, role, state, onEnd })
+      if (machine === offerMachine) add({ kind: 'offer', data })
     } else add({ kind: 'ask', method: wait.method })
   }
   return [...all.values()]

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { z } from 'zod'
-import { converse, initiator, RootAgent } from '../../../../agents/sdk/index.ts'
+import { converse, initiator, offer, RootAgent } from '../../../../agents/sdk/index.ts'
 import { chunkBytes } from '../../../../crypto/bundle.ts'
 import { renew } from '../../../../node/core/management/renewal.ts'
 import { defineMethod } from '../../../../node/core/management/services.ts'
@@ -105,8 +105,10 @@ describe('an upgrade', () => {
         this.ask(to, 1, 'heard', { timeoutMs: hour })
         await (this.use('slow' as any) as any).work('done')
         converse(this as any, haggle, { to, onEnd: 'haggled' } as any)
+        offer(this as any, 'sums', 'add')
         this.go('b', 'arrive', { timeoutMs: day })
       }
+      add() {}
       ring() {}
       heard() {}
       done() {}
@@ -129,6 +131,7 @@ describe('an upgrade', () => {
       '"heard" of a pending ask',
       '"done" of a pending job',
       '"arrive" of a pending move',
+      '"add" of a pending offer',
       'initiator "haggle"',
     ])
       assert.ok(all.includes(gap), all)
@@ -256,6 +259,21 @@ describe('an upgrade', () => {
     assert.equal((await a.upgrade(elder, next)).version, 2)
     await a.order(elder, 'move', { peer: 'a' })
     assert.deepEqual([a.stateOf(elder), a.copyOf(elder).maxHops], [{ total: 0, upgrades: [1] }, 9])
+  })
+
+  it('waits for a roamer to leave a peer of the first release, and refuses one that stays', async () => {
+    const { world, a, old } = await network('a', 'b', 'old')
+    ;(old.core.calls as any).served.delete('upgrade')
+    const roamer = a.launch(Sprinter)
+    for (const version of numbers(6)) {
+      await world.run(version * 3)
+      assert.equal((await a.upgrade(roamer, versionOf(Sprinter, version))).version, version)
+    }
+    assert.ok(world.sent('upgrade').some(({ to }) => to === old))
+    await a.order(roamer, 'kill')
+    const agent = a.launch(Tally)
+    await a.order(agent, 'move', { peer: 'old' })
+    await assert.rejects(a.upgrade(agent, TallyTwo), /at old, whose release cannot upgrade/)
   })
 
   it('says when the agent is out of reach or has ended', async () => {

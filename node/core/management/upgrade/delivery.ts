@@ -1,0 +1,80 @@
+// Brings a signed upgrade from the home to the peer where the agent is.
+import { chunkHashesOf, signedBundle } from '../../../../crypto/bundle.ts'
+import { revisionOf, signedLaunch } from '../../../../crypto/launch.ts'
+import { isNewer, type Position } from '../../../../migration/position.ts'
+import { AreError, messageOf } from '../../../errors.ts'
+import { callLimits, upgradeLimits } from '../../../limits.ts'
+import { isSilence, isUnknownCall } from '../../calls.ts'
+import type { Core } from '../../core.ts'
+import { insist } from '../control.ts'
+import { type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
+import { refusal } from './rules.ts'
+
+export async function deliver(core: Core, order: UpgradeOrder): Promise<UpgradeResult> {
+  const { name } = order
+  let isInDoubt = false
+  const visit = (position: Position): Promise<UpgradeResult | undefined> =>
+    handTo(core, position.peer, order).catch(async error => {
+      if (isUnknownCall(error)) return awaitDeparture(core, name, position)
+      if (!isSilence(error)) throw error
+      isInDoubt = true
+      return undefined
+    })
+  try {
+    const result = await insist(core, name, () => core.pursuit.reach(name, visit))
+    await untilCheckpointed(core, order, result)
+    return result
+  } catch (error) {
+    if (!isInDoubt || !isSilence(error)) throw error
+    const message = `The upgrade may or may not have happened, and is safe to repeat. ${messageOf(error)}`
+    throw new AreError('unreachable', message)
+  }
+}
+
+/** A peer of the first release cannot upgrade an agent, but one that roams will soon be elsewhere. */
+async function awaitDeparture(core: Core, name: string, position: Position): Promise<undefined> {
+  const { sightings, positions, signals, clock } = core
+  const hasLeft = (): boolean => isNewer(positions.get(name) ?? position, position)
+  const deadline = clock.now() + upgradeLimits.olderHostMs
+  while (clock.now() < deadline) {
+    await sightings.ask(position.peer, name)
+    if (await signals.until(`position:${name}`, hasLeft, 100)) return undefined
+  }
+  const peer = core.nameOf(position.peer)
+  const remedy = 'Upgrade ARE there, or bring the agent to another peer with `are move`.'
+  throw refusal(name, `It is at ${peer}, whose release cannot upgrade agents. ${remedy}`)
+}
+
+/** Resolves with undefined if the agent is not at that peer. */
+async function handTo(
+  { calls, positions, bundles, dock }: Core,
+  peer: string,
+  order: UpgradeOrder,
+): Promise<UpgradeResult | undefined> {
+  const unsent = new Set(chunkHashesOf(signedBundle.read(order.bundle)))
+  for (let chunks: Uint8Array[] = []; ; ) {
+    const answer = await calls.call(peer, upgradeHere, { ...order, chunks }, upgradeLimits.answerMs)
+    const { position, lacking = [], result } = answer
+    const isProven = positions.hear(peer, order.name, position)
+    if (result && result.outcome !== 'unchanged' && position && isProven) {
+      const revision = revisionOf(signedLaunch.read(order.launch))
+      dock.trails.noteRevision(order.name, { ...position, revision })
+    }
+    // No chunk goes twice, so a host cannot keep this going, nor fetch another bundle's.
+    chunks = lacking.flatMap(hash => (unsent.delete(hash) && bundles.chunk(hash)) || [])
+    if (result || chunks.length === 0) return result
+  }
+}
+
+/** The checkpoint of the upgrade is on its way, and from then on `are recover` starts the new code. */
+async function untilCheckpointed(
+  { signals, checkpoints }: Core,
+  { name, launch }: UpgradeOrder,
+  { outcome }: UpgradeResult,
+): Promise<void> {
+  const hasCome = (): boolean => {
+    const kept = checkpoints.launchOf(name)
+    return !kept || revisionOf(signedLaunch.read(kept)) >= revisionOf(signedLaunch.read(launch))
+  }
+  if (outcome !== 'unchanged') await signals.until(`dock:${name}`, hasCome, callLimits.timeoutMs)
+}
