@@ -9,6 +9,7 @@ import { buildGrammars } from './build-grammars.js'
 import { buildForNode } from './build-node.js'
 import { buildTrialRuntime } from './build-trial-runtime.js'
 import { writeLicences } from './write-licences.js'
+import { writeLinkPackage } from './write-link-package.js'
 
 rmSync('dist/chunks', { recursive: true, force: true })
 
@@ -66,6 +67,7 @@ const results = await Promise.all([
   buildConsole(),
 ])
 writeLicences(results.flat(), 'dist/LICENSES.txt')
+writeLinkPackage()
 
 if (process.argv.includes('--types')) {
   execSync('tsc -p tsconfig.types.json', { stdio: 'inherit' })
