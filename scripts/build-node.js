@@ -1,5 +1,6 @@
 // Builds what runs in Node. Libraries are bundled, since finding and reading their two thousand
 // files took most of a peer's start.
+import { readFileSync } from 'node:fs'
 import { build } from 'esbuild'
 
 /** These have native code, or find files of their own at run time. */
@@ -14,6 +15,16 @@ const withoutLocales = {
   name: 'without-locales',
   setup(bundler) {
     bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' }))
+  },
+}
+
+/** zod keeps its settings in globals, and would share them with the zod of a user's test. */
+const withPrivateZod = {
+  name: 'with-private-zod',
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod.v4.core.(core|registries)\.js$/ }, ({ path }) => ({
+      contents: `const globalThis = {};${readFileSync(path, 'utf8')}`,
+    }))
   },
 }
 
@@ -48,6 +59,7 @@ export function buildForNode() {
       // It runs in its users' tests, so it has this function without adding it to their `Promise`.
       define: { 'Promise.withResolvers': 'withResolvers' },
       inject: ['node/platform/with-resolvers.ts'],
+      plugins: [withoutLocales, withPrivateZod],
     }),
     // One file for each thread, cut to what it uses: a thread pays for all that it loads.
     build({

@@ -53,3 +53,20 @@ test('gives each line of a day once, across a rotation and a crash', async t => 
 
   assert.deepEqual(await web.events(agent), written)
 })
+
+test('reaches a machine that was off when the watch began', async t => {
+  const network = await startNetwork(['db', 'web'])
+  const { db, web } = network.peers
+  appendFileSync(logAt(t, db), 'slow query\n')
+  appendFileSync(logAt(t, web), 'GET /\n')
+  await db.crash()
+  const watchers = web.group('watchers')
+  await watchers.run(watcher, { args: { ...args, from: 'start' } })
+  await network.advance(hour)
+  await db.restart()
+
+  assert.deepEqual(await watchers.events(), [
+    { peer: 'web', text: 'GET /' },
+    { peer: 'db', text: 'slow query' },
+  ])
+})

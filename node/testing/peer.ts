@@ -1,22 +1,27 @@
 import { statSync } from 'node:fs'
 import { toJson } from '../../agents/formats/state-codec.ts'
-import type { Encoded } from '../../agents/formats/turn.ts'
 import type { Core } from '../core/core.ts'
 import { isHad } from '../core/directory/desks.ts'
+import { peersOf } from '../core/fleet/plans.ts'
+import { post } from '../core/fleet/postings.ts'
 import type { Received } from '../core/mail/letter.ts'
+import { launch, storeOrder } from '../core/management/birth.ts'
 import { explainDeadEnd, giveOrder, look } from '../core/management/control.ts'
-import { encodeGiven, fullName } from '../doors/api/operation.ts'
+import { upgrade } from '../core/management/upgrade/request.ts'
+import { type Context, encodeGiven, fullName } from '../doors/api/operation.ts'
 import { dockedAs } from '../doors/api/operations/dock.ts'
-import { shownValue } from '../doors/api/unsealing.ts'
+import { launchInput, orderOf } from '../doors/api/operations/launch.ts'
+import { schedule } from '../doors/api/operations/schedules.ts'
+import { newCodeInput, newCodeOf } from '../doors/api/operations/upgrade.ts'
 import { AreError } from '../errors.ts'
+import type { RunOptions, ScheduleOptions } from '../index.ts'
 import { checked, pathSchema, patienceSchema } from './arguments.ts'
-import { launchFile } from './launching.ts'
+import { codeInput } from './code-input.ts'
+import { Group } from './group.ts'
 import { stubbed } from './stubs.ts'
-import { sealing, type TestMachine } from './test-machine.ts'
+import { shown, type TestMachine } from './test-machine.ts'
 import type { TestWorld } from './test-world.ts'
-import type { Patience, RunOptions, TestPeer } from './types.ts'
-
-const shown = (value: Encoded): Promise<unknown> => shownValue(value, sealing)
+import type { Patience, TestGroup, TestPeer, UpgradeOptions } from './types.ts'
 
 export class Peer implements TestPeer {
   readonly name: string
@@ -28,8 +33,50 @@ export class Peer implements TestPeer {
     this.name = machine.name
   }
 
-  run(file: string | URL, options: RunOptions = {}): Promise<string> {
-    return this.call(core => launchFile(core, file, options))
+  run(file: string | URL, { at, ...options }: RunOptions = {}): Promise<string> {
+    return this.call(async core => {
+      const order = await orderOf(core, await codeInput(launchInput, file, options))
+      const [peer] = at === undefined ? [] : peersOf(core, [at])
+      return peer ? post(core, storeOrder(core, order), peer).name : launch(core, order)
+    })
+  }
+
+  upgrade(
+    given: string,
+    file: string | URL,
+    options: UpgradeOptions = {},
+  ): Promise<{ agent: string; version: number }> {
+    return this.call(async core => {
+      const code = await newCodeOf(await codeInput(newCodeInput, file, options))
+      const upgraded = upgrade(core, fullName(core, given), code)
+      const { agent, version } = await this.world.outcomeOf(upgraded)
+      return { agent, version }
+    })
+  }
+
+  schedule(file: string | URL, options: ScheduleOptions): Promise<string> {
+    return this.call(async core => {
+      const { at, tz = 'UTC', ...terms } = { ...options }
+      const peers = typeof at === 'string' && at !== 'all' ? [at] : at
+      const input = await codeInput(schedule.input, file, { ...terms, at: peers, tz })
+      // It needs nothing of a peer but the core.
+      return (await schedule.run(input, { core } as Context<never>)).schedule
+    })
+  }
+
+  unschedule(name: string): Promise<void> {
+    return this.call(core => core.schedules.remove(name))
+  }
+
+  runsOf(name: string): Promise<string[]> {
+    return this.call(({ schedules }) => {
+      schedules.get(name)
+      return schedules.runsOf(name).map(run => run.name)
+    })
+  }
+
+  group(name: string): TestGroup {
+    return new Group(this.world, name, work => this.call(work))
   }
 
   result(given: string, options: Patience = {}): Promise<unknown> {

@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import type { Level } from '../../agents/formats/message.ts'
-import { type SealingKeys, sealingKeysOf } from '../../crypto/sealing.ts'
+import type { Encoded } from '../../agents/formats/turn.ts'
+import { sealingKeysOf } from '../../crypto/sealing.ts'
 import type { Surroundings } from '../core/core.ts'
 import type { HostService } from '../core/management/services.ts'
+import { shownValue } from '../doors/api/unsealing.ts'
 import { hour } from '../limits.ts'
 import { distFile } from '../platform/sandbox/dist-file.ts'
 import { filesService } from '../services/files/service.ts'
@@ -10,7 +12,10 @@ import { resourcesService } from '../services/resources.ts'
 import { TestSandbox } from './sandbox.ts'
 import { Machine } from './world/machine.ts'
 
-export const sealing: SealingKeys = sealingKeysOf(randomBytes(32))
+const sealing = sealingKeysOf(randomBytes(32))
+
+/** A value as the commands show it. */
+export const shown = (value: Encoded): Promise<unknown> => shownValue(value, sealing)
 
 /** A machine with the real sandbox, and services that outlast its crashes. */
 export class TestMachine extends Machine {

@@ -1,4 +1,5 @@
 import type { Services } from '../../agents/sdk/index.ts'
+import type { RunOptions, ScheduleOptions } from '../index.ts'
 
 export interface NetworkOptions {
   /** Where the clock starts. The default is 2030-01-01T00:00:00Z. */
@@ -28,20 +29,24 @@ export interface Patience {
   timeoutMs?: number
 }
 
-export interface RunOptions {
-  /** What `start` receives. */
-  args?: unknown
-  /** Makes a long-lived agent, `<name>@<peer>`. */
-  name?: string
-  /** Files and folders that travel with the agent. */
-  resources?: string[]
-}
-
 /** A method with a command's name does what that command does. Values come back as JSON values. */
 export interface TestPeer {
   readonly name: string
   /** Launches the class that the file exports, and returns the agent's name. */
-  run(file: string | URL, options?: RunOptions): Promise<string>
+  run(file: string | URL, options?: Omit<RunOptions, 'group'>): Promise<string>
+  /** Gives an agent the file's code. A refusal rejects, and the old code runs on. */
+  upgrade(
+    agent: string,
+    file: string | URL,
+    options?: UpgradeOptions,
+  ): Promise<{ agent: string; version: number }>
+  /** Launches the class at the times of a cron expression, by default in UTC. Returns the schedule's name. */
+  schedule(file: string | URL, options: ScheduleOptions): Promise<string>
+  unschedule(name: string): Promise<void>
+  /** The agents that a schedule has launched, the oldest first: the last 10 for each peer. */
+  runsOf(schedule: string): Promise<string[]>
+  /** What the commands do with `--group`. */
+  group(name: string): TestGroup
   /** Skips time until the agent has finished, and returns its result. */
   result(agent: string, options?: Patience): Promise<unknown>
   /** Sends a message without waiting for an answer. */
@@ -67,6 +72,22 @@ export interface TestPeer {
   crash(): Promise<void>
   /** Starts the peer from its disk, after a crash if it was running. */
   restart(): Promise<void>
+}
+
+/** Without `resources` an agent keeps those that it has. */
+export type UpgradeOptions = Pick<RunOptions, 'resources'>
+
+export type GroupRunOptions = Omit<RunOptions, 'at' | 'group'> & { at?: 'all' | string[] }
+
+/** A peer that is off catches up when it returns. */
+export interface TestGroup {
+  /** Returns an agent's name for each of the peers `at`, which by default are all. */
+  run(file: string | URL, options?: GroupRunOptions): Promise<string[]>
+  /** What its agents have emitted, in the order in which it came home. */
+  events(): Promise<unknown[]>
+  /** Rejects if an agent within reach refuses the code. */
+  upgrade(file: string | URL, options?: UpgradeOptions): Promise<void>
+  kill(): Promise<void>
 }
 
 /** A function answers at once. A job's result is reported after `takesMs` of simulated time. */

@@ -4,6 +4,7 @@ import { day, hour, minute, second } from '../../../node/limits.ts'
 import { startNetwork } from '../../../node/testing/index.ts'
 
 const probe = new URL('agents/probe.ts', import.meta.url)
+const probeTwo = new URL('agents/probe-two.ts', import.meta.url)
 const census = new URL('../../../examples/census.ts', import.meta.url)
 const dawn = Date.UTC(2030, 0, 1)
 
@@ -91,12 +92,15 @@ describe('are-agents/testing', () => {
       .split('\n')
       .findIndex(text => text.includes('out of step'))
     await tell('after', hour, 'stumble')
-    await assert.rejects(network.advance(day), (error: Error) => {
-      assert.match(error.message, /^A turn of Probe1@a failed at a \(timer, 2030-01-01T01:00/)
-      assert.match(error.message, RegExp(`out of step\\n +at stumble \\(probe.ts:${line + 1}:`))
-      assert.match(error.stack!, /kit\.test\.ts|TestWorld/)
-      return true
-    })
+    await assert.rejects(
+      async () => await network.advance(day),
+      (error: Error) => {
+        assert.match(error.message, /^A turn of Probe1@a failed at a \(timer, 2030-01-01T01:00/)
+        assert.match(error.message, RegExp(`out of step\\n +at stumble \\(probe.ts:${line + 1}:`))
+        assert.match(error.stack!, /kit\.test\.ts/)
+        return true
+      },
+    )
     assert.equal(network.now(), dawn + hour)
     assert.deepEqual(await a.events(agent), ['survived RangeError'])
   })
@@ -142,6 +146,42 @@ describe('are-agents/testing', () => {
     assert.equal(await call('resources', 'list'), 'no list today')
     assert.match(await call('resources', 'text', 'package.json'), /are-agents/)
     assert.match(await call('warehouse', 'count'), /a has no service "warehouse"/)
+  })
+
+  it('upgrades an agent where it is, and rejects with a refusal', async () => {
+    const { a, agent, tell } = await probing()
+    await tell('keep', 1)
+    await assert.rejects(a.upgrade(agent, probeTwo), /I cannot read that.*probe-two.ts:7/s)
+    const other = await a.run(probe, { at: 'b', resources: ['.npmrc'] })
+    assert.deepEqual(await a.upgrade(other, probeTwo), { agent: other, version: 2 })
+    assert.deepEqual(await a.inspect(other), { at: 'b', data: { upgraded: true } })
+  })
+
+  it('runs, upgrades and kills a group, whose absent member catches up', async () => {
+    const network = await startNetwork(['a', 'b'])
+    const { a, b } = network.peers
+    const group = a.group('probes')
+    const [here] = await group.run(probe, { resources: ['examples/auction'] })
+    assert.equal(network.now(), dawn)
+    await b.crash()
+    await a.send(here, ['keep', 1])
+    await assert.rejects(group.upgrade(probeTwo), /I cannot read that/)
+    await b.restart()
+    await group.kill()
+    assert.deepEqual(await group.events(), ['b has version 2'])
+    await assert.rejects(a.group('none').events(), { code: 'not-found' })
+  })
+
+  it('launches at the times of a schedule, until it is removed', async () => {
+    const network = await startNetwork(['a'])
+    const { a } = network.peers
+    const name = await a.schedule(probeTwo, { cron: '0 9 * * *' })
+    await network.advance(2 * day)
+    const results = await Promise.all((await a.runsOf(name)).map(agent => a.result(agent)))
+    assert.deepEqual(results, ['2030-01-01T09:00:00.000Z', '2030-01-02T09:00:00.000Z'])
+    await a.unschedule(name)
+    await assert.rejects(a.runsOf(name), { code: 'not-found' })
+    await assert.rejects(a.schedule(probe, { cron: 'nightly' }), { code: 'invalid' })
   })
 
   it('refuses wrong input, and names the cause', async () => {
