@@ -1,4 +1,8 @@
+import assert from 'node:assert/strict'
+import { unpackTrusted } from '../../crypto/packing.ts'
+import { storeFormat } from '../../node/home/open-store.ts'
 import { hour } from '../../node/limits.ts'
+import { openLevelDisk } from '../../node/platform/store/level-disk.ts'
 import { connected, onLoopback, PeerProcess } from '../end-to-end/processes.ts'
 import { useLab } from '../end-to-end/scene.ts'
 import { Fixture, peerNames } from './fixture.ts'
@@ -31,5 +35,12 @@ for (const fixture of Fixture.all()) {
 
     for (const name of Object.keys(notes))
       it(`carry on ${name}`, () => stories[name].carryOn(stage, notes[name]))
+
+    it('have the present format from then on, so that an older release keeps out', async () => {
+      await stage.a.kill()
+      const disk = await openLevelDisk(stage.a.client.home.store)
+      assert.equal(unpackTrusted(disk.get('format/store')), storeFormat)
+      await disk.close()
+    })
   })
 }

@@ -1,5 +1,5 @@
-// OLDER_ARE names a built checkout of an older release. Without it this checkout plays both parts,
-// which shows only that the scenes are fit to be run before a release.
+// Run before each release: `OLDER_ARE=CHECKOUT npx mocha test/releases/side-by-side.ts`.
+// It is in neither suite, since they have no older checkout.
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
@@ -10,11 +10,11 @@ import { useLab } from '../end-to-end/scene.ts'
 import { hasNotes } from './stories/agents.ts'
 import { agentFile, order, run } from './story.ts'
 
-const checkout = process.env.OLDER_ARE ?? '.'
+const checkout = process.env.OLDER_ARE
+assert.ok(checkout, 'Set OLDER_ARE to a built checkout of an older release.')
 const olderRelease = JSON.parse(readFileSync(resolve(checkout, 'package.json'), 'utf8')).version
-const other = process.env.OLDER_ARE ? olderRelease : 'itself (OLDER_ARE is not set)'
 
-describe(`this release beside ${other}`, () => {
+describe(`this release beside ${olderRelease}`, () => {
   const lab = useLab()
   let elder: PeerProcess
   let young: PeerProcess
@@ -61,6 +61,16 @@ describe(`this release beside ${other}`, () => {
       assert.deepEqual(await home.result(agent), [1, 2, 3])
       assert.ok((await home.json('trace', agent, '--verify')).verified)
     }
+  })
+
+  it("starts a group's agent at the other, and sends it an agent that was upgraded", async () => {
+    await run(young, 'keeper', '--at', 'elder', '--group', 'keepers')
+    const [member] = await young.json('agents', '--group', 'keepers')
+    assert.equal((await young.ask(member.agent, {})).at, 'elder')
+    await young.client.call('move', { agent: member.agent, peer: 'young' })
+    await young.json('upgrade', member.agent, agentFile('keeper-two'))
+    await young.client.call('move', { agent: member.agent, peer: 'elder' })
+    assert.equal((await hasNotes(young, member.agent, ['was version 0'])).at, 'elder')
   })
 
   it('searches the other by words and by example, and fetches from it', async () => {

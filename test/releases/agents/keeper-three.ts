@@ -1,0 +1,5 @@
+import KeeperTwo from './keeper-two.ts'
+
+export default class KeeperThree extends KeeperTwo {
+  static version = 3
+}
