@@ -58,6 +58,14 @@ describe('the simulator, given a broken core', () => {
     await assertCaught(dropTimers, /Not settled: timer \d+ of \S+ has not fired/)
   })
 
+  it('catches an upgrade that changes the state and leaves the code', async () => {
+    const keepLaunch = ({ residents }) => {
+      residents.relaunch = id => residents.require(id)
+    }
+
+    await assertCaught(keepLaunch, /Upgrades: version \d+ ran on a state/)
+  })
+
   it('names the seed and the command that replays it', async () => {
     const logAnError = ({ log }) => log.error({}, 'A fault')
 

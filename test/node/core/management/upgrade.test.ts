@@ -9,11 +9,17 @@ import { Listener, numbers, Sprinter } from '../../../simulation/cast.ts'
 import { network } from '../../../simulation/scene.ts'
 import { Tally, TallyTwo, versionOf } from './upgrade-cast.ts'
 
+async function tallyAtB() {
+  const scene = await network('a', 'b')
+  const agent = scene.a.launch(Tally)
+  await scene.a.order(agent, 'move', { peer: 'b' })
+  await scene.world.run(second)
+  return { ...scene, agent }
+}
+
 describe('an upgrade', () => {
   it('keeps the inbox and timers of a suspended agent, and migrates its state', async () => {
-    const { world, a, b } = await network('a', 'b')
-    const agent = a.launch(Tally)
-    await a.order(agent, 'move', { peer: 'b' })
+    const { world, a, b, agent } = await tallyAtB()
     a.tell(agent, 2)
     await world.run(second)
     await a.order(agent, 'suspend')
@@ -174,10 +180,7 @@ describe('an upgrade', () => {
   it('runs `static upgrade` once, whenever a crash or a lost answer comes', async () => {
     for (let steps = 0, isOver = false; !isOver; steps++) {
       for (const victim of ['a', 'b']) {
-        const { world, a, b } = await network('a', 'b')
-        const agent = a.launch(Tally)
-        await a.order(agent, 'move', { peer: 'b' })
-        await world.run(second)
+        const { world, a, b, agent } = await tallyAtB()
         const over = () => {
           isOver = true
         }
@@ -221,10 +224,7 @@ describe('an upgrade', () => {
   })
 
   it('follows a host that is restored from before it, and says so', async () => {
-    const { world, a, b } = await network('a', 'b')
-    const agent = a.launch(Tally)
-    await a.order(agent, 'move', { peer: 'b' })
-    await world.run(second)
+    const { world, a, b, agent } = await tallyAtB()
     const backup = b.backUp()
     await a.upgrade(agent, TallyTwo)
     b.replaceDisk(backup)
@@ -234,6 +234,21 @@ describe('an upgrade', () => {
     assert.match(a.core.audit.list().at(-1).reason, /older than its upgrade/)
     assert.equal((await a.upgrade(agent, TallyTwo)).outcome, 'migrated')
     await a.order(agent, 'move', { peer: 'a' })
+  })
+
+  it('gives a home that is restored from before it the code again, for good', async () => {
+    const { world, a, b, agent } = await tallyAtB()
+    const backup = a.backUp()
+    await a.upgrade(agent, TallyTwo)
+    a.replaceDisk(backup)
+    a.start()
+    await world.run(hour + second)
+    assert.equal(a.core.checkpoints.hasCode(agent), false)
+    assert.equal((await a.upgrade(agent, TallyTwo)).outcome, 'unchanged')
+    b.crash()
+    await world.run(day + hour)
+    await a.recover(agent)
+    assert.deepEqual(a.stateOf(agent), { total: 0, upgrades: [1] })
   })
 
   it('is for one agent and its later children, who are renewed each on its own code', async () => {
@@ -277,9 +292,7 @@ describe('an upgrade', () => {
   })
 
   it('says when the agent is out of reach or has ended', async () => {
-    const { world, a, b } = await network('a', 'b')
-    const agent = a.launch(Tally)
-    await a.order(agent, 'move', { peer: 'b' })
+    const { world, a, b, agent } = await tallyAtB()
     b.crash()
     await world.run(100)
     await assert.rejects(a.upgrade(agent, TallyTwo), { code: 'unreachable' })

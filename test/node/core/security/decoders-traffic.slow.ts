@@ -73,7 +73,9 @@ describe('mutated traffic, at more length', () => {
     for (const _ of seedsUpTo(60)) {
       const copy = pack({ launch, snapshot: withFieldChanged(pack(snapshot), random) })
       const bytes = random.chance(0.2) ? garbled(copy, random) : copy
-      checkpoints.receive(agent, { kind: 'checkpoint', label, part: 0, parts: 1, bytes })
+      const report = { kind: 'checkpoint', label, part: 0, parts: 1, bytes } as const
+      const receive = async () => checkpoints.receive(agent, report, a.core.positions.get(agent))
+      await attempt(world, receive())
       await attempt(world, a.core.recovery.recover(agent, checkpoints.list(agent).at(-1).id))
     }
 
