@@ -62,4 +62,17 @@ export const holdingStories: Record<string, Story> = {
       assert.match(JSON.stringify(taught), /bellow.*loud/)
     },
   },
+
+  'a mined program that was accepted': {
+    since: '0.2.0',
+    async write({ a }) {
+      const { id, expression } = await a.json('mine', 'make text loud', '--example', '"a" => "A"')
+      await a.json('accept', String(id))
+      return { id, expression }
+    },
+    async carryOn({ a }, { id, expression }) {
+      const [row] = await a.json('history')
+      assert.deepEqual([row.id, row.expression, row.verdict], [id, expression, 'accepted'])
+    },
+  },
 }

@@ -47,4 +47,19 @@ export const mailStories: Record<string, Story> = {
       assert.deepEqual(await a.result(buyer), ['Emma', 12])
     },
   },
+
+  'middle agents, and an offer': {
+    since: '0.2.0',
+    async write({ a, b }) {
+      await a.json('services', 'start')
+      const agent = await run(b, 'printer')
+      await eventually('the offer', async () =>
+        JSON.stringify(await a.json('services')).includes(agent),
+      )
+      return agent
+    },
+    async carryOn({ c }, agent) {
+      assert.match(JSON.stringify(await c.json('services', 'print')), new RegExp(agent))
+    },
+  },
 }
