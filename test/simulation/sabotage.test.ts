@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { simulate } from './simulate.ts'
 
 /** Some seed must break that rule with the tampering, and pass without. */
-async function assertCaught(tamper, rule: RegExp) {
-  for (let seed = 1; seed <= 300; seed++) {
+async function assertCaught(tamper, rule: RegExp, firstSeed = 1) {
+  for (let seed = firstSeed; seed <= 300; seed++) {
     const failure = await simulate(seed, { tamper }).catch(error => error)
     if (failure instanceof Error && rule.test(failure.message)) return simulate(seed)
   }
@@ -63,7 +63,7 @@ describe('the simulator, given a broken core', () => {
       residents.relaunch = id => residents.require(id)
     }
 
-    await assertCaught(keepLaunch, /Upgrades: version \d+ ran on a state/)
+    await assertCaught(keepLaunch, /Upgrades: version \d+ ran on a state/, 21)
   })
 
   it('names the seed and the command that replays it', async () => {

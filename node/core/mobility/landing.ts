@@ -90,6 +90,11 @@ export class Landing {
     const verdict = this.judge(() => {
       this.snapshot = decodeSnapshot(data)
       verifySnapshot(credentials, this.snapshot)
+      // An offer alone proves nothing: it may be one that was given up before the upgrade.
+      const { name, position, launch } = credentials
+      const revision = revisionOf(launch)
+      const rollback = this.core.dock.trails.rollbackIn(name, { ...position, revision })
+      if (rollback !== undefined) throw new Rejection(rollback)
       return this.objection(credentials, closedBecause)
     })
     return verdict ?? { kind: 'resumed' }
@@ -124,9 +129,6 @@ export class Landing {
         : `A newer copy of ${name} exists.`
       return { ...this.refuse(isReplay ? 'tampering' : 'refusal', reason), newer }
     }
-    const revision = revisionOf(credentials.launch)
-    const rollback = this.core.dock.trails.rollbackIn(name, { ...position, revision })
-    if (rollback !== undefined) return this.refuse('tampering', rollback)
     const reason = closedBecause ?? objectionTo(this.core, this.offer, credentials)
     return reason === undefined ? undefined : this.refuse('refusal', reason)
   }

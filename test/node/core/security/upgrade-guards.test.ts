@@ -77,6 +77,18 @@ describe('the guards on upgrades', () => {
     assert.equal((await a.upgrade(agent, versionOf(Tally, 2))).fromVersion, 1)
   })
 
+  it('do not take an offer from before the upgrade, which comes late, for a rollback', async () => {
+    const { world, a, m, agent } = await tallyAtM()
+    a.core.arrivals.closedBecause = 'Closed.'
+    await assert.rejects(a.order(agent, 'move', { peer: 'a' }), /Closed/)
+    a.core.arrivals.closedBecause = undefined
+    const offer = world.sent('requestToSend').at(-1).content.body
+    await a.upgrade(agent, TallyTwo)
+    a.core.arrivals.receive(m.key, { ...offer, id: offer.id + 100 })
+    await world.run(second)
+    assert.equal(tamperingAt(a), '')
+  })
+
   it("keep one agent's new code from the rest of its family", async () => {
     class Parent extends RootAgent {
       start() {
