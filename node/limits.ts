@@ -197,6 +197,8 @@ export const fleetLimits = {
   keptRuns: 10,
   /** So a schedule notices within 30 s that the machine has slept, or that its clock has jumped. */
   clockChecksPerSweep: 20,
+  /** A run that is this late already waits a little longer, for the network to come up. */
+  overdue: { afterMs: minute, pauseMs: 15 * second },
   /** A clock that goes back by more than this is taken to have been wrong. */
   clockCorrectionMs: 3 * hour,
   /** The pause before a connected peer is asked again. It doubles each time. */

@@ -64,6 +64,15 @@ describe('peers embedded with startPeer', () => {
     assert.deepEqual((await b.ask(agent, 0)).content, [1])
   })
 
+  it('run an agent at another peer, now or on a schedule', async () => {
+    const file = lab.file('here.ts', agentSource('start() { this.finish(this.here.name) }'))
+    assert.equal(await a.result(await a.run(file, { at: 'b', group: 'g' })), 'b')
+    assert.equal(await a.schedule(file, { cron: '@yearly', at: 'all' }), 'Probe')
+    await a.unschedule('Probe')
+    await assert.rejects(a.unschedule('Probe'), { code: 'not-found' })
+    await assert.rejects(a.schedule(file, { cron: '@daily', at: 'z' }), /No peer is named z/)
+  })
+
   it('fail with an AreError that has a code', async () => {
     const isError = (code: string, message: RegExp) => error =>
       error instanceof AreError && error.code === code && message.test(error.message)

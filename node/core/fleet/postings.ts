@@ -5,6 +5,7 @@ import { Maps } from '../../platform/store/maps.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
 import type { Outcome } from '../directory/reports.ts'
+import { endingOf } from '../management/aftermath.ts'
 import { launchStored, type StoredOrder } from '../management/birth.ts'
 import { type AgentId, awaitsPeer, idOf } from '../persistence/resident.ts'
 import type { Member } from '../security/members.ts'
@@ -23,17 +24,18 @@ export interface Posting {
 }
 
 export interface Progress {
-  status: 'waiting' | 'refused' | 'running' | 'failing' | 'finished' | 'failed' | 'lost'
+  status: 'waiting' | 'refused' | 'running' | 'failing' | 'finished' | 'killed' | 'failed' | 'lost'
   reason?: string
 }
 
 export function post(core: Core, order: StoredOrder, peer: Member): Posting {
-  const agent = launchStored(core, { ...order, at: peer.name })
+  const agent = launchStored(core, { ...order, at: peer })
   return { ...agent, peer: peer.name, peerKey: peer.key, launchedAt: core.clock.now() }
 }
 
 export function progressOf(core: Core, posting: Posting): Progress {
   const { name, peer, peerKey, endedAt, error } = posting
+  if (error === endingOf(idOf(posting), 'killed')) return { status: 'killed' }
   if (endedAt !== undefined)
     return error === undefined ? { status: 'finished' } : { status: 'failed', reason: error }
   const resident = core.residents.get(idOf(posting))

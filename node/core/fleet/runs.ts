@@ -58,6 +58,5 @@ function makeWay(core: Core, peer: Member, overlap: Overlap, going: Posting[]): 
     throw new AreError('conflict', `${staying[0].name} has not ended.`)
   if (staying.length >= fleetLimits.runsAtOnce)
     throw new AreError('conflict', `${staying.length} runs have not ended, which is the limit.`)
-  for (const run of doomed)
-    core.errands.kill(idOf(run), progressOf(core, run).reason ?? 'The next run replaced it.')
+  for (const run of doomed) core.errands.kill(idOf(run), progressOf(core, run).reason)
 }

@@ -43,6 +43,7 @@ export class Schedules {
   /** The latest time from which a `nextAt` was reckoned. */
   private readonly reckonedAt: Table<number>
   private cancelAlarm: Cancel | undefined
+  private hasWaitedForLinks = false
 
   constructor(private readonly core: Core) {
     this.runs = new Postings(core, 'schedule-run')
@@ -151,7 +152,7 @@ export class Schedules {
   }
 
   private look(): void {
-    const { clock, tasks, store } = this.core
+    const { clock, tasks, store, members } = this.core
     if (store.failure) return
     const now = clock.now()
     // Should a step fail, the next look comes all the same, and not at once.
@@ -160,10 +161,19 @@ export class Schedules {
       this.reckonedAt.put('', now)
       for (const [, schedule] of this.schedules.entries('')) this.store(corrected(schedule, now))
     }
+    // A machine that has just woken has no links yet, and a run that tours would find no one.
+    const isOverdue = (this.schedules.first('')?.rank ?? never) < now - fleetLimits.overdue.afterMs
+    if (isOverdue && !this.hasWaitedForLinks && members.all().length > 1) {
+      this.hasWaitedForLinks = true
+      this.cancelAlarm()
+      this.cancelAlarm = tasks.after(fleetLimits.overdue.pauseMs, () => this.look())
+      return
+    }
     for (let step = 0; step < schedulesPerStep; step++) {
       const first = this.schedules.first('')
       if (first && first.rank <= now) this.fire(this.get(first.key), now)
     }
+    if ((this.schedules.first('')?.rank ?? never) > now) this.hasWaitedForLinks = false
     this.arm()
   }
 

@@ -20,6 +20,7 @@ import { isDesk } from '../directory/desks.ts'
 import { bundleIdOf, excessOf } from '../persistence/bundles.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
 import { beginLog, branchLog } from '../security/custody.ts'
+import type { Member } from '../security/members.ts'
 import { neededApi } from './needed-api.ts'
 
 export interface LaunchOrder {
@@ -34,7 +35,7 @@ export interface LaunchOrder {
   lifetimeMs?: number
   maxHops?: number
   /** The peer where it takes its first turn. It waits here for as long as that peer is off. */
-  at?: string
+  at?: Member
   /** It has no default limits, like an agent with a chosen name. */
   isLongLived?: boolean
 }
@@ -133,14 +134,14 @@ export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 's
 
 type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
 
-function begin(core: Core, terms: Terms, at?: string): void {
+function begin(core: Core, terms: Terms, at?: Member): void {
   const { name, born, exportName } = terms
   const traveller = newTraveller(
     { name, born, exportName, processId: String(born) },
     core.clock.now(),
   )
-  if (at !== undefined && core.members.named(at)?.key !== core.members.self.key)
-    Object.assign(traveller, { detour: at, isPosted: true })
+  if (at && at.key !== core.members.self.key)
+    Object.assign(traveller, { detour: at.name, postedTo: at.key })
   core.dock.register(name, born)
   const position = beginLog(core, traveller, core.members.self.key)
   admit(core, traveller, { launch: signLaunch(core, terms), position }, terms.args)

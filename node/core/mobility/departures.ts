@@ -40,7 +40,7 @@ export class Departures {
     const { members, network, transfers, courier, sightings, clock } = this.core
     const id = idOf(resident)
     const now = clock.now()
-    const member = members.named(peer)
+    const member = awaitsPeer(resident) ? members.get(resident.postedTo ?? '') : members.named(peer)
     if (!member) return this.fail(resident, `No peer is named ${JSON.stringify(peer)}.`)
     if (resident.stationary) return this.fail(resident, `${resident.name} belongs to its peer.`)
     if (isOutOfHops(resident)) {
@@ -116,7 +116,9 @@ export class Departures {
   /** Those who wait for a peer that is no longer a member can stop. */
   membersChanged(): void {
     for (const [peer, waiting] of this.patient) {
-      if (!this.core.members.get(peer)) for (const id of waiting) this.core.scheduler.poke(id)
+      if (this.core.members.get(peer)) continue
+      for (const id of waiting) this.core.scheduler.poke(id)
+      this.patient.delete(peer)
     }
   }
 
@@ -162,8 +164,8 @@ export class Departures {
   private postpone(resident: Resident, reason: string): undefined {
     const { members, residents, reporter, clock } = this.core
     const id = idOf(resident)
-    const { name, detour: peer = '', refusal } = resident
-    if (!members.named(peer)) {
+    const { name, detour: peer = '', postedTo = '', refusal } = resident
+    if (!members.get(postedTo)) {
       this.forget(id)
       end(this.core, id, { error: `${name} never started: ${peer} is no longer a member.` })
       return undefined

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { agentNamePattern } from '../../../agents/formats/names.ts'
 import type { Hash } from '../../../crypto/hash.ts'
-import type { PublicKey } from '../../../crypto/keys.ts'
+import { type PublicKey, publicKeySchema } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import type { Position } from '../../../migration/position.ts'
 
@@ -46,8 +46,8 @@ export const travellerSchema = z.object({
   failedGoal: goalSchema.optional(),
   /** A move that someone else ordered. It comes before the goal, and calls no method. */
   detour: z.string().optional(),
-  /** It was launched for another peer, which is its first detour. */
-  isPosted: z.boolean().optional(),
+  /** The peer that it was launched for, which is its first detour. A name could pass to another. */
+  postedTo: publicKeySchema.optional(),
   /** Timers and mail take turns, so that neither starves the other. */
   servedLast: z.enum(['timer', 'message']).optional(),
   /** The log lines that it has queued since its home fell behind. */
@@ -119,8 +119,8 @@ export function awaitsStart({ parent, counts, ended }: Resident): boolean {
 }
 
 /** It was launched for another peer, and has yet to leave for it. */
-export function awaitsPeer({ isPosted, detour, hop, counts }: Resident): boolean {
-  return isPosted === true && detour !== undefined && hop + counts.turns === 0
+export function awaitsPeer({ postedTo, detour, hop, counts }: Resident): boolean {
+  return postedTo !== undefined && detour !== undefined && hop + counts.turns === 0
 }
 
 export function newTraveller(

@@ -6,6 +6,7 @@ import { isOpen } from '../../../core/fleet/errands.ts'
 import { checkName, type NewCode, peersOf } from '../../../core/fleet/plans.ts'
 import {
   isOver,
+  isUnstarted,
   type Posting,
   type Progress,
   post,
@@ -200,8 +201,12 @@ async function answersOf(core: Core, members: Posting[]): Promise<OrderRow[]> {
     const row = { agent: member.name, peer: member.peer }
     const errand = core.errands.get(idOf(member))
     if (errand?.refusal !== undefined) return { ...row, status: 'refused', reason: errand.refusal }
-    if (!isOpen(errand)) return { ...row, status: 'done' }
     const { status, reason } = progressOf(core, member)
+    const isUpgrade = errand?.kind === 'upgrade'
+    if (!isOpen(errand)) {
+      if (!isUpgrade || !isUnstarted(core, member)) return { ...row, status: 'done' }
+      return { ...row, status: 'waiting', reason: `It will start with the new code. ${reason}` }
+    }
     if (status === 'lost') return { ...row, status, reason }
     const host = core.positions.get(member.name)?.peer ?? member.peerKey
     const trouble = core.calls.canReach(host) ? 'has not answered yet' : 'is not connected'

@@ -6,10 +6,16 @@ import { exitCodes, type Session } from '../session.ts'
 import { counted, fields, note, noteColours, safe, say, table } from '../terminal.ts'
 
 export function addScheduleCommands(program: Command, session: Session): void {
-  const schedules = program
+  const schedules: Command = program
     .command('schedules')
     .description('list, change and remove what `are run --cron` has scheduled')
-    .action(async () => session.print(await session.client.call('schedules', {}), showList))
+    .action(async () => {
+      const [stray] = schedules.args
+      const known = schedules.commands.map(command => command.name()).join(', ')
+      if (stray !== undefined)
+        schedules.error(`error: unknown command '${stray}'. Use one of ${known}.`)
+      session.print(await session.client.call('schedules', {}), showList)
+    })
   const onSchedule = (name: string, description: string): Command =>
     schedules.command(name).description(description).argument('<schedule>')
 
@@ -53,6 +59,8 @@ export function addScheduleCommands(program: Command, session: Session): void {
       )
     },
   )
+  // Last, or the subcommands would inherit it.
+  schedules.allowExcessArguments()
 }
 
 export function showNewSchedule(shown: ShownSchedule & { replaced: boolean }): void {

@@ -94,7 +94,7 @@ describe('a group', () => {
     b.crash()
     a.core.groups.kill('g')
     await world.run(hour)
-    assert.deepEqual(statuses(), ['a failed', 'b running', 'c failed'])
+    assert.deepEqual(statuses(), ['a killed', 'b running', 'c killed'])
     a.restart()
     for (const peer of [b, c]) peer.start()
     await world.run(minute)
@@ -139,6 +139,18 @@ describe('a group', () => {
     for (const peer of [b, c]) keepOut(world, peer)
     await world.run(second)
     assert.deepEqual(statuses(), ['a running', 'b lost', 'c failed'])
+  })
+
+  it('does not send an absent peer’s agent to a machine that takes over its name', async () => {
+    const { world, a, b, c, run, statuses } = await fleet('b', 'c')
+    run(['b'])
+    await world.run(second)
+    keepOut(world, b)
+    const heir = { ...c.member, name: 'b' }
+    a.core.members = { ...a.core.members, named: name => (name === 'b' ? heir : a.member) }
+    c.start()
+    await world.run(minute)
+    assert.deepEqual([statuses(), c.core.residents.count], [['b failed'], 0])
   })
 
   it('offers an agent ever more rarely to a peer that refuses, until it takes it', async () => {

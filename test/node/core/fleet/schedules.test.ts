@@ -76,6 +76,22 @@ describe('a schedule', () => {
     assert.deepEqual(statuses(), ['a finished', 'a finished'])
   })
 
+  it('gives the links time to come back before a run that was missed', async () => {
+    class Scout extends RootAgent {
+      start() {
+        this.emit(this.peers().length)
+      }
+    }
+    const { world, a, b, jump, events } = await scheduled('0 2 * * *', {}, Scout)
+    for (const peer of [a, b]) peer.crash()
+    await jump(day)
+    a.start()
+    await world.run(10 * second)
+    b.start()
+    await world.run(10 * second)
+    assert.deepEqual(events(), [2])
+  })
+
   it('skips a run that would be later than its catch-up allows', async () => {
     const { jump, events, skipped } = await scheduled('0 2 * * *', { catchUpMs: hour })
     await jump(4 * hour)
@@ -114,7 +130,7 @@ describe('a schedule', () => {
 
   for (const [overlap, expected] of [
     ['skip', ['a finished', 'a running']],
-    ['replace', ['a failed', 'a failed', 'a failed', 'a running']],
+    ['replace', ['a killed', 'a killed', 'a killed', 'a running']],
     ['allow', ['a finished', 'a running', 'a running', 'a running']],
   ]) {
     it(`follows the rule "${overlap}" while the last run has not ended`, async () => {
