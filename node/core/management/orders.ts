@@ -134,7 +134,7 @@ export async function move(core: Core, resident: Resident, peerName: string): Pr
   if (peer.key === members.self.key) return
   const stays = `${resident.name} stays at ${members.self.name}`
   if (awaitsStart(resident)) {
-    const message = `${resident.name} has not started yet, and a child starts at the peer that it was spawned for. Move it after that.`
+    const message = `${resident.name} has not started yet, and it must start at the peer that it was made for. Move it after that.`
     throw new AreError('conflict', message)
   }
   if (!calls.canReach(peer.key)) {

@@ -113,9 +113,9 @@ export function isFrozen(resident: Resident): boolean {
   return resident.transfer !== undefined || resident.heldSince !== undefined
 }
 
-/** A child must take its first turn at the peer that it was spawned for. */
-export function awaitsStart({ parent, counts, ended }: Resident): boolean {
-  return parent !== undefined && counts.turns === 0 && !ended
+/** An agent must take its first turn at the peer that it was spawned or launched for. */
+export function awaitsStart({ parent, postedTo, counts, ended }: Resident): boolean {
+  return (parent ?? postedTo) !== undefined && counts.turns === 0 && !ended
 }
 
 /** It was launched for another peer, and has yet to leave for it. */
