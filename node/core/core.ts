@@ -2,7 +2,7 @@ import type { TurnError } from '../../agents/formats/turn.ts'
 import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { Rejection } from '../../crypto/rejection.ts'
 import { decodeFrame } from '../../migration/frames.ts'
-import { retentionLimits } from '../limits.ts'
+import { mailLimits, retentionLimits } from '../limits.ts'
 import type { Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
 import type { Channel, Network } from '../platform/network/network.ts'
@@ -74,6 +74,8 @@ export interface Surroundings {
   incarnation: string
   /** The time between roll calls, and between sweeps for old records. Tests that skip months raise it. */
   sweepEveryMs?: number
+  /** Likewise, the longest pause between tries of mail that no link or news has unblocked. */
+  blockedRetryMs?: number
 }
 
 // The constructor copies the surroundings in.
@@ -93,6 +95,7 @@ export class Core {
   /** Set only by the testing kit. */
   onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
   sweepEveryMs = retentionLimits.sweepEveryMs
+  blockedRetryMs = mailLimits.blockedRetryMs
   readonly agentIndex = new AgentIndex(this)
   readonly activity = new Activity()
   readonly audit: Audit

@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto'
 import type { Level } from '../../agents/formats/message.ts'
 import type { Encoded } from '../../agents/formats/turn.ts'
 import { sealingKeysOf } from '../../crypto/sealing.ts'
-import type { Surroundings } from '../core/core.ts'
 import type { HostService } from '../core/management/services.ts'
 import { shownValue } from '../doors/api/unsealing.ts'
 import { hour } from '../limits.ts'
@@ -10,7 +9,7 @@ import { distFile } from '../platform/sandbox/dist-file.ts'
 import { filesService } from '../services/files/service.ts'
 import { resourcesService } from '../services/resources.ts'
 import { TestSandbox } from './sandbox.ts'
-import { Machine } from './world/machine.ts'
+import { type Fittings, Machine } from './world/machine.ts'
 
 const sealing = sealingKeysOf(randomBytes(32))
 
@@ -40,12 +39,14 @@ export class TestMachine extends Machine {
     services.set(name, { ...services.get(name), ...methods })
   }
 
-  protected fittings(): Pick<Surroundings, 'sandbox' | 'sealingKey' | 'sweepEveryMs'> {
+  protected fittings(): Fittings {
     return {
       sandbox: new TestSandbox(this),
       sealingKey: sealing.publicKey,
-      // Timers are as exact as ever. At the usual rate, roll calls alone would make a month take seconds.
+      // At their usual rates these would make a month take seconds. Agents' timers are as exact as
+      // ever, and mail still leaves at once when a link comes up.
       sweepEveryMs: 12 * hour,
+      blockedRetryMs: 2 * hour,
     }
   }
 }

@@ -96,7 +96,7 @@ export class Courier {
         this.core.post.fail(sender, receiver, lastSeq, this.explain(receiver, reached.kind))
       } else if (reached.kind === 'blocked' || reached.value === 'crowded') {
         const isBlocked = reached.kind === 'blocked'
-        const longestMs = isBlocked ? mailLimits.blockedRetryMs : mailLimits.crowdedRetryMs
+        const longestMs = isBlocked ? this.core.blockedRetryMs : mailLimits.crowdedRetryMs
         run.retryMs = Math.min(run.retryMs * 2, longestMs)
         this.setActive(run, false)
         await signals.wait(['link', `position:${receiver}`, `sighted:${receiver}`], run.retryMs)

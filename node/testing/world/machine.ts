@@ -11,6 +11,9 @@ import type { Connection } from './connection.ts'
 import { MemoryDisk } from './disk.ts'
 import type { World } from './world.ts'
 
+/** What the core of each life gets besides the world's own parts. */
+export type Fittings = Pick<Surroundings, 'sandbox'> & Partial<Surroundings>
+
 const signers = new Map<string, Signer>()
 
 /** Making a key takes longer than simulating a hop, so all worlds share them. */
@@ -95,8 +98,7 @@ export abstract class Machine {
     this.start()
   }
 
-  /** What the core of each life gets besides the world's own parts. */
-  protected abstract fittings(): Pick<Surroundings, 'sandbox'> & Partial<Surroundings>
+  protected abstract fittings(): Fittings
 
   private clock(): Clock {
     const life = this.lives
