@@ -405,7 +405,7 @@ export const testingLimits = {
   /** After this many turns with no pause, each takes a millisecond, so that a call can return. */
   timelessTurns: 1000,
   /** So many in one call fail it. */
-  restlessTurns: 10_000,
+  restlessTurns: 5000,
   pauseMs: 50,
   /** In real time. */
   stubMs: 10 * second,
