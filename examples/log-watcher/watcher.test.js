@@ -9,7 +9,7 @@ import { startNetwork } from 'are-agents/testing'
 const watcher = new URL('watcher.ts', import.meta.url)
 const hour = 3_600_000
 // Each poll is a real turn, so the time that a day takes depends on this.
-const args = { everyMs: hour / 2 }
+const args = { everyMs: hour }
 
 /** Shares a new folder as `logs`, and returns the path of its log. */
 function logAt(t, peer) {
