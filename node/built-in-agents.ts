@@ -6,7 +6,14 @@ import { distFile } from './platform/sandbox/dist-file.ts'
 export const builtInAgents: BuiltInAgent[] = [
   ...bundle('warehouse', 'with-peer', ['CLAgent', 'DLAgent']),
   ...bundle('query', 'when-sought', ['QueryAgent']),
-  ...bundle('workflow', 'when-sought', ['WorkflowAgent']),
+  ...bundle('workflow', 'when-sought', [
+    'WorkflowAgent',
+    'CommunicationAgent',
+    'StorageAgent',
+    'SupportAgent',
+    'RemapAgent',
+    'PersonalAgent',
+  ]),
   ...bundle('middle', 'on-command', ['Matchmaker', 'FrontAgent', 'Broker']),
   ...bundle('mining', 'when-sought', [
     'UIAgent',

@@ -51,6 +51,8 @@ import { Reservations } from './services/warehouse/reservations/reservations.ts'
 import { warehouseService } from './services/warehouse/service.ts'
 import { openUpkeep } from './services/warehouse/upkeep/upkeep.ts'
 import { Warehouse } from './services/warehouse/warehouse.ts'
+import { openWorkflow } from './services/workflow/services.ts'
+import { liveFacts } from './services/workflow/views/facts.ts'
 
 export interface OpenPeer extends PeerParts {
   /** Resolves once the peer has stopped and its API has closed. */
@@ -193,7 +195,11 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     core.services.set('files', filesService({ here: name, shares, secrets, log }))
     const knowledge = new Knowledge(core, home.knowledge, halting.signal)
     core.services.set('knowledge', knowledgeService(core, knowledge))
-    core.services.set('tacl', taclService(core))
+    const workflow = openWorkflow(core, home)
+    core.services.set(
+      'tacl',
+      taclService(core, () => liveFacts(workflow)),
+    )
     addOperatorServices(hosted, core.services, log)
     core.policy = config.current
     closers.unshift(
@@ -237,6 +243,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       upkeep,
       upstream,
       mining,
+      workflow,
       sealing,
       sessions: new Sessions(),
       apiUrl,

@@ -3,6 +3,7 @@ import type { Tasks } from './tasks.ts'
 /** A name stands after the colon; for `resident` and `errand`, an agent's id. */
 export type Topic =
   | 'link'
+  | 'workflow'
   | `${'position' | 'sighted' | 'pursued' | 'dock' | 'resident' | 'errand' | 'group'}:${string}`
 
 /** Wakes whoever waits for a change. A signal says only that it is worth looking again. */

@@ -14,9 +14,9 @@ import { type Home, homeAt } from './layout.ts'
 const label = 'are-backup.json'
 
 const partsOf = (home: Home): string[] => [home.peerKey, home.ownerKey, home.warehouse, home.store]
-/** A peer is whole without its settings, and may have no knowledge. */
+/** A peer is whole without its settings, and may have no knowledge or deliverables. */
 const heldBy = (home: Home): string[] =>
-  [home.config, home.knowledge, ...partsOf(home)].filter(existsSync)
+  [home.config, home.knowledge, home.deliverables, ...partsOf(home)].filter(existsSync)
 
 /**
  * Writes the peer as it stands at one instant, while it goes on running. `mark` joins the copy.
@@ -46,6 +46,7 @@ export async function writeBackup(
     await copyStore(store, copy.store, mark)
     await linkFiles(home.warehouse, copy.warehouse)
     if (existsSync(home.knowledge)) await linkFiles(home.knowledge, copy.knowledge)
+    if (existsSync(home.deliverables)) await linkFiles(home.deliverables, copy.deliverables)
     await writeFile(join(copy.folder, label), '{"format":1}\n')
     const names = [...heldBy(copy).map(part => basename(part)), label]
     await writeFile(output, create({ cwd: copy.folder, gzip: { level: 1 }, portable: true }, names))

@@ -10,6 +10,9 @@ export interface Home {
   /** Tarballs that have arrived in part. */
   downloads: string
   knowledge: string
+  /** The files of workflows, and the working copies of them that tools open. */
+  deliverables: string
+  work: string
   peerKey: string
   ownerKey: string
   config: string
@@ -30,6 +33,8 @@ export function homeAt(given: string | undefined): Home {
     warehouse: at('warehouse'),
     downloads: at('downloads'),
     knowledge: at('knowledge'),
+    deliverables: at('deliverables'),
+    work: at('work'),
     peerKey: at('peer.key'),
     ownerKey: at('owner.key'),
     config: at('config.jsonc'),

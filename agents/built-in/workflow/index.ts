@@ -1,8 +1,13 @@
-import { type Message, RootAgent } from 'are-agents/agent'
-import { answerTacl, isTacl } from './tacl.ts'
+import { Station } from './station.ts'
 
-export class WorkflowAgent extends RootAgent {
-  async onMessage(message: Message): Promise<void> {
-    if (isTacl(message)) await answerTacl(this, message)
-  }
-}
+export { ActorAgent } from './actor-agent.ts'
+export { CommunicationAgent } from './communication-agent.ts'
+export { PersonalAgent } from './personal-agent.ts'
+export { StorageAgent } from './storage-agent.ts'
+export { WorkflowAgent } from './workflow-agent.ts'
+
+/** Performance support: explains a task. */
+export class SupportAgent extends Station {}
+
+/** M-Remap: issues, positions, arguments and decisions. */
+export class RemapAgent extends Station {}

@@ -18,7 +18,10 @@ export function isTacl(message: Message): message is Message<string> {
   return typeof message.content === 'string' && performatives.includes(message.performative)
 }
 
-export async function answerTacl(agent: RootAgent, message: Message<string>): Promise<void> {
+export async function answerTacl(
+  agent: RootAgent<unknown>,
+  message: Message<string>,
+): Promise<void> {
   const { sender, owner, level, performative, content: text } = message
   const knowledge = agent.use('tacl')
   const outcome = await knowledge.answer({ sender, owner, level, performative, text })

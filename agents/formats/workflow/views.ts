@@ -1,9 +1,9 @@
 // What the workflow agents and the API show. A person is named as their peer is; times are ISO 8601.
 
-export const priorities = ['urgent', 'high', 'normal', 'low'] as const
+export const priorities = ['urgent', 'high', 'normal', 'low', 'lowest'] as const
 export type Priority = (typeof priorities)[number]
 
-/** `rejected`: a task with nothing before it was rejected. */
+/** `rejected`: an approval with no task before it was refused. */
 export type InstanceStatus = 'active' | 'complete' | 'cancelled' | 'rejected'
 /** `skipped`: the process ended without it. */
 export type TaskStatus = 'wait' | 'ready' | 'complete' | 'skipped'
@@ -12,8 +12,9 @@ export type Verdict = 'done' | 'approve' | 'reject'
 export interface TaskOutline {
   task: string
   role: string
-  /** Any one holder of the role does `work`. An `approval` needs every holder. */
   kind: 'work' | 'approval'
+  /** Whether it needs every holder of the role, or any one. */
+  everyone: boolean
   room: string
   /** Any one of these sets of deliverables lets it begin. */
   requires: string[][]
@@ -28,6 +29,8 @@ export interface DefinitionView {
   version: number
   definedAt: string
   roles: string[]
+  /** The deliverables that whoever starts it gives. */
+  inputs: string[]
   tasks: TaskOutline[]
 }
 
@@ -39,7 +42,8 @@ export interface VersionView {
   sizeBytes: number
   /** SHA-256, in hexadecimal. */
   hash: string
-  task: string
+  /** Absent if it was given at the start. */
+  task?: string
   by: string
   at: string
   /** False once the work that made it has been sent back. */
@@ -151,7 +155,7 @@ export interface AgendaItem {
   /** `configured`: the profile has a tool for it. */
   tools: { application: string; configured: boolean }[]
   sentBack?: SentBack
-  /** The tasks that a rejection can send work back to. Without a choice it goes to the nearest. */
+  /** The tasks that a rejection can send work back to. Without a choice, the definition decides. */
   backTo: string[]
 }
 

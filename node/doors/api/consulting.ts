@@ -1,7 +1,7 @@
 import type { Draft } from '../../../agents/formats/message.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import type { Received } from '../../core/mail/letter.ts'
-import { AreError } from '../../errors.ts'
+import { AreError, errorCodes } from '../../errors.ts'
 import { second } from '../../limits.ts'
 import type { Context } from './operation.ts'
 import { within } from './waiting.ts'
@@ -21,5 +21,6 @@ export async function consult(
     throw new AreError('timeout', `${agent} did not answer. \`are inspect ${agent}\` shows why.`)
   const answered = decode(reply.content)
   if (reply.performative === 'inform') return answered
-  throw new AreError('conflict', String(Object(answered).reason))
+  const { code, reason } = Object(answered)
+  throw new AreError(errorCodes.includes(code) ? code : 'conflict', String(reason))
 }

@@ -18,6 +18,7 @@ import type { Upstream } from '../../services/upstream/upstream.ts'
 import type { Exchange } from '../../services/warehouse/exchange.ts'
 import type { Upkeep } from '../../services/warehouse/upkeep/upkeep.ts'
 import type { Warehouse } from '../../services/warehouse/warehouse.ts'
+import type { Workflow } from '../../services/workflow/workflow.ts'
 import type { Sessions } from '../console/sessions.ts'
 
 /** What the API's operations work on. */
@@ -34,6 +35,7 @@ export interface PeerParts {
   upkeep: Upkeep
   upstream: Upstream
   mining: Mining
+  workflow: Workflow
   sealing: SealingKeys
   sessions: Sessions
   startedAt: number

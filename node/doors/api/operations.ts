@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
 import type { Context, Operation, PeerParts } from './operation.ts'
+import { agendaOperations } from './operations/agenda.ts'
 import { access, config, share, shares, unshare } from './operations/config.ts'
 import { bundle, consoleLink, examples, minePackage } from './operations/console.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
@@ -62,6 +63,7 @@ import { cancelTask, tasks } from './operations/tasks.ts'
 import { upgrade } from './operations/upgrade.ts'
 import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './operations/upkeep.ts'
 import { add, get, info, list, remove } from './operations/warehouse.ts'
+import { workflowOperations } from './operations/workflow.ts'
 import { relayHome } from './relay.ts'
 
 /** Each is served at `POST /v1/<name>`. */
@@ -85,6 +87,8 @@ export const operations = {
   ...{ search },
   ...knowledgeOperations,
   ...{ tacl },
+  ...workflowOperations,
+  ...agendaOperations,
   ...{ services, 'start-services': startServices, 'stop-services': stopServices },
   ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer },
   ...{ 'mine-cancel': mineCancel, 'cancel-task': cancelTask },

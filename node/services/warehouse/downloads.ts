@@ -1,4 +1,4 @@
-import { appendFile, mkdir, open, readdir, rm, stat } from 'node:fs/promises'
+import { appendFile, mkdir, readdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { z } from 'zod'
@@ -7,6 +7,7 @@ import { bytesSchema, countSchema } from '../../../crypto/packing.ts'
 import { defineCall, isSilence } from '../../core/calls.ts'
 import type { Core } from '../../core/core.ts'
 import { AreError } from '../../errors.ts'
+import { readAt } from '../disk-files.ts'
 import { idOf } from './component.ts'
 import type { Holding } from './holdings.ts'
 import type { Contents } from './inspect.ts'
@@ -161,11 +162,4 @@ export class Downloads {
       if (!this.lines.has(path)) await this.inLine(path, () => rm(path, { force: true }))
     }
   }
-}
-
-async function readAt(path: string, position: number, length: number): Promise<Uint8Array> {
-  const file = await open(path)
-  const read = file.read({ buffer: Buffer.allocUnsafe(length), position })
-  const { buffer, bytesRead } = await read.finally(() => file.close())
-  return buffer.subarray(0, bytesRead)
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { mkdir, open, readdir, rm } from 'node:fs/promises'
+import { mkdir, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { renameWhenFree } from '../../platform/rename.ts'
+import { renameDurably } from '../disk-files.ts'
 import { integrityOf } from './inspect.ts'
 
 /** The tarballs of a warehouse on disk, each named by its hash. */
@@ -37,11 +37,8 @@ export class Shelf {
   }
 
   /** Resolves once the tarball would survive a power cut. */
-  async keep(draft: string, integrity: string): Promise<void> {
-    await sync(draft, 'r+')
-    await renameWhenFree(draft, this.pathOf(integrity))
-    // Windows cannot sync a folder.
-    if (process.platform !== 'win32') await sync(this.folder, 'r')
+  keep(draft: string, integrity: string): Promise<void> {
+    return renameDurably(draft, this.pathOf(integrity))
   }
 
   async isIntact(integrity: string): Promise<boolean> {
@@ -55,14 +52,5 @@ export class Shelf {
     } catch {
       // No record names the file any more, so the next `open` tries again.
     }
-  }
-}
-
-async function sync(path: string, flags: string): Promise<void> {
-  const handle = await open(path, flags)
-  try {
-    await handle.sync()
-  } finally {
-    await handle.close()
   }
 }

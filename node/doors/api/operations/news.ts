@@ -11,6 +11,7 @@ const marks = {
   peers: ({ mesh, core }) => JSON.stringify([mesh.peers(), mesh.standing(), core.policy.access]),
   packages: ({ warehouse }) => warehouse.count(),
   audit: ({ core }) => Object.values(core.audit.counts).join(),
+  workflow: ({ workflow }) => workflow.revision,
 } satisfies Record<string, (parts: PeerParts) => string | number>
 
 export type Subject = keyof typeof marks | 'agents'

@@ -1,0 +1,83 @@
+import { z } from 'zod'
+import type { ProcessDefinition } from '../../../../agents/formats/tacl/definition.ts'
+import { TaclError } from '../../../../agents/formats/tacl/error.ts'
+import type { DefinitionView } from '../../../../agents/formats/workflow/views.ts'
+import { pack } from '../../../../crypto/packing.ts'
+import { AreError } from '../../../errors.ts'
+import { KiB, workflowLimits as limits } from '../../../limits.ts'
+import { oneOf } from '../naming.ts'
+import { definitionSchema } from '../record/definition.ts'
+import type { Defined } from '../repository.ts'
+import { outlineOf, timeOf } from '../views/parts.ts'
+import type { Workflow } from '../workflow.ts'
+import { changing, nameInput, reading } from './call.ts'
+import { resolved, roleView, setRole } from './roles.ts'
+
+export const defineProcess = changing(
+  z.object({ source: z.string().max(limits.sourceBytes), file: nameInput.optional() }),
+  async ({ source, file }, workflow, later) => {
+    const { core, repository } = workflow
+    const defined = (await compiled(source, file)).map((definition): Defined => {
+      const before = repository.definitions.get(definition.name)
+      if (before && JSON.stringify(before.definition) === JSON.stringify(definition)) return before
+      return { definition, version: (before?.version ?? 0) + 1, definedAt: core.clock.now() }
+    })
+    for (const it of defined) later(() => repository.definitions.put(it.definition.name, it))
+    const named = new Map(defined.flatMap(it => it.definition.roles.map(role => [role.name, role])))
+    const roles = [...named.values()].map(({ name, holders }) => {
+      if (holders.length === 0)
+        return repository.roles.get(name) ?? { name, people: [], unknown: [] }
+      const role = resolved(core.members, { name, people: [], unknown: holders })
+      setRole(workflow, role, later)
+      return role
+    })
+    return { definitions: defined.map(viewOf), roles: roles.map(role => roleView(core, role)) }
+  },
+)
+
+export const listProcessDefinitions = reading(z.object({}), (_, { repository }) =>
+  repository.definitions.all().map(viewOf),
+)
+
+export const deleteProcessDefinition = changing(
+  z.object({ process: nameInput }),
+  ({ process }, workflow, later) => {
+    const { name } = definitionNamed(workflow, process)
+    later(() => workflow.repository.definitions.delete(name))
+    return { process: name }
+  },
+)
+
+export function definitionNamed({ repository }: Workflow, given: string): ProcessDefinition {
+  const names = repository.definitions.all().map(({ definition }) => definition.name)
+  const name = oneOf(given, names, 'process that `are workflow define` has defined here')
+  return (repository.definitions.get(name) as Defined).definition
+}
+
+async function compiled(source: string, file: string | undefined): Promise<ProcessDefinition[]> {
+  // The parser is loaded only by a peer that needs it.
+  const { compileProcesses } = await import('../../../../agents/formats/tacl/compile.ts')
+  try {
+    return compileProcesses(source).map(definition => {
+      const fits = pack(definition).length <= limits.definitionBytes
+      if (fits && definitionSchema.safeParse(definition).success) return definition
+      const most = `${limits.definitionBytes / KiB} KiB`
+      throw new TaclError(`${definition.name} is over ${most}, or has a due time out of range.`)
+    })
+  } catch (error) {
+    if (!(error instanceof TaclError)) throw error
+    throw new AreError('invalid', file ? `${file}: ${error.message}` : error.message)
+  }
+}
+
+function viewOf({ definition, version, definedAt }: Defined): DefinitionView {
+  const { name, roles, inputs, tasks } = definition
+  return {
+    process: name,
+    version,
+    definedAt: timeOf(definedAt),
+    roles: roles.map(role => role.name),
+    inputs,
+    tasks: tasks.map(task => outlineOf(task, name)),
+  }
+}

@@ -1,0 +1,114 @@
+// Which acts count, and what they do. Every peer applies these rules for itself, so neither a
+// starter's peer nor a host of an actor agent has to be believed.
+import { type Act, isAct } from './acts.ts'
+import { answerFault, takeAnswer } from './answers.ts'
+import { stepsOf } from './definition.ts'
+import type { Log } from './log.ts'
+import { inAgreedOrder } from './order.ts'
+import { addVersions, advance, end } from './progress.ts'
+import { holdsRole, type Run, type Task } from './run.ts'
+
+export function runOf(log: Log): Run {
+  const { start } = log
+  const { definition, cast, standIns, files } = start.deed
+  const tasks = stepsOf(definition).map((step): [string, Task] => [
+    step.name,
+    { step, status: 'wait', round: 1, answers: [], reached: new Set() },
+  ])
+  const run: Run = {
+    instance: log.instance,
+    log,
+    start: start.deed,
+    definition,
+    starter: start.by,
+    status: 'active',
+    isClosed: false,
+    tasks: new Map(tasks),
+    cast: new Map(cast.map(({ role, people }) => [role, people])),
+    standIns: new Map(standIns.map(it => [it.for, it.by])),
+    actors: new Map(),
+    versions: new Map(),
+    notes: new Map(),
+    history: [{ act: start }],
+  }
+  addVersions(run, start, files)
+  advance(run, start.at)
+  for (const act of inAgreedOrder(log.acts).slice(1)) {
+    const fault = faultOf(run, act)
+    run.history.push({ act, fault })
+    if (fault === undefined) take(run, act)
+  }
+  return run
+}
+
+/** Why an act would not count if it came next. */
+export function faultOf(run: Run, act: Act): string | undefined {
+  const { by, deed } = act
+  if (isAct(act, 'note')) return noteFault(run, act)
+  const isStarters = ['assign', 'appoint', 'cancel', 'close'].includes(deed.kind)
+  if (isStarters && by !== run.starter) return 'Only the person who started a process may do that.'
+  if (deed.kind === 'close') return run.status === 'active' ? 'The process is running.' : undefined
+  if (run.status !== 'active') return `The process is ${run.status}.`
+  if (isAct(act, 'answer')) return answerFault(run, act)
+  if ('role' in deed && !run.cast.has(deed.role)) return 'The process has no such role.'
+  if (deed.kind !== 'stand-in') return undefined
+  if (by === run.starter) return undefined
+  if (by !== deed.for) return "Only the starter may name another person's stand-in."
+  return holdsRole(run, by) ? undefined : 'The signer has no role to be stood in for.'
+}
+
+function noteFault(run: Run, { by, deed }: Act<'note'>): string | undefined {
+  const { noteKind, on, task, stance } = deed
+  const parent = on === undefined ? undefined : run.notes.get(on)?.act.deed
+  if (!run.tasks.has(task)) return 'The process has no such task.'
+  if ((noteKind === 'argument') !== (stance !== undefined))
+    return 'An argument, and nothing else, is for or against.'
+  if (noteKind === 'issue') return on === undefined ? undefined : 'An issue is raised on a task.'
+  if (noteKind === 'position')
+    return parent?.noteKind === 'issue' ? undefined : 'A position answers an issue.'
+  if (parent?.noteKind !== 'position') return 'An argument or a decision is about a position.'
+  const raiser = run.notes.get(parent.on ?? '')?.act.by
+  if (noteKind === 'argument' || by === raiser || by === run.starter) return undefined
+  return 'Only the person who raised the issue, or who started the process, may decide it.'
+}
+
+function take(run: Run, act: Act): void {
+  const { id, by, at, deed } = act
+  switch (deed.kind) {
+    case 'answer':
+      takeAnswer(run, { ...act, deed })
+      return
+    case 'receipt':
+      for (const { task: name, round } of deed.items) {
+        const task = run.tasks.get(name)
+        if (task?.round === round) task.reached.add(by)
+      }
+      return
+    case 'assign':
+      run.cast.set(deed.role, [...new Set(deed.people)])
+      advance(run, at)
+      return
+    case 'stand-in':
+      if (deed.by) run.standIns.set(deed.for, deed.by)
+      else run.standIns.delete(deed.for)
+      return
+    case 'appoint':
+      run.actors.set(deed.role, [...(run.actors.get(deed.role) ?? []), deed.actor])
+      return
+    case 'note': {
+      const note = { act: { ...act, deed }, replies: [] }
+      run.notes.set(id, note)
+      const parent = run.notes.get(deed.on ?? '')
+      parent?.replies.push(note)
+      const issue = run.notes.get(parent?.act.deed.on ?? '')
+      if (issue && deed.noteKind === 'decision') issue.chosen = deed.on
+      return
+    }
+    case 'cancel':
+      run.isClosed = true
+      end(run, 'cancelled', at)
+      return
+    case 'close':
+      run.isClosed = true
+  }
+}
