@@ -72,6 +72,35 @@ describe('TACL on real peers', () => {
     assert.deepEqual(await say(a, 'x?', agent), { reply: 'TACL,ask,x?', bindings: [] })
   })
 
+  it('answers from a running workflow, which no tell can speak for', async () => {
+    const values = async (ask: string) => (await say(a, ask)).bindings.flatMap(Object.values)
+    await say(a, 'Eve be judge.')
+    const source = `Case be process. Case have { rule, file }. { rule, file } be task. file follow rule.
+      rule have { role be judge, approval be all }. file have (actor be a).`
+    await a.client.call('workflow-define', { source })
+    await assert.rejects(say(b, 'b be judge.'), /Telling cannot make this true/)
+    await a.client.call('workflow-assign', { role: 'judge', people: ['a', 'b'] })
+    const { instance } = await a.client.call('workflow-start', { process: 'case', title: 'First' })
+    const item = `rule of ${instance}`
+    await a.client.call('agenda-approve', { item: 'rule' })
+    await assert.rejects(say(b, `"${item}" have (approver be b).`), /Telling cannot/)
+    await say(b, 'rule have (approver be b).')
+    assert.deepEqual(await values('_who be judge?'), ['a', 'b'])
+    assert.deepEqual(await values(`"${item}" have (approver be _who)?`), ['a'])
+    assert.deepEqual(await values('{ _item have (status be ready)? _item have b? }'), [item])
+    assert.deepEqual(await values('file have (actor be _who)?'), ['a'])
+    assert.deepEqual(await values('a be _what?'), ['judge', 'role'])
+    assert.deepEqual(await values('{ _i be instance? _i have { title be _t, status be _s }? }'), [
+      instance,
+      'First',
+      'active',
+    ])
+    assert.equal(
+      (await say(a, 'case be process?', 'PersonalAgent')).reply,
+      '{yes. case be process.}',
+    )
+  })
+
   it('takes back a fact, and follows the settings on who may tell', async () => {
     await b.json('tacl', 'WorkflowAgent@a', 'Bo be "copy editor".', '--forget')
     writeFileSync(

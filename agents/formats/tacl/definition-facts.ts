@@ -11,7 +11,9 @@ export function definitionFacts(process: ProcessDefinition): Statement[] {
     ...(inputs.length > 0 ? [fact(name, 'require', joined(inputs))] : []),
     ...tasks.map(task => fact(name, 'have', task.name)),
     ...tasks.flatMap(taskFacts),
-    ...roles.map(role => fact(role.name, 'be', 'role')),
+    ...roles
+      .filter(role => !tasks.some(task => task.name === role.name))
+      .map(role => fact(role.name, 'be', 'role')),
     ...deliverables.flatMap(each => [
       fact(each.name, 'be', 'deliverable'),
       ...valuesOf(each.name, { purpose: each.purpose }),
@@ -24,7 +26,8 @@ export function definitionFacts(process: ProcessDefinition): Statement[] {
 }
 
 function taskFacts(task: TaskDefinition): Statement[] {
-  const { name, role, approval, room, purpose } = task
+  const { name, approval, room, purpose } = task
+  const role = task.role === name ? undefined : task.role
   const due = task.due && writeDue(task.due)
   return [
     fact(name, 'be', 'task'),

@@ -1,7 +1,8 @@
 // What the definitions, roles and instances make true, for questions in TACL.
 import { definitionFacts } from '../../../../agents/formats/tacl/definition-facts.ts'
-import { fact, type Statement, valueFact } from '../../../../agents/formats/tacl/entity.ts'
+import { fact, nameKey, type Statement, valueFact } from '../../../../agents/formats/tacl/entity.ts'
 import type { LiveFacts } from '../../../../agents/formats/tacl/live.ts'
+import type { PublicKey } from '../../../../crypto/keys.ts'
 import { workflowLimits } from '../../../limits.ts'
 import { awaitedOf, type Run, type Task } from '../record/run.ts'
 import type { Workflow } from '../workflow.ts'
@@ -16,17 +17,29 @@ export function liveFacts(workflow: Workflow): LiveFacts {
   // This peer's own definition of a process stands before that of another's instance.
   const sources = [...runs.toReversed(), ...repository.definitions.all()]
   const definitions = new Map(sources.map(({ definition }) => [definition.name, definition]))
+  const processes = [...definitions.values()]
+  const namesOf = (people: PublicKey[]): string[] => people.map(key => core.nameOf(key))
   const roles = [
-    ...repository.roles.all(),
-    ...records.active().flatMap(run => [...run.cast].map(([name, people]) => ({ name, people }))),
+    ...processes.flatMap(process => process.roles.map(({ name }) => ({ name, holders: [] }))),
+    ...repository.roles
+      .all()
+      .map(({ name, people, unknown }) => ({ name, holders: [...namesOf(people), ...unknown] })),
+    ...records
+      .active()
+      .flatMap(run => [...run.cast].map(([name, people]) => ({ name, holders: namesOf(people) }))),
   ]
+  // Where a task is its own role, `be` would make a task of whoever does it.
+  const tasks = new Set(processes.flatMap(process => process.tasks.map(task => nameKey(task.name))))
+  const isTask = (role: string): boolean => tasks.has(nameKey(role))
   return {
     facts: [
-      ...[...definitions.values()].flatMap(definitionFacts),
-      ...roles.flatMap(({ name, people }) => people.map(key => fact(core.nameOf(key), 'be', name))),
+      ...processes.flatMap(definitionFacts),
+      ...roles.flatMap(({ name, holders }) =>
+        holders.map(who => (isTask(name) ? valueFact(name, 'actor', who) : fact(who, 'be', name))),
+      ),
       ...runs.flatMap(run => instanceFacts(workflow, run)),
     ],
-    roles: [...new Set(roles.map(role => role.name))],
+    roles: roles.map(role => role.name).filter(role => !isTask(role)),
     records: runs.flatMap(run => [
       run.instance,
       ...[...run.tasks.values()].map(task => nameOf(run, task)),
@@ -53,6 +66,9 @@ function instanceFacts({ core }: Workflow, run: Run): Statement[] {
         valueFact(name, 'status', task.status),
         valueFact(name, 'round', String(task.round)),
         ...awaitedOf(run, task).map(key => fact(name, 'have', core.nameOf(key))),
+        ...task.answers
+          .filter(({ act }) => act.deed.verdict === 'approve')
+          .map(({ act }) => valueFact(name, 'approver', core.nameOf(act.deed.for))),
       ]
     }),
   ]
