@@ -39,6 +39,8 @@ export const upgradeHere = defineCall({
     position: positionSchema.optional(),
     lacking: z.array(hashSchema).max(upgradeLimits.chunksPerCall).optional(),
     result: resultSchema.optional(),
+    /** Why it is worth trying later. As an error of the call, this would pass for silence. */
+    notNow: z.string().max(1024).optional(),
   }),
 })
 

@@ -10,25 +10,26 @@ import { insist } from '../control.ts'
 import { type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
 import { refusal } from './rules.ts'
 
+type Verdict = UpgradeResult | { notNow: string }
+
 export async function deliver(core: Core, order: UpgradeOrder): Promise<UpgradeResult> {
   const { name } = order
   let isInDoubt = false
-  const visit = (position: Position): Promise<UpgradeResult | undefined> =>
+  const visit = (position: Position): Promise<Verdict | undefined> =>
     handTo(core, position.peer, order).catch(async error => {
       if (isUnknownCall(error)) return awaitDeparture(core, name, position)
       if (!isSilence(error)) throw error
       isInDoubt = true
       return undefined
     })
-  try {
-    const result = await insist(core, name, () => core.pursuit.reach(name, visit))
-    await untilCheckpointed(core, order, result)
-    return result
-  } catch (error) {
+  const verdict = await insist(core, name, () => core.pursuit.reach(name, visit)).catch(error => {
     if (!isInDoubt || !isSilence(error)) throw error
     const message = `The upgrade may or may not have happened, and is safe to repeat. ${messageOf(error)}`
     throw new AreError('unreachable', message)
-  }
+  })
+  if ('notNow' in verdict) throw new AreError('timeout', verdict.notNow)
+  await untilCheckpointed(core, order, verdict)
+  return verdict
 }
 
 /** A peer of the first release cannot upgrade an agent, but one that roams will soon be elsewhere. */
@@ -50,11 +51,12 @@ async function handTo(
   { calls, positions, bundles, dock }: Core,
   peer: string,
   order: UpgradeOrder,
-): Promise<UpgradeResult | undefined> {
+): Promise<Verdict | undefined> {
   const unsent = new Set(chunkHashesOf(signedBundle.read(order.bundle)))
   for (let chunks: Uint8Array[] = []; ; ) {
     const answer = await calls.call(peer, upgradeHere, { ...order, chunks }, upgradeLimits.answerMs)
-    const { position, lacking = [], result } = answer
+    const { position, lacking = [], result, notNow } = answer
+    if (notNow !== undefined) return { notNow }
     const isProven = positions.hear(peer, order.name, position)
     if (result && result.outcome !== 'unchanged' && position && isProven) {
       const revision = revisionOf(signedLaunch.read(order.launch))

@@ -9,6 +9,7 @@ import { Rejection } from '../../../../crypto/rejection.ts'
 import { AreError } from '../../../errors.ts'
 import { upgradeLimits } from '../../../limits.ts'
 import type { Cancel } from '../../../platform/clock.ts'
+import { isSilence } from '../../calls.ts'
 import type { Core } from '../../core.ts'
 import { type BundleId, bundleIdOf, excessOf, sizeOfBundle } from '../../persistence/bundles.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../../persistence/resident.ts'
@@ -88,11 +89,11 @@ export class Upgrades {
       this.hold(id)
       return { position, lacking }
     }
-    return this.queue(resident, { ...order, chunks: [] }).then(result => ({
+    return this.queue(resident, { ...order, chunks: [] }).then(
       // It may have left since, and the home must learn at which hop its code changed.
-      position: result ? position : positions.get(name),
-      result,
-    }))
+      result => ({ position: result ? position : positions.get(name), result }),
+      error => (isSilence(error) ? { position, notNow: error.message } : Promise.reject(error)),
+    )
   }
 
   private verify(resident: Resident, order: UpgradeOrder): void {

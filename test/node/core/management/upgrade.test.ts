@@ -291,6 +291,26 @@ describe('an upgrade', () => {
     await assert.rejects(a.upgrade(agent, TallyTwo), /at old, whose release cannot upgrade/)
   })
 
+  it('joins a repeat of itself, and tells other code at the same time to try again', async () => {
+    const { world, a } = await network('a')
+    const agent = a.launch(Tally)
+    await world.run(second)
+    const codes = [TallyTwo, TallyTwo, versionOf(TallyTwo, 3), versionOf(TallyTwo, 4)]
+    const tries = codes.map(code =>
+      a.startUpgrade(agent, code).then(
+        ({ outcome }) => outcome,
+        ({ code }) => code,
+      ),
+    )
+    assert.deepEqual(await world.awaiting(Promise.all(tries)), [
+      'migrated',
+      'migrated',
+      'timeout',
+      'timeout',
+    ])
+    assert.deepEqual(a.stateOf(agent), { total: 0, upgrades: [1] })
+  })
+
   it('says when the agent is out of reach or has ended', async () => {
     const { world, a, b, agent } = await tallyAtB()
     b.crash()
