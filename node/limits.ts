@@ -354,6 +354,8 @@ export const workflowLimits = {
   keptInstances: 1000,
   /** Everyone who has had a part in one instance. */
   people: 32,
+  /** Two who are out of touch may each bring in the last one. */
+  acceptedPeople: 48,
   /** What one person may add to one instance. */
   perPerson: { acts: 1000, bytes: MiB, fileBytes: 512 * MiB },
   /** Beyond that, for the acts that end an instance. */

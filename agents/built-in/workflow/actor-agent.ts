@@ -60,6 +60,8 @@ export class ActorAgent extends RootAgent<State> {
     const { satchel } = this.state
     if (satchel) await this.use('workflow-actors').unpack(satchel)
     this.settle()
+    for (const key of [offering, `@${this.here.name}`]) this.state.vigil.setbacks.delete(key)
+    // A later turn, which sees what was just unpacked.
     this.after(0, 'review')
   }
 

@@ -66,8 +66,7 @@ export class CommunicationAgent extends VigilantStation<State> {
   async take(bulletin: unknown, peer: string): Promise<Bulletin | string> {
     const workflow = this.use('workflow')
     const answer = await workflow.answerTo(bulletin, peer).catch(error => String(error.message))
-    if (typeof answer === 'string') this.log(`Refused news from ${peer}: ${answer}`)
-    else await workflow.take(bulletin, peer)
+    if (typeof answer !== 'string') await workflow.take(bulletin, peer)
     return answer
   }
 

@@ -12,7 +12,7 @@ declare module 'are-agents/agent' {
     /** For a peer's own stationary workflow agents, and no others. */
     workflow: {
       watch(reportMethod: string, mark: string): number
-      weigh(request: unknown, isFromUser: boolean): Weighed
+      weigh(request: unknown, sender: string): Weighed
       commit(plan: number): void
 
       offices(): Office[]

@@ -14,14 +14,8 @@ export abstract class Station<State = Record<string, unknown>> extends RootAgent
   }
 
   async serve(message: Message): Promise<void> {
-    if (message.level !== 'owner')
-      return refuse(this, message, 'forbidden', `${this.name} takes calls only from its owner.`)
     const workflow = this.use('workflow')
-    // A host that has had one of the owner's agents can write in its name, but none as `User`.
-    const weighed = await workflow.weigh(
-      message.content,
-      message.sender === `User@${this.here.name}`,
-    )
+    const weighed = await workflow.weigh(message.content, message.sender)
     if ('reason' in weighed) return refuse(this, message, weighed.code, weighed.reason)
     if (weighed.plan !== undefined) await workflow.commit(weighed.plan)
     this.reply(message, { performative: 'inform', content: weighed.answer })

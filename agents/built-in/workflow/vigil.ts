@@ -55,8 +55,9 @@ export async function hear(agent: Vigilant, report: JobReport<string>): Promise<
   const { vigil } = agent.state
   if (report.id !== vigil.job) return
   vigil.job = undefined
-  if ('error' in report) return pause(agent, ownTurns)
-  vigil.mark = report.result
+  // A job fails when its agent leaves.
+  if ('result' in report) vigil.mark = report.result
+  if (!isPaused(agent, ownTurns)) vigil.setbacks.delete(ownTurns)
   await agent.review()
 }
 

@@ -21,7 +21,7 @@ export function officesOf(workflow: Workflow): Office[] {
         actor: isAlive ? last : undefined,
         isCalledFor,
       }
-      const hasRoom = run.log.hasRoomFor(core.members.self.key)
+      const hasRoom = run.log.hasRoomForAgents(core.members.self.key)
       return hasRoom && actors.length < workflowLimits.actorsPerRole ? [office] : []
     }),
   )
@@ -69,12 +69,15 @@ export function unreceived(
   return fresh.map(({ task, round }) => ({ task, round }))
 }
 
-/** Closes this person's processes that have ended, and brings in the stand-ins that they named. */
+/** Witnesses the answers in this person's processes, and brings in the stand-ins that they named. */
 export function tidy(workflow: Workflow): void {
   const { core, records, repository } = workflow
   const me = core.members.self.key
-  for (const { instance, starter, isActive, isClosed } of records.list())
-    if (starter === me && !isActive && !isClosed) signIfFits(workflow, instance, { kind: 'close' })
+  for (const { instance, starter, isActive, isWitnessed } of records.list()) {
+    if (starter !== me || isWitnessed) continue
+    if (!isActive || records.get(instance)?.log.hasRoomForAgents(me))
+      signIfFits(workflow, instance, { kind: 'witness' })
+  }
   for (const [absent, by] of repository.standIns.entries('')) {
     const isNamed = ({ standIns, log }: Run): boolean =>
       standIns.has(absent) ||

@@ -40,12 +40,13 @@ export class Register<T> {
     return sorted.map(([, entry]) => entry)
   }
 
-  put(name: string, entry: T): void {
+  /** Throws at the limit, and otherwise returns the write. */
+  putting(name: string, entry: T): () => void {
     if (this.get(name) === undefined && this.entries.size('') >= this.most) {
       const message = `This peer keeps ${this.most} ${this.kind}, which is the limit. Remove some.`
       throw new AreError('conflict', message)
     }
-    this.entries.put('', nameKey(name), entry)
+    return () => this.entries.put('', nameKey(name), entry)
   }
 
   delete(name: string): void {

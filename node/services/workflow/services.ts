@@ -3,14 +3,13 @@ import { once } from 'node:events'
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import { localNameOf } from '../../../agents/formats/names.ts'
-import type { Weighed } from '../../../agents/formats/workflow/duties.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Core } from '../../core/core.ts'
 import type { Caller, HostService, ServiceMethod } from '../../core/management/services.ts'
 import { AreError } from '../../errors.ts'
 import { workflowLimits as limits } from '../../limits.ts'
-import type { Call } from './calls/call.ts'
 import { repertoires } from './calls/repertoires.ts'
+import { weigh } from './calls/weighing.ts'
 import { errandsOf, officesOf, signIfFits, tidy, unreceived } from './duties.ts'
 import { wantedSchema } from './files/replication.ts'
 import { instanceSchema as instance } from './record/acts.ts'
@@ -58,17 +57,13 @@ function stationsService(workflow: Workflow, watch: Watch): HostService {
     watch: method('job', z.tuple([text]), ([mark], _, signal) =>
       watch(() => workflow.revision, mark, signal),
     ),
-    weigh: method(
-      'read',
-      z.tuple([z.unknown(), z.boolean()]),
-      async ([request, isUser], caller) => {
-        const writes: (() => void)[] = []
-        const weighed = await weigh(workflow, caller, request, isUser, writes)
-        if ('reason' in weighed || writes.length === 0) return weighed
-        plans.set(++lastPlan, writes)
-        return { ...weighed, plan: lastPlan }
-      },
-    ),
+    weigh: method('read', z.tuple([z.unknown(), text]), async ([request, sender], caller) => {
+      const writes: (() => void)[] = []
+      const weighed = await weigh(workflow, caller.agent, request, sender, writes)
+      if ('reason' in weighed || writes.length === 0) return weighed
+      plans.set(++lastPlan, writes)
+      return { ...weighed, plan: lastPlan }
+    }),
     commit: method('write', z.tuple([z.int()]), ([plan]) => {
       const writes = plans.get(plan)
       if (!writes) throw new AreError('conflict', 'Too much was asked at once. Try again.')
@@ -110,49 +105,23 @@ function stationsService(workflow: Workflow, watch: Watch): HostService {
   }
 }
 
-async function weigh(
-  workflow: Workflow,
-  { agent }: Caller,
-  request: unknown,
-  isUser: boolean,
-  writes: (() => void)[],
-): Promise<Weighed> {
-  const calls: Record<string, Call> = repertoires[localNameOf(agent) as keyof typeof repertoires]
-  const name = String(Object(request).call)
-  const call = Object.hasOwn(calls, name) ? calls[name] : undefined
-  if (!call)
-    return {
-      code: 'invalid',
-      reason: `Give one of these as "call": ${Object.keys(calls).join(', ')}.`,
-    }
-  if (call.changes && !isUser)
-    return { code: 'forbidden', reason: `Only the person at ${agent}'s peer may ask for ${name}.` }
-  const parsed = call.input.safeParse(request)
-  if (!parsed.success) return { code: 'invalid', reason: z.prettifyError(parsed.error) }
-  try {
-    return { answer: await call.run(parsed.data, workflow, write => writes.push(write)) }
-  } catch (error) {
-    if (!(error instanceof AreError)) throw error
-    return { code: error.code, reason: error.message }
-  }
-}
-
-/** An actor sees only the instances that its owner started, and can hand in only signed acts. */
+/** An actor sees only the instance that it was appointed to, and can hand in only signed acts. */
 function actorsService(workflow: Workflow, watch: Watch): HostService {
   const { core, records, exchange } = workflow
   const method: Definer = (kind, args, run) =>
     ({ kind, level: 'member', args, run }) as ServiceMethod
-  const isOwn = (id: string, { owner }: Caller): boolean =>
-    core.members.ever(records.header(id)?.starter ?? '')?.owner === owner
   return {
-    watch: method('job', z.tuple([instance, text]), ([id, mark], caller, signal) =>
-      watch(() => isOwn(id, caller) && records.header(id)?.acts, mark, signal),
+    watch: method('job', z.tuple([instance, text]), ([id, mark], { agent }, signal) =>
+      watch(() => errandsOf(workflow, id, agent) && records.header(id)?.acts, mark, signal),
     ),
     errands: method('read', z.tuple([instance]), ([id], caller) =>
-      isOwn(id, caller) ? errandsOf(workflow, id, caller.agent) : undefined,
+      errandsOf(workflow, id, caller.agent),
     ),
-    pack: method('read', z.tuple([instance, text]), ([id, peer], caller) =>
-      isOwn(id, caller) ? exchange.parcelFor(id, keyOf(core, peer)) : undefined,
+    pack: method(
+      'read',
+      z.tuple([instance, text]),
+      ([id, peer], caller) =>
+        errandsOf(workflow, id, caller.agent) && exchange.parcelFor(id, keyOf(core, peer)),
     ),
     unpack: method('write', z.tuple([parcelSchema]), ([parcel]) => records.add(parcel)),
   }

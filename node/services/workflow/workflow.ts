@@ -68,7 +68,10 @@ export class Workflow {
     this.exchange = new Exchange(core, this.records, changed)
     this.repository = new Repository(core.store)
     this.person = new Person(core.store)
-    this.vault = new Vault(folders.deliverables, changed)
+    this.vault = new Vault(folders.deliverables, folders.work, instance => {
+      this.replication.recount(instance)
+      changed()
+    })
     this.replication = new Replication(core, this.records, this.vault)
     this.workbench = new Workbench(folders.work, this.vault)
   }
@@ -83,7 +86,7 @@ export class Workflow {
     for (const task of this.records.get(instance)?.tasks.keys() ?? [])
       this.person.plans.delete(keyOf(instance, task))
     this.exchange.forget(header)
-    this.replication.forget(instance)
+    this.replication.recount(instance)
     this.records.forget(header)
     const { tasks } = this.core
     tasks.whenDurable(() => {

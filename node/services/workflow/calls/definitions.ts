@@ -22,7 +22,7 @@ export const defineProcess = changing(
       if (before && JSON.stringify(before.definition) === JSON.stringify(definition)) return before
       return { definition, version: (before?.version ?? 0) + 1, definedAt: core.clock.now() }
     })
-    for (const it of defined) later(() => repository.definitions.put(it.definition.name, it))
+    for (const it of defined) later(repository.definitions.putting(it.definition.name, it))
     const named = new Map(defined.flatMap(it => it.definition.roles.map(role => [role.name, role])))
     const roles = [...named.values()].map(({ name, holders }) => {
       if (holders.length === 0)
@@ -65,7 +65,7 @@ async function compiled(source: string, file: string | undefined): Promise<Proce
       throw new TaclError(`${definition.name} is over ${most}, or has a due time out of range.`)
     })
   } catch (error) {
-    if (!(error instanceof TaclError)) throw error
+    if (!(error instanceof Error) || error.name !== 'TaclError') throw error
     throw new AreError('invalid', file ? `${file}: ${error.message}` : error.message)
   }
 }

@@ -32,6 +32,6 @@ export const setTool = changing(
   }),
   ({ application, command, args }, { person: { tools } }, later) => {
     if (command === null) later(() => tools.delete(application))
-    else later(() => tools.put(application, { application, command, args }))
+    else later(tools.putting(application, { application, command, args }))
   },
 )

@@ -66,7 +66,7 @@ export const listParticipants = reading(z.object({}), (_, { core, repository }):
 export function setRole(workflow: Workflow, role: Role, later: Later): void {
   const { name, people, unknown } = role
   const { roles } = workflow.repository
-  later(() => (people.length + unknown.length > 0 ? roles.put(name, role) : roles.delete(name)))
+  later(people.length + unknown.length > 0 ? roles.putting(name, role) : () => roles.delete(name))
   for (const run of unknown.length > 0 ? [] : workflow.records.startedHere()) {
     const own = spelled(name, run.cast.keys())
     if (own !== undefined && holdersOf(run, own).join() !== people.join())

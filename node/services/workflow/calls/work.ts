@@ -93,7 +93,7 @@ export const addTask = changing(
   ({ task, priority, due, room }, { core, person }, later) => {
     const item = shortId('t', hashOf(randomUUID()))
     const plan = { priority: rankOf(priority), dueAt: dueAtOf(due) }
-    later(() => person.informal.put(item, { item, task, room, ...plan, addedAt: core.clock.now() }))
+    later(person.informal.putting(item, { item, task, room, ...plan, addedAt: core.clock.now() }))
     return { item }
   },
 )
@@ -108,7 +108,7 @@ export const planWorkItem = changing(
     })
     const own = informalNamed(workflow, item)
     if (own) {
-      later(() => informal.put(own.item, { ...own, ...replanned(own) }))
+      later(informal.putting(own.item, { ...own, ...replanned(own) }))
       return { item: own.item }
     }
     const { id, run, task } = workItemNamed(workflow, item)

@@ -56,8 +56,11 @@ export class Replication {
       if (!isActive && this.lacking(instance).length === 0) this.stocked.put(instance, acts)
   }
 
-  forget(instance: string): void {
-    this.stocked.delete(instance)
+  /** Has an instance's files looked for again. Returns whether they were thought to be here. */
+  recount(instance: string): boolean {
+    const wasStocked = this.stocked.has(instance)
+    if (wasStocked) this.stocked.delete(instance)
+    return wasStocked
   }
 
   async fetch({ instance, hash }: Wanted, signal: AbortSignal): Promise<void> {

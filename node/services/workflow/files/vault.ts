@@ -14,7 +14,9 @@ export class Vault {
 
   constructor(
     private readonly folder: string,
-    private readonly onChange: () => void,
+    /** For files on their way in, which a backup must not copy while they grow. */
+    private readonly porch: string,
+    private readonly onChange: (instance: string) => void,
   ) {}
 
   pathOf(instance: string, hash: Hash): string {
@@ -27,8 +29,9 @@ export class Vault {
 
   /** Where a file lies while it arrives. */
   async partOf(instance: string, name: string): Promise<string> {
-    await mkdir(join(this.folder, instance), { recursive: true, mode: 0o700 })
-    return `${this.pathOf(instance, name)}.part`
+    for (const folder of [this.folder, this.porch])
+      await mkdir(join(folder, instance), { recursive: true, mode: 0o700 })
+    return join(this.porch, instance, `${name}.part`)
   }
 
   /** Holds a person's files while `work` has them signed for. No agent's turn carries the bytes. */
@@ -61,7 +64,7 @@ export class Vault {
 
   async keep(instance: string, hash: Hash, part: string): Promise<void> {
     await renameDurably(part, this.pathOf(instance, hash))
-    this.onChange()
+    this.onChange(instance)
   }
 
   /** A file that has changed on disk is dropped, so that it is fetched again. */
@@ -69,7 +72,7 @@ export class Vault {
     const bytes = await readFile(this.pathOf(instance, hash))
     if (hashOf(bytes) === hash) return bytes
     await rm(this.pathOf(instance, hash))
-    this.onChange()
+    this.onChange(instance)
     const message = "This peer's copy of the file was damaged, and is being fetched again."
     throw new AreError('disk', message)
   }

@@ -80,10 +80,12 @@ export function baseOf({ run, task, inputs }: WorkItem, deliverable: string): Ve
 
 /** Resolves once the tool runs. It outlives the peer. */
 export async function startTool({ command, args }: Tool, files: string[]): Promise<void> {
-  const child = spawn(command, [...args, ...files], { detached: true, stdio: 'ignore' })
-  child.unref()
-  await once(child, 'spawn').catch(error => {
-    const message = `${command} cannot be started (${messageOf(error)}). Change it in your profile.`
+  try {
+    const child = spawn(command, [...args, ...files], { detached: true, stdio: 'ignore' })
+    child.unref()
+    await once(child, 'spawn')
+  } catch (error) {
+    const message = `${command} cannot be started (${messageOf(error)}). Change it with \`are profile tool\`.`
     throw new AreError('not-found', message)
-  })
+  }
 }

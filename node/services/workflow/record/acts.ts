@@ -62,8 +62,8 @@ const deedSchema = z.discriminatedUnion('kind', [
     text,
   }),
   z.object({ kind: z.literal('cancel'), reason: text.optional() }),
-  /** The starter has seen the end, so that no act can be put before it any more. */
-  z.object({ kind: z.literal('close') }),
+  /** The starter has seen the acts so far, so that none can be put before them any more. */
+  z.object({ kind: z.literal('witness') }),
 ])
 
 export type Deed = z.infer<typeof deedSchema>

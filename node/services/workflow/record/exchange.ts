@@ -2,9 +2,11 @@ import type { z } from 'zod'
 import type { Hash } from '../../../../crypto/hash.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import type { Core } from '../../../core/core.ts'
+import { AreError } from '../../../errors.ts'
 import { workflowLimits as limits } from '../../../limits.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
 import type { Act } from './acts.ts'
+import type { Log } from './log.ts'
 import { type Header, holdingsSchema, type Parcel, parcelSchema, type Records } from './records.ts'
 
 /** A parcel, and the ids of all the acts that its sender holds. */
@@ -55,7 +57,7 @@ export class Exchange {
   /** Throws if the bulletin is not sound. It stores nothing. */
   answerTo(bulletin: Bulletin, peer: PublicKey): Bulletin {
     const { instance } = bulletin
-    const log = this.records.merged(bulletin)
+    const log = this.screened(bulletin, peer)
     const theirs = new Set(bulletin.holds)
     // One who has no part learns nothing. They may have one by an act that is yet to come.
     const shown = log.acts.filter(act => log.people.has(peer) || theirs.has(act.id))
@@ -78,13 +80,27 @@ export class Exchange {
   }
 
   parcelFor(instance: string, peer: PublicKey): Parcel {
-    return { instance, acts: this.bulletinFor(instance, peer).acts }
+    const hasPart = this.records.header(instance)?.people.includes(peer)
+    return { instance, acts: hasPart ? this.bulletinFor(instance, peer).acts : [] }
   }
 
   forget({ instance, people }: Header): void {
     for (const key of people) {
       this.held.delete(keyOf(instance, key))
       this.heardFrom.delete(keyOf(instance, key))
+    }
+  }
+
+  private screened(parcel: Parcel, from: PublicKey): Log {
+    try {
+      return this.records.merged(parcel)
+    } catch (error) {
+      if (error instanceof AreError) {
+        const kind = error.code === 'invalid' ? 'tampering' : 'refusal'
+        const reason = `Refused news of ${parcel.instance}. ${error.message}`
+        this.core.audit.record({ kind, peer: this.core.nameOf(from), reason })
+      }
+      throw error
     }
   }
 

@@ -32,10 +32,10 @@ export class Log {
     return !this.ids.has(act.id) && act.after.every(id => this.ids.has(id))
   }
 
-  /** Whether a person's share surely holds one more act without a file or a long text. */
-  hasRoomFor(person: PublicKey): boolean {
+  /** Agents sign by themselves only within half of a share, so that the person keeps the rest. */
+  hasRoomForAgents(person: PublicKey): boolean {
     const { acts = 0, bytes = 0 } = this.people.get(person) ?? {}
-    return acts < limits.perPerson.acts && bytes + 8 * limits.textChars < limits.perPerson.bytes
+    return 2 * acts < limits.perPerson.acts && 2 * bytes < limits.perPerson.bytes
   }
 
   add(act: Act): void {
@@ -47,8 +47,7 @@ export class Log {
     this.heads.add(act.id)
     for (const key of this.broughtInBy(act))
       if (!this.people.has(key)) this.people.set(key, { acts: 0, bytes: 0, fileBytes: 0 })
-    if (this.people.size > limits.people)
-      throw new AreError('conflict', `At most ${limits.people} people can take part in a process.`)
+    if (this.people.size > limits.acceptedPeople) throw tooManyPeople()
     this.charge(act)
   }
 
@@ -78,7 +77,7 @@ export class Log {
     share.acts++
     share.bytes += act.signed.bytes.length
     share.fileBytes += filesOf(act).reduce((sum, file) => sum + file.sizeBytes, 0)
-    const ends = act.by === this.start.by && ['cancel', 'close'].includes(act.deed.kind)
+    const ends = act.by === this.start.by && ['cancel', 'witness'].includes(act.deed.kind)
     const spare = ends ? limits.closingActs : 0
     const fits =
       share.acts <= most.acts + spare &&
@@ -91,4 +90,8 @@ export class Log {
       `One person may add ${most.acts} acts, ${most.bytes / MiB} MiB of text and ${most.fileBytes / MiB} MiB of files to a process, and ${this.instance} is at that limit. Start it anew.`,
     )
   }
+}
+
+export function tooManyPeople(): AreError {
+  return new AreError('conflict', `At most ${limits.people} people can take part in a process.`)
 }

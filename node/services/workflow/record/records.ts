@@ -10,11 +10,11 @@ import { workflowLimits as limits } from '../../../limits.ts'
 import { Maps } from '../../../platform/store/maps.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
 import { type Act, actOf, type Deed, instanceSchema, shortId, signedAct } from './acts.ts'
-import { Log } from './log.ts'
+import { Log, tooManyPeople } from './log.ts'
 import { faultOf, runOf } from './rules.ts'
 import type { Run } from './run.ts'
 
-const mostActs = limits.people * limits.perPerson.acts + limits.closingActs
+const mostActs = limits.acceptedPeople * limits.perPerson.acts + limits.closingActs
 
 /** Some acts of one instance, each after those that it names. */
 export const parcelSchema = z.object({
@@ -35,7 +35,7 @@ export interface Header {
   acts: number
   last: Hash
   isActive: boolean
-  isClosed: boolean
+  isWitnessed: boolean
 }
 
 /** The instances that this peer has a part in. */
@@ -97,7 +97,8 @@ export class Records {
     const fault = run && faultOf(run, act)
     if (fault) throw new AreError('conflict', fault)
     const parcel = { instance: run?.instance ?? shortId('p', act.id), acts: [act.signed] }
-    this.merged(parcel)
+    const { size } = this.merged(parcel).people
+    if (size > Math.max(limits.people, run?.log.people.size ?? 0)) throw tooManyPeople()
     return { ...parcel, id: act.id }
   }
 
@@ -136,7 +137,7 @@ export class Records {
       acts: log.acts.length,
       last: (log.acts.at(-1) as Act).id,
       isActive: run.status === 'active',
-      isClosed: run.isClosed,
+      isWitnessed: run.isWitnessed,
     })
     this.onChange()
   }

@@ -22,7 +22,7 @@ export function runOf(log: Log): Run {
     definition,
     starter: start.by,
     status: 'active',
-    isClosed: false,
+    isWitnessed: true,
     tasks: new Map(tasks),
     cast: new Map(cast.map(({ role, people }) => [role, people])),
     standIns: new Map(standIns.map(it => [it.for, it.by])),
@@ -45,9 +45,9 @@ export function runOf(log: Log): Run {
 export function faultOf(run: Run, act: Act): string | undefined {
   const { by, deed } = act
   if (isAct(act, 'note')) return noteFault(run, act)
-  const isStarters = ['assign', 'appoint', 'cancel', 'close'].includes(deed.kind)
+  const isStarters = ['assign', 'appoint', 'cancel', 'witness'].includes(deed.kind)
   if (isStarters && by !== run.starter) return 'Only the person who started a process may do that.'
-  if (deed.kind === 'close') return run.status === 'active' ? 'The process is running.' : undefined
+  if (deed.kind === 'witness') return undefined
   if (run.status !== 'active') return `The process is ${run.status}.`
   if (isAct(act, 'answer')) return answerFault(run, act)
   if ('role' in deed && !run.cast.has(deed.role)) return 'The process has no such role.'
@@ -74,6 +74,7 @@ function noteFault(run: Run, { by, deed }: Act<'note'>): string | undefined {
 
 function take(run: Run, act: Act): void {
   const { id, by, at, deed } = act
+  if (by === run.starter || deed.kind === 'answer') run.isWitnessed = by === run.starter
   switch (deed.kind) {
     case 'answer':
       takeAnswer(run, { ...act, deed })
@@ -105,10 +106,6 @@ function take(run: Run, act: Act): void {
       return
     }
     case 'cancel':
-      run.isClosed = true
       end(run, 'cancelled', at)
-      return
-    case 'close':
-      run.isClosed = true
   }
 }

@@ -45,7 +45,8 @@ export interface Run {
   starter: PublicKey
   status: InstanceStatus
   endedAt?: number
-  isClosed: boolean
+  /** Whether the starter has signed something since the last answer that counts. */
+  isWitnessed: boolean
   /** By name, each after all that it depends on. */
   tasks: Map<string, Task>
   cast: Map<string, PublicKey[]>

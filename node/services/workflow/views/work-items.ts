@@ -67,8 +67,10 @@ export function readyItemNamed(workflow: Workflow, given: string): WorkItem {
   return item
 }
 
-export function requireFile({ core, vault }: Workflow, run: Run, version: Version): void {
+export function requireFile(workflow: Workflow, run: Run, version: Version): void {
+  const { core, vault, replication } = workflow
   if (vault.has(run.instance, version.hash)) return
+  if (replication.recount(run.instance)) workflow.changed()
   const message = `${version.name} has not arrived yet. It comes once ${core.nameOf(version.act.by)}, or another participant who has it, is connected.`
   throw new AreError('unreachable', message)
 }

@@ -112,8 +112,8 @@ export class Person {
 
 const neverAborted = new AbortController().signal
 
-/** For the present suite. After each test, no peer may have warned and no turn have failed. */
-export function useTeams() {
+/** For the present suite. After each test, no peer may have warned unexpectedly, and no turn have failed. */
+export function useTeams(expected?: RegExp) {
   let folder: string
   let failures: string[]
   beforeEach(() => {
@@ -122,7 +122,10 @@ export function useTeams() {
   })
   afterEach(() => {
     rmSync(folder, { recursive: true, force: true })
-    assert.deepEqual(failures, [])
+    assert.deepEqual(
+      failures.filter(failure => !expected?.test(failure)),
+      [],
+    )
   })
   return async <Name extends string>(...names: Name[]) => {
     const { world } = await network(...names)
