@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import type { Context } from 'mocha'
-import { type Browser, chromium } from 'playwright-core'
+import { type Browser, chromium, type Page } from 'playwright-core'
 
 const executablePath =
   process.env.CHROMIUM ??
@@ -21,4 +21,22 @@ export function needsBrowser(context: Context): void {
 
 export function openBrowser(): Promise<Browser> {
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
+}
+
+/** If a page takes this for markup, it sets `window.ran`. */
+export const markup = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
+
+/** Notes in `faults` what no page may ever do: fail, break its policy, or ask anyone but its peer. */
+export async function watchedPage(browser: Browser, api: string, faults: string[]): Promise<Page> {
+  const page = await (await browser.newContext()).newPage()
+  page.setDefaultTimeout(60_000)
+  page.on('pageerror', error => faults.push(error.message))
+  page.on(
+    'console',
+    line => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()),
+  )
+  page.on('request', request => {
+    if (![api, 'file:'].some(start => request.url().startsWith(start))) faults.push(request.url())
+  })
+  return page
 }

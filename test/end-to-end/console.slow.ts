@@ -4,12 +4,10 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Browser, Page } from 'playwright-core'
 import { extract } from 'tar'
-import { needsBrowser, openBrowser } from './browser.ts'
+import { markup, needsBrowser, openBrowser, watchedPage } from './browser.ts'
 import { miningPackages, twoSteps } from './mining-scene.ts'
 import { eventually, onLoopback, type PeerProcess } from './processes.ts'
 import { agentSource, puppetFile, useLab } from './scene.ts'
-
-const markup = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
 
 const readmeWith = (elsewhere: string) => `# Trap
 
@@ -29,7 +27,6 @@ describe('the console, in Chromium', () => {
   let browser: Browser
   let page: Page
   let link: string
-  /** What no page may ever do: fail, break its policy, or ask anyone but its peer. */
   const faults: string[] = []
 
   before(async function () {
@@ -49,21 +46,7 @@ describe('the console, in Chromium', () => {
   })
   after(() => browser?.close())
 
-  async function newPage(): Promise<Page> {
-    const page = await (await browser.newContext()).newPage()
-    page.setDefaultTimeout(60_000)
-    page.on('pageerror', error => faults.push(error.message))
-    page.on(
-      'console',
-      line => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()),
-    )
-    page.on('request', request => {
-      if (![a.ready.api, 'file:'].some(start => request.url().startsWith(start)))
-        faults.push(request.url())
-    })
-    return page
-  }
-
+  const newPage = () => watchedPage(browser, a.ready.api, faults)
   const open = (title: string) =>
     page.getByRole('navigation').getByRole('link', { name: title }).click()
   const press = (name: string) => page.getByRole('button', { name, exact: true }).click()

@@ -27,6 +27,7 @@ import { addUpCommand } from './commands/up.ts'
 import { addUpgradeCommand } from './commands/upgrade.ts'
 import { addUpkeepCommands } from './commands/upkeep.ts'
 import { addWarehouseCommands } from './commands/warehouse.ts'
+import { addWorkflowCommands } from './commands/workflow.ts'
 import { Session } from './session.ts'
 import { safe } from './terminal.ts'
 
@@ -76,3 +77,5 @@ addTaclCommand(program, session)
 program.commandsGroup('Program mining:')
 addMiningCommands(program, session)
 addDomainCommands(program, session)
+program.commandsGroup('Workflow:')
+addWorkflowCommands(program, session)

@@ -83,16 +83,6 @@ export function addMiningCommands(program: Command, session: Session): void {
     })
 
   program
-    .command('reject')
-    .description('say that a mined program is wrong, so that the same request gives another')
-    .argument('<id>', "the request's number", wholeNumber(1))
-    .action(async (id: number) => {
-      session.print(await session.client.call('reject', { id }), () =>
-        say(`Rejected request ${id}. Mine it again for another program.`),
-      )
-    })
-
-  program
     .command('cancel')
     .description('end a mining request that is under way')
     .argument('<id>', "the request's number", wholeNumber(1))
@@ -128,6 +118,13 @@ export function addMiningCommands(program: Command, session: Session): void {
         table(['TASK', 'FROM', 'STATUS', 'TIME', 'REQUEST'], rows)
       })
     })
+}
+
+/** `are reject` serves the agenda too, and is declared there. */
+export async function rejectProgram(session: Session, id: number): Promise<void> {
+  session.print(await session.client.call('reject', { id }), () =>
+    say(`Rejected request ${id}. Mine it again for another program.`),
+  )
 }
 
 function folder(path: string): string {

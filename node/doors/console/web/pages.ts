@@ -5,6 +5,9 @@ import { MiningPage } from './pages/mining/index.tsx'
 import { NetworkPage } from './pages/network.tsx'
 import { RecordingDot, SnifferPage } from './pages/sniffer/index.tsx'
 import { WarehousePage } from './pages/warehouse/index.tsx'
+import { AgendaPage, WorkDot } from './pages/workflow/agenda.tsx'
+import { ProcessesPage } from './pages/workflow/processes.tsx'
+import { RoomsPage } from './pages/workflow/rooms.tsx'
 
 export interface Page {
   /** It is at `#/<path>` and `#/<path>/<subject>`. */
@@ -22,5 +25,8 @@ export const pages: Page[] = [
   { path: 'sniffer', title: 'Sniffer', View: SnifferPage, Mark: RecordingDot },
   { path: 'warehouse', title: 'Warehouse', View: WarehousePage },
   { path: 'mining', title: 'Mining', View: MiningPage },
+  { path: 'rooms', title: 'Rooms', View: RoomsPage },
+  { path: 'agenda', title: 'Agenda', View: AgendaPage, Mark: WorkDot },
+  { path: 'processes', title: 'Processes', View: ProcessesPage },
   { path: 'members', title: 'Members', View: MembersPage },
 ]

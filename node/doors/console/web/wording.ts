@@ -21,6 +21,12 @@ export function timeOf(time: string | number): string {
   })
 }
 
+/** To the minute. */
+export function dateOf(time: string): string {
+  const options = { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' } as const
+  return new Date(time).toLocaleString(undefined, options)
+}
+
 export function linesOf(text = ''): string[] {
   return text.split(/\r?\n/).filter(line => line.trim() !== '')
 }

@@ -1,11 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useRef } from 'preact/hooks'
+import { useAction } from '../peer/use-action.ts'
+import { Problem } from './states.tsx'
 
 /** A form's text by the names of its fields. An empty field is absent. */
 export type Typed = Partial<Record<string, string>>
 
 interface FormProps {
-  onSubmit(typed: Typed, data: FormData): void
+  onSubmit(typed: Typed, data: FormData, form: HTMLFormElement): void
   class?: string
   children: ComponentChildren
 }
@@ -13,12 +15,13 @@ interface FormProps {
 export function Form({ onSubmit, children, class: layout = 'stack' }: FormProps): VNode {
   function submit(event: Event): void {
     event.preventDefault()
-    const data = new FormData(event.currentTarget as HTMLFormElement)
+    const form = event.currentTarget as HTMLFormElement
+    const data = new FormData(form)
     const typed: Typed = {}
     data.forEach((value, name) => {
       if (typeof value === 'string' && value.trim() !== '') typed[name] = value
     })
-    onSubmit(typed, data)
+    onSubmit(typed, data, form)
   }
   return (
     <form class={layout} onSubmit={submit} autocomplete="off" spellcheck={false}>
@@ -27,17 +30,49 @@ export function Form({ onSubmit, children, class: layout = 'stack' }: FormProps)
   )
 }
 
-export function Field({ label, children }: { label: string; children: ComponentChildren }): VNode {
+interface ActionFormProps {
+  /** The text of its button. */
+  verb: string
+  act(typed: Typed, data: FormData): Promise<unknown>
+  children: ComponentChildren
+}
+
+/** A row of fields with a button. It empties on success, and shows a failure. */
+export function ActionForm({ verb, act, children }: ActionFormProps): VNode {
+  const action = useAction()
+  return (
+    <Form
+      onSubmit={(typed, data, form) => action.run(() => act(typed, data).then(() => form.reset()))}
+    >
+      <div class="row fields">
+        {children}
+        <button type="submit" aria-busy={action.isBusy}>
+          {verb}
+        </button>
+      </div>
+      <Problem error={action.error} />
+    </Form>
+  )
+}
+
+interface FieldProps {
+  label: string
+  /** In a row of fields, it has a line to itself. */
+  isWide?: boolean
+  children: ComponentChildren
+}
+
+export function Field({ label, isWide, children }: FieldProps): VNode {
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the control is its child.
-    <label class="field">
+    <label class={isWide ? 'field wide' : 'field'}>
       <span>{label}</span>
       {children}
     </label>
   )
 }
 
-export function Options({ values }: { values: string[] }): VNode[] {
+export function Options({ values }: { values: readonly string[] }): VNode[] {
   return values.map(value => (
     <option key={value} value={value}>
       {value}

@@ -89,7 +89,7 @@ async function followNews(leaving: AbortSignal): Promise<void> {
     watchdog = setTimeout(() => silence.abort(), silenceMs)
     if (connection.value.state !== 'live') connection.set({ state: 'live' })
     // Anything may have changed while no one listened.
-    if (timeToldAt === undefined) changed.push('agents', 'peers', 'packages', 'audit')
+    if (timeToldAt === undefined) changed.push('agents', 'peers', 'packages', 'audit', 'workflow')
     if (performance.now() - (timeToldAt ?? -Infinity) >= timeMs) {
       changed.push('time')
       timeToldAt = performance.now()

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { AreError } from '../../../../../errors.ts'
-import { bundleLimits, MiB } from '../../../../../limits.ts'
+import { bundleLimits } from '../../../../../limits.ts'
+import { uploadOf } from '../../files.ts'
 import { Field, Form, type Typed } from '../../parts/form.tsx'
 import { Card } from '../../parts/layout.tsx'
 import { Loaded, Problem } from '../../parts/states.tsx'
@@ -19,7 +19,10 @@ export function Launch(): VNode {
 
   async function launch(typed: Typed, data: FormData): Promise<void> {
     const args = valueIn(typed.args, 'Arguments')
-    const file = example?.path ?? typed.path?.trim() ?? (await uploadOf(data.get('upload') as File))
+    const file =
+      example?.path ??
+      typed.path?.trim() ??
+      (await uploadOf(data.get('upload') as File, bundleLimits.codeBytes))
     const bundle = await call('bundle', { file })
     const { agent } = await call('run', { ...bundle, args, name: typed.name?.trim() })
     location.hash = linkTo('agents', agent)
@@ -71,13 +74,4 @@ export function Launch(): VNode {
       </Loaded>
     </Card>
   )
-}
-
-/** As bytes, so that the peer can tell of a wrong encoding. */
-async function uploadOf(file: File): Promise<{ name: string; base64: string }> {
-  if (file.size > bundleLimits.codeBytes)
-    throw new AreError('invalid', `${file.name} is over ${bundleLimits.codeBytes / MiB} MiB.`)
-  const bytes = new Uint8Array(await file.arrayBuffer())
-  const binary = Array.from(bytes, byte => String.fromCharCode(byte)).join('')
-  return { name: file.name, base64: btoa(binary) }
 }

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact'
+import { download } from '../../files.ts'
 import { Card, Value } from '../../parts/layout.tsx'
 import { PackageLink } from '../../parts/links.tsx'
 import { Loaded, Problem } from '../../parts/states.tsx'
@@ -136,13 +137,4 @@ function Unsolved({ error, closest, missed }: Mined<'unsolved'>): VNode {
       )}
     </Card>
   )
-}
-
-function download(name: string, base64: string): void {
-  const bytes = Uint8Array.from(atob(base64), char => char.charCodeAt(0))
-  const link = document.createElement('a')
-  link.href = URL.createObjectURL(new Blob([bytes], { type: 'application/gzip' }))
-  link.download = name
-  link.click()
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
 }

@@ -13,7 +13,7 @@ import { type Recorded, record, recording, stopRecording } from './recording.ts'
 
 export function RecordingDot(): VNode | null {
   const isOn = useObserved(recording).state === 'on'
-  return isOn ? <span class="recording" aria-hidden="true" title="Recording" /> : null
+  return isOn ? <span class="dot" aria-hidden="true" title="Recording" /> : null
 }
 
 export function SnifferPage({ subject }: { subject: string }): VNode {

@@ -1,0 +1,45 @@
+// What the command line and the console say alike about processes.
+import type {
+  AgendaItem,
+  AnswerView,
+  InstanceStatus,
+  SentBack,
+  TaskView,
+  Verdict,
+} from '../../agents/formats/workflow/views.ts'
+
+const pastOf: Record<Verdict, string> = { done: 'Done', approve: 'Approved', reject: 'Rejected' }
+
+export function awaitedText({ person, standIn, present }: TaskView['awaited'][number]): string {
+  return `${standIn ? `${standIn} for ${person}` : person}${present ? '' : ' (away)'}`
+}
+
+export function answerText(answer: AnswerView): string {
+  return `${pastOf[answer.verdict]} by ${answer.by}${answer.for ? ` for ${answer.for}` : ''}`
+}
+
+/** Who has answered a task and who has yet to, or else who will get it. */
+export function standingText({ status, awaited, answers, people, role }: TaskView): string {
+  const parts = answers.map(answerText)
+  if (status === 'ready' && awaited.length > 0)
+    parts.push(`Waits for ${awaited.map(awaitedText).join(', ')}`)
+  return parts.join('. ') || people.join(', ') || `No one is ${role}`
+}
+
+export function sentBackText({ by, from, reason }: SentBack): string {
+  return `Sent back by ${by} from "${from}": ${reason}`
+}
+
+export function originText({ title, role, round = 1, for: absent }: AgendaItem): string {
+  if (title === undefined) return 'Your own task'
+  return `${title}, as ${role}${absent ? ` for ${absent}` : ''}${round > 1 ? `, round ${round}` : ''}`
+}
+
+interface Outcome {
+  task: string
+  status?: InstanceStatus | undefined
+}
+
+export function outcomeText(verdict: Verdict, { task, status = 'active' }: Outcome): string {
+  return `${pastOf[verdict]}: ${task}.${status === 'active' ? '' : ` The process is ${status}.`}`
+}
