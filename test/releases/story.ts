@@ -16,7 +16,7 @@ export interface WritingStage extends Stage {
 
 /**
  * One release leaves something in its homes, and a later one carries it on. Write with commands
- * (`json`), which every release keeps. `carryOn` must go on passing for the fixtures that are kept,
+ * or API calls, which every release keeps. `carryOn` must go on passing for the fixtures that are kept,
  * so add a story rather than change one.
  */
 export interface Story<Notes = any> {
