@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Command } from 'commander'
+import { globSync } from 'tinyglobby'
 import { program } from '../../node/doors/cli/program.ts'
-import { Page, pages } from './pages.ts'
+import { Page, pages, root } from './pages.ts'
 
 const reference = pages.find(page => page.path === 'docs/commands.md')!
 const help = program.createHelp()
@@ -82,6 +85,15 @@ function unknownIn(page: Page): string[] {
 describe('the commands in the docs', () => {
   it('exist, and so do their flags', () => {
     assert.deepEqual(pages.flatMap(unknownIn), [])
+  })
+
+  it("exist too where the product's messages and the examples name them", () => {
+    const sources = globSync('{node,agents,examples}/**/*.{ts,tsx}', { cwd: root }).map(path => {
+      const text = readFileSync(join(root, path), 'utf8').replace(/\$\{[^}]*\}/g, 'X')
+      const named = text.match(/(?<=`)are [^`\\\n]*|(?<=\/\/(?:.*:)? +)are [a-z]+ .*--.*/g) ?? []
+      return new Page(path, named.map(line => `\`${line}\``).join('\n\n'))
+    })
+    assert.deepEqual(sources.filter(source => source.spans.length > 0).flatMap(unknownIn), [])
   })
 
   it('would be found out if they did not', () => {
