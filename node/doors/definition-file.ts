@@ -7,5 +7,8 @@ export function definitionIn(bytes: Uint8Array, file: string): { source: string;
     if (!bytes.includes(0))
       return { source: new TextDecoder('utf-8', { fatal: true }).decode(bytes), file }
   } catch {}
-  throw new AreError('invalid', `${file} is not UTF-8 text. Save it as UTF-8.`)
+  throw new AreError(
+    'invalid',
+    `${file} is not UTF-8 text, or holds a NUL. Save it as plain UTF-8.`,
+  )
 }

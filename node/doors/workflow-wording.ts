@@ -2,6 +2,7 @@
 import type {
   AgendaItem,
   AnswerView,
+  DefinitionView,
   InstanceStatus,
   SentBack,
   TaskView,
@@ -11,7 +12,7 @@ import type {
 const pastOf: Record<Verdict, string> = { done: 'Done', approve: 'Approved', reject: 'Rejected' }
 
 export function awaitedText({ person, standIn, present }: TaskView['awaited'][number]): string {
-  return `${standIn ? `${standIn} for ${person}` : person}${present ? '' : ' (away)'}`
+  return `${standIn ? `${standIn} in place of ${person}` : person}${present ? '' : ' (away)'}`
 }
 
 export function answerText(answer: AnswerView): string {
@@ -24,6 +25,11 @@ export function standingText({ status, awaited, answers, people, role }: TaskVie
   if (status === 'ready' && awaited.length > 0)
     parts.push(`Waits for ${awaited.map(awaitedText).join(', ')}`)
   return parts.join('. ') || people.join(', ') || `No one is ${role}`
+}
+
+/** A task that names no role has one of its own name, which needs no holder. */
+export function fallsToStarter(role: string, { tasks }: DefinitionView): boolean {
+  return tasks.some(({ task }) => task === role)
 }
 
 export function sentBackText({ by, from, reason }: SentBack): string {

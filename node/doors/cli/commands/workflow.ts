@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { workflowLimits } from '../../../limits.ts'
 import { definitionIn } from '../../definition-file.ts'
+import { fallsToStarter } from '../../workflow-wording.ts'
 import { wholeNumber } from '../parsers.ts'
 import type { Session } from '../session.ts'
 import { colours, counted, note, oneLine, safe, say } from '../terminal.ts'
@@ -44,6 +45,8 @@ function addDefinitionCommands(workflow: Command, session: Session): void {
           say(safe(`Defined "${process}", version ${version}: ${counted(tasks.length, 'task')}.`))
         for (const { role, people } of defined.roles) {
           if (people.length > 0) say(safe(`${role}: ${people.join(', ')}`))
+          else if (defined.definitions.some(definition => fallsToStarter(role, definition)))
+            say(safe(`${role}: whoever starts it`))
           else note(safe(`No one is ${role} yet: \`are workflow assign "${role}" PERSON\`.`))
         }
       })

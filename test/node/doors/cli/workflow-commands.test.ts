@@ -23,7 +23,8 @@ describe('the commands of workflow', () => {
   it('defines a process from UTF-8 alone, and starts it with its file', async () => {
     const wide = lab.file('wide.tacl', Buffer.from(definition, 'utf16le'))
     await a.refuses(1, /wide.tacl is not UTF-8/, 'workflow', 'define', wide)
-    await a.json('workflow', 'define', lab.file('memo.tacl', `\ufeff${definition}`))
+    const defined = await a.are('workflow', 'define', lab.file('memo.tacl', `\ufeff${definition}`))
+    assert.match(defined.stdout, /^Write: whoever starts it$/m)
     const brief = lab.file('x=1.txt', 'Be brief')
     const { stdout } = await a.are('workflow', 'start', 'memo', brief, '--priority', 'high')
     assert.match(stdout, /^priority +high\n[\s\S]*^Write\tready\t.*Waits for a$/m)

@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import type { DefinitionView, PersonView } from '../../../../../../agents/formats/workflow/views.ts'
 import { workflowLimits } from '../../../../../limits.ts'
 import { definitionIn } from '../../../../definition-file.ts'
+import { fallsToStarter } from '../../../../workflow-wording.ts'
 import { checked } from '../../files.ts'
 import { ActionForm, Confirm, Field, type Typed } from '../../parts/form.tsx'
 import { Card } from '../../parts/layout.tsx'
@@ -70,7 +71,7 @@ function Definition({
       </p>
       <Problem error={action.error} />
       {roles.map(role => (
-        <Role key={role} role={role} people={people} />
+        <Role key={role} role={role} definition={definition} people={people} />
       ))}
       <ActionForm verb="Start" act={start}>
         <FileFields deliverables={inputs} />
@@ -83,8 +84,14 @@ function Definition({
   )
 }
 
+interface RoleProps {
+  role: string
+  definition: DefinitionView
+  people: PersonView[]
+}
+
 /** With a button, since running processes follow each change. */
-function Role({ role, people }: { role: string; people: PersonView[] }): VNode {
+function Role({ role, definition, people }: RoleProps): VNode {
   const holds = ({ roles }: PersonView): boolean =>
     roles.some(held => held.toLowerCase() === role.toLowerCase())
   const holders = people.filter(holds).map(({ person }) => person)
@@ -93,7 +100,9 @@ function Role({ role, people }: { role: string; people: PersonView[] }): VNode {
   return (
     <details>
       <summary>
-        <span>{role}</span>: {holders.join(', ') || 'no one yet'}
+        <span>{role}</span>:{' '}
+        {holders.join(', ') ||
+          (fallsToStarter(role, definition) ? 'whoever starts it' : 'no one yet')}
       </summary>
       <ActionForm key={holders.join()} verb="Assign" act={assign}>
         <fieldset class="row choices" aria-label={role}>
