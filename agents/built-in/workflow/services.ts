@@ -7,7 +7,10 @@ export interface WantedFile {
 }
 
 declare module 'are-agents/agent' {
-  /** Each `watch` is a job, which reports a new mark once there may be something to do. */
+  /**
+   * Each `watch` is a job, which reports a new mark once there may be something to do. A mark's
+   * first word changes when someone comes or goes.
+   */
   interface Services {
     /** For a peer's own stationary workflow agents, and no others. */
     workflow: {

@@ -20,7 +20,7 @@ export class StorageAgent extends VigilantStation<State> {
     if (state.fetching) return
     const workflow = this.use('workflow')
     const wanted = await workflow.wanted()
-    const present = String(this.peers().map(peer => peer.name))
+    const [present = ''] = state.vigil.mark.split(' ')
     // Someone who has just come may have what the others lacked.
     if (present !== state.present) state.vigil.setbacks.clear()
     state.present = present

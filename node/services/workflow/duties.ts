@@ -6,6 +6,17 @@ import type { Deed } from './record/acts.ts'
 import { answerersOf, holdsRole, type Run, readyTasks } from './record/run.ts'
 import type { Workflow } from './workflow.ts'
 
+export function mayHaveDuties(workflow: Workflow, agent: string): boolean {
+  const { core, records, exchange, replication, repository } = workflow
+  if (agent === 'CommunicationAgent') return exchange.untold().length > 0
+  if (agent === 'StorageAgent') return replication.wanted().length > 0 || replication.isStockDue()
+  const me = core.members.self.key
+  const hasStandIn = repository.standIns.get('', me) !== undefined
+  return records
+    .list()
+    .some(it => (it.starter === me ? it.isActive || !it.isWitnessed : it.isActive && hasStandIn))
+}
+
 /** The roles of the processes that were started here, each of which is to have an actor. */
 export function officesOf(workflow: Workflow): Office[] {
   const { core } = workflow

@@ -10,7 +10,7 @@ import { AreError } from '../../errors.ts'
 import { workflowLimits as limits } from '../../limits.ts'
 import { repertoires } from './calls/repertoires.ts'
 import { weigh } from './calls/weighing.ts'
-import { errandsOf, officesOf, signIfFits, tidy, unreceived } from './duties.ts'
+import { errandsOf, mayHaveDuties, officesOf, signIfFits, tidy, unreceived } from './duties.ts'
 import { wantedSchema } from './files/replication.ts'
 import { instanceSchema as instance } from './record/acts.ts'
 import { bulletinSchema } from './record/exchange.ts'
@@ -54,8 +54,8 @@ function stationsService(workflow: Workflow, watch: Watch): HostService {
   const plans = new LRUCache<number, (() => void)[]>({ max: limits.plans })
   let lastPlan = 0
   return {
-    watch: method('job', z.tuple([text]), ([mark], _, signal) =>
-      watch(() => workflow.revision, mark, signal),
+    watch: method('job', z.tuple([text]), ([mark], { agent }, signal) =>
+      watch(() => mayHaveDuties(workflow, localNameOf(agent)) && workflow.revision, mark, signal),
     ),
     weigh: method('read', z.tuple([z.unknown(), text]), async ([request, sender], caller) => {
       const writes: (() => void)[] = []
@@ -127,13 +127,24 @@ function actorsService(workflow: Workflow, watch: Watch): HostService {
   }
 }
 
-/** Resolves with a new mark once the subject, or who is in reach, is not as `mark` says. */
+/**
+ * Resolves with a new mark once the subject, or who is in reach, is not as `mark` says. A subject
+ * of `false` is not worth a turn.
+ */
 type Watch = (subject: () => unknown, mark: string, signal: AbortSignal) => Promise<string>
 
 function watcherOf({ core }: Workflow): Watch {
   // So that every watcher looks once after a restart.
   const life = core.counters.last('starts')
+  // Someone who has left and come back between two looks would otherwise go unnoticed.
+  let links = 0
+  let isCounting = false
   return async (subject, mark, signal) => {
+    if (!isCounting)
+      core.signals.overhear(topic => {
+        if (topic === 'link') links++
+      })
+    isCounting = true
     const aborted = once(signal, 'abort')
     const present = (): string =>
       core.members
@@ -141,8 +152,9 @@ function watcherOf({ core }: Workflow): Watch {
         .map(({ key }) => Number(core.calls.canReach(key)))
         .join('')
     for (;;) {
-      const now = `${life} ${subject()} ${present()}`
-      if (now !== mark || signal.aborted) return now
+      const state = subject()
+      const now = `${life}.${links}.${present()} ${state}`
+      if ((state !== false && now !== mark) || signal.aborted) return now
       await core.signals.wait(['workflow', 'link'], limits.lookMs, aborted)
     }
   }

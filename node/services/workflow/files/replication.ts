@@ -52,8 +52,11 @@ export class Replication {
 
   /** Notes which ended instances have all their files, so that they need not be read again. */
   takeStock(): void {
-    for (const { instance, acts, isActive } of this.unchecked())
-      if (!isActive && this.lacking(instance).length === 0) this.stocked.put(instance, acts)
+    for (const { instance, acts } of this.newlyStocked()) this.stocked.put(instance, acts)
+  }
+
+  isStockDue(): boolean {
+    return this.newlyStocked().length > 0
   }
 
   /** Has an instance's files looked for again. Returns whether they were thought to be here. */
@@ -98,6 +101,10 @@ export class Replication {
       await appendFile(part, piece.bytes)
     }
     return true
+  }
+
+  private newlyStocked(): Header[] {
+    return this.unchecked().filter(it => !it.isActive && this.lacking(it.instance).length === 0)
   }
 
   private unchecked(): Header[] {

@@ -56,8 +56,16 @@ export interface Step extends TaskDefinition {
   next: Step[]
 }
 
+const linked = new WeakMap<ProcessDefinition, Step[]>()
+
+export function stepsOf(definition: ProcessDefinition): Step[] {
+  const steps = linked.get(definition) ?? link(definition)
+  linked.set(definition, steps)
+  return steps
+}
+
 /** Only a task that stands earlier counts, so no definition can hold a cycle. */
-export function stepsOf({ tasks }: ProcessDefinition): Step[] {
+function link({ tasks }: ProcessDefinition): Step[] {
   const steps: Step[] = []
   for (const task of tasks) {
     const needs = new Set(task.requires.flat())
