@@ -2,6 +2,7 @@
 // TextEncoder, TextDecoder, URL, structuredClone, atob, btoa and queueMicrotask.
 import { fromBase64 } from '../formats/base64.ts'
 import { consoleFor } from './console.ts'
+import { installSearchParams } from './search-params.ts'
 import { timeoutGlobals } from './timeouts.ts'
 
 export interface GlobalsHost {
@@ -26,6 +27,7 @@ export function installGlobals(host: GlobalsHost): void {
     return hex.join('').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
   }
 
+  installSearchParams()
   Object.assign(globalThis, {
     self: globalThis,
     global: globalThis,

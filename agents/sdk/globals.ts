@@ -57,6 +57,7 @@ declare global {
     port: string
     pathname: string
     search: string
+    readonly searchParams: URLSearchParams
     hash: string
     toJSON(): string
   }

@@ -1,3 +1,4 @@
+import { installSearchParams } from '../guest/search-params.ts'
 import { placeholder } from './built-ins.ts'
 import { webcrypto } from './crypto.ts'
 import { computeLikeNode } from './like-node.ts'
@@ -19,6 +20,7 @@ const absent = [
 
 export function installGlobals(): void {
   computeLikeNode()
+  installSearchParams()
   Object.assign(globalThis, timers, { global: globalThis, process, console, crypto: webcrypto })
   Object.assign(globalThis, Object.fromEntries(absent.map(name => [name, placeholder(name)])))
   lazily('Buffer', 'node:buffer')

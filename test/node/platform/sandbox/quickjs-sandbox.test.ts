@@ -55,6 +55,24 @@ describe('the sandbox', () => {
     assert.match((await run("require('node:fs')")).error.message, /Cannot load "node:fs"/)
   })
 
+  it("reads and writes a URL's query as Node does", async () => {
+    const script = `
+      const url = new URL('http://x/?b=%20c&a=1')
+      const query = url.searchParams
+      const seen = [query.get('b'), query.size, query === url.searchParams]
+      query.append('z', 'a b')
+      query.sort()
+      seen.push(url.href)
+      url.search = '?n=1&n=2'
+      seen.push([...query], query.getAll('n'), query instanceof URLSearchParams)
+      for (const init of [query, { q: 1 }, [['q', '&']], '?q', undefined])
+        seen.push(String(new URLSearchParams(init)))
+      query.delete('n')
+      const all = JSON.stringify([...seen, url.href]);`
+    const { logs } = await run(`${script} console.log(all)`)
+    assert.deepEqual(logs, [new Function(`${script} return all`)()])
+  })
+
   it('runs a timeout with no delay once all else has settled, within the turn', async () => {
     const { state } = await run(`
       const seen = (this.state = [])
