@@ -22,6 +22,8 @@ const checkpointLabelSchema = z.object({
   turns: countSchema,
   takenAt: z.number(),
   peer: z.string(),
+  /** It has the state that `static upgrade` was given. */
+  beforeUpgrade: z.literal(true).optional(),
 })
 
 export const reportSchema = z.discriminatedUnion('kind', [

@@ -122,16 +122,22 @@ export class Recovery {
         `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`,
       )
     }
-    if (!checkpoints.hasCode(name)) {
-      const message = `This peer no longer has the code of ${name}. Run the same file with \`are run\` to bring it back, then try again.`
-      throw new AreError('not-found', message)
-    }
     return this.core.store.atomically(() => {
+      const isUndoing = checkpoints.goBackTo(name, checkpoint.id)
+      if (!checkpoints.hasCode(name)) {
+        const message = `This peer no longer has the code of ${name}. Run the same file with \`are run\` to bring it back, then try again.`
+        throw new AreError('not-found', message)
+      }
       const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
       const position = this.grant(name, known, this.core.members.self.key)
       // A move that the copy was to make, and the agent did make, may lead to the lost peer.
       const detour = known.hop > checkpoint.hop ? undefined : snapshot.agent.detour
-      const agent = { ...snapshot.agent, detour }
+      // To undo an upgrade is not to have lost a peer, so the agent goes back to its work there.
+      const host = isUndoing ? this.core.members.named(checkpoint.peer) : undefined
+      const agent = {
+        ...snapshot.agent,
+        detour: host && calls.canReach(host.key) ? host.name : detour,
+      }
       revive(this.core, { ...snapshot, agent }, { launch, position })
       const revision = revisionOf(signedLaunch.read(launch))
       dock.trails.noteRevision(name, { ...position, revision })

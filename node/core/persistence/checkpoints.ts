@@ -28,6 +28,8 @@ interface Shelf {
   /** The home keeps the code too, or a checkpoint would be of no use. */
   bundle: BundleId
   checkpoints: Checkpoint[]
+  /** The one copy of earlier code: it lets the owner undo the last `static upgrade`. */
+  former?: { launch: Signed; checkpoint: Checkpoint }
 }
 
 /** Copies of agents, kept at their home because they must outlive the peer that ran them. */
@@ -45,7 +47,11 @@ export class Checkpoints {
     this.parts = new Queues(core.store, 'checkpoint-part', part => part.length)
   }
 
-  sendHome(id: AgentId, cause: CheckpointLabel['cause']): void {
+  sendHome(
+    id: AgentId,
+    cause: CheckpointLabel['cause'],
+    mark?: Pick<CheckpointLabel, 'beforeUpgrade'>,
+  ): void {
     const { residents, clock, members, reporter, jobs } = this.core
     const takenAt = clock.now()
     const { epoch, hop, counts } = residents.patch(id, { checkpointedAt: takenAt })
@@ -59,7 +65,15 @@ export class Checkpoints {
       launch: residents.launches.require(id),
       snapshot: encodeSnapshot({ ...snapshot, outbox, backlog: { ...snapshot.backlog, urgent } }),
     })
-    const label = { cause, epoch, hop, turns: counts.turns, takenAt, peer: members.self.name }
+    const label = {
+      ...mark,
+      cause,
+      epoch,
+      hop,
+      turns: counts.turns,
+      takenAt,
+      peer: members.self.name,
+    }
     const parts = chunksOf(copy)
     for (const [part, bytes] of parts.entries()) {
       reporter.report(id, { kind: 'checkpoint', label, part, parts: parts.length, bytes })
@@ -96,12 +110,30 @@ export class Checkpoints {
 
   /** The oldest first. */
   list(name: string): Checkpoint[] {
-    return this.shelves.get(name)?.checkpoints ?? []
+    const { former, checkpoints = [] } = this.shelves.get(name) ?? {}
+    return former ? [former.checkpoint, ...checkpoints] : checkpoints
   }
 
   /** A home that was restored from a backup lacks the code of the agents that it launched since. */
   hasCode(name: string): boolean {
     return this.core.bundles.isComplete(this.shelves.require(name).bundle)
+  }
+
+  /**
+   * If that copy is from before an upgrade, gives up the later code and its copies, and returns true.
+   * The limits stay as they were last renewed.
+   */
+  goBackTo(name: string, id: number): boolean {
+    const { former } = this.shelves.require(name)
+    if (former?.checkpoint.id !== id) return false
+    const { expiresAt, maxHops, signedAt } = signedLaunch.read(this.launches.require(name))
+    const terms = { ...signedLaunch.read(former.launch), expiresAt, maxHops, signedAt }
+    const copy = this.copies.require(keyOf(name, id))
+    const shelf = this.replaceShelf(name, signedLaunch.sign(this.core.owner, terms))
+    this.copies.put(keyOf(name, id), copy)
+    const { beforeUpgrade: _, ...checkpoint } = former.checkpoint
+    this.shelves.put(name, { ...shelf, checkpoints: [checkpoint] })
+    return true
   }
 
   launchOf(name: string): Signed | undefined {
@@ -128,10 +160,11 @@ export class Checkpoints {
     this.parts.clear(name)
     const shelf = this.shelves.get(name)
     if (!shelf) return
-    for (const { id } of shelf.checkpoints) this.copies.delete(keyOf(name, id))
+    for (const { id } of this.list(name)) this.copies.delete(keyOf(name, id))
     this.shelves.delete(name)
     this.launches.delete(name)
     this.core.bundles.release(shelf.bundle)
+    if (shelf.former) this.core.bundles.release(bundleOf(shelf.former.launch))
   }
 
   /** A shelf holds the copies of one code, since a state fits no other. New code clears it. */
@@ -146,8 +179,9 @@ export class Checkpoints {
       throw new Rejection(`Refused a checkpoint of ${name} with code from before an upgrade.`)
     if (step > 0 && terms.upgrade?.agent !== name)
       throw new Rejection(`Refused a checkpoint of ${name} with the code of another agent.`)
-    if (step !== 0) this.clear(name)
-    const shelf = this.shelves.get(name) ?? this.newShelf(name, launch)
+    const shelf =
+      (step === 0 && this.shelves.get(name)) ||
+      this.replaceShelf(name, launch, step > 0 ? this.formerOf(name) : undefined)
     dock.trails.noteRevision(name, { ...from, revision })
     // The host has made an entry of its own.
     if (step < 0 || (step > 0 && label.peer !== members.self.name)) {
@@ -160,17 +194,29 @@ export class Checkpoints {
     return shelf
   }
 
-  private newShelf(name: string, launch: Signed): Shelf {
-    const { dock, members } = this.core
+  private formerOf(name: string): Shelf['former'] {
+    const { former, checkpoints } = this.shelves.require(name)
+    const checkpoint = checkpoints.at(-1)
+    return checkpoint?.beforeUpgrade ? { launch: this.launches.require(name), checkpoint } : former
+  }
+
+  private replaceShelf(name: string, launch: Signed, former?: Shelf['former']): Shelf {
+    const { dock, members, bundles } = this.core
     const terms = signedLaunch.open(launch)
     if (launch.signer !== members.self.owner || terms.born !== dock.get(name)?.born) {
       throw new Rejection(`A checkpoint of ${name} carries the launch of another agent.`)
     }
-    const bundle = bundleIdOf(terms.bundle, launch.signer)
+    const copy = former && this.copies.require(keyOf(name, former.checkpoint.id))
+    for (const held of former ? [launch, former.launch] : [launch]) bundles.hold(bundleOf(held))
+    this.clear(name)
+    if (former && copy) this.copies.put(keyOf(name, former.checkpoint.id), copy)
     this.launches.put(name, launch)
-    this.core.bundles.hold(bundle)
-    return { bundle, checkpoints: [] }
+    return { bundle: bundleOf(launch), checkpoints: [], former }
   }
+}
+
+function bundleOf(launch: Signed): BundleId {
+  return bundleIdOf(signedLaunch.read(launch).bundle, launch.signer)
 }
 
 function decodeCopy(bytes: Uint8Array): z.infer<typeof copySchema> {

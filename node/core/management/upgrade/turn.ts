@@ -48,6 +48,7 @@ export async function runUpgrade(
   const { version = 0 } = edition
   const news = `Upgraded from version ${fromVersion} to ${version}.`
   core.store.atomically(() => {
+    if (outcome.handled) core.checkpoints.sendHome(id, 'requested', { beforeUpgrade: true })
     swap(core, before, launch, outcome.state)
     session.commit()
     reporter.log(id, [news])

@@ -99,7 +99,7 @@ export function addRecordCommands(program: Command, session: Session): void {
       session.print(await session.client.call('checkpoints', { agent }), checkpoints => {
         const rows = checkpoints.map(row => [
           row.id,
-          row.cause,
+          row.beforeUpgrade ? 'before upgrade' : row.cause,
           row.takenAt,
           row.peer,
           row.turns,

@@ -201,13 +201,41 @@ describe('an upgrade', () => {
     }
   })
 
-  it('recovers on the new code, and lets the old bundle go', async () => {
+  it('can be undone, even after a later patch and a renewal, and then be made again', async () => {
+    const { world, a, b } = await network('a', 'b')
+    const agent = a.launch(Tally, undefined, { lifetimeMs: 2 * hour })
+    await a.order(agent, 'move', { peer: 'b' })
+    a.tell(agent, 7)
+    await world.run(second)
+    const { bundle } = b.copyOf(agent)
+    const forgetAll = () => ({ total: 0 })
+    await a.upgrade(agent, versionOf(TallyTwo, 2, forgetAll))
+    await a.upgrade(agent, versionOf(TallyTwo, 2, forgetAll))
+    await world.awaiting(renew(a.core, agent, { lifetimeMs: 9 * day }))
+    await world.run(2 * day)
+
+    const [before] = a.core.checkpoints.list(agent)
+    assert.equal(before.beforeUpgrade, true)
+    await a.recover(agent, before.id)
+    await world.run(second)
+    assert.deepEqual([b.copyOf(agent).bundle, b.stateOf(agent)], [bundle, { count: 7 }])
+    await world.run(2 * day)
+    assert.equal((await a.upgrade(agent, TallyTwo)).outcome, 'migrated')
+    assert.deepEqual(b.stateOf(agent), { total: 7, upgrades: [1] })
+    await a.order(agent, 'move', { peer: 'a' })
+    assert.deepEqual(a.core.dock.trails.verify(agent), [])
+    for (const { core } of [a, b])
+      assert.ok(core.audit.list().every(({ kind }) => kind === 'upgrade'))
+  })
+
+  it('recovers on the new code, and lets the old bundle go at the upgrade after', async () => {
     const { world, a, b } = await network('a', 'b')
     const agent = a.launch(Tally, undefined, { resources: [{ path: 'map', bytes: Buffer.of(7) }] })
     await a.order(agent, 'move', { peer: 'b' })
     const { bundle } = b.copyOf(agent)
     await a.upgrade(agent, TallyTwo)
-    assert.equal(a.core.checkpoints.list(agent).length, 1)
+    await a.upgrade(agent, versionOf(TallyTwo, 3))
+    assert.equal(a.core.checkpoints.list(agent).length, 2)
     assert.deepEqual(
       [a, b].map(peer => peer.core.bundles.isHeld(bundle)),
       [false, false],
@@ -215,7 +243,7 @@ describe('an upgrade', () => {
     b.crash()
     await world.run(100)
     await a.recover(agent)
-    assert.deepEqual(a.stateOf(agent), { total: 0, upgrades: [1] })
+    assert.deepEqual(a.stateOf(agent), { total: 0, upgrades: [1, 2] })
     await world.run(day + hour)
     const { bundles } = a.core
     assert.equal(bundles.get(bundle), undefined)

@@ -97,6 +97,7 @@ function State({ inspection }: { inspection: Inspection }): VNode {
       <Card title="State">
         <Facts
           facts={{
+            Version: inspection.version,
             Turns: turns,
             Hops: hop,
             Inbox: inbox,

@@ -101,6 +101,7 @@ function AgentList(): VNode {
 
 function notesOn(row: OutputOf<'agents'>[number]): string | undefined {
   const notes = [
+    row.version && `version ${row.version}`,
     row.unreachable && 'its peer does not answer',
     row.inDoubt && 'it waits for the verdict on its move',
     row.held && 'held: this copy may be out of date',

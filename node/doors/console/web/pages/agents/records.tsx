@@ -137,7 +137,7 @@ export function Checkpoints({ agent }: Props): VNode {
             empty="None. Copies are kept while an agent lives."
             columns={{
               Id: copy => copy.id,
-              Cause: copy => copy.cause,
+              Cause: copy => (copy.beforeUpgrade ? 'before upgrade' : copy.cause),
               Taken: copy => timeOf(copy.takenAt),
               Size: copy => sizeOf(copy.sizeBytes),
             }}
