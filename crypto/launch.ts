@@ -33,6 +33,8 @@ const launchSchema = z.object({
   stationary: z.boolean(),
   /** The bundle's classes that have a version or an `upgrade`. The first release left this out. */
   editions: z.array(editionSchema).optional(),
+  /** A schedule's run, which must not idle: it would hold up the next. */
+  scheduled: z.literal(true).optional(),
   /** Set if this is new code for one agent, and for the children that it spawns from then on. */
   upgrade: z.object({ agent: z.string(), revision: countSchema }).optional(),
 })

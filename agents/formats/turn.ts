@@ -51,6 +51,8 @@ export interface TurnInput {
   /** How many timers and questions, children and turns the agent has had so far. */
   counts: { ids: number; children: number; turns: number }
   now: number
+  /** The outcome is to say whether the agent `isDeaf`. */
+  isScheduled?: boolean | undefined
   event: TurnEvent | UpgradeEvent
   /** The open conversation that the event's message belongs to. */
   conversation?: Conversation | undefined
@@ -80,9 +82,12 @@ export interface TurnError {
   stack: string
 }
 
-/** `logs` holds the lines of `this.log` and `console`, which a failed turn keeps too. */
+/**
+ * `logs` holds the lines of `this.log` and `console`, which a failed turn keeps too.
+ * An agent `isDeaf` if no mail that it has not asked for can give it work.
+ */
 export type TurnOutcome = (
-  | { ok: true; state: Encoded; effects: Effect[]; handled: boolean }
+  | { ok: true; state: Encoded; effects: Effect[]; handled: boolean; isDeaf?: boolean }
   | { ok: false; error: TurnError }
 ) & { logs: string[]; streak?: StreakEnd }
 

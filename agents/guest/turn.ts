@@ -55,6 +55,7 @@ export async function runTurn(
 export class RunningTurn {
   private readonly calls: ServiceCalls
   private readonly name: string
+  private readonly isScheduled: boolean | undefined
   private live: { agent: Agent; actions: Actions } | undefined
   private settled = false
   private handled = false
@@ -62,6 +63,7 @@ export class RunningTurn {
 
   constructor(bundleExports: BundleExports, input: TurnInput, host: TurnHost) {
     this.name = input.name
+    this.isScheduled = input.isScheduled
     this.calls = new ServiceCalls(host.callService, () => host.onProgress?.())
     void this.handle(bundleExports, input, host)
   }
@@ -90,6 +92,7 @@ export class RunningTurn {
           effects: this.live.actions.effects,
           logs: [],
           handled: this.handled,
+          ...(this.isScheduled && { isDeaf: isDeaf(this.live.agent) }),
         }
       } catch (error) {
         this.fail(error)
@@ -139,6 +142,10 @@ export class RunningTurn {
     this.settled = true
     host.onProgress?.()
   }
+}
+
+function isDeaf(agent: Agent): boolean {
+  return !hasMethod(agent, 'onMessage') && !('conversations' in agent.constructor)
 }
 
 function mayConverse(agent: Agent, input: TurnInput, message: Message): boolean {

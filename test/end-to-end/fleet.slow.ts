@@ -51,10 +51,7 @@ describe('agents that run for months', () => {
     const follow = () => {
       const after = String(events.at(-1)?.id ?? 0)
       const child = a.spawn(['events', ...group, '--follow', '--after', after, '--json'])
-      createInterface({ input: child.stdout! }).on('line', line => {
-        const event = JSON.parse(line)
-        if (!('error' in event)) events.push(event)
-      })
+      createInterface({ input: child.stdout! }).on('line', line => events.push(JSON.parse(line)))
       return once(child, 'close')
     }
     const valuesOf = ({ name }) => events.filter(({ peer }) => peer === name).map(one => one.value)
@@ -101,6 +98,8 @@ describe('agents that run for months', () => {
       lab.file('job.ts', agentSource(`start() { this.finish('${word} at ' + this.here.name) }`))
     const flags = ['--cron', '* * * * * *', '--tz', 'asia/tokyo', '--at', 'b', '--name', 'job']
     assert.equal((await a.json('run', job('old'), ...flags)).tz, 'Asia/Tokyo')
+    await a.refuses(2, /minute: 61/, 'run', job('old'), '--cron', '61 * * * *')
+    await a.refuses(1, /job is a schedule/, 'upgrade', 'job', job('old'))
     const untilResult = (result: string) =>
       eventually(result, async () => {
         const [{ runs }] = await a.client.call('schedules', { schedule: 'job' })

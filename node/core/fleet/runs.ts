@@ -1,7 +1,9 @@
 // One time of a schedule: which peers get a run, and what becomes of the runs before.
+import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import { fleetLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
+import { endingOf } from '../management/aftermath.ts'
 import type { StoredOrder } from '../management/birth.ts'
 import { idOf } from '../persistence/resident.ts'
 import type { Member } from '../security/members.ts'
@@ -32,7 +34,7 @@ export function launchRound(
       const member = members.named(peer)
       if (!member) throw new AreError('not-found', `${peer} is no longer a member.`)
       makeWay(core, member, overlap, going)
-      return { ...post(core, plan, member), schedule: name }
+      return { ...post(core, { ...plan, scheduled: true }, member), schedule: name }
     }
     try {
       round.launched.push(store.atomically(launch))
@@ -49,14 +51,23 @@ function makeWay(core: Core, peer: Member, overlap: Overlap, going: Posting[]): 
   const own = going.filter(run => run.peerKey === peer.key)
   const waiting = own.find(run => isUnstarted(core, run))
   if (waiting) throw new AreError('conflict', `${waiting.name} still waits for ${peer.name}.`)
-  // A run that has failed lives on for `are retry`, and would otherwise block every later one.
-  const doomed = own.filter(
-    run => overlap === 'replace' || progressOf(core, run).status === 'failing',
-  )
+  const doomed = own.filter(run => overlap === 'replace' || failureOf(core, run) !== undefined)
   const staying = own.filter(run => !doomed.includes(run))
   if (overlap === 'skip' && staying[0])
     throw new AreError('conflict', `${staying[0].name} has not ended.`)
   if (staying.length >= fleetLimits.runsAtOnce)
     throw new AreError('conflict', `${staying.length} runs have not ended, which is the limit.`)
-  for (const run of doomed) core.errands.kill(idOf(run), progressOf(core, run).reason)
+  for (const run of doomed) core.errands.kill(idOf(run), failureOf(core, run))
+}
+
+/**
+ * A run that has failed lives on for `are retry`, and a peer that is off cannot report that one has
+ * expired. Either would block every later run.
+ */
+function failureOf(core: Core, run: Posting): string | undefined {
+  const { status, reason } = progressOf(core, run)
+  if (status === 'failing') return reason
+  const launch = core.checkpoints.launchOf(run.name)
+  const expiresAt = (launch && signedLaunch.read(launch).expiresAt) ?? Infinity
+  return expiresAt <= core.clock.now() ? endingOf(idOf(run), 'expired') : undefined
 }

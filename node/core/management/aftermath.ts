@@ -33,6 +33,19 @@ export function followUp(
   }
 }
 
+/** A scheduled run that nothing will wake has failed, so that it does not hold up the later ones. */
+export function failIfStalled(core: Core, id: AgentId, { isDeaf }: { isDeaf?: boolean }): void {
+  const { residents, backlog, timers, conversations, inboxes } = core
+  const { isScheduled, failing, goal, jobs } = residents.require(id)
+  if (!isScheduled || failing || goal || timers.nextDueAt(id) !== undefined) return
+  const waits = jobs.length + backlog.urgent.length(id) + conversations.table.count(id)
+  if (waits + inboxes.load(id).letters > 0) return
+  const failed = backlog.setAside.at(id, backlog.setAside.length(id) - 1)
+  if (failed) setFailure(core, id, describe(failed.error))
+  else if (isDeaf)
+    setFailure(core, id, `${nameOf(id)} has nothing left to wait for, and did not call finish.`)
+}
+
 export function fail(core: Core, id: AgentId, event: StoredEvent, error: TurnError): void {
   const { reporter, backlog, post, clock } = core
   reporter.log(id, [describe(error)], 'error')

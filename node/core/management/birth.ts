@@ -38,6 +38,8 @@ export interface LaunchOrder {
   at?: Member
   /** It has no default limits, like an agent with a chosen name. */
   isLongLived?: boolean
+  /** It is a run of a schedule. */
+  scheduled?: true
 }
 
 /** A bundle in the store, which is collected unless something holds it. */
@@ -78,7 +80,7 @@ export function launchStored(core: Core, order: StoredOrder): { name: string; bo
       lifetimeMs === undefined ? undefined : Math.ceil(core.clock.now() + lifetimeMs)
     const { exportName, args, maxHops = isLongLived ? undefined : agentLimits.hops } = order
     const terms = { ...identity, ...order.code, exportName, args, expiresAt, maxHops }
-    begin(core, { ...terms, stationary: false }, order.at)
+    begin(core, { ...terms, scheduled: order.scheduled, stationary: false }, order.at)
     return identity
   })
 }

@@ -4,7 +4,7 @@ import { agentLimits } from '../../limits.ts'
 import type { Core } from '../core.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import type { Holdings } from '../security/credits.ts'
-import { endingOf, followUp } from './aftermath.ts'
+import { endingOf, failIfStalled, followUp } from './aftermath.ts'
 import type { StoredEvent } from './backlog.ts'
 import { applyEffects } from './effects.ts'
 import { end } from './ending.ts'
@@ -32,7 +32,10 @@ export function commit(
       followUp(core, id, event, outcome)
       if (event.kind === 'end') end(core, id, { error: endingOf(id, event.reason) })
       else if (finished) end(core, id, finished)
-      else checkpointIfDue(core, id, outcome.effects)
+      else {
+        failIfStalled(core, id, outcome)
+        checkpointIfDue(core, id, outcome.effects)
+      }
       checkGrowth(core, id, held)
     })
     return undefined

@@ -1,5 +1,5 @@
 // The asking side of an order: finds the agent, wherever it is, and has its host carry it out.
-import { homeOf } from '../../../agents/formats/names.ts'
+import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
@@ -85,6 +85,14 @@ export function explainDeadEnd(core: Core, name: string, deadEnd: DeadEnd): AreE
 }
 
 export function noSuchAgent(core: Core, name: string): AreError {
+  const word = localNameOf(name)
+  const elsewhere = (kind: string, command: string): AreError =>
+    new AreError('not-found', `${word} is a ${kind}, not an agent. See \`are ${command}\`.`)
+  if (homeOf(name) === core.members.self.name) {
+    if (core.groups.names().includes(word)) return elsewhere('group', `agents --group ${word}`)
+    if (core.schedules.names().includes(word))
+      return elsewhere('schedule', `schedules show ${word}`)
+  }
   const hint = core.members.named(homeOf(name))
     ? '`are agents` on its home peer lists them.'
     : `No peer is named ${homeOf(name)}; \`are peers\` lists them.`

@@ -33,6 +33,7 @@ export function inputOf(
 ): TurnInput {
   return {
     ...standingInput(core, resident),
+    isScheduled: resident.isScheduled,
     event: withLevel(core, event),
     conversation:
       event.kind === 'message' && event.method === undefined

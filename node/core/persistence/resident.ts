@@ -88,6 +88,8 @@ export interface Resident extends Traveller {
   version?: number
   expiresAt?: number
   stationary: boolean
+  /** A run of a schedule. Its children are not. */
+  isScheduled?: boolean
   maxHops?: number
   sealingKey?: string
   stateBytes: number

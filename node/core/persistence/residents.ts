@@ -95,6 +95,7 @@ export class Residents {
       version: editionOf(terms.editions, traveller.exportName).version,
       expiresAt: terms.expiresAt,
       stationary: terms.stationary && terms.name === traveller.name,
+      isScheduled: terms.scheduled && terms.name === traveller.name,
       maxHops: terms.maxHops,
       sealingKey: terms.sealingKey,
       stateBytes: 0,

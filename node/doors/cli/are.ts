@@ -23,7 +23,8 @@ try {
     const isExpected = error instanceof AreError || (error instanceof Error && 'syscall' in error)
     const message = isExpected ? messageOf(error) : String((error as Error).stack ?? error)
     note(`${noteColours.red('error:')} ${safe(message)}`)
-    session.print({ ...session.subject, error: messageOf(error) }, () => {})
+    if (!session.hasPrinted)
+      session.print({ ...session.subject, error: messageOf(error) }, () => {})
     process.exitCode = exitCodes.failed
   }
 }

@@ -19,6 +19,7 @@ const envelopeSchema = z.discriminatedUnion('ok', [
   z.object({
     ok: z.literal(true),
     handled: z.boolean(),
+    isDeaf: z.optional(z.boolean()),
     effects: z.custom<unknown[]>(Array.isArray),
   }),
   z.object({
@@ -134,7 +135,7 @@ export class OutcomeCheck {
       return effect
     })
     checkSequence(effects, counts)
-    return { ok: true, state, effects, logs: [], handled: envelope.handled }
+    return { ...envelope, state, effects, logs: [] }
   }
 
   streak(turns: number, state: string | undefined): StreakEnd {

@@ -10,6 +10,16 @@ import { insist } from '../control.ts'
 import { type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
 import { refusal } from './rules.ts'
 
+/** The agent stays at a peer whose release cannot upgrade it. */
+export class OlderHost extends AreError {
+  constructor(
+    readonly peer: string,
+    message: string,
+  ) {
+    super('conflict', message)
+  }
+}
+
 type Verdict = UpgradeResult | { notNow: string }
 
 export async function deliver(core: Core, order: UpgradeOrder): Promise<UpgradeResult> {
@@ -43,7 +53,11 @@ async function awaitDeparture(core: Core, name: string, position: Position): Pro
   }
   const peer = core.nameOf(position.peer)
   const remedy = 'Upgrade ARE there, or bring the agent to another peer with `are move`.'
-  throw refusal(name, `It is at ${peer}, whose release cannot upgrade agents. ${remedy}`)
+  const { message } = refusal(
+    name,
+    `It is at ${peer}, whose release cannot upgrade agents. ${remedy}`,
+  )
+  throw new OlderHost(position.peer, message)
 }
 
 /** Resolves with undefined if the agent is not at that peer. */

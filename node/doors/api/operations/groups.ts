@@ -124,9 +124,10 @@ export const groupAgents = operation({
       const errand = core.errands.get(idOf(member))
       return {
         ...(listed.get(member.name) ?? { state: 'ended', at: member.peer }),
+        reason: hindranceTo(core, member),
         ...peerRowOf(core, member),
         pending: isOpen(errand) ? errand.kind : undefined,
-        refusal: core.errands.get(idOf(member))?.refusal,
+        refusal: errand?.refusal,
       }
     })
     return rows.sort(byPeer)
@@ -214,8 +215,14 @@ async function answersOf(core: Core, members: Posting[]): Promise<OrderRow[]> {
     return {
       ...row,
       status: 'waiting',
-      reason: (isHere && reason) || `${core.nameOf(host)} ${trouble}.`,
+      reason:
+        hindranceTo(core, member) ?? ((isHere && reason) || `${core.nameOf(host)} ${trouble}.`),
     }
   })
   return rows.sort(byPeer)
+}
+
+function hindranceTo({ errands }: Core, member: Posting): string | undefined {
+  const release = errands.hinderingRelease(idOf(member))
+  return release && `Its peer runs ARE ${release}, which cannot upgrade agents. Upgrade ARE there.`
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { messageOf } from '../../../errors.ts'
 import type { InputOf } from '../../api/operations.ts'
 import { absolute, json, repeated, seconds, wholeNumber } from '../parsers.ts'
 import { failIfRefused, firstLine, groupOption, showPeerRows } from '../peer-rows.ts'
@@ -61,6 +62,7 @@ export function addRunCommand(program: Command, session: Session): void {
       const { cron, tz, overlap, catchUp: catchUpMs, group } = options
       if (cron === undefined && (tz ?? overlap ?? catchUpMs) !== undefined)
         command.error('error: --tz, --overlap and --catch-up need --cron')
+      if (cron !== undefined) await checkTiming(command, cron, tz)
       const { bundleAgent } = await import('../../bundling/bundle-agent.ts')
       const launch = {
         ...(await bundleAgent(file)),
@@ -80,6 +82,15 @@ export function addRunCommand(program: Command, session: Session): void {
         else session.print(launched, ({ agent }) => say(agent))
       } else await runAt(session, { ...launch, at, group }, options)
     })
+}
+
+async function checkTiming(command: Command, cron: string, tz = 'UTC'): Promise<void> {
+  const { checkedTiming } = await import('../../../platform/cron.ts')
+  try {
+    checkedTiming({ cron, tz }, Date.now())
+  } catch (error) {
+    command.error(`error: ${messageOf(error)}`)
+  }
 }
 
 function addPeers(text: string, earlier: string[] = []): string[] {

@@ -199,4 +199,21 @@ describe('a group', () => {
       assert.deepEqual(events(), expected, `seed ${seed}`)
     }
   })
+
+  it('upgrades the agent at a peer of the first release once ARE is upgraded there', async () => {
+    const { world, a, c, run, states, members } = await fleet()
+    run()
+    await world.run(second)
+    ;(c.core.calls as any).served.delete('upgrade')
+    a.core.network.link(c.key).version = '0.1.0'
+    a.core.groups.upgrade('g', codeOf(world, Second))
+    await world.run(minute)
+    assert.equal(a.core.errands.hinderingRelease(idOf(members()[2])), '0.1.0')
+    const frames = world.frames.length
+    await world.run(hour)
+    assert.equal(world.frames.length, frames)
+    c.restart()
+    await world.run(minute)
+    assert.deepEqual(await states(), ['a has 1>2', 'b has 1>2', 'c has 1>2'])
+  })
 })

@@ -152,6 +152,84 @@ describe('a schedule', () => {
     assert.match(a.core.schedules.runsOf(name)[0].error ?? '', /oops/)
   })
 
+  it('is not blocked by a run whose `onError` leaves it nothing to do, at whatever peer', async () => {
+    class Shrugger extends RootAgent {
+      start() {
+        throw new Error('oops')
+      }
+      onError() {}
+      onMessage() {}
+    }
+    const { world, a, name, statuses } = await scheduled('* * * * *', { at: ['b'] }, Shrugger)
+    await world.run(2 * minute)
+    assert.deepEqual(statuses(), ['b failed', 'b failing'])
+    assert.match(a.core.schedules.runsOf(name)[0].error ?? '', /oops/)
+  })
+
+  it('is not blocked by a run that forgets to finish', async () => {
+    class Forgetful extends RootAgent {
+      start() {}
+    }
+    const { world, a, name, statuses } = await scheduled('* * * * *', {}, Forgetful)
+    await world.run(2 * minute)
+    assert.deepEqual(statuses(), ['a failed', 'a failing'])
+    assert.match(a.core.schedules.runsOf(name)[0].error ?? '', /did not call finish/)
+  })
+
+  it('leaves a run alone while a timer, a move, an answer or mail may wake it', async () => {
+    class Patient extends RootAgent {
+      start() {
+        throw new Error('oops')
+      }
+      onError() {
+        this.after(minute, 'travel')
+      }
+      travel() {
+        this.go('b', 'inquire')
+      }
+      inquire() {
+        this.ask('User@a', 'well?', 'heard', { timeoutMs: minute })
+      }
+      heard() {
+        this.finish()
+      }
+    }
+    class Attentive extends RootAgent {
+      onMessage() {}
+    }
+    for (const Agent of [Patient, Attentive]) {
+      const { world, statuses } = await scheduled('* * * * *', {}, Agent)
+      const seen = new Set()
+      await world.until(() => seen.add(statuses()[0]) && world.timeline.now > 4 * minute, hour)
+      const end = Agent === Patient ? ['a finished'] : []
+      assert.deepEqual([...seen], [undefined, 'a running', ...end])
+    }
+  })
+
+  it('is blocked by a run at a peer that is off only until that run expires', async () => {
+    class Tourist extends RootAgent {
+      start() {
+        if (this.peers().length === 1) this.finish()
+        else this.go('b', 'stay')
+      }
+      stay() {
+        this.after(day, 'stay')
+      }
+    }
+    const { world, a, b } = await network('a', 'b')
+    const order = orderFor(world, Tourist, undefined, { lifetimeMs: 90 * minute })
+    const name = a.core.schedules.set(order, { cron: '@hourly', tz: 'UTC' })
+    const statuses = () => statusesOf(a, a.core.schedules.runsOf(name))
+    await world.run(hour + minute)
+    b.crash()
+    await world.run(hour)
+    assert.deepEqual(statuses(), ['a running'])
+    await world.run(hour)
+    b.start()
+    await world.run(minute)
+    assert.deepEqual(statuses(), ['a failed', 'a finished'])
+  })
+
   it('gives an absent peer one run when it returns, with the newest code', async () => {
     const terms = { at: 'all', overlap: 'allow' }
     const { world, a, b, events, skipped } = await scheduled('* * * * *', terms)
