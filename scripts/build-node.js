@@ -1,6 +1,7 @@
 // Builds what runs in Node. Libraries are bundled, since finding and reading their two thousand
 // files took most of a peer's start.
 import { readFileSync } from 'node:fs'
+import { basename, resolve } from 'node:path'
 import { build } from 'esbuild'
 
 /** These have native code, or find files of their own at run time. */
@@ -44,12 +45,35 @@ const forNode = {
   format: 'esm',
 }
 
-export function buildForNode() {
+/**
+ * The `are` command is one file, since each further one slows its start. What it imports only when
+ * needed, such as the peer, is left out and noted in `lateParts`.
+ */
+function buildCommand(lateParts) {
+  const withoutLateParts = {
+    name: 'without-late-parts',
+    setup(bundler) {
+      bundler.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
+        if (kind !== 'dynamic-import') return undefined
+        const name = `chunks/${basename(path, '.ts')}`
+        lateParts[name] = resolve(resolveDir, path)
+        return { path: `./${name}.js`, external: true }
+      })
+    },
+  }
+  const entryPoints = { are: 'node/doors/cli/are.ts' }
+  return build({ ...forNode, entryPoints, plugins: [withoutLateParts] })
+}
+
+export async function buildForNode() {
+  const lateParts = {}
+  const command = await buildCommand(lateParts)
   return Promise.all([
+    command,
     build({
       ...forNode,
-      entryPoints: { are: 'node/doors/cli/are.ts', index: 'node/index.ts' },
-      // Splitting keeps libp2p out of the commands that only talk to a running peer.
+      entryPoints: { index: 'node/index.ts', ...lateParts },
+      // Splitting keeps what is seldom used out of a peer's start.
       splitting: true,
       chunkNames: 'chunks/[name]-[hash]',
     }),

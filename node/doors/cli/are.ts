@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander'
-import { AreError, hasCode, messageOf } from '../../errors.ts'
+import { hasCode, messageOf } from '../../errors.ts'
 import { program, session } from './program.ts'
 import { exitCodes } from './session.ts'
 import { note, noteColours, safe } from './terminal.ts'
@@ -20,7 +20,8 @@ try {
     process.exitCode = error.exitCode === 0 ? exitCodes.done : exitCodes.usage
   } else {
     // What the system refuses, such as a folder, is the user's to mend. Anything else is our fault.
-    const isExpected = error instanceof AreError || (error instanceof Error && 'syscall' in error)
+    // The name tells, since the parts that are imported late have their own copy of the class.
+    const isExpected = error instanceof Error && (error.name === 'AreError' || 'syscall' in error)
     const message = isExpected ? messageOf(error) : String((error as Error).stack ?? error)
     note(`${noteColours.red('error:')} ${safe(message)}`)
     if (!session.hasPrinted)
