@@ -89,9 +89,9 @@ export const operations = {
   ...{ tacl },
   ...workflowOperations,
   ...agendaOperations,
-  ...{ services, 'start-services': startServices, 'stop-services': stopServices },
+  ...{ services, 'services-start': startServices, 'services-stop': stopServices },
   ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer },
-  ...{ 'mine-cancel': mineCancel, 'cancel-task': cancelTask },
+  ...{ 'mine-cancel': mineCancel, 'task-cancel': cancelTask },
   ...{ history, accept, reject, forget, tasks, domains, teach, unteach },
   ...{ 'add-lockfile': addLockfile, 'check-lockfile': checkLockfile, 'npm-config': npmConfig },
 }

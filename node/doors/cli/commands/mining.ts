@@ -90,7 +90,7 @@ export function addMiningCommands(program: Command, session: Session): void {
     .action(async (id: number, { task }: { task?: boolean }) => {
       const { client } = session
       const ended = task
-        ? client.call('cancel-task', { task: id })
+        ? client.call('task-cancel', { task: id })
         : client.call('mine-cancel', { id })
       session.print(await ended, () => say(`Cancelled ${task ? 'task' : 'request'} ${id}.`))
     })

@@ -22,7 +22,7 @@ export function addServiceCommands(program: Command, session: Session): void {
     .description('run middle agents at this peer, from now on')
     .argument('[roles...]', rolesHelp, addRole)
     .action(async (roles: MiddleRole[]) => {
-      session.print(await session.client.call('start-services', chosen(roles)), ({ agents }) => {
+      session.print(await session.client.call('services-start', chosen(roles)), ({ agents }) => {
         for (const agent of agents) say(`${agent} is running.`)
       })
     })
@@ -32,7 +32,7 @@ export function addServiceCommands(program: Command, session: Session): void {
     .description('end middle agents of this peer')
     .argument('[roles...]', rolesHelp, addRole)
     .action(async (roles: MiddleRole[]) => {
-      session.print(await session.client.call('stop-services', chosen(roles)), ({ agents }) => {
+      session.print(await session.client.call('services-stop', chosen(roles)), ({ agents }) => {
         for (const agent of agents) say(`${agent} has ended.`)
         if (agents.length === 0) note('No such middle agent was running at this peer.')
       })
