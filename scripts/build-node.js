@@ -4,8 +4,12 @@ import { readFileSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { build } from 'esbuild'
 
-/** These have native code, or find files of their own at run time. */
-const unbundled = ['cacache', 'esbuild', 'level', 'msgpackr', 'quickjs-wasi']
+/**
+ * Users install only what has native code or finds files of its own at run time, and zod, which an
+ * example imports. Every other library is in `devDependencies`.
+ */
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
+const unbundled = Object.keys(dependencies).filter(name => name !== 'zod')
 
 /** Bundled CommonJS libraries get Node's own modules from it. */
 const defineRequire = `import { createRequire as requireAt } from 'node:module';

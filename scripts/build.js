@@ -1,5 +1,4 @@
 // Builds dist/. With --types it also writes the declarations, which takes longer.
-import { execSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { build } from 'esbuild'
@@ -69,6 +68,4 @@ const results = await Promise.all([
 writeLicences(results.flat(), 'dist/LICENSES.txt')
 writeLinkPackage()
 
-if (process.argv.includes('--types')) {
-  execSync('tsc -p tsconfig.types.json', { stdio: 'inherit' })
-}
+if (process.argv.includes('--types')) (await import('./build-types.js')).buildTypes()

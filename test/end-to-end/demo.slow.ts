@@ -13,7 +13,7 @@ describe('are demo', () => {
     const { status, stdout, stderr } = await user.are('demo')
     assert.equal(status, 0, stderr)
     assert.match(stderr, /✓ lab-1.*\n.*✓ lab-[23].*\n.*✓ lab-[23]/)
-    assert.match(stdout, /^commander\t/m)
+    assert.match(stdout, /^minimatch\t/m)
     assert.match(stdout, /inc\("1.2.3", "minor"\)/)
     assert.match(stderr, /are invite/)
     assert.deepEqual(readdirSync(temporary), [])

@@ -17,7 +17,7 @@ import type { Session } from '../session.ts'
 import { counted, note, noteColours } from '../terminal.ts'
 
 const names = ['lab-1', 'lab-2', 'lab-3'] as const
-const words = 'command line options'
+const words = 'glob matcher'
 /** The word spares the demo a first look at all the other packages. */
 const byExample = { words: 'bump', example: '"1.2.3", "minor" => "1.3.0"' }
 
