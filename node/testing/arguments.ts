@@ -2,6 +2,8 @@
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
+import type { Core } from '../core/core.ts'
+import { fullName } from '../doors/api/operation.ts'
 import { AreError } from '../errors.ts'
 import { day, testingLimits } from '../limits.ts'
 
@@ -17,6 +19,12 @@ export const patienceSchema = z.strictObject({
 export const pathSchema = z
   .union([z.string(), z.instanceof(URL)], 'expected a path, or the URL of a file')
   .transform(path => (typeof path === 'string' ? resolve(path) : fileURLToPath(path)))
+
+const agentSchema = z.string('expected its name, which `await peer.run(file)` gives')
+
+export function agentNamed(core: Core, given: unknown): string {
+  return fullName(core, checked('the agent', agentSchema, given))
+}
 
 export function checked<T>(method: string, schema: z.ZodType<T>, given: unknown): T {
   const parsed = schema.safeParse(given)

@@ -11,7 +11,10 @@ import type { NetworkOptions, TestNetwork, TestPeer } from './types.ts'
 import type { Machine } from './world/machine.ts'
 
 const namesSchema = z
-  .array(z.string().regex(peerNamePattern, 'expected the name of a peer, such as "lab-1"'))
+  .array(
+    z.string().regex(peerNamePattern, 'expected the name of a peer, such as "lab-1"'),
+    "expected a list, such as ['a', 'b']",
+  )
   .min(1)
   .max(networkLimits.members)
   .refine(names => new Set(names.map(name => name.toLowerCase())).size === names.length, {
@@ -35,8 +38,9 @@ export class Network<Name extends string> implements TestNetwork<Name> {
     names: readonly Name[],
     options: NetworkOptions,
   ): Promise<Network<Name>> {
+    const peers = checked('startNetwork', namesSchema, names)
     const { now, allowFailedTurns } = checked('startNetwork', optionsSchema, options)
-    const world = new TestWorld(checked('startNetwork', namesSchema, names), now.getTime())
+    const world = new TestWorld(peers, now.getTime())
     if (!allowFailedTurns) world.on('booted', machine => complainOfFailedTurns(world, machine))
     await world.call(() => {
       for (const machine of world.machines) machine.start()

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs'
+import { homeOf } from '../../agents/formats/names.ts'
 import { toJson } from '../../agents/formats/state-codec.ts'
 import type { Core } from '../core/core.ts'
 import { isHad } from '../core/directory/desks.ts'
@@ -8,14 +9,14 @@ import type { Received } from '../core/mail/letter.ts'
 import { launch, storeOrder } from '../core/management/birth.ts'
 import { explainDeadEnd, giveOrder, look } from '../core/management/control.ts'
 import { upgrade } from '../core/management/upgrade/request.ts'
-import { type Context, encodeGiven, fullName } from '../doors/api/operation.ts'
+import { type Context, encodeGiven } from '../doors/api/operation.ts'
 import { dockedAs } from '../doors/api/operations/dock.ts'
 import { launchInput, orderOf } from '../doors/api/operations/launch.ts'
 import { schedule } from '../doors/api/operations/schedules.ts'
 import { newCodeInput, newCodeOf } from '../doors/api/operations/upgrade.ts'
 import { AreError } from '../errors.ts'
 import type { RunOptions, ScheduleOptions } from '../index.ts'
-import { checked, pathSchema, patienceSchema } from './arguments.ts'
+import { agentNamed, checked, pathSchema, patienceSchema } from './arguments.ts'
 import { codeInput } from './code-input.ts'
 import { Group } from './group.ts'
 import { stubbed } from './stubs.ts'
@@ -48,7 +49,7 @@ export class Peer implements TestPeer {
   ): Promise<{ agent: string; version: number }> {
     return this.call(async core => {
       const code = await newCodeOf(await codeInput(newCodeInput, file, options))
-      const upgraded = upgrade(core, fullName(core, given), code)
+      const upgraded = upgrade(core, agentNamed(core, given), code)
       const { agent, version } = await this.world.outcomeOf(upgraded)
       return { agent, version }
     })
@@ -124,7 +125,7 @@ export class Peer implements TestPeer {
 
   inspect(given: string): Promise<{ at: string; data: unknown }> {
     return this.call(async core => {
-      const agent = fullName(core, given)
+      const agent = agentNamed(core, given)
       const reached = await this.world.outcomeOf(look(core, agent, 'inspect'))
       if (reached.kind !== 'found') throw explainDeadEnd(core, agent, reached)
       const { position, inspection } = reached.value
@@ -134,7 +135,7 @@ export class Peer implements TestPeer {
 
   kill(agent: string): Promise<void> {
     return this.call(async core => {
-      await this.world.outcomeOf(giveOrder(core, fullName(core, agent), { kind: 'kill' }))
+      await this.world.outcomeOf(giveOrder(core, agentNamed(core, agent), { kind: 'kill' }))
     })
   }
 
@@ -169,7 +170,10 @@ export class Peer implements TestPeer {
     read: (core: Core, agent: string) => T | Promise<T>,
   ): Promise<T> {
     return this.call(async core => {
-      const { name } = await this.world.outcomeOf(dockedAs(core, given))
+      const agent = agentNamed(core, given)
+      if (homeOf(agent) !== this.name)
+        throw new AreError('not-found', `Ask ${homeOf(agent)}: all that ${agent} sends goes there.`)
+      const { name } = await this.world.outcomeOf(dockedAs(core, agent))
       return read(core, name)
     })
   }
@@ -182,7 +186,7 @@ export class Peer implements TestPeer {
   ): Promise<Received | undefined> {
     let answer: Received | undefined
     const draft = { performative, content: encodeGiven(content, 'content') }
-    const letter = core.userDesk.send(fullName(core, agent), draft, message => {
+    const letter = core.userDesk.send(agentNamed(core, agent), draft, message => {
       answer ??= message
     })
     await this.world.waitFor(() => answer !== undefined, timeoutMs).finally(letter.close)

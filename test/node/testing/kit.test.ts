@@ -185,8 +185,12 @@ describe('are-agents/testing', () => {
   })
 
   it('refuses wrong input, and names the cause', async () => {
-    const { network, a } = await probing()
+    const { network, a, b, agent } = await probing()
     await assert.rejects(startNetwork([]), { code: 'invalid' })
+    await assert.rejects(startNetwork('a' as never, 'b' as never), /a list, such as/)
+    for (const method of ['result', 'events', 'inspect', 'kill', 'send'])
+      await assert.rejects(a[method](Promise.resolve(agent), undefined), /await peer.run/)
+    await assert.rejects(b.events(agent), /Ask a/)
     await assert.rejects(startNetwork(['a', 'A']), /two peers have one name/)
     await assert.rejects(startNetwork(['a b']), /the name of a peer/)
     await assert.rejects(startNetwork(['a'], { now: 'soon' }), /expected a time/)
