@@ -13,7 +13,7 @@ import type { Core } from '../core.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
 import { decodeSnapshot, revive, type Snapshot } from '../persistence/snapshot.ts'
 import type { Incident } from '../security/audit.ts'
-import { UnknownMember } from '../security/custody.ts'
+import { lastOf, UnknownMember } from '../security/custody.ts'
 import { type Credentials, verifyOffer, verifySnapshot } from '../security/verification.ts'
 import { objectionTo } from './admission.ts'
 
@@ -122,8 +122,9 @@ export class Landing {
     const { name, position } = credentials
     const newer = this.core.positions.get(name)
     if (newer && !isNewer(position, newer)) {
-      // A copy from before a recovery is merely out of date.
-      const isReplay = newer.born === position.born && newer.epoch === position.epoch
+      // An offer that was given up and comes late, or a copy from before a recovery, is merely out of date.
+      const offered = hashOf(lastOf(position).signed.bytes)
+      const isReplay = newer.log.some(({ bytes }) => hashOf(bytes) === offered)
       const reason = isReplay
         ? `Hop ${position.hop} of ${name} is a replay: it has been made before.`
         : `A newer copy of ${name} exists.`

@@ -86,6 +86,8 @@ export class Checkpoints {
       throw new Rejection(`Refused a checkpoint of ${name} that is larger than any agent.`)
     }
     if (label.cause === 'launch' && this.list(name).some(({ cause }) => cause === 'launch')) {
+      // A copy that goes on under a new epoch sends again what it had not seen confirmed.
+      if (label.epoch < from.epoch) return
       throw new Rejection(`Refused a checkpoint that claims to be a second launch of ${name}.`)
     }
     if (part === 0) this.parts.clear(name)

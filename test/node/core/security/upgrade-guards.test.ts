@@ -89,6 +89,45 @@ describe('the guards on upgrades', () => {
     assert.equal(tamperingAt(a), '')
   })
 
+  it('do not take a late offer for a replay once the agent has gone elsewhere', async () => {
+    const { world, a, m, agent } = await tallyAtM()
+    a.core.arrivals.closedBecause = 'Closed.'
+    await assert.rejects(a.order(agent, 'move', { peer: 'a' }), /Closed/)
+    a.core.arrivals.closedBecause = undefined
+    const offer = world.sent('requestToSend').at(-1).content.body
+    await a.order(agent, 'move', { peer: 'b' })
+    a.core.arrivals.receive(m.key, { ...offer, id: offer.id + 100 })
+    await world.run(second)
+    assert.match(a.core.audit.list().at(-1).reason, /A newer copy/)
+    assert.equal(tamperingAt(a), '')
+  })
+
+  it("do not take the checkpoint that a restored host sends again for a child's second launch", async () => {
+    class Parent extends RootAgent {
+      onMessage() {
+        this.after(second, 'bear')
+      }
+      bear() {
+        this.emit(this.spawn('Child', undefined))
+      }
+    }
+    const { world, a, b } = await network('a', 'b')
+    const parent = a.launch(Parent, undefined, { exports: { Child: Tally } })
+    await a.order(parent, 'move', { peer: 'b' })
+    a.tell(parent, 'go')
+    await world.run(500)
+    a.crash()
+    await world.run(second)
+    const backup = b.backUp()
+    a.start()
+    await world.run(10 * second)
+    b.replaceDisk(backup)
+    b.start()
+    await world.run(100 * second)
+    assert.equal(b.copyOf(a.eventsOf(parent)[0]).epoch, 1)
+    assert.equal(tamperingAt(a), '')
+  })
+
   it("keep one agent's new code from the rest of its family", async () => {
     class Parent extends RootAgent {
       start() {
