@@ -4,17 +4,15 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { networkLimits } from '../../limits.ts'
 
 type Chunk = Parameters<LengthPrefixedDecoder['decode']>[0]
+export type LengthReader = (data: Chunk) => number
 
 /** A frame follows its length, a 32-bit big-endian number. */
 export const prefixBytes = 4
 
-/** Made once: a reader meets it after every frame, and a stack trace is dear. */
-const incomplete = new RangeError('The length of the next frame has not come yet.')
-
 /** Throws a `RangeError` while the prefix is incomplete, which tells libp2p's readers to wait. */
-export function lengthReader(limitBytes: number): (data: Chunk) => number {
+export function lengthReader(limitBytes: number): LengthReader {
   return data => {
-    if (data.byteLength < prefixBytes) throw incomplete
+    if (data.byteLength < prefixBytes) throw new RangeError('The length has not come yet.')
     const length = Buffer.from(data.subarray(0, prefixBytes)).readUInt32BE()
     if (length === 0) throw new Rejection('A frame is empty.')
     if (length > limitBytes) {
@@ -24,10 +22,18 @@ export function lengthReader(limitBytes: number): (data: Chunk) => number {
   }
 }
 
+/**
+ * A decoder meets an incomplete prefix after every frame, and throwing is dear. Any length makes it
+ * wait just as well, and it asks again when more has come.
+ */
+export function patiently(read: LengthReader, bytes: number): LengthReader {
+  return data => (data.byteLength < bytes ? 0 : read(data))
+}
+
 /** Cuts the chunks of a channel's stream into frames. */
 export function frameDecoder(): LengthPrefixedDecoder {
   return new LengthPrefixedDecoder({
-    lengthDecoder: lengthReader(networkLimits.frameBytes),
+    lengthDecoder: patiently(lengthReader(networkLimits.frameBytes), prefixBytes),
     encodingLength: () => prefixBytes,
     maxDataLength: networkLimits.frameBytes,
     // One chunk may end a frame and begin the next.

@@ -2,9 +2,13 @@
 // Gathered, a step's frames cost one encryption and one packet. The other side sees no difference.
 import type { ConnectionEncrypter, MessageStream } from '@libp2p/interface'
 import { KiB } from '../../limits.ts'
+import { type LengthReader, patiently } from './framing.ts'
 
 type Chunk = Parameters<MessageStream['send']>[0]
+/** Noise has no option for how it reads the length of a packet. */
+type NoiseStream = MessageStream & { decoder: { lengthDecoder: LengthReader } }
 
+const noisePrefixBytes = 2
 /** From this size on, waiting for more saves nothing. */
 const largeBytes = 16 * KiB
 /** Yamux lets a stream send 256 KiB ahead, so it does not miss this much room. */
@@ -17,6 +21,8 @@ export function gathering(encrypter: ConnectionEncrypter): ConnectionEncrypter {
       const secured = await secure(wire, options)
       const [send, close] = [wire.send.bind(wire), wire.close.bind(wire)]
       const gatherer = new Gatherer(secured.connection)
+      const { decoder } = secured.connection as NoiseStream
+      decoder.lengthDecoder = patiently(decoder.lengthDecoder, noisePrefixBytes)
       wire.send = chunk => send(chunk.subarray())
       wire.close = closing => {
         gatherer.flush()
