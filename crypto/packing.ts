@@ -38,8 +38,12 @@ export function unpack<T>(
   return conform(packr.unpack(bytes), schema, what)
 }
 
+/** Compiling a schema takes a moment, so only those in use pay for it. */
+const compiled = new WeakMap<z.ZodType, z.ZodType>()
+
 export function conform<T>(value: unknown, schema: z.ZodType<T>, what: string): T {
-  const parsed = schema.safeParse(value)
+  if (!compiled.has(schema)) compiled.set(schema, z.compile(schema))
+  const parsed = (compiled.get(schema) as z.ZodType<T>).safeParse(value)
   if (parsed.success) return parsed.data
   const [issue] = parsed.error.issues
   const where = issue?.path.length ? ` at ${z.core.toDotPath(issue.path)}` : ''

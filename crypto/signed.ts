@@ -25,6 +25,7 @@ interface Known<T> {
   isSound: boolean
 }
 
+const anything = z.unknown()
 const versionSchema = z.object({ version: z.int().positive() })
 
 /** One kind of signed value. A signature made for one kind is worthless for any other. */
@@ -88,7 +89,7 @@ export class SignedKind<T> {
 
   private decode(bytes: Uint8Array): T {
     const what = `The ${this.purpose}`
-    const fields = unpack(bytes, z.unknown(), what)
+    const fields = unpack(bytes, anything, what)
     const { version } = conform(fields, versionSchema, what)
     if (version > this.version) {
       throw new Rejection(

@@ -104,10 +104,11 @@ function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
 
 /** Each check throws a `Breach`. */
 export class OutcomeCheck {
+  private readonly envelope = z.compile(envelopeSchema)
   private readonly effect: z.ZodMiniType<Effect>
 
   constructor(private readonly limits: TurnLimits) {
-    this.effect = effectSchema(limits)
+    this.effect = z.compile(effectSchema(limits))
   }
 
   outcome(json: string, state: string | undefined, counts: TurnInput['counts']): TurnOutcome {
@@ -115,7 +116,7 @@ export class OutcomeCheck {
     const { effects: maxEffects, effectsBytes } = this.limits
     if (json.length > 2 * effectsBytes + 256 * maxEffects)
       throw limitBreach('effectsBytes', this.limits)
-    const envelope = parse(envelopeSchema, parseJson(json, JSON.parse), 'outcome')
+    const envelope = parse(this.envelope, parseJson(json, JSON.parse), 'outcome')
     if (!envelope.ok) return { ...envelope, logs: [] }
     if (state === undefined) throw malformed('it has no state')
     this.within('stateBytes', Buffer.byteLength(state))
