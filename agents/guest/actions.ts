@@ -9,9 +9,7 @@ import { Conversations } from './conversations.ts'
 import { logLine } from './inspect.ts'
 import type { ServiceCalls } from './service-calls.ts'
 
-export interface Surroundings {
-  bundleExports: BundleExports
-  calls: ServiceCalls
+interface Host {
   log(line: string): void
   seal(value: Encoded): string
 }
@@ -28,7 +26,9 @@ export class Actions implements TurnActions {
   constructor(
     private readonly agent: Agent,
     readonly input: TurnInput,
-    private readonly surroundings: Surroundings,
+    private readonly bundleExports: BundleExports,
+    private readonly calls: ServiceCalls,
+    private readonly host: Host,
   ) {
     this.ids = input.counts.ids
     this.children = input.counts.children
@@ -36,7 +36,7 @@ export class Actions implements TurnActions {
 
   /** Made on first use, so that other turns do not pay for it. */
   get conversations(): Conversations {
-    this.talks ??= new Conversations(this.agent, this.input, this.effects, this.surroundings.calls)
+    this.talks ??= new Conversations(this.agent, this.input, this.effects, this.calls)
     return this.talks
   }
 
@@ -103,7 +103,7 @@ export class Actions implements TurnActions {
     if (typeof exportName !== 'string') {
       throw check.misuse('spawn', 'the name of an export, as a string', exportName)
     }
-    const childClass = agentClass(this.surroundings.bundleExports, exportName)
+    const childClass = agentClass(this.bundleExports, exportName)
     const { at, name } = check.optionsOf('spawn', options, '{ at, name }')
     const stem = name === undefined ? stemOf(childClass) : check.stem('spawn', name)
     const child = this.children + 1
@@ -131,7 +131,7 @@ export class Actions implements TurnActions {
   }
 
   log(values: unknown[]): void {
-    this.surroundings.log(logLine(values))
+    this.host.log(logLine(values))
   }
 
   checkpoint(): void {
@@ -140,7 +140,7 @@ export class Actions implements TurnActions {
   }
 
   seal(value: unknown): string {
-    return this.surroundings.seal(check.encodedArgument('seal', 'value', value))
+    return this.host.seal(check.encodedArgument('seal', 'value', value))
   }
 
   use(service: string): unknown {
@@ -150,11 +150,7 @@ export class Actions implements TurnActions {
       (...args: unknown[]) => {
         const call = `use('${service}').${method}`
         turnOf(this.agent, call)
-        return this.surroundings.calls.call(
-          service,
-          method,
-          check.encodedArgument(call, 'args', args),
-        )
+        return this.calls.call(service, method, check.encodedArgument(call, 'args', args))
       }
     return new Proxy(
       {},

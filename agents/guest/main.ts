@@ -8,7 +8,7 @@ import { logLine } from './inspect.ts'
 import { Streak } from './streak.ts'
 import { survey } from './survey.ts'
 import { dropTimeouts, takeTimeout } from './timeouts.ts'
-import { RunningTurn } from './turn.ts'
+import { RunningTurn, type TurnHost } from './turn.ts'
 
 interface Host extends GlobalsHost {
   /** Returns the id under which `answer` will be called. */
@@ -24,6 +24,7 @@ type ModuleFactory = (
 
 const waiting = new Map<number, { resolve(value: Encoded): void; reject(reason: string): void }>()
 let host: Host
+let turnHost: TurnHost
 let bundleExports: BundleExports
 let turn: RunningTurn | undefined
 let streak: Streak | undefined
@@ -32,6 +33,7 @@ let ended: TurnOutcome | undefined
 
 export function connect(to: Host): void {
   host = to
+  turnHost = { callService, log: to.log, seal: to.seal }
   installGlobals(to)
   // The runtime's own frames count against this, and the host drops them.
   Object.assign(Error, { stackTraceLimit: 24 })
@@ -65,7 +67,7 @@ export function begin(inputJson: string, state: Encoded | undefined): void {
 }
 
 function start(input: TurnInput): void {
-  turn = new RunningTurn(bundleExports, input, { callService, log: host.log, seal: host.seal })
+  turn = new RunningTurn(bundleExports, input, turnHost)
   // The text has been decoded, and may be a quarter of the memory.
   input.state = undefined
 }

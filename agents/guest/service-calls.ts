@@ -31,7 +31,7 @@ export class ServiceCalls {
 
   constructor(
     private readonly callService: ServiceCall,
-    private readonly onSettled: () => void,
+    private readonly onSettled?: () => void,
   ) {}
 
   call(service: string, method: string, args: Encoded): Promise<unknown> {
@@ -48,7 +48,7 @@ export class ServiceCalls {
     })
     const settle = (): void => {
       this.outstanding--
-      this.onSettled()
+      this.onSettled?.()
     }
     this.outstanding++
     answer.watch(settle, () => {

@@ -8,7 +8,7 @@ export class Streak {
   state: Encoded | undefined
 
   constructor(
-    private readonly first: TurnInput,
+    private readonly input: TurnInput,
     private readonly followers: Message<Encoded>[],
   ) {}
 
@@ -18,12 +18,11 @@ export class Streak {
     if (!message || !outcome.ok || !outcome.handled || outcome.effects.length > 0) return undefined
     this.turns++
     this.state = outcome.state
-    const { first } = this
-    return {
-      ...first,
-      state: outcome.state,
-      counts: { ...first.counts, turns: first.counts.turns + this.turns },
-      event: { kind: 'message', message },
-    }
+    // The turn that had this input is over, and QuickJS is slow to copy.
+    const { input } = this
+    input.state = outcome.state
+    input.counts.turns++
+    input.event = { kind: 'message', message }
+    return input
   }
 }

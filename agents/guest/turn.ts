@@ -64,7 +64,7 @@ export class RunningTurn {
   constructor(bundleExports: BundleExports, input: TurnInput, host: TurnHost) {
     this.name = input.name
     this.isScheduled = input.isScheduled
-    this.calls = new ServiceCalls(host.callService, () => host.onProgress?.())
+    this.calls = new ServiceCalls(host.callService, host.onProgress)
     void this.handle(bundleExports, input, host)
   }
 
@@ -113,12 +113,7 @@ export class RunningTurn {
       if (input.state !== undefined && !isReset) agent.state = decode(input.state)
       // A redeclared field, as in `state!: State`, has just been reset to undefined.
       else if (agent.state === undefined) agent.state = {}
-      const actions = new Actions(agent, input, {
-        bundleExports,
-        calls: this.calls,
-        log: host.log,
-        seal: host.seal,
-      })
+      const actions = new Actions(agent, input, bundleExports, this.calls, host)
       Object.defineProperty(agent, turnLink, { value: actions })
       this.live = { agent, actions }
 
