@@ -81,6 +81,10 @@ export class Inboxes {
     return this.messages.shift(id)
   }
 
+  drop(id: AgentId, count: number): void {
+    this.messages.shiftWhile(id, (_, taken) => taken < count)
+  }
+
   /** For what the host itself tells an agent, which passes no filter. */
   push(id: AgentId, message: Received): void {
     const tally = this.tally(id)

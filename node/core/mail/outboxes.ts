@@ -94,16 +94,19 @@ export class Outboxes {
       inOrder: true,
     }
     const at = expiryOf(letter)
-    this.routes.put(sender, receiver, {
-      ...route,
-      expiry: {
-        earliest: Math.min(earliest, at),
-        latest: Math.max(latest, at),
-        inOrder: inOrder && at >= latest,
-      },
-    })
+    // The letters of one turn mostly expire together.
+    if (at !== route?.expiry.latest) {
+      this.routes.put(sender, receiver, {
+        ...route,
+        expiry: {
+          earliest: Math.min(earliest, at),
+          latest: Math.max(latest, at),
+          inOrder: inOrder && at >= latest,
+        },
+      })
+    }
     this.letters.push(keyOf(sender, receiver), letter)
-    this.count(sender, letter, 1)
+    this.count(sender, 1, sizeOf(letter), letter.seq)
   }
 
   /** The front of the queue, as much as one call carries. */
@@ -188,12 +191,15 @@ export class Outboxes {
     takes: (letter: Letter) => boolean,
   ): Letter[] {
     const queue = keyOf(sender, receiver)
-    const taken = []
-    let first = this.letters.first(queue)
-    for (; first && takes(first); first = this.letters.first(queue)) {
-      taken.push(this.take(sender, queue, this.letters.span(queue).head))
-    }
     const route = this.route(sender, receiver)
+    const before = this.letters.span(queue)
+    const taken = this.letters.shiftWhile(queue, takes)
+    const first = this.letters.first(queue)
+    const after = this.letters.span(queue)
+    const listedTo = Math.min(route?.listedTo ?? 0, first ? after.head : before.tail)
+    for (let index = before.head; index < listedTo; index++)
+      this.expiries.delete(queue, keyOf(index))
+    if (taken.length > 0) this.count(sender, -taken.length, after.bytes - before.bytes)
     if (!first) this.routes.delete(sender, receiver)
     else if (route?.expiry.inOrder) {
       const expiry = { ...route.expiry, earliest: expiryOf(first) }
@@ -205,7 +211,7 @@ export class Outboxes {
   private take(sender: AgentId, queue: string, index: number): Letter {
     const letter = this.letters.remove(queue, index) as Letter
     this.expiries.delete(queue, keyOf(index))
-    this.count(sender, letter, -1)
+    this.count(sender, -1, -sizeOf(letter))
     return letter
   }
 
@@ -229,12 +235,12 @@ export class Outboxes {
     this.setTried(sender, receiver, tried)
   }
 
-  private count(sender: AgentId, letter: Letter, sign: 1 | -1): void {
-    const { letters, bytes, lastSeq } = this.total(sender)
+  private count(sender: AgentId, letters: number, bytes: number, seq = 0): void {
+    const total = this.total(sender)
     this.totals.put(sender, {
-      letters: letters + sign,
-      bytes: bytes + sign * sizeOf(letter),
-      lastSeq: Math.max(lastSeq, letter.seq),
+      letters: total.letters + letters,
+      bytes: total.bytes + bytes,
+      lastSeq: Math.max(total.lastSeq, seq),
     })
   }
 }

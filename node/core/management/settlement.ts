@@ -32,7 +32,7 @@ function settleQuiet(core: Core, id: AgentId, { work, followers, outcome }: Trip
   if (followers > 0 && !outcome.ok && !outcome.streak) throw new BrokenStreak()
   const { turns = 0, state } = outcome.streak ?? {}
   if (state === undefined) return work
-  for (let read = 0; read < turns; read++) core.inboxes.shift(id)
+  core.inboxes.drop(id, turns)
   count(core, id, turns)
   const quiet: TurnOutcome = { ok: true, state, effects: [], logs: [], handled: true }
   if (commit(core, id, work.event, quiet)) throw new BrokenStreak()

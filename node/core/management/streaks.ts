@@ -31,7 +31,9 @@ export class Streaks {
 
   note(id: AgentId, { turns, isQuiet }: { turns: number; isQuiet: boolean }): void {
     const before = this.lengths.get(id) ?? 0
-    const length = isQuiet || before < 0 ? before + turns : 0
+    // Only the last streak counts: slow turns run out of time, and leave the rest of their mail unread.
+    const next = isQuiet ? 2 * turns : 0
+    const length = before < 0 ? before + turns : next
     if (length === 0 || this.core.inboxes.load(id).letters === 0) this.forget(id)
     else this.lengths.set(id, length)
   }

@@ -1,10 +1,13 @@
-import type { Message } from '../../../agents/formats/message.ts'
+import type { Level, Message } from '../../../agents/formats/message.ts'
 import type { Encoded, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Core } from '../core.ts'
 import type { Received } from '../mail/letter.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import type { StoredEvent } from './backlog.ts'
+
+type Stamp = (message: Received) => Message<Encoded>
 
 /** What a turn is told, whatever its event. */
 export function standingInput(core: Core, resident: Resident): Omit<TurnInput, 'event'> {
@@ -31,23 +34,32 @@ export function inputOf(
   event: StoredEvent,
   followers: Received[],
 ): TurnInput {
+  const stamp = stamper(core)
   return {
     ...standingInput(core, resident),
     isScheduled: resident.isScheduled,
-    event: withLevel(core, event),
+    event: withLevel(stamp, event),
     conversation:
       event.kind === 'message' && event.method === undefined
         ? core.conversations.of(idOf(resident), event.message)
         : undefined,
-    followers: followers.length > 0 ? followers.map(message => stamped(core, message)) : undefined,
+    followers: followers.length > 0 ? followers.map(stamp) : undefined,
   }
 }
 
-function withLevel(core: Core, event: StoredEvent): TurnEvent {
-  if (event.kind === 'error') return { ...event, event: withLevel(core, event.event) }
-  return event.kind === 'message' ? { ...event, message: stamped(core, event.message) } : event
+function withLevel(stamp: Stamp, event: StoredEvent): TurnEvent {
+  if (event.kind === 'error') return { ...event, event: withLevel(stamp, event.event) }
+  return event.kind === 'message' ? { ...event, message: stamp(event.message) } : event
 }
 
-function stamped(core: Core, { about: _, ...message }: Received): Message<Encoded> {
-  return { ...message, level: levelOf(core, message.owner) }
+/** Works out each owner's level once, however long the streak. */
+function stamper(core: Core): Stamp {
+  const levels = new Map<PublicKey, Level>()
+  return received => {
+    const level = levels.get(received.owner) ?? levelOf(core, received.owner)
+    levels.set(received.owner, level)
+    if (received.about === undefined) return { ...received, level }
+    const { about: _, ...message } = received
+    return { ...message, level }
+  }
 }

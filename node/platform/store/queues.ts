@@ -73,6 +73,24 @@ export class Queues<T> {
     return this.remove(queue, this.span(queue).head)
   }
 
+  /** Takes items from the front for as long as they fit, with one change of the span. */
+  shiftWhile(queue: string, fits: (item: T, taken: number) => boolean): T[] {
+    let { head, tail, bytes, holes = 0 } = this.span(queue)
+    const taken: T[] = []
+    for (; head < tail; head++) {
+      const key = keyOf(queue, head)
+      const item = this.items.get(key)
+      if (item === undefined) holes--
+      else if (fits(item, taken.length)) {
+        this.items.delete(key)
+        bytes -= this.sizeOf(item)
+        taken.push(item)
+      } else break
+    }
+    if (taken.length > 0) this.setSpan(queue, { head, tail, bytes, holes })
+    return taken
+  }
+
   /** The other items keep their indexes. An emptied queue is forgotten, and counts from 0 again. */
   remove(queue: string, index: number): T | undefined {
     const item = this.at(queue, index)
@@ -83,9 +101,7 @@ export class Queues<T> {
     if (index === head) head++
     else holes++
     for (; holes > 0 && !this.items.has(keyOf(queue, head)); holes--) head++
-    const rest = { head, tail: span.tail, bytes: span.bytes - this.sizeOf(item) }
-    if (head === span.tail) this.spans.delete(queue)
-    else this.spans.put(queue, holes > 0 ? { ...rest, holes } : rest)
+    this.setSpan(queue, { head, tail: span.tail, bytes: span.bytes - this.sizeOf(item), holes })
     return item
   }
 
@@ -101,5 +117,10 @@ export class Queues<T> {
     const { head, tail } = this.span(queue)
     for (let at = head; at < tail; at++) this.items.delete(keyOf(queue, at))
     if (head < tail) this.spans.delete(queue)
+  }
+
+  private setSpan(queue: string, { head, tail, bytes, holes }: Span): void {
+    if (head === tail) this.spans.delete(queue)
+    else this.spans.put(queue, { head, tail, bytes, holes: holes || undefined })
   }
 }

@@ -13,6 +13,7 @@ function sortable(count: number): string {
 /** Records of one kind, by key. They are plain data, with no `Map`, `Set` or `Date`, and frozen. */
 export class Table<T> {
   private readonly prefix: string
+  private last: { key: string; inStore: string } | undefined
 
   constructor(
     private readonly store: Store,
@@ -22,7 +23,7 @@ export class Table<T> {
   }
 
   get(key: string): T | undefined {
-    return this.store.get(this.prefix + key) as T | undefined
+    return this.store.get(this.inStore(key)) as T | undefined
   }
 
   /** For a record that another record says exists. */
@@ -33,15 +34,15 @@ export class Table<T> {
   }
 
   has(key: string): boolean {
-    return this.store.get(this.prefix + key) !== undefined
+    return this.store.get(this.inStore(key)) !== undefined
   }
 
   put(key: string, value: T): void {
-    this.store.set(this.prefix + key, value)
+    this.store.set(this.inStore(key), value)
   }
 
   delete(key: string): void {
-    this.store.set(this.prefix + key, undefined)
+    this.store.set(this.inStore(key), undefined)
   }
 
   async *entries(from = '', before = '\u{10ffff}'): AsyncIterable<[string, T]> {
@@ -54,5 +55,11 @@ export class Table<T> {
   /** The records whose key was made by `keyOf(group, ...)`. */
   within(group: string): AsyncIterable<[string, T]> {
     return this.entries(`${group}\0`, `${group}\u0001`)
+  }
+
+  /** A step uses one key again and again, and a string that is built anew has to be hashed anew. */
+  private inStore(key: string): string {
+    if (this.last?.key !== key) this.last = { key, inStore: this.prefix + key }
+    return this.last.inStore
   }
 }

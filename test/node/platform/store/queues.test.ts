@@ -9,6 +9,7 @@ const steps = fc.record({
   kind: fc.oneof(
     { arbitrary: fc.constant('push'), weight: 12 },
     { arbitrary: fc.constant('shift'), weight: 8 },
+    fc.constant('shiftWhile'),
     fc.constant('clear'),
   ),
   name: fc.constantFrom(...names),
@@ -31,7 +32,12 @@ describe('queues', () => {
             queues.push(name, item)
             items.push(item)
           } else if (kind === 'shift') assert.equal(queues.shift(name), items.shift())
-          else {
+          else if (kind === 'shiftWhile') {
+            const fits = (other, taken) => taken < 3 && other.length <= item.length
+            const misfit = items.findIndex((other, at) => !fits(other, at))
+            const taken = items.splice(0, misfit < 0 ? items.length : misfit)
+            assert.deepEqual(queues.shiftWhile(name, fits), taken)
+          } else {
             queues.clear(name)
             items.length = 0
           }
@@ -49,6 +55,22 @@ describe('queues', () => {
       property.beforeEach(() => scene.empty()),
       { ...seeded, numRuns: 60 },
     )
+  })
+
+  it('step over removed items when many are taken at once', () => {
+    const queues = open()
+    for (const item of ['u', 'v', 'w', 'x', 'y', 'z']) queues.push('a', item)
+    for (const index of [1, 3, 5]) queues.remove('a', index)
+    assert.deepEqual(
+      queues.shiftWhile('a', item => item < 'y'),
+      ['u', 'w'],
+    )
+    assert.deepEqual(queues.span('a'), { head: 4, tail: 6, bytes: 1, holes: 1 })
+    assert.deepEqual(
+      queues.shiftWhile('a', () => true),
+      ['y'],
+    )
+    assert.deepEqual(queues.span('a'), { head: 0, tail: 0, bytes: 0 })
   })
 
   it('keep their indexes through a restart, and count from 0 again once emptied', async () => {
