@@ -75,7 +75,7 @@ export function addRunCommand(program: Command, session: Session): void {
       const at = options.at?.some(peer => peer.toLowerCase() === 'all') ? 'all' : options.at
       if (cron !== undefined) {
         const input = { ...launch, at, group, cron, tz, overlap, catchUpMs } as const
-        session.print(await session.client.call('schedule', input), showNewSchedule)
+        await makeSchedule(session, input)
       } else if (at === undefined && group === undefined) {
         const launched = await session.client.call('run', launch)
         if (options.wait) await awaitOne(session, launched.agent, options)
@@ -91,6 +91,16 @@ async function checkTiming(command: Command, cron: string, tz = 'UTC'): Promise<
   } catch (error) {
     command.error(`error: ${messageOf(error)}`)
   }
+}
+
+async function makeSchedule(session: Session, input: InputOf<'schedule'>): Promise<void> {
+  const made = await session.client.call('schedule', input)
+  session.print(made, showNewSchedule)
+  // Whoever repeats the command to change the code would have two jobs each night.
+  const first = /^(.+)-\d+$/.exec(made.schedule)?.[1]
+  if (first === undefined || (input.name ?? input.group) !== undefined) return
+  const remedy = `To change that one instead, remove this and add --name ${first}.`
+  note(safe(`The schedule ${first} goes on too. ${remedy}`))
 }
 
 function addPeers(text: string, earlier: string[] = []): string[] {
