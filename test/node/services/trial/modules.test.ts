@@ -16,6 +16,14 @@ const doublers: Record<string, [exports: string[], manifest: object, files: obje
     {},
     { 'index.js': 'exports.by = 2; exports.scale = function (n) { return n * this.by }' },
   ],
+  'cjs-query': [
+    ['default'],
+    {},
+    {
+      'index.js': `module.exports = n =>
+        2 * new URL('http://x/?' + new URLSearchParams({ n })).searchParams.get('n')`,
+    },
+  ],
   'cjs-compiled': [
     ['default'],
     {},
