@@ -38,6 +38,15 @@ export class Fixture {
     return frames.map(frame => ({ ...frame, bytes: Buffer.from(frame.bytes, 'base64') }))
   }
 
+  /** What `publicNames` gave in that release. */
+  get names(): string[] {
+    return readFileSync(this.path('names.txt'), 'utf8').trimEnd().split(/\r?\n/)
+  }
+
+  set names(names: string[]) {
+    writeFileSync(this.path('names.txt'), `${names.join('\n')}\n`)
+  }
+
   /** Makes a folder for each of `peerNames` in the given one. */
   unpackHomes(folder: string): void {
     extract({ file: this.path('homes.tgz'), cwd: folder, preserveOwner: false, sync: true })

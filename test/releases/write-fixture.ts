@@ -6,8 +6,10 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import semver from 'semver'
 import { openLevelDisk } from '../../node/platform/store/level-disk.ts'
+import { release } from '../../node/release.ts'
 import { connected, Lab, PeerProcess } from '../end-to-end/processes.ts'
 import { Fixture, peerNames } from './fixture.ts'
+import { publicNames } from './public-names.ts'
 import { stories } from './stories/index.ts'
 import { TappedPeers } from './tapped-peers.ts'
 
@@ -41,7 +43,9 @@ try {
   for (const { home } of peers) await clean(home)
   for (const { bytes } of tapped.frames) requireNoPath(bytes, 'A frame')
   const contents = { writtenAt: new Date().toISOString(), stories: notes }
-  new Fixture(version).write(contents, tapped.frames, lab.folder)
+  const fixture = new Fixture(version)
+  fixture.write(contents, tapped.frames, lab.folder)
+  if (version === release) fixture.names = publicNames()
 } finally {
   for (const name of peerNames) await tapped.stop(name)
   await lab.close()

@@ -38,11 +38,15 @@ export function describeApi(url: string): object {
 }
 
 function describe(name: OperationName): object {
-  const { input, isEndless } = operations[name] as Pick<Operation, 'input' | 'isEndless'>
+  const { input, isEndless, isForConsole } = operations[name] as Omit<Operation, 'run'>
   const schema = jsonSchemaOf(input)
   return {
     operationId: name,
     summary: summaries[name],
+    ...(isForConsole && {
+      description: "For this release's console. Any release may change or remove it.",
+      'x-internal': true,
+    }),
     requestBody: {
       required: !input.safeParse({}).success,
       content: { 'application/json': { schema } },

@@ -66,6 +66,8 @@ export interface Operation<
   needsNoDisk?: boolean
   /** It has only progress to give, for as long as the caller stays. */
   isEndless?: boolean
+  /** Only the console needs it, so it is no promise: any release may change or remove it. */
+  isForConsole?: boolean
   run(input: z.output<Schema>, context: Context<Progress>): Output | Promise<Output>
 }
 

@@ -21,6 +21,7 @@ export const consoleLink = operation({
 
 export const examples = operation({
   input: nothing,
+  isForConsole: true,
   async run() {
     const folder = distFile('../examples')
     const names = (await readdir(folder)).filter(name => name.endsWith('.ts')).sort()
@@ -55,6 +56,7 @@ export const bundle = operation({
 
 export const minePackage = operation({
   input: z.object({ id: z.int().positive() }),
+  isForConsole: true,
   run: ({ id }, context: Context<never>) =>
     inScratch(context.home, async folder => {
       const name = `mined-${id}`

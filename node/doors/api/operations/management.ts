@@ -75,6 +75,7 @@ export const findAgents = operation({
     offset: countSchema.default(0),
     limit: countSchema.max(consoleLimits.pageRows).default(50),
   }),
+  isForConsole: true,
   async run({ at, ...query }, { core }) {
     const peer = at === undefined ? undefined : core.members.named(at)
     if (at !== undefined && !peer)

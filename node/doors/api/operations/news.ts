@@ -24,6 +24,7 @@ export interface News {
 export const news = operation({
   input: nothing,
   isEndless: true,
+  isForConsole: true,
   async run(_, context: Context<News>): Promise<never> {
     const { core, signal, progress, isBehind } = context
     const changed = new Set<Subject>()

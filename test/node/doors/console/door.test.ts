@@ -62,6 +62,10 @@ describe("the console's door", () => {
       Object.keys(paths),
       Object.keys(operations).map(name => `/v1/${name}`),
     )
+    assert.deepEqual(
+      Object.keys(paths).filter(path => paths[path].post['x-internal']),
+      ['/v1/news', '/v1/find-agents', '/v1/examples', '/v1/mine-package'],
+    )
     assert.doesNotMatch(JSON.stringify(paths), /"\$ref":"#(?!\/components)/)
     const { schema } = paths['/v1/find-agents'].post.requestBody.content['application/json']
     for (const input of [{}, { show: 'ended' }, { show: 'x' }, { limit: 501 }, { offset: -1 }]) {

@@ -1,0 +1,16 @@
+import assert from 'node:assert/strict'
+import { Fixture } from './fixture.ts'
+import { publicNames } from './public-names.ts'
+
+describe('the exports, commands, flags, operations, routes, settings and agents', () => {
+  for (const { release, names } of Fixture.all()) {
+    it(`of ${release} are all still there`, () => {
+      const present = new Set(publicNames())
+      assert.ok(names.includes('command are run --wait'))
+      assert.deepEqual(
+        names.filter(name => !present.has(name)),
+        [],
+      )
+    })
+  }
+})

@@ -1,0 +1,97 @@
+// Every name on which users' programs and scripts may rely, one to a line.
+import { readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { Command } from 'commander'
+import ts from 'typescript'
+import { z } from 'zod'
+import { builtInAgents } from '../../node/built-in-agents.ts'
+import type { Operation } from '../../node/doors/api/operation.ts'
+import { operations } from '../../node/doors/api/operations.ts'
+import { routesFor } from '../../node/doors/api/routes.ts'
+import { program } from '../../node/doors/cli/program.ts'
+import { errorCodes } from '../../node/errors.ts'
+import { configSchema } from '../../node/home/config-schema.ts'
+import { distFile } from '../../node/platform/sandbox/dist-file.ts'
+
+export function publicNames(): string[] {
+  const kinds = {
+    export: packageExports(),
+    command: commandsFrom(program, 'are'),
+    operation: Object.entries<Operation<any, any, any>>(operations)
+      .filter(([, { isForConsole }]) => !isForConsole)
+      .flatMap(([name, { input }]) => [name, ...fieldsOf(input).map(field => `${name} ${field}`)]),
+    route: routesFor({ core: {}, apiUrl: () => 'http://127.0.0.1:1' } as any, '')
+      .routes.filter(({ method, path }) => method !== 'ALL' && !/^\/(v1|console)\//.test(path))
+      .map(({ method, path }) => `${method} ${path}`),
+    setting: fieldsOf(configSchema),
+    error: errorCodes,
+    agent: builtInAgents.map(({ name }) => name),
+  }
+  const lines = Object.entries(kinds).flatMap(([kind, names]) => names.map(it => `${kind} ${it}`))
+  return [...new Set(lines)].sort()
+}
+
+function commandsFrom(command: Command, name: string): string[] {
+  const flags = command.options.flatMap(({ long, short }) => [long ?? [], short ?? []].flat())
+  return [
+    name,
+    ...flags.map(flag => `${name} ${flag}`),
+    ...command.commands.flatMap(child => commandsFrom(child, `${name} ${child.name()}`)),
+  ]
+}
+
+function fieldsOf(schema: z.ZodType): string[] {
+  const within = (part: any): string[] => [
+    ...Object.entries<any>({ ...part.properties, '*': part.additionalProperties }).flatMap(
+      ([key, value]) => [
+        ...(key === '*' ? [] : [key]),
+        ...(value ? within(value) : []).map(field => `${key}.${field}`),
+      ],
+    ),
+    ...[part.anyOf, part.oneOf, part.allOf, part.items].flat().filter(Boolean).flatMap(within),
+  ]
+  return within(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }))
+}
+
+/** Values and types, with the members of classes and interfaces. */
+function packageExports(): string[] {
+  const { exports } = JSON.parse(readFileSync(distFile('../package.json'), 'utf8'))
+  return Object.entries<any>(exports).flatMap(([path, { types }]) => {
+    const source = types?.replace(/^\.\/dist\/types\/(.*)\.d\.ts$/, '../$1.ts')
+    return [path, ...(source ? exportsOf(distFile(source)) : []).map(name => `${path} ${name}`)]
+  })
+}
+
+/** It only parses: the type checker would take many seconds. */
+function exportsOf(file: string, wanted?: string): string[] {
+  const { statements } = ts.createSourceFile(
+    file,
+    readFileSync(file, 'utf8'),
+    ts.ScriptTarget.Latest,
+  )
+  const importedFrom = (name: string) =>
+    statements
+      .filter(ts.isImportDeclaration)
+      .find(({ importClause }: any) =>
+        importClause?.namedBindings?.elements?.some(it => it.name.text === name),
+      )?.moduleSpecifier
+  const isWanted = (name: string) => wanted === undefined || name === wanted
+  return statements.flatMap((statement: any) => {
+    if (ts.isExportDeclaration(statement)) {
+      const names = (statement.exportClause as ts.NamedExports).elements.map(it => it.name.text)
+      return names.filter(isWanted).flatMap(name => {
+        const from: any = statement.moduleSpecifier ?? importedFrom(name)
+        return [name, ...exportsOf(join(dirname(file), from.text), name)]
+      })
+    }
+    const name = (statement.declarationList?.declarations[0] ?? statement).name?.text
+    if (!has(statement, ts.SyntaxKind.ExportKeyword) || !isWanted(name)) return []
+    const members = (statement.members ?? statement.type?.members ?? [])
+      .filter(member => member.name && ts.isIdentifier(member.name))
+      .filter(member => !has(member, ts.SyntaxKind.PrivateKeyword))
+    return [name, ...members.map(member => `${name}.${member.name.text}`)]
+  })
+}
+
+const has = (node: any, modifier: ts.SyntaxKind): boolean =>
+  node.modifiers?.some(({ kind }) => kind === modifier) ?? false
