@@ -103,7 +103,8 @@ export class Calls {
       return await this.call(peer, call, request, timeoutMs)
     } catch (error) {
       if (!(error instanceof AreError || error instanceof Rejection)) throw error
-      const level = isSilence(error) ? 'debug' : 'warn'
+      // A member of an older release is as ordinary as one that is off.
+      const level = isSilence(error) || isUnknownCall(error) ? 'debug' : 'warn'
       this.core.log[level]({ peer: this.core.nameOf(peer), call: call.name }, error.message)
       return undefined
     }
