@@ -51,7 +51,10 @@ describe('agents that run for months', () => {
     const follow = () => {
       const after = String(events.at(-1)?.id ?? 0)
       const child = a.spawn(['events', ...group, '--follow', '--after', after, '--json'])
-      createInterface({ input: child.stdout! }).on('line', line => events.push(JSON.parse(line)))
+      createInterface({ input: child.stdout! }).on('line', line => {
+        const event = JSON.parse(line)
+        if (!('error' in event)) events.push(event)
+      })
       return once(child, 'close')
     }
     const valuesOf = ({ name }) => events.filter(({ peer }) => peer === name).map(one => one.value)

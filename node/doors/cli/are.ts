@@ -24,8 +24,7 @@ try {
     const isExpected = error instanceof Error && (error.name === 'AreError' || 'syscall' in error)
     const message = isExpected ? messageOf(error) : String((error as Error).stack ?? error)
     note(`${noteColours.red('error:')} ${safe(message)}`)
-    if (!session.hasPrinted)
-      session.print({ ...session.subject, error: messageOf(error) }, () => {})
+    session.print({ ...session.subject, error: messageOf(error) }, () => {})
     process.exitCode = exitCodes.failed
   }
 }

@@ -9,8 +9,6 @@ export const exitCodes = { done: 0, failed: 1, usage: 2, stillRunning: 3 } as co
 export class Session {
   /** Joins the JSON of a failure, for a command that has got as far as launching an agent. */
   subject: object = {}
-  /** A failure after that prints no JSON, which a reader would take for one more result. */
-  hasPrinted = false
 
   constructor(private readonly program: Command) {}
 
@@ -24,7 +22,6 @@ export class Session {
 
   print<T>(value: T, forPeople: (value: T) => void): void {
     clearStatus()
-    this.hasPrinted = true
     if (this.isJson) say(safe(JSON.stringify(value)))
     else forPeople(value)
   }
