@@ -379,6 +379,8 @@ export const workflowLimits = {
   toolArgs: 32,
   skills: 100,
   notices: 30,
+  /** How long after an instance's last change a person is still told of their void acts in it. */
+  voidNoticeMs: 7 * day,
   /** The instances that TACL tells of: the running ones, then the newest. */
   toldInstances: 100,
   /** Changes that an agent has weighed and not yet committed. */

@@ -1,6 +1,7 @@
 // What the command line and the console say alike about processes.
 import type {
   AgendaItem,
+  AgendaView,
   AnswerView,
   DefinitionView,
   InstanceStatus,
@@ -11,8 +12,10 @@ import type {
 
 const pastOf: Record<Verdict, string> = { done: 'Done', approve: 'Approved', reject: 'Rejected' }
 
-export function awaitedText({ person, standIn, present }: TaskView['awaited'][number]): string {
-  return `${standIn ? `${standIn} in place of ${person}` : person}${present ? '' : ' (away)'}`
+export function awaitedText(awaited: TaskView['awaited'][number]): string {
+  const { person, standIn, present, needsUpgrade } = awaited
+  const remark = needsUpgrade ? ' (has to upgrade ARE)' : present ? '' : ' (away)'
+  return `${standIn ? `${standIn} in place of ${person}` : person}${remark}`
 }
 
 export function answerText(answer: AnswerView): string {
@@ -41,11 +44,23 @@ export function originText({ title, role, round = 1, for: absent }: AgendaItem):
   return `${title}, as ${role}${absent ? ` for ${absent}` : ''}${round > 1 ? `, round ${round}` : ''}`
 }
 
+/** What a person has signed in vain. */
+export function voidTexts({ person, notices }: AgendaView): string[] {
+  return notices
+    .filter(notice => notice.by === person && notice.void)
+    .map(notice => `In ${notice.title}, this did not count: "${notice.text}" ${notice.void}`)
+}
+
 interface Outcome {
   task: string
   status?: InstanceStatus | undefined
+  away: string[]
 }
 
-export function outcomeText(verdict: Verdict, { task, status = 'active' }: Outcome): string {
-  return `${pastOf[verdict]}: ${task}.${status === 'active' ? '' : ` The process is ${status}.`}`
+export function outcomeText(verdict: Verdict, { task, status = 'active', away }: Outcome): string {
+  const parts = [`${pastOf[verdict]}: ${task}.`]
+  if (status !== 'active') parts.push(`The process is ${status}.`)
+  if (away.length > 0)
+    parts.push(`It reaches ${away.join(', ')} once they are on together with a peer that has it.`)
+  return parts.join(' ')
 }

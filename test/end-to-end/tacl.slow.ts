@@ -56,8 +56,15 @@ describe('TACL on real peers', () => {
     const path = '/WorkflowAgent/TACL/{Di}?'
     const response = await new Promise<any>(resolve => get(url, { ...plain, path }, resolve))
     assert.equal(await text(response), '{no. unknown.}')
-    await call('', { headers, method: 'POST', body: 'Di.' })
-    assert.equal(await (await call('Di%3F', plain)).text(), '{yes. Di}')
+    // What is left of three questions after a client has dropped their last mark.
+    for (const left of ['Di', '{ Di be editor }'])
+      assert.equal(await (await call(left, plain)).text(), '{no. unknown.}')
+    assert.equal((await call('{ Di be editor. }')).status, 400)
+    assert.equal(await (await call('Di%3F', plain)).text(), '{no. unknown.}')
+    await call('{ Di be editor. }.')
+    assert.equal(await (await call('Di be editor', plain)).text(), '{yes. Di be editor.}')
+    await call('', { headers, method: 'POST', body: '{ Dee. }' })
+    assert.equal(await (await call('Dee%3F', plain)).text(), '{yes. Dee}')
   })
 
   it("answers a user's agent, and reaches one", async () => {

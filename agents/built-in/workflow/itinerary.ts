@@ -1,4 +1,4 @@
-import type { Errands } from '../../formats/workflow/duties.ts'
+import type { Errands, Visit } from '../../formats/workflow/duties.ts'
 
 export interface Whereabouts {
   here: string
@@ -10,11 +10,15 @@ export interface Whereabouts {
 /** Where an actor should be, once it has offered the work that there is for the person here. */
 export function nextStop({ agenda }: Errands, { here, home, isOpen }: Whereabouts): string {
   const unreached = agenda.filter(visit => !visit.isReached && visit.person !== here)
-  const awaited = agenda.map(visit => visit.person)
+  const awaited = peopleIn(agenda)
   // While someone is away it waits at home, so that it is not shut in with another's laptop.
   const choices =
     unreached.length > 0
-      ? [...unreached.map(visit => visit.person), home]
+      ? [...peopleIn(unreached), home]
       : [...awaited.filter(person => person === here), ...awaited, home]
   return choices.find(peer => peer === here || isOpen(peer)) ?? here
+}
+
+function peopleIn(visits: Visit[]): string[] {
+  return visits.filter(visit => visit.isPresent).map(visit => visit.person)
 }

@@ -72,8 +72,16 @@ export interface TaskView extends TaskOutline {
   round: number
   /** The role's holders now. */
   people: string[]
-  /** Who has yet to answer. `reached`: their peer has signed for the work item. */
-  awaited: { person: string; standIn?: string; present: boolean; reached: boolean }[]
+  /** Who has yet to answer. */
+  awaited: {
+    person: string
+    standIn?: string
+    present: boolean
+    /** Their peer is connected, but its release has no workflow. */
+    needsUpgrade?: true
+    /** Their peer has signed for the work item. */
+    reached: boolean
+  }[]
   /** Those of this round. */
   answers: AnswerView[]
   sentBack?: SentBack
@@ -165,7 +173,7 @@ export interface AgendaView {
   items: AgendaItem[]
   /** Every room of a process that is running, and `Personal` for informal tasks. */
   rooms: { room: string; ready: number; waiting: number }[]
-  /** What others did lately in this person's processes, the newest first. */
+  /** This person's own acts that were lately found void, then what others did, the newest first. */
   notices: (HistoryLine & { instance: string; title: string })[]
 }
 

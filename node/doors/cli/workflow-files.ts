@@ -1,7 +1,7 @@
 // Files cross the API as bytes, so the peer needs no way into the caller's folders.
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises'
-import { basename, resolve } from 'node:path'
+import { basename, parse, resolve } from 'node:path'
 import type { VersionView } from '../../../agents/formats/workflow/views.ts'
 import { AreError, hasCode } from '../../errors.ts'
 import { MiB, workflowLimits } from '../../limits.ts'
@@ -45,13 +45,23 @@ export async function fetchFile(
   folder: string,
 ): Promise<VersionView & { path: string }> {
   const { base64, ...version } = await client.call('workflow-file', which)
-  const path = resolve(folder, basename(version.name))
+  const { base, name, ext } = parse(version.name)
   const bytes = Buffer.from(base64, 'base64')
   await mkdir(folder, { recursive: true })
-  await writeFile(path, bytes, { flag: 'wx' }).catch(async error => {
+  // A second round mostly brings a file of the first one's name.
+  const ownName = `${name}.v${version.version}-${version.hash.slice(0, 6)}${ext}`
+  for (const path of [base, ownName].map(it => resolve(folder, it)))
+    if (await isSaved(path, bytes)) return { ...version, path }
+  const message = `${resolve(folder, ownName)} exists and differs. Name another folder with --out.`
+  throw new AreError('conflict', message)
+}
+
+async function isSaved(path: string, bytes: Buffer): Promise<boolean> {
+  try {
+    await writeFile(path, bytes, { flag: 'wx' })
+    return true
+  } catch (error) {
     if (!hasCode(error, 'EEXIST')) throw error
-    if (bytes.equals(await readFile(path))) return
-    throw new AreError('conflict', `${path} exists and differs. Name another folder with --out.`)
-  })
-  return { ...version, path }
+    return bytes.equals(await readFile(path))
+  }
 }

@@ -9,7 +9,7 @@ import type {
   ProfileView,
   VersionView,
 } from '../../../agents/formats/workflow/views.ts'
-import { originText, sentBackText, standingText } from '../workflow-wording.ts'
+import { originText, sentBackText, standingText, voidTexts } from '../workflow-wording.ts'
 import { flag, sizeText } from './package-view.ts'
 import { colours, counted, fields, note, oneLine, say, table } from './terminal.ts'
 
@@ -67,7 +67,8 @@ export function showVersions(versions: VersionView[]): void {
   if (versions.length === 0) note('Nothing has been handed in yet.')
 }
 
-export function showAgenda({ items }: AgendaView): void {
+export function showAgenda(agenda: AgendaView): void {
+  const { items } = agenda
   const rows = items.map(it => [
     ...[it.item, it.status === 'wait' ? 'wait' : it.kind === 'approval' ? 'approve' : 'do'],
     ...[it.priority, `${localTime(it.due)}${it.overdue ? ' overdue' : ''}`, it.room],
@@ -76,6 +77,7 @@ export function showAgenda({ items }: AgendaView): void {
   table(['ITEM', 'TO', 'PRIORITY', 'DUE', 'ROOM', 'TASK'], rows)
   for (const { item, status, sentBack } of items)
     if (sentBack && status === 'ready') flag(`${item}:`, oneLine(sentBackText(sentBack)))
+  for (const text of voidTexts(agenda)) flag('Void:', oneLine(text))
   if (items.length === 0) note('Nothing waits for you.')
 }
 

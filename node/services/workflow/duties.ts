@@ -2,6 +2,7 @@
 import type { Errands, Office } from '../../../agents/formats/workflow/duties.ts'
 import { AreError } from '../../errors.ts'
 import { workflowLimits } from '../../limits.ts'
+import { isPresent } from './presence.ts'
 import type { Deed } from './record/acts.ts'
 import { answerersOf, holdsRole, type Run, readyTasks } from './record/run.ts'
 import type { Workflow } from './workflow.ts'
@@ -63,7 +64,7 @@ function visitsOf({ core }: Workflow, run: Run, role: string): Errands['agenda']
         .filter(key => core.members.get(key))
         .map(key => ({
           ...{ person: core.nameOf(key), task: task.step.name, round: task.round },
-          ...{ isPresent: core.calls.canReach(key), isReached: task.reached.has(key) },
+          ...{ isPresent: isPresent(core, key), isReached: task.reached.has(key) },
         })),
     )
 }

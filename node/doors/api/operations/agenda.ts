@@ -4,6 +4,7 @@ import type {
   InstanceStatus,
   ProfileView,
 } from '../../../../agents/formats/workflow/views.ts'
+import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import { explainTask } from '../../../services/workflow/calls/advice.ts'
 import { type Call, nameInput } from '../../../services/workflow/calls/call.ts'
@@ -12,20 +13,25 @@ import * as work from '../../../services/workflow/calls/work.ts'
 import { type Upload, uploadsOf } from '../../../services/workflow/files/uploads.ts'
 import { baseOf, startTool } from '../../../services/workflow/files/workbench.ts'
 import { instanceNamed } from '../../../services/workflow/naming.ts'
+import { isPresent } from '../../../services/workflow/presence.ts'
+import type { Header } from '../../../services/workflow/record/records.ts'
 import { filesOwed } from '../../../services/workflow/record/run.ts'
 import { agendaOf } from '../../../services/workflow/views/agenda.ts'
-import { instanceView } from '../../../services/workflow/views/instances.ts'
 import { readyItemNamed, requireFile } from '../../../services/workflow/views/work-items.ts'
 import type { Workflow } from '../../../services/workflow/workflow.ts'
 import { type Context, type Operation, operation } from '../operation.ts'
 import { call, filesInput, served } from '../workflow-calls.ts'
 
-type Receipt = work.Answered & { status?: InstanceStatus; behind: string[] }
+type Receipt = work.Answered & { status?: InstanceStatus; behind: string[]; away: string[] }
 
 function receiptOf(workflow: Workflow, answered: work.Answered): Receipt {
-  if (answered.instance === undefined) return { ...answered, behind: [] }
-  const run = instanceNamed(workflow.records, answered.instance)
-  return { ...answered, status: run.status, behind: instanceView(workflow, run).behind }
+  if (answered.instance === undefined) return { ...answered, behind: [], away: [] }
+  const { core, records, exchange } = workflow
+  const { instance, status } = instanceNamed(records, answered.instance)
+  const behind = exchange.behind(records.header(instance) as Header)
+  const away = behind.filter(key => !isPresent(core, key))
+  const nameOf = (key: PublicKey): string => core.nameOf(key)
+  return { ...answered, status, behind: behind.map(nameOf), away: away.map(nameOf) }
 }
 
 const answerInput = work.completeWorkItem.input.extend({ files: filesInput })

@@ -136,7 +136,9 @@ function addAnswerCommands(program: Command, session: Session): void {
 
 function itemIn({ items }: AgendaView, given: string): AgendaItem {
   const wanted = given.trim().toLowerCase()
-  const [found, other] = items.filter(it => [it.item, it.task.toLowerCase()].includes(wanted))
+  const named = items.filter(it => [it.item, it.task.toLowerCase()].includes(wanted))
+  const ready = named.filter(it => it.status === 'ready')
+  const [found, other] = ready.length > 0 ? ready : named
   if (found && !other) return found
   const fault = found ? 'Several items are named' : 'Your agenda has no item'
   throw new AreError('not-found', `${fault} "${given}". Give an id from \`are agenda\`.`)

@@ -1,3 +1,4 @@
+import { basename, resolve } from 'node:path'
 import type { Command } from 'commander'
 import { repeated } from '../parsers.ts'
 import type { Session } from '../session.ts'
@@ -80,7 +81,9 @@ export function addProfileCommands(program: Command, session: Session): void {
       async (application: string, words: string[], given: { unset?: true }, tool: Command) => {
         if (words.length > 0 === Boolean(given.unset))
           tool.error('error: name a program, or else give --unset')
-        const [command = null, ...args] = words
+        const [program = null, ...args] = words
+        // The peer runs in another folder.
+        const command = program && basename(program) !== program ? resolve(program) : program
         const input = { application, command, args }
         session.print(await session.client.call('profile-tool', input), showProfile)
       },

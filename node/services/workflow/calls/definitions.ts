@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { ProcessDefinition } from '../../../../agents/formats/tacl/definition.ts'
 import { TaclError } from '../../../../agents/formats/tacl/error.ts'
@@ -23,10 +24,15 @@ export const defineProcess = changing(
       return { definition, version: (before?.version ?? 0) + 1, definedAt: core.clock.now() }
     })
     for (const it of defined) later(repository.definitions.putting(it.definition.name, it))
-    const named = new Map(defined.flatMap(it => it.definition.roles.map(role => [role.name, role])))
+    const named = rolesOf(defined)
+    const earlier = rolesOf(
+      defined.flatMap(it => repository.definitions.get(it.definition.name) ?? []),
+    )
     const roles = [...named.values()].map(({ name, holders }) => {
-      if (holders.length === 0)
-        return repository.roles.get(name) ?? { name, people: [], unknown: [] }
+      const kept = repository.roles.get(name) ?? { name, people: [], unknown: [] }
+      // Mending a file's other lines must not undo what was assigned since.
+      const isAsBefore = isDeepStrictEqual(holders, earlier.get(name)?.holders)
+      if (holders.length === 0 || (isAsBefore && kept.unknown.length === 0)) return kept
       const role = resolved(core.members, { name, people: [], unknown: holders })
       setRole(workflow, role, later)
       return role
@@ -52,6 +58,10 @@ export function definitionNamed({ repository }: Workflow, given: string): Proces
   const names = repository.definitions.all().map(({ definition }) => definition.name)
   const name = oneOf(given, names, 'process that `are workflow define` has defined here')
   return (repository.definitions.get(name) as Defined).definition
+}
+
+function rolesOf(defined: Defined[]): Map<string, ProcessDefinition['roles'][number]> {
+  return new Map(defined.flatMap(it => it.definition.roles.map(role => [role.name, role])))
 }
 
 async function compiled(source: string, file: string | undefined): Promise<ProcessDefinition[]> {

@@ -43,8 +43,10 @@ export const startProcess = changing(
       throw new AreError('conflict', message)
     }
     const lacking = definition.inputs.filter(it => !files.some(file => file.deliverable === it))
-    if (lacking.length > 0)
-      throw new AreError('invalid', `${definition.name} starts with a file for ${listed(lacking)}.`)
+    if (lacking.length > 0) {
+      const message = `${definition.name} starts with a file for ${listed(lacking)}. Give each as DELIVERABLE=FILE.`
+      throw new AreError('invalid', message)
+    }
     const cast = definition.roles.map(({ name }) => ({
       role: name,
       people: holdersFor(workflow, definition, name),

@@ -6,6 +6,7 @@ import type { Members } from '../../../core/security/members.ts'
 import { AreError } from '../../../errors.ts'
 import { workflowLimits as limits } from '../../../limits.ts'
 import { oneOf, personNamed, spelled } from '../naming.ts'
+import { isPresent } from '../presence.ts'
 import { holdersOf, holdsRole } from '../record/run.ts'
 import type { Role } from '../repository.ts'
 import type { Workflow } from '../workflow.ts'
@@ -55,7 +56,7 @@ export const listParticipants = reading(z.object({}), (_, { core, repository }):
     return {
       person: name,
       key,
-      present: core.calls.canReach(key),
+      present: isPresent(core, key),
       roles: roles.filter(role => role.people.includes(key)).map(role => role.name),
       standIn: standIn && core.nameOf(standIn),
     }

@@ -10,21 +10,22 @@ import { AreError } from '../../../errors.ts'
 import { workflowLimits as limits } from '../../../limits.ts'
 import { Table } from '../../../platform/store/table.ts'
 import { readAt } from '../../disk-files.ts'
+import { isPresent } from '../presence.ts'
 import { instanceSchema } from '../record/acts.ts'
 import type { Header, Records } from '../record/records.ts'
-import type { Version } from '../record/run.ts'
+import { hasPart, type Version } from '../record/run.ts'
 import type { Vault } from './vault.ts'
 
 export const wantedSchema = z.object({ instance: instanceSchema, hash: hashSchema })
 type Wanted = z.infer<typeof wantedSchema>
 
-const readPiece = defineCall({
+export const readPiece = defineCall({
   name: 'deliverable-read',
   request: wantedSchema.extend({ offset: countSchema }),
   answer: z.object({ bytes: bytesSchema }),
 })
 
-/** Every participant keeps every version, so a file is there although its author is not. */
+/** Everyone with a part keeps every version, so a file is there although its author is not. */
 export class Replication {
   /** How many acts an instance had when all its files were last found to be here. */
   private readonly stocked: Table<number>
@@ -37,7 +38,8 @@ export class Replication {
     this.stocked = new Table(core.store, 'workflow-stocked')
     const reads = pLimit(limits.piecesAtOnce)
     core.calls.serve(readPiece, async ({ instance, hash, offset }, from) => {
-      if (!records.header(instance)?.people.includes(from) || !vault.has(instance, hash))
+      const run = records.get(instance)
+      if (!run || !hasPart(run, from) || !vault.has(instance, hash))
         throw new AreError('not-found', `${core.members.self.name} has no such file for you.`)
       return { bytes: await reads(readAt, vault.pathOf(instance, hash), offset, limits.pieceBytes) }
     })
@@ -112,12 +114,14 @@ export class Replication {
   }
 
   private lacking(instance: string): Version[] {
-    const versions = [...(this.records.get(instance)?.versions.values() ?? [])].flat().reverse()
+    const run = this.records.get(instance)
+    if (!run || !hasPart(run, this.core.members.self.key)) return []
+    const versions = [...run.versions.values()].flat().reverse()
     return versions.filter(({ hash }) => !this.vault.has(instance, hash))
   }
 
   private sourcesOf({ people }: Header): PublicKey[] {
-    const { members, calls } = this.core
-    return people.filter(key => key !== members.self.key && calls.canReach(key))
+    const { core } = this
+    return people.filter(key => key !== core.members.self.key && isPresent(core, key))
   }
 }

@@ -34,6 +34,8 @@ export interface Header {
   people: PublicKey[]
   acts: number
   last: Hash
+  /** When that act came here. */
+  changedAt: number
   isActive: boolean
   isWitnessed: boolean
 }
@@ -136,6 +138,7 @@ export class Records {
       people: [...log.people.keys()],
       acts: log.acts.length,
       last: (log.acts.at(-1) as Act).id,
+      changedAt: this.core.clock.now(),
       isActive: run.status === 'active',
       isWitnessed: run.isWitnessed,
     })

@@ -73,6 +73,12 @@ export function holdsRole(run: Run, person: PublicKey): boolean {
   return [...run.cast.values()].some(people => people.includes(person))
 }
 
+/** Whether a person still gets the files. Whoever has ever had a part gets the acts. */
+export function hasPart(run: Run, person: PublicKey): boolean {
+  const standsIn = [...run.standIns].some(([absent, by]) => by === person && holdsRole(run, absent))
+  return person === run.starter || holdsRole(run, person) || standsIn
+}
+
 export function isComplete(run: Run, step: Step): boolean {
   return taskOf(run, step).status === 'complete'
 }

@@ -5,6 +5,7 @@ import {
 } from '../../../../agents/formats/workflow/views.ts'
 import { workflowLimits } from '../../../limits.ts'
 import { keyOf } from '../../../platform/store/table.ts'
+import type { Header } from '../record/records.ts'
 import { dueOf, filesOwed, type Run, reopenable } from '../record/run.ts'
 import type { InformalTask, Plan, Workflow } from '../workflow.ts'
 import { historyOf } from './history.ts'
@@ -87,16 +88,21 @@ function timing({ core }: Workflow, plan: Plan): Pick<AgendaItem, 'priority' | '
 }
 
 function noticesOf({ core, records }: Workflow): AgendaView['notices'] {
-  const { notices } = workflowLimits
-  const recent = records.list().filter(({ isActive }, place) => isActive || place < notices)
-  return recent
-    .flatMap(({ instance, title }) =>
-      historyOf(core, records.get(instance) as Run)
-        // An answer of one's own that did not count is news too.
-        .filter(line => line.by !== core.members.self.name || line.void)
-        .map(line => ({ ...line, instance, title })),
-    )
-    .reverse()
-    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at))
-    .slice(0, notices)
+  const { notices, voidNoticeMs } = workflowLimits
+  const me = core.members.self.name
+  const isFresh = ({ changedAt }: Header): boolean => core.clock.now() - changedAt < voidNoticeMs
+  const recent = records.list().filter((it, place) => it.isActive || isFresh(it) || place < notices)
+  return (
+    recent
+      .flatMap(header => {
+        const { instance, title } = header
+        return historyOf(core, records.get(instance) as Run)
+          .filter(line => line.by !== me || (line.void && isFresh(header)))
+          .map(line => ({ ...line, instance, title }))
+      })
+      .reverse()
+      // An act may be found void long after it was signed, and newer news must not push that out.
+      .sort((a, b) => Number(b.by === me) - Number(a.by === me) || b.at.localeCompare(a.at))
+      .slice(0, notices)
+  )
 }

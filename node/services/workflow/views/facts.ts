@@ -68,7 +68,7 @@ function instanceFacts({ core }: Workflow, run: Run): Statement[] {
         ...awaitedOf(run, task).map(key => fact(name, 'have', core.nameOf(key))),
         ...task.answers
           .filter(({ act }) => act.deed.verdict === 'approve')
-          .map(({ act }) => valueFact(name, 'approver', core.nameOf(act.deed.for))),
+          .map(({ act }) => valueFact(name, 'approver', core.nameOf(act.by))),
       ]
     }),
   ]

@@ -6,6 +6,7 @@ import type {
 } from '../../../../agents/formats/workflow/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import type { Core } from '../../../core/core.ts'
+import { isPresent, lacksWorkflow } from '../presence.ts'
 import type { Step } from '../record/definition.ts'
 import type { Header } from '../record/records.ts'
 import {
@@ -77,7 +78,8 @@ function taskView(workflow: Workflow, run: Run, task: Task): TaskView {
       return {
         person: core.nameOf(key),
         standIn: standIn && core.nameOf(standIn),
-        present: core.calls.canReach(key),
+        present: isPresent(core, key),
+        needsUpgrade: lacksWorkflow(core, key) || undefined,
         reached: task.reached.has(key),
       }
     }),

@@ -3,7 +3,7 @@ import { hashOf } from '../../../../crypto/hash.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import { shortId } from '../record/acts.ts'
-import { awaitedOf, inputsOf, type Run, type Task, type Version } from '../record/run.ts'
+import { awaitedOf, hasPart, inputsOf, type Run, type Task, type Version } from '../record/run.ts'
 import type { Workflow } from '../workflow.ts'
 
 /** One answer that a person owes: for themself, or as a stand-in. */
@@ -47,12 +47,17 @@ export function workItemNamed(workflow: Workflow, given: string): WorkItem {
   const [item, ...others] = ready.length > 0 ? ready : fitting
   if (item && others.length === 0) return item
   if (item) {
-    const ids = [item, ...others].map(({ id }) => id).join(', ')
+    const ids = [item, ...others].map(it => `${it.id} (${originOf(workflow, it)})`).join(', ')
     throw new AreError('invalid', `${given} is on your agenda more than once. Name one: ${ids}.`)
   }
   const cause = /^w[0-9a-f]{12}$/.test(key) ? ' It was answered, or what it is about changed.' : ''
   const message = `${JSON.stringify(given)} is not on your agenda.${cause} \`are agenda\` shows what is.`
   throw new AreError('not-found', message)
+}
+
+function originOf({ core }: Workflow, { run, holder }: WorkItem): string {
+  const { title } = run.start
+  return holder === core.members.self.key ? title : `${title}, for ${core.nameOf(holder)}`
 }
 
 /** An item that can be worked on now, with all its inputs at this peer. */
@@ -70,6 +75,10 @@ export function readyItemNamed(workflow: Workflow, given: string): WorkItem {
 export function requireFile(workflow: Workflow, run: Run, version: Version): void {
   const { core, vault, replication } = workflow
   if (vault.has(run.instance, version.hash)) return
+  if (!hasPart(run, core.members.self.key)) {
+    const message = `You have no role in ${run.start.title} any more, so ${version.name} does not come here.`
+    throw new AreError('forbidden', message)
+  }
   if (replication.recount(run.instance)) workflow.changed()
   const message = `${version.name} has not arrived yet. It comes once ${core.nameOf(version.act.by)}, or another participant who has it, is connected.`
   throw new AreError('unreachable', message)

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
 import { eventually, type PeerProcess } from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
 
@@ -36,7 +37,9 @@ describe('the commands of workflow', () => {
     assert.equal(readFileSync(path, 'utf8'), 'Be brief')
     lab.file('in/x=1.txt', 'My notes')
     const again = ['workflow', 'get', 'Memo', 'brief', '1', '--out', lab.path('in')]
-    await a.refuses(1, /exists and differs/, ...again)
+    const beside = (await a.json(...again)).path
+    assert.match(beside, /x=1\.v1-[0-9a-f]{6}\.txt$/)
+    assert.equal(readFileSync(beside, 'utf8'), 'Be brief')
     assert.equal(readFileSync(path, 'utf8'), 'My notes')
   })
 
@@ -72,10 +75,10 @@ describe('the commands of workflow', () => {
   })
 
   it("keeps a tool's own options apart from the command's", async () => {
-    const { tools } = await a.json('profile', 'tool', 'editor', 'code')
-    assert.deepEqual(tools, [{ application: 'editor', command: 'code', args: [] }])
+    const { tools } = await a.json('profile', 'tool', 'editor', './code')
+    assert.ok(isAbsolute(tools[0].command), tools[0].command)
     await a.are('profile', 'tool', 'editor', 'code', '--', '--wait', '--unset', '--json')
     const [tool] = (await a.client.call('profile', {})).tools
-    assert.deepEqual(tool!.args, ['--wait', '--unset', '--json'])
+    assert.deepEqual([tool!.command, ...tool!.args], ['code', '--wait', '--unset', '--json'])
   })
 })

@@ -1,5 +1,9 @@
 import assert from 'node:assert/strict'
+import { writeStatements } from '../../../../agents/formats/tacl/writer.ts'
+import { standingText, voidTexts } from '../../../../node/doors/workflow-wording.ts'
 import { day, minute } from '../../../../node/limits.ts'
+import { readPiece } from '../../../../node/services/workflow/files/replication.ts'
+import { liveFacts } from '../../../../node/services/workflow/views/facts.ts'
 import { example, file, useTeams } from './team.ts'
 
 const [write, review] = ['Write scenario', 'Review scenario']
@@ -177,10 +181,12 @@ describe('a workflow among people who come and go', () => {
     const { status, tasks } = await ann.status(instance)
     const { by, key, for: absent } = tasks[1].answers[0]
     assert.deepEqual([status, by, key, absent], ['complete', 'eve', eve.key, 'jon'])
+    const approvers = writeStatements(liveFacts(ann.workflow).facts).match(/approver be \w+/g)
+    assert.deepEqual(approvers, ['approver be eve', 'approver be tom'])
   })
 
   it('voids an approval that was given, out of reach, to a version since replaced', async () => {
-    const { ann, tom, jon, instance, drafted } = await baselining()
+    const { ann, tom, jon, instance, drafted, world } = await baselining()
     await drafted('one')
     jon.leave()
     await tom.answer('reject', approve, { reason: 'No.' })
@@ -188,12 +194,62 @@ describe('a workflow among people who come and go', () => {
     await tom.answer('approve', approve)
     for (const person of [ann, tom]) person.leave()
     await jon.comeBack()
-    await jon.answer('approve', approve)
+    assert.deepEqual((await jon.answer('approve', approve)).away, ['ann', 'tom'])
+    await world.run(10 * day)
     await ann.comeBack()
     assert.deepEqual((await ann.status(instance)).waitingFor, ['jon'])
-    const { items, notices } = await jon.call('agenda')
-    assert.equal(items[0].inputs[0].version, 2)
-    assert.match(notices[0].void, /round 1, and the task is in round 2/)
+    await ann.call('workflow-stand-in', { for: 'tom', by: 'ann' })
+    await ann.settle()
+    const agenda = await jon.call('agenda')
+    assert.equal(agenda.items[0].inputs[0].version, 2)
+    assert.match(agenda.notices[0].void, /round 1, and the task is in round 2/)
+    assert.match(voidTexts(agenda).join(), /did not count: "jon approved Approve object model." It/)
+    await world.run(8 * day)
+    assert.deepEqual(voidTexts(await jon.call('agenda')), [])
+  })
+
+  it('gives no more files to one who has lost the role, until they have it again', async () => {
+    const { ann, tom, jon, instance, drafted } = await baselining()
+    const assign = (...people) => ann.call('workflow-assign', { role: 'object modeler', people })
+    await assign('tom')
+    await drafted('secret')
+    assert.equal(await tom.read(instance, 'object model'), 'secret')
+    await assert.rejects(jon.read(instance, 'object model'), /no role in .* any more/)
+    const [{ hash }] = (await jon.status(instance)).deliverables
+    const asked = jon.peer.core.calls.call(tom.key, readPiece, { instance, hash, offset: 0 })
+    await assert.rejects(jon.world.awaiting(asked), /no such file for you/)
+    await assign('tom', 'jon')
+    await ann.settle()
+    assert.equal(await jon.read(instance, 'object model'), 'secret')
+  })
+
+  it('keeps its actor from a peer of the first release, and says who has to upgrade', async () => {
+    const { ann, tom, jon, instance, drafted, actor, world } = await baselining()
+    for (const { peer } of [ann, tom]) {
+      const { network } = peer.core
+      const link = network.link.bind(network)
+      network.link = key => (key === jon.key ? { ...link(key), version: '0.1.0' } : link(key))
+    }
+    await drafted()
+    const [, task] = (await ann.status(instance)).tasks
+    assert.equal(standingText(task), 'Waits for tom, jon (has to upgrade ARE)')
+    assert.deepEqual(
+      task.awaited.map(it => it.reached),
+      [true, false],
+    )
+    assert.deepEqual(world.hostsOf((await actor()).actor), ['ann'])
+  })
+
+  it('keeps what was assigned when a file is defined again with the same holders', async () => {
+    const { ann } = await team('ann', 'tom', 'jon')
+    const source = `${example('write-and-review')} tom be writer. jon be reviewer.`
+    const instance = await ann.start(source, { writer: ['ann'], reviewer: ['ann'] })
+    await ann.call('workflow-define', { source: source.replace('jon be', 'tom be') })
+    const { roles } = await ann.status(instance)
+    assert.deepEqual(
+      roles.map(it => it.people),
+      [['ann'], ['tom']],
+    )
   })
 
   it('brings a peer that was restored from a backup up to date', async () => {

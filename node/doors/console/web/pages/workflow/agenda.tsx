@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
+import { voidTexts } from '../../../../workflow-wording.ts'
 import { ActionForm, Field } from '../../parts/form.tsx'
 import { Card, Heading } from '../../parts/layout.tsx'
 import { Empty, Loaded } from '../../parts/states.tsx'
@@ -43,8 +44,13 @@ export function AgendaPage({ subject: room }: { subject: string }): VNode {
             {outcome}
           </p>
           <Loaded answer={agenda}>
-            {() => (
+            {view => (
               <>
+                {voidTexts(view).map((text, at) => (
+                  <p key={at} class="problem warn">
+                    {text}
+                  </p>
+                ))}
                 {items.length === 0 && (
                   <div class="card">
                     <Empty>Nothing waits for you{room && ' in this room'}.</Empty>

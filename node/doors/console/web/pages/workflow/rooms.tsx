@@ -69,11 +69,12 @@ function Notices({ notices }: Pick<AgendaView, 'notices'>): VNode {
     <Card title="Lately">
       {notices.length === 0 && <Empty>What others do in your processes shows here.</Empty>}
       <ol class="steps">
-        {notices.map(({ instance, title, text, at }, index) => (
+        {notices.map(({ instance, title, text, at, void: why }, index) => (
           <li key={index} class="finding">
             <span>{text}</span>
             <span class="muted">
               <a href={linkTo('processes', instance)}>{title}</a> · {timeOf(at)}
+              {why && ` · It did not count: ${why}`}
             </span>
           </li>
         ))}
