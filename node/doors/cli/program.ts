@@ -1,4 +1,4 @@
-import { Command } from 'commander'
+import { Command, Help } from 'commander'
 import { release } from '../../release.ts'
 import { addAclCommands } from './commands/acl.ts'
 import { addAgentCommands } from './commands/agents.ts'
@@ -31,12 +31,27 @@ import { addWorkflowCommands } from './commands/workflow.ts'
 import { Session } from './session.ts'
 import { safe } from './terminal.ts'
 
+const firstSteps = `
+To begin:
+  are demo                   see three peers at work on this machine
+  are up --detach            start this machine's peer
+  are new first              write a project with an agent
+  are run first/agent.ts     launch it
+
+\`are COMMAND --help\` shows a command's arguments and options.`
+
 export const program = new Command('are')
   .description('A peer-to-peer network of mobile agents: write a class, send it anywhere.')
   .version(release)
   .option('--home <dir>', "the peer's folder (default: ARE_HOME, or ~/.are)")
   .option('--json', 'print one JSON value on standard output')
-  .configureHelp({ showGlobalOptions: true })
+  .configureHelp({
+    showGlobalOptions: true,
+    // The long first list has room for a line each only without the arguments.
+    subcommandTerm: command =>
+      command.parent?.parent ? new Help().subcommandTerm(command) : command.name(),
+  })
+  .addHelpText('after', firstSteps)
   .configureOutput({ outputError: (text, write) => write(safe(text)) })
   .showHelpAfterError('Add --help to see how the command is used.')
   .exitOverride()
@@ -49,28 +64,28 @@ addConsoleCommands(program, session)
 addDemoCommand(program, session)
 program.commandsGroup('Members:')
 addMembershipCommands(program, session)
-program.commandsGroup('Sharing and access:')
+program.commandsGroup('Settings and security:')
 addConfigCommands(program, session)
+addSecurityCommands(program, session)
 program.commandsGroup('Agents:')
 addNewCommand(program, session)
 addRunCommand(program, session)
 addAgentCommands(program, session)
 addRecordCommands(program, session)
+program.commandsGroup('Managing agents:')
 addManagementCommands(program, session)
 addUpgradeCommand(program, session)
 addScheduleCommands(program, session)
 addGroupsCommand(program, session)
-addServiceCommands(program, session)
-addAclCommands(program, session)
-program.commandsGroup('Security:')
-addSecurityCommands(program, session)
 program.commandsGroup('Warehouse:')
 addWarehouseCommands(program, session)
 addSearchCommands(program, session)
 addUpkeepCommands(program, session)
 addReservationCommands(program, session)
 addNpmConfigCommand(program, session)
-program.commandsGroup('Knowledge:')
+program.commandsGroup('Messages and knowledge:')
+addServiceCommands(program, session)
+addAclCommands(program, session)
 addKbCommands(program, session)
 addQueryCommand(program, session)
 addTaclCommand(program, session)

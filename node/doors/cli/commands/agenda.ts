@@ -116,7 +116,7 @@ function addAnswerCommands(program: Command, session: Session): void {
 
   program
     .command('reject')
-    .description('send work back with a reason, or say that a mined program is wrong')
+    .description('send work back, or say that a mined program is wrong')
     .argument('<item>', `${itemHelp}; or the number of a mining request`)
     .option('--reason <text>', 'what has to change; needed for a task')
     .option('--to <task>', 'the earlier task that gets it back (default: the nearest)')

@@ -53,7 +53,7 @@ export function addConfigCommands(program: Command, session: Session): void {
 
   program
     .command('config')
-    .description('show the settings in config.jsonc, or one of them, or change one')
+    .description('show or change the settings in config.jsonc')
     .argument('[key]', 'such as credits.guest.capacity')
     .argument('[value]', 'JSON, or plain text')
     .option('--unset', 'go back to the default')

@@ -29,7 +29,7 @@ export function addConsoleCommands(program: Command, session: Session): void {
 
   program
     .command('sniff')
-    .description('print the messages and hand-overs of your agents as they happen, at every peer')
+    .description("watch your agents' messages and hand-overs, at every peer")
     .option('--agent <name>', 'a full name, or its start: CRAgent')
     .option('--conversation <id>', "a conversation's id, or its protocol")
     .addOption(

@@ -13,7 +13,7 @@ Examples:
 export function addDomainCommands(program: Command, session: Session): void {
   program
     .command('domains')
-    .description('list the domains that mining knows, or the functions that it finds for words')
+    .description("list mining's domains, or the functions it finds for words")
     .argument('[words...]')
     .action(async (words: string[]) => {
       session.print(await session.client.call('domains', { words: words.join(' ') }), showDomains)
@@ -33,7 +33,7 @@ export function addDomainCommands(program: Command, session: Session): void {
 
   program
     .command('unteach')
-    .description('make mining forget what it was taught or has learnt about a term')
+    .description('make mining forget what it knows of a term')
     .argument('<term...>')
     .action(async (words: string[]) => {
       session.print(await session.client.call('unteach', { term: words.join(' ') }), ({ term }) =>

@@ -9,7 +9,7 @@ import { note, table } from '../terminal.ts'
 export function addGroupsCommand(program: Command, session: Session): void {
   program
     .command('groups')
-    .description('list the groups that were made here, and the peers that each waits for')
+    .description('list the groups made here, and the peers that each waits for')
     .action(async () => {
       session.print(await session.client.call('groups', {}), groups => {
         const rows = groups.map(({ group, agents, everywhere, schedules, waitingFor }) => [

@@ -114,7 +114,7 @@ export function addManagementCommands(program: Command, session: Session): void 
       if (outcome.missed.length > 0) process.exitCode = exitCodes.failed
     })
 
-  onAgent('recover', 'restart an agent whose peer is gone for good, from its newest copy')
+  onAgent('recover', 'restart an agent from a copy, when its peer is gone for good')
     .option(
       '--from <checkpoint>',
       'use this checkpoint, even if the agent is alive',

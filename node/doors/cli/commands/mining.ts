@@ -32,7 +32,7 @@ const timeoutHelp = 'stop waiting by then; the task goes on'
 export function addMiningCommands(program: Command, session: Session): void {
   program
     .command('mine')
-    .description("turn a request and examples into a tested program, from the network's packages")
+    .description('compose packages into a tested program, from words and examples')
     .argument('<request...>', 'what the function is to do, in English')
     .option('--example <example>', 'ARGUMENTS => RESULT that it must give; repeatable', repeated)
     .option('--out <dir>', outHelp, folder)
@@ -73,7 +73,7 @@ export function addMiningCommands(program: Command, session: Session): void {
 
   program
     .command('accept')
-    .description('say that a mined program is right, so that it and its packages are preferred')
+    .description('say that a mined program is right, so that it is preferred')
     .argument('<id>', "the request's number", wholeNumber(1))
     .option('--share', 'let other members have its words and program, but not its examples')
     .action(async (id: number, { share }: { share?: boolean }) => {

@@ -13,7 +13,7 @@ interface NpmConfigOptions {
 export function addNpmConfigCommand(program: Command, session: Session): void {
   program
     .command('npm-config')
-    .description('print the lines for .npmrc that make npm and pnpm install from your peers')
+    .description('print the .npmrc lines that make npm install from your peers')
     .option('--lockfile <file>', 'suit a project that has git or URL dependencies')
     .option('--no-token', 'leave out the token, which only publishing needs')
     .addOption(new Option('--new-token', 'end the old token, and make another').conflicts('token'))

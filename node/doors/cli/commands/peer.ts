@@ -66,7 +66,7 @@ export function addPeerCommands(program: Command, session: Session): void {
 
   program
     .command('metrics-token')
-    .description('print the token with which Prometheus reads /metrics from another machine')
+    .description('print the token with which Prometheus reads /metrics')
     .option('--new', 'end the old token, and make another')
     .action(async (options: { new?: boolean }) => {
       session.print(await session.client.call('metrics-token', options), ({ token }) => say(token))

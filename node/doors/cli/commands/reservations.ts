@@ -7,7 +7,7 @@ import { note, safe, say, table } from '../terminal.ts'
 export function addReservationCommands(program: Command, session: Session): void {
   program
     .command('reserve')
-    .description('let only chosen peers add a package or scope; with no arguments, list who may')
+    .description('let only chosen peers add a name or scope; alone, list who may')
     .argument('[name]', 'such as lodash or @acme')
     .argument('[peers...]', 'those that may add it (default: this peer)')
     .option('--nobody', 'hide it whoever added it')

@@ -11,7 +11,7 @@ const rolesHelp = 'matchmaker, front-agent or broker (default: all three)'
 export function addServiceCommands(program: Command, session: Session): void {
   const services = program
     .command('services')
-    .description('list what agents offer across the network; start and stop middle agents')
+    .description('list what agents offer; start and stop middle agents')
     .argument('[capability]', 'only the offers of this')
     .action(async (capability: string | undefined) => {
       session.print(await session.client.call('services', { capability }), showOffers)

@@ -72,7 +72,7 @@ export function addUpCommand(program: Command, session: Session): void {
 
   program
     .command('autostart')
-    .description('have the system start this peer at boot; alone, it tells whether it does')
+    .description('start this peer at boot: on or off; alone, it tells which')
     .addArgument(new Argument('[state]').choices(['on', 'off']))
     .option('--print', "print the system's file, and change nothing")
     .addOption(

@@ -9,7 +9,7 @@ import { upgradeGroup } from './groups.ts'
 export function addUpgradeCommand(program: Command, session: Session): void {
   program
     .command('upgrade')
-    .description('give an agent new code, wherever it is; it keeps its name, mail and timers')
+    .description('give an agent new code; it keeps its name, mail and timers')
     .usage('[options] (<agent> | --group <name>) <file>')
     .argument('[agent]')
     .argument('[file]')

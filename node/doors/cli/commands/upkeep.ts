@@ -25,7 +25,7 @@ export function addUpkeepCommands(program: Command, session: Session): void {
 
   program
     .command('pin')
-    .description('keep a package and its dependencies here; with no arguments, list the pins')
+    .description('keep a package and its dependencies here; alone, list the pins')
     .argument('[name[@range]]')
     .option('--copies <n>', 'have this many other peers keep them too', wholeNumber(0))
     .option('--from <peer>', "take this peer's side of a conflict")
@@ -42,7 +42,7 @@ export function addUpkeepCommands(program: Command, session: Session): void {
 
   program
     .command('unpin')
-    .description("let a pin's packages go to the cache, here and on the peers that keep copies")
+    .description("let a pin's packages go to the cache, here and elsewhere")
     .argument('<name[@version]>')
     .action(async (spec: string) => {
       session.print(await session.client.call('unpin', packageSpec(spec)), report => {
@@ -63,7 +63,7 @@ export function addUpkeepCommands(program: Command, session: Session): void {
 
   program
     .command('export')
-    .description('write packages and their dependencies to a folder that `are add` reads')
+    .description('write packages and their dependencies to a folder, for `add`')
     .argument('[name[@range]...]', 'from the whole network (default: all that this peer holds)')
     .requiredOption('--out <dir>', 'a folder, which may hold an earlier export')
     .option('--no-dependencies', 'leave their dependencies out')

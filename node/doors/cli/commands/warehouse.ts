@@ -10,7 +10,7 @@ import { addLockfile, checkUsage, type LockfileOptions, lockfileOptions } from '
 export function addWarehouseCommands(program: Command, session: Session): void {
   const add = program
     .command('add')
-    .description('add package folders, .tgz files, or trees of them such as node_modules')
+    .description('add package folders, .tgz files, or trees such as node_modules')
     .argument('[paths...]')
     .option('--replace', 'replace other files that are held under the same version')
     .option('--watch', 'have the peer keep these paths current, until `are unwatch`')
@@ -58,7 +58,7 @@ export function addWarehouseCommands(program: Command, session: Session): void {
 
   program
     .command('info')
-    .description("show a package's versions, who added and holds them, and its README")
+    .description("show a package's versions, holders and README")
     .argument('<name[@range]>')
     .option('--from <peer>', 'ask only this peer')
     .option('--no-readme', 'leave the README out')
@@ -89,7 +89,7 @@ export function addWarehouseCommands(program: Command, session: Session): void {
 
   program
     .command('get')
-    .description('fetch a package from whichever peer has it, check it, and unpack it')
+    .description('fetch a package from any peer, check it, and unpack it')
     .argument('<name[@range]>')
     .requiredOption('--out <dir>', 'a new or empty folder')
     .option('--from <peer>', 'ask only this peer')

@@ -11,6 +11,7 @@ describe('the command line without a peer', () => {
     const { status, stdout } = await user.are('--help')
     assert.equal(status, 0)
     assert.match(stdout, /Peers:.*Agents:.*Warehouse:/s)
+    assert.doesNotMatch(stdout, /^ {3,}.*/m, 'Each command has one line.')
   })
 
   it('ends with status 2 on wrong usage, and prints nothing on standard output', async () => {
