@@ -10,6 +10,8 @@ import { inTurns, repeated } from './timing.ts'
 
 /** As long as JADE's: both run on compilers that optimise only what they have seen often. */
 const warmUpMs = 45 * second
+/** Mail takes other code than a hop, so it needs a warm-up of its own. JADE's is this long. */
+const mailWarmUpMs = warmUpMs / 3
 const crowd = { agents: 50, hops: 100, launchMs: 2 * second }
 
 /** The agents read the clock themselves, at home, so that a launch is not timed. */
@@ -48,6 +50,11 @@ function measuresOf(home: PeerProcess, away: string): Measures {
   }
 }
 
+async function warmUp(forMs: number, measures: Measure[]): Promise<void> {
+  const warmAt = Date.now() + forMs
+  while (Date.now() < warmAt) for (const warm of measures) await warm()
+}
+
 export async function measure(bench: Bench): Promise<void> {
   const { lab, report } = bench
   const [a, b] = await lab.network('a', 'b')
@@ -71,8 +78,7 @@ export async function measure(bench: Bench): Promise<void> {
     return [ours, ours / report.figure('  the floor', unit, runs.floor)]
   }
 
-  const warmAt = Date.now() + warmUpMs
-  while (Date.now() < warmAt) for (const warm of [crowdRate, floorRate]) await warm()
+  await warmUp(warmUpMs, [crowdRate, floorRate])
   const [smallMs, small] = await compare('One hop, 1 KiB', 'ms', {
     are: () => hopMs(500, KiB),
     floor: () => floorHopMs(500, KiB),
@@ -81,6 +87,7 @@ export async function measure(bench: Bench): Promise<void> {
     are: crowdRate,
     floor: floorRate,
   })
+  await warmUp(mailWarmUpMs, [() => tripMs(500), floorTripMs])
   const [, trip] = await compare('Message round trip', 'ms', {
     are: () => tripMs(500),
     floor: floorTripMs,
