@@ -186,6 +186,23 @@ describe('workflow over three peers, in Chromium', () => {
     })
   })
 
+  describe('with too many arrows to draw', () => {
+    it('lists the tasks', async () => {
+      const row = (letter: string) => `{ ${Array.from({ length: 15 }, (_, at) => letter + at)} }`
+      const [first, second] = [row('a'), row('b')]
+      const source = `Web be process. Web have ${first}. Web have ${second}. ${first} be task.
+        ${second} be task. ${first} precede ${second}. tom be r. Task have (role be r).`
+      await tom.peer.client.call('workflow-define', { source })
+      await tom.peer.client.call('workflow-start', { process: 'Web', title: 'Tangle' })
+      await tom.opens('Processes')
+      await tom.follows('Tangle')
+      await boxOf(tom, 'b14').click()
+      await tom.page.getByRole('heading', { name: 'b14' }).waitFor()
+      assert.equal(await tom.page.locator('.task').count(), 30)
+      assert.equal(await tom.page.locator('.drawing svg').count(), 0)
+    })
+  })
+
   describe('on a phone', () => {
     it('turns the diagram, and orders informal tasks by priority', async () => {
       await jon.page.setViewportSize({ width: 360, height: 700 })

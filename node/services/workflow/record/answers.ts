@@ -28,7 +28,8 @@ export function answerFault(run: Run, act: Act<'answer'>): string | undefined {
   if (!awaitedOf(run, task).includes(deed.for))
     return `The person that it is for has answered, or is not a holder of the role ${step.role}.`
   const saw = versionsSeen(run, step, act)
-  if (saw.length < deed.saw.length || !suffices(step, saw))
+  const seen = new Set(saw.map(version => version.deliverable))
+  if (saw.length < deed.saw.length || !suffices(step, it => seen.has(it)))
     return 'It is about other versions than those that the task works from.'
   if (deed.verdict === 'reject') return rejectionFault(run, step, act)
   if ((deed.verdict === 'approve') !== (step.approval !== undefined))

@@ -49,6 +49,8 @@ export interface Step extends TaskDefinition {
   needs: string[]
   /** The tasks that it gets those from. */
   suppliers: Step[]
+  /** By deliverable, the suppliers that need it themselves, and give a new version of it. */
+  revisers: Map<string, Step[]>
   predecessors: Step[]
   /** All that it can wait for, directly or not. */
   earlier: Set<Step>
@@ -79,9 +81,18 @@ function link({ tasks }: ProcessDefinition): Step[] {
     const direct = new Set([...suppliers, ...predecessors])
     const earlier = new Set(direct)
     for (const other of direct) for (const before of other.earlier) earlier.add(before)
-    const step = { ...task, needs: [...needs], suppliers, predecessors, earlier, next: [] }
+    const links = { suppliers, revisers: revisersAmong(suppliers), predecessors, earlier, next: [] }
+    const step = { ...task, needs: [...needs], ...links }
     for (const other of direct) other.next.push(step)
     steps.push(step)
   }
   return steps
+}
+
+function revisersAmong(suppliers: Step[]): Step['revisers'] {
+  const revisers: Step['revisers'] = new Map()
+  for (const step of suppliers)
+    for (const deliverable of step.provides.filter(it => step.needs.includes(it)))
+      revisers.set(deliverable, [...(revisers.get(deliverable) ?? []), step])
+  return revisers
 }

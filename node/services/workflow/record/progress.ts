@@ -42,7 +42,7 @@ export function advance(run: Run, at: number): void {
 
 function canBegin(run: Run, step: Step): boolean {
   const isNext = step.predecessors.every(other => isComplete(run, other))
-  return isNext && suffices(step, inputsOf(run, step))
+  return isNext && suffices(step, it => inputOf(run, step, it) !== undefined)
 }
 
 function isAnswered(run: Run, task: Task): boolean {

@@ -85,11 +85,7 @@ export function isComplete(run: Run, step: Step): boolean {
 
 /** The version that a task works from. It has none while an earlier task is still to revise it. */
 export function inputOf(run: Run, step: Step, deliverable: string): Version | undefined {
-  const isRevising = (other: Step): boolean =>
-    !isComplete(run, other) &&
-    other.provides.includes(deliverable) &&
-    other.needs.includes(deliverable)
-  if (step.suppliers.some(isRevising)) return undefined
+  if (step.revisers.get(deliverable)?.some(other => !isComplete(run, other))) return undefined
   return run.versions
     .get(deliverable)
     ?.findLast(it => it.current && (!it.step || step.earlier.has(it.step)))
@@ -99,9 +95,8 @@ export function inputsOf(run: Run, step: Step): Version[] {
   return step.needs.flatMap(deliverable => inputOf(run, step, deliverable) ?? [])
 }
 
-export function suffices({ requires }: Step, inputs: Version[]): boolean {
-  const had = new Set(inputs.map(input => input.deliverable))
-  return requires.length === 0 || requires.some(join => join.every(it => had.has(it)))
+export function suffices({ requires }: Step, has: (deliverable: string) => boolean): boolean {
+  return requires.length === 0 || requires.some(join => join.every(has))
 }
 
 /** An approval of something needs no file: what it provides is what was approved. */

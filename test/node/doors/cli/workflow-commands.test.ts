@@ -74,6 +74,17 @@ describe('the commands of workflow', () => {
     )
   })
 
+  it('looks back on a process, ends another, and deletes them', async () => {
+    const said = async (...words: string[]) => (await a.are('workflow', ...words)).stdout
+    assert.match(await said('files', 'Memo'), /^Memo\t1\t.*memo.md \(sent back\)\nMemo\t2\t/m)
+    assert.equal(await said('cancel', 'Second', '--reason', 'Late'), 'Cancelled "Second".\n')
+    assert.match(await said('history', 'Second'), /a cancelled the process: Late\n$/)
+    await said('forget', 'Second')
+    assert.match(await said('status'), /^p\w+\tcomplete\t2\/2\t+Memo\n$/)
+    await said('undefine', 'memo')
+    assert.equal(await said('definitions'), '')
+  })
+
   it("keeps a tool's own options apart from the command's", async () => {
     const { tools } = await a.json('profile', 'tool', 'editor', './code')
     assert.ok(isAbsolute(tools[0].command), tools[0].command)
