@@ -56,12 +56,11 @@ describe('TACL on real peers', () => {
     const path = '/WorkflowAgent/TACL/{Di}?'
     const response = await new Promise<any>(resolve => get(url, { ...plain, path }, resolve))
     assert.equal(await text(response), '{no. unknown.}')
-    // What is left of three questions after a client has dropped their last mark.
+    // What is left of two questions after a client has dropped their last mark.
     for (const left of ['Di', '{ Di be editor }'])
       assert.equal(await (await call(left, plain)).text(), '{no. unknown.}')
-    assert.equal((await call('{ Di be editor. }')).status, 400)
     assert.equal(await (await call('Di%3F', plain)).text(), '{no. unknown.}')
-    await call('{ Di be editor. }.')
+    await call('{ Di be editor. }')
     assert.equal(await (await call('Di be editor', plain)).text(), '{yes. Di be editor.}')
     await call('', { headers, method: 'POST', body: '{ Dee. }' })
     assert.equal(await (await call('Dee%3F', plain)).text(), '{yes. Dee}')

@@ -26,12 +26,7 @@ export async function serveTacl(parts: PeerParts, context: Context): Promise<Res
 /** Some clients drop a question mark that ends an address, so only a last period makes a tell. */
 function withMark(given: string): string {
   const message = given.trimEnd()
-  if (message === '' || message.endsWith('.') || /\?[\s}]*$/.test(message)) return message
-  if (!/\.[\s}]*$/.test(message)) return `${message}?`
-  throw new AreError(
-    'invalid',
-    'After the last brace, write "." to tell or "%3F" to ask. Some clients drop a bare "?" there.',
-  )
+  return message === '' || /[.?]$/.test(message.replaceAll(/[\s}]/g, '')) ? message : `${message}?`
 }
 
 function decoded(text: string): string {
