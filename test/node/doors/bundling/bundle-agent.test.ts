@@ -81,7 +81,11 @@ export default class Census extends RootAgent {
     it(`keeps the class's name ${className.slice(0, 8)}`, async () => {
       const base = `${header}export class Base extends RootAgent {}`
       const code = await bundleAgent(folder({ 'agent.mjs': header + source, 'base.js': base }))
-      assert.deepEqual(await sandbox.describe(code, 'default'), { ok: true, className })
+      assert.deepEqual(await sandbox.describe(code, 'default'), {
+        ok: true,
+        className,
+        editions: [],
+      })
     })
   }
 
