@@ -113,7 +113,7 @@ export class Detours {
     await this.parts.links.call(connection)
   }
 
-  private seek(peer: PublicKey): void {
+  seek(peer: PublicKey): void {
     const key = `${peer} ${this.parts.presence.of(peer)?.run}`
     if (this.lookedUp.has(key) || this.sought.has(peer)) return
     this.lookedUp.set(key, true)

@@ -185,6 +185,8 @@ export class Routing {
       ],
       detour: () => this.detours.take(peer),
       missed: () => {
+        // The member has come through a relay first, so no detour from here will look it up.
+        if (this.parts.links.get(peer)) this.detours.seek(peer)
         this.neighbourhood.passOver(peer)
         this.reviewSoon()
       },
