@@ -91,6 +91,8 @@ export const storeLimits = {
   /** The records used lately, by their size on disk. */
   cachedBytes: 2 * MiB,
   cachedRecordBytes: 64 * KiB,
+  /** Larger records, such as a state that each turn reads, are kept apart. */
+  cachedLargeBytes: 4 * MiB,
   /** How long a batch waits for a turn that is under way. */
   lingerMs: 2,
   /** How long it may stay open while no frame or answer waits for it. */

@@ -1,13 +1,15 @@
 import type { Stream } from '@libp2p/interface'
 import { LengthPrefixedDecoder } from '@libp2p/utils'
 import { Rejection } from '../../../crypto/rejection.ts'
-import { networkLimits } from '../../limits.ts'
+import { KiB, networkLimits } from '../../limits.ts'
 
 type Chunk = Parameters<LengthPrefixedDecoder['decode']>[0]
 export type LengthReader = (data: Chunk) => number
 
 /** A frame follows its length, a 32-bit big-endian number. */
 export const prefixBytes = 4
+/** The most that Noise encrypts at once. */
+const packetBytes = 64 * KiB
 
 /** Throws a `RangeError` while the prefix is incomplete, which tells libp2p's readers to wait. */
 export function lengthReader(limitBytes: number): LengthReader {
@@ -45,9 +47,9 @@ export function writeFrame(stream: Stream, frame: Uint8Array): void {
   if (stream.writeBufferLength + frame.length > networkLimits.unsentBytes) {
     throw new Rejection(`More than ${networkLimits.unsentBytes} bytes wait to be sent.`)
   }
-  // One write, so that a small frame is encrypted and sent as one piece.
-  const bytes = Buffer.allocUnsafe(prefixBytes + frame.length)
-  bytes.writeUInt32BE(frame.length)
-  bytes.set(frame, prefixBytes)
-  stream.send(bytes)
+  const prefix = Buffer.allocUnsafe(prefixBytes)
+  prefix.writeUInt32BE(frame.length)
+  // A small frame is encrypted and sent as one piece. A large one is cut up anyway, so it is not copied.
+  const pieces = frame.length > packetBytes ? [prefix, frame] : [Buffer.concat([prefix, frame])]
+  for (const piece of pieces) stream.send(piece)
 }

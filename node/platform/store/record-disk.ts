@@ -16,13 +16,16 @@ const entryBytes = 64
 export class RecordDisk {
   private readonly recent = new LRUCache<string, NonNullable<unknown>>({
     maxSize: storeLimits.cachedBytes,
-    maxEntrySize: storeLimits.cachedRecordBytes,
+  })
+  /** Apart, so that one of them does not push out thousands of the others. */
+  private readonly large = new LRUCache<string, NonNullable<unknown>>({
+    maxSize: storeLimits.cachedLargeBytes,
   })
 
   constructor(private readonly disk: Disk) {}
 
   get(key: string): unknown {
-    const known = this.recent.get(key)
+    const known = this.recent.get(key) ?? this.large.get(key)
     if (known !== undefined) return known === absent ? undefined : known
     const bytes = this.disk.get(key)
     const record = bytes && freeze(unpackTrusted(bytes))
@@ -52,6 +55,9 @@ export class RecordDisk {
 
   private remember(key: string, record: unknown, bytes: Uint8Array | undefined): void {
     const size = entryBytes + key.length + (bytes?.length ?? 0)
-    this.recent.set(key, record ?? absent, { size })
+    const isLarge = size > storeLimits.cachedRecordBytes
+    const [right, wrong] = isLarge ? [this.large, this.recent] : [this.recent, this.large]
+    right.set(key, record ?? absent, { size })
+    wrong.delete(key)
   }
 }

@@ -38,9 +38,10 @@ describe('a record', () => {
     assert.deepEqual(scene.batches, [['lasting']])
   })
 
-  it('is not taken for its older value once it has outgrown the cache', async () => {
+  it('is not taken for its older value when it moves between the caches, or outgrows both', async () => {
     const large = 'x'.repeat(storeLimits.cachedRecordBytes + KiB)
-    for (const value of ['small', large, 'small', large, undefined]) {
+    const huge = 'x'.repeat(storeLimits.cachedLargeBytes + KiB)
+    for (const value of ['small', large, 'small', huge, large, huge, large, undefined]) {
       scene.store.set('key', value)
       await scene.store.durable()
       assert.equal(scene.store.get('key'), value)
