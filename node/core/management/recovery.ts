@@ -90,6 +90,8 @@ export class Recovery {
     const reached = await tryOrder(this.core, name, { kind: 'where', evenIfFrozen: false })
     const copies = await this.survey(name)
     const known = positions.get(name)
+    // A restored home may hear only now that the name has passed on. Its copies are then another's.
+    if (known && dock.get(name)) dock.register(name, known.born)
     const docked = dock.get(name)
     if (!known || !docked || docked.endedAt !== undefined) {
       throw new AreError('conflict', `${name} has ended. \`are result ${name}\` shows how.`)
@@ -117,10 +119,11 @@ export class Recovery {
       }
     }
     if (!checkpoint) {
-      throw new AreError(
-        'not-found',
-        `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`,
-      )
+      const message =
+        checkpointId === undefined
+          ? `No copy of ${name} is within reach. Try again when all members are back, or run it anew under another name.`
+          : `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`
+      throw new AreError('not-found', message)
     }
     return this.core.store.atomically(() => {
       const isUndoing = checkpoints.goBackTo(name, checkpoint.id)

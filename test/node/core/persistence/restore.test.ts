@@ -52,6 +52,29 @@ describe('a peer that is restored from a backup', () => {
     assert.equal(b.copyOf(agent), undefined)
   })
 
+  it('never recovers an agent whose name has since passed to another', async () => {
+    const { world, a } = await network('a', 'b', 'c')
+    const agent = a.launch(Listener, undefined, { name: 'keeper' })
+    await a.order(agent, 'move', { peer: 'b' })
+    await world.run(second)
+    const backup = a.backUp()
+    await a.order(agent, 'kill')
+    await world.run(second)
+    a.launch(Listener, undefined, { name: 'keeper' })
+    await world.run(second)
+    for (const peer of ['b', 'a']) await a.order(agent, 'move', { peer })
+    await world.run(second)
+    a.replaceDisk(backup)
+    a.start()
+    await world.run(minute)
+
+    const recovered = a.core.recovery.recover(agent).catch(error => error)
+    await world.run(minute)
+
+    assert.match((await recovered).message, /No copy of keeper@a/)
+    assert.deepEqual(world.hostsOf(agent), [])
+  })
+
   it('holds an agent for as long as a peer that may have it is away', async () => {
     const { world, a, b, c, agent, restoreB } = await backedUpAtB()
     world.network.isolate(a)
