@@ -1,8 +1,8 @@
 // Search by example on a real peer: over the stock, and then over 2,000 package versions.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { discover } from '../node/apps/packages/warehouse/discover.ts'
 import { MiB, second } from '../node/limits.ts'
-import { discover } from '../node/services/warehouse/discover.ts'
 import type { PeerProcess } from '../test/end-to-end/processes.ts'
 import type { Bench } from './part.ts'
 import { memoryBytesOf } from './process-usage.ts'

@@ -1,14 +1,14 @@
 // `are mine` over the stock. A case counts if the written package is right on its unseen input.
 import { existsSync, readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { parseExample } from '../agents/formats/example.ts'
+import { parseExample } from '../agents/apps/packages/formats/example.ts'
 import type { PeerProcess } from '../test/end-to-end/processes.ts'
 import {
   commandFor,
   type MiningCase,
   resultInNode,
   sharedMiningCases,
-} from '../test/mining-cases.ts'
+} from '../test/node/apps/mining/mining-cases.ts'
 import { installedStock, sharedFolder } from '../test/shared-folder.ts'
 import type { Bench } from './part.ts'
 import { median, timed } from './timing.ts'

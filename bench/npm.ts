@@ -1,7 +1,7 @@
 // `npm install express` from a peer and from Verdaccio: the same versions, with npm's cache empty.
 import { rmSync } from 'node:fs'
 import { second } from '../node/limits.ts'
-import { Project } from '../test/end-to-end/npm-project.ts'
+import { Project } from '../test/node/apps/packages/npm-project.ts'
 import type { Bench } from './part.ts'
 import { elapsedMs, inTurns } from './timing.ts'
 

@@ -1,8 +1,8 @@
 // How adding and searching grow from 200 to 2,000 package versions, on real peers.
 import { cpSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { discover } from '../node/apps/packages/warehouse/discover.ts'
 import { MiB } from '../node/limits.ts'
-import { discover } from '../node/services/warehouse/discover.ts'
 import type { Lab, PeerProcess } from '../test/end-to-end/processes.ts'
 import type { Bench } from './part.ts'
 import { memoryBytesOf } from './process-usage.ts'

@@ -1,11 +1,11 @@
 // The stationary agents of a peer. A bundle is a folder of `agents/built-in` with an `index.ts`.
 import { readFileSync } from 'node:fs'
-import type { BuiltInAgent } from './core/management/stations.ts'
+import type { BuiltInAgent } from './kernel/management/stations.ts'
 import { distFile } from './platform/sandbox/dist-file.ts'
 
 export const builtInAgents: BuiltInAgent[] = [
-  ...bundle('warehouse', 'with-peer', ['CLAgent', 'DLAgent']),
-  ...bundle('query', 'when-sought', ['QueryAgent']),
+  ...bundle('packages', 'with-peer', ['CLAgent', 'DLAgent']),
+  ...bundle('knowledge', 'when-sought', ['QueryAgent']),
   ...bundle('workflow', 'when-sought', [
     'WorkflowAgent',
     'CommunicationAgent',

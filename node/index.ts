@@ -2,7 +2,7 @@
 import './platform/polyfill.ts'
 import { resolve } from 'node:path'
 import { pino } from 'pino'
-import type { SearchAnswer, SearchProgress } from '../agents/formats/search.ts'
+import type { SearchAnswer, SearchProgress } from '../agents/apps/packages/formats/search.ts'
 import { perform } from './doors/api/operations.ts'
 import { bundleAgent } from './doors/bundling/bundle-agent.ts'
 import { AreError } from './errors.ts'

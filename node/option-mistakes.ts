@@ -1,12 +1,12 @@
 import './platform/polyfill.ts'
-import { requirePeerName } from './core/security/enrolment.ts'
-import { requireNeighbours } from './core/security/neighbourhood.ts'
 import { readApiAddress } from './doors/api/server.ts'
 import { AreError } from './errors.ts'
+import { requirePeerName } from './network/membership/enrolment.ts'
+import { requireNeighbours } from './network/neighbourhood.ts'
+import { requireAnnouncedAddress } from './network/transport/addresses.ts'
+import { readBootstraps } from './network/transport/bootstrap.ts'
+import { requireListenAddress } from './network/transport/host.ts'
 import type { PeerOptions } from './peer-options.ts'
-import { requireAnnouncedAddress } from './platform/network/addresses.ts'
-import { readBootstraps } from './platform/network/bootstrap.ts'
-import { requireListenAddress } from './platform/network/host.ts'
 
 /** Says what is wrong with the form of an option, without touching the home or a port. */
 export function mistakeIn(options: PeerOptions): string | undefined {

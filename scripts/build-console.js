@@ -1,11 +1,16 @@
 // Builds the console's pages. A peer reads these files only when a browser asks for them.
 import { build } from 'esbuild'
+import { globSync } from 'tinyglobby'
 
-const files = ['index.html', 'icon.svg', 'style.css', 'main.tsx', 'markdown-worker.ts']
+const files = ['index.html', 'icon.svg', 'style.css', 'main.tsx']
 
 export function buildConsole() {
   return build({
-    entryPoints: files.map(file => `node/doors/console/web/${file}`),
+    entryPoints: [
+      ...files.map(file => `node/doors/console/web/${file}`),
+      ...globSync('node/apps/*/pages/*-worker.ts'),
+    ],
+    entryNames: '[name]',
     outdir: 'dist/console',
     bundle: true,
     metafile: true,

@@ -2,11 +2,11 @@
 // check and the linter need no build.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import peggy from 'peggy'
+import { globSync } from 'tinyglobby'
 
 export function buildGrammars() {
-  for (const format of ['acl', 'tacl']) {
-    const grammar = `agents/formats/${format}/grammar.peggy`
-    const parser = `agents/formats/${format}/grammar.js`
+  for (const grammar of globSync('agents/**/grammar.peggy')) {
+    const parser = grammar.replace(/peggy$/, 'js')
     const options = { output: 'source', format: 'es', grammarSource: grammar }
     const source = peggy.generate(readFileSync(grammar, 'utf8'), options)
     // A test may be loading it just now.

@@ -94,12 +94,12 @@ export async function buildForNode() {
       ...forNode,
       entryPoints: {
         'sandbox-worker': 'node/platform/sandbox/worker.ts',
-        'grep-worker': 'node/services/sifting/grep-worker.ts',
-        'filter-worker': 'node/services/files/filter-worker.ts',
-        'knowledge-load-worker': 'node/services/knowledge/loading/worker.ts',
-        'knowledge-query-worker': 'node/services/knowledge/answering/worker.ts',
-        'trial-worker': 'node/services/trial/thread/worker.ts',
-        'service-worker': 'node/services/operator/worker.ts',
+        'grep-worker': 'node/apps/packages/sifting/grep-worker.ts',
+        'filter-worker': 'node/apps/host/files/filter-worker.ts',
+        'knowledge-load-worker': 'node/apps/knowledge/loading/worker.ts',
+        'knowledge-query-worker': 'node/apps/knowledge/answering/worker.ts',
+        'trial-worker': 'node/apps/packages/trial/thread/worker.ts',
+        'service-worker': 'node/apps/host/operator/worker.ts',
       },
     }),
   ])

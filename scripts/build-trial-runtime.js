@@ -31,7 +31,7 @@ export function buildTrialRuntime() {
   const files = Object.entries(libraries).map(([name, library]) => [name, resolve(library)])
   return Promise.all([
     build({
-      entryPoints: { trial: 'agents/trial/main.ts' },
+      entryPoints: { trial: 'agents/apps/packages/trial/main.ts' },
       outdir: 'dist/sandbox',
       bundle: true,
       metafile: true,

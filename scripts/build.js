@@ -1,6 +1,5 @@
 // Builds dist/. With --types it also writes the declarations, which takes longer.
 import { rmSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
 import { buildConsole } from './build-console.js'
@@ -12,13 +11,13 @@ import { writeLinkPackage } from './write-link-package.js'
 
 rmSync('dist/chunks', { recursive: true, force: true })
 
-const builtInBundles = globSync('agents/built-in/*/index.ts')
+const builtInBundles = globSync('agents/apps/*/built-in/index.ts')
 
 buildGrammars()
 
 const results = await Promise.all([
   build({
-    entryPoints: { acl: 'agents/formats/acl/index.ts' },
+    entryPoints: { acl: 'agents/apps/fipa/acl/index.ts' },
     outdir: 'dist',
     // The XML library goes in too: this one file is bundled with the agents that import it.
     bundle: true,
@@ -50,8 +49,8 @@ const results = await Promise.all([
   }),
   build({
     entryPoints: {
-      ...Object.fromEntries(builtInBundles.map(file => [basename(dirname(file)), file])),
-      predicate: 'agents/built-in/predicate.ts',
+      ...Object.fromEntries(builtInBundles.map(file => [file.split('/')[2], file])),
+      predicate: 'agents/apps/packages/predicate.ts',
     },
     outdir: 'dist/sandbox',
     bundle: true,

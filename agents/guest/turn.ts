@@ -1,6 +1,6 @@
+import { middleProtocols } from '../apps/middle/formats/offers.ts'
 import { conversationPrefix } from '../formats/conversation.ts'
 import type { Message } from '../formats/message.ts'
-import { middleProtocols } from '../formats/offers.ts'
 import { decode, encode, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import { turnLink } from '../sdk/turn-link.ts'

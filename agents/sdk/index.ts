@@ -1,6 +1,29 @@
 // `are-agents/agent`: all that an agent's author imports.
+
+export type {
+  Cursor,
+  FileInfo,
+  FolderPage,
+  Line,
+  LineFilter,
+  LineOptions,
+  LinePage,
+} from '../apps/host/sdk/files.ts'
+export { dqlQuery } from '../apps/knowledge/sdk/dql.ts'
+export type { AnswerBundle, KnowledgeQuery } from '../apps/knowledge/sdk/knowledge.ts'
+export type { Provider } from '../apps/middle/formats/offers.ts'
+export { askFor } from '../apps/middle/sdk/asking.ts'
+export { type Found, findProvider, findProviders } from '../apps/middle/sdk/finding.ts'
+export { offer, withdraw } from '../apps/middle/sdk/offering.ts'
+export type { GrepHit, Slice, SummaryUpdate } from '../apps/packages/sdk/search.ts'
+export type { TrialHit, TrialReport, TrialRequest, Untried } from '../apps/packages/sdk/trial.ts'
+export type {
+  PackageInfo,
+  PackageMatch,
+  PackageOrigin,
+  PackageVersion,
+} from '../apps/packages/sdk/warehouse.ts'
 export type { DeliveryFailure, Draft, Level, Message } from '../formats/message.ts'
-export type { Provider } from '../formats/offers.ts'
 export { converse, signal } from './conversations/calls.ts'
 export {
   type Initiator,
@@ -12,22 +35,8 @@ export {
 export type { Ontology } from './conversations/ontology.ts'
 export type { ConversationId, Outcome } from './conversations/shape.ts'
 export { step } from './conversations/step.ts'
-export type {
-  Cursor,
-  FileInfo,
-  FolderPage,
-  Line,
-  LineFilter,
-  LineOptions,
-  LinePage,
-} from './files.ts'
 export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
-export type { AnswerBundle, KnowledgeQuery } from './knowledge.ts'
-export { askFor } from './middle/asking.ts'
-export { type Found, findProvider, findProviders } from './middle/finding.ts'
-export { offer, withdraw } from './middle/offering.ts'
 export { contractNet } from './protocols/contract-net.ts'
-export { dqlQuery } from './protocols/dql.ts'
 export type { Duty } from './protocols/duty.ts'
 export { fipaQuery, fipaRequest } from './protocols/request.ts'
 export { fipaSubscribe } from './protocols/subscribe.ts'
@@ -37,7 +46,4 @@ export { prove } from './rules/backward.ts'
 export { explain } from './rules/explain.ts'
 export { deduce } from './rules/forward.ts'
 export type { Conclusion, Fact, Rule, RuleBase } from './rules/rule.ts'
-export type { GrepHit, Slice, SummaryUpdate } from './search.ts'
 export type { JobReport, Service, Services } from './services.ts'
-export type { TrialHit, TrialReport, TrialRequest, Untried } from './trial.ts'
-export type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'

@@ -1,9 +1,14 @@
-import type { Composer } from '../formats/composition.ts'
-import type { Files } from './files.ts'
-import type { Knowledge } from './knowledge.ts'
-import type { Directory, Sifting } from './search.ts'
-import type { TrialRequest } from './trial.ts'
-import type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
+import type { Files } from '../apps/host/sdk/files.ts'
+import type { Knowledge } from '../apps/knowledge/sdk/knowledge.ts'
+import type { Composer } from '../apps/mining/formats/composition.ts'
+import type { Directory, Sifting } from '../apps/packages/sdk/search.ts'
+import type { TrialRequest } from '../apps/packages/sdk/trial.ts'
+import type {
+  PackageInfo,
+  PackageMatch,
+  PackageOrigin,
+  PackageVersion,
+} from '../apps/packages/sdk/warehouse.ts'
 
 /** What a job's report method receives, in a later turn. `id` is what the starting call returned. */
 export type JobReport<Result> = { id: number; result: Result } | { id: number; error: string }

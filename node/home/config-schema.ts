@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { peerNamePattern } from '../../agents/formats/names.ts'
 import { publicKeySchema } from '../../crypto/keys.ts'
-import { levelSchema, policySchema } from '../core/security/policy.ts'
+import { levelSchema, policySchema } from '../kernel/security/policy.ts'
 
 const shareNameSchema = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}_-]{0,62}$/u, {
   error: "a share's name has only letters, digits, - and _",

@@ -2,9 +2,9 @@
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
-import type { Core } from '../core/core.ts'
 import { fullName } from '../doors/api/operation.ts'
 import { AreError } from '../errors.ts'
+import type { Core } from '../kernel/core.ts'
 import { day, testingLimits } from '../limits.ts'
 
 export const durationSchema = z

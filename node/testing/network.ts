@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { peerNamePattern } from '../../agents/formats/names.ts'
-import { describe } from '../core/management/aftermath.ts'
 import { AreError } from '../errors.ts'
+import { describe } from '../kernel/management/aftermath.ts'
 import { networkLimits } from '../limits.ts'
 import { checked, durationSchema } from './arguments.ts'
 import { Peer } from './peer.ts'

@@ -4,7 +4,7 @@ import { peerIdFromPrivateKey } from '@libp2p/peer-id'
 import fc from 'fast-check'
 import nacl from 'tweetnacl'
 import { isSignedBy, newSeed, ownerSigner, peerSigner, publicKeySchema } from '../../crypto/keys.ts'
-import { peerIdOf } from '../../node/platform/network/peer-id.ts'
+import { peerIdOf } from '../../node/network/transport/peer-id.ts'
 import { seeded } from './mutations.ts'
 
 const hex = (text: string) => Buffer.from(text, 'hex')

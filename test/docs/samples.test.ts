@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
-import { compileProcesses } from '../../agents/formats/tacl/compile.ts'
-import { readTacl } from '../../agents/formats/tacl/reader.ts'
+import { compileProcesses } from '../../agents/apps/workflow/formats/tacl/compile.ts'
+import { readTacl } from '../../agents/apps/workflow/formats/tacl/reader.ts'
 import { parseConfig, treeOf } from '../../node/home/config-parsing.ts'
 import { Page, pages } from './pages.ts'
 import { typeFaults } from './samples.ts'

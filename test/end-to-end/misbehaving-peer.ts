@@ -1,7 +1,7 @@
 // A member that runs inside the test, so that the test can reach into it and change what it sends.
 import { pack, unpackTrusted } from '../../crypto/packing.ts'
-import { giveOrder } from '../../node/core/management/control.ts'
-import { idOf } from '../../node/core/persistence/resident.ts'
+import { giveOrder } from '../../node/kernel/management/control.ts'
+import { idOf } from '../../node/kernel/persistence/resident.ts'
 import { type OpenPeer, openPeer } from '../../node/peer.ts'
 import { eventually, type Lab, type PeerProcess } from './processes.ts'
 import { puppetFile, useLab } from './scene.ts'

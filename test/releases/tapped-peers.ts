@@ -20,7 +20,7 @@ export class TappedPeers {
   static async of(checkout: string): Promise<TappedPeers> {
     const load = (file: string) => import(pathToFileURL(join(checkout, file)).href)
     const tapped = new TappedPeers((await load('node/peer.ts')).openPeer)
-    const { Control } = await load('node/platform/network/control.ts')
+    const { Control } = await load('node/network/transport/control.ts')
     const { pack } = await load('crypto/packing.ts')
     const { send } = Control.prototype
     Control.prototype.send = function (frame) {

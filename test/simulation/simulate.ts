@@ -1,5 +1,5 @@
 // One seed: a network, a stormy while, and then calm until everything has settled.
-import type { Core } from '../../node/core/core.ts'
+import type { Core } from '../../node/kernel/core.ts'
 import { minute, second } from '../../node/limits.ts'
 import { Referee } from './rules/referee.ts'
 import { Disaster, type DisasterKind } from './workload/disaster.ts'

@@ -1,7 +1,7 @@
 import type { Draft } from '../../../agents/formats/message.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
-import type { Received } from '../../core/mail/letter.ts'
 import { AreError, errorCodes } from '../../errors.ts'
+import type { Received } from '../../kernel/mail/letter.ts'
 import { second } from '../../limits.ts'
 import type { Context } from './operation.ts'
 import { within } from './waiting.ts'

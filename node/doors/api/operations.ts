@@ -1,12 +1,5 @@
 import { z } from 'zod'
 import { Rejection } from '../../../crypto/rejection.ts'
-import { AreError } from '../../errors.ts'
-import type { Context, Operation, PeerParts } from './operation.ts'
-import { agendaOperations } from './operations/agenda.ts'
-import { access, config, share, shares, unshare } from './operations/config.ts'
-import { bundle, consoleLink, examples, minePackage } from './operations/console.ts'
-import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
-import { domains, teach, unteach } from './operations/domains.ts'
 import {
   groupAgents,
   groupEvents,
@@ -14,8 +7,50 @@ import {
   groups,
   groupUpgrade,
   runAt,
-} from './operations/groups.ts'
-import { knowledgeOperations } from './operations/knowledge.ts'
+} from '../../apps/fleet/operations/groups.ts'
+import {
+  schedule,
+  schedulePause,
+  scheduleRemove,
+  schedules,
+  scheduleTrigger,
+  scheduleUpgrade,
+} from '../../apps/fleet/operations/schedules.ts'
+import { knowledgeOperations } from '../../apps/knowledge/operations.ts'
+import { services, startServices, stopServices } from '../../apps/middle/operations.ts'
+import { domains, teach, unteach } from '../../apps/mining/operations/domains.ts'
+import {
+  accept,
+  forget,
+  history,
+  mine,
+  mineAnswer,
+  mineCancel,
+  mineResult,
+  reject,
+} from '../../apps/mining/operations/mining.ts'
+import { cancelTask, tasks } from '../../apps/mining/operations/tasks.ts'
+import { addLockfile, checkLockfile, npmConfig } from '../../apps/packages/operations/npm.ts'
+import { reservations, reserve, unreserve } from '../../apps/packages/operations/reservations.ts'
+import { search } from '../../apps/packages/operations/search.ts'
+import {
+  exportPackages,
+  gc,
+  pin,
+  pins,
+  unpin,
+  unwatch,
+  watches,
+} from '../../apps/packages/operations/upkeep.ts'
+import { add, get, info, list, remove } from '../../apps/packages/operations/warehouse.ts'
+import { agendaOperations } from '../../apps/workflow/operations/agenda.ts'
+import { tacl } from '../../apps/workflow/operations/tacl.ts'
+import { workflowOperations } from '../../apps/workflow/operations/workflow.ts'
+import { AreError } from '../../errors.ts'
+import type { Context, Operation, PeerParts } from './operation.ts'
+import { access, config, share, shares, unshare } from './operations/config.ts'
+import { bundle, consoleLink, examples, minePackage } from './operations/console.ts'
+import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
 import {
@@ -33,37 +68,10 @@ import {
 } from './operations/management.ts'
 import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
 import { metricsToken } from './operations/metrics.ts'
-import { services, startServices, stopServices } from './operations/middle.ts'
-import {
-  accept,
-  forget,
-  history,
-  mine,
-  mineAnswer,
-  mineCancel,
-  mineResult,
-  reject,
-} from './operations/mining.ts'
 import { news, sniff } from './operations/news.ts'
-import { addLockfile, checkLockfile, npmConfig } from './operations/npm.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
-import { reservations, reserve, unreserve } from './operations/reservations.ts'
-import {
-  schedule,
-  schedulePause,
-  scheduleRemove,
-  schedules,
-  scheduleTrigger,
-  scheduleUpgrade,
-} from './operations/schedules.ts'
-import { search } from './operations/search.ts'
 import { audit, credits, owner } from './operations/security.ts'
-import { tacl } from './operations/tacl.ts'
-import { cancelTask, tasks } from './operations/tasks.ts'
 import { upgrade } from './operations/upgrade.ts'
-import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './operations/upkeep.ts'
-import { add, get, info, list, remove } from './operations/warehouse.ts'
-import { workflowOperations } from './operations/workflow.ts'
 import { relayHome } from './relay.ts'
 
 /** Each is served at `POST /v1/<name>`. */

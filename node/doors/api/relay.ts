@@ -2,9 +2,9 @@
 import { z } from 'zod'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { signedSchema } from '../../../crypto/signed.ts'
-import { defineCall } from '../../core/calls.ts'
-import { orderTimeoutMs } from '../../core/management/orders.ts'
 import { AreError } from '../../errors.ts'
+import { defineCall } from '../../kernel/calls.ts'
+import { orderTimeoutMs } from '../../kernel/management/orders.ts'
 import { second } from '../../limits.ts'
 import { type Context, fullName, type PeerParts } from './operation.ts'
 

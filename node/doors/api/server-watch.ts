@@ -1,4 +1,4 @@
-import type { Core } from '../../core/core.ts'
+import type { Core } from '../../kernel/core.ts'
 import { second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 

@@ -1,4 +1,4 @@
-import type { AnswerBundle } from '../../../agents/sdk/knowledge.ts'
+import type { AnswerBundle } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import { safe, table } from './terminal.ts'
 
 type Heading = Pick<AnswerBundle, 'variables' | 'prefixes'>

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import type { PeerRow } from '../api/operations/groups.ts'
+import type { PeerRow } from '../../apps/fleet/operations/groups.ts'
 import { exitCodes } from './session.ts'
 import { counted, note, noteColours, safe, table } from './terminal.ts'
 

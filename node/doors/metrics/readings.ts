@@ -1,5 +1,5 @@
 // Each figure is a counter that the core keeps anyway, or costs in proportion to the work in hand.
-import type { Core } from '../../core/core.ts'
+import type { Core } from '../../kernel/core.ts'
 import { second } from '../../limits.ts'
 import { release } from '../../release.ts'
 import type { PeerParts } from '../api/operation.ts'

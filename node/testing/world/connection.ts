@@ -1,5 +1,5 @@
 import { networkLimits } from '../../limits.ts'
-import type { Channel, Link } from '../../platform/network/network.ts'
+import type { Channel, Link } from '../../network/transport/network.ts'
 import type { Machine } from './machine.ts'
 import type { Frame } from './network.ts'
 import type { World } from './world.ts'

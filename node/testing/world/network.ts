@@ -1,4 +1,4 @@
-import type { Channel, Network } from '../../platform/network/network.ts'
+import type { Channel, Network } from '../../network/transport/network.ts'
 import { Connection } from './connection.ts'
 import type { Machine } from './machine.ts'
 import type { World } from './world.ts'

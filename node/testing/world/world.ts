@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import type { TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
-import type { Members } from '../../core/security/members.ts'
 import { minute } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
 import type { Turn } from '../../platform/sandbox/sandbox.ts'
 import type { Changes } from '../../platform/store/disk.ts'
 import type { Machine } from './machine.ts'

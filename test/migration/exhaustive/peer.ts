@@ -1,5 +1,5 @@
 // A model of the drivers around the product's state machines, for one agent and one other peer.
-// Its methods are named after those of `node/core/mobility/{transfers,arrivals,landing}.ts`,
+// Its methods are named after those of `node/kernel/mobility/{transfers,arrivals,landing}.ts`,
 // `persistence/residents.ts` and `directory/positions.ts`, and must change when those do.
 import { chunkBytes } from '../../../crypto/bundle.ts'
 import type { ReceiverFrame, Verdict } from '../../../migration/frames.ts'

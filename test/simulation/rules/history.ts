@@ -1,6 +1,6 @@
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { Effect, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
-import { type AgentId, idOf, nameOf } from '../../../node/core/persistence/resident.ts'
+import { type AgentId, idOf, nameOf } from '../../../node/kernel/persistence/resident.ts'
 import type { Machine } from '../world/machine.ts'
 
 /** A turn whose batch is on disk. */

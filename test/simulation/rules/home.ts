@@ -1,5 +1,5 @@
 // What an agent's home must hold: every event in order and without a gap, and the outcome.
-import { idOf } from '../../../node/core/persistence/resident.ts'
+import { idOf } from '../../../node/kernel/persistence/resident.ts'
 import type { Machine } from '../world/machine.ts'
 import type { World } from '../world/world.ts'
 import type { Biography, History } from './history.ts'

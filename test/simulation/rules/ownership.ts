@@ -1,6 +1,6 @@
 // Rule 1: an agent runs on at most one peer at a time, and is never lost.
 import type { TurnInput } from '../../../agents/formats/turn.ts'
-import { type AgentId, isFrozen, type Resident } from '../../../node/core/persistence/resident.ts'
+import { type AgentId, isFrozen, type Resident } from '../../../node/kernel/persistence/resident.ts'
 import type { Machine } from '../world/machine.ts'
 import type { World } from '../world/world.ts'
 import { type Biography, type History, idIn } from './history.ts'

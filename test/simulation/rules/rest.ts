@@ -1,5 +1,5 @@
 // What a network at rest looks like on its disks.
-import { isFrozen, nameOf } from '../../../node/core/persistence/resident.ts'
+import { isFrozen, nameOf } from '../../../node/kernel/persistence/resident.ts'
 import type { Machine } from '../world/machine.ts'
 import type { World } from '../world/world.ts'
 import type { Biography, History } from './history.ts'

@@ -1,6 +1,6 @@
 // What no frame may say. Above all, nothing leaves a peer before what it rests on is on disk.
 import { isSettled, nothingSettled } from '../../../migration/settled.ts'
-import { idOf } from '../../../node/core/persistence/resident.ts'
+import { idOf } from '../../../node/kernel/persistence/resident.ts'
 import { keyOf } from '../../../node/platform/store/table.ts'
 import type { Frame } from '../world/network.ts'
 import type { History } from './history.ts'

@@ -1,14 +1,14 @@
 import { opendir, realpath } from 'node:fs/promises'
 import { z } from 'zod'
 import type { Level } from '../../../../agents/formats/message.ts'
-import { levelFor, levelOf } from '../../../core/security/access.ts'
-import type { Member } from '../../../core/security/members.ts'
-import { levelSchema } from '../../../core/security/policy.ts'
+import { isWithin } from '../../../apps/host/files/confinement.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import type { Change } from '../../../home/config-file.ts'
 import { unknownKey } from '../../../home/config-parsing.ts'
 import { defaultConfig, keyPathOf, valueAt } from '../../../home/config-schema.ts'
-import { isWithin } from '../../../services/files/confinement.ts'
+import { levelFor, levelOf } from '../../../kernel/security/access.ts'
+import { levelSchema } from '../../../kernel/security/policy.ts'
+import type { Member } from '../../../network/membership/members.ts'
 import { absolutePath, nothing, operation, type PeerParts } from '../operation.ts'
 
 export const config = operation({

@@ -3,12 +3,12 @@ import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promis
 import { join } from 'node:path'
 import { create } from 'tar'
 import { z } from 'zod'
+import { mineResult } from '../../../apps/mining/operations/mining.ts'
 import { AreError } from '../../../errors.ts'
 import type { Home } from '../../../home/layout.ts'
 import { bundleLimits, consoleLimits, MiB } from '../../../limits.ts'
 import { distFile } from '../../../platform/sandbox/dist-file.ts'
 import { absolutePath, type Context, nothing, operation } from '../operation.ts'
-import { mineResult } from './mining.ts'
 
 export const consoleLink = operation({
   input: nothing,

@@ -1,11 +1,11 @@
 // What agents have sent home.
 import { z } from 'zod'
 import { countSchema } from '../../../../crypto/packing.ts'
-import type { Core } from '../../../core/core.ts'
-import type { Docked, LogLine } from '../../../core/directory/dock.ts'
-import type { Journal } from '../../../core/directory/journal.ts'
-import { noSuchAgent, tryOrder } from '../../../core/management/control.ts'
 import { AreError } from '../../../errors.ts'
+import type { Core } from '../../../kernel/core.ts'
+import type { Docked, LogLine } from '../../../kernel/directory/dock.ts'
+import type { Journal } from '../../../kernel/directory/journal.ts'
+import { noSuchAgent, tryOrder } from '../../../kernel/management/control.ts'
 import { MiB } from '../../../limits.ts'
 import {
   type Context,

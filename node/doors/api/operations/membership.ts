@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { levelSchema } from '../../../../crypto/certificate.ts'
-import { listAgents } from '../../../core/management/census.ts'
 import { AreError } from '../../../errors.ts'
+import { listAgents } from '../../../kernel/management/census.ts'
 import { isoTime, nothing, operation, type PeerParts } from '../operation.ts'
 
 const onePeer = z.object({ peer: z.string() })

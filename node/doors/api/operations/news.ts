@@ -1,8 +1,8 @@
 // What the API pushes. These answer with progress until the caller leaves.
 import { setTimeout } from 'node:timers/promises'
-import type { Topic } from '../../../core/signals.ts'
-import { type Sniffed, Sniffer } from '../../../core/sniffing/sniffer.ts'
-import { filterSchema } from '../../../core/sniffing/watches.ts'
+import type { Topic } from '../../../kernel/signals.ts'
+import { type Sniffed, Sniffer } from '../../../kernel/sniffing/sniffer.ts'
+import { filterSchema } from '../../../kernel/sniffing/watches.ts'
 import { consoleLimits, snifferLimits } from '../../../limits.ts'
 import { type Context, nothing, operation, type PeerParts } from '../operation.ts'
 

@@ -1,11 +1,9 @@
 import { z } from 'zod'
 import { ownerSigner, type PublicKey } from '../../../../crypto/keys.ts'
-
-import type { Core } from '../../../core/core.ts'
-
-import { statements } from '../../../core/security/statements.ts'
 import { AreError } from '../../../errors.ts'
 import { readKeyFile } from '../../../home/key-file.ts'
+import type { Core } from '../../../kernel/core.ts'
+import { statements } from '../../../kernel/security/statements.ts'
 import { absolutePath, isoTime, nothing, operation } from '../operation.ts'
 
 const peersOf = ({ members }: Core, owner: PublicKey): string[] =>

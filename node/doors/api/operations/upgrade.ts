@@ -1,5 +1,8 @@
 import { z } from 'zod'
-import { type NewCode, upgrade as upgradeAgent } from '../../../core/management/upgrade/request.ts'
+import {
+  type NewCode,
+  upgrade as upgradeAgent,
+} from '../../../kernel/management/upgrade/request.ts'
 import { absolutePath, fullName, oneAgent, operation } from '../operation.ts'
 import { readResources } from './launch.ts'
 

@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os'
 import { join } from 'node:path'
-import { escapedText } from '../../../../agents/formats/acl/xml-tree.ts'
+import { escapedText } from '../../../../agents/apps/fipa/acl/xml-tree.ts'
 import { AreError } from '../../../errors.ts'
 import type { Job, Starter } from './starter.ts'
 

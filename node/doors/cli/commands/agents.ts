@@ -1,11 +1,11 @@
 import type { Command } from 'commander'
 import { complaintOntology } from '../../../../agents/formats/conversation.ts'
+import { listGroup } from '../../../apps/fleet/commands/groups.ts'
 import type { ListedAgent } from '../../api/operations/management.ts'
 import { json, seconds } from '../parsers.ts'
 import { groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
-import { listGroup } from './groups.ts'
 
 export interface Waiting {
   wait?: boolean

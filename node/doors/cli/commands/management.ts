@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
+import { killGroup } from '../../../apps/fleet/commands/groups.ts'
 import { seconds, wholeNumber } from '../parsers.ts'
 import { agentOrGroup, groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, fields, note, safe, say, showValue, table } from '../terminal.ts'
-import { killGroup } from './groups.ts'
 
 const orders = [
   {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { showNewSchedule } from '../../../apps/fleet/commands/schedules.ts'
 import { messageOf } from '../../../errors.ts'
 import type { InputOf } from '../../api/operations.ts'
 import { absolute, json, repeated, seconds, wholeNumber } from '../parsers.ts'
@@ -6,7 +7,6 @@ import { failIfRefused, firstLine, groupOption, showPeerRows } from '../peer-row
 import { exitCodes, type Session } from '../session.ts'
 import { note, noteColours, safe, say, table } from '../terminal.ts'
 import { showResult, type Waiting, withWaiting } from './agents.ts'
-import { showNewSchedule } from './schedules.ts'
 
 interface RunOptions extends Waiting {
   args?: { value: unknown }

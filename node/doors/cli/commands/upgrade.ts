@@ -1,10 +1,10 @@
 import type { Command } from 'commander'
+import { upgradeGroup } from '../../../apps/fleet/commands/groups.ts'
 import type { OutputOf } from '../../api/operations.ts'
 import { absolute, repeated } from '../parsers.ts'
 import { agentOrGroup, groupOption } from '../peer-rows.ts'
 import type { Session } from '../session.ts'
 import { say } from '../terminal.ts'
-import { upgradeGroup } from './groups.ts'
 
 export function addUpgradeCommand(program: Command, session: Session): void {
   program

@@ -1,13 +1,13 @@
 import type { ComponentType } from 'preact'
+import { MiningPage } from '../../../apps/mining/pages/index.tsx'
+import { WarehousePage } from '../../../apps/packages/pages/index.tsx'
+import { AgendaPage, WorkDot } from '../../../apps/workflow/pages/agenda.tsx'
+import { ProcessesPage } from '../../../apps/workflow/pages/processes.tsx'
+import { RoomsPage } from '../../../apps/workflow/pages/rooms.tsx'
 import { AgentsPage } from './pages/agents/index.tsx'
 import { MembersPage } from './pages/members/index.tsx'
-import { MiningPage } from './pages/mining/index.tsx'
 import { NetworkPage } from './pages/network.tsx'
 import { RecordingDot, SnifferPage } from './pages/sniffer/index.tsx'
-import { WarehousePage } from './pages/warehouse/index.tsx'
-import { AgendaPage, WorkDot } from './pages/workflow/agenda.tsx'
-import { ProcessesPage } from './pages/workflow/processes.tsx'
-import { RoomsPage } from './pages/workflow/rooms.tsx'
 
 export interface Page {
   /** It is at `#/<path>` and `#/<path>/<subject>`. */

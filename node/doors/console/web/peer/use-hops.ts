@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks'
-import type { Coverage } from '../../../../core/sniffing/sniffer.ts'
-import type { SniffedHop } from '../../../../core/sniffing/traffic.ts'
 import { messageOf } from '../../../../errors.ts'
+import type { Coverage } from '../../../../kernel/sniffing/sniffer.ts'
+import type { SniffedHop } from '../../../../kernel/sniffing/traffic.ts'
 import { call } from './api.ts'
 
 export interface Hops {

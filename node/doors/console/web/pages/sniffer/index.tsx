@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { passes, type TrafficFilter } from '../../../../../core/sniffing/traffic.ts'
+import { passes, type TrafficFilter } from '../../../../../kernel/sniffing/traffic.ts'
 import { useObserved } from '../../observable.ts'
 import { Field, Form, type Typed } from '../../parts/form.tsx'
 import { Card, Facts, Heading, Value } from '../../parts/layout.tsx'

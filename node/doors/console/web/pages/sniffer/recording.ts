@@ -1,7 +1,8 @@
 // It goes on while other pages are open, so that one can start something there and come back.
-import type { Coverage } from '../../../../../core/sniffing/sniffer.ts'
-import type { Traffic, TrafficFilter } from '../../../../../core/sniffing/traffic.ts'
+
 import { messageOf } from '../../../../../errors.ts'
+import type { Coverage } from '../../../../../kernel/sniffing/sniffer.ts'
+import type { Traffic, TrafficFilter } from '../../../../../kernel/sniffing/traffic.ts'
 import { Observable } from '../../observable.ts'
 import { call, type ProgressOf } from '../../peer/api.ts'
 import { connection } from '../../peer/connection.ts'

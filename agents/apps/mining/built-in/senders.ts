@@ -1,0 +1,38 @@
+// A host sees only the mining agent that calls it, so each checks for itself whom it obeys.
+import type { Level, Message, RootAgent } from 'are-agents/agent'
+import { localNameOf } from '../../../formats/names.ts'
+
+type Agent = Pick<RootAgent, 'here' | 'name' | 'peers'>
+
+const lowestFirst: Level[] = ['guest', 'member', 'owner']
+
+export function reaches(level: Level, needed: Level): boolean {
+  return lowestFirst.indexOf(level) >= lowestFirst.indexOf(needed)
+}
+
+/** A peer that has hosted one of the owner's agents can write in its name, but none as `User`. */
+export function isFromUser({ level, sender }: Message): boolean {
+  return level === 'owner' && localNameOf(sender) === 'User'
+}
+
+/** The mining agents never travel, so no other peer can write in their names. */
+export function isFrom(localName: string, { level, sender }: Message, agent: Agent): boolean {
+  return level === 'owner' && sender === neighbour(localName, agent)
+}
+
+export function neighbour(localName: string, { here }: Agent): string {
+  return `${localName}@${here.name}`
+}
+
+export function atOtherPeers(localName: string, agent: Agent): string[] {
+  const others = agent.peers().filter(peer => peer.name !== agent.here.name)
+  return others.map(peer => `${localName}@${peer.name}`)
+}
+
+export function refusal(reason: string): { performative: 'refuse'; content: { reason: string } } {
+  return { performative: 'refuse', content: { reason } }
+}
+
+export function messageOf(error: unknown): string {
+  return String(Object(error).message)
+}

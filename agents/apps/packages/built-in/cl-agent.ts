@@ -1,0 +1,89 @@
+import {
+  type ConversationId,
+  type JobReport,
+  type Message,
+  RootAgent,
+  type SummaryUpdate,
+} from 'are-agents/agent'
+import type { Match } from '../formats/search.ts'
+import { changeNotice } from './mission.ts'
+import { order, type Serving } from './orders.ts'
+import { signal, undelivered } from './talking.ts'
+
+interface State {
+  /** Of the summary that the last notice told of. */
+  digest: string
+  /** Who waits for each running job. Release 0.1.0 kept the request itself. */
+  orders: Map<number, ConversationId<Serving> | Message>
+}
+
+/** A peer that misses a notice gets another when it connects again. */
+const noticeLifeMs = 60_000
+
+/** The component library agent, one at each peer. It answers for that peer's warehouse. */
+export class CLAgent extends RootAgent<State> {
+  static conversations = { CRCL: order, undelivered }
+
+  async start(): Promise<void> {
+    this.state = { digest: '', orders: new Map() }
+    await this.watch()
+  }
+
+  async watch(): Promise<void> {
+    await this.use('directory').watch('changed', this.state.digest)
+  }
+
+  async changed(report: JobReport<SummaryUpdate & { mailTo?: string[] }>): Promise<void> {
+    if ('error' in report) {
+      this.log(report.error)
+      this.after(noticeLifeMs, 'watch')
+      return
+    }
+    const { mailTo = [], ...update } = report.result
+    for (const name of mailTo) {
+      this.send(`DLAgent@${name}`, {
+        performative: 'inform',
+        protocol: changeNotice,
+        content: update,
+        expiresInMs: noticeLifeMs,
+      })
+    }
+    this.state.digest = report.result.digest
+    await this.watch()
+  }
+
+  async stock(
+    paths: string[],
+    options: { replace: boolean },
+    waiting: ConversationId<Serving>,
+  ): Promise<void> {
+    this.state.orders.set(await this.use('warehouse').add('stocked', paths, options), waiting)
+  }
+
+  stocked(report: JobReport<unknown>): void {
+    const waiting = this.state.orders.get(report.id)
+    this.state.orders.delete(report.id)
+    if (waiting === undefined) return
+    if (typeof waiting === 'string') signal(this, waiting, 'stocked', report)
+    else if ('error' in report)
+      this.reply(waiting, { performative: 'failure', content: { reason: report.error } })
+    else this.reply(waiting, { performative: 'inform', content: report.result })
+  }
+
+  async search(words: string, limit: number, names?: string[]): Promise<Match[]> {
+    const matches = await this.use('warehouse').search(words, limit, names)
+    return matches.map(({ name, version, description, score, filesHash, addedBy, addedAt }) => {
+      return { name, version, description, score, filesHash, addedBy, addedAt }
+    })
+  }
+
+  async remove(name: string, version?: string): Promise<object[]> {
+    const warehouse = this.use('warehouse')
+    const held = await warehouse.versions(name)
+    const doomed = held.filter(info => version === undefined || info.version === version)
+    if (doomed.length === 0)
+      throw new Error(`${this.here.name} does not hold ${name}${version ? `@${version}` : ''}.`)
+    await warehouse.remove(name, version)
+    return doomed.map(info => ({ name, version: info.version }))
+  }
+}

@@ -1,0 +1,100 @@
+import { type JobReport, type MoveFailure, RootAgent, type TurnFailure } from 'are-agents/agent'
+import type { Parcel, Visit } from '../formats/duties.ts'
+import { nextStop } from './itinerary.ts'
+import { hear, isPaused, newVigil, pause, recover, resume, type Vigil } from './vigil.ts'
+import './services.ts'
+
+interface State {
+  instance: string
+  role: string
+  /** As the last peer had them. They are worked out anew at each change, and so follow the role. */
+  goals: string[]
+  agenda: Visit[]
+  /** The signed acts that it carries to the next peer. */
+  satchel?: Parcel
+  /** It is moving, or waiting for the personal agent's answer. */
+  isBusy: boolean
+  vigil: Vigil
+}
+
+const offering = 'offering'
+
+/**
+ * Acts for one role of one instance. It takes the work to each person who holds the role, waits
+ * for their answers, and carries those on and home. It has nothing that a host could forge.
+ */
+export class ActorAgent extends RootAgent<State> {
+  start({ instance, role }: Pick<State, 'instance' | 'role'>): Promise<void> {
+    this.state = { instance, role, goals: [], agenda: [], isBusy: false, vigil: newVigil() }
+    return this.review()
+  }
+
+  async review(): Promise<void> {
+    const { state, here, home } = this
+    if (state.isBusy) return
+    const service = this.use('workflow-actors')
+    const errands = await service.errands(state.instance)
+    if (!errands) return this.finish('dismissed')
+    const { status, goals, agenda } = errands
+    Object.assign(state, { goals, agenda })
+    if (status !== 'active' && here.name === home.name) return this.finish(status)
+
+    const hasOffer = agenda.some(visit => visit.person === here.name && !visit.isReached)
+    if (hasOffer && !isPaused(this, offering)) {
+      state.isBusy = true
+      this.ask(`PersonalAgent@${here.name}`, { offer: state.instance }, 'offered')
+      return
+    }
+    const present = new Set(this.peers().map(peer => peer.name))
+    const isOpen = (peer: string): boolean => present.has(peer) && !isPaused(this, `@${peer}`)
+    const stop = nextStop(errands, { here: here.name, home: home.name, isOpen })
+    if (stop === here.name) {
+      state.vigil.job ??= await service.watch('changed', state.instance, state.vigil.mark)
+      return
+    }
+    Object.assign(state, { isBusy: true, satchel: await service.pack(state.instance, stop) })
+    this.go(stop, 'arrive')
+  }
+
+  async arrive(): Promise<void> {
+    const { satchel } = this.state
+    if (satchel) await this.use('workflow-actors').unpack(satchel)
+    this.settle()
+    for (const key of [offering, `@${this.here.name}`]) this.state.vigil.setbacks.delete(key)
+    // A later turn, which sees what was just unpacked.
+    this.after(0, 'review')
+  }
+
+  /** If no receipt has come of the offer, it is made again after the pause. */
+  async offered(): Promise<void> {
+    this.state.isBusy = false
+    const errands = await this.use('workflow-actors').errands(this.state.instance)
+    if (errands?.agenda.some(visit => visit.person === this.here.name && !visit.isReached))
+      pause(this, offering)
+    await this.review()
+  }
+
+  onMoveFailed({ peer, reason }: MoveFailure): Promise<void> {
+    if (!this.state.vigil.setbacks.has(`@${peer}`)) this.log(`Cannot go to ${peer}: ${reason}`)
+    pause(this, `@${peer}`)
+    this.settle()
+    return this.review()
+  }
+
+  onError(failure: TurnFailure): void {
+    this.settle()
+    recover(this, failure)
+  }
+
+  changed(report: JobReport<string>): Promise<void> {
+    return hear(this, report)
+  }
+
+  resumed(key: string): Promise<void> {
+    return resume(this, key)
+  }
+
+  settle(): void {
+    Object.assign(this.state, { isBusy: false, satchel: undefined })
+  }
+}

@@ -1,0 +1,46 @@
+import { dutyLimits, type Office } from '../formats/duties.ts'
+import { newVigil, VigilantStation } from './vigil.ts'
+
+interface State {
+  /** The actors that someone in reach is waiting for, each with the timer that gives it up. */
+  awaited: Map<string, number>
+}
+
+/** Keeps definitions, roles and instances, and sees that each role of its own instances has an actor. */
+export class WorkflowAgent extends VigilantStation<State> {
+  start(): Promise<void> {
+    this.state = { vigil: newVigil(), awaited: new Map() }
+    return this.review()
+  }
+
+  async seeToDuties(): Promise<void> {
+    const workflow = this.use('workflow')
+    const offices = await workflow.offices()
+    const vacant = offices.filter(office => office.actor === undefined)
+    for (const office of vacant.slice(0, dutyLimits.actorsPerTurn)) await this.appoint(office)
+
+    const { awaited } = this.state
+    const calledFor = new Set(offices.flatMap(it => (it.isCalledFor && it.actor) || []))
+    for (const [actor, timer] of awaited) {
+      if (calledFor.has(actor)) continue
+      this.cancel(timer)
+      awaited.delete(actor)
+    }
+    for (const actor of calledFor)
+      if (!awaited.has(actor))
+        awaited.set(actor, this.after(dutyLimits.patienceMs, 'giveUp', actor))
+    await workflow.tidy()
+  }
+
+  /** It may be on a laptop that is shut. Should it wake, it finds itself replaced, and ends. */
+  async giveUp(actor: string): Promise<void> {
+    this.state.awaited.delete(actor)
+    const office = (await this.use('workflow').offices()).find(it => it.actor === actor)
+    if (office?.isCalledFor) await this.appoint(office)
+  }
+
+  async appoint({ instance, role }: Office): Promise<void> {
+    const actor = this.spawn('ActorAgent', { instance, role })
+    await this.use('workflow').appoint(instance, role, actor)
+  }
+}

@@ -1,0 +1,176 @@
+import { AreError } from '../../errors.ts'
+import { isSilence } from '../../kernel/calls.ts'
+import type { Core } from '../../kernel/core.ts'
+import type { StoredCode } from '../../kernel/management/birth.ts'
+import { tryOrder } from '../../kernel/management/control.ts'
+import { OlderHost } from '../../kernel/management/upgrade/delivery.ts'
+import { upgrade } from '../../kernel/management/upgrade/request.ts'
+import { type AgentId, idOf, isFrozen, nameOf } from '../../kernel/persistence/resident.ts'
+import { day, fleetLimits } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import { type NewCode, ownBundle, storeNewCode } from './plans.ts'
+
+export type Errand = (
+  | { kind: 'kill'; cause?: string }
+  | { kind: 'upgrade'; code: StoredCode; hasResources: boolean }
+) & {
+  /** The agent's host has taken the order. */
+  isDone?: boolean
+  /** Why the host would not. It is not asked again. */
+  refusal?: string
+  /** A host that could not do it. It is asked again once it runs another release. */
+  olderHost?: { peer: string; release: string }
+}
+
+/**
+ * Kills and upgrades for agents of this home, kept until the agent's host has answered. An agent has
+ * at most one, so a peer that was off for a month gets the newest code and none of the steps between.
+ */
+export class Errands {
+  private readonly errands: Maps<Errand>
+  private readonly underWay = new Set<AgentId>()
+
+  constructor(private readonly core: Core) {
+    this.errands = new Maps(core.store, 'errand')
+  }
+
+  get(id: AgentId): Errand | undefined {
+    return this.errands.get('', id)
+  }
+
+  /** `cause` is remembered as the agent's error, in place of the bare fact that it was killed. */
+  kill(id: AgentId, cause?: string): void {
+    this.replace(id, { kind: 'kill', cause: cause?.slice(0, fleetLimits.reasonChars) })
+    this.begin(id)
+  }
+
+  upgrade(ids: AgentId[], code: NewCode): void {
+    let shared: StoredCode | undefined
+    for (const id of ids) {
+      const before = this.get(id)
+      if (before?.kind === 'kill') continue
+      // Resources that never got there must not be lost with the errand that carried them.
+      const owed = isOpen(before) && before.hasResources ? before.code : undefined
+      shared ??= storeNewCode(this.core, code)
+      this.replace(id, {
+        kind: 'upgrade',
+        code: owed ? storeNewCode(this.core, code, owed) : shared,
+        hasResources: owed !== undefined || code.resources !== undefined,
+      })
+      this.begin(id)
+    }
+  }
+
+  resume(): void {
+    for (const id of this.errands.keys('')) this.begin(id)
+  }
+
+  drop(id: AgentId): void {
+    if (this.get(id)) this.replace(id, undefined)
+  }
+
+  /** Resolves once each has an answer or is out of reach, or else after a while. */
+  async untilAnswered(ids: AgentId[]): Promise<void> {
+    const wait = (id: AgentId): Promise<boolean> => {
+      const isSettled = (): boolean => !isOpen(this.get(id)) || !this.isInReach(id)
+      return this.core.signals.until(`errand:${id}`, isSettled, fleetLimits.answerMs)
+    }
+    await Promise.all(ids.map(wait))
+  }
+
+  /** The release at the agent's peer, if that is what its upgrade waits for. */
+  hinderingRelease(id: AgentId): string | undefined {
+    const { positions, network } = this.core
+    const { peer, release } = this.get(id)?.olderHost ?? {}
+    const isThere = peer !== undefined && positions.get(nameOf(id))?.peer === peer
+    return isThere && network.link(peer)?.version === release ? release : undefined
+  }
+
+  private replace(id: AgentId, errand: Errand | undefined): void {
+    const { bundles, signals } = this.core
+    const before = this.get(id)
+    if (isOpen(errand) && errand.kind === 'upgrade') bundles.hold(ownBundle(this.core, errand.code))
+    if (isOpen(before) && before.kind === 'upgrade')
+      bundles.release(ownBundle(this.core, before.code))
+    if (errand) this.errands.put('', id, errand)
+    else this.errands.delete('', id)
+    signals.raise(`errand:${id}`)
+  }
+
+  private begin(id: AgentId): void {
+    this.core.tasks.detach(async () => {
+      if (this.underWay.has(id)) return
+      this.underWay.add(id)
+      try {
+        await this.pursue(id)
+      } finally {
+        this.underWay.delete(id)
+      }
+    })
+  }
+
+  /** Nothing is sent while the agent's peer is away: a link or a new position wakes the errand. */
+  private async pursue(id: AgentId): Promise<void> {
+    const { firstMs, longestMs } = fleetLimits.retry
+    for (let misses = 0; isOpen(this.get(id)); ) {
+      const errand = this.get(id) as Errand
+      if (this.isInReach(id)) {
+        const answer = await this.attempt(id, errand)
+        const isCurrent = isSame(this.get(id), errand)
+        if (answer && isCurrent) this.replace(id, { ...errand, ...answer })
+        if (answer || !isCurrent) continue
+        this.core.signals.raise(`errand:${id}`)
+      }
+      misses = this.isInReach(id) ? misses + 1 : 0
+      const pauseMs = misses > 0 ? Math.min(firstMs * 2 ** (misses - 1), longestMs) : day
+      const thaw = misses > 0 ? [] : [`resident:${id}` as const]
+      const news = ['link', `position:${nameOf(id)}`, `errand:${id}`, ...thaw] as const
+      await this.core.signals.wait([...news], pauseMs)
+    }
+  }
+
+  private isInReach(id: AgentId): boolean {
+    const { positions, residents, calls } = this.core
+    const name = nameOf(id)
+    const position = positions.get(name)
+    if (!position || position.ended || idOf({ name, born: position.born }) !== id) return false
+    if (this.hinderingRelease(id) !== undefined) return false
+    const resident = residents.get(id)
+    return calls.canReach(position.peer) && !(resident && isFrozen(resident))
+  }
+
+  /** Resolves with undefined if it must be tried again. Both orders are safe to repeat. */
+  private async attempt(
+    id: AgentId,
+    errand: Errand,
+  ): Promise<Pick<Errand, 'isDone' | 'refusal' | 'olderHost'> | undefined> {
+    try {
+      if (errand.kind === 'upgrade') {
+        const { resources, ...code } = this.core.bundles.content(ownBundle(this.core, errand.code))
+        await upgrade(this.core, nameOf(id), errand.hasResources ? { ...code, resources } : code)
+        return { isDone: true }
+      }
+      const reached = await tryOrder(this.core, nameOf(id), { kind: 'kill' })
+      return reached.kind === 'found' ? { isDone: true } : undefined
+    } catch (error) {
+      if (!(error instanceof AreError)) throw error
+      if (isSilence(error)) return undefined
+      if (error instanceof OlderHost) {
+        const { peer } = error
+        // Without a link it is unknown which release has said so.
+        const release = this.core.network.link(peer)?.version
+        return release === undefined ? undefined : { olderHost: { peer, release } }
+      }
+      return { refusal: error.message.slice(0, fleetLimits.reasonChars) }
+    }
+  }
+}
+
+export function isOpen(errand: Errand | undefined): errand is Errand {
+  return errand !== undefined && !errand.isDone && errand.refusal === undefined
+}
+
+function isSame(one: Errand | undefined, other: Errand): boolean {
+  const codeOf = (errand: Errand): unknown => errand.kind === 'upgrade' && errand.code.bundle
+  return one !== undefined && codeOf(one) === codeOf(other)
+}

@@ -1,0 +1,189 @@
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import { AreError } from '../../errors.ts'
+import type { Core } from '../../kernel/core.ts'
+import { Journal } from '../../kernel/directory/journal.ts'
+import type { Outcome } from '../../kernel/directory/reports.ts'
+import { type LaunchOrder, storeOrder } from '../../kernel/management/birth.ts'
+import { type AgentId, idOf } from '../../kernel/persistence/resident.ts'
+import { Retention } from '../../kernel/persistence/retention.ts'
+import { fleetLimits, retentionLimits } from '../../limits.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
+import { isGoing, isOver, isUnstarted, type Posting, Postings, post } from './postings.ts'
+
+export interface GroupEvent {
+  agent: string
+  peer: string
+  value: Encoded
+}
+
+/**
+ * Agents of this home that are handled as one. Each is launched here and moves to its peer before its
+ * first turn, so the hand-over alone sees to it that the peer gets it once.
+ */
+export class Groups {
+  /** The members' events, in the order in which they came home. */
+  readonly events: Journal<GroupEvent>
+  private readonly groups: Maps<true>
+  private readonly members: Postings
+  /** What a peer that joins later gets. */
+  private readonly plans: Plans
+  private readonly spent: Retention
+  /** The members for which no group lacks an agent, as of the last look. */
+  private readonly served = new Set<string>()
+
+  constructor(private readonly core: Core) {
+    const sizeOf = ({ agent, peer, value }: GroupEvent): number =>
+      agent.length + peer.length + value.length + 32
+    this.events = new Journal(core.store, 'group-event', retentionLimits.events, sizeOf)
+    this.groups = new Maps(core.store, 'group')
+    this.members = new Postings(core, 'group-member')
+    this.plans = new Plans(core, 'group-plan')
+    const rule = { ...retentionLimits.endedAgents, count: fleetLimits.groups }
+    this.spent = new Retention(core, 'group', rule, group => this.forget(group))
+  }
+
+  names(): string[] {
+    return this.groups.keys('').sort()
+  }
+
+  membersOf(group: string): Posting[] {
+    if (this.groups.get('', group)) return this.members.of(group)
+    const message = `${this.core.members.self.name} has no group ${group}. A group is kept by the peer where it was made, and \`are groups\` lists them.`
+    throw new AreError('not-found', message)
+  }
+
+  isEverywhere(group: string): boolean {
+    return this.plans.get(group) !== undefined
+  }
+
+  /** None of its agents is left, and no schedule will add one. */
+  isIdle(group: string): boolean {
+    const isQuiet = this.members.of(group).every(member => isOver(this.core, member))
+    return isQuiet && this.core.schedules.namesIn(group).length === 0
+  }
+
+  /** Returns the group's agent for each of those peers. One that is still going is left as it is. */
+  run(group: string, order: LaunchOrder, at: Targets): (Posting & { isNew: boolean })[] {
+    const { core } = this
+    return core.store.atomically(() => {
+      const peers = peersOf(core, at)
+      if (order.name !== undefined) checkName('An agent', order.name)
+      this.open(group)
+      const { name, ...stored } = storeOrder(core, order)
+      const plan = { ...stored, className: name ?? order.className, isLongLived: true }
+      if (at === 'all') this.plans.put(group, plan)
+      const going = this.standing(group).filter(member => isGoing(core, member))
+      const byPeer = new Map(going.map(member => [member.peerKey, member]))
+      const added = peers.filter(peer => !byPeer.has(peer.key)).map(peer => post(core, plan, peer))
+      this.enlist(group, added)
+      const kept = peers.flatMap(peer => byPeer.get(peer.key) ?? [])
+      for (const member of kept) core.departures.hurry(idOf(member))
+      return [
+        ...added.map(member => ({ ...member, isNew: true })),
+        ...kept.map(member => ({ ...member, isNew: false })),
+      ]
+    })
+  }
+
+  /** Makes the group if it is new. */
+  open(group: string): void {
+    checkName('A group', group)
+    if (!this.groups.get('', group) && this.groups.size('') >= fleetLimits.groups) {
+      const [spent] = this.spent.keys()
+      const message = `This peer has ${fleetLimits.groups} groups, which is the limit. End one with \`are kill --group\`.`
+      if (spent === undefined) throw new AreError('conflict', message)
+      this.forget(spent)
+    }
+    this.groups.put('', group, true)
+    this.spent.spare(group)
+  }
+
+  enlist(group: string, postings: Posting[]): void {
+    this.members.add(group, postings, 1)
+  }
+
+  /** Returns the agents that are to get the code. A scheduled run that has started keeps its own. */
+  upgrade(group: string, code: NewCode): Posting[] {
+    const { core } = this
+    return core.store.atomically(() => {
+      const members = this.membersOf(group).filter(
+        member =>
+          isGoing(core, member) && (member.schedule === undefined || isUnstarted(core, member)),
+      )
+      this.plans.replaceCode(group, code)
+      for (const name of core.schedules.namesIn(group)) core.schedules.replaceCode(name, code)
+      core.errands.upgrade(members.map(idOf), code)
+      return members
+    })
+  }
+
+  /** Removes its schedules too. Returns the agents that are to end. */
+  kill(group: string): Posting[] {
+    const { core } = this
+    return core.store.atomically(() => {
+      const living = this.membersOf(group).filter(member => member.endedAt === undefined)
+      this.plans.delete(group)
+      for (const name of core.schedules.namesIn(group)) core.schedules.remove(name)
+      for (const member of living) core.errands.kill(idOf(member))
+      this.review(group)
+      return living
+    })
+  }
+
+  /** Gives each new member an agent of every group that is for all peers. */
+  serveNewcomers(): void {
+    const { core } = this
+    for (const key of this.served) if (!core.members.get(key)) this.served.delete(key)
+    const newcomers = core.members.all().filter(({ key }) => !this.served.has(key))
+    if (newcomers.length === 0) return
+    let isComplete = true
+    for (const group of this.groups.keys('')) {
+      const plan = this.plans.get(group)
+      if (!plan) continue
+      const known = new Set(this.standing(group).map(({ peerKey }) => peerKey))
+      const lacking = newcomers.filter(({ key }) => !known.has(key))
+      const launch = (): void =>
+        this.enlist(
+          group,
+          lacking.map(peer => post(core, plan, peer)),
+        )
+      try {
+        if (lacking.length > 0) core.store.atomically(launch)
+      } catch (error) {
+        if (!(error instanceof AreError)) throw error
+        core.log.warn({ group }, error.message)
+        isComplete = false
+      }
+    }
+    if (isComplete) for (const { key } of newcomers) this.served.add(key)
+  }
+
+  hearEvent(id: AgentId, value: Encoded): void {
+    const found = this.members.find(id)
+    if (!found) return
+    this.events.append(found.list, { agent: found.posting.name, peer: found.posting.peer, value })
+    this.core.signals.raise(`group:${found.list}`)
+  }
+
+  hearEnd(id: AgentId, outcome: Outcome): void {
+    const group = this.members.hearEnd(id, outcome)
+    if (group !== undefined) this.review(group)
+  }
+
+  /** A group with nothing more to do is kept for as long as an ended agent is. */
+  review(group: string): void {
+    if (!this.isEverywhere(group) && this.isIdle(group)) this.spent.keep(group)
+    this.core.signals.raise(`group:${group}`)
+  }
+
+  private standing(group: string): Posting[] {
+    return this.members.of(group).filter(({ schedule }) => schedule === undefined)
+  }
+
+  private forget(group: string): void {
+    for (const part of [this.members, this.events]) part.clear(group)
+    this.groups.delete('', group)
+    this.spent.spare(group)
+  }
+}

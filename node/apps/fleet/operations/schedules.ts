@@ -1,0 +1,116 @@
+import { z } from 'zod'
+import { isoTime, lifetimeSchema, operation } from '../../../doors/api/operation.ts'
+import { launchInput, orderOf } from '../../../doors/api/operations/launch.ts'
+import { newCodeInput } from '../../../doors/api/operations/upgrade.ts'
+import type { Core } from '../../../kernel/core.ts'
+import { inWords } from '../../../platform/cron.ts'
+import { untilPosted } from '../postings.ts'
+import { type Overlap, overlapRules } from '../runs.ts'
+import { checkedCodeOf, type PeerRow, peerRowOf, targetsSchema, withEnd } from './groups.ts'
+
+export interface ShownRun extends PeerRow {
+  launchedAt: string
+  endedAt?: string
+}
+
+export interface ShownSchedule {
+  schedule: string
+  cron: string
+  tz: string
+  meaning: string
+  at?: 'all' | string[]
+  group?: string
+  overlap: Overlap
+  catchUpMs?: number
+  paused: boolean
+  /** Absent while it is paused, and once the expression has no time left. */
+  nextAt?: string
+  /** The runs that were not launched since the last time when all were. */
+  skipped?: { count: number; at: string; reason: string }
+  /** The newest first. */
+  runs: ShownRun[]
+}
+
+const oneSchedule = z.object({ schedule: z.string() })
+
+function shown(core: Core, name: string, runs: 'latest' | 'all' = 'latest'): ShownSchedule {
+  const schedule = core.schedules.get(name)
+  const { cron, tz, at, group, overlap, catchUpMs, isPaused, nextAt, skipped } = schedule
+  const all = core.schedules.runsOf(name)
+  const chosen = runs === 'all' ? all : [...new Map(all.map(run => [run.peer, run])).values()]
+  return {
+    ...{ schedule: name, cron, tz, meaning: inWords(schedule), at, group, overlap, catchUpMs },
+    paused: isPaused,
+    nextAt: isPaused || nextAt === undefined ? undefined : isoTime(nextAt),
+    skipped: skipped && { ...skipped, at: isoTime(skipped.at) },
+    runs: chosen
+      .sort((one, other) => other.born - one.born)
+      .map(run => ({
+        ...peerRowOf(core, run),
+        launchedAt: isoTime(run.launchedAt),
+        endedAt: run.endedAt === undefined ? undefined : isoTime(run.endedAt),
+      })),
+  }
+}
+
+export const schedule = operation({
+  input: launchInput.extend({
+    cron: z.string(),
+    tz: z.string().optional().describe("The default is the zone of the peer's machine."),
+    at: targetsSchema.optional(),
+    group: z.string().optional(),
+    overlap: z.enum(overlapRules).optional(),
+    catchUpMs: lifetimeSchema.optional(),
+  }),
+  async run({ cron, tz, at, group, overlap, catchUpMs, ...input }, { core }) {
+    const order = await orderOf(core, input)
+    const zone = tz ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'
+    const before = core.schedules.names()
+    const name = core.schedules.set(order, { cron, tz: zone, at, group, overlap, catchUpMs })
+    return { ...shown(core, name), replaced: before.includes(name) }
+  },
+})
+
+export const schedules = operation({
+  input: z.object({
+    schedule: z.string().optional().describe('Only this one, with all its remembered runs.'),
+  }),
+  run: ({ schedule }, { core }) =>
+    schedule === undefined
+      ? core.schedules.names().map(name => shown(core, name))
+      : [shown(core, schedule, 'all')],
+})
+
+export const scheduleUpgrade = operation({
+  input: oneSchedule.extend(newCodeInput.shape),
+  async run({ schedule, ...input }, { core }) {
+    const code = await checkedCodeOf(core, input)
+    core.store.atomically(() => core.schedules.replaceCode(schedule, code))
+    return shown(core, schedule)
+  },
+})
+
+export const schedulePause = operation({
+  input: oneSchedule.extend({ paused: z.boolean() }),
+  run({ schedule, paused }, { core }) {
+    core.schedules.setPaused(schedule, paused)
+    return shown(core, schedule)
+  },
+})
+
+export const scheduleTrigger = operation({
+  input: oneSchedule,
+  async run({ schedule }, { core }) {
+    const { launched, skipped } = core.schedules.trigger(schedule)
+    await untilPosted(core, launched)
+    return { schedule, agents: launched.map(run => peerRowOf(core, withEnd(core, run))), skipped }
+  },
+})
+
+export const scheduleRemove = operation({
+  input: oneSchedule,
+  run({ schedule }, { core }) {
+    core.schedules.remove(schedule)
+    return { schedule }
+  },
+})

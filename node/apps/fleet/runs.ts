@@ -1,0 +1,73 @@
+// One time of a schedule: which peers get a run, and what becomes of the runs before.
+import { signedLaunch } from '../../../crypto/launch.ts'
+import { AreError } from '../../errors.ts'
+import type { Core } from '../../kernel/core.ts'
+import { endingOf } from '../../kernel/management/aftermath.ts'
+import type { StoredOrder } from '../../kernel/management/birth.ts'
+import { idOf } from '../../kernel/persistence/resident.ts'
+import { fleetLimits } from '../../limits.ts'
+import type { Member } from '../../network/membership/members.ts'
+import type { Targets } from './plans.ts'
+import { isGoing, isUnstarted, type Posting, post, progressOf } from './postings.ts'
+
+export const overlapRules = ['skip', 'replace', 'allow'] as const
+
+export type Overlap = (typeof overlapRules)[number]
+
+export interface Round {
+  launched: Posting[]
+  skipped: { peer: string; reason: string }[]
+}
+
+export function launchRound(
+  core: Core,
+  { name, at, overlap }: { name: string; at?: Targets; overlap: Overlap },
+  plan: StoredOrder,
+  earlier: Posting[],
+): Round {
+  const { members, store } = core
+  const round: Round = { launched: [], skipped: [] }
+  const going = earlier.filter(run => isGoing(core, run))
+  const everyone = (): string[] => members.all().map(member => member.name)
+  for (const peer of at === 'all' ? everyone() : (at ?? [members.self.name])) {
+    const launch = (): Posting => {
+      const member = members.named(peer)
+      if (!member) throw new AreError('not-found', `${peer} is no longer a member.`)
+      makeWay(core, member, overlap, going)
+      return { ...post(core, { ...plan, scheduled: true }, member), schedule: name }
+    }
+    try {
+      round.launched.push(store.atomically(launch))
+    } catch (error) {
+      if (!(error instanceof AreError)) throw error
+      round.skipped.push({ peer, reason: error.message })
+    }
+  }
+  return round
+}
+
+/** Throws if the peer's earlier runs leave no room for another. */
+function makeWay(core: Core, peer: Member, overlap: Overlap, going: Posting[]): void {
+  const own = going.filter(run => run.peerKey === peer.key)
+  const waiting = own.find(run => isUnstarted(core, run))
+  if (waiting) throw new AreError('conflict', `${waiting.name} still waits for ${peer.name}.`)
+  const doomed = own.filter(run => overlap === 'replace' || failureOf(core, run) !== undefined)
+  const staying = own.filter(run => !doomed.includes(run))
+  if (overlap === 'skip' && staying[0])
+    throw new AreError('conflict', `${staying[0].name} has not ended.`)
+  if (staying.length >= fleetLimits.runsAtOnce)
+    throw new AreError('conflict', `${staying.length} runs have not ended, which is the limit.`)
+  for (const run of doomed) core.errands.kill(idOf(run), failureOf(core, run))
+}
+
+/**
+ * A run that has failed lives on for `are retry`, and a peer that is off cannot report that one has
+ * expired. Either would block every later run.
+ */
+function failureOf(core: Core, run: Posting): string | undefined {
+  const { status, reason } = progressOf(core, run)
+  if (status === 'failing') return reason
+  const launch = core.checkpoints.launchOf(run.name)
+  const expiresAt = (launch && signedLaunch.read(launch).expiresAt) ?? Infinity
+  return expiresAt <= core.clock.now() ? endingOf(idOf(run), 'expired') : undefined
+}

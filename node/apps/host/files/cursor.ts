@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto'
+import { z } from 'zod'
+import type { Cursor } from '../../../../agents/apps/host/sdk/files.ts'
+import { countSchema } from '../../../../crypto/packing.ts'
+import { fileLimits } from '../../../limits.ts'
+import { modifiedAtOf, type Opened, readRange, sizeOf } from './confinement.ts'
+import type { Place } from './split-lines.ts'
+
+const { markBytes } = fileLimits
+
+export const cursorSchema = z.object({
+  offset: countSchema,
+  line: countSchema,
+  inode: z.string().max(32),
+  head: countSchema.max(markBytes),
+  mark: z.string().max(32),
+  modifiedAt: z.number(),
+})
+
+export async function cursorAt(file: Opened, { offset, line }: Place): Promise<Cursor> {
+  const head = Math.min(sizeOf(file), markBytes)
+  const mark = await markOf(file, head, offset)
+  return { offset, line, inode: inodeOf(file), head, mark, modifiedAt: modifiedAtOf(file) }
+}
+
+/** Whether the file holds what the cursor has seen. Inodes are reused, so only content can tell. */
+export async function fits(file: Opened, { head, offset, mark }: Cursor): Promise<boolean> {
+  return sizeOf(file) >= Math.max(head, offset) && (await markOf(file, head, offset)) === mark
+}
+
+/** Without the device, whose number may change at a reboot. */
+export function inodeOf({ stats }: Opened): string {
+  return String(stats.ino)
+}
+
+/** A hash of the file's first bytes, and of those just before the offset. */
+async function markOf(file: Opened, head: number, offset: number): Promise<string> {
+  const before = Math.min(offset, markBytes)
+  return createHash('sha256')
+    .update(await readRange(file, 0, head))
+    .update(await readRange(file, offset - before, before))
+    .digest('base64url')
+    .slice(0, 22)
+}

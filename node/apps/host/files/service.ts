@@ -1,0 +1,151 @@
+import { z } from 'zod'
+import type { Level } from '../../../../agents/formats/message.ts'
+import { countSchema } from '../../../../crypto/packing.ts'
+import { AreError, hasCode } from '../../../errors.ts'
+import { type Caller, defineMethod, type HostService } from '../../../kernel/management/services.ts'
+import { grants } from '../../../kernel/security/access.ts'
+import { fileLimits, MiB, turnLimits } from '../../../limits.ts'
+import type { Log } from '../../../platform/log.ts'
+import { Confinement, namesOf, readRange, type Secrets, sizeOf } from './confinement.ts'
+import { cursorSchema } from './cursor.ts'
+import { FilterThread } from './filter-thread.ts'
+import { readLines } from './line-pages.ts'
+import { infoOf, listPage } from './listing.ts'
+import { WaitingLine } from './waiting-line.ts'
+
+export interface Sharing {
+  /** The peer's name. */
+  here: string
+  /** Asked at each call, so that `are unshare` holds at once. */
+  shares(): Record<string, { folder: string; level: Level }>
+  secrets: Secrets
+  log: Log
+}
+
+const text = z.string().max(fileLimits.pathChars)
+const pageSchema = z.strictObject({
+  after: text.default(''),
+  limit: z.int().min(1).max(fileLimits.pageEntries).default(fileLimits.defaultPageEntries),
+})
+const rangeSchema = z.strictObject({
+  offset: countSchema.default(0),
+  length: countSchema.default(Number.POSITIVE_INFINITY),
+})
+const linesSchema = z.strictObject({
+  cursor: cursorSchema.nullish(),
+  from: z.enum(['start', 'end']).optional(),
+  limit: z.int().min(1).max(fileLimits.pageLines).optional(),
+  contains: z.string().max(fileLimits.containsChars).optional(),
+  pattern: z.string().max(fileLimits.patternChars).optional(),
+  ignoreCase: z.boolean().optional(),
+})
+
+/** Shared folders, read-only. Anyone may call it: each share has a level of its own. */
+export function filesService({ here, shares, secrets, log }: Sharing): HostService {
+  const line = new WaitingLine()
+  const thread = new FilterThread()
+
+  const visibleTo = ({ level }: Caller): string[] =>
+    Object.entries(shares())
+      .filter(([, share]) => grants(level, share.level))
+      .map(([name]) => name)
+      .sort()
+
+  const folderOf = (name: string, caller: Caller): string => {
+    const share = Object.hasOwn(shares(), name) ? shares()[name] : undefined
+    if (!share) {
+      const visible = visibleTo(caller).join(', ') || 'none'
+      const message = `${here} has no share ${JSON.stringify(name)}. Those for ${caller.agent} are: ${visible}.`
+      throw new AreError('not-found', message)
+    }
+    if (grants(caller.level, share.level)) return share.folder
+    const message = `The share ${name} needs the level ${share.level}, and the owner of ${caller.agent} is a ${caller.level} at ${here}.`
+    throw new AreError('forbidden', message)
+  }
+
+  /** `work` gives undefined for a path that is not there. */
+  const within = <T>(
+    [name, path, caller]: [share: string, path: string, caller: Caller],
+    work: (share: Confinement, names: string[]) => Promise<T | undefined>,
+  ): Promise<T> =>
+    line.run(caller.agent, async () => {
+      const folder = folderOf(name, caller)
+      const what = `${JSON.stringify(path)} in the share ${name} at ${here}`
+      let share: Confinement | undefined
+      try {
+        share = await Confinement.of(folder, secrets)
+        if (!share) {
+          const message = `The folder of the share ${name} is gone. The user of ${here} can share it anew.`
+          throw new AreError('not-found', message)
+        }
+        const result = await work(share, namesOf(path))
+        if (result !== undefined) return result
+        throw new AreError('not-found', `There is no file or folder ${what}.`)
+      } catch (error) {
+        if (error instanceof AreError) throw error
+        // The system's own message names the host's path.
+        if (hasCode(error, 'EACCES') || hasCode(error, 'EPERM')) {
+          throw new AreError('conflict', `The peer has no permission to read ${what}.`)
+        }
+        log.warn({ err: error, share: name }, 'A shared file could not be read')
+        throw new AreError('disk', `${what} could not be read. The peer's log says why.`)
+      } finally {
+        await share?.close()
+      }
+    })
+
+  return {
+    shares: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([]),
+      run: (_, caller) => visibleTo(caller),
+    }),
+    list: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([text, text.optional(), pageSchema.optional()]),
+      run: ([name, path = '', page = pageSchema.parse({})], caller) =>
+        within([name, path, caller], async (share, names) => {
+          const folder = await share.open(names)
+          if (!folder?.stats.isFile()) return folder && listPage(share, names, folder, page)
+          throw new AreError('invalid', `"${path}" is a file. Use lines() or read() for it.`)
+        }),
+    }),
+    stat: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([text, text]),
+      run: ([name, path], caller) =>
+        within([name, path, caller], async (share, names) => {
+          const opened = await share.open(names)
+          return opened && infoOf(names.at(-1) ?? '', opened)
+        }),
+    }),
+    read: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([text, text, rangeSchema.optional()]),
+      run: ([name, path, { offset, length } = rangeSchema.parse({})], caller) =>
+        within([name, path, caller], async (share, names) => {
+          const file = await share.open(names)
+          if (!file) return undefined
+          if (!file.stats.isFile()) {
+            throw new AreError('invalid', `"${path}" is a folder. Use list() for it.`)
+          }
+          if (Math.min(length, sizeOf(file) - offset) <= turnLimits.valueBytes) {
+            return readRange(file, offset, length)
+          }
+          const message = `One read gives at most ${turnLimits.valueBytes / MiB} MiB. Use read(share, path, {offset, length}), or lines().`
+          throw new AreError('invalid', message)
+        }),
+    }),
+    lines: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([text, text, linesSchema.optional()]),
+      run: ([name, path, options = {}], caller) =>
+        within([name, path, caller], (share, names) => readLines(share, names, options, thread)),
+    }),
+  }
+}

@@ -1,0 +1,101 @@
+import { z } from 'zod'
+import { decode } from '../../../../agents/formats/state-codec.ts'
+import { AreError, messageOf } from '../../../errors.ts'
+import type { Caller, HostService, ServiceMethod } from '../../../kernel/management/services.ts'
+import { operatorLimits } from '../../../limits.ts'
+import type { Log } from '../../../platform/log.ts'
+import { compileService } from './compile.ts'
+import type { Description, MethodTerms } from './messages.ts'
+import { ServiceThread } from './service-thread.ts'
+
+/** An operator's own service, which outlives the threads that it runs on. */
+export class HostedService {
+  private calls = 0
+  private isStopped = false
+
+  private constructor(
+    private readonly file: string,
+    private readonly description: Description,
+    private thread: ServiceThread,
+    private readonly restart: () => ServiceThread,
+  ) {}
+
+  /** `scratch` is a folder for the compiled module. */
+  static async load(file: string, scratch: string, log: Log): Promise<HostedService> {
+    const moduleUrl = await compileService(file, scratch)
+    const thread = new ServiceThread(moduleUrl, file, log)
+    const description = await thread.loaded.catch(error => {
+      const message = `The service ${file} cannot be loaded: ${messageOf(error)}. Mend it, or start without it.`
+      throw new AreError('invalid', message)
+    })
+    return new HostedService(file, description, thread, () => {
+      const again = new ServiceThread(moduleUrl, file, log)
+      again.loaded.catch(error =>
+        log.warn({ service: file }, `A service did not start again: ${messageOf(error)}.`),
+      )
+      return again
+    })
+  }
+
+  get name(): string {
+    return this.description.name
+  }
+
+  addTo(services: Map<string, HostService>): void {
+    const { name, methods } = this.description
+    if (services.has(name)) {
+      const taken = [...services.keys()].join(', ')
+      const message = `The service ${this.file} is named "${name}", and that name is taken. Choose one other than ${taken}.`
+      throw new AreError('conflict', message)
+    }
+    const hosted = Object.entries(methods).map(([method, terms]): [string, ServiceMethod] => [
+      method,
+      {
+        kind: terms.kind,
+        level: terms.level,
+        price: terms.price,
+        args: z.array(z.unknown()),
+        run: (args: unknown[], caller: Caller, signal?: AbortSignal) =>
+          this.call(method, terms, args, caller, signal),
+      },
+    ])
+    services.set(name, Object.fromEntries(hosted))
+  }
+
+  stop(): void {
+    this.isStopped = true
+    this.thread.stop()
+  }
+
+  private async call(
+    method: string,
+    { timeoutMs }: MethodTerms,
+    args: unknown[],
+    caller: Caller,
+    cancelled: AbortSignal | undefined,
+  ): Promise<unknown> {
+    const label = `${this.description.name}.${method}`
+    if (this.calls >= operatorLimits.callsAtOnce) {
+      throw new AreError('conflict', `${label} is busy with ${this.calls} calls. Try again later.`)
+    }
+    this.calls++
+    const late = new AbortController()
+    let timer: NodeJS.Timeout | undefined
+    try {
+      if (!this.thread.isAlive && !this.isStopped) this.thread = this.restart()
+      const { thread } = this
+      // The time to start again is not the method's.
+      await thread.loaded.catch(() => {})
+      timer = setTimeout(() => late.abort(), timeoutMs)
+      const signal = AbortSignal.any(cancelled ? [late.signal, cancelled] : [late.signal])
+      return decode(await thread.call(method, args, caller, signal))
+    } catch (error) {
+      throw late.signal.aborted
+        ? new AreError('timeout', `${label} did not answer within ${timeoutMs} ms.`)
+        : new AreError('conflict', `${label} failed: ${messageOf(error)}`)
+    } finally {
+      clearTimeout(timer)
+      this.calls--
+    }
+  }
+}

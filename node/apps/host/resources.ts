@@ -1,0 +1,57 @@
+import { z } from 'zod'
+import type { BundleFile } from '../../../crypto/bundle.ts'
+import { countSchema } from '../../../crypto/packing.ts'
+import { AreError } from '../../errors.ts'
+import type { Core } from '../../kernel/core.ts'
+import { type Caller, defineMethod, type HostService } from '../../kernel/management/services.ts'
+import { MiB, turnLimits } from '../../limits.ts'
+
+const rangeSchema = z.object({ offset: countSchema.optional(), length: countSchema.optional() })
+
+/** Lets an agent read the files that were launched with it. */
+export function resourcesService({ bundles }: Core): HostService {
+  const find = (caller: Caller, path: string): BundleFile => {
+    const { resources } = bundles.manifest(caller.bundle)
+    const resource = resources.find(other => other.path === path)
+    if (resource) return resource.file
+    const some = resources.slice(0, 10).map(other => other.path)
+    const hint = some.length > 0 ? `It has: ${some.join(', ')}.` : 'Launch it with --resource PATH.'
+    throw new AreError(
+      'not-found',
+      `${caller.agent} has no resource ${JSON.stringify(path)}. ${hint}`,
+    )
+  }
+  const read = (
+    file: BundleFile,
+    { offset = 0, length = file.sizeBytes }: z.infer<typeof rangeSchema>,
+  ): Buffer => {
+    if (Math.min(length, file.sizeBytes - offset) <= turnLimits.valueBytes) {
+      return bundles.read(file, offset, length)
+    }
+    const message = `One read gives at most ${turnLimits.valueBytes / MiB} MiB. Use read(path, {offset, length}).`
+    throw new AreError('invalid', message)
+  }
+  return {
+    list: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([]),
+      run: (_, caller) =>
+        bundles
+          .manifest(caller.bundle)
+          .resources.map(({ path, file }) => ({ path, sizeBytes: file.sizeBytes })),
+    }),
+    read: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([z.string(), rangeSchema.optional()]),
+      run: ([path, range = {}], caller) => new Uint8Array(read(find(caller, path), range)),
+    }),
+    text: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([z.string()]),
+      run: ([path], caller) => new TextDecoder().decode(read(find(caller, path), {})),
+    }),
+  }
+}

@@ -1,0 +1,53 @@
+import type {
+  AnswerBundle,
+  KnowledgeContinuation,
+  KnowledgeQuery,
+} from '../../../agents/apps/knowledge/sdk/knowledge.ts'
+import { AreError } from '../../errors.ts'
+import type { Core } from '../../kernel/core.ts'
+import type { Caller } from '../../kernel/management/services.ts'
+import { QueryThread } from './answering/query-thread.ts'
+import { Bases, type StoredBase } from './bases.ts'
+
+export type Asker = Pick<Caller, 'agent' | 'owner' | 'level'>
+
+/** A peer's knowledge. Until it is used it reads nothing and starts nothing. */
+export class Knowledge {
+  readonly bases: Bases
+  private readonly thread = new QueryThread()
+
+  constructor(
+    private readonly core: Core,
+    folder: string,
+    halted: AbortSignal,
+  ) {
+    this.bases = new Bases(core, folder, halted, file => this.thread.forget(file))
+    halted.addEventListener('abort', () => this.thread.close('The peer is stopping'))
+  }
+
+  async answer(
+    { agent, owner, level }: Asker,
+    request: KnowledgeQuery | KnowledgeContinuation,
+  ): Promise<AnswerBundle> {
+    const asker = { agent, owner }
+    if ('handle' in request) return this.thread.ask({ asker, continuation: request })
+    const { files } = this.bases
+    return files.hold(async () => {
+      const bases = (await this.basesFor(request, level)).map(({ name, prefixes, file }) => {
+        return { name, prefixes, file: files.pathOf(file) }
+      })
+      return this.thread.ask({ asker, query: request, bases })
+    })
+  }
+
+  private async basesFor(query: KnowledgeQuery, level: Asker['level']): Promise<StoredBase[]> {
+    const { kb, premises } = query
+    if (Array.isArray(kb)) return this.bases.named(kb, level)
+    if (kb !== undefined && !/^\?./.test(kb)) return this.bases.named([kb], level)
+    const all = await this.bases.list(level)
+    if (all.length > 0 || premises) return all
+    const whose = level === 'owner' ? '' : ` for a ${level}`
+    const message = `${this.core.members.self.name} has no knowledge base${whose}. Load one there with \`are kb load\`.`
+    throw new AreError('not-found', message)
+  }
+}

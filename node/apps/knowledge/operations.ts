@@ -1,0 +1,97 @@
+import { z } from 'zod'
+import type { AnswerBundle } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
+import { toJson } from '../../../agents/formats/state-codec.ts'
+import { type Context, encodeGiven, nothing, operation } from '../../doors/api/operation.ts'
+import { within } from '../../doors/api/waiting.ts'
+import { AreError } from '../../errors.ts'
+import type { Core } from '../../kernel/core.ts'
+import type { Received } from '../../kernel/mail/letter.ts'
+import { second } from '../../limits.ts'
+import { infoOf } from './bases.ts'
+import { knowledgeLimits } from './limits.ts'
+import { baseName, levelSchema, loadSchema } from './requests.ts'
+
+const oneBase = z.object({ kb: z.string() })
+
+/** It may come from another peer. */
+const bundleSchema = z.object({
+  answers: z.array(z.custom<Record<string, string>>(isAnswer)),
+  variables: z.array(z.string()),
+  kb: z.array(z.string()),
+  pattern: z.string(),
+  prefixes: z.record(z.string(), z.string()).optional(),
+  continuation: z.union([z.enum(['none', 'end']), z.object({ handle: z.string() })]),
+  reason: z.string().optional(),
+})
+
+const load = operation({
+  input: loadSchema.extend({ kb: baseName }),
+  run: ({ kb, ...sources }, { knowledge, signal, progress }: Context<{ read: number }>) =>
+    knowledge.bases.load(kb, sources, signal, read => progress({ read })),
+})
+
+const list = operation({
+  input: nothing,
+  run: async (_, { knowledge }) => (await knowledge.bases.list()).map(infoOf),
+})
+
+const remove = operation({
+  input: oneBase,
+  async run({ kb }, { knowledge }) {
+    const [base] = await knowledge.bases.named([kb])
+    knowledge.bases.remove(kb)
+    return { kb, triples: base?.triples ?? 0 }
+  },
+})
+
+const setLevel = operation({
+  input: oneBase.extend({ level: levelSchema }),
+  async run({ kb, level }, { knowledge }) {
+    await knowledge.bases.named([kb])
+    knowledge.bases.setLevel(kb, level)
+    return { kb, level }
+  },
+})
+
+/** One bundle from a peer's query agent. The rest of the input is a query or a handle, which that peer checks. */
+const query = operation({
+  input: z.looseObject({ at: z.string().optional() }),
+  async run({ at, ...request }, { core, signal }): Promise<AnswerBundle> {
+    const agent = `QueryAgent@${reachablePeer(core, at)}`
+    const { replyMs } = knowledgeLimits
+    const answer = Promise.withResolvers<Received>()
+    const content = encodeGiven(request, 'query')
+    const draft = { performative: 'query-ref', content, expiresInMs: replyMs }
+    const letter = core.userDesk.send(agent, draft, answer.resolve)
+    const reply = await within(answer.promise, replyMs, signal).finally(letter.close)
+    if (!reply) {
+      const message = `${agent} did not answer within ${replyMs / second} s. \`are inspect ${agent}\` shows why.`
+      throw new AreError('timeout', message)
+    }
+    const said = toJson(reply.content)
+    const bundle = bundleSchema.safeParse(said)
+    if (reply.performative === 'inform' && bundle.success) return bundle.data
+    const reason = String(Object(said).reason ?? `${agent} did not answer with a bundle.`)
+    throw new AreError(reply.performative === 'failure' ? 'conflict' : 'invalid', reason)
+  },
+})
+
+export const knowledgeOperations = {
+  'kb-load': load,
+  'kb-list': list,
+  'kb-remove': remove,
+  'kb-level': setLevel,
+  query,
+}
+
+function reachablePeer({ members, network }: Core, name = members.self.name): string {
+  const peer = members.named(name)
+  if (!peer)
+    throw new AreError('not-found', `There is no peer "${name}". \`are peers\` lists them.`)
+  if (peer.key === members.self.key || network.link(peer.key)) return peer.name
+  throw new AreError('unreachable', `${peer.name} is not connected. \`are doctor\` may show why.`)
+}
+
+function isAnswer(value: unknown): boolean {
+  return value instanceof Object && Object.values(value).every(term => typeof term === 'string')
+}

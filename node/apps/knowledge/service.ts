@@ -1,0 +1,92 @@
+import { z } from 'zod'
+import type { AnswerBundle, QueryOutcome } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
+import { homeOf } from '../../../agents/formats/names.ts'
+import { AreError, type ErrorCode } from '../../errors.ts'
+import type { Core } from '../../kernel/core.ts'
+import { defineMethod, type HostService } from '../../kernel/management/services.ts'
+import { grants, levelFor } from '../../kernel/security/access.ts'
+import { infoOf } from './bases.ts'
+import type { Asker, Knowledge } from './knowledge.ts'
+import { baseName, levelSchema, loadSchema, schemaFor } from './requests.ts'
+
+class Misfit extends AreError {}
+
+/** Each base has a level of its own, so the methods that read are open to all. */
+const readLevel = 'guest'
+const refusals: ErrorCode[] = ['invalid', 'not-found', 'forbidden']
+const askerSchema = z.object({ sender: z.string(), owner: z.string(), level: levelSchema })
+
+export function knowledgeService(core: Core, knowledge: Knowledge): HostService {
+  function answer(asker: Asker, request: unknown): Promise<AnswerBundle> {
+    const { data, error } = schemaFor(request).safeParse(request)
+    if (data) return knowledge.answer(asker, data)
+    const faults = error.issues
+      .slice(0, 5)
+      .map(({ path, message }) => [...path, message.slice(0, 200)].join(': '))
+    throw new Misfit('invalid', `That is not a query or a handle. ${faults.join('. ')}.`)
+  }
+
+  /** The host sees only the query agent, whose level is the highest, so the asker's is checked here. */
+  async function answerFor(asker: Asker, request: unknown): Promise<QueryOutcome> {
+    try {
+      const needed = levelFor(core.policy, 'knowledge', 'query', readLevel)
+      if (!grants(asker.level, needed)) {
+        const message = `knowledge.query needs the level ${needed}, and the owner of ${asker.agent} is a ${asker.level} at ${core.members.self.name}.`
+        throw new AreError('forbidden', message)
+      }
+      const shortage = core.credits.shortage(asker.owner)
+      if (shortage) throw new AreError('forbidden', `${asker.agent} may not query. ${shortage}`)
+      return { performative: 'inform', content: await answer(asker, request) }
+    } catch (error) {
+      if (!(error instanceof AreError)) throw error
+      const content = { reason: error.message }
+      if (error instanceof Misfit) return { performative: 'not-understood', content }
+      if (error.code === 'forbidden') {
+        const { agent } = asker
+        core.audit.record({ kind: 'refusal', peer: homeOf(agent), agent, ...content })
+      }
+      return { performative: refusals.includes(error.code) ? 'refuse' : 'failure', content }
+    }
+  }
+
+  return {
+    bases: defineMethod({
+      kind: 'read',
+      level: readLevel,
+      args: z.tuple([]),
+      run: async (_, { level }) => (await knowledge.bases.list(level)).map(infoOf),
+    }),
+    query: defineMethod({
+      kind: 'read',
+      level: readLevel,
+      args: z.tuple([z.unknown()]),
+      run: ([request], caller) => answer(caller, request),
+    }),
+    answerFor: defineMethod({
+      kind: 'read',
+      level: 'owner',
+      args: z.tuple([askerSchema, z.unknown()]),
+      run([{ sender, owner, level }, request], caller) {
+        // Whoever opens this method to others must not thereby let them speak as anyone.
+        const asker = caller.level === 'owner' ? { agent: sender, owner, level } : caller
+        return answerFor(asker, request)
+      },
+    }),
+    load: defineMethod({
+      kind: 'job',
+      level: 'owner',
+      args: z.tuple([baseName, loadSchema]),
+      run([name, load], caller, signal) {
+        if (load.files && caller.level !== 'owner')
+          throw new AreError('forbidden', "Only the peer's owner may load its files. Give `text`.")
+        return knowledge.bases.load(name, load, signal)
+      },
+    }),
+    remove: defineMethod({
+      kind: 'write',
+      level: 'owner',
+      args: z.tuple([baseName]),
+      run: ([name]) => knowledge.bases.remove(name),
+    }),
+  }
+}

@@ -1,0 +1,77 @@
+// Which middle agents run in the network. Peers are asked only when someone wants to know.
+import { z } from 'zod'
+import { type MiddleRole, middleRoles } from '../../../agents/apps/middle/formats/offers.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import { AreError } from '../../errors.ts'
+import { defineCall, isSilence } from '../../kernel/calls.ts'
+import type { Core } from '../../kernel/core.ts'
+import { defineMethod, type HostService } from '../../kernel/management/services.ts'
+import { levelOf } from '../../kernel/security/access.ts'
+import { directoryLimits, second } from '../../limits.ts'
+import type { Member } from '../../network/membership/members.ts'
+
+const middleAgents = defineCall({
+  name: 'middle-agents',
+  request: z.object({}),
+  /** A later release may have more roles. */
+  answer: z.object({ roles: z.array(z.string()).max(64) }),
+})
+
+/** Agents that renew their offers together share one round of questions. */
+const freshMs = second
+
+export interface Station {
+  peer: Member
+  /** Absent if the peer did not answer. */
+  roles?: MiddleRole[]
+}
+
+export function askForRoles(core: Core, peers: Member[]): Promise<Station[]> {
+  const ask = async (peer: Member): Promise<Station> => {
+    try {
+      const answer = await core.calls.call(
+        peer.key,
+        middleAgents,
+        {},
+        directoryLimits.seekTimeoutMs,
+      )
+      return { peer, roles: middleRoles.filter(role => answer.roles.includes(role)) }
+    } catch (error) {
+      if (!(error instanceof AreError || error instanceof Rejection)) throw error
+      // A peer of an earlier release does not know the question, and runs none.
+      return isSilence(error) ? { peer } : { peer, roles: [] }
+    }
+  }
+  return Promise.all(peers.map(ask))
+}
+
+export function middleAgentsService(core: Core): HostService {
+  const rolesHere = (): MiddleRole[] => middleRoles.filter(role => core.stations.isRunning(role))
+  core.calls.serve(middleAgents, () => ({ roles: rolesHere() }))
+
+  let round: { at: number; stations: Promise<Station[]> } | undefined
+  const others = (): Promise<Station[]> => {
+    const at = core.clock.now()
+    if (!round || Math.abs(at - round.at) >= freshMs) {
+      // A guest's middle agent gets only the offers and requests that name it.
+      const trusted = core.members
+        .all()
+        .filter(
+          ({ key, owner }) => key !== core.members.self.key && levelOf(core, owner) !== 'guest',
+        )
+      round = { at, stations: askForRoles(core, trusted) }
+    }
+    return round.stations
+  }
+  return {
+    running: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([]),
+      async run() {
+        const stations = [{ peer: core.members.self, roles: rolesHere() }, ...(await others())]
+        return stations.flatMap(({ peer, roles = [] }) => roles.map(role => `${role}@${peer.name}`))
+      },
+    }),
+  }
+}

@@ -1,0 +1,44 @@
+import { z } from 'zod'
+import type { CheckReport } from '../../../../agents/apps/mining/formats/composition.ts'
+import { AreError } from '../../../errors.ts'
+import { type Caller, defineMethod, type HostService } from '../../../kernel/management/services.ts'
+import type { Sandboxes } from '../../packages/trial/sandboxes.ts'
+import { expressionOf } from './code/module-source.ts'
+import { validate } from './code/validation.ts'
+import { checkSchema, searchSchema } from './request.ts'
+import type { Searches } from './searches.ts'
+
+/** Composes programs of packages. Anyone may ask, and pays for the time in the sandboxes. */
+export function composerService(sandboxes: Sandboxes): HostService {
+  let searches: Promise<Searches> | undefined
+  return {
+    search: defineMethod({
+      kind: 'job',
+      level: 'guest',
+      args: z.tuple([searchSchema]),
+      async run([request], caller, signal) {
+        searches ??= import('./searches.ts').then(({ Searches }) => new Searches(sandboxes))
+        return (await searches).slice(request, payerOf(request, caller), signal)
+      },
+    }),
+    check: defineMethod({
+      kind: 'job',
+      level: 'guest',
+      args: z.tuple([checkSchema]),
+      async run([request], caller, signal): Promise<CheckReport> {
+        const validated = await validate(
+          request,
+          sandboxes.accessFor(payerOf(request, caller).owner, signal),
+        )
+        if (typeof validated === 'string') return { fits: false, reason: validated }
+        return { fits: true, expression: expressionOf(request.program, request.examples) }
+      },
+    }),
+  }
+}
+
+function payerOf({ payer }: { payer?: string | undefined }, caller: Caller): Caller {
+  if (payer === undefined || payer === caller.owner) return caller
+  if (caller.level === 'owner') return { ...caller, owner: payer, level: 'guest' }
+  throw new AreError('forbidden', "Only the peer's owner may name another payer.")
+}

@@ -1,0 +1,144 @@
+// Requests and their progress, as the API's callers see them.
+
+import type {
+  HistoryEntry,
+  MiningNews,
+  MiningOutcome,
+  MiningQuestion,
+  Verdict,
+} from '../../../../agents/apps/mining/formats/mining.ts'
+import { type Component, componentsOf } from '../../../../agents/apps/mining/formats/program.ts'
+import { literalOf } from '../../../../agents/formats/literal.ts'
+import { isoTime } from '../../../doors/api/operation.ts'
+import { messageOf } from '../../../errors.ts'
+import type { WrittenPackage } from '../composer/output/order.ts'
+
+export type MiningProgress =
+  | Exclude<MiningNews, { kind: 'message' | 'question' }>
+  | { kind: 'opened'; id: number; server: string }
+  | { kind: 'message'; xml: string }
+  | { kind: 'question'; id: number; question?: MiningQuestion | undefined }
+
+type Of<Kind> = Extract<MiningOutcome, { kind: Kind }>
+type Written = Omit<WrittenPackage, 'steps'> & { out: string }
+
+export type Mined = { id: number; request: string; steps: Component[] } & (
+  | { status: 'running' }
+  | {
+      status: 'solved'
+      validated: true
+      expression: string
+      examples: string[]
+      reused: boolean
+      /** Other programs that fit, each with an input on which it differs. */
+      alternatives: { expression: string; args: string; chosen: string; gives: string }[]
+      unmatched: string[]
+      package?: Written
+    }
+  | {
+      status: 'planned'
+      validated: false
+      plan: Of<'plan'>['functions']
+      missed: Of<'plan'>['missed']
+    }
+  | ({ status: 'unsolved'; error: string; closest?: Closest } & Pick<
+      Of<'none'>,
+      'missing' | 'untried' | 'missed'
+    >)
+  | { status: 'failed'; error: string }
+)
+
+interface Closest {
+  expression: string
+  results: { args: string; wanted: string; gives: string }[]
+}
+
+export interface HistoryRow {
+  id: number
+  request: string
+  server: string
+  askedAt: string
+  status: Mined['status']
+  expression?: string
+  verdict?: Verdict
+  shared: boolean
+}
+
+export async function progressOf(id: number, news: MiningNews): Promise<MiningProgress> {
+  if (news.kind === 'question') return { ...news, id }
+  if (news.kind !== 'message') return news
+  const { formatAcl } = await import('../../../../agents/apps/fipa/acl/index.ts')
+  try {
+    return {
+      kind: 'message',
+      xml: formatAcl({ ...news.message, owner: '', level: 'owner' }, 'xml'),
+    }
+  } catch (error) {
+    return { kind: 'step', text: `A message cannot be shown as XML. ${messageOf(error)}` }
+  }
+}
+
+export function minedOf(entry: HistoryEntry, written?: Written): Mined {
+  const { outcome, examples } = entry
+  const known = { id: entry.id, request: entry.text, steps: [] }
+  const shown = examples.map(({ args, result }) => ({
+    args: literalOf(args).slice(1, -1),
+    wanted: literalOf(result),
+  }))
+  switch (outcome?.kind) {
+    case undefined:
+      return { ...known, status: 'running' }
+    case 'failed':
+      return { ...known, status: 'failed', error: outcome.reason }
+    case 'plan':
+      return {
+        ...known,
+        status: 'planned',
+        validated: false,
+        plan: outcome.functions,
+        missed: outcome.missed,
+      }
+    case 'none': {
+      const { missing, untried, missed, closest } = outcome
+      const results = shown.map((example, at) => ({
+        ...example,
+        gives: closest?.results[at] ?? '',
+      }))
+      return {
+        ...{ ...known, status: 'unsolved', missing, untried, missed },
+        error: whyUnsolved(missing),
+        ...(closest && { closest: { expression: closest.expression, results } }),
+      }
+    }
+    case 'found':
+      return {
+        ...{ ...known, status: 'solved', validated: true },
+        steps: componentsOf(outcome.program),
+        expression: outcome.expression,
+        examples: shown.map(({ args, wanted }) => `${args} => ${wanted}`),
+        reused: outcome.isReused,
+        alternatives: outcome.rivals.map(({ expression, difference: { args, chosen, rival } }) => {
+          return { expression, args, chosen, gives: rival }
+        }),
+        unmatched: outcome.unmatched,
+        ...(written && { package: written }),
+      }
+  }
+}
+
+export function rowOf(entry: HistoryEntry): HistoryRow {
+  const { id, text, server, askedAt, outcome, verdict, isShared = false } = entry
+  return {
+    ...{ id, request: text, server, askedAt: isoTime(askedAt) },
+    status: minedOf(entry).status,
+    ...(outcome?.kind === 'found' && { expression: outcome.expression }),
+    ...(verdict && { verdict }),
+    shared: isShared,
+  }
+}
+
+function whyUnsolved(missing: string[]): string {
+  const start = 'No program gives every example'
+  if (missing.length === 0) return `${start}.`
+  return `${start}: no function was found for ${missing.map(words => `"${words}"`).join(' or ')}.`
+}

@@ -1,0 +1,193 @@
+import { z } from 'zod'
+import {
+  type Answer,
+  type HistoryEntry,
+  type MiningNews,
+  type MiningQuestion,
+  miningLimits,
+  type UserOrder,
+} from '../../../../agents/apps/mining/formats/mining.ts'
+import { decode, encode } from '../../../../agents/formats/state-codec.ts'
+import { consult } from '../../../doors/api/consulting.ts'
+import {
+  absolutePath,
+  type Context,
+  nothing,
+  operation,
+  timeoutSchema,
+} from '../../../doors/api/operation.ts'
+import { watchServer } from '../../../doors/api/server-watch.ts'
+import { within } from '../../../doors/api/waiting.ts'
+import { AreError } from '../../../errors.ts'
+import type { Core } from '../../../kernel/core.ts'
+import type { Correspondence } from '../../../kernel/mail/user-desk.ts'
+import { exampleOf } from '../../packages/search-question.ts'
+import { miningRequestOf } from '../mining-request.ts'
+import { type Mined, type MiningProgress, minedOf, progressOf, rowOf } from './mining-views.ts'
+
+const oneEntry = z.object({ id: z.int().positive() })
+const following = z.object({ out: absolutePath.optional(), timeoutMs: timeoutSchema.optional() })
+
+type Following = z.infer<typeof following> & { id: number }
+
+export const mine = operation({
+  input: following.extend({
+    request: z.string(),
+    examples: z.array(z.string()).default([]),
+    server: z.string().optional(),
+    /** Whether the caller will answer questions, with `mine-answer`. */
+    attended: z.boolean().default(false),
+    trace: z.boolean().default(false),
+  }),
+  async run(input, context: Context<MiningProgress>): Promise<Mined> {
+    const { core, mining, packageWriter } = context
+    const request = miningRequestOf(input.request, input.examples)
+    const server = reachablePeer(core, input.server)
+    if (input.out && request.examples.length > 0) await packageWriter.checkFolder(input.out)
+
+    const id = mining.history.entries.nextId()
+    const letter = core.store.atomically(() => {
+      const askedAt = core.clock.now()
+      mining.history.entries.put({ ...request, id, server, askedAt, state: 'INITIAL' })
+      return tell(core, { mine: id, isAttended: input.attended, isTraced: input.trace }, reason =>
+        mining.history.end(id, { kind: 'failed', reason }),
+      )
+    })
+    context.progress({ kind: 'opened', id, server })
+    try {
+      return await follow({ ...input, id }, context)
+    } finally {
+      letter.close()
+      const isOpen = mining.history.entries.get(id)?.outcome === undefined
+      if (isOpen && input.attended) core.tasks.run(() => tell(core, { leave: id }).close())
+    }
+  },
+})
+
+/** Waits for an earlier request if it is still under way, and gives what `mine` would have. */
+export const mineResult = operation({
+  input: following.extend(oneEntry.shape),
+  run: (input, context: Context<MiningProgress>): Promise<Mined> => follow(input, context),
+})
+
+export const mineAnswer = operation({
+  /** Without `answer`, the question is passed over. */
+  input: oneEntry.extend({ answer: z.string().optional() }),
+  async run({ id, answer }, context) {
+    const { question } = entryOf(id, context)
+    if (!question) throw new AreError('conflict', `Request ${id} is not waiting for an answer.`)
+    await order(context, { answer: id, ...answerTo(question, answer?.trim()) })
+    return { id }
+  },
+})
+
+export const history = operation({
+  input: nothing,
+  run: (_, { mining }) => mining.history.entries.list().map(rowOf),
+})
+
+export const accept = operation({
+  input: oneEntry.extend({ share: z.boolean().default(false) }),
+  run: ({ id, share }, context) =>
+    changeEntry(id, context, { judge: id, verdict: 'accepted', isShared: share }),
+})
+
+export const reject = operation({
+  input: oneEntry,
+  run: ({ id }, context) =>
+    changeEntry(id, context, { judge: id, verdict: 'rejected', isShared: false }),
+})
+
+export const mineCancel = operation({
+  input: oneEntry,
+  run: ({ id }, context) => changeEntry(id, context, { cancel: id }),
+})
+
+export const forget = operation({
+  input: oneEntry,
+  async run({ id }, context) {
+    entryOf(id, context)
+    await order(context, { forget: id })
+    return { id }
+  },
+})
+
+/** Returns its name as the network spells it. The default is this peer. */
+export function reachablePeer({ members, calls }: Core, name = members.self.name): string {
+  const member = members.named(name.trim())
+  if (!member)
+    throw new AreError(
+      'not-found',
+      `No member is named ${JSON.stringify(name)}. \`are peers\` lists them.`,
+    )
+  if (member.key === members.self.key || calls.canReach(member.key)) return member.name
+  throw new AreError('unreachable', `${member.name} is not connected. Start it, or name another.`)
+}
+
+async function follow(
+  { id, out, timeoutMs }: Following,
+  context: Context<MiningProgress>,
+): Promise<Mined> {
+  const { core, mining, packageWriter, progress, signal } = context
+  const { outcome: known, question, server } = entryOf(id, context)
+  const ended = Promise.withResolvers<void>()
+  let shown = Promise.resolve()
+  // A message's XML takes a moment the first time, and what follows must not overtake it.
+  const show = (news: MiningNews): void => {
+    shown = shown.then(async () => progress(await progressOf(id, news)))
+  }
+  const stop = mining.history.follow(id, news => (news ? show(news) : ended.resolve()))
+  if (question) show({ kind: 'question', question })
+  const unwatch = watchServer(core, server, text => show({ kind: 'step', text }))
+  const waiting = known ? Promise.resolve() : within(ended.promise, timeoutMs, signal)
+  await waiting.finally(stop).finally(unwatch)
+  await shown
+
+  const entry = entryOf(id, context)
+  const { text, outcome } = entry
+  if (outcome?.kind !== 'found' || out === undefined) return minedOf(entry)
+  const { program, examples } = outcome
+  progress({ kind: 'status', text: 'Writing the package' })
+  const written = await packageWriter.write({ program, text, examples, out }, signal)
+  return minedOf(entry, { out, ...written })
+}
+
+function entryOf(id: number, { mining }: Context<never>): HistoryEntry {
+  const entry = mining.history.entries.get(id)
+  if (entry) return entry
+  throw new AreError('not-found', `There is no request ${id} here. \`are history\` lists them.`)
+}
+
+function answerTo(question: MiningQuestion, typed = ''): Answer {
+  if (typed === '') return {}
+  if (question.kind === 'which') return { example: exampleOf(`${question.args} => ${typed}`) }
+  if (typed.length <= miningLimits.answerChars) return { words: typed }
+  throw new AreError('invalid', `Answer in at most ${miningLimits.answerChars} characters.`)
+}
+
+function order(context: Context<never>, content: UserOrder): Promise<unknown> {
+  const agent = `UIAgent@${context.core.members.self.name}`
+  return consult(context, agent, { performative: 'request', content })
+}
+
+async function changeEntry(
+  id: number,
+  context: Context<never>,
+  change: UserOrder,
+): Promise<ReturnType<typeof rowOf>> {
+  entryOf(id, context)
+  await order(context, change)
+  return rowOf(entryOf(id, context))
+}
+
+/** The outcome comes to the history, so that it is there after a restart too. */
+function tell(
+  { userDesk, members }: Core,
+  content: UserOrder,
+  onFailure?: (reason: string) => void,
+): Correspondence {
+  const draft = { performative: 'request', content: encode(content) }
+  return userDesk.send(`UIAgent@${members.self.name}`, draft, reply => {
+    if (reply.performative !== 'inform') onFailure?.(String(Object(decode(reply.content)).reason))
+  })
+}

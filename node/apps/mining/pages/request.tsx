@@ -1,0 +1,119 @@
+import type { VNode } from 'preact'
+import { useLayoutEffect } from 'preact/hooks'
+import type { MiningQuestion } from '../../../../agents/apps/mining/formats/mining.ts'
+import { useObserved } from '../../../doors/console/web/observable.ts'
+import { Field, Form } from '../../../doors/console/web/parts/form.tsx'
+import { Card, Heading } from '../../../doors/console/web/parts/layout.tsx'
+import {
+  Badge,
+  Empty,
+  Loading,
+  Problem,
+  type Tone,
+} from '../../../doors/console/web/parts/states.tsx'
+import { call, type OutputOf } from '../../../doors/console/web/peer/api.ts'
+import { useAction } from '../../../doors/console/web/peer/use-action.ts'
+import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
+import { linkTo } from '../../../doors/console/web/route.ts'
+import { Outcome } from './outcome.tsx'
+import { type Followed, followed, open } from './requests.ts'
+
+type Row = OutputOf<'history'>[number]
+type Status = Row['status'] | NonNullable<Row['verdict']>
+
+const tones: Record<Status, Tone> = {
+  running: 'busy',
+  solved: 'good',
+  accepted: 'good',
+  planned: 'plain',
+  rejected: 'plain',
+  unsolved: 'warn',
+  failed: 'bad',
+}
+
+export function StatusBadge({ status }: { status: Status }): VNode {
+  return <Badge tone={tones[status]}>{status}</Badge>
+}
+
+export function RequestPage({ id }: { id: number }): VNode {
+  const latest = useObserved(followed)
+  useLayoutEffect(() => open(id), [id])
+  const { steps, status, question, mined, error }: Followed =
+    latest.id === id ? latest : { steps: [] }
+  const row = useAnswer('history', {}, ['agents', 'time']).value?.find(other => other.id === id)
+  return (
+    <>
+      <Heading title={`Request ${id}`} aside={<a href={linkTo('mining')}>All requests</a>}>
+        {row && <StatusBadge status={row.verdict ?? mined?.status ?? row.status} />} {row?.request}
+      </Heading>
+      <Problem error={error} retry={() => open(id)} />
+      <div class="split">
+        <div class="stack">
+          {question && <Question key={JSON.stringify(question)} id={id} question={question} />}
+          {mined && <Outcome mined={mined} />}
+          {!mined && !error && !question && (
+            <div class="card">
+              <Loading text={status ?? 'The agents are at work…'} />
+              <Cancel id={id} />
+            </div>
+          )}
+        </div>
+        <Card title="Progress">
+          {steps.length === 0 && <Empty>Steps show here while a request is under way.</Empty>}
+          <ol class="steps" aria-live="polite">
+            {steps.map((step, at) => (
+              <li key={at}>{step}</li>
+            ))}
+          </ol>
+        </Card>
+      </div>
+    </>
+  )
+}
+
+function Cancel({ id }: { id: number }): VNode {
+  const action = useAction()
+  return (
+    <>
+      <button type="button" onClick={() => action.run(() => call('mine-cancel', { id }))}>
+        Cancel the request
+      </button>
+      <Problem error={action.error} />
+    </>
+  )
+}
+
+function Question({ id, question }: { id: number; question: MiningQuestion }): VNode {
+  const action = useAction()
+  const reply = (answer?: string): Promise<void> =>
+    action.run(() => call('mine-answer', { id, answer }))
+  const isChoice = question.kind === 'which'
+  return (
+    <Card title="A question for you">
+      <p role="alert">
+        {isChoice
+          ? `Several programs fit. What should ${question.args} give?`
+          : `No function was found for "${question.missing}".`}
+      </p>
+      {isChoice && (
+        <div class="row">
+          {question.results.map(result => (
+            <button key={result} type="button" class="code" onClick={() => reply(result)}>
+              {result}
+            </button>
+          ))}
+        </div>
+      )}
+      <Form class="row fields" onSubmit={({ answer }) => reply(answer)}>
+        <Field label={isChoice ? 'Another value' : "Other words for it, or a package's name"}>
+          <input name="answer" required />
+        </Field>
+        <button type="submit">Answer</button>
+        <button type="button" onClick={() => reply()}>
+          {isChoice ? 'Any will do' : 'Give up'}
+        </button>
+      </Form>
+      <Problem error={action.error} />
+    </Card>
+  )
+}

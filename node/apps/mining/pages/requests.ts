@@ -1,0 +1,89 @@
+// Requests go on at the peer whatever the browser does. This follows the latest, from page to page.
+import type { MiningQuestion } from '../../../../agents/apps/mining/formats/mining.ts'
+import { Observable } from '../../../doors/console/web/observable.ts'
+import {
+  type CallOptions,
+  call,
+  type InputOf,
+  type OutputOf,
+  type ProgressOf,
+} from '../../../doors/console/web/peer/api.ts'
+import { messageOf } from '../../../errors.ts'
+
+export interface Followed {
+  id?: number
+  steps: string[]
+  status?: string | undefined
+  question?: MiningQuestion | undefined
+  mined?: OutputOf<'mine'>
+  error?: string
+}
+
+const keptSteps = 200
+
+export const followed = new Observable<Followed>({ steps: [] })
+
+let leaving = new AbortController()
+
+/** Resolves with its number once the peer has taken it. */
+export function request(input: InputOf<'mine'>): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const ask = ({ signal }: CallOptions<'mine'>): Promise<OutputOf<'mine'>> =>
+      call(
+        'mine',
+        { ...input, attended: true },
+        {
+          signal,
+          onProgress(news) {
+            take(news)
+            if (news.kind === 'opened') resolve(news.id)
+          },
+        },
+      )
+    void follow({}, ask).then(() => reject(new Error(followed.value.error)))
+  })
+}
+
+export function open(id: number): void {
+  const { id: last, error } = followed.value
+  if (last !== id || error) void follow({ id }, options => call('mine-result', { id }, options))
+}
+
+async function follow(
+  known: { id?: number },
+  ask: (options: CallOptions<'mine'>) => Promise<OutputOf<'mine'>>,
+): Promise<void> {
+  leaving.abort()
+  leaving = new AbortController()
+  const { signal } = leaving
+  followed.set({ ...known, steps: [] })
+  try {
+    followed.patch({ mined: await ask({ signal, onProgress: take }), question: undefined })
+  } catch (error) {
+    if (!signal.aborted) followed.patch({ error: messageOf(error), question: undefined })
+  }
+}
+
+function take(news: ProgressOf<'mine'>): void {
+  if (news.kind === 'opened') followed.patch({ id: news.id })
+  if (news.kind === 'question') followed.patch({ question: news.question })
+  if (news.kind === 'status') followed.patch({ status: news.text })
+  const step = stepIn(news)
+  if (step)
+    followed.patch({ steps: [...followed.value.steps, step].slice(-keptSteps), status: undefined })
+}
+
+function stepIn(news: ProgressOf<'mine'>): string | undefined {
+  switch (news.kind) {
+    case 'opened':
+      return `Sent to the agents at ${news.server}`
+    case 'step':
+      return news.text
+    case 'suggestion':
+      return `An earlier request, "${news.suggestion.text}", gave ${news.suggestion.expression}`
+    case 'state':
+      return news.state === 'DELAY' ? `${news.reason} Asking once more in a moment.` : undefined
+    default:
+      return undefined
+  }
+}

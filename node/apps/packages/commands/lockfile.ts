@@ -1,0 +1,87 @@
+// `are add --lockfile`.
+import { exec } from 'node:child_process'
+import { resolve } from 'node:path'
+import { promisify } from 'node:util'
+import { type Command, Option } from 'commander'
+import type { OutputOf, ProgressOf } from '../../../doors/api/operations.ts'
+import { progressLine } from '../../../doors/cli/progress.ts'
+import { exitCodes, type Session } from '../../../doors/cli/session.ts'
+import { counted, note, noteColours, safe, say } from '../../../doors/cli/terminal.ts'
+import { flag } from './package-view.ts'
+
+export interface LockfileOptions {
+  lockfile?: string
+  check?: boolean
+  npmCache?: string
+  replace?: boolean
+}
+
+type Gaps = Pick<OutputOf<'check-lockfile'>, 'missing' | 'skipped'>
+
+export const lockfileOptions = [
+  new Option(
+    '--lockfile <file>',
+    'add the original tarballs that a package-lock.json names',
+  ).conflicts('watch'),
+  new Option('--check', 'with --lockfile: add nothing, and list what the network lacks'),
+  new Option('--npm-cache <dir>', "with --lockfile: npm's cache (default: npm config get cache)"),
+]
+
+/** Refuses a mixture of the two ways to add. */
+export function checkUsage(paths: string[], options: LockfileOptions, command: Command): void {
+  if (options.lockfile !== undefined) {
+    if (paths.length > 0) command.error('error: give either paths or --lockfile')
+  } else if (options.check || options.npmCache !== undefined) {
+    command.error('error: --check and --npm-cache go with --lockfile FILE')
+  } else if (paths.length === 0) command.error('error: give paths to add, or --lockfile FILE')
+}
+
+export async function addLockfile(
+  session: Session,
+  { lockfile = '', check, npmCache, replace }: LockfileOptions,
+): Promise<void> {
+  const file = resolve(lockfile)
+  if (check) {
+    const report = await session.client.call('check-lockfile', { file }, showProgress())
+    const total = counted(report.held + report.missing.length, 'package')
+    show(session, report, `The network has ${report.held} of ${total}.`)
+    if (report.missing.length > 0)
+      note(noteColours.dim("Run it without --check where npm's cache or an upstream has the rest."))
+    return
+  }
+  const cache = npmCache ?? (await npmsOwnCache())
+  const input = { file, npmCache: cache && resolve(cache), replace }
+  const report = await session.client.call('add-lockfile', input, showProgress())
+  const { added, unchanged, missing } = report
+  const counts = [
+    `Added ${counted(added, 'package')}`,
+    unchanged > 0 && `${unchanged} held already`,
+    missing.length > 0 && `${missing.length} missing`,
+  ]
+  show(session, report, `${counts.filter(Boolean).join(', ')}.`)
+}
+
+/** An optional package counts too: npm would install without it, and say nothing. */
+function show(session: Session, report: Gaps, summary: string): void {
+  for (const { path, reason } of report.skipped) flag('skipped', `${path}: ${reason}`)
+  session.print(report, () => {
+    for (const { name, version, optional, neededBy, reason } of report.missing) {
+      const need = `${optional ? 'optional for' : 'needed by'} ${neededBy.join(', ')}`
+      say(safe(`missing ${name}@${version}, ${need}: ${reason}`))
+    }
+    say(summary)
+  })
+  if (report.missing.length > 0) process.exitCode = exitCodes.failed
+}
+
+function showProgress(): (progress: ProgressOf<'add-lockfile'>) => void {
+  const showLine = progressLine()
+  return ({ done, total, path }) => showLine(`${done}/${total} ${path}`)
+}
+
+/** Only npm knows all the places that may set it. A machine without npm has none. */
+async function npmsOwnCache(): Promise<string | undefined> {
+  const command = 'npm config get cache --no-workspaces --no-update-notifier'
+  const answer = await promisify(exec)(command).catch(() => undefined)
+  return answer?.stdout.trim() || undefined
+}

@@ -1,0 +1,70 @@
+// How packages, and what is wrong with them, are shown.
+
+import type { OutputOf } from '../../../doors/api/operations.ts'
+import {
+  colours,
+  fields,
+  note,
+  noteColours,
+  safe,
+  say,
+  table,
+} from '../../../doors/cli/terminal.ts'
+import { KiB, MiB } from '../../../limits.ts'
+
+export function sizeText(sizeBytes: number): string {
+  if (sizeBytes < MiB) return `${Math.ceil(sizeBytes / KiB)} KiB`
+  return `${Number((sizeBytes / MiB).toFixed(1))} MiB`
+}
+
+export function flag(label: string, text: string): void {
+  note(`${noteColours.yellow(label)} ${safe(text)}`)
+}
+
+export function peersText(peers: string[]): string {
+  return peers.length > 0 ? peers.join(', ') : 'no one'
+}
+
+export function showProfile(profile: OutputOf<'info'>): void {
+  const { name, version, description, dependencies = [], installScripts = [] } = profile
+  say(colours.bold(safe(`${name}@${version}`)))
+  if (description) say(safe(description))
+  const details: [string, string | undefined][] = [
+    ['licence', profile.license],
+    ['author', profile.author],
+    ['keywords', profile.keywords?.join(', ')],
+    ['needs', dependencies.map(it => `${it.name}@${it.range}`).join(', ')],
+    ['scripts that npm runs', installScripts.join(', ')],
+    ['reserved for', profile.reserved.map(it => `${peersText(it.peers)} (by ${it.by})`).join('; ')],
+  ]
+  const known = details.filter((pair): pair is [string, string] => Boolean(pair[1]))
+  say('')
+  fields(known)
+  if (known.length > 0) say('')
+  showVersions(profile)
+  if (profile.readme) say(`\n${safe(profile.readme.replace(/\r\n?/g, '\n').trim())}`)
+  for (const { version, addedBy, peers, reason } of profile.hidden) {
+    const why = reason === 'reserved' ? 'the name is reserved for others' : 'it has been replaced'
+    flag('hidden', `${version} added by ${addedBy} and held by ${peers.join(', ')}: ${why}.`)
+  }
+  for (const peer of profile.absent) {
+    const versions = profile.heldAway.filter(held => held.peer === peer).map(held => held.version)
+    flag('not reachable', versions.length > 0 ? `${peer}, which had ${versions.join(', ')}` : peer)
+  }
+  if (profile.problem) flag('warning:', profile.problem)
+}
+
+function showVersions({ versions, tags }: OutputOf<'info'>): void {
+  const rows = versions.map(row => {
+    const holders = row.peers.map(peer =>
+      row.keeping[peer] === 'added' ? peer : `${peer} (${row.keeping[peer]})`,
+    )
+    const notes = [
+      ...(row.conflict ? [`CONFLICT: files ${row.filesHash.slice(0, 8)}`] : []),
+      ...Object.keys(tags).filter(tag => tags[tag] === row.version),
+      ...(row.original ? [] : ['repack']),
+    ]
+    return [row.version, sizeText(row.sizeBytes), row.addedBy, holders.join(', '), notes.join(', ')]
+  })
+  table(['VERSION', 'SIZE', 'ADDED BY', 'HELD BY', 'NOTES'], rows)
+}

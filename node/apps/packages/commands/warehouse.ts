@@ -1,0 +1,106 @@
+import { resolve } from 'node:path'
+import type { Command } from 'commander'
+import { absolute, packageSpec } from '../../../doors/cli/parsers.ts'
+import { progressLine } from '../../../doors/cli/progress.ts'
+import { exitCodes, type Session } from '../../../doors/cli/session.ts'
+import { counted, note, safe, say, table } from '../../../doors/cli/terminal.ts'
+import { addLockfile, checkUsage, type LockfileOptions, lockfileOptions } from './lockfile.ts'
+import { flag, showProfile } from './package-view.ts'
+
+export function addWarehouseCommands(program: Command, session: Session): void {
+  const add = program
+    .command('add')
+    .description('add package folders, .tgz files, or trees such as node_modules')
+    .argument('[paths...]')
+    .option('--replace', 'replace other files that are held under the same version')
+    .option('--watch', 'have the peer keep these paths current, until `are unwatch`')
+    .action(
+      async (paths: string[], options: LockfileOptions & { watch?: boolean }, command: Command) => {
+        checkUsage(paths, options, command)
+        if (options.lockfile !== undefined) return addLockfile(session, options)
+        const show = progressLine()
+        const report = await session.client.call(
+          'add',
+          { paths: absolute(paths), ...options },
+          ({ done, total, path }) => show(`${done}/${total} ${path}`),
+        )
+        const { added, unchanged, skipped, warnings, watching = [] } = report
+        for (const { path, reason } of skipped) flag('skipped', `${path}: ${reason}`)
+        for (const warning of warnings) flag('warning:', warning)
+        const rest = [
+          unchanged > 0 && `${unchanged} held already`,
+          skipped.length > 0 && `${skipped.length} skipped`,
+        ]
+        session.print(report, () => {
+          say(`${[`Added ${counted(added, 'package')}`, ...rest.filter(Boolean)].join(', ')}.`)
+          for (const path of watching) say(safe(`The peer now keeps ${path} current.`))
+        })
+        const isFruitless = added + unchanged + watching.length === 0
+        if (isFruitless && skipped.length > 0) process.exitCode = exitCodes.failed
+      },
+    )
+  for (const option of lockfileOptions) add.addOption(option)
+
+  program
+    .command('list')
+    .description("list this peer's packages")
+    .action(async () => {
+      session.print(await session.client.call('list', {}), packages => {
+        const rows = packages.map(held => [
+          ...[held.name, held.version, held.addedBy],
+          held.hidden ? 'hidden' : held.keeping,
+          ...[held.license, held.description],
+        ])
+        table(['NAME', 'VERSION', 'ADDED BY', 'STATE', 'LICENCE', 'DESCRIPTION'], rows)
+        if (rows.length === 0) note('The warehouse is empty. Fill it with `are add node_modules`.')
+      })
+    })
+
+  program
+    .command('info')
+    .description("show a package's versions, holders and README")
+    .argument('<name[@range]>')
+    .option('--from <peer>', 'ask only this peer')
+    .option('--no-readme', 'leave the README out')
+    .action(async (spec: string, { from, readme }: { from?: string; readme: boolean }) => {
+      const { name, version: range } = packageSpec(spec)
+      const profile = await session.client.call('info', { name, range, from })
+      session.print(readme ? profile : { ...profile, readme: undefined }, showProfile)
+    })
+
+  program
+    .command('remove')
+    .description('remove one version of a package, or all, from this peer')
+    .argument('<name[@version]>')
+    .option('--force', 'even if a pin keeps it')
+    .action(async (spec: string, { force }: { force?: boolean }) => {
+      const input = { ...packageSpec(spec), force }
+      session.print(await session.client.call('remove', input), ({ removed, heldElsewhere }) => {
+        for (const { name, version } of removed) say(safe(`Removed ${name}@${version}.`))
+        const peers = [...new Set(heldElsewhere.map(({ peer }) => peer))]
+        if (peers.length > 0)
+          note(
+            safe(
+              `Searches and installs still find a copy at ${peers.join(', ')}. \`are remove\` there removes it.`,
+            ),
+          )
+      })
+    })
+
+  program
+    .command('get')
+    .description('fetch a package from any peer, check it, and unpack it')
+    .argument('<name[@range]>')
+    .requiredOption('--out <dir>', 'a new or empty folder')
+    .option('--from <peer>', 'ask only this peer')
+    .action(async (spec: string, { out, from }: { out: string; from?: string }) => {
+      const { name, version: range } = packageSpec(spec)
+      session.print(
+        await session.client.call('get', { name, range, from, out: resolve(out) }),
+        ({ version, from, addedBy }) => {
+          const origin = addedBy === from ? from : `${from} (added by ${addedBy})`
+          say(safe(`Unpacked ${name}@${version} from ${origin} into ${out}.`))
+        },
+      )
+    })
+}

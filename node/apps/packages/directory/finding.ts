@@ -1,0 +1,37 @@
+// The shape of what other people's machines report.
+import semver from 'semver'
+import { z } from 'zod'
+import type { Found } from '../../../../agents/apps/packages/formats/search.ts'
+
+const label = z.string().max(256)
+const version = label.refine(text => semver.valid(text) !== null)
+
+export const packageFields = {
+  name: label,
+  version,
+  description: z.string().max(1000),
+  filesHash: label,
+  addedBy: label,
+  addedAt: z.number(),
+}
+
+const matchSchema = z.object({
+  ...packageFields,
+  score: z.number(),
+  export: z.string().exactOptional(),
+  importLine: z.string().exactOptional(),
+  call: z.string().exactOptional(),
+  lines: z.array(z.object({ file: z.string(), line: z.int(), text: z.string() })).exactOptional(),
+  lineCount: z.int().exactOptional(),
+})
+
+export const foundSchema: z.ZodType<Found> = z.object({
+  matches: z.array(matchSchema),
+  work: z
+    .object({
+      stage: z.enum(['where', 'grep', 'trial']),
+      tried: z.int().nonnegative(),
+      untried: z.array(z.object({ name: label, version: label, reason: z.string() })),
+    })
+    .optional(),
+})

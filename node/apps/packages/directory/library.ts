@@ -1,0 +1,155 @@
+import { setImmediate } from 'node:timers/promises'
+import { LRUCache } from 'lru-cache'
+import type { Absent } from '../../../../agents/apps/packages/formats/search.ts'
+import { groupBy } from '../../../group-by.ts'
+import type { Core } from '../../../kernel/core.ts'
+import type { Member } from '../../../network/membership/members.ts'
+import { keyOf, Table } from '../../../platform/store/table.ts'
+import { compareText } from '../warehouse/component.ts'
+import { readmeWordsOf } from '../warehouse/readme-words.ts'
+import { SearchIndex } from '../warehouse/search-index.ts'
+import { libraryLimits } from './limits.ts'
+import { digestAfter, type Entry, partOf, type Update } from './summary.ts'
+
+interface Cover {
+  digest: string
+  /** For each part. */
+  counts: number[]
+}
+
+export type Holder = Entry & { peer: string }
+
+const noReadme = readmeWordsOf('')
+
+/** The directory library: what each other member held when it was last heard from. */
+export class Library {
+  private readonly covers: Table<Cover>
+  private readonly parts: Table<Entry[]>
+  private readonly indexes = new LRUCache<string, SearchIndex>({ max: libraryLimits.absentIndexes })
+
+  constructor(
+    private readonly core: Core,
+    readonly isAllowed: (name: string, addedBy: string) => boolean,
+  ) {
+    this.covers = new Table(core.store, 'library-cover')
+    this.parts = new Table(core.store, 'library-part')
+    core.tasks.detach(() => this.forgetFormerMembers())
+  }
+
+  summaries(): { peer: string; digest: string; packages: number }[] {
+    return this.others().map(member => {
+      const { digest, counts } = this.coverOf(member)
+      return { peer: member.name, digest, packages: counts.reduce((sum, count) => sum + count, 0) }
+    })
+  }
+
+  digestOf(member: Member): string {
+    return this.coverOf(member).digest
+  }
+
+  completes(peer: string, update: Update): boolean {
+    const member = this.core.members.named(peer)
+    return !member || digestAfter(this.coverOf(member).digest, update) === update.digest
+  }
+
+  record(peer: string, update: Update): void {
+    const member = this.core.members.named(peer)
+    if (!member || update.parts.length === 0) return
+    const { digest, counts: stored } = this.coverOf(member)
+    const counts = [...stored]
+    for (const [part, entries] of update.parts) {
+      this.parts.put(keyOf(member.key, part), entries)
+      counts[part] = entries.length
+    }
+    this.covers.put(member.key, { digest: digestAfter(digest, update), counts })
+  }
+
+  /** With reservations applied. The function that it returns reads each part once. */
+  lookUp(): (name: string) => Holder[] {
+    const read = new Map<number, Map<string, Holder[]>>()
+    return name => {
+      const part = partOf(name)
+      const byName = read.get(part) ?? this.holdersIn(part)
+      read.set(part, byName)
+      return (byName.get(name) ?? []).filter(({ addedBy }) => this.isAllowed(name, addedBy))
+    }
+  }
+
+  /** What the members that are off held under a name, when they were last heard from. */
+  heldAway(name: string): { peer: string; version: string }[] {
+    const away = this.others().filter(({ key }) => !this.core.calls.canReach(key))
+    return this.lookUp()(name)
+      .filter(({ peer }) => away.some(member => member.name === peer))
+      .map(({ peer, version }) => ({ peer, version }))
+  }
+
+  /** The same in sentences, each with a space before it. */
+  whoHad(name: string): string {
+    return [...groupBy(this.heldAway(name), ({ peer }) => peer)]
+      .map(
+        ([peer, held]) =>
+          ` ${peer} had ${held.map(it => it.version).join(', ')} when last connected.`,
+      )
+      .join('')
+  }
+
+  /** Best first, by name and description alone. */
+  async searchSummaries(words: string, peers: string[]): Promise<(Absent & { score: number })[]> {
+    const matches = []
+    for (const member of this.others().filter(({ name }) => peers.includes(name))) {
+      const index = await this.indexOf(member)
+      const best = index.search(words).slice(0, libraryLimits.absentMatches * 4)
+      matches.push(...best.map(({ name, version, score }) => ({ name, version, score, member })))
+    }
+    const holdersOf = this.lookUp()
+    return matches
+      .map(({ member, ...match }) => ({ ...match, peer: member.name }))
+      .filter(({ name, version, peer }) =>
+        holdersOf(name).some(held => held.peer === peer && held.version === version),
+      )
+      .sort((one, other) => other.score - one.score || compareText(one.name, other.name))
+  }
+
+  private holdersIn(part: number): Map<string, Holder[]> {
+    const byName = new Map<string, Holder[]>()
+    for (const { key, name: peer } of this.others()) {
+      for (const entry of this.parts.get(keyOf(key, part)) ?? []) {
+        const holders = byName.get(entry.name) ?? []
+        byName.set(entry.name, holders)
+        holders.push({ ...entry, peer })
+      }
+    }
+    return byName
+  }
+
+  private async indexOf(member: Member): Promise<SearchIndex> {
+    const key = keyOf(member.key, this.coverOf(member).digest)
+    const cached = this.indexes.get(key)
+    if (cached) return cached
+    const index = new SearchIndex()
+    for (let part = 0; part < libraryLimits.parts; part++) {
+      for (const entry of this.parts.get(keyOf(member.key, part)) ?? [])
+        index.put({ ...entry, keywords: [], license: '', author: '' }, noReadme)
+      await setImmediate()
+    }
+    this.indexes.set(key, index)
+    return index
+  }
+
+  private coverOf({ key }: Member): Cover {
+    return this.covers.get(key) ?? { digest: '', counts: Array(libraryLimits.parts).fill(0) }
+  }
+
+  private others(): Member[] {
+    const { members } = this.core
+    return members.all().filter(({ key }) => key !== members.self.key)
+  }
+
+  private async forgetFormerMembers(): Promise<void> {
+    for await (const [key, { counts }] of this.covers.entries()) {
+      if (this.core.members.all().some(member => member.key === key)) continue
+      this.covers.delete(key)
+      for (const part of counts.keys()) this.parts.delete(keyOf(key, part))
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import { z } from 'zod'
+import type { PublicKey } from '../../../../crypto/keys.ts'
+import { countSchema, pack, unpack } from '../../../../crypto/packing.ts'
+import { Rejection } from '../../../../crypto/rejection.ts'
+import { SignedKind, signedSchema } from '../../../../crypto/signed.ts'
+import { defineCall } from '../../../kernel/calls.ts'
+import type { Core } from '../../../kernel/core.ts'
+import { grants, levelFor, levelOf } from '../../../kernel/security/access.ts'
+import type { Member } from '../../../network/membership/members.ts'
+import type { Notices } from '../../../network/mesh.ts'
+import type { Link } from '../../../network/transport/network.ts'
+import { keepTelling } from '../warehouse/retelling.ts'
+import type { Library } from './library.ts'
+import { libraryLimits } from './limits.ts'
+import type { Stirrings } from './stirrings.ts'
+import { type OwnSummary, updateSchema } from './summary.ts'
+
+const changesSchema = z.object({ digest: z.string(), parts: z.string() })
+
+const notices = new SignedKind('change notice', changesSchema.extend({ serial: countSchema }))
+
+const changesSince = defineCall({
+  name: 'directory-changes',
+  request: z.object({ digest: z.string().max(1024) }),
+  /** Nothing, if the peer keeps its summary from the asker. */
+  answer: z.object({ changes: changesSchema.optional() }),
+})
+
+interface Parts {
+  core: Core
+  gossip: Notices
+  library: Library
+  own: OwnSummary
+  stirrings: Stirrings
+  halted: AbortSignal
+}
+
+/** Keeps the library fresh: changes come by gossip, and what that misses is fetched from its source. */
+export class DirectoryNews {
+  private readonly serials = new Map<PublicKey, number>()
+  private readonly checked = new WeakSet<Link>()
+  /** The peers whose changes are being fetched, and whether they have to be asked once more. */
+  private readonly fetching = new Map<PublicKey, boolean>()
+
+  constructor(private readonly parts: Parts) {
+    const { core, gossip, own } = parts
+    gossip.listen(bytes => this.hear(bytes))
+    core.calls.serve(changesSince, ({ digest }, from) => {
+      const level = levelOf(core, core.members.get(from)?.owner ?? from)
+      if (!grants(level, levelFor(core.policy, 'directory', 'changes', 'guest'))) return {}
+      return { changes: own.changesSince(digest, libraryLimits.updateChars) }
+    })
+    keepTelling(core, member => this.check(member))
+    core.tasks.detach(() => this.announceChanges())
+  }
+
+  private async announceChanges(): Promise<void> {
+    const { core, gossip, own, stirrings, halted } = this.parts
+    let digest = ''
+    for (let serial = 0; !core.tasks.stopped; ) {
+      await stirrings.next('', halted)
+      const update = own.changesSince(digest, libraryLimits.noticeChars)
+      if (update.digest === digest) continue
+      digest = update.digest
+      serial = Math.max(serial + 1, Math.floor(core.clock.now()))
+      const notice = pack(notices.sign(core.signer, { ...update, serial }))
+      core.tasks.whenDurable(() => gossip.publish(notice))
+    }
+  }
+
+  private hear(bytes: Uint8Array): boolean {
+    const { core } = this.parts
+    try {
+      const signed = unpack(bytes, signedSchema, 'A change notice')
+      const member = core.members.get(signed.signer)
+      if (!member || member === core.members.self) return false
+      const { serial, ...changes } = notices.open(signed)
+      // A notice that was overtaken may still be the newest, if its sender's clock went back.
+      const isInOrder = serial > (this.serials.get(member.key) ?? -1)
+      if (isInOrder) this.serials.set(member.key, serial)
+      const canPay = core.credits.waitMs(member.owner) === 0
+      const isComplete = isInOrder && canPay && this.record(member, changes)
+      if (!isComplete || this.fetching.has(member.key)) core.tasks.detach(() => this.fetch(member))
+      return true
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      core.log.warn({ reason: error.message }, 'Ignored a change notice')
+      return false
+    }
+  }
+
+  /** A member may have changed while it was out of reach. */
+  private async check(member: Member): Promise<void> {
+    const link = this.parts.core.network.link(member.key)
+    if (!link || link.onStandby || this.checked.has(link)) return
+    this.checked.add(link)
+    if (this.parts.gossip.reaches(member.key)) await this.fetch(member)
+  }
+
+  private async fetch(member: Member): Promise<void> {
+    const { core, library } = this.parts
+    const { key } = member
+    const isUnderWay = this.fetching.has(key)
+    this.fetching.set(key, true)
+    if (isUnderWay) return
+    try {
+      // Otherwise every member of a large network would dial it at the same moment.
+      if (core.network.link(key)?.onStandby)
+        await core.signals.wait([], Math.random() * libraryLimits.fetchSpreadMs)
+      for (let round = 0; this.fetching.get(key) && round < libraryLimits.parts; round++) {
+        const waitMs = core.credits.waitMs(member.owner)
+        if (waitMs > 0) await core.signals.wait([], waitMs)
+        this.fetching.set(key, false)
+        const answer = await core.calls.attempt(key, changesSince, {
+          digest: library.digestOf(member),
+        })
+        if (answer?.changes && !this.record(member, answer.changes)) this.fetching.set(key, true)
+      }
+    } finally {
+      this.fetching.delete(key)
+    }
+  }
+
+  /** Returns false if there is more to learn from that member. */
+  private record({ name, owner }: Member, changes: z.infer<typeof changesSchema>): boolean {
+    const { core, library } = this.parts
+    const { clock, credits, policy } = core
+    const startedAt = clock.now()
+    const { data: update } = updateSchema.safeParse(changes)
+    // As for a notice that comes by mail, or a member could keep every other one writing.
+    credits.charge(owner, {
+      cpu: Math.max(0, clock.now() - startedAt) * policy.credits.prices.cpuMs,
+      mail: policy.credits.prices.message,
+      storage: credits.storagePrice(changes.parts.length),
+    })
+    if (!update) {
+      core.log.warn({ peer: name }, 'Ignored a malformed summary')
+      return true
+    }
+    const isComplete = library.completes(name, update)
+    core.tasks.run(() => library.record(name, update))
+    return isComplete
+  }
+}

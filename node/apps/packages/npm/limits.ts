@@ -1,0 +1,13 @@
+import { minute, second } from '../../../limits.ts'
+
+export const registryLimits = {
+  /** Who needs what is remembered for this many names, for this long. The oldest go first. */
+  neededNames: 20_000,
+  neededMs: 2 * minute,
+  /** The latest are kept. */
+  dependentsPerName: 3,
+  noticeChars: 1000,
+  /** The rest of a refused request is read for this long, and then its connection is closed. */
+  discardMs: 30 * second,
+  searchMs: 10 * second,
+} as const

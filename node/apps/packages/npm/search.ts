@@ -1,0 +1,53 @@
+import { z } from 'zod'
+import { isoTime, type PeerParts } from '../../../doors/api/operation.ts'
+import { perform } from '../../../doors/api/operations.ts'
+import { describe } from '../warehouse/manifest.ts'
+import { registryLimits } from './limits.ts'
+
+const querySchema = z.object({
+  text: z.string().trim().default(''),
+  size: z.coerce.number().int().min(1).catch(20),
+  from: z.coerce.number().int().min(0).catch(0),
+})
+
+export interface Findings {
+  answer: { objects: object[]; total: number; time: string }
+  notices: string[]
+}
+
+/** The search of `are search`, in the form that npm reads. */
+export async function searchFor(
+  parts: PeerParts,
+  query: Record<string, string>,
+  signal: AbortSignal,
+): Promise<Findings> {
+  const { text, size, from } = querySchema.parse(query)
+  const input = { words: text, limit: from + size, timeoutMs: registryLimits.searchMs }
+  const { results, missed } = text
+    ? await perform(parts, 'search', input, { signal })
+    : { results: [], missed: [] }
+  const objects = await Promise.all(
+    results.slice(from).map(async ({ name, version, description, score }) => {
+      const { versions } = await parts.exchange.versions(name)
+      const copies = versions.find(held => held.version === version)?.copies ?? []
+      const adders = copies.map(copy => ({ username: copy.addedBy }))
+      const [first] = copies
+      return {
+        package: {
+          name,
+          version,
+          description: copies.length > 1 ? `(in conflict) ${description}` : description,
+          keywords: first ? describe(first.manifest).keywords : [],
+          date: first && isoTime(first.addedAt),
+          publisher: adders[0],
+          maintainers: adders,
+        },
+        searchScore: score,
+      }
+    }),
+  )
+  return {
+    answer: { objects, total: results.length, time: isoTime(parts.core.clock.now()) },
+    notices: missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
+  }
+}

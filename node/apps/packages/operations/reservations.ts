@@ -1,0 +1,63 @@
+import { z } from 'zod'
+import { nothing, operation, type PeerParts } from '../../../doors/api/operation.ts'
+import { AreError } from '../../../errors.ts'
+import type { Change } from '../../../home/config-file.ts'
+
+/** People write a scope as `@acme/*` or `@acme/` too. */
+const nameSchema = z.string().transform(name =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/^(@[^/]+)\/\*?$/, '$1'),
+)
+
+export const reservations = operation({
+  input: nothing,
+  run: (_, { upkeep }) => upkeep.reservations.all(),
+})
+
+export const reserve = operation({
+  /** With no `peers` it is reserved for this peer, and with an empty list for no one. */
+  input: z.object({ name: nameSchema, peers: z.array(z.string()).optional() }),
+  async run({ name, peers: given }, parts) {
+    const { members } = parts.core
+    const named = (given ?? [members.self.name]).map(peer => {
+      const member = members.named(peer)
+      if (member) return member.name
+      const message = `There is no member ${JSON.stringify(peer)}. \`are peers\` lists them.`
+      throw new AreError('not-found', message)
+    })
+    const peers = [...new Set(named)]
+    const respelt = entriesFor(parts, name).filter(key => key !== name)
+    await parts.config.edit(...respelt.map(key => entry(key)), entry(name, peers))
+    const { reservations } = parts.upkeep
+    const others = reservations.all().filter(it => it.name === name && it.by !== members.self.name)
+    return { name, peers, others, later: await reservations.announce() }
+  },
+})
+
+export const unreserve = operation({
+  input: z.object({ name: nameSchema }),
+  async run({ name }, parts) {
+    const { reservations } = parts.upkeep
+    const keys = entriesFor(parts, name)
+    if (keys.length === 0) {
+      const holders = reservations.on(name).map(it => `${it.by} has reserved ${it.name}`)
+      const advice =
+        holders.length > 0
+          ? `But ${holders.join(', and ')}: end that there, or overrule it here with \`are reserve\`.`
+          : '`are reserve` lists the reservations.'
+      throw new AreError('not-found', `This peer has not reserved ${name}. ${advice}`)
+    }
+    await parts.config.edit(...keys.map(key => entry(key)))
+    return { name, others: reservations.on(name), later: await reservations.announce() }
+  },
+})
+
+function entriesFor({ config }: PeerParts, name: string): string[] {
+  return Object.keys(config.current.warehouse.reserved).filter(key => key.toLowerCase() === name)
+}
+
+function entry(name: string, peers?: string[]): Change {
+  return [['warehouse', 'reserved', name], peers]
+}

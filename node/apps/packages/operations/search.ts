@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto'
+import { z } from 'zod'
+import {
+  type SearchAnswer,
+  type SearchNews,
+  type SearchProgress,
+  type SearchRequest,
+  searchLimits,
+  stagesOf,
+} from '../../../../agents/apps/packages/formats/search.ts'
+import { decode, encode } from '../../../../agents/formats/state-codec.ts'
+import { type Context, operation } from '../../../doors/api/operation.ts'
+import { within } from '../../../doors/api/waiting.ts'
+import { AreError } from '../../../errors.ts'
+import type { Core } from '../../../kernel/core.ts'
+import { KiB, second, turnLimits } from '../../../limits.ts'
+import { Tally } from '../directory/tally.ts'
+import { questionOf } from '../search-question.ts'
+import { warehouseLimits } from '../warehouse/limits.ts'
+
+/** The rest of a child's arguments is its itinerary. */
+const questionBytes = turnLimits.argsBytes / 2
+/** How long after its own deadline the `DLAgent` is taken to be stuck. */
+const graceMs = 10 * second
+
+export const search = operation({
+  input: z.object({
+    words: z.string().optional(),
+    examples: z.array(z.string()).optional(),
+    grep: z.string().optional(),
+    ignoreCase: z.boolean().optional(),
+    export: z.string().optional(),
+    where: z.string().optional(),
+    limit: z.int().min(1).optional(),
+    timeoutMs: z.number().positive().optional(),
+    agents: z.int().min(1).optional(),
+  }),
+  async run(input, context: Context<SearchProgress>): Promise<SearchAnswer> {
+    const { core, warehouse, library, progress, signal } = context
+    const words = input.words?.trim().slice(0, warehouseLimits.queryChars)
+    const question = questionOf({ ...input, words })
+    if (Buffer.byteLength(encode(question)) > questionBytes) {
+      const message = `The question is over ${questionBytes / KiB} KiB. Use smaller examples.`
+      throw new AreError('invalid', message)
+    }
+    const { ranked, mostRanked, results, wordsTimeoutMs, longestTimeoutMs } = searchLimits
+    const [usual, most, usualMs] =
+      stagesOf(question).length > 0
+        ? [results, results, searchLimits.timeoutMs]
+        : [ranked, mostRanked, wordsTimeoutMs]
+    const limit = Math.min(input.limit ?? usual, most)
+    const timeoutMs = Math.min(input.timeoutMs ?? usualMs, longestTimeoutMs)
+    const tally = new Tally({ here: core.members.self.name, warehouse, library }, question, limit)
+    const endsAt = performance.now() + timeoutMs
+    // One name over the limit shows whether there are more.
+    const request = { ...question, limit: limit + 1, timeoutMs, agents: input.agents }
+    await follow(core, request, signal, news => {
+      for (const step of tally.take(news)) progress(step)
+    })
+    const gaps = tally.gaps()
+    const leftMs = endsAt - performance.now()
+    if (gaps && leftMs > 0) {
+      await follow(core, { ...request, ...gaps, timeoutMs: leftMs }, signal, news => {
+        if (news.kind === 'found' || news.kind === 'timed-out') tally.take(news)
+      })
+    }
+    return tally.answer()
+  },
+})
+
+/** Puts the request to this peer's `DLAgent`, and calls it off if the caller leaves first. */
+async function follow(
+  { members, userDesk, tasks }: Core,
+  request: SearchRequest & { timeoutMs: number },
+  signal: AbortSignal,
+  onNews: (news: Exclude<SearchNews, { kind: 'done' }>) => void,
+): Promise<void> {
+  const librarian = `DLAgent@${members.self.name}`
+  const conversationId = randomUUID()
+  const done = Promise.withResolvers<true>()
+  const draft = { performative: 'request', conversationId, content: encode(request) }
+  const letter = userDesk.send(librarian, draft, message => {
+    const news = decode(message.content) as SearchNews
+    if (message.performative !== 'inform')
+      done.reject(new AreError('conflict', Object(news).reason))
+    else if (news.kind === 'done') done.resolve(true)
+    else onNews(news)
+  })
+  try {
+    if (await within(done.promise, request.timeoutMs + graceMs, signal)) return
+    const message = `${librarian} did not answer. \`are inspect ${librarian}\` shows why.`
+    throw new AreError('timeout', message)
+  } catch (error) {
+    const cancel = { performative: 'cancel', conversationId }
+    tasks.run(() => userDesk.send(librarian, cancel, () => {}).close())
+    throw error
+  } finally {
+    letter.close()
+  }
+}

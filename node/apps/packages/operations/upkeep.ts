@@ -1,0 +1,49 @@
+import { z } from 'zod'
+import { absolutePath, type Context, nothing, operation } from '../../../doors/api/operation.ts'
+import type { TreeProgress } from '../warehouse/upkeep/tree.ts'
+
+const wanted = z.object({ name: z.string(), range: z.string().optional() })
+
+export const pin = operation({
+  input: wanted.extend({ from: z.string().optional(), copies: z.int().nonnegative().optional() }),
+  run: (input, { upkeep, progress, signal }: Context<TreeProgress>) =>
+    upkeep.pins.pin({ ...input, onProgress: progress, signal }),
+})
+
+export const pins = operation({ input: nothing, run: (_, { upkeep }) => upkeep.pins.list() })
+
+export const unpin = operation({
+  input: z.object({ name: z.string(), version: z.string().optional() }),
+  run: ({ name, version }, { upkeep }) => upkeep.pins.unpin(name, version),
+})
+
+export const gc = operation({
+  input: z.object({ dryRun: z.boolean().default(false), all: z.boolean().default(false) }),
+  run: async (input, { upkeep, signal }) => ({
+    ...(await upkeep.cache.trim({ ...input, signal })),
+    dryRun: input.dryRun,
+  }),
+})
+
+export const exportPackages = operation({
+  input: z.object({
+    packages: z.array(wanted).default([]),
+    out: absolutePath,
+    dependencies: z.boolean().default(true),
+    from: z.string().optional(),
+  }),
+  run: async (input, { upkeep, progress, signal }: Context<TreeProgress>) => ({
+    out: input.out,
+    ...(await upkeep.exportPackages({ ...input, onProgress: progress, signal })),
+  }),
+})
+
+export const watches = operation({ input: nothing, run: (_, { upkeep }) => upkeep.watches.list() })
+
+export const unwatch = operation({
+  input: z.object({ path: absolutePath }),
+  async run({ path }, { upkeep }) {
+    await upkeep.watches.remove(path)
+    return { path }
+  },
+})

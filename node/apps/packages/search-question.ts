@@ -1,0 +1,95 @@
+import { exampleLimits, parseExample } from '../../../agents/apps/packages/formats/example.ts'
+import {
+  type Pattern,
+  predicateBody,
+  type Question,
+  searchLimits,
+} from '../../../agents/apps/packages/formats/search.ts'
+import { AreError, messageOf } from '../../errors.ts'
+
+/** A question as people type it. */
+export interface Asked {
+  words?: string | undefined
+  examples?: string[] | undefined
+  grep?: string | undefined
+  ignoreCase?: boolean | undefined
+  export?: string | undefined
+  where?: string | undefined
+}
+
+const shownChars = 60
+
+/** Throws an error that names the part that is wrong. */
+export function questionOf(asked: Asked): Question {
+  const { examples = [], grep, ignoreCase = false, where } = asked
+  const words = asked.words?.trim() || undefined
+  if (examples.length > exampleLimits.examples)
+    throw new AreError('invalid', `A search takes at most ${exampleLimits.examples} examples.`)
+  if (ignoreCase && grep === undefined)
+    throw new AreError('invalid', '--ignore-case goes with --grep. Words ignore case anyway.')
+  if ([words, examples[0], grep, asked.export, where].every(part => part === undefined)) {
+    const message = 'Nothing was asked: give some words, or --example, --grep, --export or --where.'
+    throw new AreError('invalid', message)
+  }
+  return {
+    words,
+    examples: examples.map(exampleOf),
+    grep: grep === undefined ? undefined : patternOf(grep, ignoreCase),
+    export: asked.export === undefined ? undefined : exportOf(asked.export),
+    where: where === undefined ? undefined : predicateOf(where),
+  }
+}
+
+export function exampleOf(text: string): ReturnType<typeof parseExample> {
+  try {
+    return parseExample(text)
+  } catch (error) {
+    throw new AreError('invalid', messageOf(error))
+  }
+}
+
+function patternOf(source: string, ignoreCase: boolean): Pattern {
+  checkLength('pattern', source, source)
+  // Without the flag these two would match their own letters. With it, `\-` and a lone `{` fail.
+  const flags = `${ignoreCase ? 'i' : ''}${/\\[pPu]\{/.test(source) ? 'u' : ''}`
+  try {
+    new RegExp(source, flags)
+  } catch (error) {
+    const fault = messageOf(error).split(': ').at(-1)
+    const remedy = 'Put a \\ before any of ( ) [ ] { } * + ? that stands for itself.'
+    throw faulty('pattern', source, `is not a JavaScript regular expression (${fault})`, remedy)
+  }
+  return { source, flags }
+}
+
+function exportOf(text: string): string {
+  const name = text.trim()
+  checkLength('export', text, name)
+  if (!/[\s(),]/.test(name)) return name
+  throw faulty('export', text, 'is not a name', 'Give one such as chunk or rgb.hex.')
+}
+
+function predicateOf(text: string): string {
+  checkLength('predicate', text, text.trim())
+  try {
+    // Compiled to find its syntax errors, and never called outside the sandbox.
+    new Function('pkg', predicateBody(text))
+  } catch (error) {
+    const fault = /[“”‘’]/.test(text) ? 'its quotes are curly' : messageOf(error)
+    const remedy = `Write one over pkg, the manifest, as in 'pkg.license === "MIT"'.`
+    throw faulty('predicate', text, `is not a JavaScript expression (${fault})`, remedy)
+  }
+  return text
+}
+
+function checkLength(part: string, text: string, content: string): void {
+  const { questionChars } = searchLimits
+  if (content === '') throw new AreError('invalid', `The ${part} is empty. Check its quotes.`)
+  if (text.length > questionChars)
+    throw faulty(part, text, `is longer than ${questionChars} characters`, 'Shorten it.')
+}
+
+function faulty(part: string, text: string, fault: string, remedy: string): AreError {
+  const shown = text.length > shownChars ? `${text.slice(0, shownChars)}…` : text
+  return new AreError('invalid', `The ${part} \`${shown}\` ${fault}. ${remedy}`)
+}

@@ -1,0 +1,64 @@
+import { availableParallelism } from 'node:os'
+import { KiB, MiB, second } from '../../../limits.ts'
+
+export const trialLimits = {
+  threads: Math.min(2, availableParallelism()),
+  /** A job reports after the package during which this time passes, or once its report is full. */
+  sliceMs: second,
+  reportRows: 500,
+  reportChars: 128 * KiB,
+  hitsPerPackage: 100,
+  reasonChars: 300,
+  /** An owner who is out of credits for longer is refused. */
+  creditWaitMs: 5 * second,
+
+  // QuickJS ticks once in 10,000 calls and jumps, which is about a millisecond. Unlike time, ticks
+  // give the same verdict on a busy machine. The times are for built-ins, which do not tick.
+  load: { ticks: 3000, timeoutMs: 15 * second },
+  call: { ticks: 50, timeoutMs: second },
+  /** A call that ran out of time, and not of ticks, is made once more with this much time. */
+  secondTryFactor: 3,
+  ticksPerModule: 10,
+  /** For an export that was asked for by name. */
+  namedCall: { ticks: 2000, timeoutMs: 5 * second },
+  /** The rest of a package is left out after this many of its functions were stopped, or this time. */
+  stoppedCalls: 25,
+  packageMs: 10 * second,
+  /** How often a function that draws random numbers must give the result. */
+  randomRuns: 64,
+  heapBytes: 64 * MiB,
+  stackBytes: 512 * KiB,
+  /** Of one question to the host, such as data to hash. */
+  questionChars: MiB,
+
+  /** Of the code and data in one package. */
+  codeBytes: 64 * MiB,
+  /** A larger file that is no script or JSON is most likely a program, and is not kept. */
+  dataFileBytes: 8 * MiB,
+  /** Modules beside the main one. */
+  subpaths: 32,
+  dependencies: 1000,
+  /** For all that one package needs from other peers. */
+  fetchMs: 20 * second,
+
+  /** Of one package's code, types and README, as they are read for what they say of its exports. */
+  paperBytes: 12 * MiB,
+  summaryChars: 200,
+  offersPerPackage: 1000,
+  optionsPerPackage: 80,
+
+  /** Unpacked code, in each thread's memory. */
+  codeCacheBytes: 32 * MiB,
+  /** Loaded packages, on disk. One that was used within `keptMs` is not dropped for another. */
+  imageCacheBytes: 2048 * MiB,
+  images: 20_000,
+  keptMs: 600 * second,
+  /** A failure that may be the machine's fault is believed for this long. */
+  retryMs: 60 * second,
+  /** How long a cancelled package may go on. Most are done sooner than a new thread starts. */
+  graceMs: 250,
+  /** The thread ends, and frees its memory, after this long without work. */
+  idleMs: 30 * second,
+  /** The thread is presumed stuck if one package takes this long. */
+  stuckMs: 60 * second,
+} as const

@@ -1,0 +1,103 @@
+// What passes between the service and its thread.
+import type { Example } from '../../../../agents/apps/packages/formats/example.ts'
+import type { TrialHit } from '../../../../agents/apps/packages/sdk/trial.ts'
+import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { Encoded } from '../../../../agents/formats/turn.ts'
+
+export interface Linked extends PackageVersion {
+  filesHash: string
+  /** The path of its tarball, or else its files by their paths. */
+  source: string | Record<string, string>
+  /** By the name that is imported: a place in the plan, or why there is none. */
+  dependencies: [name: string, target: number | string][]
+}
+
+/** A package, and then all that it depends on. */
+export type Plan = [Linked, ...Linked[]]
+
+export interface Examination {
+  kind: 'examples'
+  examples: Example[]
+  export: string | undefined
+}
+
+export interface Probe {
+  /** A function of the module's namespace and the operands, as source text. */
+  expression: string
+  /** Each is an encoded list, with a value for each example. */
+  operands: Encoded[]
+  ticks: number
+  /** Names the function. One that was stopped is not called again in the same batch. */
+  group: string
+}
+
+export interface Probing {
+  kind: 'probes'
+  /** A place among the package's modules. */
+  module: number
+  probes: Probe[]
+  /** Of one probe's results. */
+  maxChars: number
+}
+
+export interface Sighting {
+  /** An encoded list, as the package's sandbox wrote it. Empty if the results are no data. */
+  results: Encoded
+  methods?: string[] | undefined
+  isFunction?: boolean | undefined
+  isAsync: boolean
+}
+
+export type Observation = Sighting | 'failed' | 'stopped'
+
+export interface Offer {
+  /** A place among the package's modules. */
+  module: number
+  /** What follows the package's name in the import. */
+  subpath: string
+  export: string
+  keys: string[]
+  /** The same function's other names. */
+  aliases: string[]
+  arity: number
+  /** False for a class. */
+  isCallable: boolean
+  /** Of its instances. */
+  methods: string[]
+  /** The start of what the package says of it. */
+  summary: string
+}
+
+export interface OptionNote {
+  name: string
+  /** As its declaration spells it, or empty. */
+  type: string
+  summary: string
+}
+
+/** What a package offers to a composition. */
+export interface Catalogue {
+  offers: Offer[]
+  options: OptionNote[]
+}
+
+export type Work = Examination | Probing | { kind: 'catalogue' }
+
+export interface Task {
+  plan: Plan
+  work: Work
+  /** The file of the loaded package. The thread writes it unless it is `stored`. */
+  image: { file: string; stored: boolean } | undefined
+}
+
+export interface Verdict {
+  hits: TrialHit[]
+  observations?: Observation[]
+  catalogue?: Catalogue
+  /** Why the package, or a part of it, was not tried. */
+  reason?: string
+  /** Set if the package did not load. A `passing` failure may not happen again. */
+  failure?: 'lasting' | 'passing'
+  /** The size of the image, if one was written. */
+  imageBytes?: number
+}

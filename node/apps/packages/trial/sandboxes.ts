@@ -1,0 +1,68 @@
+import { join } from 'node:path'
+import type { PublicKey } from '../../../../crypto/keys.ts'
+import type { Core } from '../../../kernel/core.ts'
+import type { Library } from '../directory/library.ts'
+import type { Exchange } from '../warehouse/exchange.ts'
+import type { Warehouse } from '../warehouse/warehouse.ts'
+import { Images } from './images.ts'
+import { trialLimits } from './limits.ts'
+import type { Plan, Task, Verdict, Work } from './messages.ts'
+import { Planner } from './planner.ts'
+import { TrialThread } from './trial-thread.ts'
+import { Turnstile } from './turnstile.ts'
+
+export interface SandboxParts {
+  core: Core
+  warehouse: Warehouse
+  exchange: Exchange
+  library: Library
+  /** Must be empty at each start, since an image fits only the process that wrote it. */
+  folder: string
+  halted: AbortSignal
+}
+
+/** The sandboxes as one asker has them, for one slice of work. */
+export interface Access {
+  planner: Planner
+  perform(plan: Plan, work: Work): Promise<Verdict>
+}
+
+/** The only place where a peer runs packages' code. */
+export class Sandboxes {
+  private readonly images: Images
+  private readonly freeThreads: TrialThread[]
+  private readonly turnstile: Turnstile
+
+  constructor(private readonly parts: SandboxParts) {
+    const { core, folder, halted } = parts
+    const blank = {}
+    this.images = new Images(join(folder, 'trial'))
+    this.freeThreads = Array.from(
+      { length: trialLimits.threads },
+      () => new TrialThread(blank, core.log, halted),
+    )
+    this.turnstile = new Turnstile(core)
+  }
+
+  /** The owner pays for the time. */
+  accessFor(owner: PublicKey, signal: AbortSignal): Access {
+    const { warehouse, exchange, library } = this.parts
+    return {
+      planner: new Planner(warehouse, exchange, library, signal),
+      perform: (plan, work) =>
+        this.turnstile.pass(owner, signal, () =>
+          this.images.use(plan, image => this.inThread({ plan, work, image }, signal)),
+        ),
+    }
+  }
+
+  /** Only for those who have passed the turnstile, so that a thread is free. */
+  private async inThread(task: Task, signal: AbortSignal): Promise<Verdict> {
+    const thread = this.freeThreads.pop() as TrialThread
+    try {
+      return await thread.perform(task, signal)
+    } finally {
+      this.freeThreads.push(thread)
+    }
+  }
+}

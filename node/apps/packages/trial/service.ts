@@ -1,0 +1,44 @@
+import { z } from 'zod'
+import type { TrialReport } from '../../../../agents/apps/packages/sdk/trial.ts'
+import { AreError } from '../../../errors.ts'
+import type { Core } from '../../../kernel/core.ts'
+import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
+import type { Warehouse } from '../warehouse/warehouse.ts'
+import type { Plan } from './messages.ts'
+import type { Planner } from './planner.ts'
+import { remaining, type Step } from './remaining.ts'
+import { type Request, requestSchema } from './request.ts'
+import type { Access, Sandboxes } from './sandboxes.ts'
+import { slice } from './slice.ts'
+
+/** Tries examples on the packages of this peer. Anyone may ask, and pays for the time. */
+export function trialService(core: Core, warehouse: Warehouse, sandboxes: Sandboxes): HostService {
+  /** A string says why there is none. */
+  async function planFor({ name, version }: Step, planner: Planner): Promise<Plan | string> {
+    const held = warehouse.versions(name).find(component => component.version === version)
+    if (!held) return `${core.members.self.name} does not hold it.`
+    try {
+      return await planner.plan(held)
+    } catch (error) {
+      if (error instanceof AreError) return error.message
+      throw error
+    }
+  }
+
+  function run(request: Request, { planner, perform }: Access): Promise<TrialReport> {
+    return slice(remaining(warehouse, request), async step => {
+      const plan = await planFor(step, planner)
+      if (typeof plan === 'string') return { hits: [], reason: plan }
+      return perform(plan, { kind: 'examples', examples: request.examples, export: request.export })
+    })
+  }
+
+  return {
+    run: defineMethod({
+      kind: 'job',
+      level: 'guest',
+      args: z.tuple([requestSchema]),
+      run: ([request], { owner }, signal) => run(request, sandboxes.accessFor(owner, signal)),
+    }),
+  }
+}

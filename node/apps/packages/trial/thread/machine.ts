@@ -1,0 +1,297 @@
+// One QuickJS for package code, which can be put back into an earlier state.
+import { readFileSync } from 'node:fs'
+import { createContext, Script } from 'node:vm'
+import {
+  CompileFlags,
+  EvalFlags,
+  JSException,
+  type JSValueHandle,
+  QuickJS,
+  type QuickJSOptions,
+  type Snapshot,
+} from 'quickjs-wasi'
+import { quote } from '../../../../../agents/formats/literal.ts'
+import { hasCode, messageOf } from '../../../../errors.ts'
+import { KiB, MiB } from '../../../../limits.ts'
+import { distFile } from '../../../../platform/sandbox/dist-file.ts'
+import { compileQuickJs } from '../../../../platform/sandbox/engine.ts'
+import { trialLimits } from '../limits.ts'
+import { computations, math } from './computations.ts'
+import { constantsOf, formatOf, membersOf, moduleSource, wrapperSource } from './loader.ts'
+import { Lacking, type ModuleTree } from './module-tree.ts'
+
+/** What the guest did since the last `begin`. */
+export interface Conduct {
+  ticksLeft: number
+  /** It used something that works otherwise in Node. */
+  diverged: boolean
+  drewRandom: boolean
+  unhandledRejections: number
+  lacking?: Lacking
+}
+
+/** The guest ran past a time limit, or broke the engine. The machine is of no more use. */
+export class Wrecked extends Error {}
+
+const badDescriptor = 8
+/** Free heap in every state, so that an ordinary call need not grow the memory. */
+const spareHeapBytes = 128 * KiB
+/** Memory cannot shrink, and what one call has added is of no use to the next. */
+const wastedBytes = 24 * MiB
+/** The C library makes a larger copy past the processor's cache, which here is slower. */
+const copyBytes = 256 * KiB
+
+const engine = compileQuickJs(trialLimits.heapBytes)
+const watched = createContext({ task: undefined })
+const runTask = new Script('task()')
+const libraries = new Map<string, Uint8Array>()
+
+export class Machine {
+  conduct: Conduct = conductWith(Number.POSITIVE_INFINITY)
+  private vm!: QuickJS
+  private memory!: WebAssembly.Memory
+  private tree!: ModuleTree
+  private isWrecked = false
+  private randomState = 1
+  /** The library copies what a host function returns, and never frees the original. */
+  private lastReturned: JSValueHandle | undefined
+
+  /** The state in which every package starts. */
+  static async blankState(): Promise<Snapshot> {
+    const machine = new Machine()
+    const vm = await QuickJS.create(machine.options())
+    machine.vm = vm
+    const host = vm.newObject()
+    for (const [name, serve] of machine.hostFunctions())
+      host.setProp(name, vm.newFunction(name, serve))
+    vm.global.setProp('host', host)
+    const source = readFileSync(distFile('sandbox/trial.js'), 'utf8')
+    vm.evalBytecode(vm.compile(source, 'trial.js', 0, CompileFlags.STRIP_SOURCE))
+    return machine.snapshot()
+  }
+
+  static async from(state: Snapshot, tree: ModuleTree): Promise<Machine> {
+    const machine = new Machine()
+    machine.tree = tree
+    machine.vm = await QuickJS.restore(state, machine.options())
+    for (const [name, serve] of machine.hostFunctions())
+      machine.vm.registerHostCallback(name, serve)
+    return machine
+  }
+
+  canTake({ memory }: Snapshot): boolean {
+    const spare = this.memory.buffer.byteLength - memory.length
+    return !this.isWrecked && spare >= 0 && spare <= wastedBytes
+  }
+
+  /** The whole of a guest is its memory, and the stack at the start of it is empty between calls. */
+  rewind({ memory, stackPointer }: Snapshot, tree: ModuleTree): void {
+    const own = new Uint8Array(this.memory.buffer)
+    for (let at = stackPointer; at < memory.length; at += copyBytes) {
+      own.set(memory.subarray(at, at + copyBytes), at)
+    }
+    this.lastReturned = undefined
+    this.tree = tree
+  }
+
+  snapshot(): Snapshot {
+    this.evaluate(`void new ArrayBuffer(${spareHeapBytes})`)
+    return this.vm.snapshot()
+  }
+
+  begin(ticks: number, seed: number): void {
+    this.conduct = conductWith(ticks)
+    this.randomState = seed
+  }
+
+  /** All guest code runs inside this. Slow built-ins do not tick, and a promise can swallow a stop. */
+  guard<Result>(timeoutMs: number, task: () => Result): Result {
+    watched.task = task
+    try {
+      return runTask.runInContext(watched, { timeout: timeoutMs, displayErrors: false })
+    } catch (error) {
+      if (error instanceof GuestError) throw error
+      this.isWrecked = true
+      const isLate = (error as { code?: unknown }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
+      throw new Wrecked(isLate ? 'it took too long' : `the engine failed (${messageOf(error)})`)
+    } finally {
+      watched.task = undefined
+    }
+  }
+
+  /** Gives the result if it is a string, and otherwise an empty one. */
+  evaluate(source: string): string {
+    return this.catching(() =>
+      this.vm.evalCode(source).consume(result => (result.isString ? result.toString() : '')),
+    )
+  }
+
+  /** Runs jobs and timers until none is left, or `isDone`. */
+  settle(isDone = (): boolean => false): void {
+    do this.catching(() => this.vm.executePendingJobs())
+    while (!isDone() && this.evaluate('__trial.fireNextTimer()'))
+  }
+
+  /** Imports a module, and hands its namespace to that method of the guest's runtime. */
+  import(path: string, method: 'adopt' | 'hold'): void {
+    const source = `import * as all from ${quote(path)}; __trial.${method}(all)`
+    this.catching(() => {
+      const { vm } = this
+      const promise = vm.evalCode(source, `node:${method}${path}`, EvalFlags.TYPE_MODULE)
+      if (method === 'adopt') this.settle(() => promise.promiseState !== 0)
+      if (promise.promiseState === 0) throw new GuestError('a top-level await did not end')
+      if (promise.promiseState === 2) throw new GuestError(this.rejectionOf(promise))
+      promise.dispose()
+    })
+  }
+
+  private rejectionOf(promise: JSValueHandle): string {
+    // Only `then` tells the reason.
+    this.vm.evalCode('globalThis').consume(global => global.setProp('__failed', promise))
+    this.evaluate('__failed.catch(error => { __failed = String(error) })')
+    this.vm.executePendingJobs()
+    return this.evaluate('__failed')
+  }
+
+  private catching<Result>(work: () => Result): Result {
+    try {
+      return work()
+    } catch (error) {
+      if (!(error instanceof JSException)) throw error
+      // Its handle would not survive a rewind.
+      error.dispose()
+      throw new GuestError(`${error.name}: ${error.message}`)
+    }
+  }
+
+  private options(): QuickJSOptions {
+    return {
+      ...engine,
+      memoryLimit: trialLimits.heapBytes,
+      maxStackSize: trialLimits.stackBytes,
+      interruptHandler: () => --this.conduct.ticksLeft < 0,
+      onUnhandledRejection: (_promise, _reason, isHandled) => {
+        this.conduct.unhandledRejections += isHandled ? -1 : 1
+      },
+      moduleLoader: {
+        normalize: (parent, specifier) =>
+          this.forGuest(() =>
+            parent.startsWith('node:') ? specifier : this.tree.resolve(parent, specifier, 'import'),
+          ),
+        load: path => this.forGuest(() => moduleSource(this.loading(), path)),
+      },
+      wasi: memory => {
+        this.memory = memory
+        // The default writes to the peer's own standard output.
+        return { fd_write: () => badDescriptor }
+      },
+    }
+  }
+
+  private hostFunctions(): [string, (...args: JSValueHandle[]) => JSValueHandle][] {
+    const functions: Record<string, (...args: JSValueHandle[]) => JSValueHandle> = {
+      ask: (question, args) => this.vm.newString(this.answer(textOf(question), textOf(args))),
+      compile: path => this.compile(textOf(path)),
+      evaluate: path => {
+        this.import(textOf(path), 'hold')
+        return this.vm.newNumber(0)
+      },
+      math: (name, x, y) => {
+        const which = textOf(name)
+        const value = which === 'random' ? this.random() : math(which, x.toNumber(), y.toNumber())
+        return this.vm.newNumber(value)
+      },
+    }
+    return Object.entries(functions).map(([name, serve]) => [
+      name,
+      (...args) => {
+        const result = this.forGuest(() => serve(...args))
+        this.lastReturned?.dispose()
+        this.lastReturned = result
+        return result
+      },
+    ])
+  }
+
+  private answer(question: string, argsJson: string): string {
+    const args: unknown[] = JSON.parse(argsJson)
+    const [first = '', second = ''] = args as string[]
+    const answers: typeof computations = {
+      ...computations,
+      resolve: () => this.tree.resolve(first, second, 'require'),
+      formatOf: () => formatOf(this.tree, first),
+      textOf: () => this.tree.textOf(first),
+      dataOf: () => this.tree.dataOf(first)?.toString(second as BufferEncoding),
+      constantsOf: () => constantsOf(first),
+      membersOf: () => membersOf(first),
+      diverge: () => {
+        this.conduct.diverged = true
+      },
+    }
+    try {
+      return JSON.stringify({ value: answers[question]?.(...args) })
+    } catch (error) {
+      this.note(error)
+      const code =
+        hasCode(error, 'MODULE_NOT_FOUND') || error instanceof Lacking
+          ? 'MODULE_NOT_FOUND'
+          : undefined
+      return JSON.stringify({
+        error: { name: (error as Error).name, message: messageOf(error), code },
+      })
+    }
+  }
+
+  private compile(path: string): JSValueHandle {
+    const { vm } = this
+    const tree = this.loading()
+    if (!path.startsWith('node:')) return vm.evalCode(wrapperSource(tree, path), path)
+    const bytecode =
+      libraries.get(path) ??
+      vm.compile(wrapperSource(tree, path), path, 0, CompileFlags.STRIP_SOURCE)
+    libraries.set(path, bytecode)
+    return vm.evalBytecode(bytecode)
+  }
+
+  /** A function may load modules when it is first called, and gets time for that. */
+  private loading(): ModuleTree {
+    if (this.conduct.ticksLeft >= 0) this.conduct.ticksLeft += trialLimits.ticksPerModule
+    return this.tree
+  }
+
+  private forGuest<Result>(work: () => Result): Result {
+    try {
+      return work()
+    } catch (error) {
+      this.note(error)
+      if (error instanceof JSException) error.dispose()
+      // Only the message: an Error would carry the host's stack and paths into the guest.
+      throw messageOf(error)
+    }
+  }
+
+  private note(error: unknown): void {
+    if (error instanceof Lacking) this.conduct.lacking = error
+  }
+
+  /** Mulberry32. Seeded, so that a search gives the same answer every time. */
+  private random(): number {
+    this.conduct.drewRandom = true
+    this.randomState = (this.randomState + 0x6d2b79f5) | 0
+    let bits = Math.imul(this.randomState ^ (this.randomState >>> 15), this.randomState | 1)
+    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61)
+    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32
+  }
+}
+
+/** What the guest threw. The machine can be rewound and used again. */
+export class GuestError extends Error {}
+
+function conductWith(ticksLeft: number): Conduct {
+  return { ticksLeft, diverged: false, drewRandom: false, unhandledRejections: 0 }
+}
+
+function textOf(handle: JSValueHandle | undefined): string {
+  if (handle?.isString && handle.length <= trialLimits.questionChars) return handle.toString()
+  throw new Lacking('It passed more data to a built-in function than a trial allows.')
+}

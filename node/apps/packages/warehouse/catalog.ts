@@ -1,0 +1,115 @@
+import semver from 'semver'
+import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { Signed } from '../../../../crypto/signed.ts'
+import { Maps } from '../../../platform/store/maps.ts'
+import type { Store } from '../../../platform/store/store.ts'
+import { Table } from '../../../platform/store/table.ts'
+import {
+  bestTarballFirst,
+  type Component,
+  compareText,
+  idOf,
+  keepingOf,
+  keepings,
+} from './component.ts'
+import type { ReadmeWords } from './readme-words.ts'
+
+const all = 'all'
+
+/** What is kept beside a tarball, so that no question has to unpack it. */
+export interface Papers {
+  receipt: Signed
+  manifest: string
+  readme: string
+  words: ReadmeWords
+}
+
+/**
+ * The records of a warehouse. A version may have several tarballs, because lockfiles name them by
+ * hash; one of them stands for it. Nothing is cached, so a step that is taken back leaves no trace.
+ */
+export class Catalog {
+  private readonly byName: Maps<Component>
+  private readonly byVersion: Maps<Component>
+  private readonly ids: Maps<PackageVersion>
+  private readonly papers: { [Kind in keyof Papers]: Table<Papers[Kind]> }
+
+  constructor(store: Store) {
+    this.byName = new Maps(store, 'package')
+    this.byVersion = new Maps(store, 'package-tarball')
+    this.ids = new Maps(store, 'package-id')
+    this.papers = {
+      receipt: new Table(store, 'package-receipt'),
+      manifest: new Table(store, 'package-manifest'),
+      readme: new Table(store, 'package-readme'),
+      words: new Table(store, 'package-words'),
+    }
+  }
+
+  count(): number {
+    return this.ids.size(all)
+  }
+
+  /** The tarball that stands for a version. */
+  get({ name, version }: PackageVersion): Component | undefined {
+    return this.byName.get(name, version)
+  }
+
+  tarball(held: PackageVersion & { integrity: string }): Component | undefined {
+    return this.byVersion.get(idOf(held), held.integrity)
+  }
+
+  tarballs(held: PackageVersion): Component[] {
+    return this.byVersion.entries(idOf(held)).map(([, component]) => component)
+  }
+
+  paper<Kind extends keyof Papers>(kind: Kind, { integrity }: Component): Papers[Kind] | undefined {
+    return this.papers[kind].get(integrity)
+  }
+
+  list(): Component[] {
+    const names = new Set(this.ids.entries(all).map(([, { name }]) => name))
+    return [...names].sort(compareText).flatMap(name => this.versions(name))
+  }
+
+  versions(name: string): Component[] {
+    const components = this.byName.entries(name).map(([, component]) => component)
+    return components.sort((a, b) => semver.rcompare(a.version, b.version))
+  }
+
+  /** A tarball that is held already needs no papers. */
+  put(component: Component, papers?: Papers): void {
+    const { integrity } = component
+    this.byVersion.put(idOf(component), integrity, component)
+    if (papers) {
+      this.papers.receipt.put(integrity, papers.receipt)
+      this.papers.manifest.put(integrity, papers.manifest)
+      this.papers.readme.put(integrity, papers.readme)
+      this.papers.words.put(integrity, papers.words)
+    }
+    this.elect(component)
+  }
+
+  delete(component: Component): void {
+    this.byVersion.delete(idOf(component), component.integrity)
+    for (const table of Object.values(this.papers)) table.delete(component.integrity)
+    this.elect(component)
+  }
+
+  private elect({ name, version }: PackageVersion): void {
+    const id = idOf({ name, version })
+    const [best] = this.tarballs({ name, version }).sort(foremostFirst)
+    if (best) {
+      this.byName.put(name, version, best)
+      this.ids.put(all, id, { name, version })
+    } else {
+      this.byName.delete(name, version)
+      this.ids.delete(all, id)
+    }
+  }
+}
+
+function foremostFirst(a: Component, b: Component): number {
+  const byKeeping = keepings.indexOf(keepingOf(a)) - keepings.indexOf(keepingOf(b))
+  return byKeeping || (a.filesHash === b.filesHash ? bestTarballFirst(a, b) : b.addedAt - a.addedAt)
+}

@@ -1,0 +1,123 @@
+import { stat } from 'node:fs/promises'
+import pLimit from 'p-limit'
+import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { hashOf } from '../../../../crypto/hash.ts'
+import type { Signer } from '../../../../crypto/keys.ts'
+import { AreError } from '../../../errors.ts'
+import type { Clock } from '../../../platform/clock.ts'
+import type { Store } from '../../../platform/store/store.ts'
+import type { AddOptions, Taken } from './adding.ts'
+import { type Claim, type Component, idOf } from './component.ts'
+import type { Source } from './discover.ts'
+import { type Contents, inspect, integrityOf } from './inspect.ts'
+import { copyTarball, isRepackName, packFolder } from './pack.ts'
+import { type Facts, signReceipt } from './receipt.ts'
+import type { Arrival, Stock } from './stock.ts'
+
+export interface IntakeParts {
+  store: Store
+  clock: Clock
+  /** This peer, which signs for what is added here. */
+  self: { name: string; signer: Signer }
+}
+
+type Offer = Omit<Facts, 'addedAt'>
+
+/** Decides what comes into a warehouse, and what gives way to it. */
+export class Intake {
+  /** Packages are shelved one at a time, so that two calls of `add` cannot both claim a version. */
+  private readonly inTurn = pLimit(1)
+
+  constructor(
+    private readonly parts: IntakeParts,
+    private readonly stock: Stock,
+  ) {}
+
+  adopt(file: string, arrival: Arrival, claim: Claim): Promise<Component> {
+    return this.stock.shelf.withDraft(async draft => {
+      await copyTarball(file, draft)
+      return this.inTurn(() => this.stock.shelve(draft, arrival, claim))
+    })
+  }
+
+  async take(source: Source, options: AddOptions): Promise<Taken> {
+    const { failure } = this.parts.store
+    if (failure) throw failure
+    return this.stock.shelf.withDraft(async draft => {
+      const isTarball = source.kind === 'tarball'
+      // Only the draft is read from here on, so a source that changes cannot belie its record.
+      if (isTarball) await copyTarball(source.realPath, draft, options.signal)
+      else await packFolder(source.realPath, draft, options.signal, source.workspace)
+      const contents = await inspect(draft, options.signal)
+      const { name, version, filesHash } = contents.info
+      const offer: Offer = {
+        ...{ name, version, filesHash },
+        manifestHash: hashOf(contents.manifest),
+        integrity: await integrityOf(draft),
+        sizeBytes: (await stat(draft)).size,
+        original: isTarball && !isRepackName(source.path),
+        ...(options.sideRelease && { sideRelease: true }),
+      }
+      return this.inTurn(async () => {
+        const isWanted = await this.wants(offer, options)
+        if (isWanted) await this.signFor(draft, offer, contents, options)
+        return { name, version, filesHash, outcome: isWanted ? 'added' : 'unchanged' }
+      })
+    })
+  }
+
+  private async wants(offer: Offer, { replace, cached }: AddOptions): Promise<boolean> {
+    const { catalog, shelf } = this.stock
+    const foremost = catalog.get(offer)
+    if (foremost && foremost.filesHash !== offer.filesHash) {
+      if (typeof replace === 'function' ? replace(foremost) : replace) return true
+      throw new AreError(
+        'conflict',
+        `The warehouse already holds ${idOf(foremost)} with different files. Give this one a new version, or add it with --replace.`,
+      )
+    }
+    const standsIn = (held: Component): boolean =>
+      offer.original
+        ? held.original && held.integrity === offer.integrity
+        : held.filesHash === offer.filesHash
+    for (const held of catalog.tarballs(offer).filter(standsIn)) {
+      if ((held.added || cached) && (await shelf.isIntact(held.integrity))) return false
+    }
+    return true
+  }
+
+  private async signFor(
+    draft: string,
+    offer: Offer,
+    contents: Contents,
+    { cached }: AddOptions,
+  ): Promise<void> {
+    const { name, signer } = this.parts.self
+    const receipt = signReceipt(signer, { ...offer, addedAt: this.nextTime(offer) })
+    const arrival = { contents, receipt, addedBy: name }
+    const component = await this.stock.shelve(draft, arrival, { added: !cached })
+    if (!cached) await this.displaceBy(component)
+  }
+
+  /** A replacement is known by its later time, so that must not depend on the clock. */
+  private nextTime(offer: PackageVersion): number {
+    const { clock, self } = this.parts
+    const earlier = this.stock.catalog.tarballs(offer).filter(it => it.addedBy === self.name)
+    return Math.max(Math.floor(clock.now()), ...earlier.map(it => it.addedAt + 1))
+  }
+
+  /** Other files go, unless pinned. A repack moves to the cache, since a lockfile may name it. */
+  private async displaceBy(component: Component): Promise<void> {
+    const { stock } = this
+    const others = (): Component[] =>
+      stock.catalog.tarballs(component).filter(other => other.integrity !== component.integrity)
+    for (const other of others()) {
+      const isAlike = other.filesHash === component.filesHash
+      if (!isAlike && other.pins.length === 0) stock.drop(other)
+      else if (other.added && !(isAlike && other.original)) stock.put({ ...other, added: false })
+    }
+    for (const other of others()) {
+      if (!(await stock.shelf.isIntact(other.integrity))) stock.drop(other)
+    }
+  }
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod'
+import { hashSchema } from '../../../../crypto/hash.ts'
+import type { PublicKey, Signer } from '../../../../crypto/keys.ts'
+import { countSchema } from '../../../../crypto/packing.ts'
+import { type Signed, SignedKind } from '../../../../crypto/signed.ts'
+import { warehouseLimits } from './limits.ts'
+
+export const integritySchema = z.string().regex(/^sha512-[A-Za-z0-9+/]{85}[AQgw]==$/)
+
+const factsSchema = z.object({
+  name: z.string().max(214),
+  version: z.string().max(256),
+  filesHash: hashSchema,
+  manifestHash: hashSchema,
+  integrity: integritySchema,
+  sizeBytes: countSchema.max(warehouseLimits.tarballBytes),
+  original: z.boolean(),
+  /** Published under a tag other than `latest`, so it never becomes the latest by itself. */
+  sideRelease: z.boolean().exactOptional(),
+  addedAt: countSchema.max(8.64e15),
+})
+
+export type Facts = z.infer<typeof factsSchema>
+
+/** What the peer that added a tarball signed. It goes with every copy, so no holder can alter it. */
+export interface Receipt extends Facts {
+  adder: PublicKey
+  signed: Signed
+}
+
+// Nested, because a signed value has a `version` of its own.
+const receipts = new SignedKind('package receipt', z.object({ facts: factsSchema }))
+
+export function signReceipt(signer: Signer, facts: Facts): Receipt {
+  return readReceipt(receipts.sign(signer, { facts }))
+}
+
+/** Throws a `Rejection` if the signature is false. */
+export function openReceipt(signed: Signed): Receipt {
+  return { ...receipts.open(signed).facts, adder: signed.signer, signed }
+}
+
+/** For one that has been opened before. */
+export function readReceipt(signed: Signed): Receipt {
+  return { ...receipts.read(signed).facts, adder: signed.signer, signed }
+}
+
+/** A peer that adds other files under a version takes back its own earlier ones, and no others. */
+export function replaces(later: Receipt, earlier: Receipt): boolean {
+  return (
+    later.adder === earlier.adder &&
+    later.version === earlier.version &&
+    later.filesHash !== earlier.filesHash &&
+    later.addedAt > earlier.addedAt
+  )
+}

@@ -1,0 +1,109 @@
+import { isAbsolute } from 'node:path'
+import { z } from 'zod'
+import { searchLimits } from '../../../../agents/apps/packages/formats/search.ts'
+import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
+import { idOf } from './component.ts'
+import type { Exchange } from './exchange.ts'
+import { verifyTarball } from './unpack.ts'
+import type { Warehouse } from './warehouse.ts'
+
+export function infoOf(component: PackageInfo): PackageInfo {
+  const { name, version, description, keywords, license, author, filesHash } = component
+  return { name, version, description, keywords, license, author, filesHash }
+}
+
+/** The warehouse as agents see it. Anyone may read it; only its owner's agents may change it. */
+export function warehouseService(warehouse: Warehouse, exchange: Exchange): HostService {
+  const nameAndVersion = z.tuple([z.string(), z.string().optional()])
+  return {
+    count: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([]),
+      run: () => warehouse.count(),
+    }),
+    list: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([]),
+      run: () => warehouse.list().map(infoOf),
+    }),
+    versions: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([z.string()]),
+      run: ([name]) => warehouse.versions(name).map(infoOf),
+    }),
+    search: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([
+        z.string(),
+        z.int().min(1).max(searchLimits.namesPerPeer).optional(),
+        z.array(z.string()).max(searchLimits.namesPerPeer).optional(),
+      ]),
+      run: ([words, limit = searchLimits.ranked, names]) =>
+        warehouse.search(words, limit, { names }),
+    }),
+    scores: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([z.string()]),
+      // An audit must not lose the older versions.
+      run: ([words]) =>
+        warehouse
+          .search(words, Infinity, { versions: Infinity })
+          .map(({ name, version, score }) => ({ name, version, score })),
+    }),
+    describe: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([
+        z.array(z.object({ name: z.string(), version: z.string() })).max(searchLimits.results),
+      ]),
+      run([packages]) {
+        const names = [...new Set(packages.map(({ name }) => name))]
+        const byId = new Map(
+          names.flatMap(name => warehouse.versions(name)).map(held => [idOf(held), held]),
+        )
+        return packages.map(wanted => {
+          const held = byId.get(idOf(wanted))
+          return held && { ...infoOf(held), addedBy: held.addedBy, addedAt: held.addedAt }
+        })
+      },
+    }),
+    add: defineMethod({
+      kind: 'job',
+      level: 'owner',
+      args: z.tuple([
+        z.array(z.string().refine(isAbsolute, 'must be an absolute path')).min(1),
+        z.object({ replace: z.boolean().default(false) }).prefault({}),
+      ]),
+      run: ([paths, { replace }], _caller, signal) => warehouse.add(paths, { replace, signal }),
+    }),
+    remove: defineMethod({
+      kind: 'write',
+      level: 'owner',
+      args: nameAndVersion,
+      run: ([name, version]) => void warehouse.remove(name, version),
+    }),
+    fetch: defineMethod({
+      kind: 'job',
+      level: 'owner',
+      args: nameAndVersion,
+      async run([name, range], _caller, signal) {
+        const { info, from } = await exchange.withPackage(
+          { name, range, signal },
+          async (file, copy) => {
+            const contents = await verifyTarball(file, copy)
+            // Under its own receipt, so that it still says who added it.
+            const arrival = { contents, receipt: copy, addedBy: copy.addedBy }
+            await warehouse.adopt(file, arrival, { added: true })
+          },
+        )
+        return { ...infoOf(info), from }
+      },
+    }),
+  }
+}

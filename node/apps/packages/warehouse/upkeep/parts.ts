@@ -1,0 +1,17 @@
+import type { Core } from '../../../../kernel/core.ts'
+import type { Exchange } from '../exchange.ts'
+import type { Reservations } from '../reservations/reservations.ts'
+import type { WarehouseSettings } from '../settings.ts'
+import type { Warehouse } from '../warehouse.ts'
+
+export interface UpkeepParts {
+  core: Core
+  warehouse: Warehouse
+  exchange: Exchange
+  reservations: Reservations
+  settings(): WarehouseSettings
+  /** A watch does not look in here, or the peer's own writes would keep it busy. */
+  homeFolder: string
+  /** Aborts when the peer stops. */
+  halted: AbortSignal
+}

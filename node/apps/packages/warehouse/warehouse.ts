@@ -1,0 +1,189 @@
+import semver from 'semver'
+import type {
+  PackageMatch,
+  PackageVersion,
+} from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { AreError } from '../../../errors.ts'
+import { type AddOptions, type AddReport, type Taken, takeEach } from './adding.ts'
+import type { Catalog } from './catalog.ts'
+import { type Claim, type Component, type TarballName, withClaim } from './component.ts'
+import { discover, type Source } from './discover.ts'
+import { Intake, type IntakeParts } from './intake.ts'
+import { warehouseLimits } from './limits.ts'
+import { type Manifest, oneLine } from './manifest.ts'
+import { type Receipt, readReceipt } from './receipt.ts'
+import { type Arrival, Stock } from './stock.ts'
+import { type Tag, Tags } from './tags.ts'
+
+export type { Claim, Component, TarballName }
+
+export interface WarehouseParts extends IntakeParts {
+  folder: string
+}
+
+export interface SearchOptions {
+  /** Only these. */
+  names?: string[] | undefined
+  /** How many of each name. */
+  versions?: number
+}
+
+/** The packages of one peer, as the rest of the peer sees them. */
+export class Warehouse {
+  private readonly catalog: Catalog
+  private readonly intake: Intake
+  private readonly tags: Tags
+
+  private constructor(
+    private readonly parts: WarehouseParts,
+    private readonly stock: Stock,
+  ) {
+    this.catalog = stock.catalog
+    this.intake = new Intake(parts, stock)
+    this.tags = new Tags(parts.store, parts.clock)
+  }
+
+  static async open(parts: WarehouseParts): Promise<Warehouse> {
+    const { store, self, folder } = parts
+    return new Warehouse(parts, await Stock.open(store, self.signer.publicKey, folder))
+  }
+
+  /** Durable when it resolves. If it is aborted or the disk fails, what came in so far stays. */
+  async add(paths: string[], options: AddOptions = {}): Promise<AddReport> {
+    const found = await discover(paths, options.signal)
+    const report = await takeEach(found, options, source => this.take(source, options))
+    await this.parts.store.durable()
+    return report
+  }
+
+  /** Adds one package, and throws if it cannot. */
+  take(source: Source, options: AddOptions): Promise<Taken> {
+    return this.intake.take(source, options)
+  }
+
+  /** Keeps a copy of a tarball from another peer, under the receipt that it came with. */
+  adopt(file: string, arrival: Arrival, claim: Claim): Promise<Component> {
+    return this.intake.adopt(file, arrival, claim)
+  }
+
+  count(): number {
+    return this.catalog.count()
+  }
+
+  /** One tarball for each version: by name, then newest first. */
+  list(): Component[] {
+    return this.catalog.list()
+  }
+
+  /** One tarball for each version, newest first. */
+  versions(name: string): Component[] {
+    return this.catalog.versions(name)
+  }
+
+  /** Every tarball of one version. */
+  tarballs(held: PackageVersion): Component[] {
+    return this.catalog.tarballs(held)
+  }
+
+  allTarballs(): Component[] {
+    return this.list().flatMap(component => this.tarballs(component))
+  }
+
+  tarball(wanted: TarballName): Component | undefined {
+    return this.catalog.tarball(wanted)
+  }
+
+  tarballPath(component: Component): string {
+    return this.stock.shelf.pathOf(component.integrity)
+  }
+
+  isIntact(component: Component): Promise<boolean> {
+    return this.stock.shelf.isIntact(component.integrity)
+  }
+
+  /** Its package.json, with name and version in their normal spelling. */
+  manifestOf(component: Component): Manifest {
+    const { name, version } = component
+    return { ...JSON.parse(this.manifestTextOf(component)), name, version }
+  }
+
+  manifestTextOf(component: Component): string {
+    return this.stock.paper('manifest', component)
+  }
+
+  /** The start of its README, or empty. */
+  readmeOf(component: Component): string {
+    return this.stock.paper('readme', component)
+  }
+
+  receiptOf(component: Component): Receipt {
+    return readReceipt(this.stock.paper('receipt', component))
+  }
+
+  /** Tells of each version whose tarballs changed, once that is on disk. Returns how to stop. */
+  onChange(listener: (changed: PackageVersion) => void): () => void {
+    return this.stock.onChange(listener)
+  }
+
+  /** Returns undefined if the tarball has gone. */
+  claim(wanted: TarballName, claim: Claim): Component | undefined {
+    const held = this.catalog.tarball(wanted)
+    if (!held || !(claim.added || claim.pin)) return held
+    return this.stock.put(withClaim(held, claim))
+  }
+
+  unpin(wanted: TarballName, pin: string): void {
+    const held = this.catalog.tarball(wanted)
+    if (held) this.stock.put({ ...held, pins: held.pins.filter(other => other !== pin) })
+  }
+
+  /** Removes one version or all, and returns what it removed. Safe inside `store.atomically`. */
+  remove(name: string, version?: string): Component[] {
+    const wanted = version && semver.clean(version, { loose: true })
+    const removed = this.versions(name).filter(
+      component => version === undefined || component.version === wanted,
+    )
+    for (const component of removed.flatMap(it => this.tarballs(it))) this.drop(component)
+    return removed
+  }
+
+  /** Removes one tarball. */
+  drop(component: Component): void {
+    this.stock.drop(component)
+  }
+
+  /** The version may be held by any peer. */
+  setTag(name: string, tag: string, version: string): void {
+    const clean = semver.clean(version, { loose: true })
+    if (!clean)
+      throw new AreError('invalid', `${oneLine(version)} is not a version, such as 1.2.3.`)
+    this.tags.set(name, tag, clean)
+  }
+
+  /** Also overrides the tag where another peer set it earlier. */
+  removeTag(name: string, tag: string): void {
+    this.tags.set(name, tag, undefined)
+  }
+
+  tagsOf(name: string): Tag[] {
+    return this.tags.of(name)
+  }
+
+  /** Best first. `limit` counts names: each comes with its best version, and its newest that fit. */
+  search(words: string, limit: number, options: SearchOptions = {}): PackageMatch[] {
+    const { names, versions = warehouseLimits.versionsPerMatch } = options
+    const byName = new Map<string, PackageMatch[]>()
+    for (const match of this.stock.index.search(words)) {
+      const fitting = byName.get(match.name) ?? []
+      const hasRoom = fitting.length > 0 || byName.size < limit
+      const held = hasRoom && (names?.includes(match.name) ?? true) && this.catalog.get(match)
+      if (!held) continue
+      fitting.push({ ...match, addedBy: held.addedBy, addedAt: held.addedAt })
+      byName.set(match.name, fitting)
+    }
+    return [...byName.values()].flatMap(fitting => {
+      const rest = fitting.slice(1).sort((a, b) => semver.rcompare(a.version, b.version))
+      return [...fitting.slice(0, 1), ...rest.slice(0, versions - 1)]
+    })
+  }
+}

@@ -1,0 +1,149 @@
+import { type Command, Option } from 'commander'
+import {
+  type AgendaItem,
+  type AgendaView,
+  type Priority,
+  priorities,
+} from '../../../../agents/apps/workflow/formats/views.ts'
+import type { Session } from '../../../doors/cli/session.ts'
+import { note, safe, say } from '../../../doors/cli/terminal.ts'
+import { AreError } from '../../../errors.ts'
+import { rejectProgram } from '../../mining/commands/mining.ts'
+import { outcomeText } from '../wording.ts'
+import { fetchFile, handedIn } from './workflow-files.ts'
+import { showAgenda, showExplanation, showItem } from './workflow-view.ts'
+
+export type Plan = { priority?: Priority; due?: string }
+
+const itemHelp = "its id in `are agenda`, or the task's name"
+
+export function withPlanOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--priority <priority>').choices(priorities))
+    .option('--due <date>', 'a day, as in 2030-05-06, or an ISO 8601 time')
+}
+
+export function addAgendaCommands(program: Command, session: Session): void {
+  const agenda = program
+    .command('agenda')
+    .description('list your tasks and approvals, the most pressing first')
+    .action(async () => session.print(await session.client.call('agenda', {}), showAgenda))
+
+  agenda
+    .command('explain')
+    .description('say why a task is there, what it needs and what follows')
+    .argument('<item>', itemHelp)
+    .action(async (item: string) =>
+      session.print(await session.client.call('agenda-explain', { item }), showExplanation),
+    )
+
+  agenda
+    .command('get')
+    .description('save the files that a task is to work on or approve')
+    .argument('<item>', itemHelp)
+    .option('--out <dir>', 'the folder to save them in', '.')
+    .action(async (item: string, { out }: { out: string }) => {
+      const { instance = '', inputs } = itemIn(await session.client.call('agenda', {}), item)
+      const saved = []
+      for (const { deliverable, version } of inputs)
+        saved.push(await fetchFile(session.client, { instance, deliverable, version }, out))
+      session.print(saved, files => {
+        for (const { path } of files) say(safe(path))
+        if (files.length === 0) note('That task has no files to work on.')
+      })
+    })
+
+  agenda
+    .command('open')
+    .description("open working copies of a task's files in the tool of your profile")
+    .argument('<item>', itemHelp)
+    .argument('[application]', 'which one, if the task has several')
+    .action(async (item: string, application?: string) => {
+      session.print(await session.client.call('agenda-open', { item, application }), opened =>
+        say(safe([`Started ${opened.command}.`, ...opened.files].join('\n'))),
+      )
+    })
+
+  withPlanOptions(agenda.command('add'))
+    .description('note a task of your own')
+    .argument('<text...>')
+    .option('--room <room>', '(default: Personal)')
+    .action(async (words: string[], options: Plan & { room?: string }) => {
+      const input = { ...options, task: words.join(' ') }
+      session.print(await session.client.call('agenda-add', input), ({ item }) =>
+        say(`Added ${item}.`),
+      )
+    })
+
+  withPlanOptions(agenda.command('plan'))
+    .description('give an item a priority or a due date of your own')
+    .argument('<item>', itemHelp)
+    .option('--no-due', 'take your due date back')
+    .action(async (item: string, given: { priority?: Priority; due?: string | false }) => {
+      const input = { item, priority: given.priority, due: given.due === false ? null : given.due }
+      session.print(await session.client.call('agenda-plan', input), showItem)
+    })
+
+  addAnswerCommands(program, session)
+}
+
+function addAnswerCommands(program: Command, session: Session): void {
+  program
+    .command('done')
+    .description('finish a task, and hand in what it provides')
+    .argument('<item>', itemHelp)
+    .argument('[files...]', 'FILE, or DELIVERABLE=FILE (default: what you saved in its tool)')
+    .option('--comment <text>')
+    .action(async (item: string, given: string[], { comment }: { comment?: string }) => {
+      const input = { item, comment, files: await handedIn(given) }
+      session.print(await session.client.call('agenda-done', input), outcome =>
+        say(safe(outcomeText('done', outcome))),
+      )
+    })
+
+  program
+    .command('approve')
+    .description("sign your approval of a task's files")
+    .argument('<item>', itemHelp)
+    .argument('[files...]', 'as for `done`, if the approval provides files of its own')
+    .option('--comment <text>')
+    .action(async (item: string, given: string[], { comment }: { comment?: string }) => {
+      const input = { item, comment, files: await handedIn(given) }
+      session.print(await session.client.call('agenda-approve', input), outcome =>
+        say(safe(outcomeText('approve', outcome))),
+      )
+    })
+
+  program
+    .command('reject')
+    .description('send work back, or say that a mined program is wrong')
+    .argument('<item>', `${itemHelp}; or the number of a mining request`)
+    .option('--reason <text>', 'what has to change; needed for a task')
+    .option('--to <task>', 'the earlier task that gets it back (default: the nearest)')
+    .action(async (item: string, given: { reason?: string; to?: string }, command: Command) => {
+      const { reason, to } = given
+      if (reason === undefined) {
+        if (to === undefined && isRequestNumber(item)) return rejectProgram(session, Number(item))
+        return command.error(
+          'error: add --reason to send a task back, or give the number of a mining request',
+        )
+      }
+      session.print(await session.client.call('agenda-reject', { item, reason, to }), outcome =>
+        say(safe(outcomeText('reject', outcome))),
+      )
+    })
+}
+
+function itemIn({ items }: AgendaView, given: string): AgendaItem {
+  const wanted = given.trim().toLowerCase()
+  const named = items.filter(it => [it.item, it.task.toLowerCase()].includes(wanted))
+  const ready = named.filter(it => it.status === 'ready')
+  const [found, other] = ready.length > 0 ? ready : named
+  if (found && !other) return found
+  const fault = found ? 'Several items are named' : 'Your agenda has no item'
+  throw new AreError('not-found', `${fault} "${given}". Give an id from \`are agenda\`.`)
+}
+
+function isRequestNumber(text: string): boolean {
+  return /^\d{1,15}$/.test(text.trim()) && Number(text) > 0
+}

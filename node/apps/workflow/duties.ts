@@ -1,0 +1,112 @@
+// What the agents have to see to without being asked.
+import type { Errands, Office } from '../../../agents/apps/workflow/formats/duties.ts'
+import { AreError } from '../../errors.ts'
+import { workflowLimits } from '../../limits.ts'
+import { isPresent } from './presence.ts'
+import type { Deed } from './record/acts.ts'
+import { answerersOf, holdsRole, type Run, readyTasks } from './record/run.ts'
+import type { Workflow } from './workflow.ts'
+
+export function mayHaveDuties(workflow: Workflow, agent: string): boolean {
+  const { core, records, exchange, replication, repository } = workflow
+  if (agent === 'CommunicationAgent') return exchange.untold().length > 0
+  if (agent === 'StorageAgent') return replication.wanted().length > 0 || replication.isStockDue()
+  const me = core.members.self.key
+  const hasStandIn = repository.standIns.get('', me) !== undefined
+  return records
+    .list()
+    .some(it => (it.starter === me ? it.isActive || !it.isWitnessed : it.isActive && hasStandIn))
+}
+
+/** The roles of the processes that were started here, each of which is to have an actor. */
+export function officesOf(workflow: Workflow): Office[] {
+  const { core } = workflow
+  return workflow.records.startedHere().flatMap(run =>
+    [...run.cast.keys()].flatMap(role => {
+      const actors = run.actors.get(role) ?? []
+      const last = actors.at(-1)
+      const isAlive = last !== undefined && core.positions.get(last)?.ended === false
+      const isCalledFor = visitsOf(workflow, run, role).some(it => it.isPresent && !it.isReached)
+      const office = {
+        instance: run.instance,
+        role,
+        actor: isAlive ? last : undefined,
+        isCalledFor,
+      }
+      const hasRoom = run.log.hasRoomForAgents(core.members.self.key)
+      return hasRoom && actors.length < workflowLimits.actorsPerRole ? [office] : []
+    }),
+  )
+}
+
+/** Undefined if the agent is not in office, or the instance is not here. */
+export function errandsOf(
+  workflow: Workflow,
+  instance: string,
+  actor: string,
+): Errands | undefined {
+  const run = workflow.records.get(instance)
+  const [role] = [...(run?.actors ?? [])].find(([, actors]) => actors.at(-1) === actor) ?? []
+  if (!run || role === undefined) return undefined
+  const own = [...run.tasks.values()].filter(task => task.step.role === role)
+  return {
+    status: run.status,
+    goals: own.filter(task => ['wait', 'ready'].includes(task.status)).map(task => task.step.name),
+    agenda: visitsOf(workflow, run, role),
+  }
+}
+
+function visitsOf({ core }: Workflow, run: Run, role: string): Errands['agenda'] {
+  return readyTasks(run)
+    .filter(task => task.step.role === role)
+    .flatMap(task =>
+      answerersOf(run, task)
+        .filter(key => core.members.get(key))
+        .map(key => ({
+          ...{ person: core.nameOf(key), task: task.step.name, round: task.round },
+          ...{ isPresent: isPresent(core, key), isReached: task.reached.has(key) },
+        })),
+    )
+}
+
+/** The ready tasks of an actor's role that this person has not signed for yet. */
+export function unreceived(
+  workflow: Workflow,
+  instance: string,
+  actor: string,
+): { task: string; round: number }[] {
+  const me = workflow.core.members.self.name
+  const visits = errandsOf(workflow, instance, actor)?.agenda ?? []
+  const fresh = visits.filter(({ person, isReached }) => person === me && !isReached)
+  return fresh.map(({ task, round }) => ({ task, round }))
+}
+
+/** Witnesses the answers in this person's processes, and brings in the stand-ins that they named. */
+export function tidy(workflow: Workflow): void {
+  const { core, records, repository } = workflow
+  const me = core.members.self.key
+  for (const { instance, starter, isActive, isWitnessed } of records.list()) {
+    if (starter !== me || isWitnessed) continue
+    if (!isActive || records.get(instance)?.log.hasRoomForAgents(me))
+      signIfFits(workflow, instance, { kind: 'witness' })
+  }
+  for (const [absent, by] of repository.standIns.entries('')) {
+    const isNamed = ({ standIns, log }: Run): boolean =>
+      standIns.has(absent) ||
+      log.acts.some(({ deed }) => deed.kind === 'stand-in' && deed.for === absent)
+    for (const run of absent === me ? records.active() : workflow.records.startedHere())
+      if (holdsRole(run, absent) && !isNamed(run))
+        signIfFits(workflow, run.instance, { kind: 'stand-in', for: absent, by })
+  }
+}
+
+/** For what an agent signs by itself, where the process may have moved on since it looked. */
+export function signIfFits({ core, records }: Workflow, instance: string, deed: Deed): void {
+  const run = records.get(instance)
+  try {
+    if (run) records.add(records.sign(run, deed))
+  } catch (error) {
+    if (!(error instanceof AreError)) throw error
+    core.log.debug({ instance, act: deed.kind }, error.message)
+  }
+}

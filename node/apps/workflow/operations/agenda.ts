@@ -1,0 +1,126 @@
+import type { z } from 'zod'
+import type {
+  AgendaItem,
+  InstanceStatus,
+  ProfileView,
+} from '../../../../agents/apps/workflow/formats/views.ts'
+import type { PublicKey } from '../../../../crypto/keys.ts'
+import { type Context, type Operation, operation } from '../../../doors/api/operation.ts'
+import { AreError } from '../../../errors.ts'
+import { explainTask } from '../calls/advice.ts'
+import { type Call, nameInput } from '../calls/call.ts'
+import { getProfile, setProfile, setTool } from '../calls/profile.ts'
+import * as work from '../calls/work.ts'
+import { type Upload, uploadsOf } from '../files/uploads.ts'
+import { baseOf, startTool } from '../files/workbench.ts'
+import { instanceNamed } from '../naming.ts'
+import { isPresent } from '../presence.ts'
+import type { Header } from '../record/records.ts'
+import { filesOwed } from '../record/run.ts'
+import { agendaOf } from '../views/agenda.ts'
+import { readyItemNamed, requireFile } from '../views/work-items.ts'
+import type { Workflow } from '../workflow.ts'
+import { call, filesInput, served } from './workflow-calls.ts'
+
+type Receipt = work.Answered & { status?: InstanceStatus; behind: string[]; away: string[] }
+
+function receiptOf(workflow: Workflow, answered: work.Answered): Receipt {
+  if (answered.instance === undefined) return { ...answered, behind: [], away: [] }
+  const { core, records, exchange } = workflow
+  const { instance, status } = instanceNamed(records, answered.instance)
+  const behind = exchange.behind(records.header(instance) as Header)
+  const away = behind.filter(key => !isPresent(core, key))
+  const nameOf = (key: PublicKey): string => core.nameOf(key)
+  return { ...answered, status, behind: behind.map(nameOf), away: away.map(nameOf) }
+}
+
+const answerInput = work.completeWorkItem.input.extend({ files: filesInput })
+
+function answering(answer: typeof work.completeWorkItem): Operation<typeof answerInput, Receipt> {
+  return operation({
+    input: answerInput,
+    async run(input, context) {
+      const { workflow } = context
+      const answered = await workflow.vault.withUploads(await gather(workflow, input), files =>
+        call(context, answer, { ...input, files }),
+      )
+      return receiptOf(workflow, answered)
+    },
+  })
+}
+
+/** The files that were given, and for the other deliverables the person's saved drafts. */
+async function gather(workflow: Workflow, input: z.output<typeof answerInput>): Promise<Upload[]> {
+  if (work.informalNamed(workflow, input.item))
+    return uploadsOf(input.files, [], 'An informal task')
+  const item = readyItemNamed(workflow, input.item)
+  const { step } = item.task
+  const uploads = uploadsOf(input.files, step.provides, step.name)
+  for (const deliverable of filesOwed(step)) {
+    if (uploads.some(upload => upload.deliverable === deliverable)) continue
+    const draft = await workflow.workbench.draftOf(item, deliverable)
+    if (draft) uploads.push(draft)
+  }
+  return uploads
+}
+
+function editing<Schema extends z.ZodType<object>>(
+  edit: Call<Schema, void>,
+): Operation<Schema, ProfileView> {
+  return operation({
+    input: edit.input,
+    async run(input, context) {
+      await call(context, edit, input)
+      return call(context, getProfile, {})
+    },
+  })
+}
+
+export const agendaOperations = {
+  agenda: served(work.listWorkItems),
+  'agenda-explain': served(explainTask),
+  'agenda-add': served(work.addTask),
+  'agenda-done': answering(work.completeWorkItem),
+  'agenda-approve': answering(work.approveWorkItem),
+  profile: served(getProfile),
+  'profile-set': editing(setProfile),
+  'profile-tool': editing(setTool),
+
+  'agenda-reject': operation({
+    input: work.rejectWorkItem.input,
+    run: async (input, context: Context<never>) =>
+      receiptOf(context.workflow, await call(context, work.rejectWorkItem, input)),
+  }),
+
+  'agenda-plan': operation({
+    input: work.planWorkItem.input,
+    async run(input, context: Context<never>): Promise<AgendaItem> {
+      const { item } = await call(context, work.planWorkItem, input)
+      const planned = agendaOf(context.workflow).items.find(each => each.item === item)
+      if (planned) return planned
+      throw new AreError('conflict', `${input.item} has just changed. \`are agenda\` shows how.`)
+    },
+  }),
+
+  // No agent and no other peer has a way to this: it is neither a call nor a service.
+  'agenda-open': operation({
+    input: work.oneItem.extend({ application: nameInput.optional() }),
+    async run(input, { workflow }: Context<never>) {
+      const item = readyItemNamed(workflow, input.item)
+      const { name, applications, provides } = item.task.step
+      const wanted = input.application === undefined ? applications : [input.application]
+      const [tool] = wanted.flatMap(application => workflow.person.tools.get(application) ?? [])
+      if (!tool) {
+        const fault = wanted[0]
+          ? `Your profile has no tool for ${wanted[0]}`
+          : `${name} names no application`
+        throw new AreError('not-found', `${fault}. See \`are profile\`.`)
+      }
+      for (const base of provides.flatMap(deliverable => baseOf(item, deliverable) ?? []))
+        requireFile(workflow, item.run, base)
+      const files = await workflow.workbench.layOut(item)
+      await startTool(tool, files)
+      return { application: tool.application, command: tool.command, files }
+    },
+  }),
+}

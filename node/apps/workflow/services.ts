@@ -1,0 +1,167 @@
+// What `agents/apps/workflow/built-in/services.ts` declares.
+import { once } from 'node:events'
+import { LRUCache } from 'lru-cache'
+import { z } from 'zod'
+import { localNameOf } from '../../../agents/formats/names.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { AreError } from '../../errors.ts'
+import type { Core } from '../../kernel/core.ts'
+import type { Caller, HostService, ServiceMethod } from '../../kernel/management/services.ts'
+import { workflowLimits as limits } from '../../limits.ts'
+import { repertoires } from './calls/repertoires.ts'
+import { weigh } from './calls/weighing.ts'
+import { errandsOf, mayHaveDuties, officesOf, signIfFits, tidy, unreceived } from './duties.ts'
+import { wantedSchema } from './files/replication.ts'
+import { instanceSchema as instance } from './record/acts.ts'
+import { bulletinSchema } from './record/exchange.ts'
+import { parcelSchema } from './record/records.ts'
+import { Workflow } from './workflow.ts'
+
+type Folders = ConstructorParameters<typeof Workflow>[1]
+type Definer = <Args extends unknown[]>(
+  kind: ServiceMethod['kind'],
+  args: z.ZodType<Args>,
+  run: (args: Args, caller: Caller, signal: AbortSignal) => unknown,
+) => ServiceMethod
+
+const text = z.string()
+const nothing = z.tuple([])
+
+export function openWorkflow(core: Core, folders: Folders): Workflow {
+  const workflow = new Workflow(core, folders)
+  const watch = watcherOf(workflow)
+  core.services.set('workflow', stationsService(workflow, watch))
+  core.services.set('workflow-actors', actorsService(workflow, watch))
+  return workflow
+}
+
+/** It signs with the peer's key, so not even the owner's own agents may use it: they may have been away. */
+function stationsService(workflow: Workflow, watch: Watch): HostService {
+  const { core, exchange, replication } = workflow
+  const method: Definer = (kind, args, run) => {
+    const guarded: typeof run = (given, caller, signal) => {
+      const name = localNameOf(caller.agent)
+      const isHere = caller.agent === `${name}@${core.members.self.name}`
+      if (isHere && Object.hasOwn(repertoires, name) && core.stations.isRunning(name))
+        return run(given, caller, signal)
+      throw new AreError(
+        'forbidden',
+        "Only a peer's built-in workflow agents may use this service.",
+      )
+    }
+    return { kind, level: 'owner', args, run: guarded } as ServiceMethod
+  }
+  const plans = new LRUCache<number, (() => void)[]>({ max: limits.plans })
+  let lastPlan = 0
+  return {
+    watch: method('job', z.tuple([text]), ([mark], { agent }, signal) =>
+      watch(() => mayHaveDuties(workflow, localNameOf(agent)) && workflow.revision, mark, signal),
+    ),
+    weigh: method('read', z.tuple([z.unknown(), text]), async ([request, sender], caller) => {
+      const writes: (() => void)[] = []
+      const weighed = await weigh(workflow, caller.agent, request, sender, writes)
+      if ('reason' in weighed || writes.length === 0) return weighed
+      plans.set(++lastPlan, writes)
+      return { ...weighed, plan: lastPlan }
+    }),
+    commit: method('write', z.tuple([z.int()]), ([plan]) => {
+      const writes = plans.get(plan)
+      if (!writes) throw new AreError('conflict', 'Too much was asked at once. Try again.')
+      plans.delete(plan)
+      for (const write of writes) write()
+      workflow.changed()
+    }),
+
+    offices: method('read', nothing, () => officesOf(workflow)),
+    appoint: method('write', z.tuple([instance, text, text]), ([id, role, actor]) =>
+      signIfFits(workflow, id, { kind: 'appoint', role, actor }),
+    ),
+    tidy: method('write', nothing, () => tidy(workflow)),
+
+    unreceived: method('read', z.tuple([instance, text]), ([id, actor]) =>
+      unreceived(workflow, id, actor),
+    ),
+    receive: method('write', z.tuple([instance, text]), ([id, actor]) => {
+      const items = unreceived(workflow, id, actor)
+      if (items.length > 0) signIfFits(workflow, id, { kind: 'receipt', items })
+    }),
+
+    untold: method('read', nothing, () => exchange.untold()),
+    bulletinFor: method('read', z.tuple([instance, text]), ([id, peer]) =>
+      exchange.bulletinFor(id, keyOf(core, peer)),
+    ),
+    answerTo: method('read', z.tuple([bulletinSchema, text]), ([bulletin, peer]) =>
+      exchange.answerTo(bulletin, keyOf(core, peer)),
+    ),
+    take: method('write', z.tuple([bulletinSchema, text]), ([bulletin, peer]) =>
+      exchange.take(bulletin, keyOf(core, peer)),
+    ),
+
+    wanted: method('read', nothing, () => replication.wanted()),
+    takeStock: method('write', nothing, () => replication.takeStock()),
+    fetch: method('job', z.tuple([wantedSchema]), ([wanted], _, signal) =>
+      replication.fetch(wanted, signal),
+    ),
+  }
+}
+
+/** An actor sees only the instance that it was appointed to, and can hand in only signed acts. */
+function actorsService(workflow: Workflow, watch: Watch): HostService {
+  const { core, records, exchange } = workflow
+  const method: Definer = (kind, args, run) =>
+    ({ kind, level: 'member', args, run }) as ServiceMethod
+  return {
+    watch: method('job', z.tuple([instance, text]), ([id, mark], { agent }, signal) =>
+      watch(() => errandsOf(workflow, id, agent) && records.header(id)?.acts, mark, signal),
+    ),
+    errands: method('read', z.tuple([instance]), ([id], caller) =>
+      errandsOf(workflow, id, caller.agent),
+    ),
+    pack: method(
+      'read',
+      z.tuple([instance, text]),
+      ([id, peer], caller) =>
+        errandsOf(workflow, id, caller.agent) && exchange.parcelFor(id, keyOf(core, peer)),
+    ),
+    unpack: method('write', z.tuple([parcelSchema]), ([parcel]) => records.add(parcel)),
+  }
+}
+
+/**
+ * Resolves with a new mark once the subject, or who is in reach, is not as `mark` says. A subject
+ * of `false` is not worth a turn.
+ */
+type Watch = (subject: () => unknown, mark: string, signal: AbortSignal) => Promise<string>
+
+function watcherOf({ core }: Workflow): Watch {
+  // So that every watcher looks once after a restart.
+  const life = core.counters.last('starts')
+  // Someone who has left and come back between two looks would otherwise go unnoticed.
+  let links = 0
+  let isCounting = false
+  return async (subject, mark, signal) => {
+    if (!isCounting)
+      core.signals.overhear(topic => {
+        if (topic === 'link') links++
+      })
+    isCounting = true
+    const aborted = once(signal, 'abort')
+    const present = (): string =>
+      core.members
+        .all()
+        .map(({ key }) => Number(core.calls.canReach(key)))
+        .join('')
+    for (;;) {
+      const state = subject()
+      const now = `${life}.${links}.${present()} ${state}`
+      if ((state !== false && now !== mark) || signal.aborted) return now
+      await core.signals.wait(['workflow', 'link'], limits.lookMs, aborted)
+    }
+  }
+}
+
+function keyOf({ members }: Core, peer: string): PublicKey {
+  const member = members.named(peer)
+  if (member) return member.key
+  throw new AreError('not-found', `${peer} is not a member.`)
+}

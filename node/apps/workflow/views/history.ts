@@ -1,0 +1,46 @@
+import type { HistoryLine } from '../../../../agents/apps/workflow/formats/views.ts'
+import type { PublicKey } from '../../../../crypto/keys.ts'
+import type { Core } from '../../../kernel/core.ts'
+import type { Act } from '../record/acts.ts'
+import type { Run } from '../record/run.ts'
+import { listed, timeOf } from './parts.ts'
+
+/** What people did. What their agents signed by themselves is left out. */
+export function historyOf(core: Core, run: Run): HistoryLine[] {
+  return run.history.flatMap(({ act, fault }) => {
+    const by = core.nameOf(act.by)
+    const did = wordsFor(act, key => core.nameOf(key))
+    return did === undefined ? [] : { at: timeOf(act.at), by, text: `${by} ${did}`, void: fault }
+  })
+}
+
+const pastOf = { done: 'finished', approve: 'approved', reject: 'rejected' }
+const notePastOf = {
+  issue: 'raised an issue',
+  position: 'took a position',
+  argument: 'argued',
+  decision: 'decided an issue',
+}
+
+function wordsFor({ by, deed }: Act, nameOf: (key: PublicKey) => string): string | undefined {
+  const saying = (text?: string): string => (text ? `: ${text}` : '.')
+  switch (deed.kind) {
+    case 'start':
+      return `started ${deed.title}.`
+    case 'answer': {
+      const standing = deed.for === by ? '' : `, standing in for ${nameOf(deed.for)}`
+      const round = deed.round > 1 ? ` in round ${deed.round}` : ''
+      return `${pastOf[deed.verdict]} ${deed.task}${round}${standing}${saying(deed.comment)}`
+    }
+    case 'assign':
+      return `gave the role ${deed.role} to ${listed(deed.people.map(nameOf)) || 'nobody'}.`
+    case 'stand-in':
+      return `named ${deed.by ? nameOf(deed.by) : 'nobody'} to stand in for ${nameOf(deed.for)}.`
+    case 'note':
+      return `${notePastOf[deed.noteKind]} on ${deed.task}${saying(deed.text)}`
+    case 'cancel':
+      return `cancelled the process${saying(deed.reason)}`
+    default:
+      return undefined
+  }
+}

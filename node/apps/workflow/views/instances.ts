@@ -1,0 +1,120 @@
+import type {
+  AnswerView,
+  InstanceSummary,
+  InstanceView,
+  TaskView,
+} from '../../../../agents/apps/workflow/formats/views.ts'
+import type { PublicKey } from '../../../../crypto/keys.ts'
+import type { Core } from '../../../kernel/core.ts'
+import { isPresent, lacksWorkflow } from '../presence.ts'
+import type { Step } from '../record/definition.ts'
+import type { Header } from '../record/records.ts'
+import {
+  type Answer,
+  awaitedOf,
+  dueOf,
+  holdersOf,
+  type Run,
+  readyTasks,
+  type Task,
+} from '../record/run.ts'
+import type { Workflow } from '../workflow.ts'
+import { issuesOf } from './deliberation.ts'
+import { historyOf } from './history.ts'
+import { outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
+
+export function summaryOf(core: Core, run: Run): InstanceSummary {
+  const { instance, start, status, tasks } = run
+  const awaited = new Set(readyTasks(run).flatMap(task => awaitedOf(run, task)))
+  const complete = [...tasks.values()].filter(task => task.status === 'complete').length
+  return {
+    instance,
+    title: start.title,
+    process: run.definition.name,
+    status,
+    startedBy: core.nameOf(run.starter),
+    startedAt: timeOf(run.log.start.at),
+    endedAt: timeOf(run.endedAt),
+    priority: priorityOf(start.priority),
+    due: timeOf(start.dueAt),
+    progress: { complete, tasks: tasks.size },
+    waitingFor: [...awaited].map(key => core.nameOf(key)),
+  }
+}
+
+export function instanceView(workflow: Workflow, run: Run): InstanceView {
+  const { core, records, exchange } = workflow
+  const nameOf = (key: PublicKey): string => core.nameOf(key)
+  const tasks = [...run.tasks.values()]
+  return {
+    ...summaryOf(core, run),
+    tasks: tasks.map(task => taskView(workflow, run, task)),
+    edges: tasks.flatMap(task => edgesTo(task.step)),
+    roles: [...run.cast].map(([role, people]) => {
+      const actor = run.actors.get(role)?.at(-1)
+      const position = actor === undefined ? undefined : core.positions.get(actor)
+      const isAbout = run.status === 'active' && position?.ended === false
+      const actorAt = isAbout ? nameOf(position.peer) : undefined
+      return { role, people: people.map(nameOf), actor, actorAt }
+    }),
+    standIns: [...run.standIns].map(([absent, by]) => ({ for: nameOf(absent), by: nameOf(by) })),
+    deliverables: [...run.versions.values()].flat().map(it => versionView(workflow, run, it)),
+    history: historyOf(core, run),
+    behind: exchange.behind(records.header(run.instance) as Header).map(nameOf),
+    mine: run.starter === core.members.self.key,
+  }
+}
+
+function taskView(workflow: Workflow, run: Run, task: Task): TaskView {
+  const { core } = workflow
+  const { step, status, round } = task
+  return {
+    ...outlineOf(step, run.definition.name),
+    status,
+    round,
+    people: holdersOf(run, step.role).map(key => core.nameOf(key)),
+    awaited: awaitedOf(run, task).map(key => {
+      const standIn = run.standIns.get(key)
+      return {
+        person: core.nameOf(key),
+        standIn: standIn && core.nameOf(standIn),
+        present: isPresent(core, key),
+        needsUpgrade: lacksWorkflow(core, key) || undefined,
+        reached: task.reached.has(key),
+      }
+    }),
+    answers: task.answers.map(answer => answerView(core, answer)),
+    sentBack: sentBackOf(workflow, task),
+    due: timeOf(dueOf(run, task)),
+    openIssues: issuesOf(core, run, step.name).filter(issue => !issue.decided).length,
+  }
+}
+
+function answerView(core: Core, { act: { by, at, deed }, saw }: Answer): AnswerView {
+  return {
+    verdict: deed.verdict,
+    by: core.nameOf(by),
+    key: by,
+    for: deed.for === by ? undefined : core.nameOf(deed.for),
+    at: timeOf(at),
+    round: deed.round,
+    saw: saw.map(({ deliverable, version, hash }) => ({ deliverable, version, hash })),
+    comment: deed.comment,
+  }
+}
+
+function edgesTo(step: Step): InstanceView['edges'] {
+  const to = step.name
+  const supplies = step.suppliers.flatMap(({ name: from, provides }) =>
+    provides
+      .filter(deliverable => step.needs.includes(deliverable))
+      .map(deliverable => {
+        const isNeeded = step.requires.every(join => join.includes(deliverable))
+        return { from, to, deliverable, join: isNeeded ? ('and' as const) : ('or' as const) }
+      }),
+  )
+  const isImplied = (from: string): boolean =>
+    supplies.some(edge => edge.from === from && edge.join === 'and')
+  const orders = step.predecessors.filter(({ name }) => !isImplied(name))
+  return [...supplies, ...orders.map(({ name }) => ({ from: name, to, join: 'and' as const }))]
+}

@@ -1,0 +1,66 @@
+// What the command line and the console say alike about processes.
+import type {
+  AgendaItem,
+  AgendaView,
+  AnswerView,
+  DefinitionView,
+  InstanceStatus,
+  SentBack,
+  TaskView,
+  Verdict,
+} from '../../../agents/apps/workflow/formats/views.ts'
+
+const pastOf: Record<Verdict, string> = { done: 'Done', approve: 'Approved', reject: 'Rejected' }
+
+export function awaitedText(awaited: TaskView['awaited'][number]): string {
+  const { person, standIn, present, needsUpgrade } = awaited
+  const remark = needsUpgrade ? ' (has to upgrade ARE)' : present ? '' : ' (away)'
+  return `${standIn ? `${standIn} in place of ${person}` : person}${remark}`
+}
+
+export function answerText(answer: AnswerView): string {
+  return `${pastOf[answer.verdict]} by ${answer.by}${answer.for ? ` for ${answer.for}` : ''}`
+}
+
+/** Who has answered a task and who has yet to, or else who will get it. */
+export function standingText({ status, awaited, answers, people, role }: TaskView): string {
+  const parts = answers.map(answerText)
+  if (status === 'ready' && awaited.length > 0)
+    parts.push(`Waits for ${awaited.map(awaitedText).join(', ')}`)
+  return parts.join('. ') || people.join(', ') || `No one is ${role}`
+}
+
+/** A task that names no role has one of its own name, which needs no holder. */
+export function fallsToStarter(role: string, { tasks }: DefinitionView): boolean {
+  return tasks.some(({ task }) => task === role)
+}
+
+export function sentBackText({ by, from, reason }: SentBack): string {
+  return `Sent back by ${by} from "${from}": ${reason}`
+}
+
+export function originText({ title, role, round = 1, for: absent }: AgendaItem): string {
+  if (title === undefined) return 'Your own task'
+  return `${title}, as ${role}${absent ? ` for ${absent}` : ''}${round > 1 ? `, round ${round}` : ''}`
+}
+
+/** What a person has signed in vain. */
+export function voidTexts({ person, notices }: AgendaView): string[] {
+  return notices
+    .filter(notice => notice.by === person && notice.void)
+    .map(notice => `In ${notice.title}, this did not count: "${notice.text}" ${notice.void}`)
+}
+
+interface Outcome {
+  task: string
+  status?: InstanceStatus | undefined
+  away: string[]
+}
+
+export function outcomeText(verdict: Verdict, { task, status = 'active', away }: Outcome): string {
+  const parts = [`${pastOf[verdict]}: ${task}.`]
+  if (status !== 'active') parts.push(`The process is ${status}.`)
+  if (away.length > 0)
+    parts.push(`It reaches ${away.join(', ')} once they are on together with a peer that has it.`)
+  return parts.join(' ')
+}

@@ -1,0 +1,96 @@
+import type { Tool } from '../../../agents/apps/workflow/formats/views.ts'
+import type { Core } from '../../kernel/core.ts'
+import { workflowLimits as limits } from '../../limits.ts'
+import type { Store } from '../../platform/store/store.ts'
+import { keyOf, Table } from '../../platform/store/table.ts'
+import { Replication } from './files/replication.ts'
+import { Vault } from './files/vault.ts'
+import { Workbench } from './files/workbench.ts'
+import { Exchange } from './record/exchange.ts'
+import { type Header, Records } from './record/records.ts'
+import { Register, Repository } from './repository.ts'
+
+/** A person's own say on when to do something. */
+export interface Plan {
+  priority?: number
+  dueAt?: number
+}
+
+export interface InformalTask extends Plan {
+  item: string
+  task: string
+  room?: string
+  addedAt: number
+}
+
+/** What this peer's person keeps to themself. */
+class Person {
+  readonly about: Table<{ fullName?: string; skills: string[] }>
+  readonly tools: Register<Tool & { application: string }>
+  readonly informal: Register<InformalTask>
+  /** By instance and task. */
+  readonly plans: Table<Plan>
+
+  constructor(store: Store) {
+    this.about = new Table(store, 'workflow-person')
+    this.tools = new Register(store, 'tools', limits.tools)
+    this.informal = new Register(store, 'tasks', limits.informalTasks)
+    this.plans = new Table(store, 'workflow-plan')
+  }
+}
+
+/** These have to run at every peer that holds an instance. */
+const keepers = ['WorkflowAgent', 'CommunicationAgent', 'StorageAgent']
+
+/** All that the workflow agents keep at this peer. */
+export class Workflow {
+  readonly records: Records
+  readonly exchange: Exchange
+  readonly repository: Repository
+  readonly person: Person
+  readonly vault: Vault
+  readonly replication: Replication
+  readonly workbench: Workbench
+  /** Rises with each change, from 0 at the peer's start. */
+  revision = 0
+
+  constructor(
+    readonly core: Core,
+    folders: { deliverables: string; work: string },
+  ) {
+    const changed = (): void => this.changed()
+    this.records = new Records(core, () => {
+      changed()
+      core.tasks.detach(() => {
+        for (const name of keepers) core.stations.sought(`${name}@${core.members.self.name}`)
+      })
+    })
+    this.exchange = new Exchange(core, this.records, changed)
+    this.repository = new Repository(core.store)
+    this.person = new Person(core.store)
+    this.vault = new Vault(folders.deliverables, folders.work, instance => {
+      this.replication.recount(instance)
+      changed()
+    })
+    this.replication = new Replication(core, this.records, this.vault)
+    this.workbench = new Workbench(folders.work, this.vault)
+  }
+
+  changed(): void {
+    this.revision++
+    this.core.signals.raise('workflow')
+  }
+
+  forget(header: Header): void {
+    const { instance } = header
+    for (const task of this.records.get(instance)?.tasks.keys() ?? [])
+      this.person.plans.delete(keyOf(instance, task))
+    this.exchange.forget(header)
+    this.replication.recount(instance)
+    this.records.forget(header)
+    const { tasks } = this.core
+    tasks.whenDurable(() => {
+      for (const files of [this.vault, this.workbench]) tasks.detach(() => files.forget(instance))
+    })
+  }
+}

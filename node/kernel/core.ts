@@ -1,0 +1,256 @@
+import type { TurnError } from '../../agents/formats/turn.ts'
+import type { PublicKey, Signer } from '../../crypto/keys.ts'
+import { Rejection } from '../../crypto/rejection.ts'
+import { decodeFrame } from '../../migration/frames.ts'
+import { Errands } from '../apps/fleet/errands.ts'
+import { Groups } from '../apps/fleet/groups.ts'
+import { Schedules } from '../apps/fleet/schedules.ts'
+import { mailLimits, retentionLimits } from '../limits.ts'
+import type { Members } from '../network/membership/members.ts'
+import type { Channel, Network } from '../network/transport/network.ts'
+import type { Clock } from '../platform/clock.ts'
+import type { Log } from '../platform/log.ts'
+import type { Sandbox } from '../platform/sandbox/sandbox.ts'
+import type { Store } from '../platform/store/store.ts'
+import { Activity } from './activity.ts'
+import { Calls } from './calls.ts'
+import { deskId, gatewayOf, hadOf, userOf } from './directory/desks.ts'
+import { Dock } from './directory/dock.ts'
+import { Positions } from './directory/positions.ts'
+import { Pursuit } from './directory/pursuit.ts'
+import { Reporter } from './directory/reporter.ts'
+import { Sightings } from './directory/sightings.ts'
+import { Conversations } from './mail/conversations.ts'
+import { Courier } from './mail/courier.ts'
+import { serveDeliveries } from './mail/delivery.ts'
+import { Gateway } from './mail/gateway.ts'
+import { Inboxes } from './mail/inboxes.ts'
+import { Outboxes } from './mail/outboxes.ts'
+import { Post } from './mail/post.ts'
+import { UserDesk } from './mail/user-desk.ts'
+import { AgentIndex } from './management/agent-index.ts'
+import { Backlog, type StoredEvent } from './management/backlog.ts'
+import { serveCensus } from './management/census.ts'
+import { Jobs } from './management/jobs.ts'
+import { serveOrders } from './management/orders.ts'
+import { Recovery } from './management/recovery.ts'
+import { Scheduler } from './management/scheduler.ts'
+import type { HostService } from './management/services.ts'
+import { Stations } from './management/stations.ts'
+import { Streaks } from './management/streaks.ts'
+import { Timers } from './management/timers.ts'
+import { Upgrades } from './management/upgrade/upgrades.ts'
+import { Arrivals } from './mobility/arrivals.ts'
+import { Departures } from './mobility/departures.ts'
+import { Transfers } from './mobility/transfers.ts'
+import { Bundles } from './persistence/bundles.ts'
+import { Checkpoints } from './persistence/checkpoints.ts'
+import { Counters } from './persistence/counters.ts'
+import { Residents } from './persistence/residents.ts'
+import { finishRestore } from './persistence/restoration.ts'
+import { Audit } from './security/audit.ts'
+import { Authority } from './security/authority.ts'
+import { Credits } from './security/credits.ts'
+import { defaultPolicy, type Policy } from './security/policy.ts'
+import { serveStatements } from './security/statements.ts'
+import { Signals } from './signals.ts'
+import type { Tap } from './sniffing/tap.ts'
+import { serveSniffing } from './sniffing/watches.ts'
+import { Tasks } from './tasks.ts'
+
+/** All that the core needs of the world. The simulator passes its own. */
+export interface Surroundings {
+  store: Store
+  clock: Clock
+  log: Log
+  network: Network
+  members: Members
+  sandbox: Sandbox
+  /** The peer's key. */
+  signer: Signer
+  owner: Signer
+  /** The owner's public key for sealed data. */
+  sealingKey?: string
+  incarnation: string
+  /** The time between roll calls, and between sweeps for old records. Tests that skip months raise it. */
+  sweepEveryMs?: number
+  /** Likewise, the longest pause between tries of mail that no link or news has unblocked. */
+  blockedRetryMs?: number
+}
+
+// The constructor copies the surroundings in.
+export interface Core extends Surroundings {}
+
+/**
+ * The parts of a peer, which reach each other through this object. What they must not forget is in
+ * the store; what they keep in memory is rebuilt by `start`.
+ */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the constructor assigns those fields.
+export class Core {
+  readonly services = new Map<string, HostService>()
+  /** Replaced whenever the configuration changes. */
+  policy: Policy = defaultPolicy
+  /** Set only while a sniffer watches. */
+  tap: Tap | undefined = undefined
+  /** Set only by the testing kit. */
+  onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
+  sweepEveryMs = retentionLimits.sweepEveryMs
+  blockedRetryMs = mailLimits.blockedRetryMs
+  readonly agentIndex = new AgentIndex(this)
+  readonly activity = new Activity()
+  readonly audit: Audit
+  readonly authority: Authority
+  readonly credits: Credits
+  readonly tasks: Tasks
+  readonly signals: Signals
+  readonly counters: Counters
+  readonly calls: Calls
+  readonly residents: Residents
+  readonly bundles: Bundles
+  readonly checkpoints: Checkpoints
+  readonly positions: Positions
+  readonly pursuit: Pursuit
+  readonly sightings: Sightings
+  readonly dock: Dock
+  readonly reporter: Reporter
+  readonly inboxes: Inboxes
+  readonly outboxes: Outboxes
+  readonly conversations: Conversations
+  readonly post: Post
+  readonly courier: Courier
+  readonly userDesk: UserDesk
+  readonly gateway: Gateway
+  readonly timers: Timers
+  readonly backlog: Backlog
+  readonly jobs: Jobs
+  readonly scheduler: Scheduler
+  readonly streaks: Streaks
+  readonly recovery: Recovery
+  readonly stations: Stations
+  readonly upgrades: Upgrades
+  readonly departures: Departures
+  readonly transfers: Transfers
+  readonly arrivals: Arrivals
+  readonly errands: Errands
+  readonly groups: Groups
+  readonly schedules: Schedules
+
+  constructor(surroundings: Surroundings) {
+    Object.assign(this, surroundings)
+    const { store } = surroundings
+    this.audit = new Audit(surroundings)
+    this.authority = new Authority(this)
+    this.credits = new Credits(this)
+    this.tasks = new Tasks(surroundings)
+    this.signals = new Signals(this.tasks)
+    this.counters = new Counters(store)
+    this.calls = new Calls(this)
+    this.residents = new Residents(this)
+    this.bundles = new Bundles(this)
+    this.checkpoints = new Checkpoints(this)
+    this.positions = new Positions(this)
+    this.pursuit = new Pursuit(this)
+    this.sightings = new Sightings(this)
+    this.dock = new Dock(this)
+    this.reporter = new Reporter(this)
+    this.inboxes = new Inboxes(this)
+    this.outboxes = new Outboxes(store)
+    this.conversations = new Conversations(this)
+    this.post = new Post(this)
+    this.courier = new Courier(this)
+    this.userDesk = new UserDesk(this)
+    this.gateway = new Gateway(this)
+    this.timers = new Timers(store)
+    this.backlog = new Backlog(store)
+    this.jobs = new Jobs(this)
+    this.scheduler = new Scheduler(this)
+    this.streaks = new Streaks(this)
+    this.recovery = new Recovery(this)
+    this.stations = new Stations(this)
+    this.upgrades = new Upgrades(this)
+    this.departures = new Departures(this)
+    this.transfers = new Transfers(this)
+    this.arrivals = new Arrivals(this)
+    this.errands = new Errands(this)
+    this.groups = new Groups(this)
+    this.schedules = new Schedules(this)
+    for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements, serveSniffing])
+      serve(this)
+  }
+
+  /** Takes up the stored work. The network must not be connected before this has resolved. */
+  async start(): Promise<void> {
+    await finishRestore(this)
+    this.transfers.resumeAfterRestart()
+    for (const desk of [hadOf, userOf, gatewayOf])
+      this.courier.resume(deskId(desk(this.members.self.name)))
+    this.gateway.resume()
+    this.network.listen({
+      up: peer => this.tasks.run(() => this.linkUp(peer)),
+      down: peer => this.tasks.run(() => this.linkDown(peer)),
+      frame: (peer, channel, bytes) => this.tasks.run(() => this.receive(peer, channel, bytes)),
+    })
+  }
+
+  /** Lets the agents run. Call it once the network has had a chance to connect. */
+  wake(): void {
+    this.tasks.detach(() => this.scheduler.rollCall())
+    this.errands.resume()
+    this.schedules.arm()
+    this.membersChanged()
+  }
+
+  membersChanged(): void {
+    this.tasks.run(() => this.groups.serveNewcomers())
+    this.departures.membersChanged()
+  }
+
+  stop(): void {
+    this.tasks.stop()
+    this.jobs.abortAll()
+  }
+
+  /** The way out of the peer: the frame leaves once every write so far is on disk. */
+  sendWhenDurable(peer: PublicKey, channel: Channel, frame: Uint8Array): void {
+    this.tasks.whenDurable(() => this.network.send(peer, channel, frame))
+  }
+
+  /** Only for a frame that stays true whatever a crash takes back. */
+  sendAtOnce(peer: PublicKey, channel: Channel, frame: Uint8Array): void {
+    this.tasks.detach(() => this.network.send(peer, channel, frame))
+  }
+
+  nameOf(peer: PublicKey): string {
+    return this.members.ever(peer)?.name ?? peer
+  }
+
+  private linkUp(peer: PublicKey): void {
+    for (const part of [this.sightings, this.transfers, this.departures]) part.linkUp(peer)
+    this.tasks.run(() => this.groups.serveNewcomers())
+    this.signals.raise('link')
+  }
+
+  private linkDown(peer: PublicKey): void {
+    for (const part of [this.calls, this.arrivals]) part.linkDown(peer)
+  }
+
+  private receive(peer: PublicKey, channel: Channel, bytes: Uint8Array): void {
+    try {
+      if (channel === 'calls') {
+        this.calls.receive(peer, bytes)
+        return
+      }
+      const frame = decodeFrame(bytes)
+      if (frame.role === 'sender')
+        this.store.atomically(() => this.arrivals.receive(peer, frame.body))
+      else this.transfers.receive(peer, frame.body)
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      this.audit.record({
+        kind: 'tampering',
+        peer: this.nameOf(peer),
+        reason: `Ignored a frame. ${error.message}`,
+      })
+    }
+  }
+}

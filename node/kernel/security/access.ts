@@ -1,0 +1,44 @@
+import type { Level } from '../../../agents/formats/message.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Policy } from './policy.ts'
+
+const lowestFirst: Level[] = ['guest', 'member', 'owner']
+
+interface Rules {
+  members: Members
+  policy: Policy
+}
+
+/** An agent acts with its owner's level, whichever peer passed it on. */
+export function levelOf({ members, policy }: Rules, owner: PublicKey): Level {
+  if (owner === members.self.owner) return 'owner'
+  const peers = members.all().filter(peer => peer.owner === owner)
+  const names = peers.map(peer => peer.name.toLowerCase())
+  // A name can pass to another machine, so it never stands for the level `owner`.
+  const chosen = Object.entries(policy.access.levels)
+    .filter(
+      ([who, level]) => who === owner || (level !== 'owner' && names.includes(who.toLowerCase())),
+    )
+    .map(([, level]) => level)
+  const lowestChosen =
+    peers.length > 0 ? lowestFirst.find(level => chosen.includes(level)) : undefined
+  return lowestChosen ?? (peers.some(peer => peer.level === 'member') ? 'member' : 'guest')
+}
+
+/** The lowest level that may call a method whose own default is `own`. */
+export function levelFor({ access }: Policy, service: string, method: string, own: Level): Level {
+  const chosen = (key: string): Level | undefined =>
+    Object.hasOwn(access.services, key) ? access.services[key] : undefined
+  // Opening a service as a whole must not open what changes the host.
+  return chosen(`${service}.${method}`) ?? (own === 'owner' ? own : (chosen(service) ?? own))
+}
+
+export function grants(level: Level, needed: Level): boolean {
+  return lowestFirst.indexOf(level) >= lowestFirst.indexOf(needed)
+}
+
+/** No member belongs to this owner any more. */
+export function isStranger(members: Members, owner: PublicKey): boolean {
+  return owner !== members.self.owner && !members.all().some(peer => peer.owner === owner)
+}

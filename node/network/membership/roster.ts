@@ -1,0 +1,184 @@
+import type { PublicKey } from '../../../crypto/keys.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import { Maps } from '../../platform/store/maps.ts'
+import type { Store } from '../../platform/store/store.ts'
+import { Table } from '../../platform/store/table.ts'
+import { type Card, cards } from '../card.ts'
+import type { CertificateDeed, Deed, RawDeed } from './deed.ts'
+import { Ledger, type OnFault, throwFault, unlessFaulty } from './ledger.ts'
+import type { Member, Members } from './members.ts'
+import { type News, writeNews } from './news.ts'
+import type { Standing } from './verdict.ts'
+
+interface Belonging {
+  network: PublicKey
+  /** Fixed, whatever admins sign later: this peer's agents are named after it. */
+  self: Member
+}
+
+/** What was new in some news. */
+export interface Change {
+  before: Ledger
+  deeds: Deed[]
+  /** Whose cards. */
+  cards: PublicKey[]
+}
+
+const belongingIn = (store: Store): Table<Belonging> => new Table(store, 'network')
+const deedsIn = (store: Store): Maps<RawDeed & { at: number }> => new Maps(store, 'deed')
+const cardsIn = (store: Store): Maps<Signed> => new Maps(store, 'card')
+
+const memberOf = ({ peer, name, owner, level }: CertificateDeed): Member => ({
+  key: peer,
+  name,
+  owner,
+  level,
+})
+
+/**
+ * The stored ledger, with the members' address cards. A peer that is out still counts itself, so
+ * that its own agents go on.
+ */
+export class Roster implements Members {
+  readonly network: PublicKey
+  readonly self: Member
+  ledger: Ledger
+  private readonly cards = new Map<PublicKey, { card: Card; signed: Signed }>()
+  private readonly everyone = new Map<PublicKey, Member>()
+  private readonly present = new Map<PublicKey, Member>()
+  private readonly byName = new Map<string, Member>()
+
+  private constructor(
+    private readonly store: Store,
+    { network, self }: Belonging,
+  ) {
+    this.network = network
+    this.self = self
+    const stored = deedsIn(store).entries(network)
+    const inOrder = stored.map(([, deed]) => deed).sort((a, b) => a.at - b.at)
+    this.ledger = Ledger.of(network, inOrder)
+    for (const [key, signed] of cardsIn(store).entries(network)) {
+      this.cards.set(key, { card: cards.read(signed), signed })
+    }
+    this.index()
+  }
+
+  /** Undefined until this peer has founded or joined a network. */
+  static load(store: Store): Roster | undefined {
+    const belonging = belongingIn(store).get('current')
+    return belonging && new Roster(store, belonging)
+  }
+
+  /** Starts on the network of `own` with this news, and forgets any earlier one. */
+  static begin(store: Store, own: CertificateDeed, news: News): Roster {
+    return store.atomically(() => {
+      const earlier = belongingIn(store).get('current')
+      if (earlier) for (const maps of [deedsIn, cardsIn]) maps(store).clear(earlier.network)
+      const belonging = { network: own.network, self: memberOf(own) }
+      belongingIn(store).put('current', belonging)
+      const roster = new Roster(store, belonging)
+      roster.adopt(Ledger.of(own.network, news.deeds), news.cards)
+      return roster
+    })
+  }
+
+  get own(): Standing {
+    const own = this.ledger.standing(this.self.key)
+    if (!own) throw new Error('The roster lacks this peer')
+    return own
+  }
+
+  get size(): number {
+    return this.present.size
+  }
+
+  all(): Member[] {
+    return [...this.present.values()]
+  }
+
+  others(): Member[] {
+    return this.all().filter(member => member !== this.self)
+  }
+
+  admins(): Member[] {
+    const { ledger } = this
+    return this.all().filter(({ key }) => ledger.isPresent(key) && ledger.standing(key)?.office)
+  }
+
+  get(key: PublicKey): Member | undefined {
+    return this.present.get(key)
+  }
+
+  ever(key: PublicKey): Member | undefined {
+    return this.everyone.get(key)
+  }
+
+  named(name: string): Member | undefined {
+    return this.byName.get(name.toLowerCase())
+  }
+
+  cardOf(key: PublicKey): Card | undefined {
+    return this.cards.get(key)?.card
+  }
+
+  heritage(now: number): { predecessors: number; networkAgeMs: number } {
+    const { chain, issuedAt } = this.own.certificate
+    const holders = new Set(this.ledger.claimsTo(this.self.name).map(({ peer }) => peer))
+    holders.delete(this.self.key)
+    // A machine that was just installed may not know the time yet, but its inviter did.
+    const networkAgeMs = Math.max(now, issuedAt) - (chain[0]?.issuedAt ?? issuedAt)
+    // For a peer that is out, the others may as well be successors.
+    if (this.own.exclusion) holders.clear()
+    return { predecessors: holders.size, networkAgeMs: Math.max(networkAgeMs, 0) }
+  }
+
+  /** Pages that tell these deeds, and the cards of these keys with what makes them count. */
+  newsOf(deeds: Deed[], keys: PublicKey[]): Uint8Array[] {
+    return writeNews(
+      [...deeds, ...keys.flatMap(key => this.ledger.standing(key)?.certificate ?? [])],
+      keys.flatMap(key => this.cards.get(key)?.signed ?? []),
+    )
+  }
+
+  /** Stores a ledger that was made from the present one, and the cards that are newer. */
+  adopt(ledger: Ledger, signedCards: Signed[] = [], onFault: OnFault = throwFault): Change {
+    const before = this.ledger
+    const fresh = new Map<PublicKey, { card: Card; signed: Signed }>()
+    for (const signed of signedCards) {
+      const known = fresh.get(signed.signer) ?? this.cards.get(signed.signer)
+      if (!ledger.standing(signed.signer)) continue
+      if (known && Buffer.compare(known.signed.bytes, signed.bytes) === 0) continue
+      unlessFaulty(onFault, () => {
+        const card = cards.open(signed)
+        if (card.serial > (known?.card.serial ?? -1)) fresh.set(signed.signer, { card, signed })
+      })
+    }
+    // Nothing has changed up to here, so a fault that throws leaves no trace.
+    for (const [key, entry] of fresh) {
+      this.cards.set(key, entry)
+      cardsIn(this.store).put(this.network, key, entry.signed)
+    }
+    const deeds = ledger.deeds.slice(before.deeds.length)
+    for (const [index, { id, kind, signed }] of deeds.entries()) {
+      deedsIn(this.store).put(this.network, id, { kind, signed, at: before.deeds.length + index })
+    }
+    this.ledger = ledger
+    if (ledger !== before) this.index()
+    return { before, deeds, cards: [...fresh.keys()] }
+  }
+
+  private index(): void {
+    const { self, ledger, everyone, present, byName } = this
+    for (const map of [everyone, present, byName]) map.clear()
+    for (const { certificate } of ledger.standings()) {
+      everyone.set(certificate.peer, memberOf(certificate))
+    }
+    everyone.delete(self.key)
+    const others = [...everyone.values()].filter(({ key }) => ledger.isPresent(key))
+    for (const member of [...others, self]) byName.set(member.name.toLowerCase(), member)
+    everyone.set(self.key, self)
+    for (const [, member] of [...byName].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      present.set(member.key, member)
+    }
+  }
+}

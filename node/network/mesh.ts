@@ -1,0 +1,230 @@
+import type { Level } from '../../crypto/certificate.ts'
+import { type PublicKey, peerSigner, type Signer } from '../../crypto/keys.ts'
+import type { Incident } from '../kernel/security/audit.ts'
+import { networkLimits } from '../limits.ts'
+import type { Clock } from '../platform/clock.ts'
+import type { Log } from '../platform/log.ts'
+import type { Store } from '../platform/store/store.ts'
+import { type Card, cards } from './card.ts'
+import { Connections } from './connections.ts'
+import { diagnose, type Finding } from './diagnosis.ts'
+import { enrol, planEnrolment } from './membership/enrolment.ts'
+import { nameIn, noticeOfExclusion } from './membership/exclusion.ts'
+import { Invitations, type Invited, type Offer } from './membership/invitations.ts'
+import type { Members } from './membership/members.ts'
+import { Office } from './membership/office.ts'
+import { requireNeighbours } from './neighbourhood.ts'
+import { reachableAt, requireAnnouncedAddress } from './transport/addresses.ts'
+import { readBootstraps } from './transport/bootstrap.ts'
+import { Discovery } from './transport/discovery.ts'
+import { openHost } from './transport/host.ts'
+import type { Network } from './transport/network.ts'
+import { peerIdOf } from './transport/peer-id.ts'
+
+export { type Finding, peerIdOf }
+
+export interface MeshOptions {
+  store: Store
+  clock: Clock
+  log: Log
+  /** The seed of the peer's Ed25519 key, which is its libp2p identity. */
+  seed: Uint8Array
+  owner: Signer
+  name: string
+  /** The release of ARE. */
+  version: string
+  incarnation: string
+  /** Multiaddrs. Port 0 takes a free port. */
+  listen: string[]
+  mdns: boolean
+  /** A token from `invite`. Without one, the first start founds a network. */
+  join?: string
+  /** Where members listen, as `HOST:PORT` or multiaddrs. */
+  bootstrap?: string[]
+  /** Multiaddrs that lead to this peer, and that its machine does not know of. */
+  announce?: string[]
+  /** How many members this peer picks for standing links in a large network. */
+  neighbours?: number
+}
+
+/** The directory's gossip. Every member hears it, but for those that are off or of the first release. */
+export interface Notices {
+  publish(bytes: Uint8Array): void
+  /** The listener checks a notice, and says whether it is fit to be passed on. */
+  listen(listener: (bytes: Uint8Array) => boolean): void
+  reaches(peer: PublicKey): boolean
+}
+
+export interface PeerStatus {
+  name: string
+  peerId: string
+  connected: boolean
+  /** The member that relays the link, if it is not direct. */
+  via?: string
+  /** There is no link now, and one is opened when there is something to send. */
+  onDemand?: true
+  /** Its release of ARE, as last heard. */
+  version: string
+  level: Level
+  admin: boolean
+  /** Its owner's key. */
+  owner: PublicKey
+}
+
+/** This peer's place in its network: who the members are, and a way to each that is in reach. */
+export interface Mesh {
+  network: Network
+  members: Members
+  notices: Notices
+  peerId: string
+  /** Where this peer can be reached, each ending in `/p2p/<peerId>`. */
+  addresses(): string[]
+  /** The listen multiaddrs with their real ports. */
+  listening(): string[]
+  /**
+   * Starts to dial and to answer; call it after `network.listen`. Resolves after one short round of
+   * dials. After a join it waits for all members to be tried, and fails if the inviter is lost.
+   */
+  connect(): Promise<void>
+  /** The other members, in order of name. */
+  peers(): PeerStatus[]
+  /** Takes refusals and changes of membership. Call it before `connect`. */
+  reportTo(record: (incident: Incident) => void): void
+  /** `exclusion` says why this peer is out of its network, and what to do, if it is. */
+  standing(): { admin: boolean; exclusion: string | undefined }
+  /** How many peers have had this one's name, and for how long they may have used it. */
+  heritage(): { predecessors: number; networkAgeMs: number }
+  invite(offer?: Offer): Promise<Invited>
+  /** The peer is given by name or id, as in `revoke`. */
+  promote(peer: string): { name: string; peerId: string }
+  /** `admitted` names the present members that it let in. They stay. */
+  revoke(peer: string): { name: string; peerId: string; admitted: string[] }
+  /** Takes this peer out for good, and returns the names of the members that have confirmed. */
+  leave(): Promise<string[]>
+  diagnose(): Promise<Finding[]>
+  /** The network's listener hears nothing after this call, not even `down`. */
+  stop(): Promise<void>
+}
+
+/** Listens, and founds, joins or resumes a network. A user's mistake throws an `AreError`. */
+export async function openMesh(options: MeshOptions): Promise<Mesh> {
+  const { store, clock, version, mdns } = options
+  const signer = peerSigner(options.seed)
+  const applicant = { ...options, signer }
+  const plan = planEnrolment(applicant, options.join)
+  const bootstrap = readBootstraps(options.bootstrap ?? [])
+  const { announce = [], neighbours = networkLimits.neighbours } = options
+  for (const address of announce) requireAnnouncedAddress(address)
+  requireNeighbours(neighbours)
+  const host = await openHost(options.seed, options.listen)
+  const discovery = mdns ? new Discovery(host, clock) : undefined
+  const addresses = (): string[] => reachableAt(host.listening, announce)
+  const describeSelf = (): Omit<Card, 'serial'> => ({
+    addresses: addresses(),
+    release: version,
+    mdns,
+    routes: true,
+  })
+  const closeHost = async (): Promise<void> => {
+    await discovery?.stop()
+    await host.libp2p.stop()
+  }
+
+  try {
+    await discovery?.start()
+    const card = cards.sign(signer, { ...describeSelf(), serial: Math.floor(clock.now()) })
+    const roster = await enrol(applicant, plan, card, {
+      host,
+      discovery,
+      bootstrap,
+      clock,
+      version,
+    })
+    const office = new Office({ roster, signer, clock })
+    const invitations = new Invitations(store, clock, roster, office)
+    let record: ((incident: Incident) => void) | undefined
+    const report = (incident: Incident): void => record?.(incident)
+    const parts = { ...applicant, host, discovery, roster, invitations, describeSelf, report }
+    let hearNotice = (_: Uint8Array): boolean => false
+    const notice = (bytes: Uint8Array): boolean => hearNotice(bytes)
+    const connections = new Connections({ ...parts, bootstrap, neighbours, notice })
+    await store.durable()
+
+    const { links } = connections
+    const network = connections.routing.switchboard
+    const routeTo = (peer: PublicKey): Pick<PeerStatus, 'via' | 'onDemand'> => {
+      const relay = links.get(peer)?.relay
+      if (relay) return { via: nameIn(roster.ledger, relay) }
+      return network.link(peer)?.onStandby ? { onDemand: true } : {}
+    }
+    const peerId = peerIdOf(signer.publicKey)
+    const isAdmin = (peer: PublicKey): boolean => roster.admins().some(({ key }) => key === peer)
+    const enact = ({
+      peer,
+      deeds,
+    }: ReturnType<Office['revocation']>): { name: string; peerId: string } => {
+      connections.enact(deeds)
+      return { name: nameIn(roster.ledger, peer), peerId: peerIdOf(peer) }
+    }
+    return {
+      network,
+      members: roster,
+      notices: {
+        publish: bytes => connections.publish('directory', bytes),
+        listen(listener) {
+          hearNotice = listener
+        },
+        reaches: peer => roster.cardOf(peer)?.routes === true,
+      },
+      peerId,
+      addresses: () => addresses().map(address => `${address}/p2p/${peerId}`),
+      listening: () => [...host.listening],
+      connect: () => connections.start(plan.kind === 'join' ? plan.invitation.inviter : undefined),
+      peers: () =>
+        roster.others().map(({ key, name, level, owner }) => ({
+          name,
+          peerId: peerIdOf(key),
+          connected: !!network.link(key),
+          ...routeTo(key),
+          version: network.link(key)?.version ?? roster.cardOf(key)?.release ?? 'unknown',
+          level,
+          admin: isAdmin(key),
+          owner,
+        })),
+      reportTo(listener) {
+        record = listener
+      },
+      standing: () => ({
+        admin: isAdmin(signer.publicKey),
+        exclusion: noticeOfExclusion(roster.ledger, signer.publicKey),
+      }),
+      heritage: () => roster.heritage(clock.now()),
+      invite: (offer = {}) => invitations.invite(offer, addresses()),
+      promote: given => enact(office.promotion(given)),
+      revoke(given) {
+        const revocation = office.revocation(given)
+        const admitted = roster.ledger.firmDeedsBy(revocation.peer).map(({ peer }) => peer)
+        return {
+          ...enact(revocation),
+          admitted: roster
+            .others()
+            .flatMap(({ key, name }) => (admitted.includes(key) ? name : [])),
+        }
+      },
+      async leave() {
+        office.requireMember()
+        const linked = roster.others().flatMap(({ key }) => (links.get(key) ? key : []))
+        connections.enact([office.removal(signer.publicKey, 'left')])
+        return (await connections.informedOf(linked)).map(key => nameIn(roster.ledger, key)).sort()
+      },
+      diagnose: async () => diagnose(await connections.observe()),
+      async stop() {
+        await connections.stop()
+        await closeHost()
+      },
+    }
+  } catch (error) {
+    await closeHost()
+    throw error
+  }
+}

@@ -1,0 +1,119 @@
+import type { Stream } from '@libp2p/interface'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import type { Clock } from '../../platform/clock.ts'
+import { streamNames } from './control.ts'
+import type { Gossip } from './gossip.ts'
+import type { Gate, Greeted } from './handshake.ts'
+import type { Channel, Link } from './network.ts'
+import { relayOf } from './peer-id.ts'
+import type { Session } from './session.ts'
+import { Tenure } from './tenure.ts'
+
+interface Parts {
+  gate: Gate
+  gossip: Gossip
+  clock: Clock
+}
+
+interface Events {
+  frame(channel: Channel, bytes: Uint8Array): void
+  confirmed(): void
+  changed(): void
+  resumed(): void
+  retired(): void
+}
+
+/** The link with one member, from the moment that both sides have chosen it. */
+export class OpenLink {
+  readonly session: Session
+  readonly link: Link
+  readonly run: string
+  readonly tenure: Tenure
+  /** The member that carries it, unless it is direct. */
+  readonly relay: PublicKey | undefined
+  private gossipStream: Stream | undefined
+  private isReleased = false
+
+  constructor(
+    { session, control, link, run, weKeep, theyKeep }: Greeted,
+    private readonly parts: Parts,
+    events: Events,
+  ) {
+    const { gate, clock } = parts
+    this.session = session
+    this.link = link
+    this.run = run
+    this.relay = relayOf(session.connection)
+    this.tenure = new Tenure(session, weKeep, theyKeep, {
+      ...events,
+      changed: () => {
+        this.gossipIfStanding()
+        events.changed()
+      },
+    })
+    session.serve(control, {
+      frame: (channel, bytes) => {
+        if (this.isReleased) return
+        this.tenure.countReceived()
+        events.frame(channel, bytes)
+      },
+      gossip: stream => {
+        this.gossipStream = stream
+      },
+      news: news => !this.isReleased && gate.news(session.peer, news, 'link'),
+      heartbeat: remoteNow => {
+        if (this.isReleased) return
+        link.clockSkewMs = remoteNow - clock.now()
+        events.confirmed()
+      },
+      tenure: frame => !this.isReleased && this.tenure.hear(frame),
+    })
+    if (this.tenure.isStanding) this.gossipIfStanding()
+    else this.confirm()
+  }
+
+  get peer(): PublicKey {
+    return this.session.peer
+  }
+
+  /** Whether a circuit or a lookup runs on it, besides its channels and the control stream. */
+  get hasSideStreams(): boolean {
+    return this.session.connection.streams.length > streamNames.length + 1
+  }
+
+  send(channel: Channel, frame: Uint8Array): boolean {
+    if (this.tenure.isRetiring) return false
+    this.tenure.countSent()
+    this.session.send(channel, frame)
+    return true
+  }
+
+  /** Nothing more is taken from it. */
+  release(): void {
+    this.isReleased = true
+    this.parts.gossip.detach(this.session.connection)
+  }
+
+  /** A passing link needs neither gossip nor a briefing, and so is cheap to open. */
+  private gossipIfStanding(): void {
+    const { gossipStream, tenure, session } = this
+    if (!gossipStream || !tenure.isStanding) return
+    this.gossipStream = undefined
+    if (tenure.isRouting) this.parts.gossip.favour(session.connection)
+    // Briefing a member only once gossip reaches it leaves no news between the two.
+    this.parts.gossip.attach(session.connection, gossipStream, () => {
+      this.brief().catch(error => session.end(error))
+    })
+  }
+
+  private async brief(): Promise<void> {
+    const pages = await this.parts.gate.briefing()
+    if (this.isReleased) return
+    for (const news of pages) this.session.tell({ kind: 'news', news })
+    this.confirm()
+  }
+
+  private confirm(): void {
+    this.session.tell({ kind: 'heartbeat', now: this.parts.clock.now() })
+  }
+}

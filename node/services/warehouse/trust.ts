@@ -1,9 +1,0 @@
-import type { PublicKey } from '../../../crypto/keys.ts'
-import type { Core } from '../../core/core.ts'
-import { grants, levelOf } from '../../core/security/access.ts'
-
-/** A guest may offer packages, but has no say in what this peer keeps, drops or hides. */
-export function hasSay(core: Core, peer: PublicKey): boolean {
-  const member = core.members.get(peer)
-  return member !== undefined && grants(levelOf(core, member.owner), 'member')
-}

@@ -1,0 +1,83 @@
+import assert from 'node:assert/strict'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { gzipSync } from 'node:zlib'
+import fc from 'fast-check'
+import { DataFactory, Writer } from 'n3'
+import { readGraph } from '../../../../node/apps/knowledge/graph/graph-file.ts'
+import { build } from '../../../../node/apps/knowledge/loading/build.ts'
+import { useLab } from '../../../end-to-end/scene.ts'
+import { allAnswers, lines } from './scene.ts'
+
+describe('loading RDF', () => {
+  const lab = useLab()
+  let made = 0
+  const built = async (files: string[], more = {}) => {
+    const out = lab.path(`${++made}.graph`)
+    return { file: out, ...(await build({ name: 'kb', files, out, ...more }, () => {})) }
+  }
+  const held = async ({ file }, pattern = '?s ?p ?o') =>
+    allAnswers([{ name: 'kb', prefixes: [], graph: await readGraph(file, 'kb') }], { pattern })
+  const loaded = async (content, name = 'data.ttl') =>
+    lines(await held(await built([lab.file(name, content)])))
+
+  it('reads a file alike with a BOM, CRLF or CR, no last line end, or packed', async () => {
+    const clean = '@prefix : <e:> .\n\n:a :says """two\nlines"""@EN-gb, "é" . # note\n'
+    const expected = ['a says "two\\nlines"@en-gb', 'a says "é"']
+    const ended = ['\r\n', '\r'].map(ending => clean.replaceAll('\n', ending))
+    for (const text of [clean, `\ufeff${clean}`, ...ended, clean.trim()])
+      assert.deepEqual(await loaded(text), expected)
+    assert.deepEqual(await loaded(gzipSync(clean), 'data.TTL.GZ'), expected)
+    assert.deepEqual(await loaded(''), [])
+  })
+
+  it('names the file and the line of a fault', async () => {
+    const good = '<e:a> <e:b> <e:c> .\n'
+    const refused = (content, message) => assert.rejects(loaded(content), message)
+    await refused(`${good.repeat(9000)}<e:a> <e:b> .`, /data.ttl:9001: Expected entity but got \./)
+    await refused(`${good}x:a <e:b> 1 .`, /data.ttl:2: Undefined prefix "x:"/)
+    await refused(`${good}<e:a> <e:b> 1`, /data.ttl:2: It ends in the middle of a statement/)
+    await refused(`${good}<e:a> <e:b> ?c .`, /data.ttl:2: Unexpected "\?c"/)
+    await refused(`${good}<e:a> <e:b> <e:c> <e:graph> .`, /data.ttl:2: /)
+    await refused(`${good}<e:a> <e:b> << <e:a> <e:b> 1 >> .`, /data.ttl:2: .*RDF 1.2/)
+    await refused(Buffer.from(`${good}<e:a> <e:b> "é" .`, 'latin1'), /data.ttl:2: .* not UTF-8/)
+    await refused(Buffer.from(`\ufeff${good}`, 'utf16le'), /data.ttl:1: .* not UTF-8/)
+    await assert.rejects(built([lab.folder]), /is not a regular file/)
+    await assert.rejects(built([lab.path('absent.ttl')]), /absent.ttl does not exist/)
+  })
+
+  it("keeps files' blank nodes apart, and adds nothing when a load is repeated", async () => {
+    const [one, two] = ['1', '2'].map(n => lab.file(`${n}.ttl`, `_:x <e:is> ${n} ; <e:has> [] .`))
+    const first = await built([one!])
+    assert.equal((await built([one!], { earlier: first })).triples, 2)
+    const both = await built([two!], { earlier: first })
+    assert.equal(both.triples, 4)
+    assert.deepEqual(await held(both, '?x <e:is> 1, 2'), [])
+  })
+
+  it('refuses a file of its own that is damaged or newer', async () => {
+    const { file } = await built([], { text: '<e:a> <e:b> <e:c> .' })
+    const whole = readFileSync(file)
+    for (const at of [0, 9, 20, whole.length - 1]) {
+      writeFileSync(
+        file,
+        whole.map((byte, place) => (place === at ? byte + 1 : byte)),
+      )
+      await assert.rejects(readGraph(file, 'kb'), at === 0 ? /newer release/ : /is damaged\./)
+    }
+  })
+
+  it('gives back any text, and finds it by the term that it gave', async () => {
+    const { literal, namedNode, quad } = DataFactory
+    const texts = fc.uniqueArray(fc.string({ unit: 'binary' }), { minLength: 1, maxLength: 8 })
+    const check = async (values: string[]) => {
+      const quads = values.map(value => quad(namedNode('e:a'), namedNode('e:b'), literal(value)))
+      const base = await built([], {
+        text: new Writer({ format: 'N-Triples' }).quadsToString(quads),
+      })
+      const terms = (await held(base)).map(({ o }) => o!)
+      assert.deepEqual(terms.map(term => JSON.parse(term)).sort(), values.toSorted())
+      assert.equal((await held(base, `?s ?p ${terms.join(', ')}`)).length, 1)
+    }
+    await fc.assert(fc.asyncProperty(texts, check), { seed: 3, numRuns: 30 })
+  })
+})

@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict'
+import { Library } from '../../../../../node/apps/packages/directory/library.ts'
+import { DirectoryNews } from '../../../../../node/apps/packages/directory/news.ts'
+import { OwnSummary } from '../../../../../node/apps/packages/directory/summary.ts'
+import { minute, second } from '../../../../../node/limits.ts'
+import { network } from '../../../../simulation/scene.ts'
+
+describe('news of a warehouse', () => {
+  it('is paid for by its owner, and waits for the refill', async () => {
+    const { world, a, b } = await network('a', 'b')
+    const held = new Map()
+    let onChange, stir, hear
+    const own = new OwnSummary({
+      list: () => [],
+      versions: name => [held.get(name)],
+      onChange: listener => (onChange = listener),
+    } as any)
+    const serve = ({ core }, gossip, next) => {
+      const library = new Library(core, () => true)
+      gossip.reaches = () => false
+      new DirectoryNews({ core, gossip, library, own, stirrings: { next } } as any)
+      return library
+    }
+    const stirring = () => new Promise(resolve => (stir = resolve))
+    serve(a, { listen() {}, publish: bytes => hear(bytes) }, stirring)
+    const library = serve(b, { listen: it => (hear = it) }, () => new Promise(() => {}))
+    const packagesHeardOf = () => library.summaries()[0]?.packages
+    const add = async (name: string) => {
+      await world.run(second)
+      held.set(name, {
+        name,
+        version: '1.0.0',
+        filesHash: 'a'.repeat(64),
+        addedBy: 'a',
+        addedAt: 1,
+        description: '',
+      })
+      onChange({ name })
+      stir()
+      await world.run(second)
+    }
+    const { credits } = b.core
+    const { owner } = a.core.members.self
+
+    await add('one')
+    assert.equal(packagesHeardOf(), 1)
+    const { spent, budget } = credits.statement(owner)
+    assert.ok(spent.mail > 0 && spent.storage > 0)
+
+    credits.charge(owner, { cpu: budget.capacity + 10 * budget.refillPerSecond })
+    await add('two')
+    assert.equal(packagesHeardOf(), 1)
+    await world.run(minute)
+    assert.equal(packagesHeardOf(), 2)
+  })
+})

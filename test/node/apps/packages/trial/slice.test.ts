@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict'
+import { setImmediate } from 'node:timers/promises'
+import fc from 'fast-check'
+import { literalOf } from '../../../../../agents/formats/literal.ts'
+import { remaining } from '../../../../../node/apps/packages/trial/remaining.ts'
+import { slice } from '../../../../../node/apps/packages/trial/slice.ts'
+
+describe('the slices of a trial', () => {
+  it('report each package once and in order, while the warehouse loses what was tried', async () => {
+    const hitCounts = fc.array(fc.integer({ min: 0, max: 100 }), { maxLength: 40, size: 'max' })
+    const property = fc.asyncProperty(hitCounts, fc.boolean(), async (counts, isListed) => {
+      const packages = counts.map((hits, at) => ({
+        name: `p${10 + (at >> 2)}`,
+        version: `${11 - (at % 4)}.0.0`,
+        hits,
+      }))
+      const held = new Set(packages)
+      const seen: string[] = []
+      let cursor: string | undefined
+      do {
+        const request = { examples: [], cursor, ...(isListed && { packages }) }
+        const report = await slice(
+          remaining({ list: () => [...held] } as any, request),
+          async step => {
+            const own = packages.find(it => it.name === step.name && it.version === step.version)!
+            if (own.hits % 2) await setImmediate(held.delete(own))
+            return { hits: Array(own.hits).fill({ call: '' }), reason: 'seen' }
+          },
+        )
+        seen.push(...report.untried.map(it => it.name + it.version))
+        cursor = report.cursor
+      } while (cursor !== undefined)
+      assert.deepEqual(
+        seen,
+        packages.map(it => it.name + it.version),
+      )
+    })
+    await fc.assert(property, { seed: 5, numRuns: 50 })
+  })
+})
+
+describe('the arguments in a hit', () => {
+  it('mean the same value when they are pasted', () => {
+    const property = fc.property(fc.jsonValue({ stringUnit: 'binary' }), value => {
+      assert.deepEqual(new Function(`return ${literalOf(value)}`)(), structuredClone(value))
+    })
+    fc.assert(property, { seed: 5, examples: [[JSON.parse('{"__proto__": [-0, "\\u001b"]}')]] })
+  })
+})

@@ -1,0 +1,67 @@
+import { readFileSync } from 'node:fs'
+import type { Browser, Locator, Page } from 'playwright-core'
+import { watchedPage } from '../../../end-to-end/browser.ts'
+import type { PeerProcess } from '../../../end-to-end/processes.ts'
+
+/** One person: their peer, and a browser at its console. */
+export class Desk {
+  private constructor(
+    readonly peer: PeerProcess,
+    readonly page: Page,
+  ) {}
+
+  static async of(peer: PeerProcess, browser: Browser, faults: string[]): Promise<Desk> {
+    const desk = new Desk(peer, await watchedPage(browser, peer.ready.api, faults))
+    await desk.signIn()
+    return desk
+  }
+
+  async goesOff(): Promise<void> {
+    await this.peer.kill()
+    await this.sees('The peer does not answer')
+  }
+
+  async comesBack(): Promise<void> {
+    await this.peer.up()
+    await this.signIn()
+  }
+
+  async opens(title: string): Promise<void> {
+    await this.page.getByRole('navigation').getByRole('link', { name: title }).click()
+    await this.page.getByRole('heading', { name: title, exact: true }).waitFor()
+  }
+
+  follows(link: string): Promise<void> {
+    return this.page.locator('main').getByRole('link', { name: link }).first().click()
+  }
+
+  presses(name: string, within: Locator | Page = this.page): Promise<void> {
+    return within.getByRole('button', { name, exact: true }).click()
+  }
+
+  sees(text: string | RegExp, within = 'main'): Promise<void> {
+    return this.page.locator(within).getByText(text).first().waitFor()
+  }
+
+  item(task: string): Locator {
+    return this.page.getByRole('article', { name: task, exact: true })
+  }
+
+  handsIn(deliverable: string, name: string, buffer: Buffer): Promise<void> {
+    const file = { name, buffer, mimeType: 'application/octet-stream' }
+    return this.page.getByLabel(`File for ${deliverable}`).setInputFiles(file)
+  }
+
+  async downloads(name: string): Promise<Buffer> {
+    const [download] = await Promise.all([
+      this.page.waitForEvent('download'),
+      this.presses(`Download ${name}`),
+    ])
+    return readFileSync(await download.path())
+  }
+
+  private async signIn(): Promise<void> {
+    await this.page.goto((await this.peer.client.call('console', {})).url)
+    await this.sees('this peer')
+  }
+}
