@@ -5,13 +5,13 @@ import { AreError, hasCode } from '../../../errors.ts'
 import { type Caller, defineMethod, type HostService } from '../../../kernel/management/services.ts'
 import { grants } from '../../../kernel/security/access.ts'
 import { fileLimits, MiB, turnLimits } from '../../../limits.ts'
+import { FairLimit } from '../../../platform/fair-queue.ts'
 import type { Log } from '../../../platform/log.ts'
 import { Confinement, namesOf, readRange, type Secrets, sizeOf } from './confinement.ts'
 import { cursorSchema } from './cursor.ts'
 import { FilterThread } from './filter-thread.ts'
 import { readLines } from './line-pages.ts'
 import { infoOf, listPage } from './listing.ts'
-import { WaitingLine } from './waiting-line.ts'
 
 export interface Sharing {
   /** The peer's name. */
@@ -42,7 +42,11 @@ const linesSchema = z.strictObject({
 
 /** Shared folders, read-only. Anyone may call it: each share has a level of its own. */
 export function filesService({ here, shares, secrets, log }: Sharing): HostService {
-  const line = new WaitingLine()
+  // Few calls at once, so that a slow share cannot take all of libuv's threads from the store.
+  const disk = new FairLimit<string>({
+    capacity: fileLimits.callsAtOnce,
+    mayStart: (agent, running) => !running.includes(agent),
+  })
   const thread = new FilterThread()
 
   const visibleTo = ({ level }: Caller): string[] =>
@@ -63,12 +67,17 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
     throw new AreError('forbidden', message)
   }
 
+  const queued = async <T>({ agent }: Caller, work: () => Promise<T>): Promise<T> => {
+    if (disk.size < fileLimits.waitingCalls) return disk.run(agent, work)
+    throw new AreError('conflict', 'Too many reads of shared files are waiting. Try again later.')
+  }
+
   /** `work` gives undefined for a path that is not there. */
   const within = <T>(
     [name, path, caller]: [share: string, path: string, caller: Caller],
     work: (share: Confinement, names: string[]) => Promise<T | undefined>,
   ): Promise<T> =>
-    line.run(caller.agent, async () => {
+    queued(caller, async () => {
       const folder = folderOf(name, caller)
       const what = `${JSON.stringify(path)} in the share ${name} at ${here}`
       let share: Confinement | undefined

@@ -8,8 +8,8 @@ import { Images } from './images.ts'
 import { trialLimits } from './limits.ts'
 import type { Plan, Task, Verdict, Work } from './messages.ts'
 import { Planner } from './planner.ts'
+import { TrialQueue } from './trial-queue.ts'
 import { TrialThread } from './trial-thread.ts'
-import { Turnstile } from './turnstile.ts'
 
 export interface SandboxParts {
   core: Core
@@ -31,7 +31,7 @@ export interface Access {
 export class Sandboxes {
   private readonly images: Images
   private readonly freeThreads: TrialThread[]
-  private readonly turnstile: Turnstile
+  private readonly queue: TrialQueue
 
   constructor(private readonly parts: SandboxParts) {
     const { core, folder, halted } = parts
@@ -41,7 +41,7 @@ export class Sandboxes {
       { length: trialLimits.threads },
       () => new TrialThread(blank, core.log, halted),
     )
-    this.turnstile = new Turnstile(core)
+    this.queue = new TrialQueue(core)
   }
 
   /** The owner pays for the time. */
@@ -50,13 +50,13 @@ export class Sandboxes {
     return {
       planner: new Planner(warehouse, exchange, library, signal),
       perform: (plan, work) =>
-        this.turnstile.pass(owner, signal, () =>
+        this.queue.run(owner, signal, () =>
           this.images.use(plan, image => this.inThread({ plan, work, image }, signal)),
         ),
     }
   }
 
-  /** Only for those who have passed the turnstile, so that a thread is free. */
+  /** The queue starts no more tasks than there are threads, so one is free. */
   private async inThread(task: Task, signal: AbortSignal): Promise<Verdict> {
     const thread = this.freeThreads.pop() as TrialThread
     try {

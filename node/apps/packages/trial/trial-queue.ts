@@ -1,34 +1,31 @@
 import { setTimeout } from 'node:timers/promises'
-import pLimit, { type LimitFunction } from 'p-limit'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import type { Core } from '../../../kernel/core.ts'
+import { FairLimit } from '../../../platform/fair-queue.ts'
 import { trialLimits } from './limits.ts'
 
-/**
- * Lets one package at a time at each trial thread, and charges the time to the asker. Each owner
- * has one place in the line for each thread, so that none crowds out the others.
- */
-export class Turnstile {
-  private readonly threads = pLimit(trialLimits.threads)
-  private readonly places = new Map<PublicKey, LimitFunction>()
+/** Shares the trial threads fairly between owners, and charges each for the time. */
+export class TrialQueue {
+  private readonly threads = new FairLimit<PublicKey>({ capacity: trialLimits.threads })
 
   constructor(private readonly core: Core) {}
 
-  pass<Result>(
+  async run<Result>(
     owner: PublicKey,
     signal: AbortSignal,
     work: () => Promise<Result>,
   ): Promise<Result> {
-    const place = this.places.get(owner) ?? pLimit(trialLimits.threads)
-    this.places.set(owner, place)
-    return place(async () => {
+    for (;;) {
       await this.awaitCredit(owner, signal)
-      return this.threads(() => {
+      const done = await this.threads.run(owner, async () => {
         signal.throwIfAborted()
-        return this.charged(owner, work)
+        // Work ahead in the queue may have spent the credit, and no one waits for more on a thread.
+        if (this.core.credits.waitMs(owner) > 0) return undefined
+        return { result: await this.charged(owner, work) }
       })
-    })
+      if (done) return done.result
+    }
   }
 
   private async awaitCredit(owner: PublicKey, signal: AbortSignal): Promise<void> {
