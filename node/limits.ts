@@ -185,8 +185,6 @@ export const upgradeLimits = {
   holdMs: 10 * second,
   /** For the turn that is under way, and a thread. */
   waitMs: turnLimits.durationMs + 5 * second,
-  /** For an agent to leave a peer whose release cannot upgrade it. Longer than a sighting holds it. */
-  olderHostMs: 3 * second,
   answerMs: 2 * turnLimits.durationMs + 15 * second,
 }
 

@@ -1,5 +1,7 @@
 // The one place where the parts of a peer are wired together.
+
 import { sealingKeysOf } from '../crypto/sealing.ts'
+import { openFleet } from './apps/fleet/fleet.ts'
 import './platform/polyfill.ts'
 import { randomBytes } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
@@ -195,6 +197,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     core.services.set('files', filesService({ here: name, shares, secrets, log }))
     const knowledge = new Knowledge(core, home.knowledge, halting.signal)
     core.services.set('knowledge', knowledgeService(core, knowledge))
+    const fleet = openFleet(core)
     const workflow = openWorkflow(core, home)
     core.services.set(
       'tacl',
@@ -233,6 +236,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const parts = {
       core,
       mesh,
+      fleet,
       home,
       config,
       warehouse,

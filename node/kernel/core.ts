@@ -2,9 +2,6 @@ import type { TurnError } from '../../agents/formats/turn.ts'
 import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { Rejection } from '../../crypto/rejection.ts'
 import { decodeFrame } from '../../migration/frames.ts'
-import { Errands } from '../apps/fleet/errands.ts'
-import { Groups } from '../apps/fleet/groups.ts'
-import { Schedules } from '../apps/fleet/schedules.ts'
 import { mailLimits, retentionLimits } from '../limits.ts'
 import type { Members } from '../network/membership/members.ts'
 import type { Channel, Network } from '../network/transport/network.ts'
@@ -20,6 +17,7 @@ import { Positions } from './directory/positions.ts'
 import { Pursuit } from './directory/pursuit.ts'
 import { Reporter } from './directory/reporter.ts'
 import { Sightings } from './directory/sightings.ts'
+import { Hook } from './hook.ts'
 import { Conversations } from './mail/conversations.ts'
 import { Courier } from './mail/courier.ts'
 import { serveDeliveries } from './mail/delivery.ts'
@@ -31,6 +29,7 @@ import { UserDesk } from './mail/user-desk.ts'
 import { AgentIndex } from './management/agent-index.ts'
 import { Backlog, type StoredEvent } from './management/backlog.ts'
 import { serveCensus } from './management/census.ts'
+import type { NameHint } from './management/control.ts'
 import { Jobs } from './management/jobs.ts'
 import { serveOrders } from './management/orders.ts'
 import { Recovery } from './management/recovery.ts'
@@ -96,6 +95,13 @@ export class Core {
   onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
   sweepEveryMs = retentionLimits.sweepEveryMs
   blockedRetryMs = mailLimits.blockedRetryMs
+  readonly hooks = {
+    /** Agents may run from now on. */
+    woke: new Hook(),
+    linkUp: new Hook<[peer: PublicKey]>(),
+    membersChanged: new Hook(),
+  }
+  readonly nameHints: NameHint[] = []
   readonly agentIndex = new AgentIndex(this)
   readonly activity = new Activity()
   readonly audit: Audit
@@ -131,9 +137,6 @@ export class Core {
   readonly departures: Departures
   readonly transfers: Transfers
   readonly arrivals: Arrivals
-  readonly errands: Errands
-  readonly groups: Groups
-  readonly schedules: Schedules
 
   constructor(surroundings: Surroundings) {
     Object.assign(this, surroundings)
@@ -171,9 +174,6 @@ export class Core {
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
     this.arrivals = new Arrivals(this)
-    this.errands = new Errands(this)
-    this.groups = new Groups(this)
-    this.schedules = new Schedules(this)
     for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements, serveSniffing])
       serve(this)
   }
@@ -195,13 +195,12 @@ export class Core {
   /** Lets the agents run. Call it once the network has had a chance to connect. */
   wake(): void {
     this.tasks.detach(() => this.scheduler.rollCall())
-    this.errands.resume()
-    this.schedules.arm()
+    this.hooks.woke.emit()
     this.membersChanged()
   }
 
   membersChanged(): void {
-    this.tasks.run(() => this.groups.serveNewcomers())
+    this.hooks.membersChanged.emit()
     this.departures.membersChanged()
   }
 
@@ -226,7 +225,7 @@ export class Core {
 
   private linkUp(peer: PublicKey): void {
     for (const part of [this.sightings, this.transfers, this.departures]) part.linkUp(peer)
-    this.tasks.run(() => this.groups.serveNewcomers())
+    this.hooks.linkUp.emit(peer)
     this.signals.raise('link')
   }
 

@@ -1,10 +1,10 @@
 import type { Tasks } from './tasks.ts'
 
-/** A name stands after the colon; for `resident` and `errand`, an agent's id. */
-export type Topic =
-  | 'link'
-  | 'workflow'
-  | `${'position' | 'sighted' | 'pursued' | 'dock' | 'resident' | 'errand' | 'group'}:${string}`
+/**
+ * What has changed, as `kind` or `kind:name`. The kernel raises `link`; `position`, `sighted`, `pursued`
+ * and `dock` with an agent's name; and `resident` with an agent's id. Applications add their own kinds.
+ */
+export type Topic = string
 
 /** Wakes whoever waits for a change. A signal says only that it is worth looking again. */
 export class Signals {

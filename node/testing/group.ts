@@ -1,3 +1,4 @@
+import type { Fleet } from '../apps/fleet/fleet.ts'
 import { checkedCodeOf, targetsSchema } from '../apps/fleet/operations/groups.ts'
 import { launchInput, orderOf } from '../doors/api/operations/launch.ts'
 import { newCodeInput } from '../doors/api/operations/upgrade.ts'
@@ -14,19 +15,19 @@ export class Group implements TestGroup {
   constructor(
     private readonly world: TestWorld,
     private readonly group: string,
-    private readonly call: <T>(work: (core: Core) => Promise<T>) => Promise<T>,
+    private readonly call: <T>(work: (core: Core, fleet: Fleet) => Promise<T>) => Promise<T>,
   ) {}
 
   run(file: string | URL, { at = 'all', ...options }: GroupRunOptions = {}): Promise<string[]> {
-    return this.call(async core => {
+    return this.call(async (core, fleet) => {
       const order = await orderOf(core, await codeInput(launchInput, file, options))
-      const members = core.groups.run(this.group, order, checked('at', targetsSchema, at))
+      const members = fleet.groups.run(this.group, order, checked('at', targetsSchema, at))
       return members.map(({ name }) => name)
     })
   }
 
   events(): Promise<unknown[]> {
-    return this.call(({ groups }) => {
+    return this.call((_, { groups }) => {
       groups.membersOf(this.group)
       const events = groups.events.page(this.group, 0, Infinity)
       return Promise.all(events.map(({ value }) => shown(value)))
@@ -34,18 +35,20 @@ export class Group implements TestGroup {
   }
 
   upgrade(file: string | URL, options: UpgradeOptions = {}): Promise<void> {
-    return this.call(async core => {
+    return this.call(async (core, fleet) => {
       const code = await checkedCodeOf(core, await codeInput(newCodeInput, file, options))
-      const ids = core.groups.upgrade(this.group, code).map(idOf)
-      await this.world.outcomeOf(core.errands.untilAnswered(ids))
-      const refusals = ids.flatMap(id => core.errands.get(id)?.refusal ?? [])
+      const ids = fleet.groups.upgrade(this.group, code).map(idOf)
+      await this.world.outcomeOf(fleet.errands.untilAnswered(ids))
+      const refusals = ids.flatMap(id => fleet.errands.get(id)?.refusal ?? [])
       if (refusals.length > 0) throw new AreError('conflict', refusals.join('\n'))
     })
   }
 
   kill(): Promise<void> {
-    return this.call(async core => {
-      await this.world.outcomeOf(core.errands.untilAnswered(core.groups.kill(this.group).map(idOf)))
+    return this.call(async (_, fleet) => {
+      await this.world.outcomeOf(
+        fleet.errands.untilAnswered(fleet.groups.kill(this.group).map(idOf)),
+      )
     })
   }
 }

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import { homeOf } from '../../agents/formats/names.ts'
 import { toJson } from '../../agents/formats/state-codec.ts'
+import type { Fleet } from '../apps/fleet/fleet.ts'
 import { schedule } from '../apps/fleet/operations/schedules.ts'
 import { peersOf } from '../apps/fleet/plans.ts'
 import { post } from '../apps/fleet/postings.ts'
@@ -56,21 +57,21 @@ export class Peer implements TestPeer {
   }
 
   schedule(file: string | URL, options: ScheduleOptions): Promise<string> {
-    return this.call(async core => {
+    return this.call(async (core, fleet) => {
       const { at, tz = 'UTC', ...terms } = { ...options }
       const peers = typeof at === 'string' && at !== 'all' ? [at] : at
       const input = await codeInput(schedule.input, file, { ...terms, at: peers, tz })
-      // It needs nothing of a peer but the core.
-      return (await schedule.run(input, { core } as Context<never>)).schedule
+      // It needs nothing of a peer but these.
+      return (await schedule.run(input, { core, fleet } as Context<never>)).schedule
     })
   }
 
   unschedule(name: string): Promise<void> {
-    return this.call(core => core.schedules.remove(name))
+    return this.call((_, fleet) => fleet.schedules.remove(name))
   }
 
   runsOf(name: string): Promise<string[]> {
-    return this.call(({ schedules }) => {
+    return this.call((_, { schedules }) => {
       schedules.get(name)
       return schedules.runsOf(name).map(run => run.name)
     })
@@ -158,9 +159,9 @@ export class Peer implements TestPeer {
     return this.world.call(() => this.machine.restart())
   }
 
-  private call<T>(work: (core: Core) => T | Promise<T>): Promise<T> {
+  private call<T>(work: (core: Core, fleet: Fleet) => T | Promise<T>): Promise<T> {
     return this.world.call(() => {
-      if (this.machine.isUp) return work(this.machine.core)
+      if (this.machine.isUp) return work(this.machine.core, this.machine.fleet)
       throw new AreError('unreachable', `${this.name} has crashed. Call its restart() first.`)
     })
   }

@@ -3,7 +3,6 @@ import { isSilence } from '../../kernel/calls.ts'
 import type { Core } from '../../kernel/core.ts'
 import type { StoredCode } from '../../kernel/management/birth.ts'
 import { tryOrder } from '../../kernel/management/control.ts'
-import { OlderHost } from '../../kernel/management/upgrade/delivery.ts'
 import { upgrade } from '../../kernel/management/upgrade/request.ts'
 import { type AgentId, idOf, isFrozen, nameOf } from '../../kernel/persistence/resident.ts'
 import { day, fleetLimits } from '../../limits.ts'
@@ -18,8 +17,6 @@ export type Errand = (
   isDone?: boolean
   /** Why the host would not. It is not asked again. */
   refusal?: string
-  /** A host that could not do it. It is asked again once it runs another release. */
-  olderHost?: { peer: string; release: string }
 }
 
 /**
@@ -78,14 +75,6 @@ export class Errands {
     await Promise.all(ids.map(wait))
   }
 
-  /** The release at the agent's peer, if that is what its upgrade waits for. */
-  hinderingRelease(id: AgentId): string | undefined {
-    const { positions, network } = this.core
-    const { peer, release } = this.get(id)?.olderHost ?? {}
-    const isThere = peer !== undefined && positions.get(nameOf(id))?.peer === peer
-    return isThere && network.link(peer)?.version === release ? release : undefined
-  }
-
   private replace(id: AgentId, errand: Errand | undefined): void {
     const { bundles, signals } = this.core
     const before = this.get(id)
@@ -134,7 +123,6 @@ export class Errands {
     const name = nameOf(id)
     const position = positions.get(name)
     if (!position || position.ended || idOf({ name, born: position.born }) !== id) return false
-    if (this.hinderingRelease(id) !== undefined) return false
     const resident = residents.get(id)
     return calls.canReach(position.peer) && !(resident && isFrozen(resident))
   }
@@ -143,7 +131,7 @@ export class Errands {
   private async attempt(
     id: AgentId,
     errand: Errand,
-  ): Promise<Pick<Errand, 'isDone' | 'refusal' | 'olderHost'> | undefined> {
+  ): Promise<Pick<Errand, 'isDone' | 'refusal'> | undefined> {
     try {
       if (errand.kind === 'upgrade') {
         const { resources, ...code } = this.core.bundles.content(ownBundle(this.core, errand.code))
@@ -155,12 +143,6 @@ export class Errands {
     } catch (error) {
       if (!(error instanceof AreError)) throw error
       if (isSilence(error)) return undefined
-      if (error instanceof OlderHost) {
-        const { peer } = error
-        // Without a link it is unknown which release has said so.
-        const release = this.core.network.link(peer)?.version
-        return release === undefined ? undefined : { olderHost: { peer, release } }
-      }
       return { refusal: error.message.slice(0, fleetLimits.reasonChars) }
     }
   }

@@ -8,6 +8,7 @@ import { type AgentId, idOf } from '../../kernel/persistence/resident.ts'
 import { Retention } from '../../kernel/persistence/retention.ts'
 import { fleetLimits, retentionLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
+import type { Errands } from './errands.ts'
 import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
 import { isGoing, isOver, isUnstarted, type Posting, Postings, post } from './postings.ts'
 
@@ -15,6 +16,13 @@ export interface GroupEvent {
   agent: string
   peer: string
   value: Encoded
+}
+
+/** The schedules that add agents to groups, and so are upgraded and removed with them. */
+export interface GroupSchedules {
+  namesIn(group: string): string[]
+  replaceCode(name: string, code: NewCode): void
+  remove(name: string): void
 }
 
 /**
@@ -32,12 +40,16 @@ export class Groups {
   /** The members for which no group lacks an agent, as of the last look. */
   private readonly served = new Set<string>()
 
-  constructor(private readonly core: Core) {
+  constructor(
+    private readonly core: Core,
+    private readonly errands: Errands,
+    private readonly schedules: () => GroupSchedules,
+  ) {
     const sizeOf = ({ agent, peer, value }: GroupEvent): number =>
       agent.length + peer.length + value.length + 32
     this.events = new Journal(core.store, 'group-event', retentionLimits.events, sizeOf)
     this.groups = new Maps(core.store, 'group')
-    this.members = new Postings(core, 'group-member')
+    this.members = new Postings(core, errands, 'group-member')
     this.plans = new Plans(core, 'group-plan')
     const rule = { ...retentionLimits.endedAgents, count: fleetLimits.groups }
     this.spent = new Retention(core, 'group', rule, group => this.forget(group))
@@ -60,7 +72,7 @@ export class Groups {
   /** None of its agents is left, and no schedule will add one. */
   isIdle(group: string): boolean {
     const isQuiet = this.members.of(group).every(member => isOver(this.core, member))
-    return isQuiet && this.core.schedules.namesIn(group).length === 0
+    return isQuiet && this.schedules().namesIn(group).length === 0
   }
 
   /** Returns the group's agent for each of those peers. One that is still going is left as it is. */
@@ -73,7 +85,7 @@ export class Groups {
       const { name, ...stored } = storeOrder(core, order)
       const plan = { ...stored, className: name ?? order.className, isLongLived: true }
       if (at === 'all') this.plans.put(group, plan)
-      const going = this.standing(group).filter(member => isGoing(core, member))
+      const going = this.standing(group).filter(member => isGoing(core, this.errands, member))
       const byPeer = new Map(going.map(member => [member.peerKey, member]))
       const added = peers.filter(peer => !byPeer.has(peer.key)).map(peer => post(core, plan, peer))
       this.enlist(group, added)
@@ -109,11 +121,12 @@ export class Groups {
     return core.store.atomically(() => {
       const members = this.membersOf(group).filter(
         member =>
-          isGoing(core, member) && (member.schedule === undefined || isUnstarted(core, member)),
+          isGoing(core, this.errands, member) &&
+          (member.schedule === undefined || isUnstarted(core, member)),
       )
       this.plans.replaceCode(group, code)
-      for (const name of core.schedules.namesIn(group)) core.schedules.replaceCode(name, code)
-      core.errands.upgrade(members.map(idOf), code)
+      for (const name of this.schedules().namesIn(group)) this.schedules().replaceCode(name, code)
+      this.errands.upgrade(members.map(idOf), code)
       return members
     })
   }
@@ -124,8 +137,8 @@ export class Groups {
     return core.store.atomically(() => {
       const living = this.membersOf(group).filter(member => member.endedAt === undefined)
       this.plans.delete(group)
-      for (const name of core.schedules.namesIn(group)) core.schedules.remove(name)
-      for (const member of living) core.errands.kill(idOf(member))
+      for (const name of this.schedules().namesIn(group)) this.schedules().remove(name)
+      for (const member of living) this.errands.kill(idOf(member))
       this.review(group)
       return living
     })

@@ -1,4 +1,5 @@
 // The agents that this peer has launched for a peer, and how far each has got.
+
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Core } from '../../kernel/core.ts'
 import type { Outcome } from '../../kernel/directory/reports.ts'
@@ -9,6 +10,7 @@ import { fleetLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { Errands } from './errands.ts'
 
 export interface Posting {
   name: string
@@ -55,8 +57,8 @@ export function progressOf(core: Core, posting: Posting): Progress {
 }
 
 /** It has not ended, is not lost, and is not to be killed. */
-export function isGoing(core: Core, posting: Posting): boolean {
-  return !isOver(core, posting) && core.errands.get(idOf(posting))?.kind !== 'kill'
+export function isGoing(core: Core, errands: Errands, posting: Posting): boolean {
+  return !isOver(core, posting) && errands.get(idOf(posting))?.kind !== 'kill'
 }
 
 export function isOver(core: Core, posting: Posting): boolean {
@@ -85,6 +87,7 @@ export class Postings {
 
   constructor(
     private readonly core: Core,
+    private readonly errands: Errands,
     kind: string,
   ) {
     this.lists = new Maps(core.store, kind)
@@ -123,7 +126,7 @@ export class Postings {
   hearEnd(id: AgentId, outcome: Outcome): string | undefined {
     const found = this.find(id)
     if (!found) return undefined
-    const errand = this.core.errands.get(id)
+    const errand = this.errands.get(id)
     const cause = errand?.kind === 'kill' ? errand.cause : undefined
     const error =
       'error' in outcome ? (cause ?? outcome.error.slice(0, fleetLimits.reasonChars)) : undefined

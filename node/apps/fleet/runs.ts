@@ -1,4 +1,5 @@
 // One time of a schedule: which peers get a run, and what becomes of the runs before.
+
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import type { Core } from '../../kernel/core.ts'
@@ -7,6 +8,7 @@ import type { StoredOrder } from '../../kernel/management/birth.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
 import { fleetLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
+import type { Errands } from './errands.ts'
 import type { Targets } from './plans.ts'
 import { isGoing, isUnstarted, type Posting, post, progressOf } from './postings.ts'
 
@@ -21,19 +23,20 @@ export interface Round {
 
 export function launchRound(
   core: Core,
+  errands: Errands,
   { name, at, overlap }: { name: string; at?: Targets; overlap: Overlap },
   plan: StoredOrder,
   earlier: Posting[],
 ): Round {
   const { members, store } = core
   const round: Round = { launched: [], skipped: [] }
-  const going = earlier.filter(run => isGoing(core, run))
+  const going = earlier.filter(run => isGoing(core, errands, run))
   const everyone = (): string[] => members.all().map(member => member.name)
   for (const peer of at === 'all' ? everyone() : (at ?? [members.self.name])) {
     const launch = (): Posting => {
       const member = members.named(peer)
       if (!member) throw new AreError('not-found', `${peer} is no longer a member.`)
-      makeWay(core, member, overlap, going)
+      makeWay(core, errands, member, overlap, going)
       return { ...post(core, { ...plan, scheduled: true }, member), schedule: name }
     }
     try {
@@ -47,7 +50,13 @@ export function launchRound(
 }
 
 /** Throws if the peer's earlier runs leave no room for another. */
-function makeWay(core: Core, peer: Member, overlap: Overlap, going: Posting[]): void {
+function makeWay(
+  core: Core,
+  errands: Errands,
+  peer: Member,
+  overlap: Overlap,
+  going: Posting[],
+): void {
   const own = going.filter(run => run.peerKey === peer.key)
   const waiting = own.find(run => isUnstarted(core, run))
   if (waiting) throw new AreError('conflict', `${waiting.name} still waits for ${peer.name}.`)
@@ -57,7 +66,7 @@ function makeWay(core: Core, peer: Member, overlap: Overlap, going: Posting[]): 
     throw new AreError('conflict', `${staying[0].name} has not ended.`)
   if (staying.length >= fleetLimits.runsAtOnce)
     throw new AreError('conflict', `${staying.length} runs have not ended, which is the limit.`)
-  for (const run of doomed) core.errands.kill(idOf(run), failureOf(core, run))
+  for (const run of doomed) errands.kill(idOf(run), failureOf(core, run))
 }
 
 /**

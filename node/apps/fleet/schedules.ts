@@ -7,6 +7,8 @@ import type { Cancel } from '../../platform/clock.ts'
 import { checkedTiming, nextTime, type Timing } from '../../platform/cron.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { Errands } from './errands.ts'
+import type { Groups } from './groups.ts'
 import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
 import { isUnstarted, type Posting, Postings } from './postings.ts'
 import { launchRound, type Overlap, type Round } from './runs.ts'
@@ -45,8 +47,12 @@ export class Schedules {
   private cancelAlarm: Cancel | undefined
   private hasWaitedForLinks = false
 
-  constructor(private readonly core: Core) {
-    this.runs = new Postings(core, 'schedule-run')
+  constructor(
+    private readonly core: Core,
+    private readonly errands: Errands,
+    private readonly groups: Groups,
+  ) {
+    this.runs = new Postings(core, errands, 'schedule-run')
     this.schedules = new Maps(core.store, 'schedule')
     this.inGroups = new Maps(core.store, 'schedule-in-group')
     this.plans = new Plans(core, 'schedule-plan')
@@ -81,7 +87,7 @@ export class Schedules {
       const timing = checkedTiming(terms, core.clock.now())
       const at = Array.isArray(terms.at) ? peersOf(core, terms.at).map(peer => peer.name) : terms.at
       if (order.name !== undefined) checkName('A schedule', order.name)
-      if (group !== undefined) core.groups.open(group)
+      if (group !== undefined) this.groups.open(group)
       const name = order.name ?? this.freeName(group ?? order.className, group)
       const before = this.schedules.get('', name)
       if (!before && this.schedules.size('') >= fleetLimits.schedules) {
@@ -118,7 +124,7 @@ export class Schedules {
   remove(name: string): void {
     const schedule = this.get(name)
     for (const run of this.runsOf(name)) {
-      if (isUnstarted(this.core, run)) this.core.errands.kill(idOf(run))
+      if (isUnstarted(this.core, run)) this.errands.kill(idOf(run))
     }
     this.schedules.delete('', name)
     this.plans.delete(name)
@@ -131,9 +137,9 @@ export class Schedules {
     const schedule = this.get(name)
     const plan = this.plans.get(name)
     if (!plan) throw new Error(`The store lacks the plan of the schedule ${name}`)
-    const round = launchRound(this.core, schedule, plan, this.runs.of(name))
+    const round = launchRound(this.core, this.errands, schedule, plan, this.runs.of(name))
     this.runs.add(name, round.launched, fleetLimits.keptRuns)
-    if (schedule.group !== undefined) this.core.groups.enlist(schedule.group, round.launched)
+    if (schedule.group !== undefined) this.groups.enlist(schedule.group, round.launched)
     return round
   }
 
@@ -201,13 +207,13 @@ export class Schedules {
 
   private upgradeWaiting(name: string, code: NewCode): void {
     const waiting = this.runsOf(name).filter(run => isUnstarted(this.core, run))
-    this.core.errands.upgrade(waiting.map(idOf), code)
+    this.errands.upgrade(waiting.map(idOf), code)
   }
 
   private leaveGroup(schedule: Schedule | undefined): void {
     if (schedule?.group === undefined) return
     this.inGroups.delete(schedule.group, schedule.name)
-    this.core.groups.review(schedule.group)
+    this.groups.review(schedule.group)
   }
 
   private freeName(stem: string, group: string | undefined): string {

@@ -4,6 +4,7 @@ import { agentNamePattern } from '../../../agents/formats/names.ts'
 import { encode, UnencodableError } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import type { SealingKeys } from '../../../crypto/sealing.ts'
+import type { Fleet } from '../../apps/fleet/fleet.ts'
 import type { Knowledge } from '../../apps/knowledge/knowledge.ts'
 import type { PackageWriter } from '../../apps/mining/composer/output/order.ts'
 import type { Mining } from '../../apps/mining/services.ts'
@@ -25,6 +26,7 @@ import type { Sessions } from '../console/sessions.ts'
 export interface PeerParts {
   core: Core
   mesh: Mesh
+  fleet: Fleet
   home: Home
   config: ConfigFile
   warehouse: Warehouse

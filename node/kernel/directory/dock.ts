@@ -6,8 +6,9 @@ import type { Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Core } from '../core.ts'
+import { Hook } from '../hook.ts'
 import type { Letter, Sender } from '../mail/letter.ts'
-import { idOf } from '../persistence/resident.ts'
+import { type AgentId, idOf } from '../persistence/resident.ts'
 import { Retention } from '../persistence/retention.ts'
 import { lastOf } from '../security/custody.ts'
 import { isDesk } from './desks.ts'
@@ -41,6 +42,9 @@ export class Dock {
   readonly logs: Journal<LogLine>
   readonly outcomes: Table<Outcome>
   readonly trails: Trails
+  /** Each fires once for a report, in the write that files it. */
+  readonly eventFiled = new Hook<[id: AgentId, value: Encoded]>()
+  readonly endFiled = new Hook<[id: AgentId, outcome: Outcome]>()
   private readonly records: Table<Docked>
 
   private readonly heardFromPeers: Table<number>
@@ -153,12 +157,12 @@ export class Dock {
     position: Position,
     report: Report,
   ): Partial<Docked> | undefined {
-    const { checkpoints, clock, groups, schedules, errands } = this.core
+    const { checkpoints, clock } = this.core
     const id = idOf({ name, born })
     switch (report.kind) {
       case 'event':
         this.events.append(name, { value: report.value }, eventsBefore)
-        groups.hearEvent(id, report.value)
+        this.eventFiled.emit(id, report.value)
         return undefined
       case 'log': {
         const { at, peer, level } = report
@@ -177,8 +181,7 @@ export class Dock {
         this.outcomes.put(name, report.outcome)
         this.ended.keep(name)
         checkpoints.clear(name)
-        for (const part of [schedules.runs, groups]) part.hearEnd(id, report.outcome)
-        errands.drop(id)
+        this.endFiled.emit(id, report.outcome)
         return { failure: undefined, endedAt: clock.now() }
       case 'moved':
         return undefined

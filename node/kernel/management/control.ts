@@ -10,6 +10,9 @@ import type { Reached } from '../directory/pursuit.ts'
 import type { DeadEnd } from '../directory/route.ts'
 import { type Order, order as orderCall, orderTimeoutMs, type Receipt } from './orders.ts'
 
+/** Says what else of this peer bears a name that no agent has, and which command shows it. */
+export type NameHint = (word: string) => { kind: string; command: string } | undefined
+
 /** One pursuit, which may end at a dead end. */
 export async function tryOrder(core: Core, name: string, order: Order): Promise<Reached<Receipt>> {
   if (isDesk(name)) throw new AreError('invalid', `${name} is part of its peer, and not an agent.`)
@@ -86,12 +89,11 @@ export function explainDeadEnd(core: Core, name: string, deadEnd: DeadEnd): AreE
 
 export function noSuchAgent(core: Core, name: string): AreError {
   const word = localNameOf(name)
-  const elsewhere = (kind: string, command: string): AreError =>
-    new AreError('not-found', `${word} is a ${kind}, not an agent. See \`are ${command}\`.`)
-  if (homeOf(name) === core.members.self.name) {
-    if (core.groups.names().includes(word)) return elsewhere('group', `agents --group ${word}`)
-    if (core.schedules.names().includes(word))
-      return elsewhere('schedule', `schedules show ${word}`)
+  for (const lookUp of homeOf(name) === core.members.self.name ? core.nameHints : []) {
+    const other = lookUp(word)
+    if (!other) continue
+    const message = `${word} is a ${other.kind}, not an agent. See \`are ${other.command}\`.`
+    return new AreError('not-found', message)
   }
   const hint = core.members.named(homeOf(name))
     ? '`are agents` on its home peer lists them.'

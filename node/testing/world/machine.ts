@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { type PublicKey, peerSigner, type Signer } from '../../../crypto/keys.ts'
+import { type Fleet, openFleet } from '../../apps/fleet/fleet.ts'
 import { Core, type Surroundings } from '../../kernel/core.ts'
 import { incarnationOf } from '../../kernel/persistence/restoration.ts'
 import type { Member } from '../../network/membership/members.ts'
@@ -32,6 +33,7 @@ export abstract class Machine {
   listener: NetworkListener | undefined
   /** The core of the present life, or of the last one. */
   core!: Core
+  fleet!: Fleet
   isUp = false
   skewMs = 0
   private lives = 0
@@ -77,6 +79,7 @@ export abstract class Machine {
       incarnation: incarnationOf(store, this.now()),
     })
     this.core = core
+    this.fleet = openFleet(core)
     world.emit('booted', this)
     core.start().then(
       () => this.after(2 * world.pace.dialMs(), () => core.wake()),

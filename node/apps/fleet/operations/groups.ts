@@ -1,4 +1,5 @@
 // Agents at many peers at once.
+
 import { z } from 'zod'
 import { countSchema } from '../../../../crypto/packing.ts'
 import { nothing, operation, timeoutSchema } from '../../../doors/api/operation.ts'
@@ -15,6 +16,7 @@ import { listNamed } from '../../../kernel/management/census.ts'
 import { idOf } from '../../../kernel/persistence/resident.ts'
 import { MiB, networkLimits } from '../../../limits.ts'
 import { isOpen } from '../errands.ts'
+import type { Fleet } from '../fleet.ts'
 import { checkName, type NewCode, peersOf } from '../plans.ts'
 import {
   isOver,
@@ -59,11 +61,11 @@ const byPeer = (one: { peer: string }, other: { peer: string }): number =>
 
 export const runAt = operation({
   input: launchInput.extend({ at: targetsSchema.optional(), group: z.string().optional() }),
-  async run({ group, at: given, ...input }, { core }) {
+  async run({ group, at: given, ...input }, { core, fleet }) {
     const order = await orderOf(core, input)
     const at = given ?? [core.members.self.name]
     const postings =
-      group === undefined ? launchLoose(core, order, at) : core.groups.run(group, order, at)
+      group === undefined ? launchLoose(core, order, at) : fleet.groups.run(group, order, at)
     await untilPosted(core, postings)
     const agents = postings.map(posting => ({
       ...peerRowOf(core, withEnd(core, posting)),
@@ -99,16 +101,16 @@ export function withEnd({ dock }: Core, posting: Posting): Posting {
 
 export const groups = operation({
   input: nothing,
-  run: (_, { core }) =>
-    core.groups.names().map(group => {
-      const living = core.groups.membersOf(group).filter(member => !isOver(core, member))
+  run: (_, { core, fleet }) =>
+    fleet.groups.names().map(group => {
+      const living = fleet.groups.membersOf(group).filter(member => !isOver(core, member))
       const isBehind = (member: Posting): boolean =>
-        isOpen(core.errands.get(idOf(member))) ||
+        isOpen(fleet.errands.get(idOf(member))) ||
         ['waiting', 'refused'].includes(progressOf(core, member).status)
       return {
         group,
-        everywhere: core.groups.isEverywhere(group),
-        schedules: core.schedules.namesIn(group),
+        everywhere: fleet.groups.isEverywhere(group),
+        schedules: fleet.schedules.namesIn(group),
         agents: living.length,
         waitingFor: [...new Set(living.filter(isBehind).map(({ peer }) => peer))].sort(),
       }
@@ -117,14 +119,13 @@ export const groups = operation({
 
 export const groupAgents = operation({
   input: oneGroup,
-  async run({ group }, { core }): Promise<GroupAgent[]> {
-    const names = core.groups.membersOf(group).map(({ name }) => name)
+  async run({ group }, { core, fleet }): Promise<GroupAgent[]> {
+    const names = fleet.groups.membersOf(group).map(({ name }) => name)
     const listed = new Map((await listNamed(core, names)).map(one => [one.name, rowOf(core, one)]))
-    const rows = core.groups.membersOf(group).map((member): GroupAgent => {
-      const errand = core.errands.get(idOf(member))
+    const rows = fleet.groups.membersOf(group).map((member): GroupAgent => {
+      const errand = fleet.errands.get(idOf(member))
       return {
         ...(listed.get(member.name) ?? { state: 'ended', at: member.peer }),
-        reason: hindranceTo(core, member),
         ...peerRowOf(core, member),
         pending: isOpen(errand) ? errand.kind : undefined,
         refusal: errand?.refusal,
@@ -142,7 +143,7 @@ export const groupEvents = operation({
     timeoutMs: timeoutSchema.optional(),
   }),
   async run({ group, after, wait, timeoutMs }, context) {
-    const { groups } = context.core
+    const { groups } = context.fleet
     groups.membersOf(group)
     const hasNews = (): boolean =>
       (groups.events.lastId(group) ?? 0) > (after ?? 0) || groups.isIdle(group)
@@ -180,27 +181,27 @@ export async function checkedCodeOf(
 
 export const groupUpgrade = operation({
   input: oneGroup.extend(newCodeInput.shape),
-  async run({ group, ...input }, { core }) {
-    core.groups.membersOf(group)
-    const members = core.groups.upgrade(group, await checkedCodeOf(core, input))
-    const schedules = core.schedules.namesIn(group)
-    return { group, agents: await answersOf(core, members), schedules }
+  async run({ group, ...input }, { core, fleet }) {
+    fleet.groups.membersOf(group)
+    const members = fleet.groups.upgrade(group, await checkedCodeOf(core, input))
+    const schedules = fleet.schedules.namesIn(group)
+    return { group, agents: await answersOf(core, fleet, members), schedules }
   },
 })
 
 export const groupKill = operation({
   input: oneGroup,
-  async run({ group }, { core }) {
-    const schedules = core.schedules.namesIn(group)
-    return { group, agents: await answersOf(core, core.groups.kill(group)), schedules }
+  async run({ group }, { core, fleet }) {
+    const schedules = fleet.schedules.namesIn(group)
+    return { group, agents: await answersOf(core, fleet, fleet.groups.kill(group)), schedules }
   },
 })
 
-async function answersOf(core: Core, members: Posting[]): Promise<OrderRow[]> {
-  await core.errands.untilAnswered(members.map(idOf))
+async function answersOf(core: Core, fleet: Fleet, members: Posting[]): Promise<OrderRow[]> {
+  await fleet.errands.untilAnswered(members.map(idOf))
   const rows = members.map((member): OrderRow => {
     const row = { agent: member.name, peer: member.peer }
-    const errand = core.errands.get(idOf(member))
+    const errand = fleet.errands.get(idOf(member))
     if (errand?.refusal !== undefined) return { ...row, status: 'refused', reason: errand.refusal }
     const { status, reason } = progressOf(core, member)
     const isUpgrade = errand?.kind === 'upgrade'
@@ -215,14 +216,8 @@ async function answersOf(core: Core, members: Posting[]): Promise<OrderRow[]> {
     return {
       ...row,
       status: 'waiting',
-      reason:
-        hindranceTo(core, member) ?? ((isHere && reason) || `${core.nameOf(host)} ${trouble}.`),
+      reason: (isHere && reason) || `${core.nameOf(host)} ${trouble}.`,
     }
   })
   return rows.sort(byPeer)
-}
-
-function hindranceTo({ errands }: Core, member: Posting): string | undefined {
-  const release = errands.hinderingRelease(idOf(member))
-  return release && `Its peer runs ARE ${release}, which cannot upgrade agents. Upgrade ARE there.`
 }

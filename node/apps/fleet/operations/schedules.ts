@@ -4,6 +4,7 @@ import { launchInput, orderOf } from '../../../doors/api/operations/launch.ts'
 import { newCodeInput } from '../../../doors/api/operations/upgrade.ts'
 import type { Core } from '../../../kernel/core.ts'
 import { inWords } from '../../../platform/cron.ts'
+import type { Fleet } from '../fleet.ts'
 import { untilPosted } from '../postings.ts'
 import { type Overlap, overlapRules } from '../runs.ts'
 import { checkedCodeOf, type PeerRow, peerRowOf, targetsSchema, withEnd } from './groups.ts'
@@ -33,10 +34,15 @@ export interface ShownSchedule {
 
 const oneSchedule = z.object({ schedule: z.string() })
 
-function shown(core: Core, name: string, runs: 'latest' | 'all' = 'latest'): ShownSchedule {
-  const schedule = core.schedules.get(name)
+function shown(
+  core: Core,
+  fleet: Fleet,
+  name: string,
+  runs: 'latest' | 'all' = 'latest',
+): ShownSchedule {
+  const schedule = fleet.schedules.get(name)
   const { cron, tz, at, group, overlap, catchUpMs, isPaused, nextAt, skipped } = schedule
-  const all = core.schedules.runsOf(name)
+  const all = fleet.schedules.runsOf(name)
   const chosen = runs === 'all' ? all : [...new Map(all.map(run => [run.peer, run])).values()]
   return {
     ...{ schedule: name, cron, tz, meaning: inWords(schedule), at, group, overlap, catchUpMs },
@@ -62,12 +68,12 @@ export const schedule = operation({
     overlap: z.enum(overlapRules).optional(),
     catchUpMs: lifetimeSchema.optional(),
   }),
-  async run({ cron, tz, at, group, overlap, catchUpMs, ...input }, { core }) {
+  async run({ cron, tz, at, group, overlap, catchUpMs, ...input }, { core, fleet }) {
     const order = await orderOf(core, input)
     const zone = tz ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'
-    const before = core.schedules.names()
-    const name = core.schedules.set(order, { cron, tz: zone, at, group, overlap, catchUpMs })
-    return { ...shown(core, name), replaced: before.includes(name) }
+    const before = fleet.schedules.names()
+    const name = fleet.schedules.set(order, { cron, tz: zone, at, group, overlap, catchUpMs })
+    return { ...shown(core, fleet, name), replaced: before.includes(name) }
   },
 })
 
@@ -75,33 +81,33 @@ export const schedules = operation({
   input: z.object({
     schedule: z.string().optional().describe('Only this one, with all its remembered runs.'),
   }),
-  run: ({ schedule }, { core }) =>
+  run: ({ schedule }, { core, fleet }) =>
     schedule === undefined
-      ? core.schedules.names().map(name => shown(core, name))
-      : [shown(core, schedule, 'all')],
+      ? fleet.schedules.names().map(name => shown(core, fleet, name))
+      : [shown(core, fleet, schedule, 'all')],
 })
 
 export const scheduleUpgrade = operation({
   input: oneSchedule.extend(newCodeInput.shape),
-  async run({ schedule, ...input }, { core }) {
+  async run({ schedule, ...input }, { core, fleet }) {
     const code = await checkedCodeOf(core, input)
-    core.store.atomically(() => core.schedules.replaceCode(schedule, code))
-    return shown(core, schedule)
+    core.store.atomically(() => fleet.schedules.replaceCode(schedule, code))
+    return shown(core, fleet, schedule)
   },
 })
 
 export const schedulePause = operation({
   input: oneSchedule.extend({ paused: z.boolean() }),
-  run({ schedule, paused }, { core }) {
-    core.schedules.setPaused(schedule, paused)
-    return shown(core, schedule)
+  run({ schedule, paused }, { core, fleet }) {
+    fleet.schedules.setPaused(schedule, paused)
+    return shown(core, fleet, schedule)
   },
 })
 
 export const scheduleTrigger = operation({
   input: oneSchedule,
-  async run({ schedule }, { core }) {
-    const { launched, skipped } = core.schedules.trigger(schedule)
+  async run({ schedule }, { core, fleet }) {
+    const { launched, skipped } = fleet.schedules.trigger(schedule)
     await untilPosted(core, launched)
     return { schedule, agents: launched.map(run => peerRowOf(core, withEnd(core, run))), skipped }
   },
@@ -109,8 +115,8 @@ export const scheduleTrigger = operation({
 
 export const scheduleRemove = operation({
   input: oneSchedule,
-  run({ schedule }, { core }) {
-    core.schedules.remove(schedule)
+  run({ schedule }, { fleet }) {
+    fleet.schedules.remove(schedule)
     return { schedule }
   },
 })

@@ -1,24 +1,13 @@
 // Brings a signed upgrade from the home to the peer where the agent is.
 import { chunkHashesOf, signedBundle } from '../../../../crypto/bundle.ts'
 import { revisionOf, signedLaunch } from '../../../../crypto/launch.ts'
-import { isNewer, type Position } from '../../../../migration/position.ts'
+import type { Position } from '../../../../migration/position.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { callLimits, upgradeLimits } from '../../../limits.ts'
-import { isSilence, isUnknownCall } from '../../calls.ts'
+import { isSilence } from '../../calls.ts'
 import type { Core } from '../../core.ts'
 import { insist } from '../control.ts'
 import { type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
-import { refusal } from './rules.ts'
-
-/** The agent stays at a peer whose release cannot upgrade it. */
-export class OlderHost extends AreError {
-  constructor(
-    readonly peer: string,
-    message: string,
-  ) {
-    super('conflict', message)
-  }
-}
 
 type Verdict = UpgradeResult | { notNow: string }
 
@@ -26,8 +15,7 @@ export async function deliver(core: Core, order: UpgradeOrder): Promise<UpgradeR
   const { name } = order
   let isInDoubt = false
   const visit = (position: Position): Promise<Verdict | undefined> =>
-    handTo(core, position.peer, order).catch(async error => {
-      if (isUnknownCall(error)) return awaitDeparture(core, name, position)
+    handTo(core, position.peer, order).catch(error => {
       if (!isSilence(error)) throw error
       isInDoubt = true
       return undefined
@@ -40,24 +28,6 @@ export async function deliver(core: Core, order: UpgradeOrder): Promise<UpgradeR
   if ('notNow' in verdict) throw new AreError('timeout', verdict.notNow)
   await untilCheckpointed(core, order, verdict)
   return verdict
-}
-
-/** A peer of the first release cannot upgrade an agent, but one that roams will soon be elsewhere. */
-async function awaitDeparture(core: Core, name: string, position: Position): Promise<undefined> {
-  const { sightings, positions, signals, clock } = core
-  const hasLeft = (): boolean => isNewer(positions.get(name) ?? position, position)
-  const deadline = clock.now() + upgradeLimits.olderHostMs
-  while (clock.now() < deadline) {
-    await sightings.ask(position.peer, name)
-    if (await signals.until(`position:${name}`, hasLeft, 100)) return undefined
-  }
-  const peer = core.nameOf(position.peer)
-  const remedy = 'Upgrade ARE there, or bring the agent to another peer with `are move`.'
-  const { message } = refusal(
-    name,
-    `It is at ${peer}, whose release cannot upgrade agents. ${remedy}`,
-  )
-  throw new OlderHost(position.peer, message)
 }
 
 /** Resolves with undefined if the agent is not at that peer. */

@@ -20,8 +20,8 @@ async function fleet(...off: string[]) {
   const { world, a } = scene
   for (const name of off) world.machine(name).crash()
   await world.run(second)
-  const run = (at: any = 'all') => a.core.groups.run('g', orderFor(world, Sentry), at)
-  const members = () => a.core.groups.membersOf('g')
+  const run = (at: any = 'all') => a.fleet.groups.run('g', orderFor(world, Sentry), at)
+  const members = () => a.fleet.groups.membersOf('g')
   const events = () => eventsOf(a, 'g').sort()
   const states = async () => {
     for (const { name } of members()) a.tell(name, 'report')
@@ -37,7 +37,7 @@ describe('a group', () => {
     run()
     await world.run(minute)
     assert.deepEqual(statuses(), ['a running', 'b running', 'c waiting'])
-    a.core.groups.upgrade('g', codeOf(world, Second))
+    a.fleet.groups.upgrade('g', codeOf(world, Second))
     await world.run(minute)
     const frames = world.frames.length
     await world.run(hour)
@@ -56,13 +56,13 @@ describe('a group', () => {
     await world.run(second)
     c.crash()
     for (const Agent of [Second, Third]) {
-      a.core.groups.upgrade('g', codeOf(world, Agent))
+      a.fleet.groups.upgrade('g', codeOf(world, Agent))
       await world.run(minute)
     }
     const frames = world.frames.length
     await world.run(hour)
     assert.equal(world.frames.length, frames)
-    assert.equal(a.core.errands.get(idOf(members()[2]))?.isDone, undefined)
+    assert.equal(a.fleet.errands.get(idOf(members()[2]))?.isDone, undefined)
     a.restart()
     c.start()
     await world.run(minute)
@@ -79,10 +79,10 @@ describe('a group', () => {
     const { world, a, run, members, states } = await fleet()
     run(['b'])
     await world.run(second)
-    a.core.groups.upgrade('g', codeOf(world, Faulty))
+    a.fleet.groups.upgrade('g', codeOf(world, Faulty))
     await world.run(minute)
-    assert.match(a.core.errands.get(idOf(members()[0]))?.refusal ?? '', /no such field/)
-    a.core.groups.upgrade('g', codeOf(world, Third))
+    assert.match(a.fleet.errands.get(idOf(members()[0]))?.refusal ?? '', /no such field/)
+    a.fleet.groups.upgrade('g', codeOf(world, Third))
     await world.run(minute)
     assert.deepEqual(await states(), ['b has 1>3'])
   })
@@ -92,7 +92,7 @@ describe('a group', () => {
     run()
     await world.run(second)
     b.crash()
-    a.core.groups.kill('g')
+    a.fleet.groups.kill('g')
     await world.run(hour)
     assert.deepEqual(statuses(), ['a killed', 'b running', 'c killed'])
     a.restart()
@@ -101,7 +101,7 @@ describe('a group', () => {
     assert.deepEqual(events(), ['a ends', 'a starts 1', 'b ends', 'b starts 1'])
     a.skewMs += 8 * day
     await world.run(hour)
-    assert.deepEqual(a.core.groups.names(), [])
+    assert.deepEqual(a.fleet.groups.names(), [])
   })
 
   it('leaves living agents alone when it is run again, and replaces the ended', async () => {
@@ -121,14 +121,14 @@ describe('a group', () => {
     const { world, a, c, run, events } = await fleet('c')
     const letIn = keepOut(world, c)
     run()
-    a.core.groups.run('two', orderFor(world, Sentry), ['a', 'B', 'b'])
+    a.fleet.groups.run('two', orderFor(world, Sentry), ['a', 'B', 'b'])
     await world.run(second)
-    a.core.groups.upgrade('g', codeOf(world, Second))
+    a.fleet.groups.upgrade('g', codeOf(world, Second))
     letIn()
     c.start()
     await world.run(minute)
     assert.deepEqual(events(), ['a starts 1', 'b starts 1', 'c starts 2'])
-    assert.equal(a.core.groups.membersOf('two').length, 2)
+    assert.equal(a.fleet.groups.membersOf('two').length, 2)
   })
 
   it('stops waiting for a peer that is removed', async () => {
@@ -171,7 +171,7 @@ describe('a group', () => {
   it('launches nothing if one name is wrong', async () => {
     const { a, run } = await fleet()
     assert.throws(() => run(['b', 'z']), /No peer is named z/)
-    assert.deepEqual([a.core.groups.names(), a.core.residents.count], [[], 0])
+    assert.deepEqual([a.fleet.groups.names(), a.core.residents.count], [[], 0])
   })
 
   it('starts, upgrades and kills each agent once, whoever crashes when', async () => {
@@ -188,32 +188,15 @@ describe('a group', () => {
       }
       run()
       await weather()
-      a.core.groups.upgrade('g', codeOf(world, Second))
+      a.fleet.groups.upgrade('g', codeOf(world, Second))
       await weather()
       await states()
-      a.core.groups.kill('g')
+      a.fleet.groups.kill('g')
       await weather()
       const expected = ['a', 'b', 'c'].flatMap(at =>
         ['ends', 'has 1>2', 'starts 1'].map(did => `${at} ${did}`),
       )
       assert.deepEqual(events(), expected, `seed ${seed}`)
     }
-  })
-
-  it('upgrades the agent at a peer of the first release once ARE is upgraded there', async () => {
-    const { world, a, c, run, states, members } = await fleet()
-    run()
-    await world.run(second)
-    ;(c.core.calls as any).served.delete('upgrade')
-    a.core.network.link(c.key).version = '0.1.0'
-    a.core.groups.upgrade('g', codeOf(world, Second))
-    await world.run(minute)
-    assert.equal(a.core.errands.hinderingRelease(idOf(members()[2])), '0.1.0')
-    const frames = world.frames.length
-    await world.run(hour)
-    assert.equal(world.frames.length, frames)
-    c.restart()
-    await world.run(minute)
-    assert.deepEqual(await states(), ['a has 1>2', 'b has 1>2', 'c has 1>2'])
   })
 })

@@ -18,7 +18,7 @@ export const statusesOf = (peer, postings) =>
   postings.map(posting => `${posting.peer} ${progressOf(peer.core, posting).status}`)
 
 export const eventsOf = (peer, group: string) =>
-  peer.core.groups.events.page(group, 0, Infinity).map(({ value }) => decode(value))
+  peer.fleet.groups.events.page(group, 0, Infinity).map(({ value }) => decode(value))
 
 /** Takes a peer out of everyone's list of members. Returns the way to let it in. */
 export function keepOut(world, outsider) {

@@ -27,14 +27,14 @@ async function scheduled(cron: string, terms = {}, Agent: any = Job, args?: unkn
   const scene = await network('a', 'b')
   const { world, a, b } = scene
   const order = orderFor(world, Agent, args)
-  const name = a.core.schedules.set(order, { cron, tz: 'UTC', group: 'g', ...terms })
+  const name = a.fleet.schedules.set(order, { cron, tz: 'UTC', group: 'g', ...terms })
   await world.run(second)
   return {
     ...scene,
     name,
     events: () => eventsOf(a, 'g'),
-    statuses: () => statusesOf(a, a.core.schedules.runsOf(name)),
-    skipped: () => a.core.schedules.get(name).skipped,
+    statuses: () => statusesOf(a, a.fleet.schedules.runsOf(name)),
+    skipped: () => a.fleet.schedules.get(name).skipped,
     /** As after a sleep, too: the time of day changes, and no timer notices. */
     async jump(ms: number) {
       for (const peer of [a, b]) peer.skewMs += ms
@@ -48,7 +48,7 @@ describe('a schedule', () => {
     const { world, a, name, events } = await scheduled('*/5 * * * *')
     await world.run(hour)
     assert.equal(events().length, 12)
-    const runs = a.core.schedules.runsOf(name)
+    const runs = a.fleet.schedules.runsOf(name)
     assert.deepEqual(
       runs.map(({ launchedAt }) => (launchedAt - world.dawn) / minute),
       [15, 20, 25, 30, 35, 40, 45, 50, 55, 60],
@@ -149,7 +149,7 @@ describe('a schedule', () => {
     const { world, a, name, statuses } = await scheduled('* * * * *', {}, Thrower)
     await world.run(2 * minute)
     assert.deepEqual(statuses(), ['a failed', 'a failing'])
-    assert.match(a.core.schedules.runsOf(name)[0].error ?? '', /oops/)
+    assert.match(a.fleet.schedules.runsOf(name)[0].error ?? '', /oops/)
   })
 
   it('is not blocked by a run whose `onError` leaves it nothing to do, at whatever peer', async () => {
@@ -163,7 +163,7 @@ describe('a schedule', () => {
     const { world, a, name, statuses } = await scheduled('* * * * *', { at: ['b'] }, Shrugger)
     await world.run(2 * minute)
     assert.deepEqual(statuses(), ['b failed', 'b failing'])
-    assert.match(a.core.schedules.runsOf(name)[0].error ?? '', /oops/)
+    assert.match(a.fleet.schedules.runsOf(name)[0].error ?? '', /oops/)
   })
 
   it('is not blocked by a run that forgets to finish', async () => {
@@ -173,7 +173,7 @@ describe('a schedule', () => {
     const { world, a, name, statuses } = await scheduled('* * * * *', {}, Forgetful)
     await world.run(2 * minute)
     assert.deepEqual(statuses(), ['a failed', 'a failing'])
-    assert.match(a.core.schedules.runsOf(name)[0].error ?? '', /did not call finish/)
+    assert.match(a.fleet.schedules.runsOf(name)[0].error ?? '', /did not call finish/)
   })
 
   it('leaves a run alone while a timer, a move, an answer or mail may wake it', async () => {
@@ -218,8 +218,8 @@ describe('a schedule', () => {
     }
     const { world, a, b } = await network('a', 'b')
     const order = orderFor(world, Tourist, undefined, { lifetimeMs: 90 * minute })
-    const name = a.core.schedules.set(order, { cron: '@hourly', tz: 'UTC' })
-    const statuses = () => statusesOf(a, a.core.schedules.runsOf(name))
+    const name = a.fleet.schedules.set(order, { cron: '@hourly', tz: 'UTC' })
+    const statuses = () => statusesOf(a, a.fleet.schedules.runsOf(name))
     await world.run(hour + minute)
     b.crash()
     await world.run(hour)
@@ -236,7 +236,7 @@ describe('a schedule', () => {
     b.crash()
     await world.run(3 * minute)
     assert.match(skipped()?.reason ?? '', /still waits for b/)
-    a.core.groups.upgrade('g', codeOf(world, NewJob))
+    a.fleet.groups.upgrade('g', codeOf(world, NewJob))
     await world.run(minute)
     b.start()
     await world.run(second)
@@ -253,9 +253,9 @@ describe('a schedule', () => {
 
   it('makes up for nothing after a pause', async () => {
     const { world, a, name, events } = await scheduled('* * * * *')
-    a.core.schedules.setPaused(name, true)
+    a.fleet.schedules.setPaused(name, true)
     await world.run(5 * minute)
-    a.core.schedules.setPaused(name, false)
+    a.fleet.schedules.setPaused(name, false)
     await world.run(minute)
     assert.equal(events().length, 1)
   })
@@ -264,17 +264,17 @@ describe('a schedule', () => {
     const { world, a, b, events } = await scheduled('* * * * *', { at: ['b'] })
     b.crash()
     await world.run(minute)
-    a.core.groups.kill('g')
+    a.fleet.groups.kill('g')
     b.start()
     await world.run(5 * minute)
-    assert.deepEqual([events(), a.core.schedules.names(), a.core.residents.count], [[], [], 0])
+    assert.deepEqual([events(), a.fleet.schedules.names(), a.core.residents.count], [[], [], 0])
   })
 
   it('is replaced only under a name that was chosen', async () => {
     const { world, a } = await network('a')
     const set = (terms = {}) =>
-      a.core.schedules.set(orderFor(world, Job, 0, terms), { cron: '@daily', tz: 'UTC' })
+      a.fleet.schedules.set(orderFor(world, Job, 0, terms), { cron: '@daily', tz: 'UTC' })
     assert.deepEqual([set(), set(), set({ name: 'Job' })], ['Job', 'Job-2', 'Job'])
-    assert.deepEqual(a.core.schedules.names(), ['Job', 'Job-2'])
+    assert.deepEqual(a.fleet.schedules.names(), ['Job', 'Job-2'])
   })
 })

@@ -304,21 +304,6 @@ describe('an upgrade', () => {
     assert.deepEqual([a.stateOf(elder), a.copyOf(elder).maxHops], [{ total: 0, upgrades: [1] }, 9])
   })
 
-  it('waits for a roamer to leave a peer of the first release, and refuses one that stays', async () => {
-    const { world, a, old } = await network('a', 'b', 'old')
-    ;(old.core.calls as any).served.delete('upgrade')
-    const roamer = a.launch(Sprinter)
-    for (const version of numbers(6)) {
-      await world.run(version * 3)
-      assert.equal((await a.upgrade(roamer, versionOf(Sprinter, version))).version, version)
-    }
-    assert.ok(world.sent('upgrade').some(({ to }) => to === old))
-    await a.order(roamer, 'kill')
-    const agent = a.launch(Tally)
-    await a.order(agent, 'move', { peer: 'old' })
-    await assert.rejects(a.upgrade(agent, TallyTwo), /at old, whose release cannot upgrade/)
-  })
-
   it('joins a repeat of itself, and tells other code at the same time to try again', async () => {
     const { world, a } = await network('a')
     const agent = a.launch(Tally)

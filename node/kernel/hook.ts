@@ -1,0 +1,15 @@
+/**
+ * A typed event, by which a part tells those that it must not import. Listeners run in the order in
+ * which they were added, inside the emitter's transaction: their writes stand or fall with its own.
+ */
+export class Hook<Args extends unknown[] = []> {
+  private readonly listeners: ((...args: Args) => void)[] = []
+
+  on(listener: (...args: Args) => void): void {
+    this.listeners.push(listener)
+  }
+
+  emit(...args: Args): void {
+    for (const listener of this.listeners) listener(...args)
+  }
+}
