@@ -46,7 +46,7 @@ import { loadSeed } from './home/key-file.ts'
 import { homeAt } from './home/layout.ts'
 import { openStore } from './home/open-store.ts'
 import { bindAsBefore, chooseName, chooseRouting, settingsIn } from './home/settings.ts'
-import { Core } from './kernel/core.ts'
+import { Kernel } from './kernel/kernel.ts'
 import { incarnationOf, passPredecessors } from './kernel/persistence/restoration.ts'
 import { levelChangesBetween } from './kernel/security/changes.ts'
 import { openMesh } from './network/mesh.ts'
@@ -144,7 +144,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
 
     const sandbox = openSandbox({ log })
     const { network, members } = mesh
-    const core = new Core({
+    const core = new Kernel({
       ...common,
       network,
       members,

@@ -4,7 +4,7 @@ import { conform, countSchema, pack, unpack } from '../../crypto/packing.ts'
 import { Rejection } from '../../crypto/rejection.ts'
 import { AreError, errorCodes } from '../errors.ts'
 import { callLimits, MiB, networkLimits } from '../limits.ts'
-import type { Core } from './core.ts'
+import type { Kernel } from './kernel.ts'
 
 export interface Call<Request, Answer> {
   name: string
@@ -46,7 +46,7 @@ export class Calls {
   private readonly pending = new Map<number, Pending>()
   private lastId: number
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     // An answer to a call from before a restart must not pass for one to a new call.
     this.lastId = core.counters.next('starts') * 2 ** 32
   }

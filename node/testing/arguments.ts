@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
 import { fullName } from '../doors/api/operation.ts'
 import { AreError } from '../errors.ts'
-import type { Core } from '../kernel/core.ts'
+import type { Kernel } from '../kernel/kernel.ts'
 import { day, testingLimits } from '../limits.ts'
 
 export const durationSchema = z
@@ -22,7 +22,7 @@ export const pathSchema = z
 
 const agentSchema = z.string('expected its name, which `await peer.run(file)` gives')
 
-export function agentNamed(core: Core, given: unknown): string {
+export function agentNamed(core: Kernel, given: unknown): string {
   return fullName(core, checked('the agent', agentSchema, given))
 }
 

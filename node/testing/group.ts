@@ -3,7 +3,7 @@ import { checkedCodeOf, targetsSchema } from '../apps/fleet/operations/groups.ts
 import { launchInput, orderOf } from '../doors/api/operations/launch.ts'
 import { newCodeInput } from '../doors/api/operations/upgrade.ts'
 import { AreError } from '../errors.ts'
-import type { Core } from '../kernel/core.ts'
+import type { Kernel } from '../kernel/kernel.ts'
 import { idOf } from '../kernel/persistence/resident.ts'
 import { checked } from './arguments.ts'
 import { codeInput } from './code-input.ts'
@@ -15,7 +15,7 @@ export class Group implements TestGroup {
   constructor(
     private readonly world: TestWorld,
     private readonly group: string,
-    private readonly call: <T>(work: (core: Core, fleet: Fleet) => Promise<T>) => Promise<T>,
+    private readonly call: <T>(work: (core: Kernel, fleet: Fleet) => Promise<T>) => Promise<T>,
   ) {}
 
   run(file: string | URL, { at = 'all', ...options }: GroupRunOptions = {}): Promise<string[]> {

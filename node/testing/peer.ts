@@ -11,8 +11,8 @@ import { launchInput, orderOf } from '../doors/api/operations/launch.ts'
 import { newCodeInput, newCodeOf } from '../doors/api/operations/upgrade.ts'
 import { AreError } from '../errors.ts'
 import type { RunOptions, ScheduleOptions } from '../index.ts'
-import type { Core } from '../kernel/core.ts'
 import { isHad } from '../kernel/directory/desks.ts'
+import type { Kernel } from '../kernel/kernel.ts'
 import type { Received } from '../kernel/mail/letter.ts'
 import { launch, storeOrder } from '../kernel/management/birth.ts'
 import { explainDeadEnd, giveOrder, look } from '../kernel/management/control.ts'
@@ -159,7 +159,7 @@ export class Peer implements TestPeer {
     return this.world.call(() => this.machine.restart())
   }
 
-  private call<T>(work: (core: Core, fleet: Fleet) => T | Promise<T>): Promise<T> {
+  private call<T>(work: (core: Kernel, fleet: Fleet) => T | Promise<T>): Promise<T> {
     return this.world.call(() => {
       if (this.machine.isUp) return work(this.machine.core, this.machine.fleet)
       throw new AreError('unreachable', `${this.name} has crashed. Call its restart() first.`)
@@ -168,7 +168,7 @@ export class Peer implements TestPeer {
 
   private atDock<T>(
     given: string,
-    read: (core: Core, agent: string) => T | Promise<T>,
+    read: (core: Kernel, agent: string) => T | Promise<T>,
   ): Promise<T> {
     return this.call(async core => {
       const agent = agentNamed(core, given)
@@ -180,7 +180,7 @@ export class Peer implements TestPeer {
   }
 
   private async write(
-    core: Core,
+    core: Kernel,
     agent: string,
     { performative, content }: { performative: string; content: unknown },
     timeoutMs: number,

@@ -1,5 +1,5 @@
 // One seed: a network, a stormy while, and then calm until everything has settled.
-import type { Core } from '../../node/kernel/core.ts'
+import type { Kernel } from '../../node/kernel/kernel.ts'
 import { minute, second } from '../../node/limits.ts'
 import { Referee } from './rules/referee.ts'
 import { Disaster, type DisasterKind } from './workload/disaster.ts'
@@ -13,7 +13,7 @@ import { World } from './world/world.ts'
 export interface Options {
   trace?(line: string): void
   /** Is given each core before it starts. */
-  tamper?(core: Core): void
+  tamper?(core: Kernel): void
 }
 
 export type Tally = Record<'steps' | 'turns' | 'hops' | 'messages' | 'faults' | 'disasters', number>

@@ -1,6 +1,6 @@
 import { AreError } from '../../errors.ts'
 import { isSilence } from '../../kernel/calls.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import type { StoredCode } from '../../kernel/management/birth.ts'
 import { tryOrder } from '../../kernel/management/control.ts'
 import { upgrade } from '../../kernel/management/upgrade/request.ts'
@@ -27,7 +27,7 @@ export class Errands {
   private readonly errands: Maps<Errand>
   private readonly underWay = new Set<AgentId>()
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.errands = new Maps(core.store, 'errand')
   }
 

@@ -1,4 +1,4 @@
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { Errands } from './errands.ts'
 import { Groups } from './groups.ts'
 import { Schedules } from './schedules.ts'
@@ -10,7 +10,7 @@ export interface Fleet {
 }
 
 /** Call it before the kernel starts, so that no report from an agent is missed. */
-export function openFleet(core: Core): Fleet {
+export function openFleet(core: Kernel): Fleet {
   const errands = new Errands(core)
   const groups: Groups = new Groups(core, errands, () => schedules)
   const schedules = new Schedules(core, errands, groups)

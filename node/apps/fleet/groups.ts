@@ -1,8 +1,8 @@
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
 import { Journal } from '../../kernel/directory/journal.ts'
 import type { Outcome } from '../../kernel/directory/reports.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { type LaunchOrder, storeOrder } from '../../kernel/management/birth.ts'
 import { type AgentId, idOf } from '../../kernel/persistence/resident.ts'
 import { Retention } from '../../kernel/persistence/retention.ts'
@@ -41,7 +41,7 @@ export class Groups {
   private readonly served = new Set<string>()
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly errands: Errands,
     private readonly schedules: () => GroupSchedules,
   ) {

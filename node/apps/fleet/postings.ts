@@ -1,8 +1,8 @@
 // The agents that this peer has launched for a peer, and how far each has got.
 
 import type { PublicKey } from '../../../crypto/keys.ts'
-import type { Core } from '../../kernel/core.ts'
 import type { Outcome } from '../../kernel/directory/reports.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { endingOf } from '../../kernel/management/aftermath.ts'
 import { launchStored, type StoredOrder } from '../../kernel/management/birth.ts'
 import { type AgentId, awaitsPeer, idOf } from '../../kernel/persistence/resident.ts'
@@ -30,12 +30,12 @@ export interface Progress {
   reason?: string
 }
 
-export function post(core: Core, order: StoredOrder, peer: Member): Posting {
+export function post(core: Kernel, order: StoredOrder, peer: Member): Posting {
   const agent = launchStored(core, { ...order, at: peer })
   return { ...agent, peer: peer.name, peerKey: peer.key, launchedAt: core.clock.now() }
 }
 
-export function progressOf(core: Core, posting: Posting): Progress {
+export function progressOf(core: Kernel, posting: Posting): Progress {
   const { name, peer, peerKey, endedAt, error } = posting
   if (error === endingOf(idOf(posting), 'killed')) return { status: 'killed' }
   if (endedAt !== undefined)
@@ -57,21 +57,21 @@ export function progressOf(core: Core, posting: Posting): Progress {
 }
 
 /** It has not ended, is not lost, and is not to be killed. */
-export function isGoing(core: Core, errands: Errands, posting: Posting): boolean {
+export function isGoing(core: Kernel, errands: Errands, posting: Posting): boolean {
   return !isOver(core, posting) && errands.get(idOf(posting))?.kind !== 'kill'
 }
 
-export function isOver(core: Core, posting: Posting): boolean {
+export function isOver(core: Kernel, posting: Posting): boolean {
   return posting.endedAt !== undefined || progressOf(core, posting).status === 'lost'
 }
 
-export function isUnstarted({ residents }: Core, posting: Posting): boolean {
+export function isUnstarted({ residents }: Kernel, posting: Posting): boolean {
   const resident = residents.get(idOf(posting))
   return resident !== undefined && awaitsPeer(resident)
 }
 
 /** Resolves once each has left, is refused or waits for an absent peer, or else after a while. */
-export async function untilPosted(core: Core, postings: Posting[]): Promise<void> {
+export async function untilPosted(core: Kernel, postings: Posting[]): Promise<void> {
   const wait = (posting: Posting): Promise<boolean> => {
     const isSettled = (): boolean =>
       progressOf(core, posting).status !== 'waiting' || !core.calls.canReach(posting.peerKey)
@@ -86,7 +86,7 @@ export class Postings {
   private readonly listNames: Table<string>
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly errands: Errands,
     kind: string,
   ) {

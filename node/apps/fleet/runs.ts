@@ -2,7 +2,7 @@
 
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { endingOf } from '../../kernel/management/aftermath.ts'
 import type { StoredOrder } from '../../kernel/management/birth.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
@@ -22,7 +22,7 @@ export interface Round {
 }
 
 export function launchRound(
-  core: Core,
+  core: Kernel,
   errands: Errands,
   { name, at, overlap }: { name: string; at?: Targets; overlap: Overlap },
   plan: StoredOrder,
@@ -51,7 +51,7 @@ export function launchRound(
 
 /** Throws if the peer's earlier runs leave no room for another. */
 function makeWay(
-  core: Core,
+  core: Kernel,
   errands: Errands,
   peer: Member,
   overlap: Overlap,
@@ -73,7 +73,7 @@ function makeWay(
  * A run that has failed lives on for `are retry`, and a peer that is off cannot report that one has
  * expired. Either would block every later run.
  */
-function failureOf(core: Core, run: Posting): string | undefined {
+function failureOf(core: Kernel, run: Posting): string | undefined {
   const { status, reason } = progressOf(core, run)
   if (status === 'failing') return reason
   const launch = core.checkpoints.launchOf(run.name)

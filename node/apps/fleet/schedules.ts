@@ -1,5 +1,5 @@
 import { AreError } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { type LaunchOrder, storeOrder } from '../../kernel/management/birth.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
 import { fleetLimits } from '../../limits.ts'
@@ -48,7 +48,7 @@ export class Schedules {
   private hasWaitedForLinks = false
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly errands: Errands,
     private readonly groups: Groups,
   ) {

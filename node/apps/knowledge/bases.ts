@@ -5,7 +5,7 @@ import type {
 } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { AreError } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { grants } from '../../kernel/security/access.ts'
 import { MiB } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
@@ -36,7 +36,7 @@ export class Bases {
   private readonly oneAtATime = pLimit(1)
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     folder: string,
     private readonly halted: AbortSignal,
     onDeleted: (path: string) => void,

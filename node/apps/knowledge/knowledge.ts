@@ -4,7 +4,7 @@ import type {
   KnowledgeQuery,
 } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import { AreError } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import type { Caller } from '../../kernel/management/services.ts'
 import { QueryThread } from './answering/query-thread.ts'
 import { Bases, type StoredBase } from './bases.ts'
@@ -17,7 +17,7 @@ export class Knowledge {
   private readonly thread = new QueryThread()
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     folder: string,
     halted: AbortSignal,
   ) {

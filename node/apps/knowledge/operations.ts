@@ -4,7 +4,7 @@ import { toJson } from '../../../agents/formats/state-codec.ts'
 import { type Context, encodeGiven, nothing, operation } from '../../doors/api/operation.ts'
 import { within } from '../../doors/api/waiting.ts'
 import { AreError } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import type { Received } from '../../kernel/mail/letter.ts'
 import { second } from '../../limits.ts'
 import { infoOf } from './bases.ts'
@@ -84,7 +84,7 @@ export const knowledgeOperations = {
   query,
 }
 
-function reachablePeer({ members, network }: Core, name = members.self.name): string {
+function reachablePeer({ members, network }: Kernel, name = members.self.name): string {
   const peer = members.named(name)
   if (!peer)
     throw new AreError('not-found', `There is no peer "${name}". \`are peers\` lists them.`)

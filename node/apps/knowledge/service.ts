@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { AnswerBundle, QueryOutcome } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { AreError, type ErrorCode } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { defineMethod, type HostService } from '../../kernel/management/services.ts'
 import { grants, levelFor } from '../../kernel/security/access.ts'
 import { infoOf } from './bases.ts'
@@ -16,7 +16,7 @@ const readLevel = 'guest'
 const refusals: ErrorCode[] = ['invalid', 'not-found', 'forbidden']
 const askerSchema = z.object({ sender: z.string(), owner: z.string(), level: levelSchema })
 
-export function knowledgeService(core: Core, knowledge: Knowledge): HostService {
+export function knowledgeService(core: Kernel, knowledge: Knowledge): HostService {
   function answer(asker: Asker, request: unknown): Promise<AnswerBundle> {
     const { data, error } = schemaFor(request).safeParse(request)
     if (data) return knowledge.answer(asker, data)

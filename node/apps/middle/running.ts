@@ -4,7 +4,7 @@ import { type MiddleRole, middleRoles } from '../../../agents/apps/middle/format
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
 import { defineCall, isSilence } from '../../kernel/calls.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { defineMethod, type HostService } from '../../kernel/management/services.ts'
 import { levelOf } from '../../kernel/security/access.ts'
 import { directoryLimits, second } from '../../limits.ts'
@@ -26,7 +26,7 @@ export interface Station {
   roles?: MiddleRole[]
 }
 
-export function askForRoles(core: Core, peers: Member[]): Promise<Station[]> {
+export function askForRoles(core: Kernel, peers: Member[]): Promise<Station[]> {
   const ask = async (peer: Member): Promise<Station> => {
     try {
       const answer = await core.calls.call(
@@ -45,7 +45,7 @@ export function askForRoles(core: Core, peers: Member[]): Promise<Station[]> {
   return Promise.all(peers.map(ask))
 }
 
-export function middleAgentsService(core: Core): HostService {
+export function middleAgentsService(core: Kernel): HostService {
   const rolesHere = (): MiddleRole[] => middleRoles.filter(role => core.stations.isRunning(role))
   core.calls.serve(middleAgents, () => ({ roles: rolesHere() }))
 

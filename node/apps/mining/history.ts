@@ -11,7 +11,7 @@ import type {
 } from '../../../agents/apps/mining/formats/mining.ts'
 import { miningLimits } from '../../../agents/apps/mining/formats/mining.ts'
 import { componentsOf } from '../../../agents/apps/mining/formats/program.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { likenessTo, normalForm } from './likeness.ts'
 import { recordLimits } from './limits.ts'
 import { Records } from './records.ts'
@@ -29,7 +29,7 @@ export class History {
   /** By an entry's number. Without news, the entry has ended. News is not stored. */
   private readonly followers = new EventEmitter<Record<string, [MiningNews?]>>().setMaxListeners(0)
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.entries = new Records(core.store, 'mining-history', {
       most: recordLimits.history,
       hasEnded: entry => entry.outcome !== undefined,

@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { MiningOutcome, TaskRecord } from '../../../agents/apps/mining/formats/mining.ts'
 import type { Config } from '../../home/config-schema.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import {
   defineMethod,
   type HostService,
@@ -26,7 +26,7 @@ export interface Mining {
 
 type Settings = () => Config['mining']
 
-export function openMining(core: Core, warehouse: Warehouse, settings: Settings): Mining {
+export function openMining(core: Kernel, warehouse: Warehouse, settings: Settings): Mining {
   const history = new History(core)
   const glossary = new Glossary(core)
   const tasks = new Records<TaskRecord>(core.store, 'mining-task', {
@@ -69,7 +69,7 @@ function inOwnWords(outcome: MiningOutcome): MiningOutcome {
   return { ...outcome, expression: expressionOf(outcome.program, outcome.examples) }
 }
 
-function tasksService(core: Core, tasks: Records<TaskRecord>, settings: Settings): HostService {
+function tasksService(core: Kernel, tasks: Records<TaskRecord>, settings: Settings): HostService {
   const fresh = schemas.taskSchema.omit({ askedAt: true, rounds: true })
   const changes = schemas.taskSchema.pick({ status: true, detail: true, rounds: true }).partial()
   const ending = ({ status = 'processing' }: Partial<TaskRecord>): Partial<TaskRecord> =>

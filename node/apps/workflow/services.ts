@@ -5,7 +5,7 @@ import { z } from 'zod'
 import { localNameOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import type { Caller, HostService, ServiceMethod } from '../../kernel/management/services.ts'
 import { workflowLimits as limits } from '../../limits.ts'
 import { repertoires } from './calls/repertoires.ts'
@@ -27,7 +27,7 @@ type Definer = <Args extends unknown[]>(
 const text = z.string()
 const nothing = z.tuple([])
 
-export function openWorkflow(core: Core, folders: Folders): Workflow {
+export function openWorkflow(core: Kernel, folders: Folders): Workflow {
   const workflow = new Workflow(core, folders)
   const watch = watcherOf(workflow)
   core.services.set('workflow', stationsService(workflow, watch))
@@ -160,7 +160,7 @@ function watcherOf({ core }: Workflow): Watch {
   }
 }
 
-function keyOf({ members }: Core, peer: string): PublicKey {
+function keyOf({ members }: Kernel, peer: string): PublicKey {
   const member = members.named(peer)
   if (member) return member.key
   throw new AreError('not-found', `${peer} is not a member.`)

@@ -1,5 +1,5 @@
 import type { Tool } from '../../../agents/apps/workflow/formats/views.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { workflowLimits as limits } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
@@ -55,7 +55,7 @@ export class Workflow {
   revision = 0
 
   constructor(
-    readonly core: Core,
+    readonly core: Kernel,
     folders: { deliverables: string; work: string },
   ) {
     const changed = (): void => this.changed()

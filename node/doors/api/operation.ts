@@ -17,14 +17,14 @@ import type { Workflow } from '../../apps/workflow/workflow.ts'
 import { AreError } from '../../errors.ts'
 import type { ConfigFile } from '../../home/config-file.ts'
 import type { Home } from '../../home/layout.ts'
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { day, MiB, turnLimits } from '../../limits.ts'
 import type { Mesh } from '../../network/mesh.ts'
 import type { Sessions } from '../console/sessions.ts'
 
 /** What the API's operations work on. */
 export interface PeerParts {
-  core: Core
+  core: Kernel
   mesh: Mesh
   fleet: Fleet
   home: Home
@@ -91,7 +91,7 @@ export const hopsSchema = z.int().positive()
 export const timeoutSchema = z.number().nonnegative()
 
 /** A name without a peer means an agent of this peer. */
-export function fullName({ members, post }: Core, given: string): string {
+export function fullName({ members, post }: Kernel, given: string): string {
   const name = given.includes('@') ? given : `${given}@${members.self.name}`
   if (agentNamePattern.test(name)) return post.spell(name)
   const message = `${JSON.stringify(given)} is not an agent's name, such as Census4@${members.self.name}. \`are agents\` lists them.`

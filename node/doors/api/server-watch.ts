@@ -1,4 +1,4 @@
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 
@@ -6,7 +6,7 @@ const lookMs = 2 * second
 
 /** A request waits long for a server that has gone, so its user is told why nothing happens. */
 export function watchServer(
-  { members, calls, tasks }: Core,
+  { members, calls, tasks }: Kernel,
   server: string,
   tell: (text: string) => void,
 ): Cancel {

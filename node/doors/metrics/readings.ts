@@ -1,5 +1,5 @@
 // Each figure is a counter that the core keeps anyway, or costs in proportion to the work in hand.
-import type { Core } from '../../kernel/core.ts'
+import type { Kernel } from '../../kernel/kernel.ts'
 import { second } from '../../limits.ts'
 import { release } from '../../release.ts'
 import type { PeerParts } from '../api/operation.ts'
@@ -72,7 +72,7 @@ function ofAgents({
   transfers,
   departures,
   clock,
-}: Core): Reading[] {
+}: Kernel): Reading[] {
   const doubtsMs = transfers.doubtsSince().map(since => clock.now() - since)
   return [
     single('are_agents', 'Agents at this peer, built-in ones included.', residents.count),
@@ -106,7 +106,7 @@ function ofAgents({
   ]
 }
 
-async function ofQueues({ inboxes, outboxes, backlog }: Core): Promise<Reading[]> {
+async function ofQueues({ inboxes, outboxes, backlog }: Kernel): Promise<Reading[]> {
   const [inbox, outbox, setAside] = await Promise.all([
     inboxes.totalOfAll(),
     outboxes.totalOfAll(),
@@ -124,7 +124,7 @@ async function ofQueues({ inboxes, outboxes, backlog }: Core): Promise<Reading[]
 }
 
 /** An owner goes by the name of their first peer, so there are no more series than members. */
-function ofCredits({ members, credits }: Core): Reading[] {
+function ofCredits({ members, credits }: Kernel): Reading[] {
   const names = new Map(
     members
       .all()

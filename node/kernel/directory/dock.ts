@@ -5,8 +5,8 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import type { Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
 import { Hook } from '../hook.ts'
+import type { Kernel } from '../kernel.ts'
 import type { Letter, Sender } from '../mail/letter.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
 import { Retention } from '../persistence/retention.ts'
@@ -50,7 +50,7 @@ export class Dock {
   private readonly heardFromPeers: Table<number>
   private readonly ended: Retention
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     const { store } = core
     const { events, logLines, endedAgents } = retentionLimits
     this.events = new Journal(store, 'event', events, event => event.value.length + 32)

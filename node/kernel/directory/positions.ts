@@ -4,7 +4,7 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { idOf } from '../persistence/resident.ts'
 import { Retention } from '../persistence/retention.ts'
 import { openLog, UnknownMember } from '../security/custody.ts'
@@ -16,7 +16,7 @@ export class Positions {
   private readonly marks: Table<number>
   private readonly pointers: Retention
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.known = new Table(core.store, 'position')
     this.marks = new Table(core.store, 'position-mark')
     this.pointers = new Retention(core, 'pointer', retentionLimits.pointers, (name, keptAt) =>

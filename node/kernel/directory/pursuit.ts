@@ -1,7 +1,7 @@
 import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import type { Position } from '../../../migration/position.ts'
 import { directoryLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { isDesk } from './desks.ts'
 import { type Attempt, type DeadEnd, firstAttempt, nextStep, type Situation } from './route.ts'
 
@@ -14,7 +14,7 @@ export type Visit<T> = (position: Position) => Promise<T | undefined>
 export class Pursuit {
   private readonly underWay = new Map<string, number>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   isUnderWay(name: string): boolean {
     return this.underWay.has(name)

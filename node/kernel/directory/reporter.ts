@@ -2,7 +2,7 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { callLimits, mailLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { reaches, sizeOf } from '../mail/letter.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { hadOf } from './desks.ts'
@@ -12,7 +12,7 @@ type Level = 'info' | 'error'
 
 /** Keeps the homes of this peer's agents informed. */
 export class Reporter {
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   /** Through the agent's own outbox, so that reports keep their order and never expire. */
   report(id: AgentId, report: Report): void {

@@ -4,7 +4,7 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { directoryLimits, retentionLimits } from '../../limits.ts'
 import { defineCall } from '../calls.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
 import { Retention } from '../persistence/retention.ts'
 import { isDesk } from './desks.ts'
@@ -35,7 +35,7 @@ export class Sightings {
   private readonly holds = new Map<string, number>()
   private readonly recoveries: Retention
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     const { calls, positions, signals, pursuit } = core
     this.recoveries = new Retention(core, 'recovery', retentionLimits.recoveries, () => {})
     calls.serve(locate, ({ name, wanted }, from) => {

@@ -6,7 +6,7 @@ import type { Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 
 const forked = 'a different entry for it came first, so the agent was passed on twice'
 const rolledBack = 'the agent had code from before an upgrade'
@@ -26,7 +26,7 @@ export class Trails {
   /** The latest upgrade that is known to have happened. */
   private readonly revisions: Table<Revised>
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.entries = new Maps(core.store, 'trail')
     this.forks = new Table(core.store, 'trail-fork')
     this.revisions = new Table(core.store, 'trail-revision')

@@ -8,8 +8,8 @@ import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB } from '../../limits.ts'
-import type { Core } from '../core.ts'
 import { hadOf, isHad } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { answererOf, askOf, askPrefix, isTimeUp, talkOf } from './awaited.ts'
 import { ConversationTable } from './conversation-table.ts'
@@ -25,7 +25,7 @@ interface Packed {
 export class Conversations {
   readonly table: ConversationTable
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.table = new ConversationTable(core.store)
   }
 

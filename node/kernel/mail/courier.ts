@@ -4,9 +4,9 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { mailLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import type { Core } from '../core.ts'
 import { isDesk } from '../directory/desks.ts'
 import type { Reached } from '../directory/pursuit.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import { deliver, deliverFromOutside } from './delivery.ts'
@@ -33,7 +33,7 @@ export class Courier {
   private readonly active = new Map<AgentId, number>()
   private readonly lanes = new Map<PublicKey, LimitFunction>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   /** Whether some of the sender's mail is on its way right now. */
   isBusy(sender: AgentId): boolean {

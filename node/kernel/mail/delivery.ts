@@ -8,8 +8,8 @@ import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
 import { defineCall } from '../calls.ts'
-import type { Core } from '../core.ts'
 import { isDesk, isHad } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import type { Intake } from './inboxes.ts'
@@ -33,11 +33,11 @@ export const deliver = defineCall({
 /** A release from before gateways would take this mail for a forgery under the other name. */
 export const deliverFromOutside = { ...deliver, name: 'deliverFromOutside' }
 
-export function serveDeliveries(core: Core): void {
+export function serveDeliveries(core: Kernel): void {
   for (const call of [deliver, deliverFromOutside]) serveDelivery(core, call)
 }
 
-function serveDelivery(core: Core, call: typeof deliver): void {
+function serveDelivery(core: Kernel, call: typeof deliver): void {
   core.calls.serve(call, ({ to, sender, letters }, from) => {
     const { members, residents, inboxes, positions, credits } = core
     const id = idOf(to)
@@ -70,7 +70,7 @@ function serveDelivery(core: Core, call: typeof deliver): void {
 
 /** Mail from another peer or from outside is paid for here too. A sender without credit has to wait. */
 function accept(
-  core: Core,
+  core: Kernel,
   id: AgentId,
   { from, sender }: { from: PublicKey; sender: Sender },
   offered: Letter[],
@@ -89,7 +89,7 @@ function accept(
 
 /** Throws if the peer never had the sender, and returns false if it has since passed it on. */
 function isHeldBy(
-  core: Core,
+  core: Kernel,
   from: PublicKey,
   { name, born, epoch, owner, position }: Sender,
 ): boolean {

@@ -3,8 +3,8 @@ import { AreError } from '../../errors.ts'
 import { fipaLimits, mailLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { lengthOf, Queues } from '../../platform/store/queues.ts'
-import type { Core } from '../core.ts'
 import { deskId, gatewayOf } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { idOf } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import { admit, type Mark } from './filter.ts'
@@ -50,7 +50,7 @@ export class Gateway {
   private readonly marks: Maps<Mark>
   private readonly waiting: Load = { letters: 0, bytes: 0 }
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.queues = new Queues(core.store, 'gateway-letter', sizeOf)
     this.lines = new Maps(core.store, 'gateway-line')
     this.marks = new Maps(core.store, 'gateway-mark')

@@ -4,7 +4,7 @@ import { mailLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Queues, type Total } from '../../platform/store/queues.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import { admit, type Mark, markSchema } from './filter.ts'
@@ -49,7 +49,7 @@ export class Inboxes {
   private readonly messages: Queues<Received>
   private readonly marks: Maps<Mark>
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.tallies = new Table(core.store, 'inbox')
     this.messages = new Queues(core.store, 'message', sizeOf)
     this.marks = new Maps(core.store, 'mark')

@@ -3,8 +3,8 @@ import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { mailLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
 import { deskId, hadOf, isDesk, isHad } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { type Letter, type Posted, type Received, reaches } from './letter.ts'
 import type { Tried } from './outboxes.ts'
@@ -17,7 +17,7 @@ type Thread = Pick<Posted, 'replyWith' | 'conversationId' | 'protocol'>
 
 /** Where mail begins, and where it ends if it cannot be delivered. */
 export class Post {
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   /** Returns the receivers, each once and spelled as its home spells it. */
   send(sender: AgentId, to: string[], draft: Draft<Encoded>, expiresAt?: number): string[] {

@@ -3,8 +3,8 @@ import type { Draft } from '../../../agents/formats/message.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
 import { deskId, userOf } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { type Received, reaches } from './letter.ts'
 
 export interface Correspondence {
@@ -18,7 +18,7 @@ export interface Correspondence {
 export class UserDesk {
   private readonly listeners = new Map<string, (answer: Received) => void>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   /** `onAnswer` hears every message that answers this one, once it is on disk. */
   send(to: string, draft: Draft<Encoded>, onAnswer: (answer: Received) => void): Correspondence {

@@ -1,8 +1,8 @@
 // What the host does for an agent whose turn failed, or that has no hook for the event.
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
-import type { Core } from '../core.ts'
 import { isHad } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import type { Received } from '../mail/letter.ts'
 import { answerTo } from '../mail/post.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
@@ -10,7 +10,7 @@ import type { Cause, StoredEvent } from './backlog.ts'
 import { end } from './ending.ts'
 
 export function followUp(
-  core: Core,
+  core: Kernel,
   id: AgentId,
   event: StoredEvent,
   { handled, effects }: TurnOutcome & { ok: true },
@@ -34,7 +34,7 @@ export function followUp(
 }
 
 /** A scheduled run that nothing will wake has failed, so that it does not hold up the later ones. */
-export function failIfStalled(core: Core, id: AgentId, { isDeaf }: { isDeaf?: boolean }): void {
+export function failIfStalled(core: Kernel, id: AgentId, { isDeaf }: { isDeaf?: boolean }): void {
   const { residents, backlog, timers, conversations, inboxes } = core
   const { isScheduled, failing, goal, jobs } = residents.require(id)
   if (!isScheduled || failing || goal || timers.nextDueAt(id) !== undefined) return
@@ -46,7 +46,7 @@ export function failIfStalled(core: Core, id: AgentId, { isDeaf }: { isDeaf?: bo
     setFailure(core, id, `${nameOf(id)} has nothing left to wait for, and did not call finish.`)
 }
 
-export function fail(core: Core, id: AgentId, event: StoredEvent, error: TurnError): void {
+export function fail(core: Kernel, id: AgentId, event: StoredEvent, error: TurnError): void {
   const { reporter, backlog, post, clock } = core
   reporter.log(id, [describe(error)], 'error')
   core.onFailedTurn?.(nameOf(id), event, error)
@@ -72,7 +72,7 @@ export function fail(core: Core, id: AgentId, event: StoredEvent, error: TurnErr
 
 /** Whoever waits for an answer hears of the failure, unless `onError` has answered them. */
 function tellAsker(
-  core: Core,
+  core: Kernel,
   id: AgentId,
   cause: Cause,
   error: TurnError,
@@ -88,7 +88,7 @@ function tellAsker(
 }
 
 function answer(
-  core: Core,
+  core: Kernel,
   id: AgentId,
   message: Received,
   performative: string,
@@ -104,7 +104,7 @@ function answer(
   })
 }
 
-function setFailure(core: Core, id: AgentId, error: string | undefined): void {
+function setFailure(core: Kernel, id: AgentId, error: string | undefined): void {
   if (error === undefined && !core.residents.require(id).failing) return
   core.residents.patch(id, { failing: error !== undefined })
   core.reporter.report(id, { kind: 'failure', error })

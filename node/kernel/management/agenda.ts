@@ -1,6 +1,6 @@
 // What an agent does next.
 import { mailLimits, moveLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { reaches } from '../mail/letter.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import type { StoredEvent } from './backlog.ts'
@@ -20,7 +20,7 @@ export interface TurnWork {
 export type Work = TurnWork | ({ kind: 'leave' } & Errand)
 
 /** For an agent that is neither frozen nor ended. */
-export function nextWork(core: Core, resident: Resident, now: number): Work | undefined {
+export function nextWork(core: Kernel, resident: Resident, now: number): Work | undefined {
   const id = idOf(resident)
   const { goal, owed, detour } = resident
   const ending =
@@ -56,7 +56,7 @@ export function nextWork(core: Core, resident: Resident, now: number): Work | un
 }
 
 /** When the agent's agenda may change by itself. What is due already waits for something else. */
-export function nextAlarm(core: Core, resident: Resident, now: number): number | undefined {
+export function nextAlarm(core: Kernel, resident: Resident, now: number): number | undefined {
   const id = idOf(resident)
   const times = [
     resident.expiresAt,
@@ -72,14 +72,14 @@ export function nextAlarm(core: Core, resident: Resident, now: number): number |
  * was already waiting. It does not yield to the kind of event that caused it: an agent that is told
  * by message where to go obeys each message in turn.
  */
-export function owedBeforeGoing(core: Core, id: AgentId, cause: StoredEvent): Resident['owed'] {
+export function owedBeforeGoing(core: Kernel, id: AgentId, cause: StoredEvent): Resident['owed'] {
   if (cause.kind === 'message') return undefined
   // A timer that is set from now on is due no earlier than now, so it is not owed.
   const timersDueBy = cause.kind === 'timer' ? 0 : core.clock.now() - 1
   return { messages: core.inboxes.load(id).letters, timersDueBy }
 }
 
-function timerWork({ timers, residents }: Core, id: AgentId, by: number): Work | undefined {
+function timerWork({ timers, residents }: Kernel, id: AgentId, by: number): Work | undefined {
   const timer = timers.due(id, by)
   if (!timer) return undefined
   const event = { kind: 'timer', method: timer.method, data: timer.data } as const
@@ -91,7 +91,7 @@ function timerWork({ timers, residents }: Core, id: AgentId, by: number): Work |
 }
 
 export function messageWork(
-  { inboxes, conversations, residents }: Core,
+  { inboxes, conversations, residents }: Kernel,
   id: AgentId,
 ): TurnWork | undefined {
   let first = inboxes.first(id)

@@ -2,7 +2,7 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { consoleLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { idOf, nameOf } from '../persistence/resident.ts'
 
 interface Entry {
@@ -41,7 +41,7 @@ export class AgentIndex {
   private stopListening: Cancel | undefined
   private cancelDrop: Cancel | undefined
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   async find({ text, show, at, offset, limit }: AgentQuery): Promise<AgentMatches> {
     const entries = await this.current()

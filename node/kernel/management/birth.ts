@@ -16,8 +16,8 @@ import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, KiB, turnLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
-import type { Core } from '../core.ts'
 import { isDesk } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { bundleIdOf, excessOf } from '../persistence/bundles.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
 import { beginLog, branchLog } from '../security/custody.ts'
@@ -54,11 +54,14 @@ export interface StoredOrder extends Omit<LaunchOrder, 'content' | 'editions'> {
 }
 
 /** Returns the agent's full name. */
-export function launch(core: Core, order: LaunchOrder): string {
+export function launch(core: Kernel, order: LaunchOrder): string {
   return core.store.atomically(() => launchStored(core, storeOrder(core, order)).name)
 }
 
-export function storeOrder(core: Core, { content, editions, ...order }: LaunchOrder): StoredOrder {
+export function storeOrder(
+  core: Kernel,
+  { content, editions, ...order }: LaunchOrder,
+): StoredOrder {
   if (Buffer.byteLength(order.args) > turnLimits.argsBytes) {
     const message = `The arguments are over ${turnLimits.argsBytes / KiB} KiB. Pass large data with --resource.`
     throw new AreError('invalid', message)
@@ -66,11 +69,11 @@ export function storeOrder(core: Core, { content, editions, ...order }: LaunchOr
   return { ...order, code: storeCode(core, content, editions) }
 }
 
-export function storeCode(core: Core, content: BundleContent, editions?: Edition[]): StoredCode {
+export function storeCode(core: Kernel, content: BundleContent, editions?: Edition[]): StoredCode {
   return { bundle: storeBundle(core, content), api: neededApi(content.code), editions }
 }
 
-export function launchStored(core: Core, order: StoredOrder): { name: string; born: number } {
+export function launchStored(core: Kernel, order: StoredOrder): { name: string; born: number } {
   return core.store.atomically(() => {
     const isLongLived = order.isLongLived ?? order.name !== undefined
     const identity =
@@ -86,7 +89,7 @@ export function launchStored(core: Core, order: StoredOrder): { name: string; bo
 }
 
 /** Starts one of the peer's own agents, or gives it this release's code and leaves its state. */
-export function station(core: Core, exportName: string, content: BundleContent): void {
+export function station(core: Kernel, exportName: string, content: BundleContent): void {
   const name = `${exportName}@${core.members.self.name}`
   const docked = core.dock.get(name)
   const resident = docked && core.residents.get(idOf(docked))
@@ -106,7 +109,7 @@ export function station(core: Core, exportName: string, content: BundleContent):
   core.residents.relaunch(idOf(resident), signLaunch(core, { ...terms, name, born: resident.born }))
 }
 
-export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 'spawn' }): void {
+export function spawn(core: Kernel, parentId: AgentId, effect: Effect & { kind: 'spawn' }): void {
   const { residents, members, reporter, clock } = core
   const parent = residents.require(parentId)
   const processId = childProcessId(parent.processId, effect.child, parent.epoch)
@@ -136,7 +139,7 @@ export function spawn(core: Core, parentId: AgentId, effect: Effect & { kind: 's
 
 type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
 
-function begin(core: Core, terms: Terms, at?: Member): void {
+function begin(core: Kernel, terms: Terms, at?: Member): void {
   const { name, born, exportName } = terms
   const traveller = newTraveller(
     { name, born, exportName, processId: String(born) },
@@ -150,7 +153,7 @@ function begin(core: Core, terms: Terms, at?: Member): void {
 }
 
 function admit(
-  core: Core,
+  core: Kernel,
   traveller: Traveller,
   { launch, position }: { launch: Signed; position: Position },
   args: Encoded,
@@ -165,7 +168,7 @@ function admit(
   core.residents.weigh(core.residents.require(idOf(traveller)))
 }
 
-function signLaunch(core: Core, terms: Terms): Signed {
+function signLaunch(core: Kernel, terms: Terms): Signed {
   const { owner, sealingKey, clock } = core
   const signedAt = Math.floor(clock.now())
   return signedLaunch.sign(owner, { ...terms, sealingKey, signedAt })
@@ -173,7 +176,7 @@ function signLaunch(core: Core, terms: Terms): Signed {
 
 /** `kept` are resources whose chunks are stored already. */
 export function storeBundle(
-  core: Core,
+  core: Kernel,
   content: BundleContent,
   kept: Manifest['resources'] = [],
 ): Hash {
@@ -190,7 +193,7 @@ export function storeBundle(
   return hash
 }
 
-function numbered(core: Core, stem: string): { name: string; born: number } {
+function numbered(core: Kernel, stem: string): { name: string; born: number } {
   for (;;) {
     const born = core.counters.next('processes')
     const name = agentName(stem, String(born), core.members.self.name)
@@ -199,7 +202,7 @@ function numbered(core: Core, stem: string): { name: string; born: number } {
   }
 }
 
-function named(core: Core, localName: string): { name: string; born: number } {
+function named(core: Kernel, localName: string): { name: string; born: number } {
   const name = `${localName}@${core.members.self.name}`
   if (!stemPattern.test(localName) || isDesk(name)) {
     const rule =

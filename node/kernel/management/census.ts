@@ -4,7 +4,7 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { type Position, positionSchema } from '../../../migration/position.ts'
 import { directoryLimits } from '../../limits.ts'
 import { defineCall } from '../calls.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { agentNameSchema, idOf } from '../persistence/resident.ts'
 import { type Standing, standingOf, standingSchema } from './inspection.ts'
 
@@ -30,7 +30,7 @@ export interface Listed {
   standing?: Standing
 }
 
-export function serveCensus(core: Core): void {
+export function serveCensus(core: Kernel): void {
   core.calls.serve(census, names =>
     names.map(name => {
       const position = core.positions.get(name)
@@ -45,7 +45,7 @@ export function serveCensus(core: Core): void {
 }
 
 /** The agents that were born here or are here, in no particular order. */
-export async function listAgents(core: Core): Promise<Listed[]> {
+export async function listAgents(core: Kernel): Promise<Listed[]> {
   const listed = new Map<string, Listed>()
   for await (const scanned of core.residents.all()) {
     // It may have left since the scan began.
@@ -63,7 +63,7 @@ export async function listAgents(core: Core): Promise<Listed[]> {
 }
 
 /** The same for some of them, in the order given. */
-export function listNamed(core: Core, names: string[]): Promise<Listed[]> {
+export function listNamed(core: Kernel, names: string[]): Promise<Listed[]> {
   const listed = new Map<string, Listed>()
   for (const name of names) {
     const position = core.positions.get(name)
@@ -76,7 +76,7 @@ export function listNamed(core: Core, names: string[]): Promise<Listed[]> {
 }
 
 /** Asks the peers that hold the agents that are away. */
-async function withStandings(core: Core, listed: Map<string, Listed>): Promise<Listed[]> {
+async function withStandings(core: Kernel, listed: Map<string, Listed>): Promise<Listed[]> {
   const away = new Map<PublicKey, string[]>()
   for (const { name, position, standing } of listed.values()) {
     if (standing || position.ended) continue

@@ -1,7 +1,7 @@
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import type { Holdings } from '../security/credits.ts'
 import { endingOf, failIfStalled, followUp } from './aftermath.ts'
@@ -12,7 +12,7 @@ import type { ServiceSession } from './services.ts'
 
 /** Returns why the host refused the turn's effects, in which case none of them took place. */
 export function commit(
-  core: Core,
+  core: Kernel,
   id: AgentId,
   event: StoredEvent,
   outcome: TurnOutcome & { ok: true },
@@ -46,7 +46,7 @@ export function commit(
 }
 
 /** An owner who is past a limit can still run the turns that add nothing, and those that finish. */
-function checkGrowth({ residents, credits, audit }: Core, id: AgentId, before: Holdings): void {
+function checkGrowth({ residents, credits, audit }: Kernel, id: AgentId, before: Holdings): void {
   const resident = residents.require(id)
   const growth = residents.weigh(resident)
   const { agents, bytes } = credits.statement(resident.owner)
@@ -58,7 +58,7 @@ function checkGrowth({ residents, credits, audit }: Core, id: AgentId, before: H
   throw new AreError('conflict', reason)
 }
 
-function checkpointIfDue(core: Core, id: AgentId, effects: Effect[]): void {
+function checkpointIfDue(core: Kernel, id: AgentId, effects: Effect[]): void {
   const { checkpointedAt, stationary } = core.residents.require(id)
   const isDue = Math.abs(core.clock.now() - checkpointedAt) >= agentLimits.checkpointEveryMs
   if (effects.some(effect => effect.kind === 'checkpoint'))

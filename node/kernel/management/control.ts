@@ -4,17 +4,21 @@ import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import { isSilence } from '../calls.ts'
-import type { Core } from '../core.ts'
 import { isDesk } from '../directory/desks.ts'
 import type { Reached } from '../directory/pursuit.ts'
 import type { DeadEnd } from '../directory/route.ts'
+import type { Kernel } from '../kernel.ts'
 import { type Order, order as orderCall, orderTimeoutMs, type Receipt } from './orders.ts'
 
 /** Says what else of this peer bears a name that no agent has, and which command shows it. */
 export type NameHint = (word: string) => { kind: string; command: string } | undefined
 
 /** One pursuit, which may end at a dead end. */
-export async function tryOrder(core: Core, name: string, order: Order): Promise<Reached<Receipt>> {
+export async function tryOrder(
+  core: Kernel,
+  name: string,
+  order: Order,
+): Promise<Reached<Receipt>> {
   if (isDesk(name)) throw new AreError('invalid', `${name} is part of its peer, and not an agent.`)
   const timeoutMs = order.kind === 'where' ? undefined : orderTimeoutMs
   return core.pursuit.reach(name, async ({ peer, born }: Position) => {
@@ -34,13 +38,13 @@ export async function tryOrder(core: Core, name: string, order: Order): Promise<
   })
 }
 
-export function giveOrder(core: Core, name: string, order: Order): Promise<Receipt> {
+export function giveOrder(core: Kernel, name: string, order: Order): Promise<Receipt> {
   return insist(core, name, () => tryOrder(core, name, order))
 }
 
 /** Keeps trying for a while, since the agent may be between two peers. */
 export async function insist<T>(
-  core: Core,
+  core: Kernel,
   name: string,
   pursue: () => Promise<Reached<T>>,
 ): Promise<T> {
@@ -57,7 +61,7 @@ export async function insist<T>(
 
 /** Looks at an agent, or failing that at its frozen copy. */
 export async function look(
-  core: Core,
+  core: Kernel,
   name: string,
   kind: 'where' | 'inspect',
 ): Promise<Reached<Receipt>> {
@@ -67,7 +71,7 @@ export async function look(
   return isFrozen ? tryOrder(core, name, { kind, evenIfFrozen: true }) : reached
 }
 
-export function explainDeadEnd(core: Core, name: string, deadEnd: DeadEnd): AreError {
+export function explainDeadEnd(core: Kernel, name: string, deadEnd: DeadEnd): AreError {
   if (deadEnd.kind === 'unknown') return noSuchAgent(core, name)
   if (deadEnd.kind === 'ended') {
     return new AreError('conflict', `${name} has ended. \`are result ${name}\` shows how.`)
@@ -87,7 +91,7 @@ export function explainDeadEnd(core: Core, name: string, deadEnd: DeadEnd): AreE
   return new AreError('unreachable', message)
 }
 
-export function noSuchAgent(core: Core, name: string): AreError {
+export function noSuchAgent(core: Kernel, name: string): AreError {
   const word = localNameOf(name)
   for (const lookUp of homeOf(name) === core.members.self.name ? core.nameHints : []) {
     const other = lookUp(word)

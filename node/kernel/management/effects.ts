@@ -1,8 +1,8 @@
 import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
 import { isHad } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { type Load, reaches, sizeOf } from '../mail/letter.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { owedBeforeGoing } from './agenda.ts'
@@ -11,7 +11,7 @@ import { spawn } from './birth.ts'
 
 /** Returns the result if the agent has finished. Throws an `AreError` if an effect passes a limit. */
 export function applyEffects(
-  core: Core,
+  core: Kernel,
   id: AgentId,
   event: StoredEvent,
   effects: Effect[],
@@ -72,7 +72,12 @@ export function applyEffects(
 }
 
 /** Mail for a HAD earns a failure from it. An agent that answers everything would never stop. */
-function send(core: Core, id: AgentId, event: StoredEvent, mail: Effect & { kind: 'send' }): void {
+function send(
+  core: Kernel,
+  id: AgentId,
+  event: StoredEvent,
+  mail: Effect & { kind: 'send' },
+): void {
   const cause = event.kind === 'error' ? event.event : event
   const notice = cause.kind === 'message' && isHad(cause.message.sender) ? cause.message : undefined
   const hasBeenTold = notice?.about !== undefined && isHad(notice.about)
@@ -84,7 +89,7 @@ function send(core: Core, id: AgentId, event: StoredEvent, mail: Effect & { kind
   core.post.send(id, to, mail.draft)
 }
 
-function go(core: Core, id: AgentId, cause: StoredEvent, effect: Effect & { kind: 'go' }): void {
+function go(core: Kernel, id: AgentId, cause: StoredEvent, effect: Effect & { kind: 'go' }): void {
   const { peer, method, timeoutMs = moveLimits.timeoutMs } = effect
   core.departures.forget(id)
   core.residents.patch(id, {
@@ -100,7 +105,7 @@ function checkedNext(last: number, next: number): number {
   throw new AreError('invalid', `The turn used the id ${next}, which was given out before.`)
 }
 
-function pay({ residents, credits, policy }: Core, id: AgentId, effects: Effect[]): void {
+function pay({ residents, credits, policy }: Kernel, id: AgentId, effects: Effect[]): void {
   const { prices } = policy.credits
   const count = (kind: Effect['kind']): number =>
     effects.filter(effect => effect.kind === kind).length

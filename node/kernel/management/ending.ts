@@ -1,11 +1,11 @@
-import type { Core } from '../core.ts'
 import { hashOfOutcome, type Outcome } from '../directory/reports.ts'
+import type { Kernel } from '../kernel.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import { extendLog } from '../security/custody.ts'
 import type { StoredEvent } from './backlog.ts'
 
 /** Sends the outcome home and returns unread mail. The record stays until its outbox is empty. */
-export function end(core: Core, id: AgentId, outcome: Outcome): void {
+export function end(core: Kernel, id: AgentId, outcome: Outcome): void {
   const { residents, inboxes, backlog, post } = core
   const ended = residents.patch(id, {
     ended: true,

@@ -1,8 +1,8 @@
 import { homeOf } from '../../../agents/formats/names.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, second } from '../../limits.ts'
-import type { Core } from '../core.ts'
 import { deskId, hadOf } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { awaitsStart, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { move } from './orders.ts'
 
@@ -13,7 +13,7 @@ export interface Evacuation {
 }
 
 /** Sends every agent of another home back there, or else to any other connected peer. */
-export async function evacuate(core: Core): Promise<Evacuation> {
+export async function evacuate(core: Kernel): Promise<Evacuation> {
   const { arrivals, members, clock, signals, courier } = core
   const deadline = clock.now() + agentLimits.evacuationMs
   arrivals.closedBecause = 'It is shutting down.'
@@ -35,7 +35,7 @@ export async function evacuate(core: Core): Promise<Evacuation> {
   return outcome
 }
 
-async function guestsOf({ residents, members }: Core): Promise<Resident[]> {
+async function guestsOf({ residents, members }: Kernel): Promise<Resident[]> {
   const guests = []
   for await (const resident of residents.all()) {
     if (homeOf(resident.name) !== members.self.name) guests.push(resident)
@@ -45,7 +45,7 @@ async function guestsOf({ residents, members }: Core): Promise<Resident[]> {
 
 /** Returns why the guest is still here, if it is. */
 async function sendAway(
-  core: Core,
+  core: Kernel,
   guest: Resident,
   deadline: number,
 ): Promise<string | undefined> {

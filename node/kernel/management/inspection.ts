@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
 import { agentLimits, KiB } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { isTalk, type Wait } from '../mail/waits.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
@@ -71,7 +71,7 @@ export const inspectionSchema = z.object({
 export type Standing = z.infer<typeof standingSchema>
 export type Inspection = z.infer<typeof inspectionSchema>
 
-export function standingOf(core: Core, resident: Resident): Standing {
+export function standingOf(core: Kernel, resident: Resident): Standing {
   const life = core.scheduler.lifeOf(resident)
   const wished = life === 'serializing' ? (resident.detour ?? resident.goal?.peer) : undefined
   return {
@@ -87,12 +87,12 @@ export function standingOf(core: Core, resident: Resident): Standing {
   }
 }
 
-function hindranceOf({ members, credits }: Core, { owner }: Resident): Standing['hindrance'] {
+function hindranceOf({ members, credits }: Kernel, { owner }: Resident): Standing['hindrance'] {
   if (isStranger(members, owner)) return 'stranger'
   return credits.waitMs(owner) > 0 ? 'credits' : undefined
 }
 
-export function inspect(core: Core, resident: Resident): Inspection {
+export function inspect(core: Kernel, resident: Resident): Inspection {
   const id = idOf(resident)
   // The data of timers and events is a courtesy, and must leave room in the answer for the state.
   let roomChars = 256 * KiB
@@ -126,7 +126,7 @@ export function inspect(core: Core, resident: Resident): Inspection {
 }
 
 /** Those that time out first. An `ask` shows its method in the place of a state. */
-function listConversations(core: Core, agent: AgentId): NonNullable<Inspection['conversations']> {
+function listConversations(core: Kernel, agent: AgentId): NonNullable<Inspection['conversations']> {
   const { conversations, partners: mostPartners } = agentLimits.inspected
   const dueAt = ([, wait]: [string, Wait]): number => wait.deadline ?? Number.MAX_SAFE_INTEGER
   const soonest = core.conversations.table
@@ -150,7 +150,7 @@ function listConversations(core: Core, agent: AgentId): NonNullable<Inspection['
   })
 }
 
-function machineOf(core: Core, agent: AgentId, event: Cause): string | undefined {
+function machineOf(core: Kernel, agent: AgentId, event: Cause): string | undefined {
   return event.kind === 'message' ? core.conversations.of(agent, event.message)?.machine : undefined
 }
 

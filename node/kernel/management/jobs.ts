@@ -1,6 +1,6 @@
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import { messageOf } from '../../errors.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, isFrozen, type Job } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import type { StoredEvent } from './backlog.ts'
@@ -10,7 +10,7 @@ import { callerOf, checkedArgs, findMethod } from './services.ts'
 export class Jobs {
   private readonly running = new Map<AgentId, Map<number, AbortController>>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   add(id: AgentId, jobs: Job[]): void {
     const { counts, jobs: earlier } = this.core.residents.require(id)

@@ -7,7 +7,7 @@ import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, moveLimits, second } from '../../limits.ts'
 import { defineCall } from '../calls.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import {
   type AgentId,
   agentNameSchema,
@@ -53,7 +53,7 @@ export const order = defineCall({
 /** The longest that a host takes over an order. */
 export const orderTimeoutMs = moveLimits.timeoutMs + agentLimits.controlTimeoutMs
 
-export function serveOrders(core: Core): void {
+export function serveOrders(core: Kernel): void {
   core.calls.serve(order, ({ order, mandate, ...agent }, from) => {
     const resident = core.residents.get(idOf(agent))
     const mayBeFrozen = 'evenIfFrozen' in order && order.evenIfFrozen
@@ -65,7 +65,7 @@ export function serveOrders(core: Core): void {
   })
 }
 
-async function carryOut(core: Core, resident: Resident, order: Order): Promise<Receipt> {
+async function carryOut(core: Kernel, resident: Resident, order: Order): Promise<Receipt> {
   const { residents, backlog, scheduler } = core
   const id = idOf(resident)
   const position = residents.positionOf(resident)
@@ -114,14 +114,14 @@ async function carryOut(core: Core, resident: Resident, order: Order): Promise<R
   }
 }
 
-async function settle(core: Core, id: AgentId, timeoutMs: number): Promise<void> {
+async function settle(core: Kernel, id: AgentId, timeoutMs: number): Promise<void> {
   const { signals, scheduler, courier } = core
   await signals.until(`resident:${id}`, () => !scheduler.isBusy(id), timeoutMs)
   await signals.until(`resident:${id}`, () => !courier.isBusy(id), second)
 }
 
 /** Resolves once the agent has left for that peer, and throws if it has not. */
-export async function move(core: Core, resident: Resident, peerName: string): Promise<void> {
+export async function move(core: Kernel, resident: Resident, peerName: string): Promise<void> {
   const { members, residents, departures, signals, scheduler, calls } = core
   const id = idOf(resident)
   const peer = members.named(peerName)

@@ -7,7 +7,7 @@ import { isNewer, type Position, positionSchema } from '../../../migration/posit
 import { AreError } from '../../errors.ts'
 import { directoryLimits, hour } from '../../limits.ts'
 import { defineCall } from '../calls.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { Checkpoint } from '../persistence/checkpoints.ts'
 import {
   type AgentId,
@@ -56,7 +56,7 @@ export interface Recovered {
 export class Recovery {
   private readonly inquiries = new Set<AgentId>()
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     const { calls, positions, dock } = core
     calls.serve(claim, ({ name, position }, from) => {
       const known = positions.get(name)

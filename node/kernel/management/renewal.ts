@@ -3,7 +3,7 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import { giveOrder } from './control.ts'
 
@@ -23,7 +23,7 @@ export interface Renewed {
  * Signs a launch again with new limits, and has it brought to every living agent that descends from
  * it. With no terms at all, each limit that it has gets its default once more.
  */
-export async function renew(core: Core, name: string, terms: Terms): Promise<Renewed> {
+export async function renew(core: Kernel, name: string, terms: Terms): Promise<Renewed> {
   const { checkpoints, dock, clock } = core
   const born = dock.get(name)?.born
   const family: string[] = []
@@ -80,7 +80,7 @@ export async function renew(core: Core, name: string, terms: Terms): Promise<Ren
 }
 
 /** The host's side. An older launch changes nothing, so it cannot be replayed to cut a life short. */
-export function takeRenewal({ residents }: Core, resident: Resident, signed: Signed): void {
+export function takeRenewal({ residents }: Kernel, resident: Resident, signed: Signed): void {
   const id = idOf(resident)
   const old = signedLaunch.read(residents.launches.require(id))
   const launch = signedLaunch.open(signed)

@@ -1,12 +1,12 @@
 // Finds the agents that need looking at, without a look at each: most of a large peer's are idle.
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 
 /**
  * All who have work, mail to send, or an alarm by that time. Some come twice, and some have left.
  * Whatever `agenda.ts` can find for an agent must be found here too.
  */
-export async function* wakeful(core: Core, by: number): AsyncIterable<AgentId> {
+export async function* wakeful(core: Kernel, by: number): AsyncIterable<AgentId> {
   yield* core.backlog.urgent.names()
   yield* core.inboxes.receivers()
   yield* core.outboxes.senders()
@@ -25,6 +25,6 @@ function hasBusiness(resident: Resident, by: number): boolean {
 }
 
 /** Its owner has begun to pay since it last ran. */
-function isUnweighed({ credits }: Core, { weight, owner }: Resident): boolean {
+function isUnweighed({ credits }: Kernel, { weight, owner }: Resident): boolean {
   return weight === 0 && credits.budgetOf(owner) !== undefined
 }

@@ -1,6 +1,6 @@
 import { minute, second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { type AgentId, awaitsPeer, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import { endingOf } from './aftermath.ts'
@@ -22,7 +22,7 @@ export class Scheduler {
   private readonly rota: Rota
   private isPumping = false
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.rota = new Rota(core.sandbox.capacity, core.members.self.owner)
   }
 

@@ -8,7 +8,7 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { BundleId } from '../persistence/bundles.ts'
 import { idOf, type Job, type Resident } from '../persistence/resident.ts'
 import { grants, levelFor, levelOf } from '../security/access.ts'
@@ -45,7 +45,7 @@ export function displacedName(service: string): string {
   return `are:${service}`
 }
 
-export function callerOf(core: Core, resident: Resident): Caller {
+export function callerOf(core: Kernel, resident: Resident): Caller {
   return {
     agent: resident.name,
     owner: resident.owner,
@@ -58,7 +58,7 @@ export function callerOf(core: Core, resident: Resident): Caller {
  * Every search hands each peer the owner's signature on all the built-in classes. A changed peer
  * could send any of them back with orders of its own, so none that has been away acts as the owner.
  */
-function serviceLevelOf(core: Core, resident: Resident): Level {
+function serviceLevelOf(core: Kernel, resident: Resident): Level {
   const level = levelOf(core, resident.owner)
   if (level !== 'owner' || resident.hop + resident.inheritedHops === 0) return level
   const { stationary } = signedLaunch.read(core.residents.launches.require(idOf(resident)))
@@ -66,7 +66,7 @@ function serviceLevelOf(core: Core, resident: Resident): Level {
 }
 
 export function findMethod(
-  core: Core,
+  core: Kernel,
   caller: Caller,
   service: string,
   name: string,
@@ -116,7 +116,7 @@ export class ServiceSession {
   private readonly jobs: Job[] = []
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly resident: Resident,
   ) {}
 

@@ -1,6 +1,6 @@
 // What came out of the sandbox, into one batch.
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import { fail } from './aftermath.ts'
 import { messageWork, type TurnWork } from './agenda.ts'
@@ -18,7 +18,7 @@ interface Trip {
 /** A streak has passed a limit, and it is unknown in which turn. */
 class BrokenStreak extends Error {}
 
-export function settle(core: Core, id: AgentId, trip: Trip): void {
+export function settle(core: Kernel, id: AgentId, trip: Trip): void {
   try {
     core.store.atomically(() => settleLast(core, id, settleQuiet(core, id, trip), trip))
   } catch (error) {
@@ -28,7 +28,7 @@ export function settle(core: Core, id: AgentId, trip: Trip): void {
 }
 
 /** Returns the work of the turn that came after the quiet ones. */
-function settleQuiet(core: Core, id: AgentId, { work, followers, outcome }: Trip): TurnWork {
+function settleQuiet(core: Kernel, id: AgentId, { work, followers, outcome }: Trip): TurnWork {
   if (followers > 0 && !outcome.ok && !outcome.streak) throw new BrokenStreak()
   const { turns = 0, state } = outcome.streak ?? {}
   if (state === undefined) return work
@@ -40,7 +40,7 @@ function settleQuiet(core: Core, id: AgentId, { work, followers, outcome }: Trip
   return messageWork(core, id) as TurnWork
 }
 
-function settleLast(core: Core, id: AgentId, work: TurnWork, { outcome, session }: Trip): void {
+function settleLast(core: Kernel, id: AgentId, work: TurnWork, { outcome, session }: Trip): void {
   work.consume()
   count(core, id, 1)
   core.reporter.log(id, outcome.logs)
@@ -51,7 +51,7 @@ function settleLast(core: Core, id: AgentId, work: TurnWork, { outcome, session 
   core.streaks.note(id, { turns: (outcome.streak?.turns ?? 0) + 1, isQuiet })
 }
 
-function count({ residents }: Core, id: AgentId, turns: number): void {
+function count({ residents }: Kernel, id: AgentId, turns: number): void {
   const { counts } = residents.require(id)
   residents.patch(id, { counts: { ...counts, turns: counts.turns + turns } })
 }

@@ -1,7 +1,7 @@
 import { localNameOf } from '../../../agents/formats/names.ts'
 import type { BundleContent } from '../../../crypto/bundle.ts'
 import { AreError } from '../../errors.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import { station } from './birth.ts'
 
@@ -17,7 +17,7 @@ export interface BuiltInAgent {
 export class Stations {
   private readonly agents = new Map<string, BuiltInAgent>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   /** Call it before the network connects, or early mail would find no such agent. */
   add(agent: BuiltInAgent): void {

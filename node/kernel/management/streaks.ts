@@ -1,7 +1,7 @@
 // A quiet turn reads a message and changes only the state. A streak of them needs nothing from the
 // host in between, so it shares one trip to the sandbox and one commit.
 import { mailLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { type Received, sizeOf } from '../mail/letter.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import type { StoredEvent } from './backlog.ts'
@@ -11,7 +11,7 @@ export class Streaks {
   /** Only for agents with mail waiting. Below zero, it counts turns that must be taken singly. */
   private readonly lengths = new Map<AgentId, number>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   /** The messages behind the event's own. */
   followersOf(resident: Resident, event: StoredEvent): Received[] {

@@ -1,7 +1,7 @@
 import type { Level, Message } from '../../../agents/formats/message.ts'
 import type { Encoded, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { Received } from '../mail/letter.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
@@ -10,7 +10,7 @@ import type { StoredEvent } from './backlog.ts'
 type Stamp = (message: Received) => Message<Encoded>
 
 /** What a turn is told, whatever its event. */
-export function standingInput(core: Core, resident: Resident): Omit<TurnInput, 'event'> {
+export function standingInput(core: Kernel, resident: Resident): Omit<TurnInput, 'event'> {
   const { exportName, name, processId, epoch, counts, sealingKey } = resident
   return {
     exportName,
@@ -29,7 +29,7 @@ export function standingInput(core: Core, resident: Resident): Omit<TurnInput, '
 }
 
 export function inputOf(
-  core: Core,
+  core: Kernel,
   resident: Resident,
   event: StoredEvent,
   followers: Received[],
@@ -53,7 +53,7 @@ function withLevel(stamp: Stamp, event: StoredEvent): TurnEvent {
 }
 
 /** Works out each owner's level once, however long the streak. */
-function stamper(core: Core): Stamp {
+function stamper(core: Kernel): Stamp {
   const levels = new Map<PublicKey, Level>()
   return received => {
     const level = levels.get(received.owner) ?? levelOf(core, received.owner)

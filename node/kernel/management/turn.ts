@@ -3,7 +3,7 @@
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { verifyStored } from '../security/verification.ts'
 import type { TurnWork } from './agenda.ts'
@@ -12,7 +12,7 @@ import { ServiceSession } from './services.ts'
 import { settle } from './settlement.ts'
 import { inputOf } from './turn-input.ts'
 
-export async function runTurn(core: Core, before: Resident, work: TurnWork): Promise<void> {
+export async function runTurn(core: Kernel, before: Resident, work: TurnWork): Promise<void> {
   const id = idOf(before)
   if (!isStillHere(core, before)) return
   const session = new ServiceSession(core, before)
@@ -42,12 +42,12 @@ export async function runTurn(core: Core, before: Resident, work: TurnWork): Pro
   core.credits.charge(payerOf(before, work.event), { cpu, services: session.cost })
 }
 
-export function isStillHere({ tasks, residents }: Core, before: Resident): boolean {
+export function isStillHere({ tasks, residents }: Kernel, before: Resident): boolean {
   const now = tasks.stopped ? undefined : residents.get(idOf(before))
   return now?.epoch === before.epoch && now.hop === before.hop && !now.ended && !isFrozen(now)
 }
 
-function damageTo(core: Core, resident: Resident, event: StoredEvent): TurnOutcome | undefined {
+function damageTo(core: Kernel, resident: Resident, event: StoredEvent): TurnOutcome | undefined {
   try {
     verifyStored(resident, core.residents.launches.require(idOf(resident)), event)
     return undefined

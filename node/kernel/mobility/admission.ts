@@ -1,7 +1,7 @@
 import { agentApiVersion } from '../../../agents/formats/turn.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import { agentLimits, MiB } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { bundleIdOf, excessOf, sizeOfBundle } from '../persistence/bundles.ts'
 import { idOf } from '../persistence/resident.ts'
 import { grants, levelOf } from '../security/access.ts'
@@ -9,7 +9,7 @@ import type { Credentials } from '../security/verification.ts'
 
 /** Says why a genuine agent is not welcome as things stand, if it is not. */
 export function objectionTo(
-  core: Core,
+  core: Kernel,
   offer: Offer,
   credentials: Credentials,
 ): string | undefined {

@@ -16,7 +16,7 @@ import {
 import { moveLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { Landing } from './landing.ts'
 
 /** What is remembered of a transfer until its sender has settled it. */
@@ -42,7 +42,7 @@ export class Arrivals {
   private readonly settled: Table<Settled>
   private readonly pulls = new Map<PublicKey, Map<number, Pull>>()
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.remembered = new Maps(core.store, 'incoming')
     this.pieces = new Maps(core.store, 'incoming-piece')
     this.settled = new Table(core.store, 'settled')

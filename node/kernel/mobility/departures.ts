@@ -1,6 +1,6 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { fleetLimits, moveLimits, second } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { Errand } from '../management/agenda.ts'
 import { end } from '../management/ending.ts'
 import { type AgentId, awaitsPeer, idOf, type Resident } from '../persistence/resident.ts'
@@ -25,7 +25,7 @@ export class Departures {
   private readonly patient = new Map<PublicKey, Set<AgentId>>()
   private readonly watchers = new Map<AgentId, (reason: string) => void>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   get waitingCount(): number {
     return [...this.queues.values()].reduce((sum, queue) => sum + queue.size, 0)

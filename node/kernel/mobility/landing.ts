@@ -9,7 +9,7 @@ import type { Piece, ReceiverEvent } from '../../../migration/receiver.ts'
 import { moveLimits } from '../../limits.ts'
 import type { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
 import { decodeSnapshot, revive, type Snapshot } from '../persistence/snapshot.ts'
 import type { Incident } from '../security/audit.ts'
@@ -29,7 +29,7 @@ export class Landing {
   private isBundleChanged = false
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly pieces: Maps<Uint8Array>,
     readonly from: PublicKey,
     readonly offer: Offer,

@@ -9,7 +9,7 @@ import { moveLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import {
   type AgentId,
   idOf,
@@ -41,7 +41,7 @@ export class Transfers {
     sizeCalculation: bytes => bytes.length,
   })
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.open = new Maps(core.store, 'outgoing')
   }
 

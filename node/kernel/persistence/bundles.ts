@@ -15,7 +15,7 @@ import type { Signed } from '../../../crypto/signed.ts'
 import { bundleLimits, MiB, retentionLimits } from '../../limits.ts'
 import type { Code } from '../../platform/sandbox/sandbox.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { Retention } from './retention.ts'
 
 /** Two owners may sign the same files, and each signature must stay with its agents. */
@@ -35,7 +35,7 @@ export class Bundles {
   private readonly complete: Table<true>
   private readonly unused: Retention
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.weights = new Table(core.store, 'bundle-weight')
     this.signed = new Table(core.store, 'bundle')
     this.holders = new Table(core.store, 'bundle-holders')

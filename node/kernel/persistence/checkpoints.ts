@@ -8,8 +8,8 @@ import type { Position } from '../../../migration/position.ts'
 import { agentLimits, retentionLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
 import type { CheckpointLabel, Report } from '../directory/reports.ts'
+import type { Kernel } from '../kernel.ts'
 import { verifyDescent } from '../security/verification.ts'
 import { type BundleId, bundleIdOf } from './bundles.ts'
 import type { AgentId } from './resident.ts'
@@ -40,7 +40,7 @@ export class Checkpoints {
   private readonly launches: Table<Signed>
   private readonly parts: Queues<Uint8Array>
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.shelves = new Table(core.store, 'checkpoints')
     this.launches = new Table(core.store, 'checkpoint-launch')
     this.copies = new Table(core.store, 'checkpoint')

@@ -4,7 +4,7 @@ import type { Signed } from '../../../crypto/signed.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { checkTransition, storedLifeOf } from '../management/life.ts'
 import { bundleIdOf } from './bundles.ts'
 import { type AgentId, idOf, type Resident, type Traveller } from './resident.ts'
@@ -17,7 +17,7 @@ export class Residents {
   private readonly places: Table<Position>
   private readonly totals: Table<number>
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.records = new Table(core.store, 'resident')
     this.states = new Table(core.store, 'state')
     this.launches = new Table(core.store, 'launch')

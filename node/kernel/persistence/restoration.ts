@@ -3,8 +3,8 @@ import { pack } from '../../../crypto/packing.ts'
 import { hour, minute } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
 import { deskId, gatewayOf, hadOf, userOf } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 import { idOf, type Resident } from './resident.ts'
 
 const table = 'restoration'
@@ -23,7 +23,7 @@ export function incarnationOf(store: Store, now: number): string {
 }
 
 /** Makes a restored store safe to run. A crash on the way leaves the mark, and it runs again. */
-export async function finishRestore(core: Core): Promise<void> {
+export async function finishRestore(core: Kernel): Promise<void> {
   const { store, clock, recovery } = core
   const marks = new Table<number>(store, table)
   const takenAt = marks.get('backup')
@@ -43,7 +43,7 @@ export async function finishRestore(core: Core): Promise<void> {
  * It may hear of such a peer at any time, when two admins gave the name out apart.
  */
 export async function passPredecessors(
-  core: Core,
+  core: Kernel,
   { predecessors, networkAgeMs }: { predecessors: number; networkAgeMs: number },
 ): Promise<void> {
   const marks = new Table<number>(core.store, table)
@@ -63,14 +63,14 @@ export async function passPredecessors(
   marks.put('predecessors', predecessors)
 }
 
-async function residentsOf({ residents }: Core): Promise<Resident[]> {
+async function residentsOf({ residents }: Kernel): Promise<Resident[]> {
   const all = []
   for await (const resident of residents.all()) all.push(resident)
   return all
 }
 
 /** Passes over every number that this peer's name could have used in that time. */
-function skipPeerNumbers({ members, counters, outboxes }: Core, elapsedMs: number): void {
+function skipPeerNumbers({ members, counters, outboxes }: Kernel, elapsedMs: number): void {
   counters.skip(elapsedMs)
   for (const desk of [hadOf, userOf, gatewayOf]) {
     outboxes.skipSeq(deskId(desk(members.self.name)), elapsedMs * mostLettersPerMs)
@@ -78,7 +78,11 @@ function skipPeerNumbers({ members, counters, outboxes }: Core, elapsedMs: numbe
 }
 
 /** A stationary agent cannot have moved on, but its receivers remember its later letters. */
-function skipAgentNumbers({ residents, outboxes }: Core, all: Resident[], elapsedMs: number): void {
+function skipAgentNumbers(
+  { residents, outboxes }: Kernel,
+  all: Resident[],
+  elapsedMs: number,
+): void {
   for (const resident of all.filter(({ stationary }) => stationary)) {
     const { counts } = residents.require(idOf(resident))
     outboxes.skipSeq(idOf(resident), elapsedMs * mostLettersPerMs)

@@ -1,6 +1,6 @@
 import { retentionLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 
 export interface RetentionRule {
   count: number
@@ -15,7 +15,7 @@ export class Retention {
   private readonly kept: Maps<number>
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly kind: string,
     private readonly rule: RetentionRule,
     private readonly collect: (key: string, keptAt: number) => void,

@@ -4,7 +4,7 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { packedInboxSchema } from '../mail/inboxes.ts'
 import { packedOutboxSchema } from '../mail/outboxes.ts'
 import { packedAsksSchema, packedTalksSchema } from '../mail/waits.ts'
@@ -28,7 +28,7 @@ const snapshotSchema = z.object({
 /** All of an agent but its launch and its bundle: what travels, and what a checkpoint keeps. */
 export type Snapshot = z.infer<typeof snapshotSchema>
 
-export function takeSnapshot(core: Core, id: AgentId): Snapshot {
+export function takeSnapshot(core: Kernel, id: AgentId): Snapshot {
   const waits = core.conversations.pack(id)
   return {
     version: waits.conversations ? 2 : 1,
@@ -85,7 +85,7 @@ function faultIn({ agent, inbox, outbox, timers }: Snapshot): string | undefined
 
 /** `shiftMs` turns the times of the peer that took the snapshot into this peer's. */
 export function revive(
-  core: Core,
+  core: Kernel,
   snapshot: Snapshot,
   { launch, position, shiftMs = 0 }: { launch: Signed; position: Position; shiftMs?: number },
 ): Resident {

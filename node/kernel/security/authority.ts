@@ -4,7 +4,7 @@ import { signedMandate } from '../../../crypto/mandate.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { grants, levelOf } from './access.ts'
 
 /** A peer that asks for something, with its mandate if it has one for the agent's owner. */
@@ -17,7 +17,7 @@ export interface Petitioner {
 export class Authority {
   private readonly mandates: Maps<Signed>
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.mandates = new Maps(core.store, 'mandate')
   }
 

@@ -1,7 +1,7 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { agentLimits, MiB, second } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { levelOf } from './access.ts'
 import type { Budget } from './policy.ts'
 
@@ -32,7 +32,7 @@ export class Credits {
   private readonly accounts: Table<Account>
   private readonly holdings: Table<Holdings>
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.accounts = new Table(core.store, 'account')
     this.holdings = new Table(core.store, 'holdings')
   }

@@ -14,8 +14,8 @@ import {
 } from '../../../crypto/travel-log.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Core } from '../core.ts'
 import { isDesk } from '../directory/desks.ts'
+import type { Kernel } from '../kernel.ts'
 
 /** Says nothing against the sender: news of a new member may still be on its way here. */
 export class UnknownMember extends Rejection {}
@@ -23,13 +23,13 @@ export class UnknownMember extends Rejection {}
 type Beginning = Pick<TravelEntry, 'name' | 'born' | 'epoch' | 'hop'>
 
 /** The home's word that an agent starts, or starts again, at a peer. */
-export function beginLog(core: Core, agent: Beginning, at: PublicKey): Position {
+export function beginLog(core: Kernel, agent: Beginning, at: PublicKey): Position {
   const { name, born, epoch, hop } = agent
   return append(core, [], { kind: 'begin', name, born, epoch, hop, next: at })
 }
 
 /** A child's log begins with the entry that shows that this peer was given one of its family. */
-export function branchLog(core: Core, parent: Position, child: string): Position {
+export function branchLog(core: Kernel, parent: Position, child: string): Position {
   const last = lastOf(parent)
   const anchor = last.entry.kind === 'move' ? [last.signed] : parent.log.slice(0, 1)
   return append(core, anchor, {
@@ -44,7 +44,7 @@ export function branchLog(core: Core, parent: Position, child: string): Position
 
 /** With `to` the agent moves there, and without it ends here. */
 export function extendLog(
-  core: Core,
+  core: Kernel,
   position: Position,
   stateOut: Hash,
   to?: PublicKey,
@@ -124,7 +124,7 @@ function faultInBranch(anchor: Link, { signed, entry }: Link): string | undefine
 }
 
 function append(
-  { signer, clock }: Core,
+  { signer, clock }: Kernel,
   kept: Signed[],
   fields: Omit<TravelEntry, 'at'>,
 ): Position {

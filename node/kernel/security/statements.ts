@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { type PublicKey, publicKeySchema } from '../../../crypto/keys.ts'
 import { defineCall } from '../calls.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { levelOf } from './access.ts'
 import { levelSchema } from './policy.ts'
 
@@ -34,7 +34,7 @@ export const statements = defineCall({
   }),
 })
 
-export function serveStatements(core: Core): void {
+export function serveStatements(core: Kernel): void {
   core.calls.serve(statements, (_, from) => {
     const { members, policy, credits } = core
     const shown = members.all().filter(peer => from === members.self.key || peer.key === from)

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { messageOf } from '../../errors.ts'
 import { callLimits, moveLimits, second, snifferLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { Traffic, TrafficFilter } from './traffic.ts'
 import { sniff, stopSniffing } from './watches.ts'
 
@@ -35,7 +35,7 @@ export class Sniffer {
   private isStopped = false
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly filter: TrafficFilter,
   ) {}
 

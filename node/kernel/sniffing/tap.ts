@@ -2,7 +2,7 @@ import { toJson } from '../../../agents/formats/state-codec.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { ReceiverFrame, Verdict } from '../../../migration/frames.ts'
 import { snifferLimits } from '../../limits.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import type { Received } from '../mail/letter.ts'
 import type { Landing } from '../mobility/landing.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
@@ -25,7 +25,7 @@ export interface Watch {
  */
 export class Tap {
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly watches: Map<string, Watch>,
   ) {}
 

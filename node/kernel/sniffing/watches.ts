@@ -7,7 +7,7 @@ import { AreError } from '../../errors.ts'
 import { snifferLimits, turnLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import { defineCall } from '../calls.ts'
-import type { Core } from '../core.ts'
+import type { Kernel } from '../kernel.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 import { Tap, type Watch } from './tap.ts'
 import { ports, type Traffic } from './traffic.ts'
@@ -56,7 +56,7 @@ export const stopSniffing = defineCall({
   answer: z.object({}),
 })
 
-export function serveSniffing(core: Core): void {
+export function serveSniffing(core: Kernel): void {
   const watches = new Map<string, Watch & { cancelLease?: Cancel }>()
 
   function close(key: string): void {
@@ -100,7 +100,7 @@ export function serveSniffing(core: Core): void {
   })
 }
 
-async function trafficOrTime({ tasks }: Core, watch: Watch): Promise<void> {
+async function trafficOrTime({ tasks }: Kernel, watch: Watch): Promise<void> {
   if (watch.waiting.length > 0) return
   // An earlier call that still waits is let go, so that a watch holds one at most.
   watch.onTraffic?.()

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { type PublicKey, peerSigner, type Signer } from '../../../crypto/keys.ts'
 import { type Fleet, openFleet } from '../../apps/fleet/fleet.ts'
-import { Core, type Surroundings } from '../../kernel/core.ts'
+import { Kernel, type Surroundings } from '../../kernel/kernel.ts'
 import { incarnationOf } from '../../kernel/persistence/restoration.ts'
 import type { Member } from '../../network/membership/members.ts'
 import type { NetworkListener } from '../../network/transport/network.ts'
@@ -32,7 +32,7 @@ export abstract class Machine {
   readonly connections = new Map<PublicKey, Connection>()
   listener: NetworkListener | undefined
   /** The core of the present life, or of the last one. */
-  core!: Core
+  core!: Kernel
   fleet!: Fleet
   isUp = false
   skewMs = 0
@@ -67,7 +67,7 @@ export abstract class Machine {
     this.lives++
     const clock = this.clock()
     const store = new Store(this.disk, clock)
-    const core = new Core({
+    const core = new Kernel({
       store,
       clock,
       log: this.log(),

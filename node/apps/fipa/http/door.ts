@@ -5,7 +5,7 @@ import { type Context, Hono } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { listenAt } from '../../../doors/api/server.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { fipaLimits, MiB } from '../../../limits.ts'
 import { bringIn, readRequest } from './incoming.ts'
 import { httpTransport, type Origin } from './outgoing.ts'
@@ -16,7 +16,7 @@ export interface FipaDoor {
   /** The transport address of every agent of the network. */
   url: string
   /** Call it before the core starts. It returns what lets requests in, once the core has started. */
-  connect(core: Core, listed: () => Listed, halted: AbortSignal): () => void
+  connect(core: Kernel, listed: () => Listed, halted: AbortSignal): () => void
   close(): Promise<void>
 }
 
@@ -42,7 +42,7 @@ export async function openFipaDoor(address: string): Promise<FipaDoor> {
   }
 }
 
-function routesFor(core: Core, { url, platforms, halted }: Origin): Hono<Env> {
+function routesFor(core: Kernel, { url, platforms, halted }: Origin): Hono<Env> {
   const throttle = new Throttle(core.clock)
   const refuse = (
     context: Context<Env>,

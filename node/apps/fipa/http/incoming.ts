@@ -10,8 +10,8 @@ import type { AgentIdentifier } from '../../../../agents/apps/fipa/acl/message.t
 import { agentNamePattern } from '../../../../agents/formats/names.ts'
 import { encodeGiven } from '../../../doors/api/operation.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
 import { isHad } from '../../../kernel/directory/desks.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { postedSchema } from '../../../kernel/mail/letter.ts'
 import { isOutside, outsiderName } from '../../../kernel/mail/outsiders.ts'
 import { fipaLimits } from '../../../limits.ts'
@@ -52,7 +52,7 @@ export function readRequest(body: Buffer, contentType: string): Incoming {
 }
 
 export async function bringIn(
-  { core, platforms }: { core: Core; platforms: Platforms },
+  { core, platforms }: { core: Kernel; platforms: Platforms },
   { message, sender, receivers }: Incoming,
   source: string,
 ): Promise<void> {

@@ -5,7 +5,7 @@ import { isIPv6 } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import type { Level } from '../../../../agents/formats/message.ts'
 import type { Config } from '../../../home/config-schema.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { Retention } from '../../../kernel/persistence/retention.ts'
 import { fipaLimits } from '../../../limits.ts'
 import { Table } from '../../../platform/store/table.ts'
@@ -27,7 +27,7 @@ export class Platforms {
   private readonly retention: Retention
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly listed: () => Listed,
   ) {
     this.callers = new Table(core.store, 'fipa-caller')

@@ -10,7 +10,7 @@ import { newCodeInput, newCodeOf } from '../../../doors/api/operations/upgrade.t
 import { shownValue } from '../../../doors/api/unsealing.ts'
 import { waitUntil } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { type LaunchOrder, storeOrder } from '../../../kernel/management/birth.ts'
 import { listNamed } from '../../../kernel/management/census.ts'
 import { idOf } from '../../../kernel/persistence/resident.ts'
@@ -52,7 +52,7 @@ export const targetsSchema = z.union([
 ])
 const oneGroup = z.object({ group: z.string() })
 
-export function peerRowOf(core: Core, posting: Posting): PeerRow {
+export function peerRowOf(core: Kernel, posting: Posting): PeerRow {
   return { agent: posting.name, peer: posting.peer, ...progressOf(core, posting) }
 }
 
@@ -77,7 +77,7 @@ export const runAt = operation({
 
 /** Several agents cannot share a name, so there it stands before the process ID. */
 function launchLoose(
-  core: Core,
+  core: Kernel,
   order: LaunchOrder,
   at: z.infer<typeof targetsSchema>,
 ): (Posting & { isNew: boolean })[] {
@@ -92,7 +92,7 @@ function launchLoose(
 }
 
 /** A quick agent may have ended while the command waited for another. */
-export function withEnd({ dock }: Core, posting: Posting): Posting {
+export function withEnd({ dock }: Kernel, posting: Posting): Posting {
   const outcome = dock.outcomes.get(posting.name)
   if (!outcome) return posting
   const error = 'error' in outcome ? outcome.error : undefined
@@ -169,7 +169,7 @@ export const groupEvents = operation({
 
 /** Code that is kept for later is loaded now, while someone is there to read the error. */
 export async function checkedCodeOf(
-  core: Core,
+  core: Kernel,
   input: z.output<typeof newCodeInput>,
 ): Promise<NewCode> {
   const { editions } = await describeAgent(core, {
@@ -197,7 +197,7 @@ export const groupKill = operation({
   },
 })
 
-async function answersOf(core: Core, fleet: Fleet, members: Posting[]): Promise<OrderRow[]> {
+async function answersOf(core: Kernel, fleet: Fleet, members: Posting[]): Promise<OrderRow[]> {
   await fleet.errands.untilAnswered(members.map(idOf))
   const rows = members.map((member): OrderRow => {
     const row = { agent: member.name, peer: member.peer }

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { isoTime, lifetimeSchema, operation } from '../../../doors/api/operation.ts'
 import { launchInput, orderOf } from '../../../doors/api/operations/launch.ts'
 import { newCodeInput } from '../../../doors/api/operations/upgrade.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { inWords } from '../../../platform/cron.ts'
 import type { Fleet } from '../fleet.ts'
 import { untilPosted } from '../postings.ts'
@@ -35,7 +35,7 @@ export interface ShownSchedule {
 const oneSchedule = z.object({ schedule: z.string() })
 
 function shown(
-  core: Core,
+  core: Kernel,
   fleet: Fleet,
   name: string,
   runs: 'latest' | 'all' = 'latest',

@@ -4,7 +4,7 @@ import {
   type Lesson,
   meaningLimits,
 } from '../../../../agents/apps/mining/formats/domains.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { Maps } from '../../../platform/store/maps.ts'
 import { wordsOf } from '../../packages/warehouse/terms.ts'
 import { likenessTo, placeOf, stemsOf } from '../likeness.ts'
@@ -22,7 +22,7 @@ export class Glossary {
   private readonly terms: Maps<Domain & { format: 1 }>
   private readonly lessons: Maps<Lesson & { format: 1 }>
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     this.terms = new Maps(core.store, 'mining-term')
     this.lessons = new Maps(core.store, 'mining-lesson')
   }

@@ -5,7 +5,7 @@ import {
   type Topic,
 } from '../../../../agents/apps/mining/formats/domains.ts'
 import { groupBy } from '../../../group-by.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Cancel } from '../../../platform/clock.ts'
 import { Table } from '../../../platform/store/table.ts'
 import type { Component, Warehouse } from '../../packages/warehouse/warehouse.ts'
@@ -36,7 +36,7 @@ export class Surveyor {
   private cancelForgetting: Cancel | undefined
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly warehouse: Warehouse,
   ) {
     this.declarations = new Table(core.store, 'mining-declarations')

@@ -19,7 +19,7 @@ import {
 import { watchServer } from '../../../doors/api/server-watch.ts'
 import { within } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Correspondence } from '../../../kernel/mail/user-desk.ts'
 import { exampleOf } from '../../packages/search-question.ts'
 import { miningRequestOf } from '../mining-request.ts'
@@ -113,7 +113,7 @@ export const forget = operation({
 })
 
 /** Returns its name as the network spells it. The default is this peer. */
-export function reachablePeer({ members, calls }: Core, name = members.self.name): string {
+export function reachablePeer({ members, calls }: Kernel, name = members.self.name): string {
   const member = members.named(name.trim())
   if (!member)
     throw new AreError(
@@ -182,7 +182,7 @@ async function changeEntry(
 
 /** The outcome comes to the history, so that it is there after a restart too. */
 function tell(
-  { userDesk, members }: Core,
+  { userDesk, members }: Kernel,
   content: UserOrder,
   onFailure?: (reason: string) => void,
 ): Correspondence {

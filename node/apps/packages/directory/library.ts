@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { Absent } from '../../../../agents/apps/packages/formats/search.ts'
 import { groupBy } from '../../../group-by.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
 import { compareText } from '../warehouse/component.ts'
@@ -28,7 +28,7 @@ export class Library {
   private readonly indexes = new LRUCache<string, SearchIndex>({ max: libraryLimits.absentIndexes })
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     readonly isAllowed: (name: string, addedBy: string) => boolean,
   ) {
     this.covers = new Table(core.store, 'library-cover')

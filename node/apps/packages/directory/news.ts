@@ -4,7 +4,7 @@ import { countSchema, pack, unpack } from '../../../../crypto/packing.ts'
 import { Rejection } from '../../../../crypto/rejection.ts'
 import { SignedKind, signedSchema } from '../../../../crypto/signed.ts'
 import { defineCall } from '../../../kernel/calls.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { grants, levelFor, levelOf } from '../../../kernel/security/access.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import type { Notices } from '../../../network/mesh.ts'
@@ -27,7 +27,7 @@ const changesSince = defineCall({
 })
 
 interface Parts {
-  core: Core
+  core: Kernel
   gossip: Notices
   library: Library
   own: OwnSummary

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Match } from '../../../../agents/apps/packages/formats/search.ts'
 import type { SummaryUpdate } from '../../../../agents/apps/packages/sdk/search.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
 import type { Notices } from '../../../network/mesh.ts'
 import { connectedMembers } from '../warehouse/retelling.ts'
@@ -14,7 +14,7 @@ import { Stirrings } from './stirrings.ts'
 import { OwnSummary, updateSchema } from './summary.ts'
 
 interface Parts {
-  core: Core
+  core: Kernel
   warehouse: Warehouse
   library: Library
   gossip: Notices

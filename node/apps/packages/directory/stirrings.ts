@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { hour } from '../../../limits.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { libraryLimits } from './limits.ts'
@@ -15,7 +15,7 @@ export class Stirrings {
     max: libraryLimits.watchers,
   })
 
-  constructor(core: Core, warehouse: Warehouse) {
+  constructor(core: Kernel, warehouse: Warehouse) {
     warehouse.onChange(() => this.stir())
     core.tasks.detach(async () => {
       while (!core.tasks.stopped) {

@@ -12,7 +12,7 @@ import { decode, encode } from '../../../../agents/formats/state-codec.ts'
 import { type Context, operation } from '../../../doors/api/operation.ts'
 import { within } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { KiB, second, turnLimits } from '../../../limits.ts'
 import { Tally } from '../directory/tally.ts'
 import { questionOf } from '../search-question.ts'
@@ -70,7 +70,7 @@ export const search = operation({
 
 /** Puts the request to this peer's `DLAgent`, and calls it off if the caller leaves first. */
 async function follow(
-  { members, userDesk, tasks }: Core,
+  { members, userDesk, tasks }: Kernel,
   request: SearchRequest & { timeoutMs: number },
   signal: AbortSignal,
   onNews: (news: Exclude<SearchNews, { kind: 'done' }>) => void,

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Library } from '../directory/library.ts'
 import type { Exchange } from '../warehouse/exchange.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
@@ -12,7 +12,7 @@ import { TrialQueue } from './trial-queue.ts'
 import { TrialThread } from './trial-thread.ts'
 
 export interface SandboxParts {
-  core: Core
+  core: Kernel
   warehouse: Warehouse
   exchange: Exchange
   library: Library

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { TrialReport } from '../../../../agents/apps/packages/sdk/trial.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import type { Plan } from './messages.ts'
@@ -12,7 +12,11 @@ import type { Access, Sandboxes } from './sandboxes.ts'
 import { slice } from './slice.ts'
 
 /** Tries examples on the packages of this peer. Anyone may ask, and pays for the time. */
-export function trialService(core: Core, warehouse: Warehouse, sandboxes: Sandboxes): HostService {
+export function trialService(
+  core: Kernel,
+  warehouse: Warehouse,
+  sandboxes: Sandboxes,
+): HostService {
   /** A string says why there is none. */
   async function planFor({ name, version }: Step, planner: Planner): Promise<Plan | string> {
     const held = warehouse.versions(name).find(component => component.version === version)

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { FairLimit } from '../../../platform/fair-queue.ts'
 import { trialLimits } from './limits.ts'
 
@@ -9,7 +9,7 @@ import { trialLimits } from './limits.ts'
 export class TrialQueue {
   private readonly threads = new FairLimit<PublicKey>({ capacity: trialLimits.threads })
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Kernel) {}
 
   async run<Result>(
     owner: PublicKey,

@@ -6,7 +6,7 @@ import { hashOf } from '../../../../crypto/hash.ts'
 import { bytesSchema, countSchema } from '../../../../crypto/packing.ts'
 import { AreError } from '../../../errors.ts'
 import { defineCall, isSilence } from '../../../kernel/calls.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { readAt } from '../../../platform/disk-files.ts'
 import { idOf } from './component.ts'
 import type { Holding } from './holdings.ts'
@@ -43,7 +43,7 @@ export class Downloads {
   private readonly lines = new Map<string, Promise<unknown>>()
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly warehouse: Warehouse,
     private readonly folder: string,
   ) {

@@ -2,7 +2,7 @@ import pLimit from 'p-limit'
 import semver from 'semver'
 import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Component } from './component.ts'
 import { type Download, Downloads } from './downloads.ts'
 import { type Holding, serveHoldings, survey } from './holdings.ts'
@@ -34,7 +34,7 @@ export class Exchange {
   private readonly surveys = pLimit(warehouseLimits.surveysAtOnce)
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly warehouse: Warehouse,
     downloadsFolder: string,
     private readonly reservations: Reservations,

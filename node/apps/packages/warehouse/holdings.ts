@@ -6,7 +6,7 @@ import { Rejection } from '../../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../../crypto/signed.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { defineCall } from '../../../kernel/calls.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import { idOf, type Keeping, keepingOf, keepings } from './component.ts'
 import { warehouseLimits } from './limits.ts'
@@ -54,7 +54,7 @@ export interface Survey {
   absent: string[]
 }
 
-export function serveHoldings(core: Core, warehouse: Warehouse): void {
+export function serveHoldings(core: Kernel, warehouse: Warehouse): void {
   core.calls.serve(listTarballs, ({ name, version, before }) => {
     const tags = warehouse.tagsOf(name)
     const isOlder = (it: { version: string }): boolean => !before || semver.lt(it.version, before)
@@ -76,7 +76,7 @@ export function serveHoldings(core: Core, warehouse: Warehouse): void {
 }
 
 /** Asks every member, this one included. */
-export async function survey(core: Core, name: string, version?: string): Promise<Survey> {
+export async function survey(core: Kernel, name: string, version?: string): Promise<Survey> {
   const members = core.members.all()
   const parts = await Promise.all(members.map(holder => ask(core, holder, name, version)))
   return {
@@ -87,16 +87,16 @@ export async function survey(core: Core, name: string, version?: string): Promis
 }
 
 /** No peer can have this name, so no reservation lets in what a stranger signed. */
-export function adderOf(core: Core, receipt: Receipt): string {
+export function adderOf(core: Kernel, receipt: Receipt): string {
   return core.members.ever(receipt.adder)?.name ?? '(unknown peer)'
 }
 
 /** Returns undefined for a false receipt, and notes in the audit who showed it. */
-export function checkedReceipt(core: Core, holder: Member, signed: Signed): Receipt | undefined {
+export function checkedReceipt(core: Kernel, holder: Member, signed: Signed): Receipt | undefined {
   return audited(core, holder, () => openReceipt(signed))
 }
 
-async function ask(core: Core, holder: Member, name: string, version?: string): Promise<Survey> {
+async function ask(core: Kernel, holder: Member, name: string, version?: string): Promise<Survey> {
   const found: Survey = { holdings: [], tags: [], absent: [] }
   let before: string | undefined
   for (let pages = 0; pages < warehouseLimits.pagesPerName; pages++) {
@@ -114,7 +114,7 @@ async function ask(core: Core, holder: Member, name: string, version?: string): 
   return found
 }
 
-function holdingOf(core: Core, holder: Member, listed: Listed): Holding {
+function holdingOf(core: Kernel, holder: Member, listed: Listed): Holding {
   const receipt = openReceipt(listed.receipt)
   const manifest = parseManifest(Buffer.from(listed.manifest))
   const isSigned = hashOf(listed.manifest) === receipt.manifestHash
@@ -129,7 +129,7 @@ function holdingOf(core: Core, holder: Member, listed: Listed): Holding {
   }
 }
 
-function audited<T>(core: Core, holder: Member, check: () => T): T | undefined {
+function audited<T>(core: Kernel, holder: Member, check: () => T): T | undefined {
   try {
     return check()
   } catch (error) {

@@ -1,14 +1,14 @@
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import { warehouseLimits } from './limits.ts'
 
 /** The other members that can be called now. */
-export function connectedMembers({ members, calls }: Core): Member[] {
+export function connectedMembers({ members, calls }: Kernel): Member[] {
   return members.all().filter(({ key }) => key !== members.self.key && calls.canReach(key))
 }
 
 /** Calls `tell` for each connected member whenever one connects, and now and then, for ever. */
-export function keepTelling(core: Core, tell: (member: Member) => Promise<unknown>): void {
+export function keepTelling(core: Kernel, tell: (member: Member) => Promise<unknown>): void {
   const busy = new Set<string>()
   core.tasks.detach(async () => {
     while (!core.tasks.stopped) {

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { PersonView } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { workflowLimits as limits } from '../../../limits.ts'
 import type { Members } from '../../../network/membership/members.ts'
 import { oneOf, personNamed, spelled } from '../naming.ts'
@@ -88,7 +88,7 @@ export function resolved(members: Members, { name, people, unknown }: Role): Rol
 }
 
 export function roleView(
-  core: Core,
+  core: Kernel,
   { name, people, unknown }: Role,
 ): { role: string; people: string[]; unknown: string[] } {
   return { role: name, people: people.map(key => core.nameOf(key)), unknown }

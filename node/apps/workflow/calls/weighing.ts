@@ -2,8 +2,8 @@ import { z } from 'zod'
 import type { Weighed } from '../../../../agents/apps/workflow/formats/duties.ts'
 import { localNameOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
 import { userOf } from '../../../kernel/directory/desks.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { idOf } from '../../../kernel/persistence/resident.ts'
 import type { Workflow } from '../workflow.ts'
 import type { Call } from './call.ts'
@@ -37,7 +37,7 @@ export async function weigh(
 }
 
 /** A host that has had one of the owner's agents can write in its name, but none as `User`. */
-function permit(core: Core, sender: string, { changes }: Call): void {
+function permit(core: Kernel, sender: string, { changes }: Call): void {
   const { name, owner } = core.members.self
   if (sender === userOf(name)) return
   if (changes) throw new AreError('forbidden', `Only the person at ${name} may ask for that.`)

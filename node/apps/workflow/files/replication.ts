@@ -6,7 +6,7 @@ import type { PublicKey } from '../../../../crypto/keys.ts'
 import { bytesSchema, countSchema } from '../../../../crypto/packing.ts'
 import { AreError } from '../../../errors.ts'
 import { defineCall } from '../../../kernel/calls.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { workflowLimits as limits } from '../../../limits.ts'
 import { readAt } from '../../../platform/disk-files.ts'
 import { Table } from '../../../platform/store/table.ts'
@@ -31,7 +31,7 @@ export class Replication {
   private readonly stocked: Table<number>
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly records: Records,
     private readonly vault: Vault,
   ) {

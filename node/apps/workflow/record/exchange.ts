@@ -2,7 +2,7 @@ import type { z } from 'zod'
 import type { Hash } from '../../../../crypto/hash.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { workflowLimits as limits } from '../../../limits.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
 import { isPresent } from '../presence.ts'
@@ -25,7 +25,7 @@ export class Exchange {
   private readonly heardFrom = new Set<string>()
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly records: Records,
     private readonly onChange: () => void,
   ) {

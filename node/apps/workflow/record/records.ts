@@ -5,7 +5,7 @@ import type { PublicKey } from '../../../../crypto/keys.ts'
 import { Rejection } from '../../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../../crypto/signed.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { workflowLimits as limits } from '../../../limits.ts'
 import { Maps } from '../../../platform/store/maps.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
@@ -50,7 +50,7 @@ export class Records {
   })
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly onChange: () => void,
   ) {
     this.headers = new Maps(core.store, 'workflow-instance')

@@ -7,7 +7,7 @@ import type {
 } from '../../../../agents/apps/workflow/formats/tacl/reply.ts'
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
 import { grants, levelFor } from '../../../kernel/security/access.ts'
 import { levelSchema } from '../../knowledge/requests.ts'
@@ -23,7 +23,7 @@ const requestSchema = z.object({
 
 /** The knowledge that a peer's workflow agents share. `answer` reads, and `keep` then writes. */
 export function taclService(
-  core: Core,
+  core: Kernel,
   live: () => LiveFacts | Promise<LiveFacts> = () => nothingLive,
 ): HostService {
   let memory: Memory | undefined

@@ -1,11 +1,11 @@
 import type { NoteView } from '../../../../agents/apps/workflow/formats/views.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { shortId } from '../record/acts.ts'
 import type { Note, Run } from '../record/run.ts'
 import { timeOf } from './parts.ts'
 
 /** Of one task, or of all. */
-export function issuesOf(core: Core, run: Run, task?: string): NoteView[] {
+export function issuesOf(core: Kernel, run: Run, task?: string): NoteView[] {
   const me = core.members.self.key
   const issues = [...run.notes.values()].filter(
     ({ act: { deed } }) => deed.noteKind === 'issue' && deed.task === (task ?? deed.task),
@@ -17,7 +17,7 @@ export function issuesOf(core: Core, run: Run, task?: string): NoteView[] {
   }))
 }
 
-function noteView(core: Core, { act: { id, by, at, deed }, replies }: Note): NoteView {
+function noteView(core: Kernel, { act: { id, by, at, deed }, replies }: Note): NoteView {
   const { noteKind: kind, task, text, stance } = deed
   return {
     note: shortId('n', id),

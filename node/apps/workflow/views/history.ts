@@ -1,12 +1,12 @@
 import type { HistoryLine } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Act } from '../record/acts.ts'
 import type { Run } from '../record/run.ts'
 import { listed, timeOf } from './parts.ts'
 
 /** What people did. What their agents signed by themselves is left out. */
-export function historyOf(core: Core, run: Run): HistoryLine[] {
+export function historyOf(core: Kernel, run: Run): HistoryLine[] {
   return run.history.flatMap(({ act, fault }) => {
     const by = core.nameOf(act.by)
     const did = wordsFor(act, key => core.nameOf(key))

@@ -5,7 +5,7 @@ import type {
   TaskView,
 } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { isPresent, lacksWorkflow } from '../presence.ts'
 import type { Step } from '../record/definition.ts'
 import type { Header } from '../record/records.ts'
@@ -23,7 +23,7 @@ import { issuesOf } from './deliberation.ts'
 import { historyOf } from './history.ts'
 import { outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
 
-export function summaryOf(core: Core, run: Run): InstanceSummary {
+export function summaryOf(core: Kernel, run: Run): InstanceSummary {
   const { instance, start, status, tasks } = run
   const awaited = new Set(readyTasks(run).flatMap(task => awaitedOf(run, task)))
   const complete = [...tasks.values()].filter(task => task.status === 'complete').length
@@ -90,7 +90,7 @@ function taskView(workflow: Workflow, run: Run, task: Task): TaskView {
   }
 }
 
-function answerView(core: Core, { act: { by, at, deed }, saw }: Answer): AnswerView {
+function answerView(core: Kernel, { act: { by, at, deed }, saw }: Answer): AnswerView {
   return {
     verdict: deed.verdict,
     by: core.nameOf(by),

@@ -2,9 +2,9 @@
 import { z } from 'zod'
 import { countSchema } from '../../../../crypto/packing.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
 import type { Docked, LogLine } from '../../../kernel/directory/dock.ts'
 import type { Journal } from '../../../kernel/directory/journal.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { noSuchAgent, tryOrder } from '../../../kernel/management/control.ts'
 import { MiB } from '../../../limits.ts'
 import {
@@ -30,7 +30,7 @@ export type ShownLine = Omit<LogLine, 'at'> & { id: number; at: string }
 
 const shown = (line: LogLine & { id: number }): ShownLine => ({ ...line, at: isoTime(line.at) })
 
-export async function dockedAs(core: Core, given: string): Promise<Docked> {
+export async function dockedAs(core: Kernel, given: string): Promise<Docked> {
   const name = fullName(core, given)
   // A child that was spawned elsewhere may not have reported yet.
   if (!core.dock.get(name)) await tryOrder(core, name, { kind: 'settle' })

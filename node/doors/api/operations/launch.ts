@@ -3,7 +3,7 @@ import { basename, join, sep } from 'node:path'
 import { z } from 'zod'
 import type { BundleContent } from '../../../../crypto/bundle.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { describe } from '../../../kernel/management/aftermath.ts'
 import { type LaunchOrder, launch } from '../../../kernel/management/birth.ts'
 import { bundleLimits, MiB } from '../../../limits.ts'
@@ -29,7 +29,7 @@ export const run = operation({
 })
 
 export async function orderOf(
-  core: Core,
+  core: Kernel,
   input: z.output<typeof launchInput>,
 ): Promise<LaunchOrder> {
   const { source, sourceMap, args, resources, ...terms } = input
@@ -44,7 +44,7 @@ export async function orderOf(
 
 /** Throws if the code cannot be loaded. */
 export async function describeAgent(
-  { sandbox }: Core,
+  { sandbox }: Kernel,
   code: Code,
 ): Promise<Pick<LaunchOrder, 'className' | 'editions'>> {
   const described = await sandbox.describe(code, exportName)

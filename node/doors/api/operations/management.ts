@@ -4,7 +4,7 @@ import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
 import type { Position } from '../../../../migration/position.ts'
 import { AreError } from '../../../errors.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { type Listed, listAgents, listNamed } from '../../../kernel/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
 import type { LifeState } from '../../../kernel/management/life.ts'
@@ -47,7 +47,7 @@ export interface ListedAgent {
   setAside?: number
 }
 
-function whereabouts(core: Core, agent: string, { peer, hop, ended }: Position): Whereabouts {
+function whereabouts(core: Kernel, agent: string, { peer, hop, ended }: Position): Whereabouts {
   return { agent, at: core.nameOf(peer), hop, ended }
 }
 
@@ -90,13 +90,13 @@ export const findAgents = operation({
 })
 
 /** For an agent whose peer is away, or is of the first release. A child's class is not known here. */
-function versionAtHome({ checkpoints }: Core, name: string): number | undefined {
+function versionAtHome({ checkpoints }: Kernel, name: string): number | undefined {
   const signed = checkpoints.launchOf(name)
   const launch = signed && signedLaunch.read(signed)
   return launch?.name === name ? editionOf(launch.editions, launch.exportName).version : undefined
 }
 
-export function rowOf(core: Core, { name, position, standing }: Listed): ListedAgent {
+export function rowOf(core: Kernel, { name, position, standing }: Listed): ListedAgent {
   const version = standing?.version ?? versionAtHome(core, name)
   const row = { agent: name, at: core.nameOf(position.peer), ...(version ? { version } : {}) }
   if (position.ended) return { ...row, state: 'ended' }

@@ -2,11 +2,11 @@ import { z } from 'zod'
 import { ownerSigner, type PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import { readKeyFile } from '../../../home/key-file.ts'
-import type { Core } from '../../../kernel/core.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { statements } from '../../../kernel/security/statements.ts'
 import { absolutePath, isoTime, nothing, operation } from '../operation.ts'
 
-const peersOf = ({ members }: Core, owner: PublicKey): string[] =>
+const peersOf = ({ members }: Kernel, owner: PublicKey): string[] =>
   members
     .all()
     .filter(peer => peer.owner === owner)

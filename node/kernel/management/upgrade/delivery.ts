@@ -5,13 +5,13 @@ import type { Position } from '../../../../migration/position.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { callLimits, upgradeLimits } from '../../../limits.ts'
 import { isSilence } from '../../calls.ts'
-import type { Core } from '../../core.ts'
+import type { Kernel } from '../../kernel.ts'
 import { insist } from '../control.ts'
 import { type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
 
 type Verdict = UpgradeResult | { notNow: string }
 
-export async function deliver(core: Core, order: UpgradeOrder): Promise<UpgradeResult> {
+export async function deliver(core: Kernel, order: UpgradeOrder): Promise<UpgradeResult> {
   const { name } = order
   let isInDoubt = false
   const visit = (position: Position): Promise<Verdict | undefined> =>
@@ -32,7 +32,7 @@ export async function deliver(core: Core, order: UpgradeOrder): Promise<UpgradeR
 
 /** Resolves with undefined if the agent is not at that peer. */
 async function handTo(
-  { calls, positions, bundles, dock }: Core,
+  { calls, positions, bundles, dock }: Kernel,
   peer: string,
   order: UpgradeOrder,
 ): Promise<Verdict | undefined> {
@@ -54,7 +54,7 @@ async function handTo(
 
 /** The checkpoint of the upgrade is on its way, and from then on `are recover` starts the new code. */
 async function untilCheckpointed(
-  { signals, checkpoints }: Core,
+  { signals, checkpoints }: Kernel,
   { name, launch }: UpgradeOrder,
   { outcome }: UpgradeResult,
 ): Promise<void> {

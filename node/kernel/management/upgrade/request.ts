@@ -3,7 +3,7 @@ import { homeOf } from '../../../../agents/formats/names.ts'
 import { type Launch, signedLaunch } from '../../../../crypto/launch.ts'
 import { AreError } from '../../../errors.ts'
 import { MiB, networkLimits, upgradeLimits } from '../../../limits.ts'
-import type { Core } from '../../core.ts'
+import type { Kernel } from '../../kernel.ts'
 import { bundleIdOf } from '../../persistence/bundles.ts'
 import { idOf } from '../../persistence/resident.ts'
 import { describe } from '../aftermath.ts'
@@ -18,7 +18,7 @@ export type { NewCode }
 export type Upgraded = { agent: string } & UpgradeResult
 
 /** Gives an agent new code, wherever it is. The same code again changes nothing. */
-export async function upgrade(core: Core, name: string, content: NewCode): Promise<Upgraded> {
+export async function upgrade(core: Kernel, name: string, content: NewCode): Promise<Upgraded> {
   const home = core.members.named(homeOf(name))
   const result =
     home && home.key !== core.members.self.key
@@ -27,7 +27,7 @@ export async function upgrade(core: Core, name: string, content: NewCode): Promi
   return { agent: name, ...result }
 }
 
-export function serveUpgradeRequests(core: Core): void {
+export function serveUpgradeRequests(core: Kernel): void {
   core.calls.serve(upgradeFromHome, ({ name, content, mandate }, from) => {
     const { self } = core.members
     if (homeOf(name) !== self.name)
@@ -38,7 +38,7 @@ export function serveUpgradeRequests(core: Core): void {
 }
 
 async function askHome(
-  core: Core,
+  core: Kernel,
   home: string,
   name: string,
   content: NewCode,
@@ -52,7 +52,7 @@ async function askHome(
   return core.calls.call(home, upgradeFromHome, request, 2 * upgradeLimits.answerMs)
 }
 
-async function signOrder(core: Core, name: string, content: NewCode): Promise<UpgradeOrder> {
+async function signOrder(core: Kernel, name: string, content: NewCode): Promise<UpgradeOrder> {
   const { sandbox, bundles, owner, upgrades } = core
   const { exportName } = await presentLaunch(core, name)
   const text = (bytes: Uint8Array): string => Buffer.from(bytes).toString()
@@ -88,7 +88,7 @@ async function signOrder(core: Core, name: string, content: NewCode): Promise<Up
   })
 }
 
-async function presentLaunch(core: Core, name: string): Promise<Launch> {
+async function presentLaunch(core: Kernel, name: string): Promise<Launch> {
   const { checkpoints, dock, residents } = core
   // An agent that has only just begun has yet to report. For one that has ended, this throws.
   if (!checkpoints.launchOf(name)) await giveOrder(core, name, { kind: 'settle' })

@@ -4,7 +4,7 @@ import { encode } from '../../../../agents/formats/state-codec.ts'
 import type { Pending, UpgradeEvent } from '../../../../agents/formats/turn.ts'
 import type { Edition } from '../../../../crypto/launch.ts'
 import { AreError, type ErrorCode } from '../../../errors.ts'
-import type { Core } from '../../core.ts'
+import type { Kernel } from '../../kernel.ts'
 import { isTalk } from '../../mail/waits.ts'
 import { idOf, type Resident } from '../../persistence/resident.ts'
 
@@ -14,7 +14,7 @@ export function refusal(agent: string, reason: string, code: ErrorCode = 'confli
 
 /** Throws if the one edition may not follow the other. */
 export function upgradeEvent(
-  core: Core,
+  core: Kernel,
   resident: Resident,
   { version: fromVersion = 0, upgrade: upgradeBefore }: Edition,
   { version = 0, upgrade }: Edition,
@@ -34,7 +34,7 @@ export function upgradeEvent(
 }
 
 /** Its `start` has yet to succeed, so there is no state of the shape that `upgrade` expects. */
-function isBlank({ backlog, residents }: Core, resident: Resident): boolean {
+function isBlank({ backlog, residents }: Kernel, resident: Resident): boolean {
   const id = idOf(resident)
   const { urgent, setAside } = backlog.pack(id)
   const events = [...urgent, ...setAside.map(({ event }) => event)]
@@ -44,7 +44,7 @@ function isBlank({ backlog, residents }: Core, resident: Resident): boolean {
 }
 
 /** Each once. What was set aside is not pending: its owner may discard it. */
-function pendingOf({ timers, backlog, conversations }: Core, resident: Resident): Pending[] {
+function pendingOf({ timers, backlog, conversations }: Kernel, resident: Resident): Pending[] {
   const id = idOf(resident)
   const all = new Map<string, Pending>()
   const add = (pending: Pending): unknown => all.set(JSON.stringify(pending), pending)

@@ -1,7 +1,7 @@
 // An upgrade is a turn of the new code. Its batch swaps the launch, the bundle and the state.
 import { type Edition, editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import type { Signed } from '../../../../crypto/signed.ts'
-import type { Core } from '../../core.ts'
+import type { Kernel } from '../../kernel.ts'
 import { bundleIdOf } from '../../persistence/bundles.ts'
 import { idOf, type Resident } from '../../persistence/resident.ts'
 import { describe } from '../aftermath.ts'
@@ -13,7 +13,7 @@ import { refusal, upgradeEvent } from './rules.ts'
 
 /** Resolves with undefined if the agent has gone, and rejects if it keeps its old code. */
 export async function runUpgrade(
-  core: Core,
+  core: Kernel,
   before: Resident,
   { name, launch }: UpgradeOrder,
 ): Promise<UpgradeResult | undefined> {
@@ -59,7 +59,7 @@ export async function runUpgrade(
 }
 
 /** A launch of the first release lists no versions, though its code may have one. */
-async function presentEdition(core: Core, resident: Resident): Promise<Edition> {
+async function presentEdition(core: Kernel, resident: Resident): Promise<Edition> {
   const { residents, sandbox, bundles, clock } = core
   const { exportName } = resident
   const { editions } = signedLaunch.read(residents.launches.require(idOf(resident)))
@@ -72,7 +72,7 @@ async function presentEdition(core: Core, resident: Resident): Promise<Edition> 
 }
 
 /** Orders go on coming while the sandbox works. */
-function checkStillWanted({ residents, bundles }: Core, agent: Resident, signed: Signed): void {
+function checkStillWanted({ residents, bundles }: Kernel, agent: Resident, signed: Signed): void {
   const id = idOf(agent)
   const { name, ending, owner } = residents.require(id)
   const launch = signedLaunch.read(signed)
@@ -84,7 +84,12 @@ function checkStillWanted({ residents, bundles }: Core, agent: Resident, signed:
     throw refusal(name, 'The new code was collected before it could run. Try again.', 'timeout')
 }
 
-function swap({ residents, credits }: Core, agent: Resident, launch: Signed, state: string): void {
+function swap(
+  { residents, credits }: Kernel,
+  agent: Resident,
+  launch: Signed,
+  state: string,
+): void {
   const id = idOf(agent)
   const { name, owner } = agent
   const heldBytes = credits.statement(owner).bytes
@@ -98,6 +103,6 @@ function swap({ residents, credits }: Core, agent: Resident, launch: Signed, sta
   if (excess !== undefined) throw refusal(name, excess)
 }
 
-function pay({ credits, policy, tasks }: Core, { owner }: Resident, busyMs: number): void {
+function pay({ credits, policy, tasks }: Kernel, { owner }: Resident, busyMs: number): void {
   tasks.run(() => credits.charge(owner, { cpu: busyMs * policy.credits.prices.cpuMs }))
 }

@@ -10,7 +10,7 @@ import { AreError } from '../../../errors.ts'
 import { upgradeLimits } from '../../../limits.ts'
 import type { Cancel } from '../../../platform/clock.ts'
 import { isSilence } from '../../calls.ts'
-import type { Core } from '../../core.ts'
+import type { Kernel } from '../../kernel.ts'
 import { type BundleId, bundleIdOf, excessOf, sizeOfBundle } from '../../persistence/bundles.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../../persistence/resident.ts'
 import { isStillHere } from '../turn.ts'
@@ -32,7 +32,7 @@ export class Upgrades {
   private readonly holds = new Map<AgentId, Cancel>()
   private lastRevision = 0
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly core: Kernel) {
     core.calls.serve(upgradeHere, (order, from) => this.receive(order, from))
     serveUpgradeRequests(core)
   }

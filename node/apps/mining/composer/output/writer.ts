@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { componentsOf } from '../../../../../agents/apps/mining/formats/program.ts'
 import { AreError } from '../../../../errors.ts'
-import type { Core } from '../../../../kernel/core.ts'
+import type { Kernel } from '../../../../kernel/kernel.ts'
 import type { Linked } from '../../../packages/trial/messages.ts'
 import type { Sandboxes } from '../../../packages/trial/sandboxes.ts'
 import { type Component, idOf } from '../../../packages/warehouse/component.ts'
@@ -19,7 +19,7 @@ import { ownFilesOf, packageNameOf } from './own-files.ts'
 
 /** Writes mined programs as packages, for this peer's user. */
 export function packageWriter(
-  core: Core,
+  core: Kernel,
   warehouse: Warehouse,
   sandboxes: Sandboxes,
 ): PackageWriter {

@@ -4,7 +4,7 @@ import type { PublicKey } from '../../../../../crypto/keys.ts'
 import { countSchema } from '../../../../../crypto/packing.ts'
 import { type Signed, SignedKind, signedSchema } from '../../../../../crypto/signed.ts'
 import { defineCall } from '../../../../kernel/calls.ts'
-import type { Core } from '../../../../kernel/core.ts'
+import type { Kernel } from '../../../../kernel/kernel.ts'
 import { configLimits } from '../../../../limits.ts'
 import type { Member } from '../../../../network/membership/members.ts'
 import type { Link } from '../../../../network/transport/network.ts'
@@ -47,7 +47,7 @@ export class Board {
   private readonly told = new WeakMap<Link, Map<PublicKey, number>>()
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly own: () => List['reserved'],
   ) {
     this.stored = new Maps(core.store, 'package-reservations')

@@ -1,5 +1,5 @@
 import type { PublicKey } from '../../../../../crypto/keys.ts'
-import type { Core } from '../../../../kernel/core.ts'
+import type { Kernel } from '../../../../kernel/kernel.ts'
 import { compareText } from '../component.ts'
 import type { WarehouseSettings } from '../settings.ts'
 import { hasSay } from '../trust.ts'
@@ -12,7 +12,7 @@ export class Reservations {
   private own: { settings: WarehouseSettings; rules: Rules } | undefined
 
   constructor(
-    private readonly core: Core,
+    private readonly core: Kernel,
     private readonly settings: () => WarehouseSettings,
   ) {
     this.board = new Board(core, () => Object.entries(settings().reserved))

@@ -78,14 +78,14 @@ export interface Surroundings {
 }
 
 // The constructor copies the surroundings in.
-export interface Core extends Surroundings {}
+export interface Kernel extends Surroundings {}
 
 /**
  * The parts of a peer, which reach each other through this object. What they must not forget is in
  * the store; what they keep in memory is rebuilt by `start`.
  */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the constructor assigns those fields.
-export class Core {
+export class Kernel {
   readonly services = new Map<string, HostService>()
   /** Replaced whenever the configuration changes. */
   policy: Policy = defaultPolicy
