@@ -1,25 +1,20 @@
-// Builds what runs in Node. Libraries are bundled, since finding and reading their two thousand
-// files took most of a peer's start.
+// Builds what runs in Node. Libraries are left in node_modules, where `npm audit` sees them and a
+// user's `overrides` replace them.
 import { readFileSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { build } from 'esbuild'
+import { globSync } from 'tinyglobby'
 
-/**
- * Users install only what has native code or finds files of its own at run time, and zod, which an
- * example imports. Every other library is in `devDependencies`.
- */
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
-const unbundled = Object.keys(dependencies).filter(name => name !== 'zod')
+const installed = Object.keys(dependencies)
 
-/** Bundled CommonJS libraries get Node's own modules from it. */
-const defineRequire = `import { createRequire as requireAt } from 'node:module';
-const require = requireAt(import.meta.url);`
-
-/** Half of zod is its messages in other languages, which `z.locales` keeps from being dropped. */
-const withoutLocales = {
-  name: 'without-locales',
+/** A library in `devDependencies` would be copied into dist/ without anyone's noticing. */
+const onlyDependencies = {
+  name: 'only-dependencies',
   setup(bundler) {
-    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' }))
+    bundler.onLoad({ filter: /node_modules/ }, ({ path }) => ({
+      errors: [{ text: `${path} runs in Node, so its package belongs in "dependencies".` }],
+    }))
   },
 }
 
@@ -30,19 +25,16 @@ const withPrivateZod = {
     bundler.onLoad({ filter: /zod.v4.core.(core|registries)\.js$/ }, ({ path }) => ({
       contents: `const globalThis = {};${readFileSync(path, 'utf8')}`,
     }))
+    // Half of zod is its messages in other languages, which `z.locales` keeps from being dropped.
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' }))
   },
 }
 
 const forNode = {
   outdir: 'dist',
   bundle: true,
-  external: unbundled,
-  // Its main file hides its imports from a bundler.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  banner: { js: defineRequire },
-  // Their whole texts go into one file.
-  legalComments: 'none',
-  plugins: [withoutLocales],
+  external: installed,
+  plugins: [onlyDependencies],
   metafile: true,
   platform: 'node',
   target: 'node20',
@@ -66,7 +58,12 @@ function buildCommand(lateParts) {
     },
   }
   const entryPoints = { are: 'node/doors/cli/are.ts' }
-  return build({ ...forNode, entryPoints, plugins: [withoutLateParts] })
+  return build({ ...forNode, entryPoints, plugins: [withoutLateParts, onlyDependencies] })
+}
+
+/** Each `NAME-worker.ts` becomes `dist/NAME-worker.js`. Those of pages run in the browser. */
+function workers() {
+  return globSync('node/**/*-worker.ts', { ignore: '**/pages/**' })
 }
 
 export async function buildForNode() {
@@ -87,20 +84,10 @@ export async function buildForNode() {
       // It runs in its users' tests, so it has this function without adding it to their `Promise`.
       define: { 'Promise.withResolvers': 'withResolvers' },
       inject: ['node/platform/with-resolvers.ts'],
-      plugins: [withoutLocales, withPrivateZod],
+      external: installed.filter(name => name !== 'zod'),
+      plugins: [withPrivateZod],
     }),
     // One file for each thread, cut to what it uses: a thread pays for all that it loads.
-    build({
-      ...forNode,
-      entryPoints: {
-        'sandbox-worker': 'node/platform/sandbox/worker.ts',
-        'grep-worker': 'node/apps/packages/sifting/grep-worker.ts',
-        'filter-worker': 'node/apps/host/files/filter-worker.ts',
-        'knowledge-load-worker': 'node/apps/knowledge/loading/worker.ts',
-        'knowledge-query-worker': 'node/apps/knowledge/answering/worker.ts',
-        'trial-worker': 'node/apps/packages/trial/thread/worker.ts',
-        'service-worker': 'node/apps/host/operator/worker.ts',
-      },
-    }),
+    build({ ...forNode, entryPoints: workers(), entryNames: '[name]' }),
   ])
 }
