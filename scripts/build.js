@@ -5,31 +5,32 @@ import { globSync } from 'tinyglobby'
 import { buildConsole } from './build-console.js'
 import { buildGrammars } from './build-grammars.js'
 import { buildForNode } from './build-node.js'
-import { buildTrialRuntime } from './build-trial-runtime.js'
 import { writeLicences } from './write-licences.js'
 import { writeLinkPackage } from './write-link-package.js'
 
 rmSync('dist/chunks', { recursive: true, force: true })
 
 const builtInBundles = globSync('agents/apps/*/built-in/index.ts')
+/** Each one's default export builds what is particular to it, and returns esbuild's results. */
+const ownSteps = globSync('agents/apps/*/build.js')
+
+const agentBundle = {
+  outdir: 'dist/sandbox',
+  bundle: true,
+  metafile: true,
+  format: 'cjs',
+  platform: 'neutral',
+  external: ['are-agents/agent'],
+  keepNames: true,
+  target: 'es2023',
+}
 
 buildGrammars()
 
 const results = await Promise.all([
-  build({
-    entryPoints: { acl: 'agents/apps/fipa/acl/index.ts' },
-    outdir: 'dist',
-    // The XML library goes in too: this one file is bundled with the agents that import it.
-    bundle: true,
-    metafile: true,
-    format: 'esm',
-    platform: 'neutral',
-    mainFields: ['main'],
-    target: 'es2023',
-  }),
   buildForNode(),
   build({
-    entryPoints: { agent: 'agents/sdk/index.ts' },
+    entryPoints: { agent: 'agents/index.ts' },
     outdir: 'dist',
     bundle: true,
     metafile: true,
@@ -39,7 +40,7 @@ const results = await Promise.all([
     format: 'esm',
   }),
   build({
-    entryPoints: { guest: 'agents/guest/main.ts' },
+    entryPoints: { guest: 'agents/sandbox-entry.ts' },
     outdir: 'dist/sandbox',
     bundle: true,
     metafile: true,
@@ -48,20 +49,10 @@ const results = await Promise.all([
     target: 'es2023',
   }),
   build({
-    entryPoints: {
-      ...Object.fromEntries(builtInBundles.map(file => [file.split('/')[2], file])),
-      predicate: 'agents/apps/packages/predicate.ts',
-    },
-    outdir: 'dist/sandbox',
-    bundle: true,
-    metafile: true,
-    format: 'cjs',
-    platform: 'neutral',
-    external: ['are-agents/agent'],
-    keepNames: true,
-    target: 'es2023',
+    ...agentBundle,
+    entryPoints: Object.fromEntries(builtInBundles.map(file => [file.split('/')[2], file])),
   }),
-  buildTrialRuntime(),
+  ...ownSteps.map(async file => (await import(`../${file}`)).default({ agentBundle })),
   buildConsole(),
 ])
 writeLicences(results.flat(), 'dist/LICENSES.txt')

@@ -49,3 +49,8 @@ export const complaintOntology = 'are-complaint'
 
 /** The host service through which a turn reads conversations other than its message's. */
 export const conversationsService = 'are:conversations'
+
+/** Whether the API supplies the machine of that name, and not the agent's class. */
+export function isSupplied(machine: string): boolean {
+  return machine.startsWith('are:')
+}

@@ -24,7 +24,8 @@ export type TurnEvent =
 /** What will call the agent later, so new code must be ready for it. */
 export type Pending =
   | { kind: 'timer' | 'ask' | 'job' | 'move'; method: string }
-  | { kind: 'offer'; data: Encoded }
+  /** A conversation of the API's own, whose data may name a method of the agent. */
+  | { kind: 'supplied'; machine: string; data: Encoded }
   | ({ kind: 'conversation' } & Pick<Conversation, 'machine' | 'role' | 'state' | 'onEnd'>)
 
 /** A turn of the new code. It is `handled` if `static upgrade` ran. */

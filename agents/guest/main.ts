@@ -1,7 +1,6 @@
 // The entry inside QuickJS: the host calls these exports, and runs the job queue after each.
 // An instance runs one turn at a time. The agent shares this realm, so none of this is trusted.
 import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
-import * as sdk from '../sdk/index.ts'
 import type { BundleExports } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
 import { logLine } from './inspect.ts'
@@ -23,6 +22,7 @@ type ModuleFactory = (
 ) => void
 
 const waiting = new Map<number, { resolve(value: Encoded): void; reject(reason: string): void }>()
+let api: object
 let host: Host
 let turnHost: TurnHost
 let bundleExports: BundleExports
@@ -30,6 +30,11 @@ let turn: RunningTurn | undefined
 let streak: Streak | undefined
 /** Set if `carryOn` has ended the turn, and begun no other. */
 let ended: TurnOutcome | undefined
+
+/** What a bundle gets for `are-agents/agent`. */
+export function provideApi(exports: object): void {
+  api = exports
+}
 
 export function connect(to: Host): void {
   host = to
@@ -50,7 +55,7 @@ export function load(factory: ModuleFactory): void {
 }
 
 function provide(name: string): unknown {
-  if (name === 'are-agents/agent') return sdk
+  if (name === 'are-agents/agent') return api
   throw new Error(`Cannot load "${name}": an agent can use only what was bundled with it.`)
 }
 

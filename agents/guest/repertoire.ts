@@ -1,6 +1,7 @@
 import type { Message } from '../formats/message.ts'
-import { isMachine, type Machine, role, suppliedMachines } from '../sdk/conversations/machine.ts'
+import { isMachine, type Machine, role } from '../sdk/conversations/machine.ts'
 import { interpret, ownEntry } from '../sdk/conversations/ontology.ts'
+import { suppliedMachines } from '../sdk/conversations/supplied.ts'
 import type { Agent } from './agent-class.ts'
 
 type Named = [name: string, machine: Machine]

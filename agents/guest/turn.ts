@@ -1,8 +1,8 @@
-import { middleProtocols } from '../apps/middle/formats/offers.ts'
 import { conversationPrefix } from '../formats/conversation.ts'
 import type { Message } from '../formats/message.ts'
 import { decode, encode, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
+import { suppliedProtocols } from '../sdk/conversations/supplied.ts'
 import { turnLink } from '../sdk/turn-link.ts'
 import { Actions } from './actions.ts'
 import { type Agent, agentClass, type BundleExports, hasMethod } from './agent-class.ts'
@@ -146,8 +146,7 @@ function isDeaf(agent: Agent): boolean {
 function mayConverse(agent: Agent, input: TurnInput, message: Message): boolean {
   const tag = message.conversationId ?? message.inReplyTo ?? ''
   const isOpen = input.conversation !== undefined
-  const isSupplied =
-    tag.startsWith(conversationPrefix) || message.protocol === middleProtocols.serve
+  const isSupplied = tag.startsWith(conversationPrefix) || suppliedProtocols.has(message.protocol)
   return isOpen || isSupplied || 'conversations' in agent.constructor
 }
 

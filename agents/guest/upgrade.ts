@@ -3,6 +3,7 @@ import { decode } from '../formats/state-codec.ts'
 import type { Pending, UpgradeEvent } from '../formats/turn.ts'
 import { role } from '../sdk/conversations/machine.ts'
 import { ownEntry } from '../sdk/conversations/ontology.ts'
+import { suppliedCallbacks } from '../sdk/conversations/supplied.ts'
 import { type Agent, hasMethod } from './agent-class.ts'
 import { Repertoire } from './repertoire.ts'
 
@@ -25,11 +26,11 @@ export async function takeOver(
 }
 
 function gapFor(agent: Agent, pending: Pending): string | undefined {
-  if (pending.kind !== 'conversation') {
-    const { kind } = pending
-    const { method } = kind === 'offer' ? (decode(pending.data) as { method: string }) : pending
-    return hasMethod(agent, method) ? undefined : `the method "${method}" of a pending ${kind}`
+  if (pending.kind === 'supplied') {
+    const callback = suppliedCallbacks.get(pending.machine)?.(decode(pending.data) as never)
+    return callback && missingMethod(agent, callback)
   }
+  if (pending.kind !== 'conversation') return missingMethod(agent, pending)
   const machine = new Repertoire(agent).find(pending.machine)
   const open = 'an open conversation'
   if (machine?.[role] !== pending.role) return `the ${pending.role} "${pending.machine}" of ${open}`
@@ -39,4 +40,11 @@ function gapFor(agent: Agent, pending: Pending): string | undefined {
   return onEnd === undefined || hasMethod(agent, onEnd)
     ? undefined
     : `the method "${onEnd}" that ${open} ends in`
+}
+
+function missingMethod(
+  agent: Agent,
+  { kind, method }: { kind: string; method: string },
+): string | undefined {
+  return hasMethod(agent, method) ? undefined : `the method "${method}" of a pending ${kind}`
 }

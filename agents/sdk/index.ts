@@ -1,28 +1,5 @@
-// `are-agents/agent`: all that an agent's author imports.
+// The part of `are-agents/agent` that belongs to no application.
 
-export type {
-  Cursor,
-  FileInfo,
-  FolderPage,
-  Line,
-  LineFilter,
-  LineOptions,
-  LinePage,
-} from '../apps/host/sdk/files.ts'
-export { dqlQuery } from '../apps/knowledge/sdk/dql.ts'
-export type { AnswerBundle, KnowledgeQuery } from '../apps/knowledge/sdk/knowledge.ts'
-export type { Provider } from '../apps/middle/formats/offers.ts'
-export { askFor } from '../apps/middle/sdk/asking.ts'
-export { type Found, findProvider, findProviders } from '../apps/middle/sdk/finding.ts'
-export { offer, withdraw } from '../apps/middle/sdk/offering.ts'
-export type { GrepHit, Slice, SummaryUpdate } from '../apps/packages/sdk/search.ts'
-export type { TrialHit, TrialReport, TrialRequest, Untried } from '../apps/packages/sdk/trial.ts'
-export type {
-  PackageInfo,
-  PackageMatch,
-  PackageOrigin,
-  PackageVersion,
-} from '../apps/packages/sdk/warehouse.ts'
 export type { DeliveryFailure, Draft, Level, Message } from '../formats/message.ts'
 export { converse, signal } from './conversations/calls.ts'
 export {

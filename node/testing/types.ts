@@ -1,4 +1,4 @@
-import type { Services } from '../../agents/sdk/index.ts'
+import type { Services } from '../../agents/index.ts'
 import type { RunOptions, ScheduleOptions } from '../index.ts'
 
 export interface NetworkOptions {

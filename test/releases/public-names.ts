@@ -77,20 +77,32 @@ function exportsOf(file: string, wanted?: string): string[] {
       )?.moduleSpecifier
   const isWanted = (name: string) => wanted === undefined || name === wanted
   return statements.flatMap((statement: any) => {
+    // An application adds its services to an interface of the runtime.
+    if (ts.isModuleDeclaration(statement) && wanted === undefined)
+      return (statement.body as ts.ModuleBlock).statements?.flatMap(withMembers) ?? []
     if (ts.isExportDeclaration(statement)) {
+      if (!statement.exportClause)
+        return exportsOf(join(dirname(file), (statement.moduleSpecifier as any).text), wanted)
       const names = (statement.exportClause as ts.NamedExports).elements.map(it => it.name.text)
       return names.filter(isWanted).flatMap(name => {
         const from: any = statement.moduleSpecifier ?? importedFrom(name)
         return [name, ...exportsOf(join(dirname(file), from.text), name)]
       })
     }
-    const name = (statement.declarationList?.declarations[0] ?? statement).name?.text
-    if (!has(statement, ts.SyntaxKind.ExportKeyword) || !isWanted(name)) return []
-    const members = (statement.members ?? statement.type?.members ?? [])
-      .filter(member => member.name && ts.isIdentifier(member.name))
-      .filter(member => !has(member, ts.SyntaxKind.PrivateKeyword))
-    return [name, ...members.map(member => `${name}.${member.name.text}`)]
+    const isExported = has(statement, ts.SyntaxKind.ExportKeyword)
+    return isExported && isWanted(nameOf(statement)) ? withMembers(statement) : []
   })
+}
+
+const nameOf = (statement: any): string =>
+  (statement.declarationList?.declarations[0] ?? statement).name?.text
+
+function withMembers(statement: any): string[] {
+  const name = nameOf(statement)
+  const members = (statement.members ?? statement.type?.members ?? [])
+    .filter(member => member.name && ts.isIdentifier(member.name))
+    .filter(member => !has(member, ts.SyntaxKind.PrivateKeyword))
+  return [name, ...members.map(member => `${name}.${member.name.text}`)]
 }
 
 const has = (node: any, modifier: ts.SyntaxKind): boolean =>

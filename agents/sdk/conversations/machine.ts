@@ -166,15 +166,3 @@ export interface Untyped {
 export function isMachine(value: unknown): value is Machine {
   return typeof value === 'object' && value !== null && role in value
 }
-
-/** The machines of this API's own functions, which an agent need not list. */
-export const suppliedMachines = new Map<string, unknown>()
-
-/** Open conversations are stored under the name, so it must never change. */
-export function supplied<Made extends Initiator<unknown> | Respondent<unknown>>(
-  name: `are:${string}`,
-  machine: Made,
-): Made {
-  suppliedMachines.set(name, machine)
-  return machine
-}

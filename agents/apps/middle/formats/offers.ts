@@ -4,9 +4,6 @@ import type { Level } from '../../../formats/message.ts'
 export const middleRoles = ['Matchmaker', 'FrontAgent', 'Broker'] as const
 export type MiddleRole = (typeof middleRoles)[number]
 
-/** A standing offer is a conversation of this machine, whose data names the `method` that serves. */
-export const offerMachine = 'are:offer'
-
 export const middleProtocols = {
   /** One conversation for each offer: `inform` with its `OfferTerms` at each renewal, then `cancel`. */
   offer: 'are-offer',

@@ -1,8 +1,9 @@
 // A requester's request: to a Front-agent, a Broker, or a provider that a Matchmaker has named.
 import { localNameOf } from '../../../formats/names.ts'
 import { converse } from '../../../sdk/conversations/calls.ts'
-import { initiator, supplied } from '../../../sdk/conversations/machine.ts'
+import { initiator } from '../../../sdk/conversations/machine.ts'
 import type { Outcome } from '../../../sdk/conversations/shape.ts'
+import { supplied } from '../../../sdk/conversations/supplied.ts'
 import type { RootAgent } from '../../../sdk/root-agent.ts'
 import type { Deadline } from '../../../sdk/turn-link.ts'
 import {

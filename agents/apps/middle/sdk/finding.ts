@@ -1,8 +1,9 @@
 // A requester's questions to the Matchmakers.
 import { localNameOf } from '../../../formats/names.ts'
 import { converse } from '../../../sdk/conversations/calls.ts'
-import { initiator, supplied, type Talk } from '../../../sdk/conversations/machine.ts'
+import { initiator, type Talk } from '../../../sdk/conversations/machine.ts'
 import type { Outcome } from '../../../sdk/conversations/shape.ts'
+import { supplied } from '../../../sdk/conversations/supplied.ts'
 import type { RootAgent } from '../../../sdk/root-agent.ts'
 import type { Deadline } from '../../../sdk/turn-link.ts'
 import {

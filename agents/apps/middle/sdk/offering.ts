@@ -5,9 +5,9 @@ import {
   type Initiator,
   initiator,
   respondent,
-  supplied,
   type Talk,
 } from '../../../sdk/conversations/machine.ts'
+import { supplied } from '../../../sdk/conversations/supplied.ts'
 import type { RootAgent } from '../../../sdk/root-agent.ts'
 import { turnOf } from '../../../sdk/turn-link.ts'
 import {
@@ -16,7 +16,6 @@ import {
   middleProtocols,
   noMiddleAgent,
   type OfferTerms,
-  offerMachine,
   readCapability,
   readOffer,
   readRequest,
@@ -50,7 +49,7 @@ const troublesKept = 8
 const lowestFirst: Level[] = ['guest', 'member', 'owner']
 
 const offering: Initiator<Offering> = supplied(
-  offerMachine,
+  'are:offer',
   initiator<Offering>({
     protocol: middleProtocols.offer,
     async start(talk, standing) {
@@ -77,6 +76,7 @@ const offering: Initiator<Offering> = supplied(
       },
     },
   }),
+  ({ method }: Standing) => ({ kind: 'offer', method }),
 )
 
 supplied(

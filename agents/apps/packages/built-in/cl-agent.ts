@@ -3,54 +3,29 @@ import {
   type JobReport,
   type Message,
   RootAgent,
-  type SummaryUpdate,
+  signal,
 } from 'are-agents/agent'
 import type { Match } from '../formats/search.ts'
-import { changeNotice } from './mission.ts'
 import { order, type Serving } from './orders.ts'
-import { signal, undelivered } from './talking.ts'
+import { undelivered } from './undelivered.ts'
 
 interface State {
-  /** Of the summary that the last notice told of. */
-  digest: string
   /** Who waits for each running job. Release 0.1.0 kept the request itself. */
   orders: Map<number, ConversationId<Serving> | Message>
 }
-
-/** A peer that misses a notice gets another when it connects again. */
-const noticeLifeMs = 60_000
 
 /** The component library agent, one at each peer. It answers for that peer's warehouse. */
 export class CLAgent extends RootAgent<State> {
   static conversations = { CRCL: order, undelivered }
 
-  async start(): Promise<void> {
-    this.state = { digest: '', orders: new Map() }
-    await this.watch()
+  start(): void {
+    this.state = { orders: new Map() }
   }
 
-  async watch(): Promise<void> {
-    await this.use('directory').watch('changed', this.state.digest)
-  }
+  /** Homes of releases up to 0.2.0 hold a job that reports to this, or a timer for `watch`. */
+  changed(): void {}
 
-  async changed(report: JobReport<SummaryUpdate & { mailTo?: string[] }>): Promise<void> {
-    if ('error' in report) {
-      this.log(report.error)
-      this.after(noticeLifeMs, 'watch')
-      return
-    }
-    const { mailTo = [], ...update } = report.result
-    for (const name of mailTo) {
-      this.send(`DLAgent@${name}`, {
-        performative: 'inform',
-        protocol: changeNotice,
-        content: update,
-        expiresInMs: noticeLifeMs,
-      })
-    }
-    this.state.digest = report.result.digest
-    await this.watch()
-  }
+  watch(): void {}
 
   async stock(
     paths: string[],

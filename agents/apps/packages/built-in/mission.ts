@@ -45,6 +45,3 @@ export function patienceMsFor(question: Question = {}): number {
 
 /** The `protocol` in which a `CRAgent` reports to its `DLAgent`. */
 export const findings = 'CRDL'
-
-/** The `protocol` of a `CLAgent`'s message that its warehouse has changed. */
-export const changeNotice = 'are-change-notice'

@@ -1,9 +1,9 @@
 // CRCL: a `CLAgent`'s conversation with a `CRAgent` that asks its index, or with its owner.
 import type { JobReport, Message, Talk } from 'are-agents/agent'
+import { respondent } from 'are-agents/agent'
 import { localNameOf } from '../../../formats/names.ts'
 import { searchLimits } from '../formats/search.ts'
 import type { CLAgent } from './cl-agent.ts'
-import { respondent } from './talking.ts'
 
 interface Request {
   words?: string

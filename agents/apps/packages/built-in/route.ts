@@ -1,5 +1,6 @@
 // CRDL: a `DLAgent`'s conversation with the `CRAgent`s that it sends along one itinerary.
 import type { ConversationId, Talk } from 'are-agents/agent'
+import { initiator } from 'are-agents/agent'
 import {
   type Found,
   type Question,
@@ -9,7 +10,6 @@ import {
 } from '../formats/search.ts'
 import type { DLAgent } from './dl-agent.ts'
 import { type Finding, findings, type Mission, patienceMsFor } from './mission.ts'
-import { initiator } from './talking.ts'
 
 export interface Share {
   remaining: string[]

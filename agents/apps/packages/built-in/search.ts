@@ -1,5 +1,6 @@
 // A `DLAgent`'s conversation with whoever asked it: it plans the routes, and passes on their news.
 import type { ConversationId, Message, Outcome, Talk } from 'are-agents/agent'
+import { respondent } from 'are-agents/agent'
 import {
   type Question,
   type SearchNews,
@@ -10,7 +11,6 @@ import {
 import type { DLAgent } from './dl-agent.ts'
 import { defaultAgents, type Load, planItineraries } from './itinerary.ts'
 import { absence, type RouteSignals, type Routing, route, type Share } from './route.ts'
-import { respondent } from './talking.ts'
 
 interface Progress {
   question: Question

@@ -44,16 +44,10 @@ export interface SummaryUpdate {
 export interface Directory {
   /** What has changed in this peer's warehouse since the summary with that digest. */
   changes(digest: string): SummaryUpdate
-  /**
-   * A job. Reports a `SummaryUpdate` once the warehouse has changed or a peer has connected. Its
-   * `mailTo` names the connected peers whose release does not hear of changes by gossip.
-   */
-  watch(reportMethod: string, digest: string): number
   /** Each other member's summary here. */
   summaries(): { peer: string; digest: string; packages: number }[]
   holders(name: string): { peer: string; version: string; reachable: boolean }[]
-  /** Whether the summary would be up to date after this update. Throws if it is malformed. */
-  completes(peer: string, update: SummaryUpdate): boolean
+  /** Throws if the update is malformed. */
   record(peer: string, update: SummaryUpdate): void
   /** Checks the shape of another peer's answer, and applies this peer's reservations to it. */
   screen(found: Found): Found & Pick<SearchAnswer, 'withheld'>

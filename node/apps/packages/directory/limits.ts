@@ -14,8 +14,6 @@ export const libraryLimits = {
   noticeDelayMs: 10 * second,
   /** Members without a link spread their fetches over this time. */
   fetchSpreadMs: 10 * second,
-  /** An agent beyond these may be told once more of a change that it knows. */
-  watchers: 100,
   /** What one search tells of the packages of absent peers. */
   absentMatches: 5,
   /** Word indexes of absent peers that are kept between searches. */

@@ -9,10 +9,10 @@ import { grants, levelFor, levelOf } from '../../../kernel/security/access.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import type { Notices } from '../../../network/mesh.ts'
 import type { Link } from '../../../network/transport/network.ts'
-import { keepTelling } from '../warehouse/retelling.ts'
+import { syncWithMembers } from '../warehouse/anti-entropy.ts'
+import type { DebouncedChanges } from './debounce.ts'
 import type { Library } from './library.ts'
 import { libraryLimits } from './limits.ts'
-import type { Stirrings } from './stirrings.ts'
 import { type OwnSummary, updateSchema } from './summary.ts'
 
 const changesSchema = z.object({ digest: z.string(), parts: z.string() })
@@ -31,7 +31,7 @@ interface Parts {
   gossip: Notices
   library: Library
   own: OwnSummary
-  stirrings: Stirrings
+  changes: DebouncedChanges
   halted: AbortSignal
 }
 
@@ -50,15 +50,15 @@ export class DirectoryNews {
       if (!grants(level, levelFor(core.policy, 'directory', 'changes', 'guest'))) return {}
       return { changes: own.changesSince(digest, libraryLimits.updateChars) }
     })
-    keepTelling(core, member => this.check(member))
+    syncWithMembers(core, member => this.check(member))
     core.tasks.detach(() => this.announceChanges())
   }
 
   private async announceChanges(): Promise<void> {
-    const { core, gossip, own, stirrings, halted } = this.parts
+    const { core, gossip, own, changes, halted } = this.parts
     let digest = ''
     for (let serial = 0; !core.tasks.stopped; ) {
-      await stirrings.next('', halted)
+      await changes.next(halted)
       const update = own.changesSince(digest, libraryLimits.noticeChars)
       if (update.digest === digest) continue
       digest = update.digest
@@ -94,7 +94,7 @@ export class DirectoryNews {
     const link = this.parts.core.network.link(member.key)
     if (!link || link.onStandby || this.checked.has(link)) return
     this.checked.add(link)
-    if (this.parts.gossip.reaches(member.key)) await this.fetch(member)
+    await this.fetch(member)
   }
 
   private async fetch(member: Member): Promise<void> {
@@ -127,7 +127,7 @@ export class DirectoryNews {
     const { clock, credits, policy } = core
     const startedAt = clock.now()
     const { data: update } = updateSchema.safeParse(changes)
-    // As for a notice that comes by mail, or a member could keep every other one writing.
+    // A notice costs what a message does, or a member could keep every other one writing.
     credits.charge(owner, {
       cpu: Math.max(0, clock.now() - startedAt) * policy.credits.prices.cpuMs,
       mail: policy.credits.prices.message,

@@ -17,7 +17,7 @@ import type { ReadmeWords } from './readme-words.ts'
 const all = 'all'
 
 /** What is kept beside a tarball, so that no question has to unpack it. */
-export interface Papers {
+export interface Metadata {
   receipt: Signed
   manifest: string
   readme: string
@@ -32,13 +32,13 @@ export class Catalog {
   private readonly byName: Maps<Component>
   private readonly byVersion: Maps<Component>
   private readonly ids: Maps<PackageVersion>
-  private readonly papers: { [Kind in keyof Papers]: Table<Papers[Kind]> }
+  private readonly metadata: { [Kind in keyof Metadata]: Table<Metadata[Kind]> }
 
   constructor(store: Store) {
     this.byName = new Maps(store, 'package')
     this.byVersion = new Maps(store, 'package-tarball')
     this.ids = new Maps(store, 'package-id')
-    this.papers = {
+    this.metadata = {
       receipt: new Table(store, 'package-receipt'),
       manifest: new Table(store, 'package-manifest'),
       readme: new Table(store, 'package-readme'),
@@ -63,8 +63,11 @@ export class Catalog {
     return this.byVersion.entries(idOf(held)).map(([, component]) => component)
   }
 
-  paper<Kind extends keyof Papers>(kind: Kind, { integrity }: Component): Papers[Kind] | undefined {
-    return this.papers[kind].get(integrity)
+  metadataOf<Kind extends keyof Metadata>(
+    kind: Kind,
+    { integrity }: Component,
+  ): Metadata[Kind] | undefined {
+    return this.metadata[kind].get(integrity)
   }
 
   list(): Component[] {
@@ -77,22 +80,22 @@ export class Catalog {
     return components.sort((a, b) => semver.rcompare(a.version, b.version))
   }
 
-  /** A tarball that is held already needs no papers. */
-  put(component: Component, papers?: Papers): void {
+  /** A tarball that is held already needs no metadata. */
+  put(component: Component, metadata?: Metadata): void {
     const { integrity } = component
     this.byVersion.put(idOf(component), integrity, component)
-    if (papers) {
-      this.papers.receipt.put(integrity, papers.receipt)
-      this.papers.manifest.put(integrity, papers.manifest)
-      this.papers.readme.put(integrity, papers.readme)
-      this.papers.words.put(integrity, papers.words)
+    if (metadata) {
+      this.metadata.receipt.put(integrity, metadata.receipt)
+      this.metadata.manifest.put(integrity, metadata.manifest)
+      this.metadata.readme.put(integrity, metadata.readme)
+      this.metadata.words.put(integrity, metadata.words)
     }
     this.elect(component)
   }
 
   delete(component: Component): void {
     this.byVersion.delete(idOf(component), component.integrity)
-    for (const table of Object.values(this.papers)) table.delete(component.integrity)
+    for (const table of Object.values(this.metadata)) table.delete(component.integrity)
     this.elect(component)
   }
 

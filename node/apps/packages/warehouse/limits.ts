@@ -35,7 +35,7 @@ export const warehouseLimits = {
   unfinishedDownloads: 8,
 
   /** What a connected peer could not be told, it is told again this often. */
-  retellMs: 5000,
+  resyncMs: 5000,
   /** The dependencies that one pin or export follows. A larger tree is refused. */
   treePackages: 20_000,
   /** How long a peer may take to fetch one tarball that it is asked to pin. */

@@ -3,7 +3,7 @@ import type { PackageVersion } from '../../../../agents/apps/packages/sdk/wareho
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import type { Store } from '../../../platform/store/store.ts'
-import { Catalog, type Papers } from './catalog.ts'
+import { Catalog, type Metadata } from './catalog.ts'
 import { type Claim, type Component, idOf, withClaim } from './component.ts'
 import type { Contents } from './inspect.ts'
 import { readmeWordsOf } from './readme-words.ts'
@@ -67,12 +67,12 @@ export class Stock {
       pins: held?.pins ?? [],
     }
     const { manifest, readme } = contents
-    const papers = { receipt: receipt.signed, manifest, readme, words: readmeWordsOf(readme) }
-    return this.put(withClaim(component, claim), papers)
+    const metadata = { receipt: receipt.signed, manifest, readme, words: readmeWordsOf(readme) }
+    return this.put(withClaim(component, claim), metadata)
   }
 
-  put(component: Component, papers?: Papers): Component {
-    this.catalog.put(component, papers)
+  put(component: Component, metadata?: Metadata): Component {
+    this.catalog.put(component, metadata)
     this.reindex(component)
     this.announce(component)
     return component
@@ -83,9 +83,9 @@ export class Stock {
     this.announce(component)
   }
 
-  paper<Kind extends keyof Papers>(kind: Kind, component: Component): Papers[Kind] {
-    const paper = this.catalog.paper(kind, component)
-    if (paper !== undefined) return paper
+  metadataOf<Kind extends keyof Metadata>(kind: Kind, component: Component): Metadata[Kind] {
+    const value = this.catalog.metadataOf(kind, component)
+    if (value !== undefined) return value
     throw new AreError('not-found', `${idOf(component)} has just been removed. Try again.`)
   }
 
@@ -108,6 +108,6 @@ export class Stock {
   private reindex(changed: PackageVersion): void {
     const held = this.catalog.get(changed)
     if (!held) this.index.delete(changed)
-    else if (!this.index.has(held)) this.index.put(held, this.paper('words', held))
+    else if (!this.index.has(held)) this.index.put(held, this.metadataOf('words', held))
   }
 }

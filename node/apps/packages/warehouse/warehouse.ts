@@ -108,16 +108,16 @@ export class Warehouse {
   }
 
   manifestTextOf(component: Component): string {
-    return this.stock.paper('manifest', component)
+    return this.stock.metadataOf('manifest', component)
   }
 
   /** The start of its README, or empty. */
   readmeOf(component: Component): string {
-    return this.stock.paper('readme', component)
+    return this.stock.metadataOf('readme', component)
   }
 
   receiptOf(component: Component): Receipt {
-    return readReceipt(this.stock.paper('receipt', component))
+    return readReceipt(this.stock.metadataOf('receipt', component))
   }
 
   /** Tells of each version whose tarballs changed, once that is on disk. Returns how to stop. */

@@ -1,5 +1,5 @@
 // What an upgrade does with the state, and what the new code has to take over.
-import { offerMachine } from '../../../../agents/apps/middle/formats/offers.ts'
+import { isSupplied } from '../../../../agents/formats/conversation.ts'
 import { encode } from '../../../../agents/formats/state-codec.ts'
 import type { Pending, UpgradeEvent } from '../../../../agents/formats/turn.ts'
 import type { Edition } from '../../../../crypto/launch.ts'
@@ -61,7 +61,7 @@ function pendingOf({ timers, backlog, conversations }: Kernel, resident: Residen
       const { machine, role, state, parent, data } = wait.conversation
       const onEnd = parent === undefined ? wait.conversation.onEnd : undefined
       add({ kind: 'conversation', machine, role, state, onEnd })
-      if (machine === offerMachine) add({ kind: 'offer', data })
+      if (isSupplied(machine)) add({ kind: 'supplied', machine, data })
     } else add({ kind: 'ask', method: wait.method })
   }
   return [...all.values()]

@@ -8,7 +8,7 @@ import {
   offer,
   RootAgent,
   withdraw,
-} from '../../../../agents/sdk/index.ts'
+} from '../../../../agents/index.ts'
 import { middleAgentsService } from '../../../../node/apps/middle/running.ts'
 import { second } from '../../../../node/limits.ts'
 import { network, type Peer } from '../../../simulation/scene.ts'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { z } from 'zod'
-import { converse, initiator, offer, RootAgent } from '../../../../agents/sdk/index.ts'
+import { converse, initiator, offer, RootAgent } from '../../../../agents/index.ts'
 import { chunkBytes } from '../../../../crypto/bundle.ts'
 import { renew } from '../../../../node/kernel/management/renewal.ts'
 import { defineMethod } from '../../../../node/kernel/management/services.ts'

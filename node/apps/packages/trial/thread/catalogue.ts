@@ -1,14 +1,14 @@
-// Lists a loaded package's functions, with what its papers say of them.
+// Lists a loaded package's functions, with what its documentation says of them.
 import type { Snapshot } from 'quickjs-wasi'
 import { z } from 'zod'
 import { importedSubpath } from '../import-line.ts'
 import { trialLimits } from '../limits.ts'
 import type { Catalogue, Linked, Offer } from '../messages.ts'
+import { readDocumentation } from './documentation.ts'
 import { byFunction, type Export } from './exports.ts'
 import { pathIn } from './hit.ts'
 import { type Image, type LoadedPackage, stateOf } from './image.ts'
 import type { ModuleTree } from './module-tree.ts'
-import { readPapers } from './papers.ts'
 import { methodsSchema } from './probing.ts'
 import { machineFor } from './spare-machine.ts'
 
@@ -20,7 +20,7 @@ export async function catalogueOf(
   tree: ModuleTree,
   blank: Snapshot,
 ): Promise<Catalogue> {
-  const { summaries, options } = readPapers(root)
+  const { summaries, options } = readDocumentation(root)
   const offers: Offer[] = []
   for (const [module, image] of images.entries()) {
     const classes = image.exports.filter(({ isClass }) => isClass).map((each): [Export] => [each])

@@ -7,7 +7,7 @@ import type { Verdict } from '../messages.ts'
 import { type Export, exportsIn } from './exports.ts'
 import { differenceOf, type Image, type LoadedPackage } from './image.ts'
 import { formatOf } from './loader.ts'
-import { GuestError, Machine, Wrecked } from './machine.ts'
+import { GuestError, Machine, MachineCrash } from './machine.ts'
 import { Lacking, type ModuleTree } from './module-tree.ts'
 import { subpathsIn } from './subpaths.ts'
 
@@ -92,7 +92,7 @@ async function loadModule(
     const { lacking, ticksLeft } = machine.conduct
     if (lacking) return refusal(lacking.message, lacking.isPassing)
     if (ticksLeft < 0) return refusal('It computes for too long as it loads.')
-    if (error instanceof Wrecked) return refusal(`It did not load: ${error.message}.`, true)
+    if (error instanceof MachineCrash) return refusal(`It did not load: ${error.message}.`, true)
     if (error instanceof GuestError) return refusal(`It fails as it loads: ${error.message}`)
     return refusal('Its exports cannot be listed.')
   }

@@ -31,7 +31,7 @@ export interface Conduct {
 }
 
 /** The guest ran past a time limit, or broke the engine. The machine is of no more use. */
-export class Wrecked extends Error {}
+export class MachineCrash extends Error {}
 
 const badDescriptor = 8
 /** Free heap in every state, so that an ordinary call need not grow the memory. */
@@ -51,7 +51,7 @@ export class Machine {
   private vm!: QuickJS
   private memory!: WebAssembly.Memory
   private tree!: ModuleTree
-  private isWrecked = false
+  private hasCrashed = false
   private randomState = 1
   /** The library copies what a host function returns, and never frees the original. */
   private lastReturned: JSValueHandle | undefined
@@ -81,7 +81,7 @@ export class Machine {
 
   canTake({ memory }: Snapshot): boolean {
     const spare = this.memory.buffer.byteLength - memory.length
-    return !this.isWrecked && spare >= 0 && spare <= wastedBytes
+    return !this.hasCrashed && spare >= 0 && spare <= wastedBytes
   }
 
   /** The whole of a guest is its memory, and the stack at the start of it is empty between calls. */
@@ -111,9 +111,11 @@ export class Machine {
       return runTask.runInContext(watched, { timeout: timeoutMs, displayErrors: false })
     } catch (error) {
       if (error instanceof GuestError) throw error
-      this.isWrecked = true
+      this.hasCrashed = true
       const isLate = (error as { code?: unknown }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
-      throw new Wrecked(isLate ? 'it took too long' : `the engine failed (${messageOf(error)})`)
+      throw new MachineCrash(
+        isLate ? 'it took too long' : `the engine failed (${messageOf(error)})`,
+      )
     } finally {
       watched.task = undefined
     }

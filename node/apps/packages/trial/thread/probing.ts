@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { trialLimits } from '../limits.ts'
 import type { Observation, Probe, Probing } from '../messages.ts'
 import { type LoadedPackage, stateOf } from './image.ts'
-import { GuestError, type Machine, Wrecked } from './machine.ts'
+import { GuestError, type Machine, MachineCrash } from './machine.ts'
 import type { ModuleTree } from './module-tree.ts'
 import { machineFor } from './spare-machine.ts'
 
@@ -61,7 +61,7 @@ export async function probeAll(
     try {
       machine.guard(guardedMs + trialLimits.call.timeoutMs, () => probeSome(machine))
     } catch (error) {
-      if (!(error instanceof Wrecked)) throw error
+      if (!(error instanceof MachineCrash)) throw error
       note('stopped')
     }
   }

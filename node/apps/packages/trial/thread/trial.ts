@@ -9,7 +9,7 @@ import { call, type Question, questionOf } from './call.ts'
 import { byFunction, type Export, isNamed } from './exports.ts'
 import { hitOf, pathIn } from './hit.ts'
 import { type Image, type LoadedPackage, stateOf } from './image.ts'
-import { type Machine, Wrecked } from './machine.ts'
+import { type Machine, MachineCrash } from './machine.ts'
 import type { ModuleTree } from './module-tree.ts'
 import { machineFor } from './spare-machine.ts'
 
@@ -118,7 +118,7 @@ export class Trial {
         } while (goesOn())
       })
     } catch (error) {
-      if (!(error instanceof Wrecked)) throw error
+      if (!(error instanceof MachineCrash)) throw error
       if (attempt !== this.attempts.at(-1)) return
       // With ticks to spare it is stuck in a built-in, or else the machine is only busy.
       if (machine.conduct.ticksLeft >= 0 && !attempt.wasLate) attempt.wasLate = true

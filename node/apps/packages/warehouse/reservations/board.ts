@@ -9,7 +9,7 @@ import { configLimits } from '../../../../limits.ts'
 import type { Member } from '../../../../network/membership/members.ts'
 import type { Link } from '../../../../network/transport/network.ts'
 import { Maps } from '../../../../platform/store/maps.ts'
-import { keepTelling } from '../retelling.ts'
+import { syncWithMembers } from '../anti-entropy.ts'
 import { type Rules, rulesOf } from './rules.ts'
 
 const listSchema = z.object({
@@ -54,7 +54,10 @@ export class Board {
     for (const [, signed] of this.stored.entries(all)) this.index(signed, lists.read(signed))
     core.calls.serve(postList, signed => this.receive(signed))
     // A member on standby hears it from its own neighbours.
-    keepTelling(core, async member => core.network.link(member.key)?.onStandby || this.tell(member))
+    syncWithMembers(
+      core,
+      async member => core.network.link(member.key)?.onStandby || this.tell(member),
+    )
   }
 
   /** Resolves with whether that member now has this peer's own list. */

@@ -3,9 +3,9 @@ import type { PublicKey } from '../../../../../crypto/keys.ts'
 import { AreError } from '../../../../errors.ts'
 import type { Member } from '../../../../network/membership/members.ts'
 import { Maps } from '../../../../platform/store/maps.ts'
+import { connectedMembers, syncWithMembers } from '../anti-entropy.ts'
 import { type Component, compareText, idOf } from '../component.ts'
 import { warehouseLimits } from '../limits.ts'
-import { connectedMembers, keepTelling } from '../retelling.ts'
 import { hasSay } from '../trust.ts'
 import type { UpkeepParts } from './parts.ts'
 import { pinCopy, unpinCopies } from './pin-hosting.ts'
@@ -35,7 +35,7 @@ export class PinCopies {
   constructor(private readonly parts: UpkeepParts) {
     this.keepers = new Maps(parts.core.store, 'package-pin-keeper')
     this.stale = new Maps(parts.core.store, 'package-pin-stale')
-    keepTelling(parts.core, ({ key }) => this.clearUp(key))
+    syncWithMembers(parts.core, ({ key }) => this.clearUp(key))
   }
 
   /** Present members only. */

@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { signedSchema } from '../../../../../crypto/signed.ts'
 import { defineCall } from '../../../../kernel/calls.ts'
+import { connectedMembers } from '../anti-entropy.ts'
 import type { Component } from '../component.ts'
 import { warehouseLimits } from '../limits.ts'
 import { openReceipt, type Receipt, replaces } from '../receipt.ts'
-import { connectedMembers } from '../retelling.ts'
 import { hasSay } from '../trust.ts'
 import type { UpkeepParts } from './parts.ts'
 

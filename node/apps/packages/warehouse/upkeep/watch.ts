@@ -19,7 +19,7 @@ export interface Seen {
 /** Keeps the warehouse up to date with one path. Looks must not overlap. */
 export class Watch {
   /** By real path, what had changed at the last look and was left to settle. */
-  private readonly stirring = new Map<string, { fingerprint: string; looks: number }>()
+  private readonly unsettled = new Map<string, { fingerprint: string; looks: number }>()
   private vanished = new Set<string>()
   private unreadable: Skipped[] = []
   /** How long it last took to find the changes, without adding them. */
@@ -33,7 +33,7 @@ export class Watch {
 
   /** Whether the last look left something for the next to confirm. */
   get isUnsettled(): boolean {
-    return [...this.stirring.values()].some(({ looks }) => looks === 1)
+    return [...this.unsettled.values()].some(({ looks }) => looks === 1)
   }
 
   status(): { path: string; packages: number; problems: Skipped[] } {
@@ -64,12 +64,12 @@ export class Watch {
   }
 
   private hasSettled({ realPath }: Source, fingerprint: string): boolean {
-    const last = this.stirring.get(realPath)
-    this.stirring.delete(realPath)
+    const last = this.unsettled.get(realPath)
+    this.unsettled.delete(realPath)
     if (this.seen.get(this.path, realPath)?.fingerprint === fingerprint) return false
     const looks = (last?.looks ?? 0) + 1
     if (last?.fingerprint === fingerprint || looks >= warehouseLimits.restlessLooks) return true
-    this.stirring.set(realPath, { fingerprint, looks })
+    this.unsettled.set(realPath, { fingerprint, looks })
     return false
   }
 
@@ -101,14 +101,14 @@ export class Watch {
   /** A package goes once its source has been gone for two looks, unless another source gives it. */
   private async forgetVanished(sources: Source[]): Promise<void> {
     const present = new Set(sources.map(({ realPath }) => realPath))
-    for (const path of this.stirring.keys()) if (!present.has(path)) this.stirring.delete(path)
+    for (const path of this.unsettled.keys()) if (!present.has(path)) this.unsettled.delete(path)
     const absent = this.seen.keys(this.path).filter(path => !present.has(path))
     const gone: string[] = []
     for (const path of absent) if (await isGone(path)) gone.push(path)
     const again = gone.filter(path => this.vanished.has(path))
     this.vanished = new Set(gone)
     // What is still settling may be the same package under a new path.
-    if (again.length === 0 || this.stirring.size > 0) return
+    if (again.length === 0 || this.unsettled.size > 0) return
     const heirs = new Map<string, string>()
     for (const path of present) {
       const seen = this.seen.get(this.path, path)

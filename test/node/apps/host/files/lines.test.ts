@@ -9,7 +9,7 @@ import {
   utimesSync,
 } from 'node:fs'
 import fc from 'fast-check'
-import type { Cursor } from '../../../../../agents/sdk/index.ts'
+import type { Cursor } from '../../../../../agents/index.ts'
 import { fileLimits } from '../../../../../node/limits.ts'
 import { Scene } from './scene.ts'
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { pino } from 'pino'
 import type { Level } from '../../../../../agents/formats/message.ts'
 import { decode, encode } from '../../../../../agents/formats/state-codec.ts'
-import type { Line, LineOptions, LinePage } from '../../../../../agents/sdk/index.ts'
+import type { Line, LineOptions, LinePage } from '../../../../../agents/index.ts'
 import { filesService } from '../../../../../node/apps/host/files/service.ts'
 import { type Caller, checkedArgs } from '../../../../../node/kernel/management/services.ts'
 

@@ -9,7 +9,7 @@ describe('news of a warehouse', () => {
   it('is paid for by its owner, and waits for the refill', async () => {
     const { world, a, b } = await network('a', 'b')
     const held = new Map()
-    let onChange, stir, hear
+    let onChange, announce, hear
     const own = new OwnSummary({
       list: () => [],
       versions: name => [held.get(name)],
@@ -17,12 +17,11 @@ describe('news of a warehouse', () => {
     } as any)
     const serve = ({ core }, gossip, next) => {
       const library = new Library(core, () => true)
-      gossip.reaches = () => false
-      new DirectoryNews({ core, gossip, library, own, stirrings: { next } } as any)
+      new DirectoryNews({ core, gossip, library, own, changes: { next } } as any)
       return library
     }
-    const stirring = () => new Promise(resolve => (stir = resolve))
-    serve(a, { listen() {}, publish: bytes => hear(bytes) }, stirring)
+    const changed = () => new Promise(resolve => (announce = resolve))
+    serve(a, { listen() {}, publish: bytes => hear(bytes) }, changed)
     const library = serve(b, { listen: it => (hear = it) }, () => new Promise(() => {}))
     const packagesHeardOf = () => library.summaries()[0]?.packages
     const add = async (name: string) => {
@@ -36,7 +35,7 @@ describe('news of a warehouse', () => {
         description: '',
       })
       onChange({ name })
-      stir()
+      announce()
       await world.run(second)
     }
     const { credits } = b.core

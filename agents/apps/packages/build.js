@@ -1,4 +1,5 @@
-// Builds what runs beside a package on trial: the runtime, and stand-ins for Node's modules.
+// Builds the agent that evaluates a search's predicate, and what runs beside a package on trial:
+// the runtime, and stand-ins for Node's modules.
 import { createRequire } from 'node:module'
 import { build } from 'esbuild'
 
@@ -26,10 +27,11 @@ const sharedModules = {
   },
 }
 
-export function buildTrialRuntime() {
+export default function buildPackages({ agentBundle }) {
   const { resolve } = createRequire(import.meta.url)
   const files = Object.entries(libraries).map(([name, library]) => [name, resolve(library)])
   return Promise.all([
+    build({ ...agentBundle, entryPoints: { predicate: 'agents/apps/packages/predicate.ts' } }),
     build({
       entryPoints: { trial: 'agents/apps/packages/trial/main.ts' },
       outdir: 'dist/sandbox',

@@ -4,13 +4,13 @@ import { list } from 'tar'
 import { trialLimits } from '../limits.ts'
 import type { Linked, OptionNote } from '../messages.ts'
 
-export interface Papers {
+export interface Documentation {
   /** By a function's name. */
   summaries: Map<string, string>
   options: OptionNote[]
 }
 
-const paper = /^[^/]+\/readme[^/]*$|\.d\.[cm]?ts$|\.[cm]?js$/i
+const documentPath = /^[^/]+\/readme[^/]*$|\.d\.[cm]?ts$|\.[cm]?js$/i
 const repetition = /[./-](?:min|umd|cdn)\.|\/(?:tests?|examples?|locales?|fp|node_modules)\//
 const declaration =
   /^\s{0,40}(?:(?:export|default|declare|async|function|const|var|let|class|static|readonly) ){0,5}(?:[\w$]{1,40}\.){0,2}([\w$]{1,60})/
@@ -20,11 +20,11 @@ const optionShown = /[{,]\s{0,20}([a-z]\w{1,40}): (true|false|\d|['"])/g
 const readmeEntry = /^\s{0,8}(?:[#*|`-]{1,6}\s{0,4}){1,3}(?:[\w$]{0,40}\.){0,2}([\w$]{1,60})/
 const commentChars = 2000
 
-export function readPapers({ source }: Linked): Papers {
+export function readDocumentation({ source }: Linked): Documentation {
   const summaries = new Map<string, string>()
   const declared = new Map<string, string>()
   const mentioned = new Map<string, string>()
-  for (const [path, text] of typeof source === 'string' ? papersIn(source) : []) {
+  for (const [path, text] of typeof source === 'string' ? documentsIn(source) : []) {
     if (/\/readme[^/]*$/i.test(path)) {
       noteReadme(text, summaries)
       for (const [, name = '', start = ''] of text.matchAll(optionShown)) {
@@ -46,8 +46,8 @@ export function readPapers({ source }: Linked): Papers {
   return { summaries, options }
 }
 
-function papersIn(tarball: string): [path: string, text: string][] {
-  const papers: [string, string][] = []
+function documentsIn(tarball: string): [path: string, text: string][] {
+  const documents: [string, string][] = []
   let bytesLeft: number = trialLimits.paperBytes
   list({
     file: tarball,
@@ -55,14 +55,15 @@ function papersIn(tarball: string): [path: string, text: string][] {
     // The warehouse has checked its size.
     maxDecompressionRatio: Number.POSITIVE_INFINITY,
     onReadEntry(entry) {
-      if (!paper.test(entry.path) || repetition.test(entry.path) || entry.size > bytesLeft) return
+      if (!documentPath.test(entry.path) || repetition.test(entry.path) || entry.size > bytesLeft)
+        return
       bytesLeft -= entry.size
       const chunks: Buffer[] = []
       entry.on('data', (chunk: Buffer) => chunks.push(chunk))
-      entry.on('end', () => papers.push([entry.path, Buffer.concat(chunks).toString()]))
+      entry.on('end', () => documents.push([entry.path, Buffer.concat(chunks).toString()]))
     },
   })
-  return papers
+  return documents
 }
 
 function noteComments(code: string, summaries: Map<string, string>): void {

@@ -7,18 +7,18 @@ export function connectedMembers({ members, calls }: Kernel): Member[] {
   return members.all().filter(({ key }) => key !== members.self.key && calls.canReach(key))
 }
 
-/** Calls `tell` for each connected member whenever one connects, and now and then, for ever. */
-export function keepTelling(core: Kernel, tell: (member: Member) => Promise<unknown>): void {
+/** Calls `sync` for each connected member whenever one connects, and now and then, for ever. */
+export function syncWithMembers(core: Kernel, sync: (member: Member) => Promise<unknown>): void {
   const busy = new Set<string>()
   core.tasks.detach(async () => {
     while (!core.tasks.stopped) {
       for (const member of connectedMembers(core).filter(({ key }) => !busy.has(key))) {
         busy.add(member.key)
         core.tasks.detach(async () => {
-          await tell(member).finally(() => busy.delete(member.key))
+          await sync(member).finally(() => busy.delete(member.key))
         })
       }
-      await core.signals.wait(['link'], warehouseLimits.retellMs)
+      await core.signals.wait(['link'], warehouseLimits.resyncMs)
     }
   })
 }

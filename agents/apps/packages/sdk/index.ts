@@ -1,0 +1,39 @@
+import type { Directory, Sifting } from './search.ts'
+import type { TrialRequest } from './trial.ts'
+import type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
+
+export type { GrepHit, Slice, SummaryUpdate } from './search.ts'
+export type { TrialHit, TrialReport, TrialRequest, Untried } from './trial.ts'
+export type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
+
+declare module '../../../sdk/services.ts' {
+  interface Services {
+    /** The npm packages that this peer holds. */
+    warehouse: {
+      count(): number
+      list(): PackageInfo[]
+      versions(name: string): PackageInfo[]
+      /** `limit` counts names. With `names`, only those are looked at. */
+      search(words: string, limit?: number, names?: string[]): PackageMatch[]
+      /** Every version that fits the words, best first. */
+      scores(words: string): (PackageVersion & { score: number })[]
+      /** In the same order, with `undefined` for what is not held. */
+      describe(packages: PackageVersion[]): ((PackageInfo & PackageOrigin) | undefined)[]
+      /** Starts a job that does what `are add` does, with absolute paths on this peer. */
+      add(reportMethod: string, paths: string[], options?: { replace?: boolean }): number
+      remove(name: string, version?: string): void
+      /**
+       * Starts a job that brings a package here from another peer, and returns the job's id.
+       * `reportMethod` later gets a `JobReport<PackageInfo & { from: string }>`.
+       */
+      fetch(reportMethod: string, name: string, range?: string): number
+    }
+    sifting: Sifting
+    directory: Directory
+    /** Tries examples on this peer's packages, at the cost of the agent's owner. */
+    trial: {
+      /** Starts a job for one slice of the work. `reportMethod` gets a `JobReport<TrialReport>`. */
+      run(reportMethod: string, request: TrialRequest): number
+    }
+  }
+}
