@@ -1,6 +1,6 @@
 // The stationary agents of a peer. A bundle is a folder of `agents/built-in` with an `index.ts`.
 import { readFileSync } from 'node:fs'
-import type { BuiltInAgent } from './kernel/management/stations.ts'
+import type { BuiltInAgent } from './kernel/management/built-ins.ts'
 import { distFile } from './platform/sandbox/dist-file.ts'
 
 export const builtInAgents: BuiltInAgent[] = [

@@ -208,7 +208,19 @@ export const fleetLimits = {
   reasonChars: 1000,
 }
 
+export const gatewayLimits = {
+  /** How long mail from outside is tried. */
+  expiryMs: 10 * minute,
+  /** Mail on its way out. Beyond these it waits at its senders. */
+  waitingForOne: { letters: 1000, bytes: 8 * MiB },
+  waitingForAll: { letters: 20_000, bytes: 64 * MiB },
+}
+
 export const moveLimits = {
+  /** The pause before a peer is offered again an agent that was launched for it. It doubles. */
+  placementRetry: { firstMs: 500, longestMs: 10 * minute },
+  /** How much of that peer's refusal is kept. */
+  refusalChars: 1000,
   timeoutMs: 30 * second,
   attempts: 5,
   retryMs: 250,
@@ -433,12 +445,7 @@ export const fipaLimits = {
   /** This long a time's messages may come at once. */
   burstMs: 5 * second,
   throttledSources: 10_000,
-  /** How long mail from outside is tried. */
-  expiryMs: 10 * minute,
   postMs: 10 * second,
-  /** Mail on its way out. Beyond these it waits at its senders. */
-  waitingForOne: { letters: 1000, bytes: 8 * MiB },
-  waitingForAll: { letters: 20_000, bytes: 64 * MiB },
   /** The platforms that have written, and so can be answered. */
   callers: { count: 1000, ageMs: 30 * day },
   /** A caller's address, or the name of its platform. */

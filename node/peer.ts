@@ -47,7 +47,7 @@ import { homeAt } from './home/layout.ts'
 import { openStore } from './home/open-store.ts'
 import { bindAsBefore, chooseName, chooseRouting, settingsIn } from './home/settings.ts'
 import { Kernel } from './kernel/kernel.ts'
-import { incarnationOf, passPredecessors } from './kernel/persistence/restoration.ts'
+import { incarnationOf, passPredecessors } from './kernel/management/restoration.ts'
 import { levelChangesBetween } from './kernel/security/changes.ts'
 import { openMesh } from './network/mesh.ts'
 import type { PeerOptions } from './peer-options.ts'
@@ -223,11 +223,12 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       core.tasks.detach(() => core.membersChanged())
     })
     await passPredecessors(core, mesh.heritage())
-    for (const agent of builtInAgents) core.stations.add(agent)
+    for (const agent of builtInAgents) core.builtIns.add(agent)
+    core.gateway.whyClosed = 'is no FIPA gateway. Start it with --fipa-http.'
     const admitOutsiders = fipa?.connect(core, () => config.current.fipa.platforms, halting.signal)
     await core.start()
     await mesh.connect()
-    core.stations.open()
+    core.builtIns.open()
     core.wake()
     admitOutsiders?.()
     await store.durable()

@@ -9,15 +9,20 @@ import type { Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
 import type { Sandbox } from '../platform/sandbox/sandbox.ts'
 import type { Store } from '../platform/store/store.ts'
-import { Activity } from './activity.ts'
-import { Calls } from './calls.ts'
-import { deskId, gatewayOf, hadOf, userOf } from './directory/desks.ts'
-import { Dock } from './directory/dock.ts'
+import { Activity } from './base/activity.ts'
+import { Audit } from './base/audit.ts'
+import { Calls } from './base/calls.ts'
+import { Counters } from './base/counters.ts'
+import { Hook } from './base/hook.ts'
+import { Signals } from './base/signals.ts'
+import { Tasks } from './base/tasks.ts'
 import { Positions } from './directory/positions.ts'
 import { Pursuit } from './directory/pursuit.ts'
-import { Reporter } from './directory/reporter.ts'
 import { Sightings } from './directory/sightings.ts'
-import { Hook } from './hook.ts'
+import { Checkpoints } from './dock/checkpoints.ts'
+import { Dock } from './dock/dock.ts'
+import { Backlog, type StoredEvent } from './lifecycle/backlog.ts'
+import { Timers } from './lifecycle/timers.ts'
 import { Conversations } from './mail/conversations.ts'
 import { Courier } from './mail/courier.ts'
 import { serveDeliveries } from './mail/delivery.ts'
@@ -25,37 +30,32 @@ import { Gateway } from './mail/gateway.ts'
 import { Inboxes } from './mail/inboxes.ts'
 import { Outboxes } from './mail/outboxes.ts'
 import { Post } from './mail/post.ts'
+import { Reporter } from './mail/reporter.ts'
 import { UserDesk } from './mail/user-desk.ts'
 import { AgentIndex } from './management/agent-index.ts'
-import { Backlog, type StoredEvent } from './management/backlog.ts'
+import { BuiltIns } from './management/built-ins.ts'
 import { serveCensus } from './management/census.ts'
 import type { NameHint } from './management/control.ts'
-import { Jobs } from './management/jobs.ts'
 import { serveOrders } from './management/orders.ts'
 import { Recovery } from './management/recovery.ts'
-import { Scheduler } from './management/scheduler.ts'
-import type { HostService } from './management/services.ts'
-import { Stations } from './management/stations.ts'
-import { Streaks } from './management/streaks.ts'
-import { Timers } from './management/timers.ts'
+import { finishRestore } from './management/restoration.ts'
 import { Upgrades } from './management/upgrade/upgrades.ts'
 import { Arrivals } from './mobility/arrivals.ts'
 import { Departures } from './mobility/departures.ts'
 import { Transfers } from './mobility/transfers.ts'
 import { Bundles } from './persistence/bundles.ts'
-import { Checkpoints } from './persistence/checkpoints.ts'
-import { Counters } from './persistence/counters.ts'
+import { deskId, gatewayOf, hadOf, userOf } from './persistence/desks.ts'
 import { Residents } from './persistence/residents.ts'
-import { finishRestore } from './persistence/restoration.ts'
-import { Audit } from './security/audit.ts'
 import { Authority } from './security/authority.ts'
 import { Credits } from './security/credits.ts'
 import { defaultPolicy, type Policy } from './security/policy.ts'
 import { serveStatements } from './security/statements.ts'
-import { Signals } from './signals.ts'
 import type { Tap } from './sniffing/tap.ts'
 import { serveSniffing } from './sniffing/watches.ts'
-import { Tasks } from './tasks.ts'
+import { Jobs } from './turns/jobs.ts'
+import { Scheduler } from './turns/scheduler.ts'
+import type { HostService } from './turns/services.ts'
+import { Streaks } from './turns/streaks.ts'
 
 /** All that the core needs of the world. The simulator passes its own. */
 export interface Surroundings {
@@ -71,7 +71,7 @@ export interface Surroundings {
   /** The owner's public key for sealed data. */
   sealingKey?: string
   incarnation: string
-  /** The time between roll calls, and between sweeps for old records. Tests that skip months raise it. */
+  /** The time between sweeps for due work and for old records. Tests that skip months raise it. */
   sweepEveryMs?: number
   /** Likewise, the longest pause between tries of mail that no link or news has unblocked. */
   blockedRetryMs?: number
@@ -132,7 +132,7 @@ export class Kernel {
   readonly scheduler: Scheduler
   readonly streaks: Streaks
   readonly recovery: Recovery
-  readonly stations: Stations
+  readonly builtIns: BuiltIns
   readonly upgrades: Upgrades
   readonly departures: Departures
   readonly transfers: Transfers
@@ -169,7 +169,7 @@ export class Kernel {
     this.scheduler = new Scheduler(this)
     this.streaks = new Streaks(this)
     this.recovery = new Recovery(this)
-    this.stations = new Stations(this)
+    this.builtIns = new BuiltIns(this)
     this.upgrades = new Upgrades(this)
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
@@ -194,7 +194,7 @@ export class Kernel {
 
   /** Lets the agents run. Call it once the network has had a chance to connect. */
   wake(): void {
-    this.tasks.detach(() => this.scheduler.rollCall())
+    this.tasks.detach(() => this.scheduler.sweep())
     this.hooks.woke.emit()
     this.membersChanged()
   }

@@ -1,7 +1,7 @@
 import type { PublicKey } from '../../crypto/keys.ts'
 import { unpack } from '../../crypto/packing.ts'
 import { Rejection } from '../../crypto/rejection.ts'
-import type { Incident } from '../kernel/security/audit.ts'
+import type { Incident } from '../kernel/base/audit.ts'
 import { networkLimits } from '../limits.ts'
 import type { Store } from '../platform/store/store.ts'
 import { nameIn, whyOut } from './membership/exclusion.ts'

@@ -1,6 +1,6 @@
 import type { Level } from '../../crypto/certificate.ts'
 import { type PublicKey, peerSigner, type Signer } from '../../crypto/keys.ts'
-import type { Incident } from '../kernel/security/audit.ts'
+import type { Incident } from '../kernel/base/audit.ts'
 import { networkLimits } from '../limits.ts'
 import type { Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'

@@ -38,8 +38,8 @@ export class Group implements TestGroup {
     return this.call(async (core, fleet) => {
       const code = await checkedCodeOf(core, await codeInput(newCodeInput, file, options))
       const ids = fleet.groups.upgrade(this.group, code).map(idOf)
-      await this.world.outcomeOf(fleet.errands.untilAnswered(ids))
-      const refusals = ids.flatMap(id => fleet.errands.get(id)?.refusal ?? [])
+      await this.world.outcomeOf(fleet.pendingOrders.untilAnswered(ids))
+      const refusals = ids.flatMap(id => fleet.pendingOrders.get(id)?.refusal ?? [])
       if (refusals.length > 0) throw new AreError('conflict', refusals.join('\n'))
     })
   }
@@ -47,7 +47,7 @@ export class Group implements TestGroup {
   kill(): Promise<void> {
     return this.call(async (_, fleet) => {
       await this.world.outcomeOf(
-        fleet.errands.untilAnswered(fleet.groups.kill(this.group).map(idOf)),
+        fleet.pendingOrders.untilAnswered(fleet.groups.kill(this.group).map(idOf)),
       )
     })
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { peerNamePattern } from '../../agents/formats/names.ts'
 import { AreError } from '../errors.ts'
-import { describe } from '../kernel/management/aftermath.ts'
+import { describe } from '../kernel/turns/failures.ts'
 import { networkLimits } from '../limits.ts'
 import { checked, durationSchema } from './arguments.ts'
 import { Peer } from './peer.ts'

@@ -3,20 +3,20 @@ import { homeOf } from '../../agents/formats/names.ts'
 import { toJson } from '../../agents/formats/state-codec.ts'
 import type { Fleet } from '../apps/fleet/fleet.ts'
 import { schedule } from '../apps/fleet/operations/schedules.ts'
+import { launchFor } from '../apps/fleet/placements.ts'
 import { peersOf } from '../apps/fleet/plans.ts'
-import { post } from '../apps/fleet/postings.ts'
 import { type Context, encodeGiven } from '../doors/api/operation.ts'
 import { dockedAs } from '../doors/api/operations/dock.ts'
 import { launchInput, orderOf } from '../doors/api/operations/launch.ts'
 import { newCodeInput, newCodeOf } from '../doors/api/operations/upgrade.ts'
 import { AreError } from '../errors.ts'
 import type { RunOptions, ScheduleOptions } from '../index.ts'
-import { isHad } from '../kernel/directory/desks.ts'
 import type { Kernel } from '../kernel/kernel.ts'
 import type { Received } from '../kernel/mail/letter.ts'
-import { launch, storeOrder } from '../kernel/management/birth.ts'
 import { explainDeadEnd, giveOrder, look } from '../kernel/management/control.ts'
+import { launch, storeOrder } from '../kernel/management/launch.ts'
 import { upgrade } from '../kernel/management/upgrade/request.ts'
+import { isHad } from '../kernel/persistence/desks.ts'
 import { agentNamed, checked, pathSchema, patienceSchema } from './arguments.ts'
 import { codeInput } from './code-input.ts'
 import { Group } from './group.ts'
@@ -39,7 +39,7 @@ export class Peer implements TestPeer {
     return this.call(async core => {
       const order = await orderOf(core, await codeInput(launchInput, file, options))
       const [peer] = at === undefined ? [] : peersOf(core, [at])
-      return peer ? post(core, storeOrder(core, order), peer).name : launch(core, order)
+      return peer ? launchFor(core, storeOrder(core, order), peer).name : launch(core, order)
     })
   }
 

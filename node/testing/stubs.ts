@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { within } from '../doors/api/waiting.ts'
 import { AreError } from '../errors.ts'
-import type { HostService, ServiceMethod } from '../kernel/management/services.ts'
+import type { HostService, ServiceMethod } from '../kernel/turns/services.ts'
 import { testingLimits } from '../limits.ts'
 import type { Machine } from './world/machine.ts'
 

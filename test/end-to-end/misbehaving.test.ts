@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { hashOf } from '../../crypto/hash.ts'
 import { signedLaunch } from '../../crypto/launch.ts'
 import { signedTravelEntry } from '../../crypto/travel-log.ts'
-import { hashOfOutcome } from '../../node/kernel/directory/reports.ts'
+import { hashOfOutcome } from '../../node/kernel/mail/reports.ts'
 import { beginLog, extendLog } from '../../node/kernel/security/custody.ts'
 import {
   type MisbehavingPeer,

@@ -1,13 +1,13 @@
 // The simulated world with no faults of its own, for tests that stage one.
 import type { Message } from '../../agents/formats/message.ts'
 import { decode, encode } from '../../agents/formats/state-codec.ts'
-import { launch } from '../../node/kernel/management/birth.ts'
+import type { BuiltInAgent } from '../../node/kernel/management/built-ins.ts'
 import { giveOrder } from '../../node/kernel/management/control.ts'
+import { launch } from '../../node/kernel/management/launch.ts'
 import type { Order, Receipt } from '../../node/kernel/management/orders.ts'
-import type { HostService } from '../../node/kernel/management/services.ts'
-import type { BuiltInAgent } from '../../node/kernel/management/stations.ts'
 import { upgrade } from '../../node/kernel/management/upgrade/request.ts'
 import { idOf, isFrozen, type Resident } from '../../node/kernel/persistence/resident.ts'
+import type { HostService } from '../../node/kernel/turns/services.ts'
 import { Machine } from './world/machine.ts'
 import type { Frame } from './world/network.ts'
 import { Random } from './world/random.ts'
@@ -43,10 +43,10 @@ export class Peer extends Machine {
   }
 
   /** Builds agents into this peer, in this life and the later ones. */
-  station(agents: BuiltInAgent[]): void {
+  buildIn(agents: BuiltInAgent[]): void {
     const add = () => {
-      for (const agent of agents) this.core.stations.add(agent)
-      this.core.stations.open()
+      for (const agent of agents) this.core.builtIns.add(agent)
+      this.core.builtIns.open()
     }
     add()
     this.world.on('booted', machine => machine === this && add())

@@ -18,7 +18,7 @@ export interface Options {
 
 export type Tally = Record<'steps' | 'turns' | 'hops' | 'messages' | 'faults' | 'disasters', number>
 
-/** Shorter than the time between roll calls, which would hide an agent that nobody wakes. */
+/** Shorter than the time between sweeps, which would hide an agent that nobody wakes. */
 const settlingMs = 7 * minute
 
 /** Rejects with the broken rule, the seed and the command that replays it. */

@@ -1,23 +1,23 @@
 import type { Kernel } from '../../kernel/kernel.ts'
-import { Errands } from './errands.ts'
 import { Groups } from './groups.ts'
+import { PendingOrders } from './pending-orders.ts'
 import { Schedules } from './schedules.ts'
 
 export interface Fleet {
-  errands: Errands
+  pendingOrders: PendingOrders
   groups: Groups
   schedules: Schedules
 }
 
 /** Call it before the kernel starts, so that no report from an agent is missed. */
 export function openFleet(core: Kernel): Fleet {
-  const errands = new Errands(core)
-  const groups: Groups = new Groups(core, errands, () => schedules)
-  const schedules = new Schedules(core, errands, groups)
+  const pendingOrders = new PendingOrders(core)
+  const groups: Groups = new Groups(core, pendingOrders, () => schedules)
+  const schedules = new Schedules(core, pendingOrders, groups)
   const serveNewcomers = (): void => core.tasks.run(() => groups.serveNewcomers())
 
   core.hooks.woke.on(() => {
-    errands.resume()
+    pendingOrders.resume()
     schedules.arm()
   })
   core.hooks.linkUp.on(serveNewcomers)
@@ -25,12 +25,12 @@ export function openFleet(core: Kernel): Fleet {
   core.dock.eventFiled.on((id, value) => groups.hearEvent(id, value))
   core.dock.endFiled.on((id, outcome) => {
     for (const part of [schedules.runs, groups]) part.hearEnd(id, outcome)
-    errands.drop(id)
+    pendingOrders.drop(id)
   })
   core.nameHints.push(word => {
     if (groups.names().includes(word)) return { kind: 'group', command: `agents --group ${word}` }
     if (!schedules.names().includes(word)) return undefined
     return { kind: 'schedule', command: `schedules show ${word}` }
   })
-  return { errands, groups, schedules }
+  return { pendingOrders, groups, schedules }
 }

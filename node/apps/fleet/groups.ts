@@ -1,16 +1,23 @@
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
-import { Journal } from '../../kernel/directory/journal.ts'
-import type { Outcome } from '../../kernel/directory/reports.ts'
+import { Journal } from '../../kernel/base/journal.ts'
+import { Retention } from '../../kernel/base/retention.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import { type LaunchOrder, storeOrder } from '../../kernel/management/birth.ts'
+import type { Outcome } from '../../kernel/mail/reports.ts'
+import { type LaunchOrder, storeOrder } from '../../kernel/management/launch.ts'
 import { type AgentId, idOf } from '../../kernel/persistence/resident.ts'
-import { Retention } from '../../kernel/persistence/retention.ts'
 import { fleetLimits, retentionLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import type { Errands } from './errands.ts'
+import type { PendingOrders } from './pending-orders.ts'
+import {
+  isGoing,
+  isOver,
+  isUnstarted,
+  launchFor,
+  type Placement,
+  Placements,
+} from './placements.ts'
 import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
-import { isGoing, isOver, isUnstarted, type Posting, Postings, post } from './postings.ts'
 
 export interface GroupEvent {
   agent: string
@@ -33,7 +40,7 @@ export class Groups {
   /** The members' events, in the order in which they came home. */
   readonly events: Journal<GroupEvent>
   private readonly groups: Maps<true>
-  private readonly members: Postings
+  private readonly members: Placements
   /** What a peer that joins later gets. */
   private readonly plans: Plans
   private readonly spent: Retention
@@ -42,14 +49,14 @@ export class Groups {
 
   constructor(
     private readonly core: Kernel,
-    private readonly errands: Errands,
+    private readonly pendingOrders: PendingOrders,
     private readonly schedules: () => GroupSchedules,
   ) {
     const sizeOf = ({ agent, peer, value }: GroupEvent): number =>
       agent.length + peer.length + value.length + 32
     this.events = new Journal(core.store, 'group-event', retentionLimits.events, sizeOf)
     this.groups = new Maps(core.store, 'group')
-    this.members = new Postings(core, errands, 'group-member')
+    this.members = new Placements(core, pendingOrders, 'group-member')
     this.plans = new Plans(core, 'group-plan')
     const rule = { ...retentionLimits.endedAgents, count: fleetLimits.groups }
     this.spent = new Retention(core, 'group', rule, group => this.forget(group))
@@ -59,7 +66,7 @@ export class Groups {
     return this.groups.keys('').sort()
   }
 
-  membersOf(group: string): Posting[] {
+  membersOf(group: string): Placement[] {
     if (this.groups.get('', group)) return this.members.of(group)
     const message = `${this.core.members.self.name} has no group ${group}. A group is kept by the peer where it was made, and \`are groups\` lists them.`
     throw new AreError('not-found', message)
@@ -76,7 +83,7 @@ export class Groups {
   }
 
   /** Returns the group's agent for each of those peers. One that is still going is left as it is. */
-  run(group: string, order: LaunchOrder, at: Targets): (Posting & { isNew: boolean })[] {
+  run(group: string, order: LaunchOrder, at: Targets): (Placement & { isNew: boolean })[] {
     const { core } = this
     return core.store.atomically(() => {
       const peers = peersOf(core, at)
@@ -85,9 +92,11 @@ export class Groups {
       const { name, ...stored } = storeOrder(core, order)
       const plan = { ...stored, className: name ?? order.className, isLongLived: true }
       if (at === 'all') this.plans.put(group, plan)
-      const going = this.standing(group).filter(member => isGoing(core, this.errands, member))
+      const going = this.standing(group).filter(member => isGoing(core, this.pendingOrders, member))
       const byPeer = new Map(going.map(member => [member.peerKey, member]))
-      const added = peers.filter(peer => !byPeer.has(peer.key)).map(peer => post(core, plan, peer))
+      const added = peers
+        .filter(peer => !byPeer.has(peer.key))
+        .map(peer => launchFor(core, plan, peer))
       this.enlist(group, added)
       const kept = peers.flatMap(peer => byPeer.get(peer.key) ?? [])
       for (const member of kept) core.departures.hurry(idOf(member))
@@ -111,34 +120,34 @@ export class Groups {
     this.spent.spare(group)
   }
 
-  enlist(group: string, postings: Posting[]): void {
-    this.members.add(group, postings, 1)
+  enlist(group: string, placements: Placement[]): void {
+    this.members.add(group, placements, 1)
   }
 
   /** Returns the agents that are to get the code. A scheduled run that has started keeps its own. */
-  upgrade(group: string, code: NewCode): Posting[] {
+  upgrade(group: string, code: NewCode): Placement[] {
     const { core } = this
     return core.store.atomically(() => {
       const members = this.membersOf(group).filter(
         member =>
-          isGoing(core, this.errands, member) &&
+          isGoing(core, this.pendingOrders, member) &&
           (member.schedule === undefined || isUnstarted(core, member)),
       )
       this.plans.replaceCode(group, code)
       for (const name of this.schedules().namesIn(group)) this.schedules().replaceCode(name, code)
-      this.errands.upgrade(members.map(idOf), code)
+      this.pendingOrders.upgrade(members.map(idOf), code)
       return members
     })
   }
 
   /** Removes its schedules too. Returns the agents that are to end. */
-  kill(group: string): Posting[] {
+  kill(group: string): Placement[] {
     const { core } = this
     return core.store.atomically(() => {
       const living = this.membersOf(group).filter(member => member.endedAt === undefined)
       this.plans.delete(group)
       for (const name of this.schedules().namesIn(group)) this.schedules().remove(name)
-      for (const member of living) this.errands.kill(idOf(member))
+      for (const member of living) this.pendingOrders.kill(idOf(member))
       this.review(group)
       return living
     })
@@ -159,7 +168,7 @@ export class Groups {
       const launch = (): void =>
         this.enlist(
           group,
-          lacking.map(peer => post(core, plan, peer)),
+          lacking.map(peer => launchFor(core, plan, peer)),
         )
       try {
         if (lacking.length > 0) core.store.atomically(launch)
@@ -175,7 +184,11 @@ export class Groups {
   hearEvent(id: AgentId, value: Encoded): void {
     const found = this.members.find(id)
     if (!found) return
-    this.events.append(found.list, { agent: found.posting.name, peer: found.posting.peer, value })
+    this.events.append(found.list, {
+      agent: found.placement.name,
+      peer: found.placement.peer,
+      value,
+    })
     this.core.signals.raise(`group:${found.list}`)
   }
 
@@ -190,7 +203,7 @@ export class Groups {
     this.core.signals.raise(`group:${group}`)
   }
 
-  private standing(group: string): Posting[] {
+  private standing(group: string): Placement[] {
     return this.members.of(group).filter(({ schedule }) => schedule === undefined)
   }
 

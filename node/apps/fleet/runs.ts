@@ -3,41 +3,41 @@
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import { endingOf } from '../../kernel/management/aftermath.ts'
-import type { StoredOrder } from '../../kernel/management/birth.ts'
+import type { StoredOrder } from '../../kernel/management/launch.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
+import { endingOf } from '../../kernel/turns/failures.ts'
 import { fleetLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
-import type { Errands } from './errands.ts'
+import type { PendingOrders } from './pending-orders.ts'
+import { isGoing, isUnstarted, launchFor, type Placement, progressOf } from './placements.ts'
 import type { Targets } from './plans.ts'
-import { isGoing, isUnstarted, type Posting, post, progressOf } from './postings.ts'
 
 export const overlapRules = ['skip', 'replace', 'allow'] as const
 
 export type Overlap = (typeof overlapRules)[number]
 
 export interface Round {
-  launched: Posting[]
+  launched: Placement[]
   skipped: { peer: string; reason: string }[]
 }
 
 export function launchRound(
   core: Kernel,
-  errands: Errands,
+  pendingOrders: PendingOrders,
   { name, at, overlap }: { name: string; at?: Targets; overlap: Overlap },
   plan: StoredOrder,
-  earlier: Posting[],
+  earlier: Placement[],
 ): Round {
   const { members, store } = core
   const round: Round = { launched: [], skipped: [] }
-  const going = earlier.filter(run => isGoing(core, errands, run))
+  const going = earlier.filter(run => isGoing(core, pendingOrders, run))
   const everyone = (): string[] => members.all().map(member => member.name)
   for (const peer of at === 'all' ? everyone() : (at ?? [members.self.name])) {
-    const launch = (): Posting => {
+    const launch = (): Placement => {
       const member = members.named(peer)
       if (!member) throw new AreError('not-found', `${peer} is no longer a member.`)
-      makeWay(core, errands, member, overlap, going)
-      return { ...post(core, { ...plan, scheduled: true }, member), schedule: name }
+      makeWay(core, pendingOrders, member, overlap, going)
+      return { ...launchFor(core, { ...plan, scheduled: true }, member), schedule: name }
     }
     try {
       round.launched.push(store.atomically(launch))
@@ -52,10 +52,10 @@ export function launchRound(
 /** Throws if the peer's earlier runs leave no room for another. */
 function makeWay(
   core: Kernel,
-  errands: Errands,
+  pendingOrders: PendingOrders,
   peer: Member,
   overlap: Overlap,
-  going: Posting[],
+  going: Placement[],
 ): void {
   const own = going.filter(run => run.peerKey === peer.key)
   const waiting = own.find(run => isUnstarted(core, run))
@@ -66,14 +66,14 @@ function makeWay(
     throw new AreError('conflict', `${staying[0].name} has not ended.`)
   if (staying.length >= fleetLimits.runsAtOnce)
     throw new AreError('conflict', `${staying.length} runs have not ended, which is the limit.`)
-  for (const run of doomed) errands.kill(idOf(run), failureOf(core, run))
+  for (const run of doomed) pendingOrders.kill(idOf(run), failureOf(core, run))
 }
 
 /**
  * A run that has failed lives on for `are retry`, and a peer that is off cannot report that one has
  * expired. Either would block every later run.
  */
-function failureOf(core: Kernel, run: Posting): string | undefined {
+function failureOf(core: Kernel, run: Placement): string | undefined {
   const { status, reason } = progressOf(core, run)
   if (status === 'failing') return reason
   const launch = core.checkpoints.launchOf(run.name)

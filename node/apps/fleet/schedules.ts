@@ -1,16 +1,16 @@
 import { AreError } from '../../errors.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import { type LaunchOrder, storeOrder } from '../../kernel/management/birth.ts'
+import { type LaunchOrder, storeOrder } from '../../kernel/management/launch.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
 import { fleetLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import { checkedTiming, nextTime, type Timing } from '../../platform/cron.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Errands } from './errands.ts'
 import type { Groups } from './groups.ts'
+import type { PendingOrders } from './pending-orders.ts'
+import { isUnstarted, type Placement, Placements } from './placements.ts'
 import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
-import { isUnstarted, type Posting, Postings } from './postings.ts'
 import { launchRound, type Overlap, type Round } from './runs.ts'
 import { corrected, pass, type Timetable } from './timetable.ts'
 
@@ -37,7 +37,7 @@ const schedulesPerStep = 8
 
 /** A run's launch and its schedule's next time are one write, so a crash neither doubles nor loses it. */
 export class Schedules {
-  readonly runs: Postings
+  readonly runs: Placements
   /** Ranked by when they are due. */
   private readonly schedules: Maps<Schedule>
   private readonly inGroups: Maps<true>
@@ -49,10 +49,10 @@ export class Schedules {
 
   constructor(
     private readonly core: Kernel,
-    private readonly errands: Errands,
+    private readonly pendingOrders: PendingOrders,
     private readonly groups: Groups,
   ) {
-    this.runs = new Postings(core, errands, 'schedule-run')
+    this.runs = new Placements(core, pendingOrders, 'schedule-run')
     this.schedules = new Maps(core.store, 'schedule')
     this.inGroups = new Maps(core.store, 'schedule-in-group')
     this.plans = new Plans(core, 'schedule-plan')
@@ -75,7 +75,7 @@ export class Schedules {
   }
 
   /** The oldest first. */
-  runsOf(name: string): Posting[] {
+  runsOf(name: string): Placement[] {
     return this.runs.of(this.get(name).name)
   }
 
@@ -124,7 +124,7 @@ export class Schedules {
   remove(name: string): void {
     const schedule = this.get(name)
     for (const run of this.runsOf(name)) {
-      if (isUnstarted(this.core, run)) this.errands.kill(idOf(run))
+      if (isUnstarted(this.core, run)) this.pendingOrders.kill(idOf(run))
     }
     this.schedules.delete('', name)
     this.plans.delete(name)
@@ -137,7 +137,7 @@ export class Schedules {
     const schedule = this.get(name)
     const plan = this.plans.get(name)
     if (!plan) throw new Error(`The store lacks the plan of the schedule ${name}`)
-    const round = launchRound(this.core, this.errands, schedule, plan, this.runs.of(name))
+    const round = launchRound(this.core, this.pendingOrders, schedule, plan, this.runs.of(name))
     this.runs.add(name, round.launched, fleetLimits.keptRuns)
     if (schedule.group !== undefined) this.groups.enlist(schedule.group, round.launched)
     return round
@@ -207,7 +207,7 @@ export class Schedules {
 
   private upgradeWaiting(name: string, code: NewCode): void {
     const waiting = this.runsOf(name).filter(run => isUnstarted(this.core, run))
-    this.errands.upgrade(waiting.map(idOf), code)
+    this.pendingOrders.upgrade(waiting.map(idOf), code)
   }
 
   private leaveGroup(schedule: Schedule | undefined): void {

@@ -3,7 +3,7 @@ import type { BundleFile } from '../../../crypto/bundle.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import { AreError } from '../../errors.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import { type Caller, defineMethod, type HostService } from '../../kernel/management/services.ts'
+import { type Caller, defineMethod, type HostService } from '../../kernel/turns/services.ts'
 import { MiB, turnLimits } from '../../limits.ts'
 
 const rangeSchema = z.object({ offset: countSchema.optional(), length: countSchema.optional() })

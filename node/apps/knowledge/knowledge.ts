@@ -5,7 +5,7 @@ import type {
 } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import { AreError } from '../../errors.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import type { Caller } from '../../kernel/management/services.ts'
+import type { Caller } from '../../kernel/turns/services.ts'
 import { QueryThread } from './answering/query-thread.ts'
 import { Bases, type StoredBase } from './bases.ts'
 

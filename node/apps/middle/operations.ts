@@ -61,7 +61,7 @@ export const services = operation({
 export const startServices = operation({
   input: rolesInput,
   run: ({ roles }, { core }) => ({
-    agents: core.store.atomically(() => [...new Set(roles)].map(role => core.stations.start(role))),
+    agents: core.store.atomically(() => [...new Set(roles)].map(role => core.builtIns.start(role))),
   }),
 })
 
@@ -69,7 +69,7 @@ export const stopServices = operation({
   input: rolesInput,
   async run({ roles }, { core }) {
     const agents = [...new Set(roles)]
-      .filter(role => core.stations.isRunning(role))
+      .filter(role => core.builtIns.isRunning(role))
       .map(role => `${role}@${core.members.self.name}`)
     await Promise.all(agents.map(agent => giveOrder(core, agent, { kind: 'kill' })))
     return { agents }

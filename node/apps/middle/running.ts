@@ -3,10 +3,10 @@ import { z } from 'zod'
 import { type MiddleRole, middleRoles } from '../../../agents/apps/middle/formats/offers.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
-import { defineCall, isSilence } from '../../kernel/calls.ts'
+import { defineCall, isSilence } from '../../kernel/base/calls.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import { defineMethod, type HostService } from '../../kernel/management/services.ts'
 import { levelOf } from '../../kernel/security/access.ts'
+import { defineMethod, type HostService } from '../../kernel/turns/services.ts'
 import { directoryLimits, second } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
 
@@ -46,7 +46,7 @@ export function askForRoles(core: Kernel, peers: Member[]): Promise<Station[]> {
 }
 
 export function middleAgentsService(core: Kernel): HostService {
-  const rolesHere = (): MiddleRole[] => middleRoles.filter(role => core.stations.isRunning(role))
+  const rolesHere = (): MiddleRole[] => middleRoles.filter(role => core.builtIns.isRunning(role))
   core.calls.serve(middleAgents, () => ({ roles: rolesHere() }))
 
   let round: { at: number; stations: Promise<Station[]> } | undefined

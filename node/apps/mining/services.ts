@@ -3,11 +3,7 @@ import { z } from 'zod'
 import type { MiningOutcome, TaskRecord } from '../../../agents/apps/mining/formats/mining.ts'
 import type { Config } from '../../home/config-schema.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import {
-  defineMethod,
-  type HostService,
-  type ServiceMethod,
-} from '../../kernel/management/services.ts'
+import { defineMethod, type HostService, type ServiceMethod } from '../../kernel/turns/services.ts'
 import { exampleSchema } from '../packages/trial/request.ts'
 import type { Warehouse } from '../packages/warehouse/warehouse.ts'
 import { expressionOf } from './composer/code/module-source.ts'

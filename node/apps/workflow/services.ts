@@ -6,7 +6,7 @@ import { localNameOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
-import type { Caller, HostService, ServiceMethod } from '../../kernel/management/services.ts'
+import type { Caller, HostService, ServiceMethod } from '../../kernel/turns/services.ts'
 import { workflowLimits as limits } from '../../limits.ts'
 import { repertoires } from './calls/repertoires.ts'
 import { weigh } from './calls/weighing.ts'
@@ -42,7 +42,7 @@ function stationsService(workflow: Workflow, watch: Watch): HostService {
     const guarded: typeof run = (given, caller, signal) => {
       const name = localNameOf(caller.agent)
       const isHere = caller.agent === `${name}@${core.members.self.name}`
-      if (isHere && Object.hasOwn(repertoires, name) && core.stations.isRunning(name))
+      if (isHere && Object.hasOwn(repertoires, name) && core.builtIns.isRunning(name))
         return run(given, caller, signal)
       throw new AreError(
         'forbidden',

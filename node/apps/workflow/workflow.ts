@@ -62,7 +62,7 @@ export class Workflow {
     this.records = new Records(core, () => {
       changed()
       core.tasks.detach(() => {
-        for (const name of keepers) core.stations.sought(`${name}@${core.members.self.name}`)
+        for (const name of keepers) core.builtIns.sought(`${name}@${core.members.self.name}`)
       })
     })
     this.exchange = new Exchange(core, this.records, changed)

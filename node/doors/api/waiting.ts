@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises'
-import type { Topic } from '../../kernel/signals.ts'
+import type { Topic } from '../../kernel/base/signals.ts'
 import { second } from '../../limits.ts'
 import type { Context } from './operation.ts'
 

@@ -4,11 +4,11 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
+import { Retention } from '../base/retention.ts'
 import type { Kernel } from '../kernel.ts'
+import { isDesk } from '../persistence/desks.ts'
 import { idOf } from '../persistence/resident.ts'
-import { Retention } from '../persistence/retention.ts'
 import { openLog, UnknownMember } from '../security/custody.ts'
-import { isDesk } from './desks.ts'
 
 /** The newest position known for each name: the HAD's entries and the forwarding pointers alike. */
 export class Positions {

@@ -2,7 +2,7 @@ import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import type { Position } from '../../../migration/position.ts'
 import { directoryLimits } from '../../limits.ts'
 import type { Kernel } from '../kernel.ts'
-import { isDesk } from './desks.ts'
+import { isDesk } from '../persistence/desks.ts'
 import { type Attempt, type DeadEnd, firstAttempt, nextStep, type Situation } from './route.ts'
 
 export type Reached<T> = { kind: 'found'; value: T } | DeadEnd

@@ -3,11 +3,11 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { directoryLimits, retentionLimits } from '../../limits.ts'
-import { defineCall } from '../calls.ts'
+import { defineCall } from '../base/calls.ts'
+import { Retention } from '../base/retention.ts'
 import type { Kernel } from '../kernel.ts'
+import { isDesk } from '../persistence/desks.ts'
 import { agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
-import { Retention } from '../persistence/retention.ts'
-import { isDesk } from './desks.ts'
 
 const newsSchema = z.object({ name: agentNameSchema, position: positionSchema })
 
@@ -39,9 +39,9 @@ export class Sightings {
     const { calls, positions, signals, pursuit } = core
     this.recoveries = new Retention(core, 'recovery', retentionLimits.recoveries, () => {})
     calls.serve(locate, ({ name, wanted }, from) => {
-      core.stations.sought(name)
+      core.builtIns.sought(name)
       if (wanted) this.want(name, from)
-      // A release from before gateways seeks outside agents, and would take a desk's position for a forgery.
+      // A desk has no travel log, so the asker could not verify its position.
       const position = isDesk(name) ? undefined : positions.get(name)
       return { position, completeSince: positions.completeSince }
     })
@@ -116,7 +116,7 @@ export class Sightings {
       const others = (this.holds.get(name) ?? 1) - 1
       if (others > 0) this.holds.set(name, others)
       else this.holds.delete(name)
-      scheduler.poke(idOf(resident))
+      scheduler.wake(idOf(resident))
     })
   }
 

@@ -1,6 +1,6 @@
 // Which open conversation a message belongs to. Knowing an id is not enough: the sender must be a partner.
 import { conversationPrefix, timeUp } from '../../../agents/formats/conversation.ts'
-import { isHad } from '../directory/desks.ts'
+import { isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { ConversationTable } from './conversation-table.ts'
 import type { Received } from './letter.ts'

@@ -4,15 +4,14 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { mailLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import { isDesk } from '../directory/desks.ts'
 import type { Reached } from '../directory/pursuit.ts'
 import type { Kernel } from '../kernel.ts'
+import { isDesk } from '../persistence/desks.ts'
 import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
-import { deliver, deliverFromOutside } from './delivery.ts'
+import { deliver } from './delivery.ts'
 import { reaches, type Sender } from './letter.ts'
 import { never } from './outboxes.ts'
-import { isOutside } from './outsiders.ts'
 
 /** The delivery of one route's mail, for as long as there is any and its sender is not frozen. */
 interface Run {
@@ -134,8 +133,7 @@ export class Courier {
 
     // Stored before the call leaves, so that no failure ever says "no" of a letter that arrived.
     outboxes.setTried(id, name, { born, through: Math.max(last.seq, tried?.through ?? 0) })
-    const call = isOutside(sender.name) ? deliverFromOutside : deliver
-    const answer = await calls.attempt(peer, call, { to: { name, born }, sender, letters })
+    const answer = await calls.attempt(peer, deliver, { to: { name, born }, sender, letters })
     if (run.isHalted) return 'progress'
     if (!answer) return undefined
     outboxes.setTried(id, name, tried)
@@ -217,7 +215,7 @@ export class Courier {
   }
 
   private changed(sender: AgentId): void {
-    if (!isDesk(nameOf(sender))) this.core.scheduler.poke(sender)
+    if (!isDesk(nameOf(sender))) this.core.scheduler.wake(sender)
     this.core.signals.raise(`resident:${sender}`)
   }
 }

@@ -7,14 +7,14 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
-import { defineCall } from '../calls.ts'
-import { isDesk, isHad } from '../directory/desks.ts'
+import { defineCall } from '../base/calls.ts'
 import type { Kernel } from '../kernel.ts'
+import { isDesk, isHad } from '../persistence/desks.ts'
+import { isOutside, outsideOwner } from '../persistence/outsiders.ts'
 import { type AgentId, agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import type { Intake } from './inboxes.ts'
 import { type Letter, letterSchema, type Sender, senderSchema, sizeOf } from './letter.ts'
-import { isOutside, outsideOwner } from './outsiders.ts'
 
 export const deliver = defineCall({
   name: 'deliver',
@@ -30,15 +30,8 @@ export const deliver = defineCall({
   ]),
 })
 
-/** A release from before gateways would take this mail for a forgery under the other name. */
-export const deliverFromOutside = { ...deliver, name: 'deliverFromOutside' }
-
 export function serveDeliveries(core: Kernel): void {
-  for (const call of [deliver, deliverFromOutside]) serveDelivery(core, call)
-}
-
-function serveDelivery(core: Kernel, call: typeof deliver): void {
-  core.calls.serve(call, ({ to, sender, letters }, from) => {
+  core.calls.serve(deliver, ({ to, sender, letters }, from) => {
     const { members, residents, inboxes, positions, credits } = core
     const id = idOf(to)
     const taken = (intake: Intake): Intake & { kind: 'taken' } => ({ kind: 'taken', ...intake })
@@ -61,7 +54,7 @@ function serveDelivery(core: Kernel, call: typeof deliver): void {
     if (!resident || resident.ended || isFrozen(resident) || isStranger(members, resident.owner)) {
       return elsewhere
     }
-    core.scheduler.poke(id)
+    core.scheduler.wake(id)
     const isOverBudget =
       credits.excess(resident.owner) !== undefined && inboxes.load(id).letters > 0
     return taken(accept(core, id, { from, sender }, isOverBudget ? [] : letters))

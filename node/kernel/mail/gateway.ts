@@ -1,10 +1,11 @@
 import type { DeliveryFailure, Level } from '../../../agents/formats/message.ts'
 import { AreError } from '../../errors.ts'
-import { fipaLimits, mailLimits } from '../../limits.ts'
+import { gatewayLimits, mailLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { lengthOf, Queues } from '../../platform/store/queues.ts'
-import { deskId, gatewayOf } from '../directory/desks.ts'
 import type { Kernel } from '../kernel.ts'
+import { deskId, gatewayOf } from '../persistence/desks.ts'
+import { outsiderOf } from '../persistence/outsiders.ts'
 import { idOf } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import { admit, type Mark } from './filter.ts'
@@ -19,7 +20,6 @@ import {
   type Sender,
   sizeOf,
 } from './letter.ts'
-import { outsiderOf } from './outsiders.ts'
 
 export type Undelivered = Omit<DeliveryFailure, 'receiver'>
 
@@ -38,12 +38,14 @@ interface Outgoing {
 }
 
 /**
- * Where mail passes between the network and other FIPA platforms. Their transport cannot tell a
+ * Where mail passes between the network and other agent platforms. Their transport cannot tell a
  * repeat, so a message that may have left is never sent again.
  */
 export class Gateway {
   /** Set before the core starts, if the peer has a door to the outside. */
   transport: Transport | undefined
+  /** What senders are told while there is no transport, after the peer's name. */
+  whyClosed = 'is no gateway to other platforms.'
   private readonly queues: Queues<Outgoing>
   /** The platforms that mail waits for, and whether their first message may have left. */
   private readonly lines: Maps<{ isOnItsWay: boolean }>
@@ -73,7 +75,7 @@ export class Gateway {
     if (isFull) throw new AreError('conflict', 'Too much mail is waiting. Try again later.')
     const letter = {
       message: { ...message, outsider },
-      expiresAt: clock.now() + fipaLimits.expiryMs,
+      expiresAt: clock.now() + gatewayLimits.expiryMs,
     }
     for (const receiver of message.receivers) post.enqueue(desk, receiver, letter)
   }
@@ -146,7 +148,7 @@ export class Gateway {
       }
     }
     if (!this.transport) {
-      return { reason: `${here} is no FIPA gateway. Start it with --fipa-http.`, arrived: 'no' }
+      return { reason: `${here} ${this.whyClosed}`, arrived: 'no' }
     }
     if (expiresAt <= clock.now()) {
       return { reason: `The message expired while it waited for ${receiver}.`, arrived: 'no' }
@@ -164,7 +166,7 @@ export class Gateway {
   }
 
   private hasRoom(platform: string): boolean {
-    const { waitingForOne, waitingForAll } = fipaLimits
+    const { waitingForOne, waitingForAll } = gatewayLimits
     return !reaches(this.load(platform), waitingForOne) && !reaches(this.waiting, waitingForAll)
   }
 

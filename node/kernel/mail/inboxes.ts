@@ -5,6 +5,7 @@ import { Maps } from '../../platform/store/maps.ts'
 import { Queues, type Total } from '../../platform/store/queues.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Kernel } from '../kernel.ts'
+import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import { admit, type Mark, markSchema } from './filter.ts'
@@ -18,7 +19,6 @@ import {
   type Sender,
   sizeOf,
 } from './letter.ts'
-import { isOutside } from './outsiders.ts'
 
 const tallySchema = z.object({
   /** How many messages the inbox has ever taken. */

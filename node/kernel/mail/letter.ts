@@ -4,9 +4,9 @@ import { publicKeySchema } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { turnLimits } from '../../limits.ts'
-import { reportSchema } from '../directory/reports.ts'
+import { isOutside, outsideOwner, speakerBehind } from '../persistence/outsiders.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
-import { isOutside, outsideOwner, speakerBehind } from './outsiders.ts'
+import { reportSchema } from './reports.ts'
 
 /** Replies and failure notices repeat these fields, so they are held to the sandbox's limits. */
 const field = z.string().max(turnLimits.fieldChars)

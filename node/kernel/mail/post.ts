@@ -3,12 +3,12 @@ import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { mailLimits } from '../../limits.ts'
-import { deskId, hadOf, isDesk, isHad } from '../directory/desks.ts'
 import type { Kernel } from '../kernel.ts'
+import { deskId, hadOf, isDesk, isHad } from '../persistence/desks.ts'
+import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { type Letter, type Posted, type Received, reaches } from './letter.ts'
 import type { Tried } from './outboxes.ts'
-import { isOutside } from './outsiders.ts'
 
 type Unnumbered = Omit<Letter, 'seq' | 'sentAt'>
 
@@ -89,7 +89,7 @@ export class Post {
       reporter.log(sender, [`The inbox has no room for this failure: ${failure.reason}`], 'error')
     } else {
       inboxes.push(sender, notice)
-      scheduler.poke(sender)
+      scheduler.wake(sender)
     }
   }
 

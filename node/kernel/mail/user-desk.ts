@@ -3,8 +3,8 @@ import type { Draft } from '../../../agents/formats/message.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
-import { deskId, userOf } from '../directory/desks.ts'
 import type { Kernel } from '../kernel.ts'
+import { deskId, userOf } from '../persistence/desks.ts'
 import { type Received, reaches } from './letter.ts'
 
 export interface Correspondence {

@@ -10,7 +10,7 @@ const deadline = z.number().optional()
 const field = z.string().max(turnLimits.fieldChars)
 const note = field.optional()
 
-/** The host runs an `ask` itself, in the form that peers with version 1 of the agent API carry on. */
+/** The host runs an `ask` itself, so it needs no machine in the agent's code. */
 const askSchema = z.object({
   method: z.string(),
   /** The receivers for whom the method has not been called yet. */

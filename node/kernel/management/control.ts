@@ -3,11 +3,11 @@ import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import { isSilence } from '../calls.ts'
-import { isDesk } from '../directory/desks.ts'
+import { isSilence } from '../base/calls.ts'
 import type { Reached } from '../directory/pursuit.ts'
 import type { DeadEnd } from '../directory/route.ts'
 import type { Kernel } from '../kernel.ts'
+import { isDesk } from '../persistence/desks.ts'
 import { type Order, order as orderCall, orderTimeoutMs, type Receipt } from './orders.ts'
 
 /** Says what else of this peer bears a name that no agent has, and which command shows it. */

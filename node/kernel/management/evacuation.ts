@@ -1,8 +1,8 @@
 import { homeOf } from '../../../agents/formats/names.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, second } from '../../limits.ts'
-import { deskId, hadOf } from '../directory/desks.ts'
 import type { Kernel } from '../kernel.ts'
+import { deskId, hadOf } from '../persistence/desks.ts'
 import { awaitsStart, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { move } from './orders.ts'
 

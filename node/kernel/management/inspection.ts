@@ -2,12 +2,12 @@ import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
 import { agentLimits, KiB } from '../../limits.ts'
 import type { Kernel } from '../kernel.ts'
+import type { Cause } from '../lifecycle/backlog.ts'
+import { lifeStates } from '../lifecycle/life.ts'
 import { isTalk, type Wait } from '../mail/waits.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
-import { describe } from './aftermath.ts'
-import type { Cause } from './backlog.ts'
-import { lifeStates } from './life.ts'
+import { describe } from '../turns/failures.ts'
 
 export const standingSchema = z.object({
   life: z.enum(lifeStates),
@@ -41,7 +41,6 @@ export const inspectionSchema = z.object({
       data: z.string().optional(),
     }),
   ),
-  /** Both are absent from a peer with version 1 of the agent API. */
   openConversations: countSchema.optional(),
   conversations: z
     .array(

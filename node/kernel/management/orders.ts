@@ -6,7 +6,7 @@ import { signedSchema } from '../../../crypto/signed.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, moveLimits, second } from '../../limits.ts'
-import { defineCall } from '../calls.ts'
+import { defineCall } from '../base/calls.ts'
 import type { Kernel } from '../kernel.ts'
 import {
   type AgentId,
@@ -70,11 +70,11 @@ async function carryOut(core: Kernel, resident: Resident, order: Order): Promise
   const id = idOf(resident)
   const position = residents.positionOf(resident)
   if (resident.stationary && (order.kind === 'kill' || order.kind === 'move')) {
-    const isOptional = core.stations.isOptional(resident.name)
+    const isOptional = core.builtIns.isOptional(resident.name)
     const message = `${resident.name} is part of its peer, so it cannot be moved${isOptional ? '' : ' or killed'}.`
     if (order.kind === 'move' || !isOptional) throw new AreError('forbidden', message)
   }
-  scheduler.poke(id)
+  scheduler.wake(id)
   switch (order.kind) {
     case 'where':
       return { position }
@@ -141,11 +141,11 @@ export async function move(core: Kernel, resident: Resident, peerName: string): 
     throw new AreError('conflict', `${stays}: ${peer.name} is not connected to it.`)
   }
   let failure: string | undefined
-  const stopWatching = departures.watchDetour(id, reason => {
+  const stopWatching = departures.watchOrderedMove(id, reason => {
     failure = reason
   })
   residents.patch(id, { detour: peer.name })
-  scheduler.poke(id)
+  scheduler.wake(id)
   const hasLeft = (): boolean => residents.get(id)?.hop !== resident.hop
   await signals.until(
     `resident:${id}`,

@@ -6,9 +6,10 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position, positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { directoryLimits, hour } from '../../limits.ts'
-import { defineCall } from '../calls.ts'
+import { defineCall } from '../base/calls.ts'
+import type { Checkpoint } from '../dock/checkpoints.ts'
 import type { Kernel } from '../kernel.ts'
-import type { Checkpoint } from '../persistence/checkpoints.ts'
+import { revive } from '../lifecycle/snapshot.ts'
 import {
   type AgentId,
   agentNameSchema,
@@ -16,7 +17,6 @@ import {
   isFrozen,
   type Resident,
 } from '../persistence/resident.ts'
-import { revive } from '../persistence/snapshot.ts'
 import { beginLog, openLog } from '../security/custody.ts'
 import { census } from './census.ts'
 import { tryOrder } from './control.ts'
@@ -247,7 +247,7 @@ export class Recovery {
     ])
     courier.resume(id)
     jobs.resume(id)
-    scheduler.poke(id)
+    scheduler.wake(id)
   }
 
   private async survey(name: string): Promise<Copy[]> {

@@ -1,9 +1,9 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { fleetLimits, moveLimits, second } from '../../limits.ts'
+import { moveLimits, second } from '../../limits.ts'
 import type { Kernel } from '../kernel.ts'
-import type { Errand } from '../management/agenda.ts'
-import { end } from '../management/ending.ts'
+import { end } from '../lifecycle/ending.ts'
 import { type AgentId, awaitsPeer, idOf, type Resident } from '../persistence/resident.ts'
+import type { Destination } from '../turns/agenda.ts'
 
 /** A wish to leave. It lasts through the attempts of one move, and is made anew after a restart. */
 interface Wish {
@@ -36,7 +36,7 @@ export class Departures {
   }
 
   /** Starts the transfer if the time has come. Otherwise returns when to look again at the latest. */
-  consider(resident: Resident, { peer, timeoutMs }: Errand): number | undefined {
+  consider(resident: Resident, { peer, timeoutMs }: Destination): number | undefined {
     const { members, network, transfers, courier, sightings, clock } = this.core
     const id = idOf(resident)
     const now = clock.now()
@@ -91,7 +91,7 @@ export class Departures {
   }
 
   /** Calls back with the reason if the agent's detour fails. Returns the way to stop watching. */
-  watchDetour(id: AgentId, onFailure: (reason: string) => void): () => void {
+  watchOrderedMove(id: AgentId, onFailure: (reason: string) => void): () => void {
     this.watchers.set(id, onFailure)
     return () => this.watchers.get(id) === onFailure && this.watchers.delete(id)
   }
@@ -110,14 +110,14 @@ export class Departures {
     if (residents.get(id)?.refusal === undefined) return
     this.forget(id)
     residents.patch(id, { refusal: undefined })
-    scheduler.poke(id)
+    scheduler.wake(id)
   }
 
   /** Those who wait for a peer that is no longer a member can stop. */
   membersChanged(): void {
     for (const [peer, waiting] of this.patient) {
       if (this.core.members.get(peer)) continue
-      for (const id of waiting) this.core.scheduler.poke(id)
+      for (const id of waiting) this.core.scheduler.wake(id)
       this.patient.delete(peer)
     }
   }
@@ -127,15 +127,15 @@ export class Departures {
     const [next] = this.queues.get(peer) ?? []
     if (next === undefined) return
     this.queues.get(peer)?.delete(next)
-    this.core.scheduler.poke(next)
+    this.core.scheduler.wake(next)
   }
 
   linkUp(peer: PublicKey): void {
-    for (const id of this.queues.get(peer) ?? []) this.core.scheduler.poke(id)
+    for (const id of this.queues.get(peer) ?? []) this.core.scheduler.wake(id)
     this.queues.delete(peer)
     for (const id of [...(this.patient.get(peer) ?? [])]) {
       this.forget(id)
-      this.core.scheduler.poke(id)
+      this.core.scheduler.wake(id)
     }
   }
 
@@ -143,7 +143,7 @@ export class Departures {
     const { residents, backlog, reporter, scheduler } = this.core
     const id = idOf(resident)
     const { detour, goal } = resident
-    scheduler.poke(id)
+    scheduler.wake(id)
     if (awaitsPeer(resident)) return this.postpone(resident, reason)
     this.forget(id)
     if (detour !== undefined) {
@@ -151,7 +151,7 @@ export class Departures {
       residents.patch(id, { detour: undefined })
       const failure = `${resident.name} could not move to ${detour}: ${reason}`
       if (resident.parent !== undefined && isUnborn(resident)) {
-        this.stillborn(resident, resident.parent, failure)
+        this.failToStart(resident, resident.parent, failure)
       } else reporter.log(id, [failure], 'error')
     } else if (goal) {
       residents.patch(id, { goal: undefined, owed: undefined, failedGoal: goal })
@@ -170,17 +170,17 @@ export class Departures {
       end(this.core, id, { error: `${name} never started: ${peer} is no longer a member.` })
       return undefined
     }
-    const { firstMs, longestMs } = fleetLimits.retry
+    const { firstMs, longestMs } = moveLimits.placementRetry
     const attempts = this.wishes.get(id)?.attempts ?? 0
     const notBefore = clock.now() + Math.min(firstMs * 2 ** attempts, longestMs)
     this.wishes.set(id, { peer, since: notBefore, attempts, notBefore })
     if (reason !== refusal) reporter.log(id, [`${name} has not started: ${reason}`], 'error')
-    residents.patch(id, { refusal: reason.slice(0, fleetLimits.reasonChars) })
+    residents.patch(id, { refusal: reason.slice(0, moveLimits.refusalChars) })
     return undefined
   }
 
   /** A child that was spawned for another peer must not start at the wrong one. */
-  private stillborn(child: Resident, parent: string, reason: string): void {
+  private failToStart(child: Resident, parent: string, reason: string): void {
     this.core.post.notify(parent, {}, { reason, receiver: child.name, arrived: 'no' })
     end(this.core, idOf(child), { error: reason })
   }

@@ -10,6 +10,7 @@ import type { Cancel } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
 import type { Kernel } from '../kernel.ts'
+import { encodeSnapshot, takeSnapshot } from '../lifecycle/snapshot.ts'
 import {
   type AgentId,
   idOf,
@@ -17,7 +18,6 @@ import {
   type Resident,
   type Transfer,
 } from '../persistence/resident.ts'
-import { encodeSnapshot, takeSnapshot } from '../persistence/snapshot.ts'
 import { extendLog, lastOf } from '../security/custody.ts'
 
 interface Live {
@@ -233,7 +233,7 @@ export class Transfers {
     this.close(resident, 'stayed')
     residents.patch(id, { transfer: undefined })
     courier.resume(id)
-    scheduler.poke(id)
+    scheduler.wake(id)
     if (cause === 'silence') {
       departures.returned(id, `${peer} did not answer for ${live.transfer.timeoutMs} ms.`, false)
     } else if (cause.kind === 'unknown') {

@@ -15,8 +15,8 @@ import type { Signed } from '../../../crypto/signed.ts'
 import { bundleLimits, MiB, retentionLimits } from '../../limits.ts'
 import type { Code } from '../../platform/sandbox/sandbox.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
+import { Retention } from '../base/retention.ts'
 import type { Kernel } from '../kernel.ts'
-import { Retention } from './retention.ts'
 
 /** Two owners may sign the same files, and each signature must stay with its agents. */
 export type BundleId = string

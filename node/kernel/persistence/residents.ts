@@ -5,7 +5,7 @@ import { isNewer, type Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Kernel } from '../kernel.ts'
-import { checkTransition, storedLifeOf } from '../management/life.ts'
+import { checkTransition, storedLifeOf } from '../lifecycle/life.ts'
 import { bundleIdOf } from './bundles.ts'
 import { type AgentId, idOf, type Resident, type Traveller } from './resident.ts'
 
@@ -108,7 +108,7 @@ export class Residents {
     this.totals.put('', this.count + 1)
     this.core.credits.occupy(resident.owner, { agents: 1 })
     this.place(resident, position)
-    this.core.scheduler.poke(id)
+    this.core.scheduler.wake(id)
     return resident
   }
 
@@ -171,7 +171,7 @@ export class Residents {
     core.credits.occupy(resident.owner, { agents: -1, bytes: -resident.weight })
     core.bundles.release(resident.bundle)
     core.positions.keepPointer(resident.name)
-    core.scheduler.poke(id)
+    core.scheduler.wake(id)
     core.signals.raise(`resident:${id}`)
   }
 }

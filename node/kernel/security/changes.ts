@@ -3,8 +3,8 @@ import { nameIn, noticeOfExclusion, whyOut } from '../../network/membership/excl
 import type { Ledger } from '../../network/membership/ledger.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Standing } from '../../network/membership/verdict.ts'
+import type { Incident } from '../base/audit.ts'
 import { levelOf } from './access.ts'
-import type { Incident } from './audit.ts'
 import type { Policy } from './policy.ts'
 
 /** How membership differs between two ledgers, for the audit record of the peer `self`. */

@@ -14,8 +14,8 @@ import {
 } from '../../../crypto/travel-log.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
-import { isDesk } from '../directory/desks.ts'
 import type { Kernel } from '../kernel.ts'
+import { isDesk } from '../persistence/desks.ts'
 
 /** Says nothing against the sender: news of a new member may still be on its way here. */
 export class UnknownMember extends Rejection {}

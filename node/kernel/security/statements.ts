@@ -1,7 +1,7 @@
 // What `are credits` shows: every account to the peer's own user, and to others only their own.
 import { z } from 'zod'
 import { type PublicKey, publicKeySchema } from '../../../crypto/keys.ts'
-import { defineCall } from '../calls.ts'
+import { defineCall } from '../base/calls.ts'
 import type { Kernel } from '../kernel.ts'
 import { levelOf } from './access.ts'
 import { levelSchema } from './policy.ts'

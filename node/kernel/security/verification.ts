@@ -10,10 +10,10 @@ import { linkOf } from '../../../crypto/travel-log.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { StoredEvent } from '../management/backlog.ts'
+import type { StoredEvent } from '../lifecycle/backlog.ts'
+import type { Snapshot } from '../lifecycle/snapshot.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
 import type { Resident, Traveller } from '../persistence/resident.ts'
-import type { Snapshot } from '../persistence/snapshot.ts'
 import { lastOf, openLog, UnknownMember } from './custody.ts'
 
 export interface Credentials {

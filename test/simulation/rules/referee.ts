@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { TurnEvent, TurnOutcome } from '../../../agents/formats/turn.ts'
-import { defineMethod } from '../../../node/kernel/management/services.ts'
+import { defineMethod } from '../../../node/kernel/turns/services.ts'
 import type { Turn } from '../../../node/platform/sandbox/sandbox.ts'
 import type { Changes } from '../../../node/platform/store/disk.ts'
 import type { Machine } from '../world/machine.ts'

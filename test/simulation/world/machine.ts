@@ -1,4 +1,4 @@
-import { backupMark } from '../../../node/kernel/persistence/restoration.ts'
+import { backupMark } from '../../../node/kernel/management/restoration.ts'
 import { Machine as BareMachine } from '../../../node/testing/world/machine.ts'
 import { SimulatedDisk } from './disk.ts'
 import { SimulatedSandbox } from './sandbox.ts'

@@ -11,22 +11,22 @@ import { shownValue } from '../../../doors/api/unsealing.ts'
 import { waitUntil } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
-import { type LaunchOrder, storeOrder } from '../../../kernel/management/birth.ts'
 import { listNamed } from '../../../kernel/management/census.ts'
+import { type LaunchOrder, storeOrder } from '../../../kernel/management/launch.ts'
 import { idOf } from '../../../kernel/persistence/resident.ts'
 import { MiB, networkLimits } from '../../../limits.ts'
-import { isOpen } from '../errands.ts'
 import type { Fleet } from '../fleet.ts'
-import { checkName, type NewCode, peersOf } from '../plans.ts'
+import { isOpen } from '../pending-orders.ts'
 import {
   isOver,
   isUnstarted,
-  type Posting,
+  launchFor,
+  type Placement,
   type Progress,
-  post,
   progressOf,
-  untilPosted,
-} from '../postings.ts'
+  untilPlaced,
+} from '../placements.ts'
+import { checkName, type NewCode, peersOf } from '../plans.ts'
 
 /** An agent, and the peer that it was launched for. */
 export interface PeerRow<Status = Progress['status']> {
@@ -52,8 +52,8 @@ export const targetsSchema = z.union([
 ])
 const oneGroup = z.object({ group: z.string() })
 
-export function peerRowOf(core: Kernel, posting: Posting): PeerRow {
-  return { agent: posting.name, peer: posting.peer, ...progressOf(core, posting) }
+export function peerRowOf(core: Kernel, placement: Placement): PeerRow {
+  return { agent: placement.name, peer: placement.peer, ...progressOf(core, placement) }
 }
 
 const byPeer = (one: { peer: string }, other: { peer: string }): number =>
@@ -64,12 +64,12 @@ export const runAt = operation({
   async run({ group, at: given, ...input }, { core, fleet }) {
     const order = await orderOf(core, input)
     const at = given ?? [core.members.self.name]
-    const postings =
+    const placements =
       group === undefined ? launchLoose(core, order, at) : fleet.groups.run(group, order, at)
-    await untilPosted(core, postings)
-    const agents = postings.map(posting => ({
-      ...peerRowOf(core, withEnd(core, posting)),
-      isNew: posting.isNew,
+    await untilPlaced(core, placements)
+    const agents = placements.map(placement => ({
+      ...peerRowOf(core, withEnd(core, placement)),
+      isNew: placement.isNew,
     }))
     return { group, agents: agents.sort(byPeer) }
   },
@@ -80,23 +80,23 @@ function launchLoose(
   core: Kernel,
   order: LaunchOrder,
   at: z.infer<typeof targetsSchema>,
-): (Posting & { isNew: boolean })[] {
+): (Placement & { isNew: boolean })[] {
   return core.store.atomically(() => {
     const peers = peersOf(core, at)
     const { name, ...stored } = storeOrder(core, order)
     if (name !== undefined) checkName('An agent', name)
     const isOne = at !== 'all' && peers.length === 1
     const naming = isOne || name === undefined ? { name } : { className: name, isLongLived: true }
-    return peers.map(peer => ({ ...post(core, { ...stored, ...naming }, peer), isNew: true }))
+    return peers.map(peer => ({ ...launchFor(core, { ...stored, ...naming }, peer), isNew: true }))
   })
 }
 
 /** A quick agent may have ended while the command waited for another. */
-export function withEnd({ dock }: Kernel, posting: Posting): Posting {
-  const outcome = dock.outcomes.get(posting.name)
-  if (!outcome) return posting
+export function withEnd({ dock }: Kernel, placement: Placement): Placement {
+  const outcome = dock.outcomes.get(placement.name)
+  if (!outcome) return placement
   const error = 'error' in outcome ? outcome.error : undefined
-  return { ...posting, endedAt: dock.get(posting.name)?.endedAt, error }
+  return { ...placement, endedAt: dock.get(placement.name)?.endedAt, error }
 }
 
 export const groups = operation({
@@ -104,8 +104,8 @@ export const groups = operation({
   run: (_, { core, fleet }) =>
     fleet.groups.names().map(group => {
       const living = fleet.groups.membersOf(group).filter(member => !isOver(core, member))
-      const isBehind = (member: Posting): boolean =>
-        isOpen(fleet.errands.get(idOf(member))) ||
+      const isBehind = (member: Placement): boolean =>
+        isOpen(fleet.pendingOrders.get(idOf(member))) ||
         ['waiting', 'refused'].includes(progressOf(core, member).status)
       return {
         group,
@@ -123,12 +123,12 @@ export const groupAgents = operation({
     const names = fleet.groups.membersOf(group).map(({ name }) => name)
     const listed = new Map((await listNamed(core, names)).map(one => [one.name, rowOf(core, one)]))
     const rows = fleet.groups.membersOf(group).map((member): GroupAgent => {
-      const errand = fleet.errands.get(idOf(member))
+      const order = fleet.pendingOrders.get(idOf(member))
       return {
         ...(listed.get(member.name) ?? { state: 'ended', at: member.peer }),
         ...peerRowOf(core, member),
-        pending: isOpen(errand) ? errand.kind : undefined,
-        refusal: errand?.refusal,
+        pending: isOpen(order) ? order.kind : undefined,
+        refusal: order?.refusal,
       }
     })
     return rows.sort(byPeer)
@@ -197,15 +197,15 @@ export const groupKill = operation({
   },
 })
 
-async function answersOf(core: Kernel, fleet: Fleet, members: Posting[]): Promise<OrderRow[]> {
-  await fleet.errands.untilAnswered(members.map(idOf))
+async function answersOf(core: Kernel, fleet: Fleet, members: Placement[]): Promise<OrderRow[]> {
+  await fleet.pendingOrders.untilAnswered(members.map(idOf))
   const rows = members.map((member): OrderRow => {
     const row = { agent: member.name, peer: member.peer }
-    const errand = fleet.errands.get(idOf(member))
-    if (errand?.refusal !== undefined) return { ...row, status: 'refused', reason: errand.refusal }
+    const order = fleet.pendingOrders.get(idOf(member))
+    if (order?.refusal !== undefined) return { ...row, status: 'refused', reason: order.refusal }
     const { status, reason } = progressOf(core, member)
-    const isUpgrade = errand?.kind === 'upgrade'
-    if (!isOpen(errand)) {
+    const isUpgrade = order?.kind === 'upgrade'
+    if (!isOpen(order)) {
       if (!isUpgrade || !isUnstarted(core, member)) return { ...row, status: 'done' }
       return { ...row, status: 'waiting', reason: `It will start with the new code. ${reason}` }
     }

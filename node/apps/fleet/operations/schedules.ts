@@ -5,7 +5,7 @@ import { newCodeInput } from '../../../doors/api/operations/upgrade.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import { inWords } from '../../../platform/cron.ts'
 import type { Fleet } from '../fleet.ts'
-import { untilPosted } from '../postings.ts'
+import { untilPlaced } from '../placements.ts'
 import { type Overlap, overlapRules } from '../runs.ts'
 import { checkedCodeOf, type PeerRow, peerRowOf, targetsSchema, withEnd } from './groups.ts'
 
@@ -108,7 +108,7 @@ export const scheduleTrigger = operation({
   input: oneSchedule,
   async run({ schedule }, { core, fleet }) {
     const { launched, skipped } = fleet.schedules.trigger(schedule)
-    await untilPosted(core, launched)
+    await untilPlaced(core, launched)
     return { schedule, agents: launched.map(run => peerRowOf(core, withEnd(core, run))), skipped }
   },
 })

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { decode } from '../../../../agents/formats/state-codec.ts'
 import { AreError, messageOf } from '../../../errors.ts'
-import type { Caller, HostService, ServiceMethod } from '../../../kernel/management/services.ts'
+import type { Caller, HostService, ServiceMethod } from '../../../kernel/turns/services.ts'
 import { operatorLimits } from '../../../limits.ts'
 import type { Log } from '../../../platform/log.ts'
 import { compileService } from './compile.ts'

@@ -1,4 +1,4 @@
-import { displacedName, type HostService } from '../../../kernel/management/services.ts'
+import { displacedName, type HostService } from '../../../kernel/turns/services.ts'
 import type { Log } from '../../../platform/log.ts'
 import type { HostedService } from './hosted-service.ts'
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { CheckReport } from '../../../../agents/apps/mining/formats/composition.ts'
 import { AreError } from '../../../errors.ts'
-import { type Caller, defineMethod, type HostService } from '../../../kernel/management/services.ts'
+import { type Caller, defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { Sandboxes } from '../../packages/trial/sandboxes.ts'
 import { expressionOf } from './code/module-source.ts'
 import { validate } from './code/validation.ts'

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Match } from '../../../../agents/apps/packages/formats/search.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
-import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
+import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { Notices } from '../../../network/mesh.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { DebouncedChanges } from './debounce.ts'

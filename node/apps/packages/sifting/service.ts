@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { searchLimits } from '../../../../agents/apps/packages/formats/search.ts'
-import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
+import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { Log } from '../../../platform/log.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { Grep } from './grep.ts'

@@ -6,8 +6,8 @@ import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { encodeGiven, fullName, oneAgent, operation } from '../../../doors/api/operation.ts'
 import { within } from '../../../doors/api/waiting.ts'
 import { AreError, type ErrorCode } from '../../../errors.ts'
-import { isHad } from '../../../kernel/directory/desks.ts'
 import type { Received } from '../../../kernel/mail/letter.ts'
+import { isHad } from '../../../kernel/persistence/desks.ts'
 import { day, second } from '../../../limits.ts'
 
 /** It may come from anybody's agent, which may answer with the text alone. */

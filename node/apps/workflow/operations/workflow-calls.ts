@@ -20,7 +20,7 @@ export async function call<Schema extends z.ZodType<object>, Answer>(
     const [name] = Object.entries(calls).find(([, each]) => (each as Call) === wanted) ?? []
     if (name === undefined) continue
     const request = { performative: 'request', content: { ...input, call: name } }
-    const fullName = context.core.stations.start(agent)
+    const fullName = context.core.builtIns.start(agent)
     return (await consult(context, fullName, request)) as Answer
   }
   throw new Error('No agent has that call')

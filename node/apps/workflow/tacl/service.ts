@@ -8,8 +8,8 @@ import type {
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
-import { defineMethod, type HostService } from '../../../kernel/management/services.ts'
 import { grants, levelFor } from '../../../kernel/security/access.ts'
+import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import { levelSchema } from '../../knowledge/requests.ts'
 import type { Changes, Memory } from './memory.ts'
 

@@ -1,6 +1,6 @@
 // What the API pushes. These answer with progress until the caller leaves.
 import { setTimeout } from 'node:timers/promises'
-import type { Topic } from '../../../kernel/signals.ts'
+import type { Topic } from '../../../kernel/base/signals.ts'
 import { type Sniffed, Sniffer } from '../../../kernel/sniffing/sniffer.ts'
 import { filterSchema } from '../../../kernel/sniffing/watches.ts'
 import { consoleLimits, snifferLimits } from '../../../limits.ts'

@@ -4,7 +4,7 @@ import { bytesSchema, countSchema } from '../../../../crypto/packing.ts'
 import { signedSchema } from '../../../../crypto/signed.ts'
 import { positionSchema } from '../../../../migration/position.ts'
 import { upgradeLimits } from '../../../limits.ts'
-import { defineCall } from '../../calls.ts'
+import { defineCall } from '../../base/calls.ts'
 import { agentNameSchema } from '../../persistence/resident.ts'
 
 const resultSchema = z.object({

@@ -1,15 +1,16 @@
 // The home's side of `are upgrade`: it checks the new code, and signs a launch for it.
+
 import { homeOf } from '../../../../agents/formats/names.ts'
+import { agentApiVersion } from '../../../../agents/formats/turn.ts'
 import { type Launch, signedLaunch } from '../../../../crypto/launch.ts'
 import { AreError } from '../../../errors.ts'
 import { MiB, networkLimits, upgradeLimits } from '../../../limits.ts'
 import type { Kernel } from '../../kernel.ts'
 import { bundleIdOf } from '../../persistence/bundles.ts'
 import { idOf } from '../../persistence/resident.ts'
-import { describe } from '../aftermath.ts'
-import { storeBundle } from '../birth.ts'
+import { describe } from '../../turns/failures.ts'
 import { giveOrder } from '../control.ts'
-import { neededApi } from '../needed-api.ts'
+import { storeBundle } from '../launch.ts'
 import { type NewCode, type UpgradeOrder, type UpgradeResult, upgradeFromHome } from './calls.ts'
 import { deliver } from './delivery.ts'
 import { refusal } from './rules.ts'
@@ -77,7 +78,7 @@ async function signOrder(core: Kernel, name: string, content: NewCode): Promise<
     const signedAt = upgrades.nextRevision(old.signedAt)
     const launch = signedLaunch.sign(owner, {
       ...old,
-      api: neededApi(content.code),
+      api: agentApiVersion,
       bundle,
       editions,
       signedAt,

@@ -9,11 +9,11 @@ import { Rejection } from '../../../../crypto/rejection.ts'
 import { AreError } from '../../../errors.ts'
 import { upgradeLimits } from '../../../limits.ts'
 import type { Cancel } from '../../../platform/clock.ts'
-import { isSilence } from '../../calls.ts'
+import { isSilence } from '../../base/calls.ts'
 import type { Kernel } from '../../kernel.ts'
 import { type BundleId, bundleIdOf, excessOf, sizeOfBundle } from '../../persistence/bundles.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../../persistence/resident.ts'
-import { isStillHere } from '../turn.ts'
+import { isStillHere } from '../../turns/turn.ts'
 import { type UpgradeAnswer, type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
 import { serveUpgradeRequests } from './request.ts'
 import { refusal } from './rules.ts'
@@ -141,7 +141,7 @@ export class Upgrades {
   private hold(id: AgentId): void {
     const release = (): void => {
       this.holds.delete(id)
-      this.core.scheduler.poke(id)
+      this.core.scheduler.wake(id)
     }
     this.holds.set(id, this.core.tasks.after(upgradeLimits.holdMs, release))
   }
@@ -156,7 +156,7 @@ export class Upgrades {
     }
     const waiting = earlier ?? { order }
     this.waiting.set(id, waiting)
-    scheduler.poke(id)
+    scheduler.wake(id)
     const hasGone = (): boolean => !isStillHere(this.core, resident)
     const isDecided = (): boolean => waiting.result !== undefined || hasGone()
     await signals.until(`resident:${id}`, isDecided, upgradeLimits.waitMs)

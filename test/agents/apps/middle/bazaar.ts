@@ -45,12 +45,12 @@ export async function bazaar() {
   const { world, ...peers } = await network('m', 'a', 'b', 'c')
   for (const peer of Object.values(peers)) {
     const load = () => ({ code: world.codeFor(middle), resources: [] })
-    peer.station(middleRoles.map(name => ({ name, begins: 'on-command', load })))
+    peer.buildIn(middleRoles.map(name => ({ name, begins: 'on-command', load })))
     const provide = () => peer.core.services.set('middleAgents', middleAgentsService(peer.core))
     provide()
     world.on('booted', machine => machine === peer && provide())
   }
-  for (const role of middleRoles) peers.m.core.stations.start(role)
+  for (const role of middleRoles) peers.m.core.builtIns.start(role)
 
   const trader = (home: Peer) => {
     const name = home.launch(Trader)

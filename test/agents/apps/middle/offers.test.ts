@@ -44,7 +44,7 @@ describe('a Matchmaker', () => {
 
   it('is one of many: their answers are merged, and a silent one is named', async () => {
     const { a, b, c, trader, provider } = await bazaar()
-    for (const peer of [a, b]) peer.core.stations.start('Matchmaker')
+    for (const peer of [a, b]) peer.core.builtIns.start('Matchmaker')
     const printer = await provider(a)
     await b.order('Matchmaker@b', 'suspend')
 
@@ -103,7 +103,7 @@ describe('an offer', () => {
     await m.order('Matchmaker@m', 'kill')
     const open = await provider(a)
     const discreet = await provider(b, { at: 'Broker@m' })
-    m.core.stations.start('Matchmaker')
+    m.core.builtIns.start('Matchmaker')
     await world.run(11 * second)
 
     assert.deepEqual(listed('Matchmaker'), [open.name])
@@ -150,7 +150,7 @@ describe('an offer', () => {
         ...m.core.policy,
         access: { ...m.core.policy.access, levels: { a: 'guest' } },
       }
-    a.core.stations.start('Broker')
+    a.core.builtIns.start('Broker')
     const [guest, member] = [await provider(a, { at: 'Broker@m' }), await provider(b)]
     await world.run(minute)
 

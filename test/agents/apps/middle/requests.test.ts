@@ -68,7 +68,7 @@ for (const role of ['FrontAgent', 'Broker']) {
 
     it('fails when the middle agent is stopped, or its peer stays off', async () => {
       const { world, m, a, b, c, trader, provider } = await bazaar()
-      b.core.stations.start(role)
+      b.core.builtIns.start(role)
       await provider(a)
       const asker = trader(c)
       for (const peer of ['m', 'b']) await asker.call(...asking(`${role}@${peer}`, 'ignore'))

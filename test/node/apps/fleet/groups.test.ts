@@ -62,7 +62,7 @@ describe('a group', () => {
     const frames = world.frames.length
     await world.run(hour)
     assert.equal(world.frames.length, frames)
-    assert.equal(a.fleet.errands.get(idOf(members()[2]))?.isDone, undefined)
+    assert.equal(a.fleet.pendingOrders.get(idOf(members()[2]))?.isDone, undefined)
     a.restart()
     c.start()
     await world.run(minute)
@@ -81,7 +81,7 @@ describe('a group', () => {
     await world.run(second)
     a.fleet.groups.upgrade('g', codeOf(world, Faulty))
     await world.run(minute)
-    assert.match(a.fleet.errands.get(idOf(members()[0]))?.refusal ?? '', /no such field/)
+    assert.match(a.fleet.pendingOrders.get(idOf(members()[0]))?.refusal ?? '', /no such field/)
     a.fleet.groups.upgrade('g', codeOf(world, Third))
     await world.run(minute)
     assert.deepEqual(await states(), ['b has 1>3'])

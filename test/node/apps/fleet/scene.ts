@@ -1,6 +1,6 @@
 import { decode, encode } from '../../../../agents/formats/state-codec.ts'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
-import { progressOf } from '../../../../node/apps/fleet/postings.ts'
+import { progressOf } from '../../../../node/apps/fleet/placements.ts'
 
 const bundles = new Map()
 
@@ -14,8 +14,8 @@ export function orderFor(world, Agent, args?: unknown, terms = {}) {
   return { content, exportName: 'default', className: Agent.name, args: encode(args), ...terms }
 }
 
-export const statusesOf = (peer, postings) =>
-  postings.map(posting => `${posting.peer} ${progressOf(peer.core, posting).status}`)
+export const statusesOf = (peer, placements) =>
+  placements.map(placement => `${placement.peer} ${progressOf(peer.core, placement).status}`)
 
 export const eventsOf = (peer, group: string) =>
   peer.fleet.groups.events.page(group, 0, Infinity).map(({ value }) => decode(value))

@@ -44,7 +44,7 @@ export class Person {
     open()
     world.on('booted', machine => machine === peer && open())
     const load = () => ({ code: world.codeFor(agents), resources: [] })
-    peer.station(builtInAgents.filter(({ name }) => name in agents).map(it => ({ ...it, load })))
+    peer.buildIn(builtInAgents.filter(({ name }) => name in agents).map(it => ({ ...it, load })))
   }
 
   get key() {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { z } from 'zod'
 import { converse, initiator, RootAgent, respondent, signal } from '../../../../agents/sdk/index.ts'
-import { takeSnapshot } from '../../../../node/kernel/persistence/snapshot.ts'
+import { takeSnapshot } from '../../../../node/kernel/lifecycle/snapshot.ts'
 import { agentLimits, MiB, minute, second } from '../../../../node/limits.ts'
 import { Listener, numbers } from '../../../simulation/cast.ts'
 import { network } from '../../../simulation/scene.ts'

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { encode } from '../../../../agents/formats/state-codec.ts'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
-import { outsideOwner } from '../../../../node/kernel/mail/outsiders.ts'
+import { outsideOwner } from '../../../../node/kernel/persistence/outsiders.ts'
 import { network } from '../../../simulation/scene.ts'
 
 class Writer extends RootAgent {

@@ -1,48 +1,48 @@
 import assert from 'node:assert/strict'
-import { Rota } from '../../../../node/kernel/management/rota.ts'
+import { runQueue } from '../../../../node/kernel/turns/run-queue.ts'
 
 /** An agent's id is its owner's letter and a number. The host's owner is `h`. */
-function rotaOf(threads: number, waiting: string) {
-  const rota = new Rota(threads, 'h')
+function queueOf(threads: number, waiting: string) {
+  const queue = runQueue(threads, 'h')
   const wait = (ids: string) => {
-    for (const id of ids.split(' ')) rota.wait(id[0], id)
+    for (const id of ids.split(' ')) queue.wait(id[0], id)
   }
   const fill = () => {
     const started = []
-    for (let id = rota.next(); id; id = rota.next()) {
-      rota.start(id[0], id)
+    for (let id = queue.next(); id; id = queue.next()) {
+      queue.start(id[0], id)
       started.push(id)
     }
     return started.join(' ')
   }
   wait(waiting)
-  return { rota, wait, fill }
+  return { queue, wait, fill }
 }
 
 describe("a peer's threads", () => {
   it('go at most half to one visiting owner', () => {
-    const { rota, fill } = rotaOf(4, 'a1 a2 a3 a4')
+    const { queue, fill } = queueOf(4, 'a1 a2 a3 a4')
 
     assert.equal(fill(), 'a1 a2')
-    assert.deepEqual([rota.isFreeFor('a'), rota.isFreeFor('b')], [false, true])
+    assert.deepEqual([queue.isFreeFor('a'), queue.isFreeFor('b')], [false, true])
   })
 
   it("never all go to visitors, and never all to the host's owner", () => {
-    const visitors = rotaOf(4, 'a1 a2 b1 b2 c1')
-    const own = rotaOf(4, 'h1 h2 h3 h4')
+    const visitors = queueOf(4, 'a1 a2 b1 b2 c1')
+    const own = queueOf(4, 'h1 h2 h3 h4')
 
     assert.deepEqual([visitors.fill(), own.fill()], ['a1 b1 c1', 'h1 h2 h3'])
-    assert.ok(visitors.rota.isFreeFor('h') && own.rota.isFreeFor('a'))
+    assert.ok(visitors.queue.isFreeFor('h') && own.queue.isFreeFor('a'))
   })
 
   it("go round the owners, and round each owner's agents, however many one has", () => {
-    const { rota, wait, fill } = rotaOf(1, 'a1 a2 a3 b1 h1')
+    const { queue, wait, fill } = queueOf(1, 'a1 a2 a3 b1 h1')
     const turns = []
 
     while (turns.length < 10) {
       const id = fill()
       turns.push(id)
-      rota.finish(id)
+      queue.finish(id)
       wait(id)
     }
 
@@ -50,6 +50,6 @@ describe("a peer's threads", () => {
   })
 
   it('are not free for a newcomer while someone waits for them', () => {
-    assert.equal(rotaOf(4, 'a1').rota.isFreeFor('h'), false)
+    assert.equal(queueOf(4, 'a1').queue.isFreeFor('h'), false)
   })
 })

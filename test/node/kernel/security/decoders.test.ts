@@ -14,12 +14,12 @@ import {
   signReceipt,
 } from '../../../../node/apps/packages/warehouse/receipt.ts'
 import { keyFileText, readKeyFile } from '../../../../node/home/key-file.ts'
-import { idOf } from '../../../../node/kernel/persistence/resident.ts'
 import {
   decodeSnapshot,
   encodeSnapshot,
   takeSnapshot,
-} from '../../../../node/kernel/persistence/snapshot.ts'
+} from '../../../../node/kernel/lifecycle/snapshot.ts'
+import { idOf } from '../../../../node/kernel/persistence/resident.ts'
 import { mutationsOf, readOrRefuse, seeded } from '../../../crypto/mutations.ts'
 import { network } from '../../../simulation/scene.ts'
 import { Laden } from './decoders-scene.ts'

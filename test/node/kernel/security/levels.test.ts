@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { z } from 'zod'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
 import { warehouseService } from '../../../../node/apps/packages/warehouse/service.ts'
-import { station } from '../../../../node/kernel/management/birth.ts'
+import { launchBuiltIn } from '../../../../node/kernel/management/launch.ts'
 import { policySchema } from '../../../../node/kernel/security/policy.ts'
 import { minute, second } from '../../../../node/limits.ts'
 import { Listener, Tourist } from '../../../simulation/cast.ts'
@@ -96,7 +96,7 @@ describe("an agent's level", () => {
     provideVault(a)
 
     const code = world.codeFor({ Librarian, Parent, Caller })
-    station(a.core, 'Librarian', { code, resources: [] })
+    launchBuiltIn(a.core, 'Librarian', { code, resources: [] })
     await world.run(second)
 
     assert.equal(await a.resultOf('Caller1.1@a'), 'owner')

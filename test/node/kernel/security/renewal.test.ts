@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
 import { signedLaunch } from '../../../../crypto/launch.ts'
-import { station } from '../../../../node/kernel/management/birth.ts'
+import { launchBuiltIn } from '../../../../node/kernel/management/launch.ts'
 import { renew } from '../../../../node/kernel/management/renewal.ts'
 import { agentLimits, hour, minute, second } from '../../../../node/limits.ts'
 import { Listener, Tourist } from '../../../simulation/cast.ts'
@@ -173,7 +173,10 @@ describe('a renewal', () => {
       }
     }
     const { world, a } = await network('a')
-    station(a.core, 'Librarian', { code: world.codeFor({ Librarian, Listener }), resources: [] })
+    launchBuiltIn(a.core, 'Librarian', {
+      code: world.codeFor({ Librarian, Listener }),
+      resources: [],
+    })
     await world.run(second)
 
     await assert.rejects(renewAt(a, 'Listener1.1@a', { lifetimeMs: 1 }), /nothing to renew/)

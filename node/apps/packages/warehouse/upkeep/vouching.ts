@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { signedSchema } from '../../../../../crypto/signed.ts'
-import { defineCall } from '../../../../kernel/calls.ts'
+import { defineCall } from '../../../../kernel/base/calls.ts'
 import { connectedMembers } from '../anti-entropy.ts'
 import type { Component } from '../component.ts'
 import { warehouseLimits } from '../limits.ts'

@@ -6,7 +6,7 @@ import type { Level } from '../../../../../agents/formats/message.ts'
 import { decode, encode } from '../../../../../agents/formats/state-codec.ts'
 import type { Line, LineOptions, LinePage } from '../../../../../agents/index.ts'
 import { filesService } from '../../../../../node/apps/host/files/service.ts'
-import { type Caller, checkedArgs } from '../../../../../node/kernel/management/services.ts'
+import { type Caller, checkedArgs } from '../../../../../node/kernel/turns/services.ts'
 
 /** `shared/` is the share `logs`. It holds the peer's home, and `outside/` lies beside it. */
 export class Scene {

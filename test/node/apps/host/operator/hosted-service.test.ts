@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { createRequire } from 'node:module'
 import { pino } from 'pino'
 import { HostedService } from '../../../../../node/apps/host/operator/hosted-service.ts'
-import type { Caller, HostService } from '../../../../../node/kernel/management/services.ts'
+import type { Caller, HostService } from '../../../../../node/kernel/turns/services.ts'
 import { eventually, Lab } from '../../../../end-to-end/processes.ts'
 
 describe("an operator's service", () => {

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { LifeState } from '../../../../../kernel/management/life.ts'
+import type { LifeState } from '../../../../../kernel/lifecycle/life.ts'
 import { Badge, type Tone } from '../../parts/states.tsx'
 
 const tones: Record<LifeState, Tone> = {

@@ -1,0 +1,199 @@
+import { homeOf } from '../../../agents/formats/names.ts'
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import type { Position } from '../../../migration/position.ts'
+import { retentionLimits } from '../../limits.ts'
+import { Table } from '../../platform/store/table.ts'
+import { Hook } from '../base/hook.ts'
+import { Journal } from '../base/journal.ts'
+import { Retention } from '../base/retention.ts'
+import type { Kernel } from '../kernel.ts'
+import type { Letter, Sender } from '../mail/letter.ts'
+import { hashOfOutcome, type Outcome, type Report } from '../mail/reports.ts'
+import { isDesk } from '../persistence/desks.ts'
+import { type AgentId, idOf } from '../persistence/resident.ts'
+import { lastOf } from '../security/custody.ts'
+import { Trails } from './trails.ts'
+
+export interface Docked {
+  name: string
+  born: number
+  /** The highest epoch that this home has granted. */
+  epoch: number
+  /** The duplicate filter for the agent's reports. It lasts as long as this record does. */
+  heard: { epoch: number; seq: number }
+  /** Event ids go on from those of the name's earlier bearers, so that a script misses none. */
+  eventsBefore: number
+  failure?: string
+  endedAt?: number
+}
+
+export interface LogLine {
+  at: number
+  peer: string
+  level: 'info' | 'error'
+  text: string
+}
+
+/** The Home Agent Dock: the registry of the agents born here, and all that they have sent home. */
+export class Dock {
+  readonly events: Journal<{ value: Encoded }>
+  readonly logs: Journal<LogLine>
+  readonly outcomes: Table<Outcome>
+  readonly trails: Trails
+  /** Each fires once for a report, in the write that files it. */
+  readonly eventFiled = new Hook<[id: AgentId, value: Encoded]>()
+  readonly endFiled = new Hook<[id: AgentId, outcome: Outcome]>()
+  private readonly records: Table<Docked>
+
+  private readonly heardFromPeers: Table<number>
+  private readonly ended: Retention
+
+  constructor(private readonly core: Kernel) {
+    const { store } = core
+    const { events, logLines, endedAgents } = retentionLimits
+    this.events = new Journal(store, 'event', events, event => event.value.length + 32)
+    this.logs = new Journal(store, 'log', logLines, line => line.text.length + 64)
+    this.outcomes = new Table(store, 'outcome')
+    this.records = new Table(store, 'docked')
+    this.trails = new Trails(core)
+    this.heardFromPeers = new Table(store, 'heard-from-peer')
+    this.ended = new Retention(core, 'ended', endedAgents, name => this.forget(name))
+  }
+
+  get(name: string): Docked | undefined {
+    return this.records.get(name)
+  }
+
+  async *all(): AsyncIterable<Docked> {
+    for await (const [, docked] of this.records.entries()) yield docked
+  }
+
+  /** Returns undefined if the name has since passed to a later agent. */
+  register(name: string, born: number): Docked | undefined {
+    const before = this.get(name)
+    if (before && before.born >= born) return before.born === born ? before : undefined
+    const eventsBefore = this.events.lastId(name) ?? before?.eventsBefore ?? 0
+    if (before) this.forget(name)
+    const docked = { name, born, epoch: 0, heard: { epoch: 0, seq: 0 }, eventsBefore }
+    this.records.put(name, docked)
+    return docked
+  }
+
+  /** No two copies are ever given the same epoch. */
+  grantEpoch(name: string, above: number): number {
+    const docked = this.records.require(name)
+    const epoch = Math.max(docked.epoch, docked.heard.epoch, above) + 1
+    this.records.put(name, { ...docked, epoch, failure: undefined })
+    return epoch
+  }
+
+  /** The caller has checked that the peer holds the sender. */
+  receive(from: PublicKey, sender: Sender, letters: Letter[]): void {
+    const { name, position } = sender
+    if (isDesk(name)) this.hearPeer(from, sender, letters)
+    else if (position && homeOf(name) === this.core.members.self.name)
+      this.hearAgent(name, position, letters)
+  }
+
+  private hearPeer(from: PublicKey, sender: Sender, letters: Letter[]): void {
+    for (const { seq, report } of letters) {
+      if (seq <= (this.heardFromPeers.get(sender.name) ?? 0)) continue
+      this.heardFromPeers.put(sender.name, seq)
+      if (report?.kind === 'moved') this.hearMove(from, report.name, report.position)
+    }
+  }
+
+  private hearMove(from: PublicKey, name: string, position: Position): void {
+    const { positions, members } = this.core
+    if (homeOf(name) === members.self.name && positions.hear(from, name, position))
+      this.noteMove(name, position)
+  }
+
+  /** For a position that this peer has made or checked itself. */
+  noteMove(name: string, position: Position): void {
+    const { positions } = this.core
+    // A late report must not bring back the record of an agent that is long over.
+    if (!this.get(name) && positions.get(name)?.ended) return
+    if (this.register(name, position.born)) this.trails.note(name, position)
+  }
+
+  private hearAgent(name: string, position: Position, letters: Letter[]): void {
+    const { born, epoch } = position
+    let docked = this.register(name, born)
+    const known = this.core.positions.get(name)
+    if (!docked || epoch < docked.heard.epoch || (known?.born === born && epoch < known.epoch))
+      return
+    this.trails.note(name, position)
+    for (const { seq, report } of letters) {
+      const isRepeat: boolean = epoch === docked.heard.epoch && seq <= docked.heard.seq
+      if (isRepeat || !report || docked.endedAt !== undefined) continue
+      docked = { ...docked, ...this.fileOrRefuse(docked, position, report), heard: { epoch, seq } }
+    }
+    this.records.put(name, docked)
+    this.core.signals.raise(`dock:${name}`)
+  }
+
+  /** One bad report, perhaps slipped in by an earlier host, must not hold up those behind it. */
+  private fileOrRefuse(
+    docked: Docked,
+    position: Position,
+    report: Report,
+  ): Partial<Docked> | undefined {
+    const { store, audit } = this.core
+    try {
+      return store.atomically(() => this.file(docked, position, report))
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      const peer = this.core.nameOf(position.peer)
+      audit.record({ kind: 'tampering', peer, agent: docked.name, reason: error.message })
+      return undefined
+    }
+  }
+
+  private file(
+    { name, born, eventsBefore }: Docked,
+    position: Position,
+    report: Report,
+  ): Partial<Docked> | undefined {
+    const { checkpoints, clock } = this.core
+    const id = idOf({ name, born })
+    switch (report.kind) {
+      case 'event':
+        this.events.append(name, { value: report.value }, eventsBefore)
+        this.eventFiled.emit(id, report.value)
+        return undefined
+      case 'log': {
+        const { at, peer, level } = report
+        for (const text of report.lines) this.logs.append(name, { at, peer, level, text })
+        return undefined
+      }
+      case 'checkpoint':
+        checkpoints.receive(name, report, position)
+        return undefined
+      case 'failure':
+        return { failure: report.error }
+      case 'end':
+        if (!position.ended || lastOf(position).entry.stateOut !== hashOfOutcome(report.outcome)) {
+          throw new Rejection('Refused a result that the last host has not signed.')
+        }
+        this.outcomes.put(name, report.outcome)
+        this.ended.keep(name)
+        checkpoints.clear(name)
+        this.endFiled.emit(id, report.outcome)
+        return { failure: undefined, endedAt: clock.now() }
+      case 'moved':
+        return undefined
+    }
+  }
+
+  private forget(name: string): void {
+    for (const part of [this.events, this.logs, this.trails, this.core.checkpoints])
+      part.clear(name)
+    this.outcomes.delete(name)
+    this.records.delete(name)
+    this.ended.spare(name)
+    this.core.positions.keepPointer(name)
+  }
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod'
+import { pack, unpack } from '../../../crypto/packing.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
+import type { Signed } from '../../../crypto/signed.ts'
+import type { Position } from '../../../migration/position.ts'
+import { agentLimits } from '../../limits.ts'
+import type { Kernel } from '../kernel.ts'
+import { packedInboxSchema } from '../mail/inboxes.ts'
+import { packedOutboxSchema } from '../mail/outboxes.ts'
+import { packedAsksSchema, packedTalksSchema } from '../mail/waits.ts'
+import { type AgentId, idOf, type Resident, travellerSchema } from '../persistence/resident.ts'
+import { packedBacklogSchema } from './backlog.ts'
+import { packedTimersSchema } from './timers.ts'
+
+const snapshotSchema = z.object({
+  /** 2 if it has `conversations`. A stored transfer holds the hash of these bytes, so the rule stays. */
+  version: z.literal([1, 2]),
+  agent: travellerSchema,
+  state: z.string().optional(),
+  inbox: packedInboxSchema,
+  outbox: packedOutboxSchema,
+  timers: packedTimersSchema,
+  questions: packedAsksSchema,
+  conversations: packedTalksSchema.optional(),
+  backlog: packedBacklogSchema,
+})
+
+/** All of an agent but its launch and its bundle: what travels, and what a checkpoint keeps. */
+export type Snapshot = z.infer<typeof snapshotSchema>
+
+export function takeSnapshot(core: Kernel, id: AgentId): Snapshot {
+  const waits = core.conversations.pack(id)
+  return {
+    version: waits.conversations ? 2 : 1,
+    agent: travellerSchema.parse(core.residents.require(id)),
+    state: core.residents.states.get(id),
+    inbox: core.inboxes.pack(id),
+    outbox: core.outboxes.pack(id),
+    timers: core.timers.pack(id),
+    ...waits,
+    backlog: core.backlog.pack(id),
+  }
+}
+
+/** Gives the same bytes for as long as the agent is frozen, so a transfer need not store them. */
+export function encodeSnapshot(snapshot: Snapshot): Uint8Array {
+  return pack(snapshot)
+}
+
+export function decodeSnapshot(bytes: Uint8Array): Snapshot {
+  const what = "The agent's data"
+  const snapshot = unpack(bytes, snapshotSchema, what, agentLimits.snapshotValues)
+  const fault = faultIn(snapshot)
+  if (fault !== undefined) throw new Rejection(`${what} is malformed: ${fault}.`)
+  return snapshot
+}
+
+/** No honest count comes near this, and one that did could soon not be raised or sent. */
+const highestCount = 2 ** 48
+
+/** What no honest host writes, and this one could not work with. */
+function faultIn({ agent, inbox, outbox, timers }: Snapshot): string | undefined {
+  const { hop, inheritedHops, counts } = agent
+  const highest = Math.max(
+    hop,
+    inheritedHops,
+    inbox.tally.received,
+    outbox.lastSeq,
+    ...Object.values(counts),
+  )
+  if (highest > highestCount) return 'a count is too high'
+  const timerBytes = timers.reduce((sum, timer) => sum + timer.data.length, 0)
+  if (timers.length > agentLimits.timers || timerBytes > agentLimits.timerBytes)
+    return 'its timers are past their limit'
+  const lastSeqs = new Map<string, number>()
+  for (const { receiver, letters } of outbox.routes) {
+    for (const { seq } of letters) {
+      if (seq <= (lastSeqs.get(receiver) ?? 0) || seq > outbox.lastSeq)
+        return 'its mail is out of order'
+      lastSeqs.set(receiver, seq)
+    }
+  }
+  return undefined
+}
+
+/** `shiftMs` turns the times of the peer that took the snapshot into this peer's. */
+export function revive(
+  core: Kernel,
+  snapshot: Snapshot,
+  { launch, position, shiftMs = 0 }: { launch: Signed; position: Position; shiftMs?: number },
+): Resident {
+  const { agent } = snapshot
+  const isThere = core.members.named(agent.detour ?? '')?.key === core.members.self.key
+  const traveller = isThere ? { ...agent, detour: undefined } : agent
+  const resident = core.residents.add(traveller, launch, position)
+  const id = idOf(resident)
+  if (snapshot.state !== undefined) core.residents.putState(id, snapshot.state)
+  core.inboxes.unpack(id, snapshot.inbox)
+  core.outboxes.unpack(id, snapshot.outbox, shiftMs)
+  core.timers.unpack(id, snapshot.timers, shiftMs)
+  core.conversations.unpack(id, snapshot, shiftMs)
+  core.backlog.unpack(id, snapshot.backlog)
+  core.residents.weigh(core.residents.require(id))
+  core.courier.resume(id)
+  core.sightings.noticed(resident.name)
+  return resident
+}

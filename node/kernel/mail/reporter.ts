@@ -1,0 +1,95 @@
+import { homeOf } from '../../../agents/formats/names.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import type { Position } from '../../../migration/position.ts'
+import { callLimits, mailLimits } from '../../limits.ts'
+import type { Kernel } from '../kernel.ts'
+import { hadOf } from '../persistence/desks.ts'
+import { type AgentId, nameOf } from '../persistence/resident.ts'
+import { reaches, sizeOf } from './letter.ts'
+import type { Report } from './reports.ts'
+
+type Level = 'info' | 'error'
+
+/** Keeps the homes of this peer's agents informed. */
+export class Reporter {
+  constructor(private readonly core: Kernel) {}
+
+  /** Through the agent's own outbox, so that reports keep their order and never expire. */
+  report(id: AgentId, report: Report): void {
+    this.core.post.enqueue(id, dockOf(nameOf(id)), { report })
+  }
+
+  /** How many of the agent's reports its home has yet to confirm. */
+  backlog(id: AgentId): number {
+    return this.core.outboxes.length(id, dockOf(nameOf(id)))
+  }
+
+  isKeepingUp(id: AgentId): boolean {
+    const [oldest] = this.core.outboxes.batch(id, dockOf(nameOf(id)), 1)
+    return !oldest || this.core.clock.now() - oldest.sentAt < callLimits.timeoutMs
+  }
+
+  /** Lines are dropped and counted while the home is far behind: logging never slows an agent. */
+  log(id: AgentId, lines: string[], level: Level = 'info'): void {
+    if (lines.length === 0) return
+    const { residents } = this.core
+    const { counts, lateLogs } = residents.require(id)
+    if (this.isBehind(id)) {
+      const { letters = 0, bytes = 0 } = lateLogs ?? {}
+      const late = { letters: letters + 1, bytes: bytes + sizeOf(lines) }
+      if (reaches(late, mailLimits.lateLogs)) {
+        const droppedLogLines = counts.droppedLogLines + lines.length
+        residents.patch(id, { counts: { ...counts, droppedLogLines } })
+        return
+      }
+      residents.patch(id, { lateLogs: late })
+    } else if (lateLogs) residents.patch(id, { lateLogs: undefined })
+    this.tellOfGap(id)
+    this.sendLines(id, lines, level)
+  }
+
+  /** Says how many lines were dropped, since no later line may come to say it. */
+  tellOfGap(id: AgentId): void {
+    const { residents } = this.core
+    const { counts } = residents.require(id)
+    if (counts.droppedLogLines === 0) return
+    residents.patch(id, { counts: { ...counts, droppedLogLines: 0 } })
+    const line = `(${counts.droppedLogLines} lines were dropped while the home was behind)`
+    this.sendLines(id, [line], 'info')
+  }
+
+  isBehind(id: AgentId): boolean {
+    const waiting = this.core.outboxes.load(id, dockOf(nameOf(id)))
+    return reaches(waiting, mailLimits.reportsBeforeDroppingLogs)
+  }
+
+  /** A home that was one side of the hop needs no letter about it. */
+  hopped(name: string, position: Position, otherSide: PublicKey): void {
+    const { members, dock } = this.core
+    const home = members.named(homeOf(name))?.key
+    if (home === members.self.key) dock.noteMove(name, position)
+    else if (home !== otherSide) this.moved(name, position)
+  }
+
+  /** In the peer's own name, since the agent may be gone before the home confirms it. */
+  moved(name: string, position: Position): void {
+    const report: Report = { kind: 'moved', name, position }
+    const expiresAt = this.core.clock.now() + mailLimits.expiryMs
+    this.core.post.enqueueFromHad(
+      dockOf(name),
+      { report, expiresAt },
+      mailLimits.positionReportDelayMs,
+    )
+  }
+
+  private sendLines(id: AgentId, lines: string[], level: Level): void {
+    const { members, clock } = this.core
+    // Lines of the greatest length fill a frame in about 200.
+    for (let start = 0; start < lines.length; start += 100) {
+      const part = lines.slice(start, start + 100)
+      this.report(id, { kind: 'log', lines: part, level, peer: members.self.name, at: clock.now() })
+    }
+  }
+}
+
+const dockOf = (name: string): string => hadOf(homeOf(name))

@@ -1,0 +1,112 @@
+// What an agent does next.
+import { mailLimits, moveLimits } from '../../limits.ts'
+import type { Kernel } from '../kernel.ts'
+import type { StoredEvent } from '../lifecycle/backlog.ts'
+import { reaches } from '../mail/letter.ts'
+import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
+
+export interface Destination {
+  peer: string
+  timeoutMs: number
+}
+
+export interface TurnWork {
+  kind: 'turn'
+  event: StoredEvent
+  /** Takes the event out of where it waits. It runs in the batch that ends the turn. */
+  consume(): void
+}
+
+export type Work = TurnWork | ({ kind: 'leave' } & Destination)
+
+/** For an agent that is neither frozen nor ended. */
+export function nextWork(core: Kernel, resident: Resident, now: number): Work | undefined {
+  const id = idOf(resident)
+  const { goal, owed, detour } = resident
+  const ending =
+    resident.ending ?? ((resident.expiresAt ?? Infinity) <= now ? 'expired' : undefined)
+  if (ending) return { kind: 'turn', event: { kind: 'end', reason: ending }, consume: () => {} }
+  if (detour !== undefined) return { kind: 'leave', peer: detour, timeoutMs: moveLimits.timeoutMs }
+  if (resident.suspended) return undefined
+
+  core.conversations.lapse(id, now)
+  const outbox = core.outboxes.total(id)
+  if (reaches(outbox, mailLimits.fullOutbox)) return undefined
+  const urgent = core.backlog.urgent.first(id)
+  if (urgent) return { kind: 'turn', event: urgent, consume: () => core.backlog.urgent.shift(id) }
+
+  // Whatever an agent does of its own accord waits for its mail to drain; what others ask does not.
+  const isSlowed = reaches(outbox, mailLimits.heavyOutbox)
+  const timer = (by: number): Work | undefined => (isSlowed ? undefined : timerWork(core, id, by))
+  const message = (): Work | undefined => messageWork(core, id)
+  if (!goal) {
+    const isTimersTurn = resident.servedLast === 'message'
+    return isTimersTurn ? (timer(now) ?? message()) : (message() ?? timer(now))
+  }
+  const first = owed && (timer(owed.timersDueBy) ?? (owed.messages > 0 ? message() : undefined))
+  if (first) return first
+  if (core.members.named(goal.peer)?.key !== core.members.self.key)
+    return { kind: 'leave', ...goal }
+  if (isSlowed) return message()
+  return {
+    kind: 'turn',
+    event: { kind: 'arrival', method: goal.method },
+    consume: () => core.residents.patch(id, { goal: undefined, owed: undefined }),
+  }
+}
+
+/** When the agent's agenda may change by itself. What is due already waits for something else. */
+export function nextAlarm(core: Kernel, resident: Resident, now: number): number | undefined {
+  const id = idOf(resident)
+  const times = [
+    resident.expiresAt,
+    core.timers.nextDueAt(id),
+    core.conversations.table.nextDue(id)?.deadline,
+  ]
+  const future = times.filter((time): time is number => time !== undefined && time > now)
+  return future.length > 0 ? Math.min(...future) : undefined
+}
+
+/**
+ * An agent that never stays would never read its mail or see a timer, so a `go` first yields to what
+ * was already waiting. It does not yield to the kind of event that caused it: an agent that is told
+ * by message where to go obeys each message in turn.
+ */
+export function owedBeforeGoing(core: Kernel, id: AgentId, cause: StoredEvent): Resident['owed'] {
+  if (cause.kind === 'message') return undefined
+  // A timer that is set from now on is due no earlier than now, so it is not owed.
+  const timersDueBy = cause.kind === 'timer' ? 0 : core.clock.now() - 1
+  return { messages: core.inboxes.load(id).letters, timersDueBy }
+}
+
+function timerWork({ timers, residents }: Kernel, id: AgentId, by: number): Work | undefined {
+  const timer = timers.due(id, by)
+  if (!timer) return undefined
+  const event = { kind: 'timer', method: timer.method, data: timer.data } as const
+  const consume = (): void => {
+    residents.patch(id, { servedLast: 'timer' })
+    timers.cancel(id, timer.id)
+  }
+  return { kind: 'turn', event, consume }
+}
+
+export function messageWork(
+  { inboxes, conversations, residents }: Kernel,
+  id: AgentId,
+): TurnWork | undefined {
+  let first = inboxes.first(id)
+  for (; first && conversations.isSpent(id, first); first = inboxes.first(id)) inboxes.shift(id)
+  const message = first
+  if (!message) return undefined
+  const method = conversations.askedBy(id, message)
+  const consume = (): void => {
+    const { owed } = residents.require(id)
+    residents.patch(id, {
+      servedLast: 'message',
+      owed: owed && { ...owed, messages: owed.messages - 1 },
+    })
+    inboxes.shift(id)
+    if (method !== undefined) conversations.answered(id, message)
+  }
+  return { kind: 'turn', event: { kind: 'message', message, method }, consume }
+}

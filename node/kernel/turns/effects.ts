@@ -1,0 +1,136 @@
+import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
+import { AreError } from '../../errors.ts'
+import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
+import type { Kernel } from '../kernel.ts'
+import type { StoredEvent } from '../lifecycle/backlog.ts'
+import { type Load, reaches, sizeOf } from '../mail/letter.ts'
+import { spawn } from '../management/launch.ts'
+import { isHad } from '../persistence/desks.ts'
+import { type AgentId, nameOf } from '../persistence/resident.ts'
+import { owedBeforeGoing } from './agenda.ts'
+
+/** Returns the result if the agent has finished. Throws an `AreError` if an effect passes a limit. */
+export function applyEffects(
+  core: Kernel,
+  id: AgentId,
+  event: StoredEvent,
+  effects: Effect[],
+): { result: Encoded } | undefined {
+  pay(core, id, effects)
+  const { counts, expiresAt } = core.residents.require(id)
+  let { ids, children } = counts
+  let finished: { result: Encoded } | undefined
+  for (const effect of effects) {
+    switch (effect.kind) {
+      case 'send':
+        send(core, id, event, effect)
+        break
+      case 'emit':
+        core.reporter.report(id, { kind: 'event', value: effect.value })
+        break
+      case 'ask':
+        ids = checkedNext(ids, effect.id)
+        core.conversations.ask(id, effect)
+        break
+      case 'wait':
+        core.conversations.wait(id, effect)
+        break
+      case 'close':
+        core.conversations.close(id, effect.id)
+        break
+      case 'after': {
+        ids = checkedNext(ids, effect.id)
+        const { method, data, delayMs } = effect
+        core.timers.add(id, { id: effect.id, method, data, dueAt: core.clock.now() + delayMs })
+        break
+      }
+      case 'cancel':
+        core.timers.cancel(id, effect.id)
+        break
+      case 'spawn':
+        // Its child would expire at once and could do the same, with no end and no need of credits.
+        if (event.kind === 'end' && (expiresAt ?? Infinity) <= core.clock.now())
+          throw new AreError('conflict', `${nameOf(id)} has expired, so it cannot spawn.`)
+        children = checkedNext(children, effect.child)
+        spawn(core, id, effect)
+        break
+      case 'go':
+        go(core, id, event, effect)
+        break
+      case 'finish':
+        finished = { result: effect.result }
+        break
+      case 'checkpoint':
+        // It is taken last, so that it holds all that the turn did.
+        break
+    }
+  }
+  if (ids !== counts.ids || children !== counts.children) {
+    core.residents.patch(id, { counts: { ...core.residents.require(id).counts, ids, children } })
+  }
+  return finished
+}
+
+/** Mail for a HAD earns a failure from it. An agent that answers everything would never stop. */
+function send(
+  core: Kernel,
+  id: AgentId,
+  event: StoredEvent,
+  mail: Effect & { kind: 'send' },
+): void {
+  const cause = event.kind === 'error' ? event.event : event
+  const notice = cause.kind === 'message' && isHad(cause.message.sender) ? cause.message : undefined
+  const hasBeenTold = notice?.about !== undefined && isHad(notice.about)
+  const to = hasBeenTold ? mail.to.filter(name => !isHad(name)) : mail.to
+  if (to.length < mail.to.length) {
+    const line = `Dropped a reply to ${notice?.sender}, which takes no mail. Do not reply to a failure.`
+    core.reporter.log(id, [line], 'error')
+  }
+  core.post.send(id, to, mail.draft)
+}
+
+function go(core: Kernel, id: AgentId, cause: StoredEvent, effect: Effect & { kind: 'go' }): void {
+  const { peer, method, timeoutMs = moveLimits.timeoutMs } = effect
+  core.departures.forget(id)
+  core.residents.patch(id, {
+    goal: { peer, method, timeoutMs },
+    failedGoal: undefined,
+    owed: owedBeforeGoing(core, id, cause),
+  })
+}
+
+/** The sandbox numbers timers and children, and a number used twice would overwrite the first. */
+function checkedNext(last: number, next: number): number {
+  if (next > last) return next
+  throw new AreError('invalid', `The turn used the id ${next}, which was given out before.`)
+}
+
+function pay({ residents, credits, policy }: Kernel, id: AgentId, effects: Effect[]): void {
+  const { prices } = policy.credits
+  const count = (kind: Effect['kind']): number =>
+    effects.filter(effect => effect.kind === kind).length
+  const { letters, bytes } = mailOf(id, effects)
+  if (count('spawn') > agentLimits.childrenPerTurn) {
+    const message = `${nameOf(id)} may spawn ${agentLimits.childrenPerTurn} children in one turn. Spawn the rest from a timer.`
+    throw new AreError('conflict', message)
+  }
+  credits.charge(residents.require(id).owner, {
+    mail: (letters + count('emit')) * prices.message,
+    storage: credits.storagePrice(bytes),
+    spawning: count('spawn') * prices.spawn,
+  })
+}
+
+/** Each receiver gets its own copy, so a small turn can make more mail than is allowed. */
+function mailOf(id: AgentId, effects: Effect[]): Load {
+  const load = { letters: 0, bytes: 0 }
+  for (const effect of effects) {
+    if (effect.kind !== 'send' && effect.kind !== 'ask') continue
+    load.letters += effect.to.length
+    load.bytes += effect.to.length * sizeOf(effect)
+  }
+  if (!reaches(load, mailLimits.fullOutbox)) return load
+  const { letters, bytes } = mailLimits.fullOutbox
+  const message = `${nameOf(id)} sent ${letters} messages or ${bytes / MiB} MiB in one turn, which is the limit. Send the rest from a timer.`
+  throw new AreError('conflict', message)
+}

@@ -1,0 +1,120 @@
+// What the host does for an agent whose turn failed, or that has no hook for the event.
+import { encode } from '../../../agents/formats/state-codec.ts'
+import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
+import type { Kernel } from '../kernel.ts'
+import type { Cause, StoredEvent } from '../lifecycle/backlog.ts'
+import { end } from '../lifecycle/ending.ts'
+import type { Received } from '../mail/letter.ts'
+import { answerTo } from '../mail/post.ts'
+import { isHad } from '../persistence/desks.ts'
+import { type AgentId, nameOf } from '../persistence/resident.ts'
+
+export function followUp(
+  core: Kernel,
+  id: AgentId,
+  event: StoredEvent,
+  { handled, effects }: TurnOutcome & { ok: true },
+): void {
+  if (event.kind === 'error') {
+    tellAsker(core, id, event.event, event.error, effects)
+    setFailure(core, id, handled ? undefined : describe(event.error))
+  } else if (event.kind === 'moveFailed' && !handled) {
+    const failure = `${nameOf(id)} could not move to ${event.peer}: ${event.reason} Define onMoveFailed to carry on.`
+    core.reporter.log(id, [failure], 'error')
+    setFailure(core, id, failure)
+  } else if (event.kind === 'message' && !handled) {
+    const { message } = event
+    if (message.performative === 'failure')
+      core.reporter.log(id, [`Unread failure: ${message.content}`], 'error')
+    else answer(core, id, message, 'not-understood', `${nameOf(id)} has no onMessage method.`)
+  } else {
+    if (event.kind === 'moveFailed') core.residents.patch(id, { failedGoal: undefined })
+    setFailure(core, id, undefined)
+  }
+}
+
+/** A scheduled run that nothing will wake has failed, so that it does not hold up the later ones. */
+export function failIfStalled(core: Kernel, id: AgentId, { isDeaf }: { isDeaf?: boolean }): void {
+  const { residents, backlog, timers, conversations, inboxes } = core
+  const { isScheduled, failing, goal, jobs } = residents.require(id)
+  if (!isScheduled || failing || goal || timers.nextDueAt(id) !== undefined) return
+  const waits = jobs.length + backlog.urgent.length(id) + conversations.table.count(id)
+  if (waits + inboxes.load(id).letters > 0) return
+  const failed = backlog.setAside.at(id, backlog.setAside.length(id) - 1)
+  if (failed) setFailure(core, id, describe(failed.error))
+  else if (isDeaf)
+    setFailure(core, id, `${nameOf(id)} has nothing left to wait for, and did not call finish.`)
+}
+
+export function fail(core: Kernel, id: AgentId, event: StoredEvent, error: TurnError): void {
+  const { reporter, backlog, post, clock } = core
+  reporter.log(id, [describe(error)], 'error')
+  core.onFailedTurn?.(nameOf(id), event, error)
+  if (event.kind === 'end') {
+    end(core, id, { error: endingOf(id, event.reason) })
+  } else if (event.kind === 'error') {
+    // A failed onError is not heard again: that would be the crash loop.
+    tellAsker(core, id, event.event, event.error, [])
+    setFailure(core, id, describe(event.error))
+  } else {
+    // A retry runs the hook again, which alone decides what follows the move.
+    if (event.kind === 'moveFailed') core.residents.patch(id, { failedGoal: undefined })
+    if (event.kind === 'message') core.conversations.turnFailed(id, event.message)
+    backlog.urgent.push(id, { kind: 'error', error, event })
+    for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now() })) {
+      const reason = `${nameOf(id)} has too many failed events, and dropped the oldest (${dropped.event.kind}).`
+      reporter.log(id, [reason], 'error')
+      if (dropped.event.kind !== 'message') continue
+      post.bounce(dropped.event.message, { reason, receiver: nameOf(id), arrived: 'yes' })
+    }
+  }
+}
+
+/** Whoever waits for an answer hears of the failure, unless `onError` has answered them. */
+function tellAsker(
+  core: Kernel,
+  id: AgentId,
+  cause: Cause,
+  error: TurnError,
+  effects: Effect[],
+): void {
+  if (cause.kind !== 'message') return
+  const { message } = cause
+  if (
+    effects.some(effect => effect.kind === 'send' && effect.draft.inReplyTo === message.replyWith)
+  )
+    return
+  answer(core, id, message, 'failure', `${nameOf(id)} failed: ${error.message}`)
+}
+
+function answer(
+  core: Kernel,
+  id: AgentId,
+  message: Received,
+  performative: string,
+  reason: string,
+): void {
+  if (message.replyWith === undefined || isHad(message.sender)) return
+  if (message.performative === 'sorry') return
+  const content = encode({ reason, receiver: nameOf(id), arrived: 'yes' })
+  core.post.send(id, [message.replyTo ?? message.sender], {
+    ...answerTo(message),
+    performative,
+    content,
+  })
+}
+
+function setFailure(core: Kernel, id: AgentId, error: string | undefined): void {
+  if (error === undefined && !core.residents.require(id).failing) return
+  core.residents.patch(id, { failing: error !== undefined })
+  core.reporter.report(id, { kind: 'failure', error })
+}
+
+export function endingOf(id: AgentId, reason: 'killed' | 'expired'): string {
+  return `${nameOf(id)} ${reason === 'killed' ? 'was killed' : 'expired'}.`
+}
+
+export function describe({ name, message, stack }: TurnError): string {
+  const frames = stack === '' ? [] : stack.split('\n').map(frame => `    ${frame}`)
+  return [`${name}: ${message}`, ...frames].join('\n')
+}

@@ -1,0 +1,85 @@
+import { decode, encode } from '../../../agents/formats/state-codec.ts'
+import { messageOf } from '../../errors.ts'
+import type { Kernel } from '../kernel.ts'
+import type { StoredEvent } from '../lifecycle/backlog.ts'
+import { type AgentId, isFrozen, type Job } from '../persistence/resident.ts'
+import { isStranger } from '../security/access.ts'
+import { callerOf, checkedArgs, findMethod } from './services.ts'
+
+/** Long work that a host service does for an agent. Each job is reported once, in a later turn. */
+export class Jobs {
+  private readonly running = new Map<AgentId, Map<number, AbortController>>()
+
+  constructor(private readonly core: Kernel) {}
+
+  add(id: AgentId, jobs: Job[]): void {
+    const { counts, jobs: earlier } = this.core.residents.require(id)
+    this.core.residents.patch(id, {
+      jobs: [...earlier, ...jobs],
+      counts: { ...counts, jobs: counts.jobs + jobs.length },
+    })
+    this.core.tasks.whenDurable(() => this.resume(id))
+  }
+
+  /** Starts every stored job that is not running. */
+  resume(id: AgentId): void {
+    const resident = this.core.residents.get(id)
+    if (!resident || isFrozen(resident) || isStranger(this.core.members, resident.owner)) return
+    for (const job of resident.jobs) {
+      const running = this.running.get(id) ?? new Map<number, AbortController>()
+      if (running.has(job.id)) continue
+      const controller = new AbortController()
+      this.running.set(id, running.set(job.id, controller))
+      this.core.tasks.detach(() => this.run(id, job, controller.signal))
+    }
+  }
+
+  /** For an agent that is about to leave. It hears of each job at its next stop. */
+  cancel(id: AgentId): void {
+    const error = `The job was cancelled because the agent left ${this.core.members.self.name}.`
+    for (const job of this.core.residents.require(id).jobs) this.report(id, job, { error })
+    this.abort(id)
+  }
+
+  /** What a copy of the agent is to hear of the jobs that are running now. */
+  reportsOfLoss(id: AgentId): StoredEvent[] {
+    const error = 'The job was lost, because the agent was recovered from a checkpoint.'
+    return this.core.residents.require(id).jobs.map(job => reportOf(job, { error }))
+  }
+
+  abort(id: AgentId): void {
+    for (const controller of this.running.get(id)?.values() ?? []) controller.abort()
+    this.running.delete(id)
+  }
+
+  abortAll(): void {
+    for (const id of this.running.keys()) this.abort(id)
+  }
+
+  private async run(id: AgentId, job: Job, signal: AbortSignal): Promise<void> {
+    let outcome: { result: unknown } | { error: string }
+    try {
+      const caller = callerOf(this.core, this.core.residents.require(id))
+      const method = findMethod(this.core, caller, job.service, job.method)
+      const args = checkedArgs(method, `${job.service}.${job.method}`, decode(job.args))
+      outcome = { result: await method.run(args, caller, signal) }
+    } catch (error) {
+      outcome = { error: messageOf(error) }
+    }
+    if (signal.aborted) return
+    const running = this.running.get(id)
+    if (running?.delete(job.id) && running.size === 0) this.running.delete(id)
+    this.core.tasks.run(() => this.report(id, job, outcome))
+  }
+
+  private report(id: AgentId, job: Job, outcome: object): void {
+    const { residents, backlog, scheduler } = this.core
+    residents.patch(id, { jobs: residents.require(id).jobs.filter(other => other.id !== job.id) })
+    backlog.urgent.push(id, reportOf(job, outcome))
+    scheduler.wake(id)
+  }
+}
+
+function reportOf({ id, reportMethod }: Job, outcome: object): StoredEvent {
+  return { kind: 'job', method: reportMethod, data: encode({ id, ...outcome }, 'report') }
+}

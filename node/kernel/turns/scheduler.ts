@@ -1,0 +1,175 @@
+import { minute, second } from '../../limits.ts'
+import type { Cancel } from '../../platform/clock.ts'
+import type { Kernel } from '../kernel.ts'
+import { end } from '../lifecycle/ending.ts'
+import { checkTransition, type LifeState, storedLifeOf } from '../lifecycle/life.ts'
+import { type AgentId, awaitsPeer, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import { isStranger } from '../security/access.ts'
+import { nextAlarm, nextWork } from './agenda.ts'
+import { endingOf } from './failures.ts'
+import { type RunQueue, runQueue } from './run-queue.ts'
+import { agentsDueBy } from './sweep.ts'
+import { runTurn } from './turn.ts'
+
+const looksPerSlice = 200
+/** A budget may be raised or switched off while agents wait for it. */
+const creditRecheckMs = 2 * second
+
+/** Looks at each agent that may have work, and starts its turn or its move. */
+export class Scheduler {
+  private readonly ready = new Set<AgentId>()
+  private readonly alarms = new Map<AgentId, Cancel>()
+  private readonly runQueue: RunQueue
+  private isPumping = false
+
+  constructor(private readonly core: Kernel) {
+    this.runQueue = runQueue(core.sandbox.capacity, core.members.self.owner)
+  }
+
+  /** Has the agent's agenda looked at again. Doing so needlessly is harmless. */
+  wake(id: AgentId): void {
+    this.ready.add(id)
+    this.prime()
+  }
+
+  get load(): RunQueue['load'] {
+    return this.runQueue.load
+  }
+
+  lifeOf(resident: Resident): LifeState {
+    const id = idOf(resident)
+    if (this.runQueue.isRunning(id) && !resident.ended) return 'running'
+    const isPacking = !isFrozen(resident) && this.core.departures.isWaiting(id)
+    return isPacking ? 'serializing' : storedLifeOf(resident)
+  }
+
+  isBusy(id: AgentId): boolean {
+    return this.ready.has(id) || this.runQueue.isRunning(id) || this.runQueue.isWaiting(id)
+  }
+
+  /** Wakes whoever has work or an alarm coming: at the start, and then from time to time. */
+  async sweep(): Promise<void> {
+    const { residents, courier, tasks, clock } = this.core
+    tasks.after(this.core.sweepEveryMs, () => tasks.detach(() => this.sweep()))
+    for await (const id of agentsDueBy(this.core, clock.now() + this.horizonMs)) {
+      const resident = residents.get(id)
+      if (!resident) continue
+      courier.resume(id)
+      if (resident.jobs.length > 0) this.core.jobs.resume(id)
+      if (resident.heldSince !== undefined) this.core.recovery.inquire(id)
+      this.wake(id)
+    }
+  }
+
+  /** Alarms further off than this are left to a later sweep, so a sleeper costs no memory. */
+  private get horizonMs(): number {
+    return 2 * this.core.sweepEveryMs
+  }
+
+  private prime(): void {
+    if (this.isPumping) return
+    this.isPumping = true
+    this.core.tasks.detach(() => this.pump())
+  }
+
+  private pump(): void {
+    const { tasks, store } = this.core
+    for (let looks = 0; !store.failure; looks++) {
+      if (looks === looksPerSlice) {
+        tasks.after(0, () => this.pump())
+        return
+      }
+      const called = this.runQueue.next()
+      const id = called ?? this.ready.values().next().value
+      if (id === undefined) break
+      this.ready.delete(id)
+      if (!this.runQueue.isRunning(id)) tasks.run(() => this.attend(id, called !== undefined))
+    }
+    this.isPumping = false
+  }
+
+  /** `isCalled` means that a thread is free and it is this agent's turn. */
+  private attend(id: AgentId, isCalled: boolean): void {
+    const { residents, outboxes, members, reporter, clock, tasks, signals } = this.core
+    this.alarms.get(id)?.()
+    this.alarms.delete(id)
+    signals.raise(`resident:${id}`)
+    const resident = residents.get(id)
+    if (!resident) return
+    const now = clock.now()
+    if (isStranger(members, resident.owner)) {
+      // Its owner has left the network. It never runs again, and has no one to report its end to.
+      if (resident.ended || resident.ending || (resident.expiresAt ?? Infinity) <= now)
+        residents.remove(id)
+      return
+    }
+    if (isFrozen(resident)) return
+    if (resident.ended && outboxes.total(id).letters === 0) {
+      residents.remove(id)
+      return
+    }
+    if (resident.counts.droppedLogLines > 0 && !reporter.isBehind(id)) reporter.tellOfGap(id)
+    residents.weigh(resident)
+    const wakeAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
+    if (wakeAt === undefined || wakeAt - now > this.horizonMs) return
+    const wake = (): void => this.wake(id)
+    this.alarms.set(id, tasks.after(wakeAt - now, wake))
+  }
+
+  /** Returns when to look again, if time alone may change something. */
+  private advance(resident: Resident, now: number, isCalled: boolean): number | undefined {
+    const { departures, credits, upgrades } = this.core
+    const id = idOf(resident)
+    if (upgrades.isDue(id)) return this.queue(resident, isCalled, () => upgrades.run(resident))
+    const work = nextWork(this.core, resident, now)
+    if (work?.kind === 'leave')
+      return upgrades.isHeld(id) ? undefined : departures.consider(resident, work)
+    departures.forget(id)
+    if (!work) return nextAlarm(this.core, resident, now)
+    if (work.event.kind === 'end' && awaitsPeer(resident)) {
+      // It has no state for `onEnd` to work with, and this is not its peer.
+      end(this.core, id, { error: endingOf(id, work.event.reason) })
+      return undefined
+    }
+    const waitMs = work.event.kind === 'end' ? 0 : credits.waitMs(resident.owner)
+    if (waitMs > 0) {
+      this.tellOfShortage(resident, now)
+      return now + Math.min(waitMs, creditRecheckMs)
+    }
+    return this.queue(resident, isCalled, () => runTurn(this.core, resident, work))
+  }
+
+  private queue(resident: Resident, isCalled: boolean, turn: () => Promise<void>): undefined {
+    if (isCalled || this.runQueue.isFreeFor(resident.owner)) this.start(resident, turn)
+    else this.runQueue.wait(resident.owner, idOf(resident))
+    return undefined
+  }
+
+  private tellOfShortage(resident: Resident, now: number): void {
+    const { credits, residents, reporter, audit } = this.core
+    if (Math.abs(now - (resident.slowedAt ?? 0)) < minute) return
+    const reason = `${resident.name} is slowed. ${credits.shortage(resident.owner) ?? ''}`
+    residents.patch(idOf(resident), { slowedAt: now })
+    reporter.log(idOf(resident), [reason], 'error')
+    audit.record({ kind: 'refusal', agent: resident.name, reason })
+  }
+
+  private start(resident: Resident, turn: () => Promise<void>): void {
+    const id = idOf(resident)
+    checkTransition(resident.name, storedLifeOf(resident), 'running')
+    this.runQueue.start(resident.owner, id)
+    // An arrival, the turn that it leads to and the next departure then share one sync.
+    const written = this.core.store.expectWrites()
+    this.core.tasks.detach(async () => {
+      try {
+        await turn()
+        this.ready.add(id)
+      } finally {
+        // After a fault of the peer itself the agent waits for the next sweep, and others go on.
+        this.runQueue.finish(id)
+        written()
+        this.prime()
+      }
+    })
+  }
+}
