@@ -17,13 +17,13 @@ export const networkLimits = {
   /** The pages that a joining peer takes from its inviter. */
   welcomePages: 512,
   certificateBytes: KiB,
-  cardBytes: 3 * KiB,
+  peerRecordBytes: 3 * KiB,
   /** The admins between the founder and a member, the founder included. */
   chainDepth: 16,
   /** Certificates and removals in a network's life. Removals alone may go on to twice as many. */
-  deeds: 1500,
+  statements: 1500,
   /** What former members signed too late. It is kept in case their removal is undone. */
-  voidDeeds: 256,
+  voidStatements: 256,
   members: 256,
   addressesPerMember: 32,
   invitations: 1000,
@@ -66,7 +66,7 @@ export const networkLimits = {
   dialStaggerMs: 50,
   handshakeMs: 10 * second,
   /** How long a peer that was turned away has to read why. */
-  partingMs: second,
+  lingerMs: second,
   firstRedialMs: 100,
   redialMs: 3 * second,
   /** A link that lasted this long resets the pause between redials. */

@@ -219,10 +219,10 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     mesh.reportTo(incident => {
       core.audit.record(incident)
       if (incident.kind !== 'membership') return
-      core.tasks.detach(() => passPredecessors(core, mesh.heritage()))
+      core.tasks.detach(() => passPredecessors(core, mesh.nameHistory()))
       core.tasks.detach(() => core.membersChanged())
     })
-    await passPredecessors(core, mesh.heritage())
+    await passPredecessors(core, mesh.nameHistory())
     for (const agent of builtInAgents) core.builtIns.add(agent)
     core.gateway.whyClosed = 'is no FIPA gateway. Start it with --fipa-http.'
     const admitOutsiders = fipa?.connect(core, () => config.current.fipa.platforms, halting.signal)

@@ -1,15 +1,15 @@
 import type { PublicKey } from '../../crypto/keys.ts'
 import { unpack } from '../../crypto/packing.ts'
 import { Rejection } from '../../crypto/rejection.ts'
-import type { Incident } from '../kernel/base/audit.ts'
 import { networkLimits } from '../limits.ts'
 import type { Store } from '../platform/store/store.ts'
+import type { Incident } from './membership/changes.ts'
 import { nameIn, whyOut } from './membership/exclusion.ts'
 import { type Invitations, joinRequestSchema } from './membership/invitations.ts'
 import type { Ledger } from './membership/ledger.ts'
 import { readNews, writeNews } from './membership/news.ts'
 import type { Change, Roster } from './membership/roster.ts'
-import type { Presence } from './presence.ts'
+import type { Presence } from './routing/presence.ts'
 import type { Gate } from './transport/handshake.ts'
 import { Refusal } from './transport/link-failure.ts'
 
@@ -23,9 +23,9 @@ interface Parts {
   spread(change: Change): void
 }
 
-/** Tells a former member why it is out, with deeds that it can check. */
-export function dismissal(ledger: Ledger, peer: PublicKey): Refusal {
-  const proof = ledger.standing(peer)?.exclusion?.proof
+/** Tells a former member why it is out, with statements that it can check. */
+export function refusalOf(ledger: Ledger, peer: PublicKey): Refusal {
+  const proof = ledger.statusOf(peer)?.exclusion?.proof
   const message = whyOut(ledger, peer) ?? 'The certificate is for another peer.'
   return new Refusal('membership', message, proof ? writeNews([proof]) : [])
 }
@@ -36,21 +36,24 @@ export class Admission implements Gate {
 
   credentials(): Uint8Array {
     const { roster } = this.parts
-    // The longest chain and a card fit one page.
+    // The longest chain and a peer record fit one page.
     return roster.newsOf([], [roster.self.key])[0] as Uint8Array
   }
 
   /** The chain is enough, so a member is let in by peers that were off when it joined. */
   admit(peer: PublicKey, credentials: Uint8Array): void {
     const { roster, changed, spread } = this.parts
-    const { deeds, cards } = readNews(credentials, 'The hello')
-    if (deeds.length > networkLimits.chainDepth + 1 || deeds.some(it => it.kind === 'removal')) {
+    const { statements, peerRecords } = readNews(credentials, 'The hello')
+    if (
+      statements.length > networkLimits.chainDepth + 1 ||
+      statements.some(it => it.kind === 'removal')
+    ) {
       throw new Rejection('The hello holds more than a chain of certificates.')
     }
     // Nothing that an outsider shows is stored.
-    const ledger = roster.ledger.with(deeds)
-    if (!ledger.isPresent(peer)) throw dismissal(ledger, peer)
-    const change = roster.adopt(ledger, cards)
+    const ledger = roster.ledger.with(statements)
+    if (!ledger.isPresent(peer)) throw refusalOf(ledger, peer)
+    const change = roster.adopt(ledger, peerRecords)
     changed(change, peer)
     spread(change)
   }
@@ -63,16 +66,16 @@ export class Admission implements Gate {
     )
     changed(change, peer)
     spread(change)
-    return this.briefing()
+    return this.snapshot()
   }
 
-  async briefing(): Promise<Uint8Array[]> {
+  async snapshot(): Promise<Uint8Array[]> {
     const { roster, store } = this.parts
     const pages = roster.newsOf(
-      roster.ledger.deeds,
+      roster.ledger.statements,
       roster.all().map(({ key }) => key),
     )
-    const presences = this.parts.presence().briefing()
+    const presences = this.parts.presence().snapshot()
     await store.durable()
     return [...pages, ...presences]
   }
@@ -80,7 +83,7 @@ export class Admission implements Gate {
   news(from: PublicKey, news: Uint8Array, via: 'link' | 'gossip'): boolean {
     const { roster, report, changed, spread } = this.parts
     if (!roster.ledger.isPresent(from)) return false
-    const { deeds, cards } = readNews(news)
+    const { statements, peerRecords } = readNews(news)
     let isSound = true
     // The link stays: the teller may run a newer release, and would only repeat this on a new one.
     const onFault = ({ message }: Rejection): void => {
@@ -88,7 +91,7 @@ export class Admission implements Gate {
       const reason = `Ignored news of a member. ${message}`
       report({ kind: 'tampering', peer: nameIn(roster.ledger, from), reason })
     }
-    const change = roster.adopt(roster.ledger.with(deeds, onFault), cards, onFault)
+    const change = roster.adopt(roster.ledger.with(statements, onFault), peerRecords, onFault)
     changed(change, from)
     const isWorthTelling = this.parts.presence().hear(news, via, onFault)
     // Sound gossip is passed on as it came.

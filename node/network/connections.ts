@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { AreError } from '../errors.ts'
-import type { Incident } from '../kernel/base/audit.ts'
-import { changesBetween } from '../kernel/security/changes.ts'
 import { networkLimits } from '../limits.ts'
 import type { Cancel, Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
 import type { Store } from '../platform/store/store.ts'
-import { Admission, dismissal } from './admission.ts'
-import { type Card, cards } from './card.ts'
+import { Admission, refusalOf } from './admission.ts'
 import type { Situation } from './diagnosis.ts'
-import type { RawDeed } from './membership/deed.ts'
+import type { Incident } from './membership/changes.ts'
+import { changesBetween } from './membership/changes.ts'
 import { nameIn, noticeOfExclusion } from './membership/exclusion.ts'
 import type { Invitations } from './membership/invitations.ts'
+import { type PeerRecord, peerRecords } from './membership/peer-record.ts'
 import type { Change, Roster } from './membership/roster.ts'
-import { Routing } from './routing.ts'
+import type { RawStatement } from './membership/statement.ts'
+import { Routing } from './routing/routing.ts'
 import { dialOrder } from './transport/addresses.ts'
 import type { Bootstrap } from './transport/bootstrap.ts'
 import type { Discovery } from './transport/discovery.ts'
@@ -24,7 +24,7 @@ import type { Host } from './transport/host.ts'
 import { Refusal } from './transport/link-failure.ts'
 import { Links, type LinkWatcher } from './transport/links.ts'
 import { peerIdOf } from './transport/peer-id.ts'
-import { within } from './within.ts'
+import { within } from './transport/within.ts'
 
 interface Parts {
   store: Store
@@ -40,8 +40,8 @@ interface Parts {
   neighbours: number
   notice(bytes: Uint8Array): boolean
   report(incident: Incident): void
-  /** What this peer's card should say now. */
-  describeSelf(): Omit<Card, 'serial'>
+  /** What this peer's peer record should say now. */
+  describeSelf(): Omit<PeerRecord, 'serial'>
 }
 
 /** Links this peer with the members of the roster, and tells them how the roster changes. */
@@ -85,7 +85,7 @@ export class Connections {
       mayDial: peer => peer !== self.key && !!roster.get(peer) && !this.informed.has(peer),
       publish: page => this.publish('members', page),
     })
-    this.renewCard()
+    this.renewPeerRecord()
   }
 
   /** After a join, `inviter` is the one member that must be reached. */
@@ -121,11 +121,11 @@ export class Connections {
     await this.allTried(inviter ? networkLimits.joinMs : networkLimits.firstRoundMs)
   }
 
-  /** Stores deeds that this peer has signed, and tells the others. */
-  enact(deeds: RawDeed[]): void {
+  /** Stores statements that this peer has signed, and tells the others. */
+  commit(statements: RawStatement[]): void {
     const { roster } = this.parts
     const change = roster.adopt(
-      roster.ledger.with(deeds, fault => {
+      roster.ledger.with(statements, fault => {
         throw new AreError('conflict', fault.message)
       }),
     )
@@ -155,33 +155,33 @@ export class Connections {
     // A large network does not keep dialling each absent member.
     const untried = roster.others().flatMap(({ key }) => {
       const dialler = routing.diallerOf(key)
-      return dialler && !dialler.failure && !routing.switchboard.link(key) ? dialler : []
+      return dialler && !dialler.failure && !routing.network.link(key) ? dialler : []
     })
     const limitMs = networkLimits.dialMs + networkLimits.firstRoundMs
     const attempts = Promise.all(untried.map(dialler => dialler.attempt()))
     await Promise.all([this.allTried(limitMs), within(this.parts.clock, limitMs, attempts)])
     const others = roster.others().map(({ key: peer, name }) => {
-      const card = roster.cardOf(peer)
-      const link = routing.switchboard.link(peer)
+      const peerRecord = roster.peerRecordOf(peer)
+      const link = routing.network.link(peer)
       const dialler = routing.diallerOf(peer)
       const sighting = discovery?.of(peer)
       const heard = !!sighting && (!!link || sighting.at >= (dialler?.since ?? 0))
       const relay = this.links.get(peer)?.relay
       const via = relay && nameIn(roster.ledger, relay)
       const isPresent = routing.neighbourhood.isPresent(peer)
-      return { name, card, link, via, isPresent, failure: dialler?.failure, heard }
+      return { name, peerRecord, link, via, isPresent, failure: dialler?.failure, heard }
     })
     return {
       name: roster.self.name,
-      card: this.parts.describeSelf(),
+      peerRecord: this.parts.describeSelf(),
       exclusion: noticeOfExclusion(roster.ledger, roster.self.key),
       founder: nameIn(roster.ledger, roster.network),
       admins: roster.admins().map(({ name }) => name),
       unsettled: roster.ledger
-        .standings()
+        .statuses()
         .filter(
-          ({ office, exclusion }) =>
-            office && (exclusion?.disputed || exclusion?.cause === 'displaced'),
+          ({ adminCertificate, exclusion }) =>
+            adminCertificate && (exclusion?.disputed || exclusion?.cause === 'displaced'),
         )
         .map(({ certificate }) => ({ name: certificate.name, peerId: peerIdOf(certificate.peer) })),
       others,
@@ -215,50 +215,50 @@ export class Connections {
     this.onInformed?.()
   }
 
-  private changed({ before, cards }: Change, from?: PublicKey): void {
+  private changed({ before, peerRecords }: Change, from?: PublicKey): void {
     const { roster, report } = this.parts
     const { ledger, self } = roster
-    const toDial = new Set(cards)
+    const toDial = new Set(peerRecords)
     if (ledger !== before) {
       for (const incident of changesBetween(before, ledger, self.key)) report(incident)
       const forgiven = roster.own.exclusion ? [] : [...this.informed]
       if (!roster.own.exclusion) this.informed.clear()
-      for (const { certificate } of ledger.standings()) {
+      for (const { certificate } of ledger.statuses()) {
         const { peer } = certificate
         if (ledger.isPresent(peer)) {
           if (!before.isPresent(peer) || forgiven.includes(peer)) toDial.add(peer)
         } else if (before.isPresent(peer)) {
           this.routing.stopDialling(peer)
-          this.links.expel(peer, dismissal(ledger, peer))
+          this.links.expel(peer, refusalOf(ledger, peer))
         }
       }
     }
-    // A peer that was restored from a backup may hear of a card of its own that it has forgotten.
-    if (toDial.delete(self.key)) this.renewCard()
+    // A peer that was restored from a backup may hear of a peer record of its own that it has forgotten.
+    if (toDial.delete(self.key)) this.renewPeerRecord()
     for (const peer of toDial) this.routing.moved(peer, peer === from)
   }
 
-  private spread({ deeds, cards }: Change): void {
+  private spread({ statements, peerRecords }: Change): void {
     const { store, roster } = this.parts
-    for (const page of roster.newsOf(deeds, cards)) {
+    for (const page of roster.newsOf(statements, peerRecords)) {
       store.whenDurable(() => this.publish('members', page))
     }
   }
 
-  private renewCard(): void {
+  private renewPeerRecord(): void {
     const { roster, signer, clock, describeSelf } = this.parts
-    const { serial = 0, ...old } = roster.cardOf(signer.publicKey) ?? {}
+    const { serial = 0, ...old } = roster.peerRecordOf(signer.publicKey) ?? {}
     const facts = describeSelf()
     if (isDeepStrictEqual(facts, old)) return
-    const card = { ...facts, serial: Math.max(serial + 1, Math.floor(clock.now())) }
-    this.spread(roster.adopt(roster.ledger, [cards.sign(signer, card)]))
+    const peerRecord = { ...facts, serial: Math.max(serial + 1, Math.floor(clock.now())) }
+    this.spread(roster.adopt(roster.ledger, [peerRecords.sign(signer, peerRecord)]))
   }
 
   /** A machine's addresses change under a running peer: a new lease, a VPN, a cable. */
   private checkAddressesLater(): void {
     this.cancelAddressCheck = this.parts.clock.after(networkLimits.addressCheckMs, () => {
       this.checkAddressesLater()
-      this.renewCard()
+      this.renewPeerRecord()
     })
   }
 }

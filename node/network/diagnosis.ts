@@ -1,10 +1,10 @@
 import { networkLimits, second } from '../limits.ts'
-import type { Card } from './card.ts'
+import type { PeerRecord } from './membership/peer-record.ts'
 import { endpointOf, isLoopbackAddress } from './transport/addresses.ts'
 import type { LinkFailure } from './transport/link-failure.ts'
 import type { Link } from './transport/network.ts'
 
-type OwnCard = Omit<Card, 'serial'>
+type OwnPeerRecord = Omit<PeerRecord, 'serial'>
 
 export interface Finding {
   level: 'ok' | 'warning' | 'problem'
@@ -24,7 +24,7 @@ export interface Finding {
 
 export interface Observed {
   name: string
-  card: Card | undefined
+  peerRecord: PeerRecord | undefined
   link: Link | undefined
   /** The member that relays the link. */
   via: string | undefined
@@ -43,12 +43,12 @@ interface ObservedBootstrap {
 
 export interface Situation {
   name: string
-  card: OwnCard
+  peerRecord: OwnPeerRecord
   /** Why this peer is out of its network, if it is. */
   exclusion: string | undefined
   founder: string
   admins: string[]
-  /** Former admins whose deeds no firm removal has cut off. */
+  /** Former admins whose statements no firm removal has cut off. */
   unsettled: { name: string; peerId: string }[]
   others: Observed[]
   bootstraps?: ObservedBootstrap[]
@@ -60,12 +60,12 @@ export interface Situation {
 export function diagnose(situation: Situation): Finding[] {
   if (situation.exclusion) return [finding('problem', 'membership', situation.exclusion)]
   return [
-    listening(situation.card),
+    listening(situation.peerRecord),
     ...membership(situation),
     multicast(situation),
     ...(situation.bootstraps ?? []).map(bootstrap),
     ...situation.others.flatMap(other =>
-      (other.link ? connected(other, other.link, situation.card) : [absent(other)]).map(
+      (other.link ? connected(other, other.link, situation.peerRecord) : [absent(other)]).map(
         finding => ({ ...finding, peer: other.name }),
       ),
     ),
@@ -76,7 +76,7 @@ function finding(level: Finding['level'], topic: Finding['topic'], message: stri
   return { level, topic, message }
 }
 
-function listening({ addresses }: OwnCard): Finding {
+function listening({ addresses }: OwnPeerRecord): Finding {
   const next =
     'restart with --listen /ip4/0.0.0.0/tcp/0, and check that the machine is on the network.'
   if (addresses.length === 0) {
@@ -115,8 +115,8 @@ function membership({ name, founder, admins, unsettled, others, strangers }: Sit
   return findings
 }
 
-function multicast({ card, others, strangers }: Situation): Finding {
-  if (!card.mdns) {
+function multicast({ peerRecord, others, strangers }: Situation): Finding {
+  if (!peerRecord.mdns) {
     return finding(
       'ok',
       'multicast',
@@ -126,7 +126,7 @@ function multicast({ card, others, strangers }: Situation): Finding {
   if (strangers.length > 0 || others.some(other => other.heard)) {
     return finding('ok', 'multicast', 'mDNS hears other peers.')
   }
-  const expected = others.filter(other => other.card?.mdns).map(other => other.name)
+  const expected = others.filter(other => other.peerRecord?.mdns).map(other => other.name)
   if (expected.length === 0)
     return finding('ok', 'multicast', 'mDNS is on, with no member to hear.')
   return finding(
@@ -152,7 +152,7 @@ function route({ name, via, failure }: Observed, link: Link): string {
   return `${name} is connected through ${via}, since no direct link could be made${cause}. For a faster link, allow incoming TCP at either peer, and behind NAT give it --announce.`
 }
 
-function connected(other: Observed, link: Link, own: OwnCard): Finding[] {
+function connected(other: Observed, link: Link, own: OwnPeerRecord): Finding[] {
   const { name } = other
   const findings = [finding('ok', 'connection', route(other, link))]
   if (Math.abs(link.clockSkewMs) > networkLimits.clockSkewMs) {
@@ -168,7 +168,7 @@ function connected(other: Observed, link: Link, own: OwnCard): Finding[] {
   return findings
 }
 
-function absent({ name, card, failure, heard, isPresent }: Observed): Finding {
+function absent({ name, peerRecord, failure, heard, isPresent }: Observed): Finding {
   if (!failure) {
     return finding(
       'warning',
@@ -206,7 +206,7 @@ function absent({ name, card, failure, heard, isPresent }: Observed): Finding {
       `${lead} It may be starting or overloaded, or another program has its port. Look at its log.`,
     )
   }
-  if (card?.addresses.length && card.addresses.every(isLoopbackAddress)) {
+  if (peerRecord?.addresses.length && peerRecord.addresses.every(isLoopbackAddress)) {
     return finding(
       'problem',
       'connection',

@@ -1,19 +1,19 @@
 import type { Level } from '../../crypto/certificate.ts'
 import { type PublicKey, peerSigner, type Signer } from '../../crypto/keys.ts'
-import type { Incident } from '../kernel/base/audit.ts'
 import { networkLimits } from '../limits.ts'
 import type { Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
 import type { Store } from '../platform/store/store.ts'
-import { type Card, cards } from './card.ts'
 import { Connections } from './connections.ts'
 import { diagnose, type Finding } from './diagnosis.ts'
+import type { Incident } from './membership/changes.ts'
 import { enrol, planEnrolment } from './membership/enrolment.ts'
 import { nameIn, noticeOfExclusion } from './membership/exclusion.ts'
 import { Invitations, type Invited, type Offer } from './membership/invitations.ts'
+import { Issuer } from './membership/issuer.ts'
 import type { Members } from './membership/members.ts'
-import { Office } from './membership/office.ts'
-import { requireNeighbours } from './neighbourhood.ts'
+import { type PeerRecord, peerRecords } from './membership/peer-record.ts'
+import { requireNeighbours } from './routing/neighbourhood.ts'
 import { reachableAt, requireAnnouncedAddress } from './transport/addresses.ts'
 import { readBootstraps } from './transport/bootstrap.ts'
 import { Discovery } from './transport/discovery.ts'
@@ -93,7 +93,7 @@ export interface Mesh {
   /** `exclusion` says why this peer is out of its network, and what to do, if it is. */
   standing(): { admin: boolean; exclusion: string | undefined }
   /** How many peers have had this one's name, and for how long they may have used it. */
-  heritage(): { predecessors: number; networkAgeMs: number }
+  nameHistory(): { predecessors: number; networkAgeMs: number }
   invite(offer?: Offer): Promise<Invited>
   /** The peer is given by name or id, as in `revoke`. */
   promote(peer: string): { name: string; peerId: string }
@@ -119,7 +119,7 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
   const host = await openHost(options.seed, options.listen)
   const discovery = mdns ? new Discovery(host, clock) : undefined
   const addresses = (): string[] => reachableAt(host.listening, announce)
-  const describeSelf = (): Omit<Card, 'serial'> => ({
+  const describeSelf = (): Omit<PeerRecord, 'serial'> => ({
     addresses: addresses(),
     release: version,
     mdns,
@@ -132,16 +132,19 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
 
   try {
     await discovery?.start()
-    const card = cards.sign(signer, { ...describeSelf(), serial: Math.floor(clock.now()) })
-    const roster = await enrol(applicant, plan, card, {
+    const peerRecord = peerRecords.sign(signer, {
+      ...describeSelf(),
+      serial: Math.floor(clock.now()),
+    })
+    const roster = await enrol(applicant, plan, peerRecord, {
       host,
       discovery,
       bootstrap,
       clock,
       version,
     })
-    const office = new Office({ roster, signer, clock })
-    const invitations = new Invitations(store, clock, roster, office)
+    const issuer = new Issuer({ roster, signer, clock })
+    const invitations = new Invitations(store, clock, roster, issuer)
     let record: ((incident: Incident) => void) | undefined
     const report = (incident: Incident): void => record?.(incident)
     const parts = { ...applicant, host, discovery, roster, invitations, describeSelf, report }
@@ -151,7 +154,7 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
     await store.durable()
 
     const { links } = connections
-    const network = connections.routing.switchboard
+    const network = connections.routing.network
     const routeTo = (peer: PublicKey): Pick<PeerStatus, 'via' | 'onDemand'> => {
       const relay = links.get(peer)?.relay
       if (relay) return { via: nameIn(roster.ledger, relay) }
@@ -159,11 +162,11 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
     }
     const peerId = peerIdOf(signer.publicKey)
     const isAdmin = (peer: PublicKey): boolean => roster.admins().some(({ key }) => key === peer)
-    const enact = ({
+    const commit = ({
       peer,
-      deeds,
-    }: ReturnType<Office['revocation']>): { name: string; peerId: string } => {
-      connections.enact(deeds)
+      statements,
+    }: ReturnType<Issuer['revocation']>): { name: string; peerId: string } => {
+      connections.commit(statements)
       return { name: nameIn(roster.ledger, peer), peerId: peerIdOf(peer) }
     }
     return {
@@ -174,7 +177,7 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
         listen(listener) {
           hearNotice = listener
         },
-        reaches: peer => roster.cardOf(peer)?.routes === true,
+        reaches: peer => roster.peerRecordOf(peer)?.routes === true,
       },
       peerId,
       addresses: () => addresses().map(address => `${address}/p2p/${peerId}`),
@@ -186,7 +189,7 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
           peerId: peerIdOf(key),
           connected: !!network.link(key),
           ...routeTo(key),
-          version: network.link(key)?.version ?? roster.cardOf(key)?.release ?? 'unknown',
+          version: network.link(key)?.version ?? roster.peerRecordOf(key)?.release ?? 'unknown',
           level,
           admin: isAdmin(key),
           owner,
@@ -198,23 +201,23 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
         admin: isAdmin(signer.publicKey),
         exclusion: noticeOfExclusion(roster.ledger, signer.publicKey),
       }),
-      heritage: () => roster.heritage(clock.now()),
+      nameHistory: () => roster.nameHistory(clock.now()),
       invite: (offer = {}) => invitations.invite(offer, addresses()),
-      promote: given => enact(office.promotion(given)),
+      promote: given => commit(issuer.promotion(given)),
       revoke(given) {
-        const revocation = office.revocation(given)
-        const admitted = roster.ledger.firmDeedsBy(revocation.peer).map(({ peer }) => peer)
+        const revocation = issuer.revocation(given)
+        const admitted = roster.ledger.firmStatementsBy(revocation.peer).map(({ peer }) => peer)
         return {
-          ...enact(revocation),
+          ...commit(revocation),
           admitted: roster
             .others()
             .flatMap(({ key, name }) => (admitted.includes(key) ? name : [])),
         }
       },
       async leave() {
-        office.requireMember()
+        issuer.requireMember()
         const linked = roster.others().flatMap(({ key }) => (links.get(key) ? key : []))
-        connections.enact([office.removal(signer.publicKey, 'left')])
+        connections.commit([issuer.removal(signer.publicKey, 'left')])
         return (await connections.informedOf(linked)).map(key => nameIn(roster.ledger, key)).sort()
       },
       diagnose: async () => diagnose(await connections.observe()),

@@ -7,10 +7,10 @@ import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
-import { type CertificateDeed, openDeed, type RawDeed } from './deed.ts'
 import { noticeOfExclusion } from './exclusion.ts'
 import { join } from './joining.ts'
 import { Roster } from './roster.ts'
+import { type CertificateStatement, openStatement, type RawStatement } from './statement.ts'
 
 export interface Applicant {
   store: Store
@@ -58,7 +58,7 @@ export function planEnrolment(applicant: Applicant, token: string | undefined): 
 export async function enrol(
   applicant: Applicant,
   plan: Plan,
-  card: Signed,
+  peerRecord: Signed,
   reach: Parameters<typeof join>[0],
 ): Promise<Roster> {
   const { store, clock, signer, owner, name } = applicant
@@ -77,13 +77,13 @@ export async function enrol(
         admin: true,
         issuedAt: Math.floor(clock.now()),
       })
-      const deed: RawDeed = { kind: 'certificate', signed }
-      const own = openDeed(deed, peer, new Map()) as CertificateDeed
-      return Roster.begin(store, own, { deeds: [deed], cards: [card] })
+      const statement: RawStatement = { kind: 'certificate', signed }
+      const own = openStatement(statement, peer, new Map()) as CertificateStatement
+      return Roster.begin(store, own, { statements: [statement], peerRecords: [peerRecord] })
     }
     case 'join': {
       const { network, secret } = plan.invitation
-      const request = { secret, name, claim: claimPeer(owner, network, peer), card }
+      const request = { secret, name, claim: claimPeer(owner, network, peer), peerRecord }
       const { own, news } = await join(reach, plan.invitation, request)
       return Roster.begin(store, own, news)
     }

@@ -4,12 +4,12 @@ import { peerIdOf } from '../transport/peer-id.ts'
 import type { Ledger } from './ledger.ts'
 
 export function nameIn(ledger: Ledger, key: PublicKey): string {
-  return ledger.standing(key)?.certificate.name ?? peerIdOf(key)
+  return ledger.statusOf(key)?.certificate.name ?? peerIdOf(key)
 }
 
 /** Undefined unless the key is a former member's. It reads the same at every peer. */
 export function whyOut(ledger: Ledger, key: PublicKey): string | undefined {
-  const exclusion = ledger.standing(key)?.exclusion
+  const exclusion = ledger.statusOf(key)?.exclusion
   if (!exclusion) return undefined
   const { cause, proof, disputed } = exclusion
   const name = nameIn(ledger, key)
@@ -28,7 +28,7 @@ export function whyOut(ledger: Ledger, key: PublicKey): string | undefined {
 
 /** What a peer that is out tells its own user. */
 export function noticeOfExclusion(ledger: Ledger, self: PublicKey): string | undefined {
-  const cause = ledger.standing(self)?.exclusion?.cause
+  const cause = ledger.statusOf(self)?.exclusion?.cause
   if (!cause) return undefined
   const next =
     cause === 'void'

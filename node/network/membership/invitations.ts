@@ -10,17 +10,17 @@ import { hour, networkLimits } from '../../limits.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
-import { smallSignedSchema } from '../card.ts'
-import type { RawDeed } from './deed.ts'
 import { whyOut } from './exclusion.ts'
-import type { Office } from './office.ts'
+import type { Issuer } from './issuer.ts'
+import { smallSignedSchema } from './peer-record.ts'
 import type { Change, Roster } from './roster.ts'
+import type { RawStatement } from './statement.ts'
 
 export const joinRequestSchema = z.object({
   secret: secretSchema,
   name: z.string().regex(peerNamePattern),
   claim: smallSignedSchema,
-  card: smallSignedSchema,
+  peerRecord: smallSignedSchema,
 })
 
 export type JoinRequest = z.infer<typeof joinRequestSchema>
@@ -39,7 +39,7 @@ export interface Invited {
   /** The name that the token is for, if it replaces a peer. */
   name: string | undefined
   /** It replaces an admin with a peer that is none. */
-  endsOffice: boolean
+  dropsAdmin: boolean
 }
 
 interface Terms {
@@ -61,16 +61,16 @@ export class Invitations {
     private readonly store: Store,
     private readonly clock: Clock,
     private readonly roster: Roster,
-    private readonly office: Office,
+    private readonly issuer: Issuer,
   ) {
     this.issued = new Maps(store, 'invitation')
   }
 
   async invite(offer: Offer, addresses: string[]): Promise<Invited> {
     const { network, self } = this.roster
-    this.office.requireAdmin('invite')
+    this.issuer.requireAdmin('invite')
     const terms = this.termsOf(offer)
-    if (terms.admin) this.office.requireFitForOffice(terms.level)
+    if (terms.admin) this.issuer.requireMayBeAdmin(terms.level)
     const now = this.clock.now()
     for (const [id, { expiresAt }] of this.issued.entries(network)) {
       if (expiresAt <= now) this.issued.delete(network, id)
@@ -92,16 +92,16 @@ export class Invitations {
       addresses,
       secret,
     })
-    const endsOffice =
+    const dropsAdmin =
       !terms.admin && this.roster.admins().some(it => it.key === terms.replaces?.key)
-    return { token, expiresAt, name: terms.replaces?.name, endsOffice }
+    return { token, expiresAt, name: terms.replaces?.name, dropsAdmin }
   }
 
   /**
    * Spends the token and adds the peer to the roster, in one batch. A refusal spends nothing, and a
    * peer that missed the answer may ask again.
    */
-  redeem(peer: PublicKey, { secret, name, claim, card }: JoinRequest): Change {
+  redeem(peer: PublicKey, { secret, name, claim, peerRecord }: JoinRequest): Change {
     const { roster } = this
     const { network, ledger, self } = roster
     const id = hashOf(secret)
@@ -110,8 +110,8 @@ export class Invitations {
       throw new Rejection(`${self.name} is no longer an admin. Get a new token from one that is.`)
     }
     const owner = openClaim(claim, network, peer)
-    if (card.signer !== peer) throw new Rejection('The address card is from another peer.')
-    const known = ledger.standing(peer)
+    if (peerRecord.signer !== peer) throw new Rejection('The peer record is from another peer.')
+    const known = ledger.statusOf(peer)
     if (known?.exclusion && known.exclusion.cause !== 'void') {
       throw new Rejection(`${whyOut(ledger, peer)} Its key cannot join again: use another --home.`)
     }
@@ -120,15 +120,17 @@ export class Invitations {
         `This peer has joined before, as ${known.certificate.name}. Join with --name ${known.certificate.name} and the same owner key.`,
       )
     }
-    const deeds = ledger.isPresent(peer) ? [] : this.deedsToAdmit(peer, name, owner, issued)
-    const change = roster.adopt(ledger.with(deeds), [card])
+    const statements = ledger.isPresent(peer)
+      ? []
+      : this.statementsToAdmit(peer, name, owner, issued)
+    const change = roster.adopt(ledger.with(statements), [peerRecord])
     this.issued.put(network, id, { ...issued, usedBy: peer })
     return change
   }
 
   private termsOf({ level, admin = false, replace }: Offer): Terms {
     if (replace === undefined) return { level: level ?? 'member', admin }
-    const old = this.office.find(replace).certificate
+    const old = this.issuer.find(replace).certificate
     if (old.peer === this.roster.self.key) {
       throw new AreError(
         'invalid',
@@ -138,8 +140,13 @@ export class Invitations {
     return { level: level ?? old.level, admin, replaces: { key: old.peer, name: old.name } }
   }
 
-  private deedsToAdmit(peer: PublicKey, name: string, owner: PublicKey, issued: Issued): RawDeed[] {
-    const { roster, office } = this
+  private statementsToAdmit(
+    peer: PublicKey,
+    name: string,
+    owner: PublicKey,
+    issued: Issued,
+  ): RawStatement[] {
+    const { roster, issuer } = this
     const { level, admin, replaces, usedBy } = issued
     if (usedBy) throw new Rejection('The token has already been used. Get a new one.')
     if (replaces && replaces.name !== name) {
@@ -159,8 +166,8 @@ export class Invitations {
     if (!holder && roster.all().length >= networkLimits.members) {
       throw new Rejection(`The network is full: it has ${networkLimits.members} members.`)
     }
-    const certificate = office.certify({ peer, name, owner, level, admin })
-    return holder ? [certificate, office.removal(holder.key, 'replaced')] : [certificate]
+    const certificate = issuer.certify({ peer, name, owner, level, admin })
+    return holder ? [certificate, issuer.removal(holder.key, 'replaced')] : [certificate]
   }
 
   private requireOpen(id: string, peer: PublicKey): Issued {

@@ -12,11 +12,11 @@ import { askToJoin } from '../transport/handshake.ts'
 import type { Host } from '../transport/host.ts'
 import { Refusal } from '../transport/link-failure.ts'
 import { Session } from '../transport/session.ts'
-import { within } from '../within.ts'
-import type { CertificateDeed } from './deed.ts'
+import { within } from '../transport/within.ts'
 import type { JoinRequest } from './invitations.ts'
 import { Ledger } from './ledger.ts'
 import { type News, readNews } from './news.ts'
+import type { CertificateStatement } from './statement.ts'
 
 interface Parts {
   host: Host
@@ -31,7 +31,7 @@ export async function join(
   parts: Parts,
   invitation: Invitation,
   request: JoinRequest,
-): Promise<{ own: CertificateDeed; news: News }> {
+): Promise<{ own: CertificateStatement; news: News }> {
   const { network, inviter, inviterName } = invitation
   const connection = await reachInviter(parts, invitation).catch(error => {
     throw new AreError(
@@ -43,8 +43,11 @@ export async function join(
     const session = new Session(inviter, connection, parts.clock)
     const answer = await askToJoin(session, parts.version, pack(request))
     const pages = answer.map(page => readNews(page, 'The welcome'))
-    const news = { deeds: pages.flatMap(it => it.deeds), cards: pages.flatMap(it => it.cards) }
-    const own = Ledger.of(network, news.deeds).standing(request.card.signer)?.certificate
+    const news = {
+      statements: pages.flatMap(it => it.statements),
+      peerRecords: pages.flatMap(it => it.peerRecords),
+    }
+    const own = Ledger.of(network, news.statements).statusOf(request.peerRecord.signer)?.certificate
     if (own?.name !== request.name || own.owner !== request.claim.signer) {
       throw new Rejection('The certificate is not the one that this peer asked for.')
     }

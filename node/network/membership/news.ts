@@ -2,13 +2,13 @@ import { z } from 'zod'
 import { pack, unpack } from '../../../crypto/packing.ts'
 import { type Signed, signedSchema } from '../../../crypto/signed.ts'
 import { networkLimits } from '../../limits.ts'
-import { smallSignedSchema } from '../card.ts'
-import type { Deed, RawDeed } from './deed.ts'
+import { smallSignedSchema } from './peer-record.ts'
+import type { RawStatement, Statement } from './statement.ts'
 
-/** Signed items about members, as yet unchecked. A hello, a briefing and gossip all carry it. */
+/** Signed items about members, as yet unchecked. A hello, a snapshot and gossip all carry it. */
 export interface News {
-  deeds: RawDeed[]
-  cards: Signed[]
+  statements: RawStatement[]
+  peerRecords: Signed[]
 }
 
 /** The signer's key and the names of the fields, generously. */
@@ -20,7 +20,8 @@ const sizeOf = ({ bytes, signature }: Signed): number =>
 const upTo = (limitBytes: number): z.ZodType<Signed> =>
   signedSchema.refine(signed => sizeOf(signed) <= limitBytes, 'too large')
 
-// News of other kinds, such as a later release's, has other fields and is ignored.
+// A hello holds such a page, and every release must read a hello to refuse it by name. So these
+// fields keep their names: `cards` are peer records.
 const pageSchema = z.object({
   certificates: z.array(upTo(networkLimits.certificateBytes)).default([]),
   removals: z.array(upTo(networkLimits.newsBytes)).default([]),
@@ -30,21 +31,22 @@ const pageSchema = z.object({
 type Page = z.infer<typeof pageSchema>
 
 export function readNews(bytes: Uint8Array, what = 'The news of members'): News {
-  const { certificates, removals, cards } = unpack(bytes, pageSchema, what)
-  const deeds = [
-    ...certificates.map((signed): RawDeed => ({ kind: 'certificate', signed })),
-    ...removals.map((signed): RawDeed => ({ kind: 'removal', signed })),
+  const { certificates, removals, cards: peerRecords } = unpack(bytes, pageSchema, what)
+  const statements = [
+    ...certificates.map((signed): RawStatement => ({ kind: 'certificate', signed })),
+    ...removals.map((signed): RawStatement => ({ kind: 'removal', signed })),
   ]
-  return { deeds, cards }
+  return { statements, peerRecords }
 }
 
-/** Packs the deeds with their chains, and the cards, in pages that each fit a frame. */
-export function writeNews(deeds: Deed[], cards: Signed[] = []): Uint8Array[] {
+/** Packs the statements with their chains, and the peer records, in pages that each fit a frame. */
+export function writeNews(statements: Statement[], peerRecords: Signed[] = []): Uint8Array[] {
   // Removals go as early as they can, so that a reader between pages lets no former member in.
-  const rank = (deed: Deed): number => (deed.kind === 'removal' ? 1 : deed.admin ? 0 : 2)
-  const ordered = [...new Set(deeds.flatMap(deed => [...deed.chain, deed]))].sort(
-    (a, b) => rank(a) - rank(b) || a.chain.length - b.chain.length,
-  )
+  const rank = (statement: Statement): number =>
+    statement.kind === 'removal' ? 1 : statement.admin ? 0 : 2
+  const ordered = [
+    ...new Set(statements.flatMap(statement => [...statement.chain, statement])),
+  ].sort((a, b) => rank(a) - rank(b) || a.chain.length - b.chain.length)
   const pages: Page[] = []
   let roomBytes = 0
   const add = (field: keyof Page, signed: Signed): void => {
@@ -56,6 +58,6 @@ export function writeNews(deeds: Deed[], cards: Signed[] = []): Uint8Array[] {
     pages.at(-1)?.[field].push(signed)
   }
   for (const { kind, signed } of ordered) add(`${kind}s`, signed)
-  for (const card of cards) add('cards', card)
+  for (const peerRecord of peerRecords) add('cards', peerRecord)
   return pages.map(pack)
 }

@@ -3,12 +3,12 @@ import type { Signed } from '../../../crypto/signed.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
-import { type Card, cards } from '../card.ts'
-import type { CertificateDeed, Deed, RawDeed } from './deed.ts'
 import { Ledger, type OnFault, throwFault, unlessFaulty } from './ledger.ts'
 import type { Member, Members } from './members.ts'
 import { type News, writeNews } from './news.ts'
-import type { Standing } from './verdict.ts'
+import { type PeerRecord, peerRecords } from './peer-record.ts'
+import type { CertificateStatement, RawStatement, Statement } from './statement.ts'
+import type { MemberStatus } from './verdict.ts'
 
 interface Belonging {
   network: PublicKey
@@ -19,16 +19,17 @@ interface Belonging {
 /** What was new in some news. */
 export interface Change {
   before: Ledger
-  deeds: Deed[]
-  /** Whose cards. */
-  cards: PublicKey[]
+  statements: Statement[]
+  /** Whose peer records. */
+  peerRecords: PublicKey[]
 }
 
 const belongingIn = (store: Store): Table<Belonging> => new Table(store, 'network')
-const deedsIn = (store: Store): Maps<RawDeed & { at: number }> => new Maps(store, 'deed')
-const cardsIn = (store: Store): Maps<Signed> => new Maps(store, 'card')
+// Homes on disk use these tables' names.
+const statementsIn = (store: Store): Maps<RawStatement & { at: number }> => new Maps(store, 'deed')
+const peerRecordsIn = (store: Store): Maps<Signed> => new Maps(store, 'card')
 
-const memberOf = ({ peer, name, owner, level }: CertificateDeed): Member => ({
+const memberOf = ({ peer, name, owner, level }: CertificateStatement): Member => ({
   key: peer,
   name,
   owner,
@@ -36,14 +37,14 @@ const memberOf = ({ peer, name, owner, level }: CertificateDeed): Member => ({
 })
 
 /**
- * The stored ledger, with the members' address cards. A peer that is out still counts itself, so
+ * The stored ledger, with the members' peer records. A peer that is out still counts itself, so
  * that its own agents go on.
  */
 export class Roster implements Members {
   readonly network: PublicKey
   readonly self: Member
   ledger: Ledger
-  private readonly cards = new Map<PublicKey, { card: Card; signed: Signed }>()
+  private readonly peerRecords = new Map<PublicKey, { peerRecord: PeerRecord; signed: Signed }>()
   private readonly everyone = new Map<PublicKey, Member>()
   private readonly present = new Map<PublicKey, Member>()
   private readonly byName = new Map<string, Member>()
@@ -54,11 +55,11 @@ export class Roster implements Members {
   ) {
     this.network = network
     this.self = self
-    const stored = deedsIn(store).entries(network)
-    const inOrder = stored.map(([, deed]) => deed).sort((a, b) => a.at - b.at)
+    const stored = statementsIn(store).entries(network)
+    const inOrder = stored.map(([, statement]) => statement).sort((a, b) => a.at - b.at)
     this.ledger = Ledger.of(network, inOrder)
-    for (const [key, signed] of cardsIn(store).entries(network)) {
-      this.cards.set(key, { card: cards.read(signed), signed })
+    for (const [key, signed] of peerRecordsIn(store).entries(network)) {
+      this.peerRecords.set(key, { peerRecord: peerRecords.read(signed), signed })
     }
     this.index()
   }
@@ -70,20 +71,21 @@ export class Roster implements Members {
   }
 
   /** Starts on the network of `own` with this news, and forgets any earlier one. */
-  static begin(store: Store, own: CertificateDeed, news: News): Roster {
+  static begin(store: Store, own: CertificateStatement, news: News): Roster {
     return store.atomically(() => {
       const earlier = belongingIn(store).get('current')
-      if (earlier) for (const maps of [deedsIn, cardsIn]) maps(store).clear(earlier.network)
+      if (earlier)
+        for (const maps of [statementsIn, peerRecordsIn]) maps(store).clear(earlier.network)
       const belonging = { network: own.network, self: memberOf(own) }
       belongingIn(store).put('current', belonging)
       const roster = new Roster(store, belonging)
-      roster.adopt(Ledger.of(own.network, news.deeds), news.cards)
+      roster.adopt(Ledger.of(own.network, news.statements), news.peerRecords)
       return roster
     })
   }
 
-  get own(): Standing {
-    const own = this.ledger.standing(this.self.key)
+  get own(): MemberStatus {
+    const own = this.ledger.statusOf(this.self.key)
     if (!own) throw new Error('The roster lacks this peer')
     return own
   }
@@ -102,7 +104,9 @@ export class Roster implements Members {
 
   admins(): Member[] {
     const { ledger } = this
-    return this.all().filter(({ key }) => ledger.isPresent(key) && ledger.standing(key)?.office)
+    return this.all().filter(
+      ({ key }) => ledger.isPresent(key) && ledger.statusOf(key)?.adminCertificate,
+    )
   }
 
   get(key: PublicKey): Member | undefined {
@@ -117,11 +121,11 @@ export class Roster implements Members {
     return this.byName.get(name.toLowerCase())
   }
 
-  cardOf(key: PublicKey): Card | undefined {
-    return this.cards.get(key)?.card
+  peerRecordOf(key: PublicKey): PeerRecord | undefined {
+    return this.peerRecords.get(key)?.peerRecord
   }
 
-  heritage(now: number): { predecessors: number; networkAgeMs: number } {
+  nameHistory(now: number): { predecessors: number; networkAgeMs: number } {
     const { chain, issuedAt } = this.own.certificate
     const holders = new Set(this.ledger.claimsTo(this.self.name).map(({ peer }) => peer))
     holders.delete(this.self.key)
@@ -132,45 +136,50 @@ export class Roster implements Members {
     return { predecessors: holders.size, networkAgeMs: Math.max(networkAgeMs, 0) }
   }
 
-  /** Pages that tell these deeds, and the cards of these keys with what makes them count. */
-  newsOf(deeds: Deed[], keys: PublicKey[]): Uint8Array[] {
+  /** Pages that tell these statements, and the peer records of these keys with what makes them count. */
+  newsOf(statements: Statement[], keys: PublicKey[]): Uint8Array[] {
     return writeNews(
-      [...deeds, ...keys.flatMap(key => this.ledger.standing(key)?.certificate ?? [])],
-      keys.flatMap(key => this.cards.get(key)?.signed ?? []),
+      [...statements, ...keys.flatMap(key => this.ledger.statusOf(key)?.certificate ?? [])],
+      keys.flatMap(key => this.peerRecords.get(key)?.signed ?? []),
     )
   }
 
-  /** Stores a ledger that was made from the present one, and the cards that are newer. */
-  adopt(ledger: Ledger, signedCards: Signed[] = [], onFault: OnFault = throwFault): Change {
+  /** Stores a ledger that was made from the present one, and the peer records that are newer. */
+  adopt(ledger: Ledger, signedPeerRecords: Signed[] = [], onFault: OnFault = throwFault): Change {
     const before = this.ledger
-    const fresh = new Map<PublicKey, { card: Card; signed: Signed }>()
-    for (const signed of signedCards) {
-      const known = fresh.get(signed.signer) ?? this.cards.get(signed.signer)
-      if (!ledger.standing(signed.signer)) continue
+    const fresh = new Map<PublicKey, { peerRecord: PeerRecord; signed: Signed }>()
+    for (const signed of signedPeerRecords) {
+      const known = fresh.get(signed.signer) ?? this.peerRecords.get(signed.signer)
+      if (!ledger.statusOf(signed.signer)) continue
       if (known && Buffer.compare(known.signed.bytes, signed.bytes) === 0) continue
       unlessFaulty(onFault, () => {
-        const card = cards.open(signed)
-        if (card.serial > (known?.card.serial ?? -1)) fresh.set(signed.signer, { card, signed })
+        const peerRecord = peerRecords.open(signed)
+        if (peerRecord.serial > (known?.peerRecord.serial ?? -1))
+          fresh.set(signed.signer, { peerRecord, signed })
       })
     }
     // Nothing has changed up to here, so a fault that throws leaves no trace.
     for (const [key, entry] of fresh) {
-      this.cards.set(key, entry)
-      cardsIn(this.store).put(this.network, key, entry.signed)
+      this.peerRecords.set(key, entry)
+      peerRecordsIn(this.store).put(this.network, key, entry.signed)
     }
-    const deeds = ledger.deeds.slice(before.deeds.length)
-    for (const [index, { id, kind, signed }] of deeds.entries()) {
-      deedsIn(this.store).put(this.network, id, { kind, signed, at: before.deeds.length + index })
+    const statements = ledger.statements.slice(before.statements.length)
+    for (const [index, { id, kind, signed }] of statements.entries()) {
+      statementsIn(this.store).put(this.network, id, {
+        kind,
+        signed,
+        at: before.statements.length + index,
+      })
     }
     this.ledger = ledger
     if (ledger !== before) this.index()
-    return { before, deeds, cards: [...fresh.keys()] }
+    return { before, statements, peerRecords: [...fresh.keys()] }
   }
 
   private index(): void {
     const { self, ledger, everyone, present, byName } = this
     for (const map of [everyone, present, byName]) map.clear()
-    for (const { certificate } of ledger.standings()) {
+    for (const { certificate } of ledger.statuses()) {
       everyone.set(certificate.peer, memberOf(certificate))
     }
     everyone.delete(self.key)

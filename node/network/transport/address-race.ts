@@ -34,10 +34,10 @@ export class AddressRace {
     /** Without one, whoever answers will do. */
     private readonly peer: PublicKey | undefined,
     addresses: string[],
-    favourite?: string,
+    lastGoodAddress?: string,
   ) {
     const ordered = dialOrder(addresses)
-    this.enter([...ordered.filter(address => address === favourite), ...ordered])
+    this.enter([...ordered.filter(address => address === lastGoodAddress), ...ordered])
   }
 
   /** Takes addresses that were learnt after the start. */

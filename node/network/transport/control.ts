@@ -76,7 +76,7 @@ export function decodeControlFrame(bytes: Uint8Array): ControlFrame | undefined 
   return knownKinds.has(kind) ? unpack(bytes, frameSchema, what) : undefined
 }
 
-/** The `/are/hello` stream: first the handshake, then the briefing, and heartbeats for as long as the link lives. */
+/** The `/are/hello` stream: first the handshake, then the snapshot, and heartbeats for as long as the link lives. */
 export class Control {
   private readonly frames: LengthPrefixedStream
 

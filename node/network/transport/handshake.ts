@@ -15,7 +15,7 @@ export interface Gate {
   /** Answers a request to join with news, or throws a `Rejection` whose message is for the one who asks. */
   join(peer: PublicKey, request: Uint8Array): Promise<Uint8Array[]>
   /** The news that each new link starts with. */
-  briefing(): Promise<Uint8Array[]>
+  snapshot(): Promise<Uint8Array[]>
   /** Says whether it is fit to be passed on. Throws a `Rejection` if it is not news at all. */
   news(from: PublicKey, news: Uint8Array, via: 'link' | 'gossip'): boolean
 }
@@ -92,7 +92,7 @@ export class Handshake {
         throw refusal('invitation', error)
       })
       for (const news of pages) session.tell({ kind: 'news', news })
-      session.part({ kind: 'welcome' })
+      session.sendLast({ kind: 'welcome' })
       return undefined
     }
     const greeted = this.check(session, control, first)

@@ -23,7 +23,7 @@ export interface LinkListener extends NetworkListener {
 
 export interface LinkWatcher {
   up(peer: PublicKey): void
-  /** The other side has the link up too, and its briefing has arrived. */
+  /** The other side has the link up too, and its snapshot has arrived. */
   confirmed(peer: PublicKey): void
   down(peer: PublicKey): void
   /** A link has begun or ceased to stand. */
@@ -123,7 +123,7 @@ export class Links {
         return handler(stream, connection)
       // A link that has just been retired is no offence.
       if (session && this.served.has(session)) stream.abort(new Error('The link is gone.'))
-      else session?.end(new Rejection(`${protocol} was asked for without leave.`))
+      else session?.end(new Rejection(`${protocol} was asked for without permission.`))
     }
     return this.parts.host.libp2p.handle(protocol, guarded, options)
   }
@@ -204,7 +204,7 @@ export class Links {
       await control.read('ready')
       const held = this.current.get(session.peer)
       if (held?.run === run && !held.session.isOver && !this.improves(greeted, held)) {
-        return session.part({ kind: 'choice', chosen: false })
+        return session.sendLast({ kind: 'choice', chosen: false })
       }
       control.send({ kind: 'choice', chosen: true })
     } else {
@@ -240,7 +240,7 @@ export class Links {
     this.current.set(peer, open)
     this.served.add(session)
     const via = open.relay && nameOf(open.relay)
-    const level = open.tenure.isStanding ? 'info' : 'debug'
+    const level = open.lifetime.isStanding ? 'info' : 'debug'
     log[level]({ peer: nameOf(peer), version: open.link.version, via }, 'connected')
     this.watcher?.up(peer)
     this.deliver(session, to => to.up(peer))

@@ -4,10 +4,10 @@ import type { Clock } from '../../platform/clock.ts'
 import { streamNames } from './control.ts'
 import type { Gossip } from './gossip.ts'
 import type { Gate, Greeted } from './handshake.ts'
+import { LinkLifetime } from './link-lifetime.ts'
 import type { Channel, Link } from './network.ts'
 import { relayOf } from './peer-id.ts'
 import type { Session } from './session.ts'
-import { Tenure } from './tenure.ts'
 
 interface Parts {
   gate: Gate
@@ -28,7 +28,7 @@ export class OpenLink {
   readonly session: Session
   readonly link: Link
   readonly run: string
-  readonly tenure: Tenure
+  readonly lifetime: LinkLifetime
   /** The member that carries it, unless it is direct. */
   readonly relay: PublicKey | undefined
   private gossipStream: Stream | undefined
@@ -44,7 +44,7 @@ export class OpenLink {
     this.link = link
     this.run = run
     this.relay = relayOf(session.connection)
-    this.tenure = new Tenure(session, weKeep, theyKeep, {
+    this.lifetime = new LinkLifetime(session, weKeep, theyKeep, {
       ...events,
       changed: () => {
         this.gossipIfStanding()
@@ -54,7 +54,7 @@ export class OpenLink {
     session.serve(control, {
       frame: (channel, bytes) => {
         if (this.isReleased) return
-        this.tenure.countReceived()
+        this.lifetime.countReceived()
         events.frame(channel, bytes)
       },
       gossip: stream => {
@@ -66,9 +66,9 @@ export class OpenLink {
         link.clockSkewMs = remoteNow - clock.now()
         events.confirmed()
       },
-      tenure: frame => !this.isReleased && this.tenure.hear(frame),
+      lifetime: frame => !this.isReleased && this.lifetime.hear(frame),
     })
-    if (this.tenure.isStanding) this.gossipIfStanding()
+    if (this.lifetime.isStanding) this.gossipIfStanding()
     else this.confirm()
   }
 
@@ -82,8 +82,8 @@ export class OpenLink {
   }
 
   send(channel: Channel, frame: Uint8Array): boolean {
-    if (this.tenure.isRetiring) return false
-    this.tenure.countSent()
+    if (this.lifetime.isRetiring) return false
+    this.lifetime.countSent()
     this.session.send(channel, frame)
     return true
   }
@@ -94,20 +94,20 @@ export class OpenLink {
     this.parts.gossip.detach(this.session.connection)
   }
 
-  /** A passing link needs neither gossip nor a briefing, and so is cheap to open. */
+  /** A passing link needs neither gossip nor a snapshot, and so is cheap to open. */
   private gossipIfStanding(): void {
-    const { gossipStream, tenure, session } = this
-    if (!gossipStream || !tenure.isStanding) return
+    const { gossipStream, lifetime, session } = this
+    if (!gossipStream || !lifetime.isStanding) return
     this.gossipStream = undefined
-    if (tenure.isRouting) this.parts.gossip.favour(session.connection)
-    // Briefing a member only once gossip reaches it leaves no news between the two.
+    if (lifetime.isRouting) this.parts.gossip.favour(session.connection)
+    // Sending the snapshot only once gossip reaches it leaves no news between the two.
     this.parts.gossip.attach(session.connection, gossipStream, () => {
-      this.brief().catch(error => session.end(error))
+      this.sendSnapshot().catch(error => session.end(error))
     })
   }
 
-  private async brief(): Promise<void> {
-    const pages = await this.parts.gate.briefing()
+  private async sendSnapshot(): Promise<void> {
+    const pages = await this.parts.gate.snapshot()
     if (this.isReleased) return
     for (const news of pages) this.session.tell({ kind: 'news', news })
     this.confirm()

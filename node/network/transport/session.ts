@@ -13,8 +13,8 @@ import {
 } from './control.ts'
 import { frameDecoder, writeFrame } from './framing.ts'
 import type { Refusal } from './link-failure.ts'
+import type { LinkLifetimeFrame } from './link-lifetime.ts'
 import type { Channel } from './network.ts'
-import type { TenureFrame } from './tenure.ts'
 
 export interface SessionListener {
   frame(channel: Channel, bytes: Uint8Array): void
@@ -22,7 +22,7 @@ export interface SessionListener {
   gossip(stream: Stream): void
   news(bytes: Uint8Array): void
   heartbeat(remoteNow: number): void
-  tenure(frame: TenureFrame): void
+  lifetime(frame: LinkLifetimeFrame): void
 }
 
 /**
@@ -78,7 +78,7 @@ export class Session {
 
   acceptChannel(channel: StreamName, stream: Stream): void {
     if (!this.channelsArrived || this.streams.has(channel)) {
-      this.end(new Rejection(`The ${channel} channel was opened without leave.`))
+      this.end(new Rejection(`The ${channel} channel was opened without permission.`))
       return
     }
     this.streams.set(channel, stream)
@@ -112,16 +112,16 @@ export class Session {
   }
 
   /** Sends a last frame. Hanging up at once could reset the connection before it is read. */
-  part(frame: ControlFrame): void {
+  sendLast(frame: ControlFrame): void {
     if (this.isOver) return
     this.cancelTimer()
-    this.cancelTimer = this.clock.after(networkLimits.partingMs, () => this.close())
+    this.cancelTimer = this.clock.after(networkLimits.lingerMs, () => this.close())
     this.tell(frame)
   }
 
   refuse({ reason, message, evidence }: Refusal): void {
     for (const news of evidence) this.tell({ kind: 'news', news })
-    this.part({ kind: 'refused', reason, message })
+    this.sendLast({ kind: 'refused', reason, message })
   }
 
   /** Ends the session, and lets what has been sent drain. */
@@ -180,7 +180,7 @@ export class Session {
       this.silentBeats = 0
       if (frame.kind === 'news') listener.news(frame.news)
       else if (frame.kind === 'heartbeat') listener.heartbeat(frame.now)
-      else listener.tenure(frame)
+      else listener.lifetime(frame)
     }
   }
 

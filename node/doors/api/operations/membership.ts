@@ -16,8 +16,8 @@ export const invite = operation({
     replace: z.string().optional(),
   }),
   async run(offer, { mesh }) {
-    const { token, expiresAt, name, endsOffice } = await mesh.invite(offer)
-    const warning = endsOffice
+    const { token, expiresAt, name, dropsAdmin } = await mesh.invite(offer)
+    const warning = dropsAdmin
       ? `${name} is an admin, and its replacement will not be. To keep it one, make the token with --admin.`
       : undefined
     return { token, expiresAt: isoTime(expiresAt), name, warning }

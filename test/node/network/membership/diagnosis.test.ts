@@ -49,15 +49,18 @@ describe('the doctor', () => {
   })
 
   it('says when a member has no protocol in common with this peer', () => {
-    const card = { addresses: [], release: '1.0.0', mdns: false, serial: 1 }
+    const peerRecord = { addresses: [], release: '1.0.0', mdns: false, serial: 1 }
     const failure = new Refusal('version', 'Upgrade the peer that runs 1.0.0.')
-    const others = [{ name: 'b', card, link: undefined, failure, heard: false }]
+    const others = [{ name: 'b', peerRecord, link: undefined, failure, heard: false }]
     const network = { exclusion: undefined, founder: 'a', admins: ['a'], unsettled: [] }
-    assert.deepEqual(diagnose({ name: 'a', card, ...network, others, strangers: [] }).at(-1), {
-      level: 'problem',
-      topic: 'version',
-      peer: 'b',
-      message: 'b cannot connect. Upgrade the peer that runs 1.0.0.',
-    })
+    assert.deepEqual(
+      diagnose({ name: 'a', peerRecord, ...network, others, strangers: [] }).at(-1),
+      {
+        level: 'problem',
+        topic: 'version',
+        peer: 'b',
+        message: 'b cannot connect. Upgrade the peer that runs 1.0.0.',
+      },
+    )
   })
 })

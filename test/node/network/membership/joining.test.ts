@@ -5,9 +5,9 @@ import { readToken, writeToken } from '../../../../crypto/invitation.ts'
 import { newSeed, peerSigner } from '../../../../crypto/keys.ts'
 import { pack, unpack } from '../../../../crypto/packing.ts'
 import { day } from '../../../../node/limits.ts'
-import { cards } from '../../../../node/network/card.ts'
 import { Invitations, joinRequestSchema } from '../../../../node/network/membership/invitations.ts'
-import { Office } from '../../../../node/network/membership/office.ts'
+import { Issuer } from '../../../../node/network/membership/issuer.ts'
+import { peerRecords } from '../../../../node/network/membership/peer-record.ts'
 import { Roster } from '../../../../node/network/membership/roster.ts'
 import { peerIdOf } from '../../../../node/network/mesh.ts'
 import { systemClock } from '../../../../node/platform/clock.ts'
@@ -83,14 +83,14 @@ describe('joining a network', () => {
     const token = await a.token()
     const b = peer('b')
     const roster = Roster.load(a.store!)!
-    const office = new Office({ roster, signer: peerSigner(a.seed), clock: systemClock })
-    const invitations = new Invitations(a.store!, systemClock, roster, office)
-    const card = { addresses: [], release: '1.0.0', mdns: false, serial: 1 }
+    const issuer = new Issuer({ roster, signer: peerSigner(a.seed), clock: systemClock })
+    const invitations = new Invitations(a.store!, systemClock, roster, issuer)
+    const peerRecord = { addresses: [], release: '1.0.0', mdns: false, serial: 1 }
     const request = pack({
       secret: readToken(token).secret,
       name: 'b',
       claim: claimPeer(b.owner, a.key, b.key),
-      card: cards.sign(peerSigner(b.seed), card),
+      peerRecord: peerRecords.sign(peerSigner(b.seed), peerRecord),
     })
     const holds = fc.property(mutationsOf(request), bytes => {
       const asked = readOrRefuse(() => unpack(bytes, joinRequestSchema, 'The request to join'))

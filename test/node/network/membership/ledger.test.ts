@@ -1,20 +1,20 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { networkLimits } from '../../../../node/limits.ts'
-import { idOfDeed, type RawDeed } from '../../../../node/network/membership/deed.ts'
 import { whyOut } from '../../../../node/network/membership/exclusion.ts'
 import type { Ledger } from '../../../../node/network/membership/ledger.ts'
 import { readNews, writeNews } from '../../../../node/network/membership/news.ts'
+import { idOfStatement, type RawStatement } from '../../../../node/network/membership/statement.ts'
 import { seeded } from '../../../crypto/mutations.ts'
-import { admit, founder, type Held, keyOf, ledgerOf, membersOf, remove } from './deeds.ts'
+import { admit, founder, type Held, keyOf, ledgerOf, membersOf, remove } from './statements.ts'
 
 describe('the ledger of members', () => {
   const [a, b, c] = ['a', 'b', 'c'].map(label => admit(founder, label)) as [Held, Held, Held]
 
-  it('takes deeds only from admins of its own network', () => {
+  it('takes statements only from admins of its own network', () => {
     const plain = admit(founder, 'plain', { admin: false })
     const ledger = ledgerOf(a, plain)
-    const cases: [RawDeed, RegExp][] = [
+    const cases: [RawStatement, RegExp][] = [
       [admit(plain, 'x'), /may not invite/],
       [admit(plain, 'plain'), /may not invite/],
       [remove(plain, 'a'), /may not invite or revoke/],
@@ -24,7 +24,7 @@ describe('the ledger of members', () => {
       [admit(a, 'x', { name: 'x\u001b[2J' }), /name that no peer may have/],
       [{ ...b, signed: { ...b.signed, signature: c.signed.signature } }, /was changed/],
     ]
-    for (const [deed, message] of cases) assert.throws(() => ledger.with([deed]), message)
+    for (const [statement, message] of cases) assert.throws(() => ledger.with([statement]), message)
     assert.deepEqual(membersOf(ledger.with([remove(plain, 'plain')])), ['a', 'founder'])
   })
 
@@ -34,8 +34,8 @@ describe('the ledger of members', () => {
       chain.push(admit(chain.at(-1), `${chain.length}`.padEnd(63, 'x')))
     }
     const ledger = ledgerOf(...chain)
-    const [page, ...more] = writeNews(ledger.deeds.slice(-1))
-    assert.deepEqual([readNews(page!).deeds.length, more], [chain.length, []])
+    const [page, ...more] = writeNews(ledger.statements.slice(-1))
+    assert.deepEqual([readNews(page!).statements.length, more], [chain.length, []])
     assert.throws(() => ledger.with([admit(chain.at(-1), 'x')]), /away from the founder/)
   })
 
@@ -73,8 +73,8 @@ describe('the ledger of members', () => {
     assert.deepEqual(membersOf(ledger.with([remove(a, 'first')])), ['a', 'b', 'founder'])
   })
 
-  it('has bounded room for what a removed admin signs, and still takes other deeds', () => {
-    const flood = Array.from({ length: networkLimits.voidDeeds + 5 }, (_, issuedAt) =>
+  it('has bounded room for what a removed admin signs, and still takes other statements', () => {
+    const flood = Array.from({ length: networkLimits.voidStatements + 5 }, (_, issuedAt) =>
       admit(a, 'x', { issuedAt }),
     )
     const faults: Error[] = []
@@ -99,30 +99,30 @@ describe('the ledger of members', () => {
 
   /** Anyone who was ever an admin signs anything, and removals keep any part of it. */
   function play(story: typeof steps extends fc.Arbitrary<infer T> ? T : never, admins = [founder]) {
-    const deeds: RawDeed[] = []
+    const statements: RawStatement[] = []
     for (const { admits, by, label, name = label, keeps, ...terms } of story) {
       const admin = admins[by % admins.length]!
-      const kept = deeds.filter((_, index) => (keeps >> index) & 1)
+      const kept = statements.filter((_, index) => (keeps >> index) & 1)
       if (admits) admins.push(admit(admin, label, { name, ...terms }))
-      deeds.push(admits ? admins.at(-1)! : remove(admin, label, kept))
+      statements.push(admits ? admins.at(-1)! : remove(admin, label, kept))
     }
-    return deeds
+    return statements
   }
 
   const viewOf = (ledger: Ledger) =>
     labels.map(label => {
-      const { certificate, office, exclusion } = ledger.standing(keyOf(label)) ?? {}
-      return [certificate?.id, office?.id, exclusion?.cause, exclusion?.proof.id]
+      const { certificate, adminCertificate, exclusion } = ledger.statusOf(keyOf(label)) ?? {}
+      return [certificate?.id, adminCertificate?.id, exclusion?.cause, exclusion?.proof.id]
     })
 
   it('comes to one verdict, with one peer to a name, whatever order the news arrives in', () => {
     const holds = fc.property(steps, fc.infiniteStream(fc.nat()), (story, dice) => {
       const whole = ledgerOf(...play(story))
-      const untold = [...whole.deeds]
+      const untold = [...whole.statements]
       let ledger = ledgerOf()
       while (untold.length > 0) {
         const [page] = writeNews(untold.splice(dice.next().value % untold.length, 1))
-        ledger = ledger.with(readNews(page!).deeds)
+        ledger = ledger.with(readNews(page!).statements)
         const names = membersOf(ledger).map(name => name.toLowerCase())
         assert.equal(new Set(names).size, names.length)
       }
@@ -137,8 +137,8 @@ describe('the ledger of members', () => {
       const late = play(story, [a])
       const after = before.with(late)
       for (const label of ['a', 'c', 'd', 'e', 'f']) assert.ok(!after.isPresent(keyOf(label)))
-      const firm = labels.flatMap(label => after.firmDeedsBy(keyOf(label)).map(({ id }) => id))
-      assert.ok(late.every(deed => !firm.includes(idOfDeed(deed))))
+      const firm = labels.flatMap(label => after.firmStatementsBy(keyOf(label)).map(({ id }) => id))
+      assert.ok(late.every(statement => !firm.includes(idOfStatement(statement))))
     })
     fc.assert(holds, { ...seeded, numRuns: 200 })
   })

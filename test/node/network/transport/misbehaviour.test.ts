@@ -5,7 +5,7 @@ import { readToken } from '../../../../crypto/invitation.ts'
 import { newSeed, peerSigner } from '../../../../crypto/keys.ts'
 import { pack, unpackTrusted } from '../../../../crypto/packing.ts'
 import { networkLimits } from '../../../../node/limits.ts'
-import { cards } from '../../../../node/network/card.ts'
+import { peerRecords } from '../../../../node/network/membership/peer-record.ts'
 import { Roster } from '../../../../node/network/membership/roster.ts'
 import {
   Control,
@@ -19,7 +19,7 @@ import { type TestPeer, until, useScene } from '../membership/scene.ts'
 
 const credentialsOf = (peer: TestPeer) =>
   unpackTrusted(Roster.load(peer.store!)!.newsOf([], [peer.key])[0]!) as object
-const card = { addresses: [], release: '1.0.0', mdns: false, serial: 2 ** 50 }
+const peerRecord = { addresses: [], release: '1.0.0', mdns: false, serial: 2 ** 50 }
 
 /** A gossipsub RPC of one short field, behind its length. */
 function rpc(field: number, ...parts: (number[] | Uint8Array)[]) {
@@ -91,7 +91,7 @@ describe('a peer that breaks the rules', () => {
       .catch(() => {})
     await closed
     assert.deepEqual([a.events, a.frames], [[], []])
-    assert.match(a.logged.at(-1)!.reason!, /calls channel was opened without leave/)
+    assert.match(a.logged.at(-1)!.reason!, /calls channel was opened without permission/)
   })
 
   it('gets no gossip and no identify as a non-member', async () => {
@@ -110,7 +110,7 @@ describe('a peer that breaks the rules', () => {
       .catch(() => {})
     await closed
     assert.deepEqual(heard, [])
-    assert.match(a.audit().join(), /gossip channel was opened without leave/)
+    assert.match(a.audit().join(), /gossip channel was opened without permission/)
   })
 
   it('is refused and recorded each time that it dials after it was revoked', async () => {
@@ -164,7 +164,7 @@ describe('a peer that breaks the rules', () => {
       secret: readToken(await a.token()).secret,
       name: 'b',
       claim: claimPeer(a.owner, a.key, a.key),
-      card: cards.sign(peerSigner(seed), card),
+      peerRecord: peerRecords.sign(peerSigner(seed), peerRecord),
     })
     control.send({ kind: 'join', version: '1.0.0', protocol: spoken, request })
     await assert.rejects(control.read('welcome'), { message: /claim is for another peer/ })
@@ -236,10 +236,10 @@ describe('a peer that breaks the rules', () => {
     assert.match(chooser.logged[0]!.reason!, /replaces it/)
   })
 
-  it('cannot change the card of another member, and keeps its link over unknown frames', async () => {
+  it('cannot change the peer record of another member, and keeps its link over unknown frames', async () => {
     const { a, b, c } = await network('a', 'b', 'c')
     const forged = {
-      ...cards.sign(peerSigner(b.seed), { ...card, release: '6.6.6' }),
+      ...peerRecords.sign(peerSigner(b.seed), { ...peerRecord, release: '6.6.6' }),
       signer: c.key,
     }
     await c.stop()

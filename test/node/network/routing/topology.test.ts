@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { hashOf } from '../../../../crypto/hash.ts'
-import { bestFirst, isSpare, reachedFrom } from '../../../../node/network/transport/topology.ts'
+import { bestFirst, isSpare, reachedFrom } from '../../../../node/network/routing/topology.ts'
 
 type Edge = [string, string]
 

@@ -1,37 +1,40 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import { Tenure, type TenureFrame } from '../../../../node/network/transport/tenure.ts'
+import {
+  LinkLifetime,
+  type LinkLifetimeFrame,
+} from '../../../../node/network/transport/link-lifetime.ts'
 
 /** One end of a link. Its frames and its control frames travel on streams of their own. */
 function end() {
-  const state = { control: [] as TenureFrame[], inFlight: 0, lost: 0, isRetired: false }
+  const state = { control: [] as LinkLifetimeFrame[], inFlight: 0, lost: 0, isRetired: false }
   const tell = (frame: any) => void state.control.push(frame)
   const retired = () => {
     state.isRetired = true
   }
-  const session = { tell, part: tell, close() {} }
-  const tenure = new Tenure(session, false, false, { changed() {}, resumed() {}, retired })
-  return Object.assign(state, { tenure })
+  const session = { tell, sendLast: tell, close() {} }
+  const lifetime = new LinkLifetime(session, false, false, { changed() {}, resumed() {}, retired })
+  return Object.assign(state, { lifetime })
 }
 
 type End = ReturnType<typeof end>
 
 const steps: Record<string, (here: End, there: End) => void> = {
   send(here) {
-    if (here.isRetired || here.tenure.isRetiring) return
-    here.tenure.countSent()
+    if (here.isRetired || here.lifetime.isRetiring) return
+    here.lifetime.countSent()
     here.inFlight++
   },
-  retire: here => here.isRetired || here.tenure.retire(),
+  retire: here => here.isRetired || here.lifetime.retire(),
   frameArrives(here, there) {
     if (here.inFlight === 0) return
     here.inFlight--
     if (there.isRetired) here.lost++
-    else there.tenure.countReceived()
+    else there.lifetime.countReceived()
   },
   controlArrives(here, there) {
     const frame = here.control.shift()
-    if (frame && !there.isRetired) there.tenure.hear(frame)
+    if (frame && !there.isRetired) there.lifetime.hear(frame)
   },
 }
 
@@ -50,7 +53,7 @@ describe('retiring an idle link', () => {
       }
       assert.equal(a.lost + b.lost, 0)
       assert.equal(a.isRetired, b.isRetired)
-      assert.ok(a.isRetired || !(a.tenure.isRetiring || b.tenure.isRetiring))
+      assert.ok(a.isRetired || !(a.lifetime.isRetiring || b.lifetime.isRetiring))
       retirements += Number(a.isRetired)
     })
     fc.assert(property, { seed: 1, numRuns: 3000 })

@@ -39,7 +39,7 @@ describe('members that are not at their known addresses', () => {
   it('are found at a bootstrap address, and by others through Kademlia', async () => {
     const { hub } = await network('hub')
     await hub.stop()
-    // Its card and its tokens have no room left for the one address that works.
+    // Its peer record and its tokens have no room left for the one address that works.
     const { port } = endpointOf(hub.listen[0]!)
     const announce = Array.from(
       { length: networkLimits.addressesPerMember },
@@ -79,7 +79,7 @@ describe('members that are not at their known addresses', () => {
           .catch(() => {})
         await closed
         assert.deepEqual(heard, [])
-        assert.ok(a.audit().at(-1)?.includes(`${protocol} was asked for without leave`))
+        assert.ok(a.audit().at(-1)?.includes(`${protocol} was asked for without permission`))
       } finally {
         await host.libp2p.stop()
       }

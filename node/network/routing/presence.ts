@@ -1,16 +1,16 @@
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
-import { type PublicKey, publicKeySchema, type Signer } from '../../crypto/keys.ts'
-import { countSchema, pack, unpack } from '../../crypto/packing.ts'
-import { type Signed, SignedKind, signedSchema } from '../../crypto/signed.ts'
-import { networkLimits } from '../limits.ts'
-import type { Cancel, Clock } from '../platform/clock.ts'
-import { type OnFault, unlessFaulty } from './membership/ledger.ts'
-import type { Members } from './membership/members.ts'
-import { releaseSchema } from './transport/control.ts'
-import type { Identity } from './transport/handshake.ts'
-import type { Standby } from './transport/switchboard.ts'
-import { type Graph, reachedFrom } from './transport/topology.ts'
+import { type PublicKey, publicKeySchema, type Signer } from '../../../crypto/keys.ts'
+import { countSchema, pack, unpack } from '../../../crypto/packing.ts'
+import { type Signed, SignedKind, signedSchema } from '../../../crypto/signed.ts'
+import { networkLimits } from '../../limits.ts'
+import type { Cancel, Clock } from '../../platform/clock.ts'
+import { type OnFault, unlessFaulty } from '../membership/ledger.ts'
+import type { Members } from '../membership/members.ts'
+import { releaseSchema } from '../transport/control.ts'
+import type { Identity } from '../transport/handshake.ts'
+import type { Standby } from './on-demand-network.ts'
+import { type Graph, reachedFrom } from './topology.ts'
 
 const presenceSchema = z.object({
   release: releaseSchema,
@@ -79,7 +79,7 @@ export class Presence {
     return this.heard.get(peer) ?? this.early.peek(peer)
   }
 
-  briefing(): Uint8Array[] {
+  snapshot(): Uint8Array[] {
     return pagesOf([...this.heard.values(), ...this.early.values()].map(({ signed }) => signed))
   }
 

@@ -2,10 +2,10 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { messageOf } from '../../errors.ts'
 import { networkLimits } from '../../limits.ts'
 import type { Cancel, Clock } from '../../platform/clock.ts'
-import { AddressRace } from './address-race.ts'
-import type { Host } from './host.ts'
-import { LinkFailure, Refusal } from './link-failure.ts'
-import type { Links } from './links.ts'
+import { AddressRace } from '../transport/address-race.ts'
+import type { Host } from '../transport/host.ts'
+import { LinkFailure, Refusal } from '../transport/link-failure.ts'
+import type { Links } from '../transport/links.ts'
 
 /** Why a link is wanted: frames wait for it, any link will do, or only a direct one. */
 export type Need = 'frames' | 'link' | 'neighbour'
@@ -17,7 +17,7 @@ interface Parts {
   need(): Need | undefined
   addresses(): string[]
   /** Tries to link through a relay. It never rejects. */
-  detour(): Promise<void>
+  fallBack(): Promise<void>
   /** The member's addresses led nowhere. */
   missed(): void
   /** Every way to the member has been tried. */
@@ -31,7 +31,7 @@ export class Dialler {
   /** When the link last came up or went down. */
   since: number
   /** The address that last led to the member. */
-  favourite: string | undefined
+  lastGoodAddress: string | undefined
   private readonly firstLink = Promise.withResolvers<void>()
   private outcome = Promise.withResolvers<void>()
   private pauseMs = networkLimits.firstRedialMs
@@ -39,7 +39,7 @@ export class Dialler {
   private cancelHeadStart: Cancel | undefined
   private race: AddressRace | undefined
   private dialling = false
-  private detouring = false
+  private isFallingBack = false
   private stopped = false
 
   constructor(
@@ -60,7 +60,7 @@ export class Dialler {
   }
 
   get isBusy(): boolean {
-    return this.dialling || this.detouring
+    return this.dialling || this.isFallingBack
   }
 
   /** Skips the pause, and dials once even if no link is needed. */
@@ -83,13 +83,13 @@ export class Dialler {
   }
 
   /** Frames wait. So a relay is tried while the direct dial may still be waiting for an answer. */
-  hurry(): void {
+  dialUrgently(): void {
     if (this.parts.links.get(this.peer)) return
     this.dialNow()
     this.cancelHeadStart?.()
     const headStartMs = this.failure ? 0 : networkLimits.relayAfterMs
     this.cancelHeadStart = this.parts.clock.after(headStartMs, () => {
-      if (this.race) void this.detour()
+      if (this.race) void this.fallBack()
     })
   }
 
@@ -162,7 +162,7 @@ export class Dialler {
     if (hasMissed) {
       this.failure = failure
       missed()
-      if (!(failure instanceof Refusal) && this.mayDetour()) await this.detour()
+      if (!(failure instanceof Refusal) && this.mayFallBack()) await this.fallBack()
     }
     this.dialling = false
     if (hasMissed) this.giveUp()
@@ -172,14 +172,14 @@ export class Dialler {
   /** Returns undefined also if it was called off, or if the other side keeps another link. */
   private async dialDirectly(): Promise<LinkFailure | undefined> {
     const { host, clock, links, addresses } = this.parts
-    const race = new AddressRace(host, clock, this.peer, addresses(), this.favourite)
+    const race = new AddressRace(host, clock, this.peer, addresses(), this.lastGoodAddress)
     this.race = race
     let hasConnected = false
     try {
       const { connection, address } = await race.winner
       hasConnected = true
       this.race = undefined
-      this.favourite = address
+      this.lastGoodAddress = address
       await links.call(connection)
       return undefined
     } catch (error) {
@@ -190,17 +190,17 @@ export class Dialler {
   }
 
   /** The pause lets a member that has just gone be known as gone, or dial this peer itself. */
-  private mayDetour(): boolean {
+  private mayFallBack(): boolean {
     const need = this.parts.need()
     const awayMs = Math.abs(this.parts.clock.now() - this.since)
     return need === 'frames' || (need === 'link' && awayMs >= networkLimits.relayAfterMs)
   }
 
-  private async detour(): Promise<void> {
-    if (this.detouring || this.stopped || this.parts.links.get(this.peer)) return
-    this.detouring = true
-    await this.parts.detour()
-    this.detouring = false
+  private async fallBack(): Promise<void> {
+    if (this.isFallingBack || this.stopped || this.parts.links.get(this.peer)) return
+    this.isFallingBack = true
+    await this.parts.fallBack()
+    this.isFallingBack = false
     this.giveUp()
   }
 

@@ -5,15 +5,15 @@ import { AreError } from '../../errors.ts'
 import { networkLimits } from '../../limits.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { peerIdOf } from '../transport/peer-id.ts'
-import type { CertificateDeed, RawDeed } from './deed.ts'
 import { nameIn, noticeOfExclusion, whyOut } from './exclusion.ts'
 import type { Roster } from './roster.ts'
-import type { Standing } from './verdict.ts'
+import type { CertificateStatement, RawStatement } from './statement.ts'
+import type { MemberStatus } from './verdict.ts'
 
 type Terms = Pick<Certificate, 'peer' | 'name' | 'owner' | 'level' | 'admin'>
 
-/** Signs the deeds that this peer is entitled to, and says why when it is not. It stores nothing. */
-export class Office {
+/** Signs the statements that this peer is entitled to, and says why when it is not. It stores nothing. */
+export class Issuer {
   constructor(private readonly parts: { roster: Roster; signer: Signer; clock: Clock }) {}
 
   requireMember(): void {
@@ -23,10 +23,10 @@ export class Office {
   }
 
   /** Returns the certificate that makes this peer an admin. */
-  requireAdmin(command: string): CertificateDeed {
+  requireAdmin(command: string): CertificateStatement {
     const { roster } = this.parts
     this.requireMember()
-    if (roster.own.office) return roster.own.office
+    if (roster.own.adminCertificate) return roster.own.adminCertificate
     const admins = roster.admins().map(({ name }) => name)
     const next =
       admins.length > 0
@@ -38,7 +38,7 @@ export class Office {
     )
   }
 
-  requireFitForOffice(level: Certificate['level']): void {
+  requireMayBeAdmin(level: Certificate['level']): void {
     if (level === 'guest') {
       throw new AreError('invalid', 'A guest cannot be an admin. Invite it with --level member.')
     }
@@ -51,25 +51,25 @@ export class Office {
   }
 
   /** Finds a present member by name, or else a former one. Either can be given by peer id. */
-  find(given: string): Standing {
+  find(given: string): MemberStatus {
     const { roster } = this.parts
     const { ledger } = roster
     const key =
       roster.named(given)?.key ??
       ledger.claimsTo(given).at(-1)?.peer ??
-      ledger.deeds.find(({ peer }) => peerIdOf(peer) === given)?.peer
-    const standing = key === undefined ? undefined : ledger.standing(key)
-    if (standing) return standing
+      ledger.statements.find(({ peer }) => peerIdOf(peer) === given)?.peer
+    const status = key === undefined ? undefined : ledger.statusOf(key)
+    if (status) return status
     throw new AreError(
       'not-found',
       `No peer is named ${JSON.stringify(given)}. \`are peers\` lists them.`,
     )
   }
 
-  certify(terms: Terms): RawDeed {
+  certify(terms: Terms): RawStatement {
     const { roster, signer, clock } = this.parts
     const { network, ledger } = roster
-    const known = ledger.standing(terms.peer)
+    const known = ledger.statusOf(terms.peer)
     const generations = ledger.claimsTo(terms.name).map(claim => claim.generation + 1)
     const signed = certificates.sign(signer, {
       ...terms,
@@ -82,23 +82,23 @@ export class Office {
     return { kind: 'certificate', signed }
   }
 
-  promotion(given: string): { peer: PublicKey; deeds: RawDeed[] } {
+  promotion(given: string): { peer: PublicKey; statements: RawStatement[] } {
     this.requireAdmin('promote')
-    const { certificate, office, exclusion } = this.find(given)
+    const { certificate, adminCertificate, exclusion } = this.find(given)
     const { peer, name, owner, level } = certificate
     if (exclusion) throw this.alreadyOut(peer)
-    if (office) return { peer, deeds: [] }
+    if (adminCertificate) return { peer, statements: [] }
     if (level === 'guest') {
       throw new AreError(
         'invalid',
         `A guest cannot be an admin. ${name} can join again, from a new --home, with a token from \`are invite --replace ${name} --level member --admin\`.`,
       )
     }
-    this.requireFitForOffice(level)
-    return { peer, deeds: [this.certify({ peer, name, owner, level, admin: true })] }
+    this.requireMayBeAdmin(level)
+    return { peer, statements: [this.certify({ peer, name, owner, level, admin: true })] }
   }
 
-  revocation(given: string): { peer: PublicKey; deeds: RawDeed[] } {
+  revocation(given: string): { peer: PublicKey; statements: RawStatement[] } {
     this.requireAdmin('revoke')
     const { certificate, exclusion } = this.find(given)
     const { peer, name } = certificate
@@ -108,18 +108,18 @@ export class Office {
     // A key that is out in any other way can still be shut out for good.
     const isFinal = exclusion?.proof.kind === 'removal' && exclusion.proof.peer === peer
     if (isFinal && !exclusion.disputed) throw this.alreadyOut(peer)
-    return { peer, deeds: [this.removal(peer, 'revoked')] }
+    return { peer, statements: [this.removal(peer, 'revoked')] }
   }
 
-  removal(peer: PublicKey, cause: Removal['cause']): RawDeed {
+  removal(peer: PublicKey, cause: Removal['cause']): RawStatement {
     const { roster, signer } = this.parts
     const { network, ledger } = roster
     const authority = cause === 'left' ? roster.own.certificate : this.requireAdmin('revoke')
     // If not all fit, it is safer to lose a certificate than a removal.
     const kept = ledger
-      .firmDeedsBy(peer)
+      .firmStatementsBy(peer)
       .sort((a, b) => Number(b.kind === 'removal') - Number(a.kind === 'removal'))
-      .slice(0, networkLimits.deeds)
+      .slice(0, networkLimits.statements)
       .map(({ id }) => id)
     const terms = { network, authority: authority.id, peer, cause, kept: joinHashes(kept) }
     return { kind: 'removal', signed: removals.sign(signer, terms) }

@@ -2,12 +2,12 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { hasCode, messageOf } from '../../errors.ts'
 import { networkLimits } from '../../limits.ts'
 import type { Cancel, Clock } from '../../platform/clock.ts'
-import { AddressRace } from './address-race.ts'
-import { type Bootstrap, resolveBootstrap } from './bootstrap.ts'
-import type { Host } from './host.ts'
-import { LinkFailure } from './link-failure.ts'
-import type { Links } from './links.ts'
-import { keyOfPeerId } from './peer-id.ts'
+import { AddressRace } from '../transport/address-race.ts'
+import { type Bootstrap, resolveBootstrap } from '../transport/bootstrap.ts'
+import type { Host } from '../transport/host.ts'
+import { LinkFailure } from '../transport/link-failure.ts'
+import type { Links } from '../transport/links.ts'
+import { keyOfPeerId } from '../transport/peer-id.ts'
 
 interface Parts {
   host: Host

@@ -1,7 +1,7 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { networkLimits } from '../../limits.ts'
-import type { LinkListener, Links } from './links.ts'
-import type { Channel, Link, Network, NetworkListener } from './network.ts'
+import type { LinkListener, Links } from '../transport/links.ts'
+import type { Channel, Link, Network, NetworkListener } from '../transport/network.ts'
 
 export interface Standby {
   link: Link
@@ -25,7 +25,7 @@ interface Waiting {
  * The network as the core sees it. A member is up while there is a link with it, or while it is on
  * standby: then the first frame opens a link. Whenever a frame may have been lost, it goes down.
  */
-export class Switchboard implements Network, LinkListener {
+export class OnDemandNetwork implements Network, LinkListener {
   /** The run of each member that the listener takes to be up. */
   private readonly announced = new Map<PublicKey, string>()
   private readonly waiting = new Map<PublicKey, Waiting>()

@@ -1,19 +1,19 @@
-import type { PublicKey, Signer } from '../../crypto/keys.ts'
-import { networkLimits } from '../limits.ts'
-import type { Cancel, Clock } from '../platform/clock.ts'
-import type { Log } from '../platform/log.ts'
-import { Detours } from './detours.ts'
-import type { Roster } from './membership/roster.ts'
+import type { PublicKey, Signer } from '../../../crypto/keys.ts'
+import { networkLimits } from '../../limits.ts'
+import type { Cancel, Clock } from '../../platform/clock.ts'
+import type { Log } from '../../platform/log.ts'
+import type { Roster } from '../membership/roster.ts'
+import type { Bootstrap } from '../transport/bootstrap.ts'
+import type { Discovery } from '../transport/discovery.ts'
+import type { Identity } from '../transport/handshake.ts'
+import type { Host } from '../transport/host.ts'
+import type { Links } from '../transport/links.ts'
+import { BootstrapDialler } from './bootstrap-dialler.ts'
+import { Dialler, type Need } from './dialler.ts'
+import { Fallbacks } from './fallbacks.ts'
 import { Neighbourhood } from './neighbourhood.ts'
+import { OnDemandNetwork, type Standby } from './on-demand-network.ts'
 import { Presence } from './presence.ts'
-import type { Bootstrap } from './transport/bootstrap.ts'
-import { BootstrapDialler } from './transport/bootstrap-dialler.ts'
-import { Dialler, type Need } from './transport/dialler.ts'
-import type { Discovery } from './transport/discovery.ts'
-import type { Identity } from './transport/handshake.ts'
-import type { Host } from './transport/host.ts'
-import type { Links } from './transport/links.ts'
-import { type Standby, Switchboard } from './transport/switchboard.ts'
 
 interface Parts {
   self: Identity
@@ -32,11 +32,11 @@ interface Parts {
 
 /** Decides whom to dial and when, and who counts as reachable without a link. */
 export class Routing {
-  readonly switchboard: Switchboard
+  readonly network: OnDemandNetwork
   readonly presence: Presence
   readonly neighbourhood: Neighbourhood
   readonly bootstraps: BootstrapDialler[]
-  private readonly detours: Detours
+  private readonly fallbacks: Fallbacks
   private readonly diallers = new Map<PublicKey, Dialler>()
   /** Addresses that came from a lookup, or from a bootstrap address. */
   private readonly hints = new Map<PublicKey, string[]>()
@@ -52,8 +52,8 @@ export class Routing {
       ...parts,
       members: roster,
       ownLinks: () =>
-        links.all().flatMap(({ peer, relay, tenure }) => {
-          return tenure.isStanding && tenure.isRouting && !relay ? peer : []
+        links.all().flatMap(({ peer, relay, lifetime }) => {
+          return lifetime.isStanding && lifetime.isRouting && !relay ? peer : []
         }),
       isLinked: peer => links.isDirect(peer),
       changed: () => this.reviewSoon(),
@@ -61,23 +61,23 @@ export class Routing {
     const neighbourhood = new Neighbourhood({ ...parts, presence, diallerOf })
     this.presence = presence
     this.neighbourhood = neighbourhood
-    this.switchboard = new Switchboard({
+    this.network = new OnDemandNetwork({
       links,
       standbyOf: peer => this.standbyOf(peer),
-      demand: peer => diallerOf(peer)?.hurry(),
+      demand: peer => diallerOf(peer)?.dialUrgently(),
     })
-    this.detours = new Detours({
+    this.fallbacks = new Fallbacks({
       ...{ ...parts, presence, neighbourhood, diallerOf },
       found: (peer, addresses) => this.hint(peer, addresses),
     })
     const bootstrapping = {
       ...parts,
       isMember: (peer: PublicKey) => roster.get(peer) !== undefined,
-      isReachable: (peer: PublicKey) => !parts.mayDial(peer) || !!this.switchboard.link(peer),
+      isReachable: (peer: PublicKey) => !parts.mayDial(peer) || !!this.network.link(peer),
       found: async (peer: PublicKey, address: string) => {
         this.hint(peer, [address])
         const dialler = diallerOf(peer)
-        if (dialler) dialler.favourite = address
+        if (dialler) dialler.lastGoodAddress = address
         await dialler?.tried
       },
     }
@@ -87,7 +87,7 @@ export class Routing {
 
   /** `serveLinks` is called once everything that a link may ask for is in place. */
   async start(serveLinks: () => Promise<void>): Promise<void> {
-    await this.detours.serve()
+    await this.fallbacks.serve()
     this.isRunning = true
     await serveLinks()
     if (!this.isRunning) return
@@ -135,9 +135,9 @@ export class Routing {
   async stop(): Promise<void> {
     this.isRunning = false
     this.cancelRound?.()
-    for (const part of [this.switchboard, this.presence, ...this.bootstraps]) part.stop()
+    for (const part of [this.network, this.presence, ...this.bootstraps]) part.stop()
     for (const dialler of this.diallers.values()) dialler.stop()
-    await this.detours.stop()
+    await this.fallbacks.stop()
   }
 
   private review(): void {
@@ -145,7 +145,7 @@ export class Routing {
     if (!this.isRunning) return
     this.neighbourhood.review()
     this.presence.renew()
-    this.switchboard.refreshAll([...this.diallers.keys()])
+    this.network.refreshAll([...this.diallers.keys()])
     for (const dialler of this.diallers.values()) dialler.resume()
   }
 
@@ -162,9 +162,9 @@ export class Routing {
   }
 
   private needOf(peer: PublicKey): Need | undefined {
-    const { switchboard, neighbourhood } = this
-    if (switchboard.hasFramesFor(peer)) return 'frames'
-    if (neighbourhood.alwaysLinks(peer) || switchboard.doubts(peer)) return 'link'
+    const { network, neighbourhood } = this
+    if (network.hasFramesFor(peer)) return 'frames'
+    if (neighbourhood.alwaysLinks(peer) || network.doubts(peer)) return 'link'
     return neighbourhood.isChosen(peer) ? 'neighbour' : undefined
   }
 
@@ -181,16 +181,16 @@ export class Routing {
       addresses: () => [
         ...(this.hints.get(peer) ?? []),
         ...(discovery?.of(peer)?.addresses ?? []),
-        ...(roster.cardOf(peer)?.addresses ?? []),
+        ...(roster.peerRecordOf(peer)?.addresses ?? []),
       ],
-      detour: () => this.detours.take(peer),
+      fallBack: () => this.fallbacks.take(peer),
       missed: () => {
-        // The member has come through a relay first, so no detour from here will look it up.
-        if (this.parts.links.get(peer)) this.detours.seek(peer)
+        // The member has come through a relay first, so no fallback from here will look it up.
+        if (this.parts.links.get(peer)) this.fallbacks.seek(peer)
         this.neighbourhood.passOver(peer)
         this.reviewSoon()
       },
-      failed: () => this.switchboard.failed(peer),
+      failed: () => this.network.failed(peer),
     })
   }
 }

@@ -1,11 +1,11 @@
-import type { PublicKey } from '../../crypto/keys.ts'
-import { AreError } from '../errors.ts'
-import { networkLimits } from '../limits.ts'
-import type { Roster } from './membership/roster.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { AreError } from '../../errors.ts'
+import { networkLimits } from '../../limits.ts'
+import type { Roster } from '../membership/roster.ts'
+import type { Links } from '../transport/links.ts'
+import type { Dialler } from './dialler.ts'
 import type { Presence } from './presence.ts'
-import type { Dialler } from './transport/dialler.ts'
-import type { Links } from './transport/links.ts'
-import { bestFirst, isSpare, reachedFrom } from './transport/topology.ts'
+import { bestFirst, isSpare, reachedFrom } from './topology.ts'
 
 interface Parts {
   roster: Roster
@@ -50,7 +50,7 @@ export class Neighbourhood {
 
   /** The first release reaches only those with which it has a link. */
   alwaysLinks(peer: PublicKey): boolean {
-    return !this.isLarge || !this.parts.roster.cardOf(peer)?.routes
+    return !this.isLarge || !this.parts.roster.peerRecordOf(peer)?.routes
   }
 
   /** A link with an absent member may be the only one between two parts of the network. */
@@ -74,9 +74,9 @@ export class Neighbourhood {
     this.present = reachedFrom(self, presence.graph)
     for (const peer of this.present) if (!before.has(peer)) this.reconsider(peer)
     this.choose()
-    for (const { peer, relay, tenure } of links.all()) {
-      const isBridge = (): boolean => tenure.weKeep && !isSpare(self, peer, presence.toldGraph)
-      tenure.keep(this.alwaysLinks(peer) || (!relay && (this.keeps(peer) || isBridge())))
+    for (const { peer, relay, lifetime } of links.all()) {
+      const isBridge = (): boolean => lifetime.weKeep && !isSpare(self, peer, presence.toldGraph)
+      lifetime.keep(this.alwaysLinks(peer) || (!relay && (this.keeps(peer) || isBridge())))
     }
   }
 
@@ -127,14 +127,16 @@ export class Neighbourhood {
   }
 
   private retireIdleLinks(): void {
-    const passing = this.parts.links.all().filter(({ tenure }) => !tenure.isStanding)
-    for (const { tenure, hasSideStreams } of passing) {
-      tenure.idleRounds = hasSideStreams ? 0 : tenure.idleRounds + 1
+    const passing = this.parts.links.all().filter(({ lifetime }) => !lifetime.isStanding)
+    for (const { lifetime, hasSideStreams } of passing) {
+      lifetime.idleRounds = hasSideStreams ? 0 : lifetime.idleRounds + 1
     }
-    const tenures = passing.map(({ tenure }) => tenure).sort((a, b) => a.idleRounds - b.idleRounds)
-    for (const [at, tenure] of tenures.entries()) {
+    const lifetimes = passing
+      .map(({ lifetime }) => lifetime)
+      .sort((a, b) => a.idleRounds - b.idleRounds)
+    for (const [at, lifetime] of lifetimes.entries()) {
       const allowed = at < networkLimits.passingLinks ? roundsIn(networkLimits.idleLinkMs) : 1
-      if (tenure.idleRounds > allowed) tenure.retire()
+      if (lifetime.idleRounds > allowed) lifetime.retire()
     }
   }
 }

@@ -11,36 +11,40 @@ interface Common {
   id: Hash
   signed: Signed
   /** The certificates from the founding one to that of the signer. Empty for the founding one. */
-  chain: CertificateDeed[]
+  chain: CertificateStatement[]
 }
 
-export interface CertificateDeed extends Common, Certificate {
+export interface CertificateStatement extends Common, Certificate {
   kind: 'certificate'
 }
 
-export interface RemovalDeed extends Common, Omit<Removal, 'kept'> {
+export interface RemovalStatement extends Common, Omit<Removal, 'kept'> {
   kind: 'removal'
   kept: ReadonlySet<Hash>
 }
 
 /** A signed change of who belongs, by a key that was once entitled to make it. */
-export type Deed = CertificateDeed | RemovalDeed
+export type Statement = CertificateStatement | RemovalStatement
 
-export interface RawDeed {
-  kind: Deed['kind']
+export interface RawStatement {
+  kind: Statement['kind']
   signed: Signed
 }
 
 /** It leaves out the signature, of which one text can have several. */
-export function idOfDeed({ kind, signed }: RawDeed): Hash {
+export function idOfStatement({ kind, signed }: RawStatement): Hash {
   return hashOf(Buffer.concat([Buffer.from(`${kind} ${signed.signer} `), signed.bytes]))
 }
 
-/** Checks a deed's signature and its chain. Whether it still holds is for `judge` to say. */
-export function openDeed(raw: RawDeed, network: PublicKey, known: ReadonlyMap<Hash, Deed>): Deed {
+/** Checks a statement's signature and its chain. Whether it still holds is for `judge` to say. */
+export function openStatement(
+  raw: RawStatement,
+  network: PublicKey,
+  known: ReadonlyMap<Hash, Statement>,
+): Statement {
   const { kind, signed } = raw
-  const common = { id: idOfDeed(raw), signed }
-  const chainOf = (terms: Certificate | Removal, needsAdmin: boolean): CertificateDeed[] => {
+  const common = { id: idOfStatement(raw), signed }
+  const chainOf = (terms: Certificate | Removal, needsAdmin: boolean): CertificateStatement[] => {
     if (terms.network !== network) throw new Rejection(`The ${kind} is for another network.`)
     const isFounding = signed.signer === network && terms.peer === network
     if (terms.authority === undefined && isFounding) return []

@@ -1,4 +1,4 @@
-import type { Clock } from '../platform/clock.ts'
+import type { Clock } from '../../platform/clock.ts'
 
 /** Waits for the work, but no longer than the limit. Says whether it finished. */
 export function within(clock: Clock, limitMs: number, work: Promise<unknown>): Promise<boolean> {

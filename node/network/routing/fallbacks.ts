@@ -1,18 +1,18 @@
 import { LRUCache } from 'lru-cache'
-import type { PublicKey } from '../../crypto/keys.ts'
-import { messageOf } from '../errors.ts'
-import { networkLimits } from '../limits.ts'
-import type { Cancel, Clock } from '../platform/clock.ts'
-import type { Log } from '../platform/log.ts'
-import type { Roster } from './membership/roster.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
+import { messageOf } from '../../errors.ts'
+import { networkLimits } from '../../limits.ts'
+import type { Cancel, Clock } from '../../platform/clock.ts'
+import type { Log } from '../../platform/log.ts'
+import type { Roster } from '../membership/roster.ts'
+import type { Host } from '../transport/host.ts'
+import type { Links } from '../transport/links.ts'
+import { Lookup } from '../transport/lookup.ts'
+import { Relay } from '../transport/relay.ts'
+import { within } from '../transport/within.ts'
+import type { Dialler } from './dialler.ts'
 import type { Neighbourhood } from './neighbourhood.ts'
 import type { Presence } from './presence.ts'
-import type { Dialler } from './transport/dialler.ts'
-import type { Host } from './transport/host.ts'
-import type { Links } from './transport/links.ts'
-import { Lookup } from './transport/lookup.ts'
-import { Relay } from './transport/relay.ts'
-import { within } from './within.ts'
 
 interface Parts {
   host: Host
@@ -27,7 +27,7 @@ interface Parts {
 }
 
 /** The ways to a member that is present, but not at its known addresses: a lookup, and relays. */
-export class Detours {
+export class Fallbacks {
   private readonly relay: Relay
   private readonly lookup: Lookup
   /** The first is being looked up. */
@@ -51,7 +51,10 @@ export class Detours {
           return isDialable ? key : []
         }),
       addressesOf: peer => {
-        const addresses = [diallerOf(peer)?.favourite ?? [], roster.cardOf(peer)?.addresses ?? []]
+        const addresses = [
+          diallerOf(peer)?.lastGoodAddress ?? [],
+          roster.peerRecordOf(peer)?.addresses ?? [],
+        ]
         return roster.get(peer) ? [...new Set(addresses.flat())] : []
       },
       reach: peer => this.linkDirectly(peer),

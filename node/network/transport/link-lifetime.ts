@@ -1,7 +1,7 @@
 import type { FrameOf } from './control.ts'
 import type { Session } from './session.ts'
 
-export type TenureFrame = FrameOf<'keep' | 'retire' | 'stay' | 'retired'>
+export type LinkLifetimeFrame = FrameOf<'keep' | 'retire' | 'stay' | 'retired'>
 
 interface Events {
   /** A side has begun or ceased to keep the link. */
@@ -16,7 +16,7 @@ interface Events {
  * How long one link lasts. It stands while either side keeps it. Otherwise it may be retired, which
  * loses no frame, so that the core need not hear of it.
  */
-export class Tenure {
+export class LinkLifetime {
   /** False for a release that keeps a link with everyone. */
   readonly isRouting: boolean
   /** Frames must wait, because the other side is just being told how many there were. */
@@ -28,7 +28,7 @@ export class Tenure {
   private received = 0
 
   constructor(
-    private readonly session: Pick<Session, 'tell' | 'part' | 'close'>,
+    private readonly session: Pick<Session, 'tell' | 'sendLast' | 'close'>,
     public weKeep: boolean,
     theyKeep: boolean | undefined,
     private readonly events: Events,
@@ -64,7 +64,7 @@ export class Tenure {
     this.session.tell({ kind: 'retire', sent: this.sent, received: this.received })
   }
 
-  hear(frame: TenureFrame): void {
+  hear(frame: LinkLifetimeFrame): void {
     switch (frame.kind) {
       case 'keep':
         this.theyKeep = frame.keeps
@@ -91,7 +91,7 @@ export class Tenure {
       this.session.tell({ kind: 'stay' })
       return
     }
-    this.session.part({ kind: 'retired' })
+    this.session.sendLast({ kind: 'retired' })
     this.events.retired()
   }
 }
