@@ -2,17 +2,9 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { gunzipSync, gzipSync } from 'node:zlib'
 import { create, extract } from 'tar'
 
 export const peerNames = ['a', 'b', 'c'] as const
-
-export interface SentFrame {
-  from: string
-  to: string
-  channel: 'control' | 'calls' | 'migrate'
-  bytes: Buffer
-}
 
 export interface Contents {
   writtenAt: string
@@ -33,11 +25,6 @@ export class Fixture {
     return JSON.parse(readFileSync(this.path('contents.json'), 'utf8'))
   }
 
-  get frames(): SentFrame[] {
-    const frames = JSON.parse(gunzipSync(readFileSync(this.path('frames.json.gz'))).toString())
-    return frames.map(frame => ({ ...frame, bytes: Buffer.from(frame.bytes, 'base64') }))
-  }
-
   /** What `publicNames` gave in that release. */
   get names(): string[] {
     return readFileSync(this.path('names.txt'), 'utf8').trimEnd().split(/\r?\n/)
@@ -52,11 +39,9 @@ export class Fixture {
     extract({ file: this.path('homes.tgz'), cwd: folder, preserveOwner: false, sync: true })
   }
 
-  write(contents: Contents, frames: SentFrame[], homes: string): void {
+  write(contents: Contents, homes: string): void {
     mkdirSync(this.path(''), { recursive: true })
     writeFileSync(this.path('contents.json'), `${JSON.stringify(contents, undefined, 2)}\n`)
-    const texts = frames.map(frame => ({ ...frame, bytes: frame.bytes.toString('base64') }))
-    writeFileSync(this.path('frames.json.gz'), gzipSync(JSON.stringify(texts)))
     const packing = { file: this.path('homes.tgz'), cwd: homes, gzip: true, portable: true }
     create({ ...packing, sync: true }, [...peerNames])
   }

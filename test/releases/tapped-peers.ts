@@ -1,33 +1,30 @@
-// Peers of any checkout, run from its sources in this process, where their frames can be seen.
+// Peers of any checkout, run from its sources in this process, where their frames can be lost on purpose.
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { unpackTrusted } from '../../crypto/packing.ts'
-import type { SentFrame } from './fixture.ts'
+
+interface SentFrame {
+  from: string
+  to: string
+  channel: string
+  bytes: Buffer
+}
 
 /** Nothing listens here later, so the peers of a fixture never find a stranger at an old address. */
 const listen = ['/ip4/127.0.77.1/tcp/0']
 
 const ignore = () => {}
-export const errorsOnly = { debug: ignore, info: ignore, warn: ignore, error: console.error }
+const errorsOnly = { debug: ignore, info: ignore, warn: ignore, error: console.error }
 
 export class TappedPeers {
-  readonly frames: SentFrame[] = []
   private readonly peers = new Map<string, any>()
   private readonly losses: ((frame: SentFrame, body: any) => boolean)[] = []
 
   private constructor(private readonly openPeer: (options: object, log: object) => Promise<any>) {}
 
   static async of(checkout: string): Promise<TappedPeers> {
-    const load = (file: string) => import(pathToFileURL(join(checkout, file)).href)
-    const tapped = new TappedPeers((await load('node/peer.ts')).openPeer)
-    const { Control } = await load('node/network/transport/control.ts')
-    const { pack } = await load('crypto/packing.ts')
-    const { send } = Control.prototype
-    Control.prototype.send = function (frame) {
-      tapped.frames.push({ from: '', to: '', channel: 'control', bytes: Buffer.from(pack(frame)) })
-      send.call(this, frame)
-    }
-    return tapped
+    const { openPeer } = await import(pathToFileURL(join(checkout, 'node/peer.ts')).href)
+    return new TappedPeers(openPeer)
   }
 
   async start(name: string, home: string, token?: string): Promise<void> {
@@ -37,7 +34,6 @@ export class TappedPeers {
     const send = network.send.bind(network)
     network.send = (key, channel, bytes) => {
       const frame = { from: name, to: peer.core.nameOf(key), channel, bytes: Buffer.from(bytes) }
-      this.frames.push(frame)
       const { body } = unpackTrusted(bytes) as any
       if (!this.losses.some(isLost => isLost(frame, body))) send(key, channel, bytes)
     }

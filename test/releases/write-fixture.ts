@@ -41,10 +41,9 @@ try {
   for (const name of peerNames) await tapped.stop(name)
 
   for (const { home } of peers) await clean(home)
-  for (const { bytes } of tapped.frames) requireNoPath(bytes, 'A frame')
   const contents = { writtenAt: new Date().toISOString(), stories: notes }
   const fixture = new Fixture(version)
-  fixture.write(contents, tapped.frames, lab.folder)
+  fixture.write(contents, lab.folder)
   if (version === release) fixture.names = publicNames()
 } finally {
   for (const name of peerNames) await tapped.stop(name)
