@@ -291,52 +291,6 @@ export const configLimits = {
   pollMs: second,
 }
 
-export const fileLimits = {
-  pathChars: 4096,
-  /** Further calls wait, and each agent's calls run one after another. */
-  callsAtOnce: 2,
-  waitingCalls: 1024,
-  folderEntries: 200_000,
-  defaultPageEntries: 200,
-  pageEntries: 1000,
-  defaultPageLines: 1000,
-  pageLines: 10_000,
-  /** A page of lines ends with the line that passes this. */
-  pageChars: 512 * KiB,
-  /** A line that is longer than these two together comes in pieces. */
-  pieceBytes: 64 * KiB,
-  /** Holds the longest `contains`. */
-  pieceOverlapBytes: KiB,
-  containsChars: 256,
-  patternChars: 1024,
-  blockBytes: 128 * KiB,
-  filteredBlockBytes: MiB,
-  /** A page ends after this much reading, however little has passed the filter. */
-  scanBytes: 64 * MiB,
-  scanMs: second,
-  /** For one block. */
-  filterMs: 2 * second,
-  filterIdleMs: 15 * second,
-  /** A cursor knows its file by this many bytes at the start, and as many before its place. */
-  markBytes: KiB,
-  /** How many of a folder's files are tried for a rotated log. Those named like it come first. */
-  rotatedFiles: 1000,
-  rotationAttempts: 3,
-}
-
-/** For each of an operator's own services. */
-export const operatorLimits = {
-  loadMs: 30 * second,
-  readMs: 10 * second,
-  longestReadMs: 25 * second,
-  jobMs: 10 * minute,
-  longestJobMs: 7 * day,
-  /** How long its thread has to answer, once a call has been given up. */
-  stuckMs: 2 * second,
-  callsAtOnce: 256,
-  heapMiB: 512,
-}
-
 /** For a file that another program has open. */
 export const renameLimits = { tries: 40, pauseMs: 50 }
 
@@ -352,53 +306,6 @@ export const backgroundLimits = {
   systemCommandMs: 2 * minute,
   /** Between a peer's failure and the system's next try. */
   restartMs: 10 * second,
-}
-
-export const workflowLimits = {
-  definitions: 200,
-  /** A TACL file, as it is saved. */
-  sourceBytes: MiB,
-  /** Compiled. */
-  definitionBytes: 256 * KiB,
-  roles: 1000,
-  /** Started at one peer: running at once, and kept at any peer. */
-  activeInstances: 100,
-  keptInstances: 1000,
-  /** Everyone who has had a part in one instance. */
-  people: 32,
-  /** Two who are out of touch may each bring in the last one. */
-  acceptedPeople: 48,
-  /** What one person may add to one instance. */
-  perPerson: { acts: 1000, bytes: MiB, fileBytes: 512 * MiB },
-  /** Beyond that, for the acts that end an instance. */
-  closingActs: 4,
-  actorsPerRole: 20,
-  nameChars: 200,
-  textChars: 4000,
-  /** The acts in one message, or on one trip of an actor. */
-  parcelBytes: 512 * KiB,
-  cachedBytes: 16 * MiB,
-  fileBytes: 32 * MiB,
-  /** The files of one answer together. */
-  uploadBytes: 64 * MiB,
-  fileNameBytes: 120,
-  pieceBytes: MiB,
-  piecesAtOnce: 4,
-  /** No file is fetched that would leave less of the disk free. */
-  spareDiskBytes: 256 * MiB,
-  informalTasks: 1000,
-  tools: 100,
-  toolArgs: 32,
-  skills: 100,
-  notices: 30,
-  /** How long after an instance's last change a person is still told of their void acts in it. */
-  voidNoticeMs: 7 * day,
-  /** The instances that TACL tells of: the running ones, then the newest. */
-  toldInstances: 100,
-  /** Changes that an agent has weighed and not yet committed. */
-  plans: 64,
-  /** How often a waiting agent's peer looks who is present, besides at each new link. */
-  lookMs: 5 * minute,
 }
 
 export const apiLimits = {
@@ -430,26 +337,6 @@ export const snifferLimits = {
   batchMs: 100,
   waitMs: 5 * second,
   leaseMs: 20 * second,
-}
-
-export const fipaLimits = {
-  requestBytes: MiB,
-  /** For the whole of a request to come in. */
-  requestMs: 10 * second,
-  connections: 256,
-  receivers: 100,
-  perSourcePerSecond: 200,
-  perSecond: 500,
-  /** A message counts once for each receiver, and for each so many bytes. */
-  countedBytes: 2 * KiB,
-  /** This long a time's messages may come at once. */
-  burstMs: 5 * second,
-  throttledSources: 10_000,
-  postMs: 10 * second,
-  /** The platforms that have written, and so can be answered. */
-  callers: { count: 1000, ageMs: 30 * day },
-  /** A caller's address, or the name of its platform. */
-  addressChars: 256,
 }
 
 /** For `are-agents/testing`. */

@@ -1,55 +1,34 @@
 // The one place where the parts of a peer are wired together.
-
-import { sealingKeysOf } from '../crypto/sealing.ts'
-import { openFleet } from './apps/fleet/fleet.ts'
 import './platform/polyfill.ts'
+
 import { randomBytes } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { ownerSigner, peerSigner } from '../crypto/keys.ts'
-import { filesService } from './apps/host/files/service.ts'
-import { HostedService } from './apps/host/operator/hosted-service.ts'
-import { addOperatorServices } from './apps/host/operator/naming.ts'
-import { resourcesService } from './apps/host/resources.ts'
-import { Knowledge } from './apps/knowledge/knowledge.ts'
-import { knowledgeService } from './apps/knowledge/service.ts'
-import { middleAgentsService } from './apps/middle/running.ts'
-import { packageWriter } from './apps/mining/composer/output/writer.ts'
-import { composerService } from './apps/mining/composer/service.ts'
-import { openMining } from './apps/mining/services.ts'
-import { Library } from './apps/packages/directory/library.ts'
-import { directoryService } from './apps/packages/directory/service.ts'
-import { openSifting } from './apps/packages/sifting/service.ts'
-import { Sandboxes } from './apps/packages/trial/sandboxes.ts'
-import { trialService } from './apps/packages/trial/service.ts'
-import { Upstream } from './apps/packages/upstream/upstream.ts'
-import { Exchange } from './apps/packages/warehouse/exchange.ts'
-import { Reservations } from './apps/packages/warehouse/reservations/reservations.ts'
-import { warehouseService } from './apps/packages/warehouse/service.ts'
-import { openUpkeep } from './apps/packages/warehouse/upkeep/upkeep.ts'
-import { Warehouse } from './apps/packages/warehouse/warehouse.ts'
-import { openWorkflow } from './apps/workflow/services.ts'
-import { taclService } from './apps/workflow/tacl/service.ts'
-import { liveFacts } from './apps/workflow/views/facts.ts'
-import { builtInAgents } from './built-in-agents.ts'
-import type { PeerParts } from './doors/api/operation.ts'
+import { sealingKeysOf } from '../crypto/sealing.ts'
+import type { App } from './apps/app.ts'
+import type { AppHome } from './apps/app-host.ts'
+import { apps as appList } from './apps/index.ts'
+import { OpenApps } from './apps/open-apps.ts'
 import { perform } from './doors/api/operations.ts'
+import type { PeerParts } from './doors/api/peer-parts.ts'
 import { serveRelay } from './doors/api/relay.ts'
 import { routesFor } from './doors/api/routes.ts'
 import { listenAt } from './doors/api/server.ts'
 import { Sessions } from './doors/console/sessions.ts'
 import { AreError } from './errors.ts'
 import { ConfigFile } from './home/config-file.ts'
-import type { Config } from './home/config-schema.ts'
 import { writeContact } from './home/contact.ts'
 import { loadSeed } from './home/key-file.ts'
 import { homeAt } from './home/layout.ts'
 import { openStore } from './home/open-store.ts'
 import { bindAsBefore, chooseName, chooseRouting, settingsIn } from './home/settings.ts'
+import { hostForApps } from './host-for-apps.ts'
 import { Kernel } from './kernel/kernel.ts'
 import { incarnationOf, passPredecessors } from './kernel/management/restoration.ts'
 import { levelChangesBetween } from './kernel/security/changes.ts'
 import { openMesh } from './network/mesh.ts'
+import { peerConfig } from './peer-config.ts'
 import type { PeerOptions } from './peer-options.ts'
 import { systemClock as clock } from './platform/clock.ts'
 import type { Log } from './platform/log.ts'
@@ -95,29 +74,28 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     const name = chooseName(options.name, remembered)
     await writeContact(home, { name, pid: process.pid })
     await rm(home.scratch, { recursive: true, force: true })
-    const config = await ConfigFile.open(home.config, log)
-    if (options.upstream !== undefined) await config.edit([['upstream'], options.upstream])
-    const hosted: HostedService[] = []
-    for (const file of options.services ?? []) {
-      const service = await HostedService.load(file, home.scratch, log)
-      closers.unshift(() => service.stop())
-      hosted.push(service)
+    const config = await ConfigFile.open(home.config, peerConfig, log)
+    const appClosers: (() => unknown)[] = []
+    closers.unshift(async () => {
+      for (const close of appClosers) await close()
+    })
+    const appHome: AppHome = {
+      ...{ store, clock, log, folder: home.folder, scratch: home.scratch },
+      secrets: [home.peerKey, home.ownerKey, home.contact],
+      settings: config,
+      halted: halting.signal,
+      onStop: close => appClosers.unshift(close),
     }
+    const apps = new OpenApps(appList as readonly unknown[] as App[])
+    await apps.prepare(options, appHome)
     const seed = await loadSeed(home.peerKey, !remembered)
     const ownerSeed = await loadSeed(home.ownerKey, !remembered)
     const owner = ownerSigner(ownerSeed)
     const sealing = sealingKeysOf(ownerSeed)
-    const self = { name, signer: peerSigner(seed) }
-    const warehouse = await Warehouse.open({ store, clock, self, folder: home.warehouse })
 
     const api = options.api ?? remembered?.api.asked ?? '127.0.0.1:0'
     const server = await bindAsBefore(api, remembered?.api, listenAt)
     closeApi = server.close
-    const fipa =
-      options.fipaHttp === undefined
-        ? undefined
-        : await (await import('./apps/fipa/http/door.ts')).openFipaDoor(options.fipaHttp)
-    closers.unshift(() => fipa?.close())
     const listen = options.listen ?? remembered?.listen.asked ?? ['/ip4/0.0.0.0/tcp/0']
     const mdns = options.mdns ?? remembered?.mdns ?? true
     const routing = chooseRouting(options, remembered)
@@ -161,59 +139,20 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     }
     closers.unshift(silence)
     halting.signal.addEventListener('abort', () => void silence().catch(() => {}))
-    const warehouseSettings = (): Config['warehouse'] => config.current.warehouse
-    const reservations = new Reservations(core, warehouseSettings)
-    const exchange = new Exchange(core, warehouse, home.downloads, reservations)
-    const upkeep = openUpkeep({
-      ...{ core, warehouse, exchange, reservations },
-      settings: warehouseSettings,
-      homeFolder: home.folder,
-      halted: halting.signal,
-    })
-    const upstream = new Upstream(log)
-    core.services.set('warehouse', warehouseService(warehouse, exchange))
-    const library = new Library(core, (name, addedBy) => exchange.isAllowed(name, addedBy))
-    const trials = {
-      core,
-      warehouse,
-      exchange,
-      library,
-      folder: home.scratch,
-      halted: halting.signal,
-    }
-    const sandboxes = new Sandboxes(trials)
-    core.services.set('trial', trialService(core, warehouse, sandboxes))
-    core.services.set('composer', composerService(sandboxes))
-    core.services.set('directory', directoryService({ ...trials, gossip: mesh.notices }))
-    const sifting = openSifting(warehouse, log)
-    core.services.set('sifting', sifting.service)
-    // After the core has stopped, so that its jobs are run again and not reported as failed.
-    closers.splice(closers.indexOf(silence) + 1, 0, sifting.close)
-    core.services.set('middleAgents', middleAgentsService(core))
-    const mining = openMining(core, warehouse, () => config.current.mining)
-    core.services.set('resources', resourcesService(core))
-    const secrets = { folder: home.folder, files: [home.peerKey, home.ownerKey, home.contact] }
-    const shares = (): Config['shares'] => config.current.shares
-    core.services.set('files', filesService({ here: name, shares, secrets, log }))
-    const knowledge = new Knowledge(core, home.knowledge, halting.signal)
-    core.services.set('knowledge', knowledgeService(core, knowledge))
-    const fleet = openFleet(core)
-    const workflow = openWorkflow(core, home)
-    core.services.set(
-      'tacl',
-      taclService(core, () => liveFacts(workflow)),
-    )
-    addOperatorServices(hosted, core.services, log)
     core.policy = config.current
+    await apps.open(
+      hostForApps(core, appHome, { gossip: mesh.notices, apiUrl: server.url, sealing }),
+    )
+    for (const [name, service] of apps.all.flatMap(app => Object.entries(app.services ?? {})))
+      core.services.set(name, service)
+    for (const app of apps.all) app.extendServices?.(core.services)
     closers.unshift(
       config.follow(policy => {
         for (const change of levelChangesBetween(core.policy, policy, core.members))
           core.audit.record(change)
         core.policy = policy
-        upkeep.settingsChanged()
-        upstream.use(policy.upstream)
+        for (const app of apps.all) app.settingsChanged?.()
       }),
-      () => upstream.use(''),
     )
 
     mesh.reportTo(incident => {
@@ -223,36 +162,24 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
       core.tasks.detach(() => core.membersChanged())
     })
     await passPredecessors(core, mesh.nameHistory())
-    for (const agent of builtInAgents) core.builtIns.add(agent)
-    core.gateway.whyClosed = 'is no FIPA gateway. Start it with --fipa-http.'
-    const admitOutsiders = fipa?.connect(core, () => config.current.fipa.platforms, halting.signal)
+    for (const agent of apps.list.flatMap(app => app.agents ?? [])) core.builtIns.add(agent)
     await core.start()
     await mesh.connect()
     core.builtIns.open()
     core.wake()
-    admitOutsiders?.()
+    for (const app of apps.all) app.started?.()
     await store.durable()
 
     const apiUrl = (): string => server.url
     const parts = {
       core,
       mesh,
-      fleet,
       home,
       config,
-      warehouse,
-      exchange,
-      library,
-      knowledge,
-      packageWriter: packageWriter(core, warehouse, sandboxes),
-      upkeep,
-      upstream,
-      mining,
-      workflow,
+      apps,
       sealing,
       sessions: new Sessions(),
       apiUrl,
-      fipaUrl: fipa?.url,
       stop,
       startedAt: clock.now(),
       halted: halting.signal,

@@ -13,20 +13,18 @@ import { type Home, homeAt } from './layout.ts'
 /** Comes last in the archive, so one that is cut short lacks it. */
 const label = 'are-backup.json'
 
-const partsOf = (home: Home): string[] => [home.peerKey, home.ownerKey, home.warehouse, home.store]
-/** A peer is whole without its settings, and may have no knowledge or deliverables. */
-const heldBy = (home: Home): string[] =>
-  [home.config, home.knowledge, home.deliverables, ...partsOf(home)].filter(existsSync)
+const partsOf = (home: Home): string[] => [home.peerKey, home.ownerKey, home.store]
 
 /**
  * Writes the peer as it stands at one instant, while it goes on running. `mark` joins the copy.
- * The caller keeps the files of knowledge bases from being deleted meanwhile.
+ * The caller keeps the files in the applications' `folders` from being deleted meanwhile.
  */
 export async function writeBackup(
   home: Home,
   store: Store,
   file: string,
   mark: [key: string, value: Uint8Array],
+  folders: string[],
 ): Promise<{ sizeBytes: number }> {
   await mkdir(home.scratch, { recursive: true })
   const output = await open(file, 'wx', 0o600).catch(error => {
@@ -41,14 +39,12 @@ export async function writeBackup(
     await copyFile(home.peerKey, copy.peerKey)
     await copyFile(home.ownerKey, copy.ownerKey)
     if (existsSync(home.config)) await copyFile(home.config, copy.config)
-    // Packages may come and go while the store is copied. Extra tarballs are dropped at the start.
-    await linkFiles(home.warehouse, copy.warehouse)
+    // Files may come and go while the store is copied. Their applications drop the extra ones.
+    await linkFolders(home, copy, folders)
     await copyStore(store, copy.store, mark)
-    await linkFiles(home.warehouse, copy.warehouse)
-    if (existsSync(home.knowledge)) await linkFiles(home.knowledge, copy.knowledge)
-    if (existsSync(home.deliverables)) await linkFiles(home.deliverables, copy.deliverables)
+    await linkFolders(home, copy, folders)
     await writeFile(join(copy.folder, label), '{"format":1}\n')
-    const names = [...heldBy(copy).map(part => basename(part)), label]
+    const names = [...(await heldBy(copy)), label]
     await writeFile(output, create({ cwd: copy.folder, gzip: { level: 1 }, portable: true }, names))
     await output.sync()
     return { sizeBytes: (await output.stat()).size }
@@ -65,10 +61,7 @@ export async function writeBackup(
 }
 
 export async function restoreBackup(file: string, home: Home): Promise<void> {
-  if (partsOf(home).some(existsSync)) {
-    const message = `${home.folder} already holds a peer. Restore into a new folder with --home, or move this one away first.`
-    throw new AreError('conflict', message)
-  }
+  if (partsOf(home).some(existsSync)) throw notEmpty(home)
   if (!existsSync(file)) throw new AreError('not-found', `${file} does not exist.`)
   await mkdir(home.scratch, { recursive: true, mode: 0o700 })
   const copy = homeAt(await mkdtemp(join(home.scratch, 'restore-')))
@@ -86,7 +79,12 @@ export async function restoreBackup(file: string, home: Home): Promise<void> {
     }
     const missing = [...partsOf(copy), join(copy.folder, label)].find(part => !existsSync(part))
     if (missing) throw refusal(`it lacks ${basename(missing)}`)
-    for (const part of heldBy(copy)) await renameWhenFree(part, join(home.folder, basename(part)))
+    const names = await heldBy(copy)
+    const taken = names.find(
+      name => name !== basename(home.config) && existsSync(join(home.folder, name)),
+    )
+    if (taken) throw notEmpty(home)
+    for (const name of names) await renameWhenFree(join(copy.folder, name), join(home.folder, name))
   } finally {
     await rm(home.scratch, { recursive: true, force: true })
   }
@@ -109,6 +107,20 @@ async function copyStore(store: Store, folder: string, mark: [string, Uint8Array
   } finally {
     await disk.close()
   }
+}
+
+function notEmpty(home: Home): AreError {
+  const message = `${home.folder} already holds a peer. Restore into a new folder with --home, or move this one away first.`
+  return new AreError('conflict', message)
+}
+
+async function heldBy(copy: Home): Promise<string[]> {
+  return (await readdir(copy.folder)).filter(name => name !== label)
+}
+
+async function linkFolders(home: Home, copy: Home, folders: string[]): Promise<void> {
+  for (const name of folders.filter(name => existsSync(join(home.folder, name))))
+    await linkFiles(join(home.folder, name), join(copy.folder, name))
 }
 
 async function linkFiles(from: string, to: string): Promise<void> {

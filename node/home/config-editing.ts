@@ -1,7 +1,7 @@
 // Changes one setting in a text. jsonc-parser's own `modify` drops or shifts the comments nearby.
 import { applyEdits, createScanner, type Edit, findNodeAtLocation, type Node } from 'jsonc-parser'
+import { isSection, type KeyPath } from './config-format.ts'
 import { treeOf } from './config-parsing.ts'
-import { isSection, type KeyPath } from './config-schema.ts'
 
 /** `undefined` removes the setting. */
 export function withSetting(text: string, path: KeyPath, value: unknown): string {

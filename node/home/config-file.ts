@@ -6,9 +6,9 @@ import { AreError, hasCode, messageOf } from '../errors.ts'
 import { configLimits, KiB } from '../limits.ts'
 import type { Log } from '../platform/log.ts'
 import { withSetting } from './config-editing.ts'
+import type { Config, ConfigFormat, KeyPath } from './config-format.ts'
 import { ConfigFault, parseConfig } from './config-parsing.ts'
-import type { Config, KeyPath } from './config-schema.ts'
-import { configTemplate } from './config-template.ts'
+import { templateOf } from './config-template.ts'
 import { writePrivateFile } from './private-file.ts'
 
 /** `undefined` removes the setting. */
@@ -27,16 +27,17 @@ export class ConfigFile {
 
   private constructor(
     readonly path: string,
+    readonly format: ConfigFormat,
     private readonly log: Log,
   ) {
     this.text = this.read()
     this.current = this.parse(this.text)
   }
 
-  static async open(path: string, log: Log): Promise<ConfigFile> {
-    if (!existsSync(path)) await writePrivateFile(path, configTemplate)
+  static async open(path: string, format: ConfigFormat, log: Log): Promise<ConfigFile> {
+    if (!existsSync(path)) await writePrivateFile(path, templateOf(format))
     try {
-      return new ConfigFile(path, log)
+      return new ConfigFile(path, format, log)
     } catch (error) {
       const message = `${messageOf(error)} Mend the file and start again, or delete it to get the defaults.`
       throw new AreError('invalid', message)
@@ -77,7 +78,7 @@ export class ConfigFile {
       const text = changes.reduce((text, change) => withSetting(text, ...change), this.text)
       try {
         checkSize(Buffer.byteLength(text))
-        parseConfig(text)
+        parseConfig(text, this.format)
       } catch (error) {
         throw new AreError('invalid', `${messageOf(error)}. Nothing was changed.`)
       }
@@ -106,7 +107,7 @@ export class ConfigFile {
 
   private parse(text: string): Config {
     try {
-      return parseConfig(text)
+      return parseConfig(text, this.format)
     } catch (error) {
       const before = text.slice(0, error instanceof ConfigFault ? error.offset : 0)
       const lines = before.split(/\r\n?|\n/)

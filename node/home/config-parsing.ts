@@ -7,7 +7,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser'
 import type { z } from 'zod'
-import { type Config, configSchema, defaultConfig, isSection, valueAt } from './config-schema.ts'
+import type { Config, ConfigFormat } from './config-format.ts'
 
 /** What is wrong with a text, and where. */
 export class ConfigFault extends Error {
@@ -46,45 +46,45 @@ export function treeOf(text: string): Node {
 }
 
 /** Throws a `ConfigFault`. */
-export function parseConfig(text: string): Config {
+export function parseConfig(text: string, format: ConfigFormat): Config {
   const tree = treeOf(text)
-  checkKeys(tree, [])
-  let parsed = configSchema.safeParse(getNodeValue(tree))
+  checkKeys(tree, [], format)
+  let parsed = format.schema.safeParse(getNodeValue(tree))
   if (parsed.error) {
     // People write "Member" too.
     for (const { code, path } of parsed.error.issues) {
       const node = code === 'invalid_value' ? nodeAt(tree, path) : undefined
       if (node?.type === 'string') Object.assign(node, { value: node.value.trim().toLowerCase() })
     }
-    parsed = configSchema.safeParse(getNodeValue(tree))
+    parsed = format.schema.safeParse(getNodeValue(tree))
   }
   if (parsed.success) return parsed.data
   const { issues } = parsed.error
   // A misspelt key also shows as a missing one.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]
-  throw faultOf(tree, issue as z.core.$ZodIssue)
+  throw faultOf(tree, issue as z.core.$ZodIssue, format)
 }
 
 /** What a parser would drop without a word. */
-function checkKeys(node: Node, path: string[]): void {
+function checkKeys(node: Node, path: string[], format: ConfigFormat): void {
   if (node.type !== 'object') return
   const seen = new Set<string>()
   for (const { children: [key, value] = [], offset } of node.children ?? []) {
     const inner = [...path, key?.value]
-    if (key?.value === '__proto__') throw new ConfigFault(unknownKey(inner), offset)
+    if (key?.value === '__proto__') throw new ConfigFault(format.unknownKey(inner), offset)
     if (seen.has(key?.value)) {
       throw new ConfigFault(`${inner.join('.')} is set twice. Keep one`, offset)
     }
     seen.add(key?.value)
-    if (value) checkKeys(value, inner)
+    if (value) checkKeys(value, inner, format)
   }
 }
 
-function faultOf(tree: Node, issue: z.core.$ZodIssue): ConfigFault {
+function faultOf(tree: Node, issue: z.core.$ZodIssue, format: ConfigFormat): ConfigFault {
   const { path } = issue
   if (issue.code === 'unrecognized_keys') {
     const keyPath = [...path, ...issue.keys.slice(0, 1)]
-    return new ConfigFault(unknownKey(keyPath), nodeAt(tree, keyPath)?.parent?.offset)
+    return new ConfigFault(format.unknownKey(keyPath), nodeAt(tree, keyPath)?.parent?.offset)
   }
   const key = path.join('.') || 'The file'
   const node = nodeAt(tree, path)
@@ -112,16 +112,6 @@ function expectationOf(issue: z.core.$ZodIssue): string {
     string: 'text in double quotes',
   }
   return kinds[issue.expected] ?? 'settings between { and }'
-}
-
-export function unknownKey(path: readonly PropertyKey[]): string {
-  const parent = path.slice(0, -1)
-  const isShare = parent.length === 2 && parent[0] === 'shares'
-  const section = valueAt(defaultConfig, parent)
-  const known = isShare ? ['folder', 'level'] : Object.keys(isSection(section) ? section : {})
-  const hint =
-    known.length > 0 ? `. ${parent.join('.') || 'The file'} has: ${known.join(', ')}` : ''
-  return `There is no setting ${path.join('.')}${hint}`
 }
 
 function nodeAt(tree: Node, path: readonly PropertyKey[]): Node | undefined {

@@ -6,13 +6,6 @@ import { AreError, messageOf } from '../errors.ts'
 export interface Home {
   folder: string
   store: string
-  warehouse: string
-  /** Tarballs that have arrived in part. */
-  downloads: string
-  knowledge: string
-  /** The files of workflows, and the working copies of them that tools open. */
-  deliverables: string
-  work: string
   peerKey: string
   ownerKey: string
   config: string
@@ -30,11 +23,6 @@ export function homeAt(given: string | undefined): Home {
   return {
     folder,
     store: at('store'),
-    warehouse: at('warehouse'),
-    downloads: at('downloads'),
-    knowledge: at('knowledge'),
-    deliverables: at('deliverables'),
-    work: at('work'),
     peerKey: at('peer.key'),
     ownerKey: at('owner.key'),
     config: at('config.jsonc'),

@@ -1,8 +1,9 @@
 // Tests are often plain JavaScript, so what they pass is checked.
+
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
-import { fullName } from '../doors/api/operation.ts'
+import { fullName } from '../doors/api/input.ts'
 import { AreError } from '../errors.ts'
 import type { Kernel } from '../kernel/kernel.ts'
 import { day, testingLimits } from '../limits.ts'

@@ -1,34 +1,51 @@
 // Every name on which users' programs and scripts may rely, one to a line.
-import { readFileSync } from 'node:fs'
+
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Command } from 'commander'
+import { pino } from 'pino'
 import ts from 'typescript'
 import { z } from 'zod'
-import { builtInAgents } from '../../node/built-in-agents.ts'
+import { apps } from '../../node/apps/index.ts'
 import type { Operation } from '../../node/doors/api/operation.ts'
 import { operations } from '../../node/doors/api/operations.ts'
 import { routesFor } from '../../node/doors/api/routes.ts'
 import { program } from '../../node/doors/cli/program.ts'
 import { errorCodes } from '../../node/errors.ts'
-import { configSchema } from '../../node/home/config-schema.ts'
+import { openPeer } from '../../node/peer.ts'
+import { peerConfig } from '../../node/peer-config.ts'
 import { distFile } from '../../node/platform/sandbox/dist-file.ts'
 
-export function publicNames(): string[] {
+export async function publicNames(): Promise<string[]> {
   const kinds = {
     export: packageExports(),
     command: commandsFrom(program, 'are'),
-    operation: Object.entries<Operation<any, any, any>>(operations)
+    operation: Object.entries<Operation<any, any, any, any>>(operations)
       .filter(([, { isForConsole }]) => !isForConsole)
       .flatMap(([name, { input }]) => [name, ...fieldsOf(input).map(field => `${name} ${field}`)]),
-    route: routesFor({ core: {}, apiUrl: () => 'http://127.0.0.1:1' } as any, '')
-      .routes.filter(({ method, path }) => method !== 'ALL' && !/^\/(v1|console)\//.test(path))
-      .map(({ method, path }) => `${method} ${path}`),
-    setting: fieldsOf(configSchema),
+    route: await routes(),
+    setting: fieldsOf(peerConfig.schema),
     error: errorCodes,
-    agent: builtInAgents.map(({ name }) => name),
+    agent: apps.flatMap(app => app.agents ?? []).map(({ name }) => name),
   }
   const lines = Object.entries(kinds).flatMap(([kind, names]) => names.map(it => `${kind} ${it}`))
   return [...new Set(lines)].sort()
+}
+
+async function routes(): Promise<string[]> {
+  const home = mkdtempSync(join(tmpdir(), 'are-names-'))
+  const options = { home, name: 'a', mdns: false, listen: ['/ip4/127.0.0.1/tcp/0'] }
+  const peer = await openPeer(options, pino({ level: 'silent' }))
+  try {
+    return routesFor(peer, '')
+      .routes.filter(({ method, path }) => method !== 'ALL' && !/^\/(v1|console)\//.test(path))
+      .map(({ method, path }) => `${method} ${path}`)
+  } finally {
+    await peer.stop()
+    await peer.closed
+    rmSync(home, { recursive: true })
+  }
 }
 
 function commandsFrom(command: Command, name: string): string[] {

@@ -44,7 +44,7 @@ try {
   const contents = { writtenAt: new Date().toISOString(), stories: notes }
   const fixture = new Fixture(version)
   fixture.write(contents, lab.folder)
-  if (version === release) fixture.names = publicNames()
+  if (version === release) fixture.names = await publicNames()
 } finally {
   for (const name of peerNames) await tapped.stop(name)
   await lab.close()

@@ -2,14 +2,14 @@ import { z } from 'zod'
 import type { BundleFile } from '../../../crypto/bundle.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { type Caller, defineMethod, type HostService } from '../../kernel/turns/services.ts'
 import { MiB, turnLimits } from '../../limits.ts'
+import type { AppHost } from '../app-host.ts'
 
 const rangeSchema = z.object({ offset: countSchema.optional(), length: countSchema.optional() })
 
 /** Lets an agent read the files that were launched with it. */
-export function resourcesService({ bundles }: Kernel): HostService {
+export function resourcesService({ bundles }: Pick<AppHost, 'bundles'>): HostService {
   const find = (caller: Caller, path: string): BundleFile => {
     const { resources } = bundles.manifest(caller.bundle)
     const resource = resources.find(other => other.path === path)

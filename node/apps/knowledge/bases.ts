@@ -5,10 +5,10 @@ import type {
 } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { grants } from '../../kernel/security/access.ts'
 import { MiB } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { AppHost } from '../app-host.ts'
 import { BaseFiles } from './base-files.ts'
 import { knowledgeLimits } from './limits.ts'
 import { buildInThread } from './loading/load-thread.ts'
@@ -36,16 +36,16 @@ export class Bases {
   private readonly oneAtATime = pLimit(1)
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     folder: string,
     private readonly halted: AbortSignal,
     onDeleted: (path: string) => void,
   ) {
-    this.table = new Table(core.store, 'knowledge-base')
+    this.table = new Table(host.store, 'knowledge-base')
     this.files = new BaseFiles(
       folder,
       async () => (await this.list()).map(base => base.file),
-      work => core.tasks.detach(work),
+      work => host.tasks.detach(work),
       onDeleted,
     )
   }
@@ -66,7 +66,7 @@ export class Bases {
       if (base) return base
       const whose = level === 'owner' ? '' : ` for a ${level}`
       const known = open.length > 0 ? open.map(other => other.name).join(', ') : 'none'
-      const message = `${this.core.members.self.name} has no knowledge base "${name}"${whose}. It has: ${known}.`
+      const message = `${this.host.members.self.name} has no knowledge base "${name}"${whose}. It has: ${known}.`
       throw new AreError('not-found', message)
     })
   }
@@ -125,9 +125,9 @@ export class Bases {
       format: 1,
       name,
       level: level ?? present?.level ?? 'member',
-      loadedAt: Math.floor(this.core.clock.now()),
+      loadedAt: Math.floor(this.host.clock.now()),
     })
-    await this.core.store.durable()
+    await this.host.store.durable()
     return { kb: name, triples: built.triples, added: built.triples - (kept?.triples ?? 0) }
   }
 }

@@ -4,8 +4,8 @@ import type {
   KnowledgeQuery,
 } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import type { Caller } from '../../kernel/turns/services.ts'
+import type { AppHost } from '../app-host.ts'
 import { QueryThread } from './answering/query-thread.ts'
 import { Bases, type StoredBase } from './bases.ts'
 
@@ -17,11 +17,11 @@ export class Knowledge {
   private readonly thread = new QueryThread()
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     folder: string,
     halted: AbortSignal,
   ) {
-    this.bases = new Bases(core, folder, halted, file => this.thread.forget(file))
+    this.bases = new Bases(host, folder, halted, file => this.thread.forget(file))
     halted.addEventListener('abort', () => this.thread.close('The peer is stopping'))
   }
 
@@ -47,7 +47,7 @@ export class Knowledge {
     const all = await this.bases.list(level)
     if (all.length > 0 || premises) return all
     const whose = level === 'owner' ? '' : ` for a ${level}`
-    const message = `${this.core.members.self.name} has no knowledge base${whose}. Load one there with \`are kb load\`.`
+    const message = `${this.host.members.self.name} has no knowledge base${whose}. Load one there with \`are kb load\`.`
     throw new AreError('not-found', message)
   }
 }

@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import type { AnswerBundle } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import { toJson } from '../../../agents/formats/state-codec.ts'
-import { type Context, encodeGiven, nothing, operation } from '../../doors/api/operation.ts'
-import { within } from '../../doors/api/waiting.ts'
+import { encodeGiven, nothing } from '../../doors/api/input.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
-import type { Received } from '../../kernel/mail/letter.ts'
 import { second } from '../../limits.ts'
+import type { AppHost } from '../app-host.ts'
+import { ask } from '../consulting.ts'
 import { infoOf } from './bases.ts'
 import { knowledgeLimits } from './limits.ts'
+import { type Context, operation } from './parts.ts'
 import { baseName, levelSchema, loadSchema } from './requests.ts'
 
 const oneBase = z.object({ kb: z.string() })
@@ -25,17 +25,20 @@ const bundleSchema = z.object({
 })
 
 const load = operation({
+  summary: 'Load RDF files into a knowledge base',
   input: loadSchema.extend({ kb: baseName }),
   run: ({ kb, ...sources }, { knowledge, signal, progress }: Context<{ read: number }>) =>
     knowledge.bases.load(kb, sources, signal, read => progress({ read })),
 })
 
 const list = operation({
+  summary: 'List the knowledge bases',
   input: nothing,
   run: async (_, { knowledge }) => (await knowledge.bases.list()).map(infoOf),
 })
 
 const remove = operation({
+  summary: 'Remove a knowledge base',
   input: oneBase,
   async run({ kb }, { knowledge }) {
     const [base] = await knowledge.bases.named([kb])
@@ -45,6 +48,7 @@ const remove = operation({
 })
 
 const setLevel = operation({
+  summary: 'Set who may query a knowledge base',
   input: oneBase.extend({ level: levelSchema }),
   async run({ kb, level }, { knowledge }) {
     await knowledge.bases.named([kb])
@@ -55,15 +59,14 @@ const setLevel = operation({
 
 /** One bundle from a peer's query agent. The rest of the input is a query or a handle, which that peer checks. */
 const query = operation({
+  summary: 'Query knowledge bases',
   input: z.looseObject({ at: z.string().optional() }),
-  async run({ at, ...request }, { core, signal }): Promise<AnswerBundle> {
-    const agent = `QueryAgent@${reachablePeer(core, at)}`
+  async run({ at, ...request }, { host, signal }): Promise<AnswerBundle> {
+    const agent = `QueryAgent@${reachablePeer(host, at)}`
     const { replyMs } = knowledgeLimits
-    const answer = Promise.withResolvers<Received>()
     const content = encodeGiven(request, 'query')
-    const draft = { performative: 'query-ref', content, expiresInMs: replyMs }
-    const letter = core.userDesk.send(agent, draft, answer.resolve)
-    const reply = await within(answer.promise, replyMs, signal).finally(letter.close)
+    const draft = { performative: 'query-ref', content }
+    const reply = await ask({ host, signal }, agent, draft, replyMs)
     if (!reply) {
       const message = `${agent} did not answer within ${replyMs / second} s. \`are inspect ${agent}\` shows why.`
       throw new AreError('timeout', message)
@@ -76,7 +79,7 @@ const query = operation({
   },
 })
 
-export const knowledgeOperations = {
+export const operations = {
   'kb-load': load,
   'kb-list': list,
   'kb-remove': remove,
@@ -84,7 +87,7 @@ export const knowledgeOperations = {
   query,
 }
 
-function reachablePeer({ members, network }: Kernel, name = members.self.name): string {
+function reachablePeer({ members, network }: AppHost, name = members.self.name): string {
   const peer = members.named(name)
   if (!peer)
     throw new AreError('not-found', `There is no peer "${name}". \`are peers\` lists them.`)

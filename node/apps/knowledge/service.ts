@@ -2,9 +2,9 @@ import { z } from 'zod'
 import type { AnswerBundle, QueryOutcome } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { AreError, type ErrorCode } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { grants, levelFor } from '../../kernel/security/access.ts'
 import { defineMethod, type HostService } from '../../kernel/turns/services.ts'
+import type { AppHost } from '../app-host.ts'
 import { infoOf } from './bases.ts'
 import type { Asker, Knowledge } from './knowledge.ts'
 import { baseName, levelSchema, loadSchema, schemaFor } from './requests.ts'
@@ -16,7 +16,7 @@ const readLevel = 'guest'
 const refusals: ErrorCode[] = ['invalid', 'not-found', 'forbidden']
 const askerSchema = z.object({ sender: z.string(), owner: z.string(), level: levelSchema })
 
-export function knowledgeService(core: Kernel, knowledge: Knowledge): HostService {
+export function knowledgeService(host: AppHost, knowledge: Knowledge): HostService {
   function answer(asker: Asker, request: unknown): Promise<AnswerBundle> {
     const { data, error } = schemaFor(request).safeParse(request)
     if (data) return knowledge.answer(asker, data)
@@ -29,12 +29,12 @@ export function knowledgeService(core: Kernel, knowledge: Knowledge): HostServic
   /** The host sees only the query agent, whose level is the highest, so the asker's is checked here. */
   async function answerFor(asker: Asker, request: unknown): Promise<QueryOutcome> {
     try {
-      const needed = levelFor(core.policy, 'knowledge', 'query', readLevel)
+      const needed = levelFor(host.policy, 'knowledge', 'query', readLevel)
       if (!grants(asker.level, needed)) {
-        const message = `knowledge.query needs the level ${needed}, and the owner of ${asker.agent} is a ${asker.level} at ${core.members.self.name}.`
+        const message = `knowledge.query needs the level ${needed}, and the owner of ${asker.agent} is a ${asker.level} at ${host.members.self.name}.`
         throw new AreError('forbidden', message)
       }
-      const shortage = core.credits.shortage(asker.owner)
+      const shortage = host.credits.shortage(asker.owner)
       if (shortage) throw new AreError('forbidden', `${asker.agent} may not query. ${shortage}`)
       return { performative: 'inform', content: await answer(asker, request) }
     } catch (error) {
@@ -43,7 +43,7 @@ export function knowledgeService(core: Kernel, knowledge: Knowledge): HostServic
       if (error instanceof Misfit) return { performative: 'not-understood', content }
       if (error.code === 'forbidden') {
         const { agent } = asker
-        core.audit.record({ kind: 'refusal', peer: homeOf(agent), agent, ...content })
+        host.audit.record({ kind: 'refusal', peer: homeOf(agent), agent, ...content })
       }
       return { performative: refusals.includes(error.code) ? 'refuse' : 'failure', content }
     }

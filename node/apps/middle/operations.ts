@@ -7,11 +7,9 @@ import {
   readCapability,
 } from '../../../agents/apps/middle/formats/offers.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
-import { type Context, operation } from '../../doors/api/operation.ts'
-import { within } from '../../doors/api/waiting.ts'
 import { AreError, messageOf } from '../../errors.ts'
-import type { Received } from '../../kernel/mail/letter.ts'
-import { giveOrder } from '../../kernel/management/control.ts'
+import { ask } from '../consulting.ts'
+import { type Context, operation } from './parts.ts'
 import { askForRoles } from './running.ts'
 
 const offerSchema = z.object({
@@ -33,9 +31,10 @@ export interface Offers {
 const rolesInput = z.object({ roles: z.array(z.enum(middleRoles)).default([...middleRoles]) })
 
 export const services = operation({
+  summary: 'List the offered services',
   input: z.object({ capability: z.string().optional() }),
   async run(input, context: Context<never>): Promise<Offers> {
-    const { core } = context
+    const { host } = context
     const wanted = input.capability === undefined ? undefined : checked(input.capability)
     const isWanted = ({ capability }: Offer): boolean => capability === (wanted ?? capability)
     const found: Offers = { offers: [], middleAgents: [], missed: [] }
@@ -46,7 +45,7 @@ export const services = operation({
       if (offers) found.offers.push(...offers.filter(isWanted))
       else found.missed.push({ peer, reason: `${agent} did not list its offers.` })
     }
-    const stations = await askForRoles(core, core.members.all())
+    const stations = await askForRoles(host, host.members.all())
     for (const { peer, roles } of stations)
       if (!roles) found.missed.push({ peer: peer.name, reason: 'It is not connected.' })
     await Promise.all(
@@ -59,36 +58,35 @@ export const services = operation({
 })
 
 export const startServices = operation({
+  summary: 'Start a middle agent here',
   input: rolesInput,
-  run: ({ roles }, { core }) => ({
-    agents: core.store.atomically(() => [...new Set(roles)].map(role => core.builtIns.start(role))),
+  run: ({ roles }, { host }) => ({
+    agents: host.store.atomically(() => [...new Set(roles)].map(role => host.builtIns.start(role))),
   }),
 })
 
 export const stopServices = operation({
+  summary: 'Stop a middle agent here',
   input: rolesInput,
-  async run({ roles }, { core }) {
+  async run({ roles }, { host }) {
     const agents = [...new Set(roles)]
-      .filter(role => core.builtIns.isRunning(role))
-      .map(role => `${role}@${core.members.self.name}`)
-    await Promise.all(agents.map(agent => giveOrder(core, agent, { kind: 'kill' })))
+      .filter(role => host.builtIns.isRunning(role))
+      .map(role => `${role}@${host.members.self.name}`)
+    await Promise.all(agents.map(agent => host.agents.kill(agent)))
     return { agents }
   },
 })
 
 async function offersAt(
-  { core, signal }: Context<never>,
+  { host, signal }: Context<never>,
   agent: string,
 ): Promise<Offer[] | undefined> {
-  const answer = Promise.withResolvers<Received>()
   const question = {
     performative: 'query-ref',
     protocol: middleProtocols.list,
     content: encode(undefined),
-    expiresInMs: middleLimits.findMs,
   }
-  const letter = core.userDesk.send(agent, question, answer.resolve)
-  const reply = await within(answer.promise, middleLimits.findMs, signal).finally(letter.close)
+  const reply = await ask({ host, signal }, agent, question, middleLimits.findMs)
   const listed = z.array(offerSchema).safeParse(reply && decode(reply.content))
   return listed.data?.map(({ name, ...offer }) => ({ ...offer, provider: name, at: agent }))
 }

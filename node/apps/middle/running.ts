@@ -1,14 +1,13 @@
-// Which middle agents run in the network. Peers are asked only when someone wants to know.
 import { z } from 'zod'
 import { type MiddleRole, middleRoles } from '../../../agents/apps/middle/formats/offers.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
 import { defineCall, isSilence } from '../../kernel/base/calls.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { levelOf } from '../../kernel/security/access.ts'
 import { defineMethod, type HostService } from '../../kernel/turns/services.ts'
 import { directoryLimits, second } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
+import type { AppHost } from '../app-host.ts'
 
 const middleAgents = defineCall({
   name: 'middle-agents',
@@ -26,10 +25,10 @@ export interface Station {
   roles?: MiddleRole[]
 }
 
-export function askForRoles(core: Kernel, peers: Member[]): Promise<Station[]> {
+export function askForRoles(host: AppHost, peers: Member[]): Promise<Station[]> {
   const ask = async (peer: Member): Promise<Station> => {
     try {
-      const answer = await core.calls.call(
+      const answer = await host.calls.call(
         peer.key,
         middleAgents,
         {},
@@ -45,21 +44,21 @@ export function askForRoles(core: Kernel, peers: Member[]): Promise<Station[]> {
   return Promise.all(peers.map(ask))
 }
 
-export function middleAgentsService(core: Kernel): HostService {
-  const rolesHere = (): MiddleRole[] => middleRoles.filter(role => core.builtIns.isRunning(role))
-  core.calls.serve(middleAgents, () => ({ roles: rolesHere() }))
+export function middleAgentsService(host: AppHost): HostService {
+  const rolesHere = (): MiddleRole[] => middleRoles.filter(role => host.builtIns.isRunning(role))
+  host.calls.serve(middleAgents, () => ({ roles: rolesHere() }))
 
   let round: { at: number; stations: Promise<Station[]> } | undefined
   const others = (): Promise<Station[]> => {
-    const at = core.clock.now()
+    const at = host.clock.now()
     if (!round || Math.abs(at - round.at) >= freshMs) {
       // A guest's middle agent gets only the offers and requests that name it.
-      const trusted = core.members
+      const trusted = host.members
         .all()
         .filter(
-          ({ key, owner }) => key !== core.members.self.key && levelOf(core, owner) !== 'guest',
+          ({ key, owner }) => key !== host.members.self.key && levelOf(host, owner) !== 'guest',
         )
-      round = { at, stations: askForRoles(core, trusted) }
+      round = { at, stations: askForRoles(host, trusted) }
     }
     return round.stations
   }
@@ -69,7 +68,7 @@ export function middleAgentsService(core: Kernel): HostService {
       level: 'guest',
       args: z.tuple([]),
       async run() {
-        const stations = [{ peer: core.members.self, roles: rolesHere() }, ...(await others())]
+        const stations = [{ peer: host.members.self, roles: rolesHere() }, ...(await others())]
         return stations.flatMap(({ peer, roles = [] }) => roles.map(role => `${role}@${peer.name}`))
       },
     }),

@@ -11,7 +11,7 @@ import type {
 } from '../../../agents/apps/mining/formats/mining.ts'
 import { miningLimits } from '../../../agents/apps/mining/formats/mining.ts'
 import { componentsOf } from '../../../agents/apps/mining/formats/program.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
+import type { AppHost } from '../app-host.ts'
 import { likenessTo, normalForm } from './likeness.ts'
 import { recordLimits } from './limits.ts'
 import { Records } from './records.ts'
@@ -29,8 +29,8 @@ export class History {
   /** By an entry's number. Without news, the entry has ended. News is not stored. */
   private readonly followers = new EventEmitter<Record<string, [MiningNews?]>>().setMaxListeners(0)
 
-  constructor(private readonly core: Kernel) {
-    this.entries = new Records(core.store, 'mining-history', {
+  constructor(private readonly host: AppHost) {
+    this.entries = new Records(host.store, 'mining-history', {
       most: recordLimits.history,
       hasEnded: entry => entry.outcome !== undefined,
     })
@@ -45,12 +45,12 @@ export class History {
   tell(id: number, news: MiningNews): void {
     if (news.kind === 'state') this.entries.patch(id, { state: news.state })
     if (news.kind === 'question') this.entries.patch(id, { question: news.question })
-    this.core.tasks.whenDurable(() => this.followers.emit(String(id), news))
+    this.host.tasks.whenDurable(() => this.followers.emit(String(id), news))
   }
 
   end(id: number, outcome: NonNullable<HistoryEntry['outcome']>): void {
     this.entries.patch(id, { outcome, question: undefined })
-    this.core.tasks.whenDurable(() => this.followers.emit(String(id)))
+    this.host.tasks.whenDurable(() => this.followers.emit(String(id)))
   }
 
   recall({ text, examples }: MiningRequest): Recollection {

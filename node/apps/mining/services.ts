@@ -1,9 +1,9 @@
 // What `agents/apps/mining/built-in/services.ts` declares.
+
 import { z } from 'zod'
 import type { MiningOutcome, TaskRecord } from '../../../agents/apps/mining/formats/mining.ts'
-import type { Config } from '../../home/config-schema.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { defineMethod, type HostService, type ServiceMethod } from '../../kernel/turns/services.ts'
+import type { AppHost } from '../app-host.ts'
 import { exampleSchema } from '../packages/trial/request.ts'
 import type { Warehouse } from '../packages/warehouse/warehouse.ts'
 import { expressionOf } from './composer/code/module-source.ts'
@@ -13,26 +13,30 @@ import { History } from './history.ts'
 import { recordLimits } from './limits.ts'
 import { Records } from './records.ts'
 import * as schemas from './schemas.ts'
+import type { MiningSettings } from './settings.ts'
 
 export interface Mining {
   history: History
   tasks: Records<TaskRecord>
   glossary: Glossary
+  services: Record<string, HostService>
 }
 
-type Settings = () => Config['mining']
+type Settings = () => MiningSettings['mining']
 
-export function openMining(core: Kernel, warehouse: Warehouse, settings: Settings): Mining {
-  const history = new History(core)
-  const glossary = new Glossary(core)
-  const tasks = new Records<TaskRecord>(core.store, 'mining-task', {
+export function openMining(host: AppHost, warehouse: Warehouse, settings: Settings): Mining {
+  const history = new History(host)
+  const glossary = new Glossary(host)
+  const tasks = new Records<TaskRecord>(host.store, 'mining-task', {
     most: recordLimits.tasks,
     hasEnded: task => task.endedAt !== undefined,
   })
-  core.services.set('mining-history', historyService(history))
-  core.services.set('mining-tasks', tasksService(core, tasks, settings))
-  core.services.set('mining-domains', domainsService(new Surveyor(core, warehouse), glossary))
-  return { history, tasks, glossary }
+  const services = {
+    'mining-history': historyService(history),
+    'mining-tasks': tasksService(host, tasks, settings),
+    'mining-domains': domainsService(new Surveyor(host, warehouse), glossary),
+  }
+  return { history, tasks, glossary, services }
 }
 
 const id = z.int().positive()
@@ -65,23 +69,23 @@ function inOwnWords(outcome: MiningOutcome): MiningOutcome {
   return { ...outcome, expression: expressionOf(outcome.program, outcome.examples) }
 }
 
-function tasksService(core: Kernel, tasks: Records<TaskRecord>, settings: Settings): HostService {
+function tasksService(host: AppHost, tasks: Records<TaskRecord>, settings: Settings): HostService {
   const fresh = schemas.taskSchema.omit({ askedAt: true, rounds: true })
   const changes = schemas.taskSchema.pick({ status: true, detail: true, rounds: true }).partial()
   const ending = ({ status = 'processing' }: Partial<TaskRecord>): Partial<TaskRecord> =>
-    status === 'ready' || status === 'processing' ? {} : { endedAt: core.clock.now() }
+    status === 'ready' || status === 'processing' ? {} : { endedAt: host.clock.now() }
   return {
     settings: read(z.tuple([]), settings),
     screen: screen(schemas.serviceRequestSchema),
     charge: write(z.tuple([schemas.taskSchema.shape.owner, z.number().min(0)]), ([owner, ms]) =>
-      core.credits.charge(owner, { services: ms * core.policy.credits.prices.cpuMs }),
+      host.credits.charge(owner, { services: ms * host.policy.credits.prices.cpuMs }),
     ),
     nextId: read(z.tuple([]), () => tasks.nextId()),
     list: read(z.tuple([z.string().optional()]), ([owner]) =>
       tasks.list().filter(task => owner === undefined || task.owner === owner),
     ),
     add: write(z.tuple([fresh]), ([task]) =>
-      tasks.put({ ...task, askedAt: core.clock.now(), rounds: [], ...ending(task) }),
+      tasks.put({ ...task, askedAt: host.clock.now(), rounds: [], ...ending(task) }),
     ),
     update: write(z.tuple([id, changes]), ([id, news]) =>
       tasks.patch(id, { ...news, ...ending(news) }),

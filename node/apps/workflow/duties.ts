@@ -1,17 +1,18 @@
 // What the agents have to see to without being asked.
+
 import type { Errands, Office } from '../../../agents/apps/workflow/formats/duties.ts'
 import { AreError } from '../../errors.ts'
-import { workflowLimits } from '../../limits.ts'
+import { workflowLimits } from './limits.ts'
 import { isPresent } from './presence.ts'
 import type { Deed } from './record/acts.ts'
 import { answerersOf, holdsRole, type Run, readyTasks } from './record/run.ts'
 import type { Workflow } from './workflow.ts'
 
 export function mayHaveDuties(workflow: Workflow, agent: string): boolean {
-  const { core, records, exchange, replication, repository } = workflow
+  const { host, records, exchange, replication, repository } = workflow
   if (agent === 'CommunicationAgent') return exchange.untold().length > 0
   if (agent === 'StorageAgent') return replication.wanted().length > 0 || replication.isStockDue()
-  const me = core.members.self.key
+  const me = host.members.self.key
   const hasStandIn = repository.standIns.get('', me) !== undefined
   return records
     .list()
@@ -20,12 +21,12 @@ export function mayHaveDuties(workflow: Workflow, agent: string): boolean {
 
 /** The roles of the processes that were started here, each of which is to have an actor. */
 export function officesOf(workflow: Workflow): Office[] {
-  const { core } = workflow
+  const { host } = workflow
   return workflow.records.startedHere().flatMap(run =>
     [...run.cast.keys()].flatMap(role => {
       const actors = run.actors.get(role) ?? []
       const last = actors.at(-1)
-      const isAlive = last !== undefined && core.positions.get(last)?.ended === false
+      const isAlive = last !== undefined && host.agents.positionOf(last)?.ended === false
       const isCalledFor = visitsOf(workflow, run, role).some(it => it.isPresent && !it.isReached)
       const office = {
         instance: run.instance,
@@ -33,7 +34,7 @@ export function officesOf(workflow: Workflow): Office[] {
         actor: isAlive ? last : undefined,
         isCalledFor,
       }
-      const hasRoom = run.log.hasRoomForAgents(core.members.self.key)
+      const hasRoom = run.log.hasRoomForAgents(host.members.self.key)
       return hasRoom && actors.length < workflowLimits.actorsPerRole ? [office] : []
     }),
   )
@@ -56,15 +57,15 @@ export function errandsOf(
   }
 }
 
-function visitsOf({ core }: Workflow, run: Run, role: string): Errands['agenda'] {
+function visitsOf({ host }: Workflow, run: Run, role: string): Errands['agenda'] {
   return readyTasks(run)
     .filter(task => task.step.role === role)
     .flatMap(task =>
       answerersOf(run, task)
-        .filter(key => core.members.get(key))
+        .filter(key => host.members.get(key))
         .map(key => ({
-          ...{ person: core.nameOf(key), task: task.step.name, round: task.round },
-          ...{ isPresent: isPresent(core, key), isReached: task.reached.has(key) },
+          ...{ person: host.nameOf(key), task: task.step.name, round: task.round },
+          ...{ isPresent: isPresent(host, key), isReached: task.reached.has(key) },
         })),
     )
 }
@@ -75,7 +76,7 @@ export function unreceived(
   instance: string,
   actor: string,
 ): { task: string; round: number }[] {
-  const me = workflow.core.members.self.name
+  const me = workflow.host.members.self.name
   const visits = errandsOf(workflow, instance, actor)?.agenda ?? []
   const fresh = visits.filter(({ person, isReached }) => person === me && !isReached)
   return fresh.map(({ task, round }) => ({ task, round }))
@@ -83,8 +84,8 @@ export function unreceived(
 
 /** Witnesses the answers in this person's processes, and brings in the stand-ins that they named. */
 export function tidy(workflow: Workflow): void {
-  const { core, records, repository } = workflow
-  const me = core.members.self.key
+  const { host, records, repository } = workflow
+  const me = host.members.self.key
   for (const { instance, starter, isActive, isWitnessed } of records.list()) {
     if (starter !== me || isWitnessed) continue
     if (!isActive || records.get(instance)?.log.hasRoomForAgents(me))
@@ -101,12 +102,12 @@ export function tidy(workflow: Workflow): void {
 }
 
 /** For what an agent signs by itself, where the process may have moved on since it looked. */
-export function signIfFits({ core, records }: Workflow, instance: string, deed: Deed): void {
+export function signIfFits({ host, records }: Workflow, instance: string, deed: Deed): void {
   const run = records.get(instance)
   try {
     if (run) records.add(records.sign(run, deed))
   } catch (error) {
     if (!(error instanceof AreError)) throw error
-    core.log.debug({ instance, act: deed.kind }, error.message)
+    host.log.debug({ instance, act: deed.kind }, error.message)
   }
 }

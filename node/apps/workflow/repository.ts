@@ -2,9 +2,9 @@ import type { ProcessDefinition } from '../../../agents/apps/workflow/formats/ta
 import { nameKey } from '../../../agents/apps/workflow/formats/tacl/entity.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
-import { workflowLimits as limits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
+import { workflowLimits as limits } from './limits.ts'
 
 export interface Defined {
   definition: ProcessDefinition

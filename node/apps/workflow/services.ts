@@ -1,23 +1,23 @@
 // What `agents/apps/workflow/built-in/services.ts` declares.
+
 import { once } from 'node:events'
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import { localNameOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import type { Caller, HostService, ServiceMethod } from '../../kernel/turns/services.ts'
-import { workflowLimits as limits } from '../../limits.ts'
+import type { AppHost } from '../app-host.ts'
 import { repertoires } from './calls/repertoires.ts'
 import { weigh } from './calls/weighing.ts'
 import { errandsOf, mayHaveDuties, officesOf, signIfFits, tidy, unreceived } from './duties.ts'
 import { wantedSchema } from './files/replication.ts'
+import { workflowLimits as limits } from './limits.ts'
 import { instanceSchema as instance } from './record/acts.ts'
 import { bulletinSchema } from './record/exchange.ts'
 import { parcelSchema } from './record/records.ts'
-import { Workflow } from './workflow.ts'
+import type { Workflow } from './workflow.ts'
 
-type Folders = ConstructorParameters<typeof Workflow>[1]
 type Definer = <Args extends unknown[]>(
   kind: ServiceMethod['kind'],
   args: z.ZodType<Args>,
@@ -27,22 +27,22 @@ type Definer = <Args extends unknown[]>(
 const text = z.string()
 const nothing = z.tuple([])
 
-export function openWorkflow(core: Kernel, folders: Folders): Workflow {
-  const workflow = new Workflow(core, folders)
+export function workflowServices(workflow: Workflow): Record<string, HostService> {
   const watch = watcherOf(workflow)
-  core.services.set('workflow', stationsService(workflow, watch))
-  core.services.set('workflow-actors', actorsService(workflow, watch))
-  return workflow
+  return {
+    workflow: stationsService(workflow, watch),
+    'workflow-actors': actorsService(workflow, watch),
+  }
 }
 
 /** It signs with the peer's key, so not even the owner's own agents may use it: they may have been away. */
 function stationsService(workflow: Workflow, watch: Watch): HostService {
-  const { core, exchange, replication } = workflow
+  const { host, exchange, replication } = workflow
   const method: Definer = (kind, args, run) => {
     const guarded: typeof run = (given, caller, signal) => {
       const name = localNameOf(caller.agent)
-      const isHere = caller.agent === `${name}@${core.members.self.name}`
-      if (isHere && Object.hasOwn(repertoires, name) && core.builtIns.isRunning(name))
+      const isHere = caller.agent === `${name}@${host.members.self.name}`
+      if (isHere && Object.hasOwn(repertoires, name) && host.builtIns.isRunning(name))
         return run(given, caller, signal)
       throw new AreError(
         'forbidden',
@@ -88,13 +88,13 @@ function stationsService(workflow: Workflow, watch: Watch): HostService {
 
     untold: method('read', nothing, () => exchange.untold()),
     bulletinFor: method('read', z.tuple([instance, text]), ([id, peer]) =>
-      exchange.bulletinFor(id, keyOf(core, peer)),
+      exchange.bulletinFor(id, keyOf(host, peer)),
     ),
     answerTo: method('read', z.tuple([bulletinSchema, text]), ([bulletin, peer]) =>
-      exchange.answerTo(bulletin, keyOf(core, peer)),
+      exchange.answerTo(bulletin, keyOf(host, peer)),
     ),
     take: method('write', z.tuple([bulletinSchema, text]), ([bulletin, peer]) =>
-      exchange.take(bulletin, keyOf(core, peer)),
+      exchange.take(bulletin, keyOf(host, peer)),
     ),
 
     wanted: method('read', nothing, () => replication.wanted()),
@@ -107,7 +107,7 @@ function stationsService(workflow: Workflow, watch: Watch): HostService {
 
 /** An actor sees only the instance that it was appointed to, and can hand in only signed acts. */
 function actorsService(workflow: Workflow, watch: Watch): HostService {
-  const { core, records, exchange } = workflow
+  const { host, records, exchange } = workflow
   const method: Definer = (kind, args, run) =>
     ({ kind, level: 'member', args, run }) as ServiceMethod
   return {
@@ -121,7 +121,7 @@ function actorsService(workflow: Workflow, watch: Watch): HostService {
       'read',
       z.tuple([instance, text]),
       ([id, peer], caller) =>
-        errandsOf(workflow, id, caller.agent) && exchange.parcelFor(id, keyOf(core, peer)),
+        errandsOf(workflow, id, caller.agent) && exchange.parcelFor(id, keyOf(host, peer)),
     ),
     unpack: method('write', z.tuple([parcelSchema]), ([parcel]) => records.add(parcel)),
   }
@@ -133,34 +133,34 @@ function actorsService(workflow: Workflow, watch: Watch): HostService {
  */
 type Watch = (subject: () => unknown, mark: string, signal: AbortSignal) => Promise<string>
 
-function watcherOf({ core }: Workflow): Watch {
+function watcherOf({ host }: Workflow): Watch {
   // So that every watcher looks once after a restart.
-  const life = core.counters.last('starts')
+  const life = host.starts
   // Someone who has left and come back between two looks would otherwise go unnoticed.
   let links = 0
   let isCounting = false
   return async (subject, mark, signal) => {
     if (!isCounting)
-      core.signals.overhear(topic => {
+      host.signals.overhear(topic => {
         if (topic === 'link') links++
       })
     isCounting = true
     const aborted = once(signal, 'abort')
     const present = (): string =>
-      core.members
+      host.members
         .all()
-        .map(({ key }) => Number(core.calls.canReach(key)))
+        .map(({ key }) => Number(host.calls.canReach(key)))
         .join('')
     for (;;) {
       const state = subject()
       const now = `${life}.${links}.${present()} ${state}`
       if ((state !== false && now !== mark) || signal.aborted) return now
-      await core.signals.wait(['workflow', 'link'], limits.lookMs, aborted)
+      await host.signals.wait(['workflow', 'link'], limits.lookMs, aborted)
     }
   }
 }
 
-function keyOf({ members }: Kernel, peer: string): PublicKey {
+function keyOf({ members }: AppHost, peer: string): PublicKey {
   const member = members.named(peer)
   if (member) return member.key
   throw new AreError('not-found', `${peer} is not a member.`)

@@ -1,11 +1,11 @@
 import type { Tool } from '../../../agents/apps/workflow/formats/views.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
-import { workflowLimits as limits } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
+import type { AppHost } from '../app-host.ts'
 import { Replication } from './files/replication.ts'
 import { Vault } from './files/vault.ts'
 import { Workbench } from './files/workbench.ts'
+import { workflowLimits as limits } from './limits.ts'
 import { Exchange } from './record/exchange.ts'
 import { type Header, Records } from './record/records.ts'
 import { Register, Repository } from './repository.ts'
@@ -55,30 +55,30 @@ export class Workflow {
   revision = 0
 
   constructor(
-    readonly core: Kernel,
+    readonly host: AppHost,
     folders: { deliverables: string; work: string },
   ) {
     const changed = (): void => this.changed()
-    this.records = new Records(core, () => {
+    this.records = new Records(host, () => {
       changed()
-      core.tasks.detach(() => {
-        for (const name of keepers) core.builtIns.sought(`${name}@${core.members.self.name}`)
+      host.tasks.detach(() => {
+        for (const name of keepers) host.builtIns.sought(`${name}@${host.members.self.name}`)
       })
     })
-    this.exchange = new Exchange(core, this.records, changed)
-    this.repository = new Repository(core.store)
-    this.person = new Person(core.store)
+    this.exchange = new Exchange(host, this.records, changed)
+    this.repository = new Repository(host.store)
+    this.person = new Person(host.store)
     this.vault = new Vault(folders.deliverables, folders.work, instance => {
       this.replication.recount(instance)
       changed()
     })
-    this.replication = new Replication(core, this.records, this.vault)
+    this.replication = new Replication(host, this.records, this.vault)
     this.workbench = new Workbench(folders.work, this.vault)
   }
 
   changed(): void {
     this.revision++
-    this.core.signals.raise('workflow')
+    this.host.signals.raise('workflow')
   }
 
   forget(header: Header): void {
@@ -88,7 +88,7 @@ export class Workflow {
     this.exchange.forget(header)
     this.replication.recount(instance)
     this.records.forget(header)
-    const { tasks } = this.core
+    const { tasks } = this.host
     tasks.whenDurable(() => {
       for (const files of [this.vault, this.workbench]) tasks.detach(() => files.forget(instance))
     })

@@ -6,7 +6,7 @@ import { Table } from '../../platform/store/table.ts'
 export class LastingToken {
   private readonly table: Table<string>
 
-  constructor(store: Store, door: 'registry' | 'metrics') {
+  constructor(store: Store, door: string) {
     this.table = new Table(store, `${door}-token`)
   }
 

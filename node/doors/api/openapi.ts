@@ -3,7 +3,6 @@ import { errorCodes } from '../../errors.ts'
 import { release } from '../../release.ts'
 import type { Operation } from './operation.ts'
 import { type OperationName, operations } from './operations.ts'
-import { summaries } from './summaries.ts'
 
 const failureSchema = z.object({
   error: z.object({ code: z.enum(errorCodes), message: z.string() }),
@@ -38,11 +37,14 @@ export function describeApi(url: string): object {
 }
 
 function describe(name: OperationName): object {
-  const { input, isEndless, isForConsole } = operations[name] as Omit<Operation, 'run'>
+  const { summary, input, isEndless, isForConsole } = operations[name] as Omit<
+    Operation<never>,
+    'run'
+  >
   const schema = jsonSchemaOf(input)
   return {
     operationId: name,
-    summary: summaries[name],
+    summary,
     ...(isForConsole && {
       description: "For this release's console. Any release may change or remove it.",
       'x-internal': true,

@@ -1,55 +1,10 @@
 import { z } from 'zod'
 import { Rejection } from '../../../crypto/rejection.ts'
-import {
-  groupAgents,
-  groupEvents,
-  groupKill,
-  groups,
-  groupUpgrade,
-  runAt,
-} from '../../apps/fleet/operations/groups.ts'
-import {
-  schedule,
-  schedulePause,
-  scheduleRemove,
-  schedules,
-  scheduleTrigger,
-  scheduleUpgrade,
-} from '../../apps/fleet/operations/schedules.ts'
-import { knowledgeOperations } from '../../apps/knowledge/operations.ts'
-import { services, startServices, stopServices } from '../../apps/middle/operations.ts'
-import { domains, teach, unteach } from '../../apps/mining/operations/domains.ts'
-import {
-  accept,
-  forget,
-  history,
-  mine,
-  mineAnswer,
-  mineCancel,
-  mineResult,
-  reject,
-} from '../../apps/mining/operations/mining.ts'
-import { cancelTask, tasks } from '../../apps/mining/operations/tasks.ts'
-import { addLockfile, checkLockfile, npmConfig } from '../../apps/packages/operations/npm.ts'
-import { reservations, reserve, unreserve } from '../../apps/packages/operations/reservations.ts'
-import { search } from '../../apps/packages/operations/search.ts'
-import {
-  exportPackages,
-  gc,
-  pin,
-  pins,
-  unpin,
-  unwatch,
-  watches,
-} from '../../apps/packages/operations/upkeep.ts'
-import { add, get, info, list, remove } from '../../apps/packages/operations/warehouse.ts'
-import { agendaOperations } from '../../apps/workflow/operations/agenda.ts'
-import { tacl } from '../../apps/workflow/operations/tacl.ts'
-import { workflowOperations } from '../../apps/workflow/operations/workflow.ts'
+import { apps } from '../../apps/index.ts'
 import { AreError } from '../../errors.ts'
-import type { Context, Operation, PeerParts } from './operation.ts'
-import { access, config, share, shares, unshare } from './operations/config.ts'
-import { bundle, consoleLink, examples, minePackage } from './operations/console.ts'
+import type { Operation } from './operation.ts'
+import { access, config } from './operations/config.ts'
+import { bundle, consoleLink, examples } from './operations/console.ts'
 import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
@@ -72,37 +27,27 @@ import { news, sniff } from './operations/news.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
 import { audit, credits, owner } from './operations/security.ts'
 import { upgrade } from './operations/upgrade.ts'
+import type { Context, PeerParts } from './peer-parts.ts'
 import { relayHome } from './relay.ts'
 
-/** Each is served at `POST /v1/<name>`. */
-export const operations = {
+const own = {
   ...{ status, doctor, down, backup, 'metrics-token': metricsToken },
   ...{ peers, invite, promote, revoke, leave },
   ...{ run, send, result, events, logs, trace, checkpoints },
-  ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew },
-  ...{ console: consoleLink, news, sniff, 'find-agents': findAgents },
-  ...{ examples, bundle, 'mine-package': minePackage },
-  ...{ upgrade },
-  ...{ 'run-at': runAt, groups, 'group-agents': groupAgents, 'group-events': groupEvents },
-  ...{ 'group-upgrade': groupUpgrade, 'group-kill': groupKill },
-  ...{ schedule, schedules, 'schedule-upgrade': scheduleUpgrade, 'schedule-pause': schedulePause },
-  ...{ 'schedule-trigger': scheduleTrigger, 'schedule-remove': scheduleRemove },
-  ...{ audit, credits, owner },
-  ...{ config, access, shares, share, unshare },
-  ...{ add, list, remove, get, info },
-  ...{ watches, unwatch, pin, pins, unpin, gc, export: exportPackages },
-  ...{ reservations, reserve, unreserve },
-  ...{ search },
-  ...knowledgeOperations,
-  ...{ tacl },
-  ...workflowOperations,
-  ...agendaOperations,
-  ...{ services, 'services-start': startServices, 'services-stop': stopServices },
-  ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer },
-  ...{ 'mine-cancel': mineCancel, 'task-cancel': cancelTask },
-  ...{ history, accept, reject, forget, tasks, domains, teach, unteach },
-  ...{ 'add-lockfile': addLockfile, 'check-lockfile': checkLockfile, 'npm-config': npmConfig },
+  ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew, upgrade },
+  ...{ console: consoleLink, news, sniff, 'find-agents': findAgents, examples, bundle },
+  ...{ audit, credits, owner, config, access },
 }
+
+type Intersection<Union> = (Union extends unknown ? (each: Union) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never
+
+/** Each is served at `POST /v1/<name>`. */
+export const operations: typeof own & Intersection<(typeof apps)[number]['operations']> =
+  Object.assign({}, own, ...apps.map(app => app.operations))
 
 export type OperationName = keyof typeof operations
 
@@ -129,6 +74,7 @@ export async function perform<Name extends OperationName>(
 ): Promise<OutputOf<Name>> {
   const { signal = new AbortController().signal, onProgress, isBehind = () => false } = caller
   const operation = operations[name] as unknown as Operation<
+    PeerParts,
     z.ZodType,
     OutputOf<Name>,
     ProgressOf<Name>
@@ -140,8 +86,10 @@ export async function perform<Name extends OperationName>(
   // An edit by hand holds for the very next command.
   parts.config.refresh()
   const over = new AbortController()
+  const app = parts.apps.list.find(app => Object.hasOwn(app.operations, name))
   const context: Context<ProgressOf<Name>> = {
-    ...parts,
+    // The types of an application's operations were checked against its own parts.
+    ...((app ? parts.apps.partsOf(app) : parts) as PeerParts),
     isBehind,
     signal: AbortSignal.any([signal, over.signal]),
     progress: news => onProgress && core.tasks.whenDurable(() => onProgress(news)),

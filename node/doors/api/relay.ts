@@ -1,4 +1,5 @@
 // What an agent has sent home stays there. Its owner can ask for it from another peer.
+
 import { z } from 'zod'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { signedSchema } from '../../../crypto/signed.ts'
@@ -6,7 +7,8 @@ import { AreError } from '../../errors.ts'
 import { defineCall } from '../../kernel/base/calls.ts'
 import { orderTimeoutMs } from '../../kernel/management/orders.ts'
 import { second } from '../../limits.ts'
-import { type Context, fullName, type PeerParts } from './operation.ts'
+import { fullName } from './input.ts'
+import type { Context, PeerParts } from './peer-parts.ts'
 
 export const homeOperations = [
   'result',

@@ -2,25 +2,33 @@ import { Hono } from 'hono'
 import { bearerAuth } from 'hono/bearer-auth'
 import { HTTPException } from 'hono/http-exception'
 import { stream } from 'hono/streaming'
-import { registryRoutes } from '../../apps/packages/npm/routes.ts'
-import { serveTacl, taclPath } from '../../apps/workflow/tacl/route.ts'
+import type { ApiDoor } from '../../apps/app.ts'
 import { AreError } from '../../errors.ts'
 import { consoleRoutes } from '../console/routes.ts'
 import { metricsRoutes } from '../metrics/routes.ts'
 import { limitedBody, parseBody } from './body.ts'
 import { isOneOf, tokenIn } from './credentials.ts'
 import { explain, type Failure, statuses } from './failure.ts'
-import type { PeerParts } from './operation.ts'
 import { type Caller, type OperationName, operations, perform } from './operations.ts'
 import { sameSiteOnly } from './origin.ts'
+import type { PeerParts } from './peer-parts.ts'
 
 /** With `Accept: application/x-ndjson`, any number of progress lines and then one of the others. */
 export type Line = { progress: unknown } | { result: unknown } | { error: Failure }
 
 export function routesFor(parts: PeerParts, token: string): Hono {
   const app = new Hono()
+  const verifyToken = (given: string): boolean =>
+    isOneOf(given, [token]) || parts.sessions.admits(given)
+  const door: ApiDoor = {
+    url: parts.apiUrl(),
+    token,
+    guards: [sameSiteOnly(parts.apiUrl()), bearerAuth({ verifyToken }), limitedBody],
+    perform: (name, input, signal) =>
+      perform(parts, name as OperationName, input as never, { signal }),
+  }
   // First, because these have their own rules of access and their own forms of errors.
-  app.route('/npm', registryRoutes(parts, token))
+  for (const routes of parts.apps.routes(door)) app.route('/', routes)
   app.route('/metrics', metricsRoutes(parts, token))
   app.use(sameSiteOnly(parts.apiUrl()))
   app.route('/console', consoleRoutes(parts.sessions))
@@ -28,10 +36,7 @@ export function routesFor(parts: PeerParts, token: string): Hono {
   app.get('/openapi.json', async context =>
     context.json((await import('./openapi.ts')).describeApi(parts.apiUrl())),
   )
-  const verifyToken = (given: string): boolean =>
-    isOneOf(given, [token]) || parts.sessions.admits(given)
-  for (const path of ['/v1/*', taclPath]) app.use(path, bearerAuth({ verifyToken }), limitedBody)
-  app.on(['GET', 'POST'], taclPath, context => serveTacl(parts, context))
+  app.use('/v1/*', bearerAuth({ verifyToken }), limitedBody)
   for (const name of Object.keys(operations) as OperationName[]) {
     app.post(`/v1/${name}`, async context => {
       const input = parseBody(await context.req.text())

@@ -1,11 +1,10 @@
 import { setTimeout } from 'node:timers/promises'
-import type { Topic } from '../../kernel/base/signals.ts'
+import type { Signals, Topic } from '../../kernel/base/signals.ts'
 import { second } from '../../limits.ts'
-import type { Context } from './operation.ts'
 
 /** Resolves with false if the time passes first. It looks each second whether the caller has gone. */
 export async function waitUntil(
-  { core, signal }: Pick<Context<never>, 'core' | 'signal'>,
+  { core, signal }: { core: { signals: Signals }; signal: AbortSignal },
   topic: Topic,
   holds: () => boolean | Promise<boolean>,
   timeoutMs = Infinity,

@@ -62,7 +62,7 @@ async function serve(
     peerId: mesh.peerId,
     addresses: mesh.addresses(),
     api: peer.apiUrl(),
-    fipaHttp: peer.fipaUrl,
+    fipaHttp: peer.apps.status().fipaHttp,
     pid: process.pid,
     problem: mesh.standing().exclusion,
   }

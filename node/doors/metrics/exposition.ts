@@ -1,6 +1,7 @@
 // The text that Prometheus reads.
+
 import { Counter, Gauge, Registry } from 'prom-client'
-import type { PeerParts } from '../api/operation.ts'
+import type { PeerParts } from '../api/peer-parts.ts'
 import { readMetrics } from './readings.ts'
 
 export async function expose(parts: PeerParts): Promise<{ text: string; contentType: string }> {

@@ -1,20 +1,10 @@
 // Each figure is a counter that the core keeps anyway, or costs in proportion to the work in hand.
+
 import type { Kernel } from '../../kernel/kernel.ts'
 import { second } from '../../limits.ts'
 import { release } from '../../release.ts'
-import type { PeerParts } from '../api/operation.ts'
-
-interface Sample {
-  labels: Record<string, string>
-  value: number
-}
-
-/** As Prometheus has it, a name that ends in `_total` is a counter, and any other a gauge. */
-export interface Reading {
-  name: string
-  help: string
-  samples: Sample[]
-}
+import type { PeerParts } from '../api/peer-parts.ts'
+import { type Reading, samplesBy, single, split } from './reading.ts'
 
 export async function readMetrics(parts: PeerParts): Promise<Reading[]> {
   const { core } = parts
@@ -22,6 +12,7 @@ export async function readMetrics(parts: PeerParts): Promise<Reading[]> {
   const queues = core.store.failure ? [] : await ofQueues(core)
   const all = [
     ...ofPeer(parts),
+    ...parts.apps.metrics(),
     ...ofAgents(core),
     ...queues,
     ...ofCredits(core),
@@ -30,22 +21,7 @@ export async function readMetrics(parts: PeerParts): Promise<Reading[]> {
   return all.filter(({ samples }) => samples.length > 0)
 }
 
-function single(name: string, help: string, value: number, labels = {}): Reading {
-  return { name, help, samples: [{ labels, value }] }
-}
-
-function split(name: string, help: string, label: string, values: Record<string, number>): Reading {
-  return { name, help, samples: samplesBy(label, values) }
-}
-
-function samplesBy(label: string, values: Record<string, number>, common = {}): Sample[] {
-  return Object.entries(values).map(([key, value]) => ({
-    labels: { ...common, [label]: key },
-    value,
-  }))
-}
-
-function ofPeer({ core, mesh, warehouse }: PeerParts): Reading[] {
+function ofPeer({ core, mesh }: PeerParts): Reading[] {
   const others = mesh.peers()
   const connected = others.filter(peer => peer.connected).length
   return [
@@ -60,7 +36,6 @@ function ofPeer({ core, mesh, warehouse }: PeerParts): Reading[] {
     ),
     single('are_members', 'The other members of the network.', others.length),
     single('are_members_connected', 'The other members that are connected.', connected),
-    single('are_packages', 'Package versions in the warehouse.', warehouse.count()),
     split('are_incidents_total', 'What the audit was told of.', 'kind', core.audit.counts),
   ]
 }

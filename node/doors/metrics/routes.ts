@@ -1,8 +1,8 @@
 import { type Context, Hono } from 'hono'
 import { isFromThisMachine, isOneOf, tokenIn } from '../api/credentials.ts'
 import { LastingToken } from '../api/lasting-token.ts'
-import type { PeerParts } from '../api/operation.ts'
 import { sameSiteOnly } from '../api/origin.ts'
+import type { PeerParts } from '../api/peer-parts.ts'
 
 /** For `/metrics`. */
 export function metricsRoutes(parts: PeerParts, apiToken: string): Hono {

@@ -7,7 +7,7 @@ import { parse } from 'jsonc-parser'
 import { pino } from 'pino'
 import { withSetting } from '../../../node/home/config-editing.ts'
 import { ConfigFile } from '../../../node/home/config-file.ts'
-import { defaultConfig, keyPathOf } from '../../../node/home/config-schema.ts'
+import { peerConfig } from '../../../node/peer-config.ts'
 
 describe('config.jsonc', () => {
   let folder: string
@@ -20,13 +20,13 @@ describe('config.jsonc', () => {
 
   const open = (content?: string | Buffer) => {
     if (content !== undefined) writeFileSync(path, content)
-    return ConfigFile.open(path, pino({ level: 'silent' }))
+    return ConfigFile.open(path, peerConfig, pino({ level: 'silent' }))
   }
 
   it('starts as all the defaults, with explanations', async () => {
     await open()
     const text = readFileSync(path, 'utf8')
-    assert.deepEqual(parse(text), defaultConfig)
+    assert.deepEqual(parse(text), peerConfig.defaults)
     assert.match(text, /\/\/ The lowest level whose agents may come here.\n +"arrive"/)
   })
 
@@ -89,7 +89,9 @@ describe('config.jsonc', () => {
     symlinkSync(join(folder, 'dotfile'), path)
     const file = await open('{}')
     const names = ['files.lines', 'files', 'warehouse']
-    await Promise.all(names.map(name => file.edit([keyPathOf(`access.services.${name}`), 'owner'])))
+    await Promise.all(
+      names.map(name => file.edit([peerConfig.pathOf(`access.services.${name}`), 'owner'])),
+    )
     await assert.rejects(
       file.edit([['credits', 'enabled'], false], [['nonsense'], 1]),
       /no setting nonsense.*Nothing was changed/,

@@ -1,12 +1,14 @@
 // FIPA's HTTP transport (SC00084), in both directions.
+
 import { hostname } from 'node:os'
 import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { listenAt } from '../../../doors/api/server.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import { fipaLimits, MiB } from '../../../limits.ts'
+import { MiB } from '../../../limits.ts'
+import type { AppHost } from '../../app-host.ts'
+import { fipaLimits } from '../limits.ts'
 import { bringIn, readRequest } from './incoming.ts'
 import { httpTransport, type Origin } from './outgoing.ts'
 import { type Listed, Platforms } from './platforms.ts'
@@ -15,8 +17,8 @@ import { Throttle } from './throttle.ts'
 export interface FipaDoor {
   /** The transport address of every agent of the network. */
   url: string
-  /** Call it before the core starts. It returns what lets requests in, once the core has started. */
-  connect(core: Kernel, listed: () => Listed, halted: AbortSignal): () => void
+  /** Call it before the peer connects. It returns what lets requests in, once agents run. */
+  connect(host: AppHost, listed: () => Listed, halted: AbortSignal): () => void
   close(): Promise<void>
 }
 
@@ -32,24 +34,24 @@ export async function openFipaDoor(address: string): Promise<FipaDoor> {
   const url = `http://${server.address.replace(/^(0\.0\.0\.0|\[::\])(?=:)/, hostname())}/acc`
   return {
     url,
-    connect(core, listed, halted) {
-      const platforms = new Platforms(core, listed)
-      const origin = { here: core.members.self.name, url, platforms, halted }
-      core.gateway.transport = httpTransport(origin)
-      return () => server.serve(routesFor(core, origin) as unknown as Hono)
+    connect(host, listed, halted) {
+      const platforms = new Platforms(host, listed)
+      const origin = { here: host.members.self.name, url, platforms, halted }
+      host.gateway.transport = httpTransport(origin)
+      return () => server.serve(routesFor(host, origin) as unknown as Hono)
     },
     close: server.close,
   }
 }
 
-function routesFor(core: Kernel, { url, platforms, halted }: Origin): Hono<Env> {
-  const throttle = new Throttle(core.clock)
+function routesFor(host: AppHost, { url, platforms, halted }: Origin): Hono<Env> {
+  const throttle = new Throttle(host.clock)
   const refuse = (
     context: Context<Env>,
     status: 400 | 403 | 413 | 429 | 503,
     reason: string,
   ): Response => {
-    core.audit.record({
+    host.audit.record({
       kind: 'refusal',
       peer: '(FIPA)',
       reason: `Mail from ${sourceOf(context)}: ${reason}`,
@@ -76,7 +78,7 @@ function routesFor(core: Kernel, { url, platforms, halted }: Origin): Hono<Env> 
         return refuse(context, 403, "The sender's address is this gateway's own.")
       }
       throttle.charge(source, body.length, incoming.receivers.length - 1)
-      await bringIn({ core, platforms }, incoming, source)
+      await bringIn({ host, platforms }, incoming, source)
       return context.text('Accepted.\r\n')
     })
     .notFound(context =>
@@ -87,7 +89,7 @@ function routesFor(core: Kernel, { url, platforms, halted }: Origin): Hono<Env> 
         return refuse(context, error.code === 'invalid' ? 400 : 503, error.message)
       }
       const hasHungUp = !context.env.incoming.complete
-      core.log[hasHungUp ? 'debug' : 'error']({ err: error }, 'A FIPA request failed')
+      host.log[hasHungUp ? 'debug' : 'error']({ err: error }, 'A FIPA request failed')
       return context.text('The gateway failed.\r\n', 500)
     })
 }

@@ -1,4 +1,5 @@
 // From a FIPA message to mail. Nothing that the message says about its sender is believed.
+
 import { AclError, excerpt } from '../../../../agents/apps/fipa/acl/error.ts'
 import {
   type AclFormat,
@@ -8,14 +9,14 @@ import {
 } from '../../../../agents/apps/fipa/acl/index.ts'
 import type { AgentIdentifier } from '../../../../agents/apps/fipa/acl/message.ts'
 import { agentNamePattern } from '../../../../agents/formats/names.ts'
-import { encodeGiven } from '../../../doors/api/operation.ts'
+import { encodeGiven } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { postedSchema } from '../../../kernel/mail/letter.ts'
 import { isHad } from '../../../kernel/persistence/desks.ts'
 import { isOutside, outsiderName } from '../../../kernel/persistence/outsiders.ts'
-import { fipaLimits } from '../../../limits.ts'
+import type { AppHost } from '../../app-host.ts'
 import { charsetNamed, textOf } from '../acl/charset.ts'
+import { fipaLimits } from '../limits.ts'
 import { readEnvelope, stringForm, xmlForm } from './envelope.ts'
 import { partsOf } from './multipart.ts'
 import { withTruePerformative } from './performatives.ts'
@@ -52,20 +53,20 @@ export function readRequest(body: Buffer, contentType: string): Incoming {
 }
 
 export async function bringIn(
-  { core, platforms }: { core: Kernel; platforms: Platforms },
+  { host, platforms }: { host: AppHost; platforms: Platforms },
   { message, sender, receivers }: Incoming,
   source: string,
 ): Promise<void> {
   const { platform } = splitName(sender.name)
   if (platform.length > fipaLimits.addressChars) throw invalid("The sender's name is too long.")
   const listed = await platforms.listedLabel(platform, source)
-  core.store.atomically(() => {
+  host.store.atomically(() => {
     const label = listed ?? platforms.remember(platform, sender.addresses, source)
     // A sender may point only to its own platform, or it could have one agent write to any other.
     const neighbour = (name: string | undefined): string | undefined => {
       const split = name === undefined ? undefined : splitName(name)
       if (split?.platform.toLowerCase() !== platform.toLowerCase()) return undefined
-      const inside = outsiderName({ platform: label, agent: split.agent }, core.members.self.name)
+      const inside = outsiderName({ platform: label, agent: split.agent }, host.members.self.name)
       if (agentNamePattern.test(inside)) return inside
       throw invalid(`The name ${excerpt(split.agent)} is too long.`)
     }
@@ -73,7 +74,7 @@ export async function bringIn(
     const { data: posted, error } = postedSchema.safeParse({
       ...draft,
       content: encodeGiven(draft.content, 'content'),
-      receivers: [...new Set(receivers.map(name => core.post.spell(name)))],
+      receivers: [...new Set(receivers.map(name => host.agents.spell(name)))],
       replyTo: neighbour(message.replyTo[0]?.name),
     })
     if (!posted)
@@ -81,9 +82,9 @@ export async function bringIn(
     if (!/^\S{1,64}$/.test(posted.performative))
       throw invalid('The performative is not one short word.')
     const speaker = neighbour(unreachedIn(message, sender)) ?? neighbour(sender.name)
-    core.gateway.bringIn(speaker as string, posted)
+    host.gateway.bringIn(speaker as string, posted)
   })
-  await core.store.durable()
+  await host.store.durable()
 }
 
 /** A platform's AMS reports a message that it could not deliver. An `ask` waits for the agent itself. */

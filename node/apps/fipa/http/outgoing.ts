@@ -1,4 +1,5 @@
 // From mail to a FIPA message, posted once.
+
 import { AclError, formatAcl } from '../../../../agents/apps/fipa/acl/index.ts'
 import {
   type AclMessage,
@@ -15,7 +16,8 @@ import type { Received } from '../../../kernel/mail/letter.ts'
 import { isHad } from '../../../kernel/persistence/desks.ts'
 import { isOutside, outsiderOf } from '../../../kernel/persistence/outsiders.ts'
 import { grants } from '../../../kernel/security/access.ts'
-import { fipaLimits, second } from '../../../limits.ts'
+import { second } from '../../../limits.ts'
+import { fipaLimits } from '../limits.ts'
 import { writeEnvelope } from './envelope.ts'
 import { multipartOf } from './multipart.ts'
 import { withFipaPerformative } from './performatives.ts'

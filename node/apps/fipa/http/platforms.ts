@@ -1,14 +1,15 @@
 // The only places that the gateway posts to. An agent names a platform, and never an address.
+
 import { createHash } from 'node:crypto'
 import { lookup } from 'node:dns/promises'
 import { isIPv6 } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import type { Level } from '../../../../agents/formats/message.ts'
-import type { Config } from '../../../home/config-schema.ts'
-import { Retention } from '../../../kernel/base/retention.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import { fipaLimits } from '../../../limits.ts'
+import type { Retention } from '../../../kernel/base/retention.ts'
 import { Table } from '../../../platform/store/table.ts'
+import type { AppHost } from '../../app-host.ts'
+import { fipaLimits } from '../limits.ts'
+import type { FipaSettings } from '../settings.ts'
 
 export interface Platform {
   /** What stands after the @ in its agents' names. */
@@ -19,7 +20,7 @@ export interface Platform {
   level: Level
 }
 
-export type Listed = Config['fipa']['platforms']
+export type Listed = FipaSettings['fipa']['platforms']
 
 /** Those that the operator has listed, and those that have written to this gateway. */
 export class Platforms {
@@ -27,11 +28,11 @@ export class Platforms {
   private readonly retention: Retention
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly listed: () => Listed,
   ) {
-    this.callers = new Table(core.store, 'fipa-caller')
-    this.retention = new Retention(core, 'fipa-caller', fipaLimits.callers, label =>
+    this.callers = new Table(host.store, 'fipa-caller')
+    this.retention = host.retention('fipa-caller', fipaLimits.callers, label =>
       this.callers.delete(label),
     )
   }
@@ -50,7 +51,7 @@ export class Platforms {
       if ((entry.name ?? label).toLowerCase() !== name.toLowerCase()) continue
       if (await isAt(entry.url, source)) return label
       const reason = `${source} claims to be the platform ${label}, which is listed at ${entry.url}.`
-      this.core.audit.record({ kind: 'refusal', peer: '(FIPA)', reason })
+      this.host.audit.record({ kind: 'refusal', peer: '(FIPA)', reason })
     }
     return undefined
   }
@@ -79,8 +80,8 @@ export function wayBack(addresses: string[], source: string): string | undefined
 }
 
 async function isAt(url: string, source: string): Promise<boolean> {
-  const host = new URL(url).hostname.replace(/^\[|\]$/g, '')
-  const found = await lookup(host, { all: true }).catch(() => [])
+  const hostname = new URL(url).hostname.replace(/^\[|\]$/g, '')
+  const found = await lookup(hostname, { all: true }).catch(() => [])
   // A platform on this machine may call from any of its addresses.
   return found.some(({ address }) => address === source || (isHere(address) && isHere(source)))
 }

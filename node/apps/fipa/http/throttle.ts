@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
-import { fipaLimits, second } from '../../../limits.ts'
+import { second } from '../../../limits.ts'
 import type { Clock } from '../../../platform/clock.ts'
+import { fipaLimits } from '../limits.ts'
 
 const everyone = '*'
 

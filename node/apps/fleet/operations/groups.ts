@@ -2,7 +2,7 @@
 
 import { z } from 'zod'
 import { countSchema } from '../../../../crypto/packing.ts'
-import { nothing, operation, timeoutSchema } from '../../../doors/api/operation.ts'
+import { nothing, timeoutSchema } from '../../../doors/api/input.ts'
 import type { Page } from '../../../doors/api/operations/dock.ts'
 import { describeAgent, launchInput, orderOf } from '../../../doors/api/operations/launch.ts'
 import { type ListedAgent, rowOf } from '../../../doors/api/operations/management.ts'
@@ -16,6 +16,7 @@ import { type LaunchOrder, storeOrder } from '../../../kernel/management/launch.
 import { idOf } from '../../../kernel/persistence/resident.ts'
 import { MiB, networkLimits } from '../../../limits.ts'
 import type { Fleet } from '../fleet.ts'
+import { operation } from '../parts.ts'
 import { isOpen } from '../pending-orders.ts'
 import {
   isOver,
@@ -60,6 +61,7 @@ const byPeer = (one: { peer: string }, other: { peer: string }): number =>
   one.peer.localeCompare(other.peer, 'en', { numeric: true })
 
 export const runAt = operation({
+  summary: 'Launch an agent for each of several peers, or in a group',
   input: launchInput.extend({ at: targetsSchema.optional(), group: z.string().optional() }),
   async run({ group, at: given, ...input }, { core, fleet }) {
     const order = await orderOf(core, input)
@@ -100,6 +102,7 @@ export function withEnd({ dock }: Kernel, placement: Placement): Placement {
 }
 
 export const groups = operation({
+  summary: 'List the groups',
   input: nothing,
   run: (_, { core, fleet }) =>
     fleet.groups.names().map(group => {
@@ -118,6 +121,7 @@ export const groups = operation({
 })
 
 export const groupAgents = operation({
+  summary: "List a group's agents, and what waits for each",
   input: oneGroup,
   async run({ group }, { core, fleet }): Promise<GroupAgent[]> {
     const names = fleet.groups.membersOf(group).map(({ name }) => name)
@@ -136,6 +140,7 @@ export const groupAgents = operation({
 })
 
 export const groupEvents = operation({
+  summary: "Get a page of the values that a group's agents have emitted",
   input: oneGroup.extend({
     after: countSchema.optional(),
     /** Waits until there is something to return, or the group has no agent or schedule left. */
@@ -180,6 +185,7 @@ export async function checkedCodeOf(
 }
 
 export const groupUpgrade = operation({
+  summary: "Give a group's agents and schedules new code",
   input: oneGroup.extend(newCodeInput.shape),
   async run({ group, ...input }, { core, fleet }) {
     fleet.groups.membersOf(group)
@@ -190,6 +196,7 @@ export const groupUpgrade = operation({
 })
 
 export const groupKill = operation({
+  summary: "End a group's agents, and remove its schedules",
   input: oneGroup,
   async run({ group }, { core, fleet }) {
     const schedules = fleet.schedules.namesIn(group)

@@ -1,10 +1,11 @@
 import { z } from 'zod'
-import { isoTime, lifetimeSchema, operation } from '../../../doors/api/operation.ts'
+import { isoTime, lifetimeSchema } from '../../../doors/api/input.ts'
 import { launchInput, orderOf } from '../../../doors/api/operations/launch.ts'
 import { newCodeInput } from '../../../doors/api/operations/upgrade.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import { inWords } from '../../../platform/cron.ts'
 import type { Fleet } from '../fleet.ts'
+import { operation } from '../parts.ts'
 import { untilPlaced } from '../placements.ts'
 import { type Overlap, overlapRules } from '../runs.ts'
 import { checkedCodeOf, type PeerRow, peerRowOf, targetsSchema, withEnd } from './groups.ts'
@@ -60,6 +61,7 @@ function shown(
 }
 
 export const schedule = operation({
+  summary: 'Launch an agent at the times of a cron expression',
   input: launchInput.extend({
     cron: z.string(),
     tz: z.string().optional().describe("The default is the zone of the peer's machine."),
@@ -78,6 +80,7 @@ export const schedule = operation({
 })
 
 export const schedules = operation({
+  summary: 'List the schedules, with their last runs',
   input: z.object({
     schedule: z.string().optional().describe('Only this one, with all its remembered runs.'),
   }),
@@ -88,6 +91,7 @@ export const schedules = operation({
 })
 
 export const scheduleUpgrade = operation({
+  summary: "Give a schedule's later runs new code",
   input: oneSchedule.extend(newCodeInput.shape),
   async run({ schedule, ...input }, { core, fleet }) {
     const code = await checkedCodeOf(core, input)
@@ -97,6 +101,7 @@ export const scheduleUpgrade = operation({
 })
 
 export const schedulePause = operation({
+  summary: 'Pause or resume a schedule',
   input: oneSchedule.extend({ paused: z.boolean() }),
   run({ schedule, paused }, { core, fleet }) {
     fleet.schedules.setPaused(schedule, paused)
@@ -105,6 +110,7 @@ export const schedulePause = operation({
 })
 
 export const scheduleTrigger = operation({
+  summary: 'Launch a run of a schedule now',
   input: oneSchedule,
   async run({ schedule }, { core, fleet }) {
     const { launched, skipped } = fleet.schedules.trigger(schedule)
@@ -114,6 +120,7 @@ export const scheduleTrigger = operation({
 })
 
 export const scheduleRemove = operation({
+  summary: 'Remove a schedule',
   input: oneSchedule,
   run({ schedule }, { fleet }) {
     fleet.schedules.remove(schedule)

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import type { Cursor } from '../../../../agents/apps/host/sdk/files.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
-import { fileLimits } from '../../../limits.ts'
+import { fileLimits } from '../limits.ts'
 import { modifiedAtOf, type Opened, readRange, sizeOf } from './confinement.ts'
 import type { Place } from './split-lines.ts'
 

@@ -1,6 +1,6 @@
 import type { LineFilter, LineOptions, LinePage } from '../../../../agents/apps/host/sdk/files.ts'
 import { AreError } from '../../../errors.ts'
-import { fileLimits } from '../../../limits.ts'
+import { fileLimits } from '../limits.ts'
 import { type Confinement, type Opened, readRange, sizeOf } from './confinement.ts'
 import { cursorAt, fits } from './cursor.ts'
 import type { FilterThread } from './filter-thread.ts'

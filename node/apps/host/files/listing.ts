@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs'
 import { opendir } from 'node:fs/promises'
 import type { FileInfo, FolderPage } from '../../../../agents/apps/host/sdk/files.ts'
 import { AreError } from '../../../errors.ts'
-import { fileLimits } from '../../../limits.ts'
+import { fileLimits } from '../limits.ts'
 import { type Confinement, modifiedAtOf, type Opened, sizeOf } from './confinement.ts'
 
 export function infoOf(name: string, opened: Opened): FileInfo {

@@ -1,7 +1,8 @@
 // Which file a cursor goes on in, once its log may have been rotated.
+
 import { parse } from 'node:path'
 import type { Cursor } from '../../../../agents/apps/host/sdk/files.ts'
-import { fileLimits } from '../../../limits.ts'
+import { fileLimits } from '../limits.ts'
 import { type Confinement, modifiedAtOf, type Opened, sizeOf } from './confinement.ts'
 import { fits, inodeOf } from './cursor.ts'
 import { entriesOf } from './listing.ts'

@@ -1,6 +1,7 @@
 // Bytes into lines. It does no I/O, and runs on whichever thread calls it.
+
 import type { Line, LineFilter } from '../../../../agents/apps/host/sdk/files.ts'
-import { fileLimits } from '../../../limits.ts'
+import { fileLimits } from '../limits.ts'
 
 export interface Place {
   offset: number

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { levelSchema } from '../../../kernel/security/policy.ts'
-import { operatorLimits } from '../../../limits.ts'
+import { operatorLimits } from '../limits.ts'
 import type { Call } from './definition.ts'
 
 type Run = (args: unknown[], call: Call) => unknown

@@ -3,9 +3,9 @@ import { Worker } from 'node:worker_threads'
 import type { Encoded } from '../../../../agents/formats/turn.ts'
 import { messageOf } from '../../../errors.ts'
 import type { Caller } from '../../../kernel/turns/services.ts'
-import { operatorLimits } from '../../../limits.ts'
 import type { Log } from '../../../platform/log.ts'
 import { distFile } from '../../../platform/sandbox/dist-file.ts'
+import { operatorLimits } from '../limits.ts'
 import type { Description, FromService, ToService } from './messages.ts'
 
 /** Node's exit status for a module that waits for nothing that could still happen. */

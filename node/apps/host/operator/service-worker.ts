@@ -1,9 +1,11 @@
 // The thread of one operator's service.
+
 import { parentPort, workerData } from 'node:worker_threads'
 import type { z } from 'zod'
 import { encode, UnencodableError } from '../../../../agents/formats/state-codec.ts'
 import { messageOf } from '../../../errors.ts'
-import { MiB, operatorLimits, turnLimits } from '../../../limits.ts'
+import { MiB, turnLimits } from '../../../limits.ts'
+import { operatorLimits } from '../limits.ts'
 import type { Description, FromService, ToService } from './messages.ts'
 import { serviceSchema } from './schema.ts'
 

@@ -4,8 +4,8 @@ import {
   type Lesson,
   meaningLimits,
 } from '../../../../agents/apps/mining/formats/domains.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { Maps } from '../../../platform/store/maps.ts'
+import type { AppHost } from '../../app-host.ts'
 import { wordsOf } from '../../packages/warehouse/terms.ts'
 import { likenessTo, placeOf, stemsOf } from '../likeness.ts'
 import { domainLimits } from '../limits.ts'
@@ -22,9 +22,9 @@ export class Glossary {
   private readonly terms: Maps<Domain & { format: 1 }>
   private readonly lessons: Maps<Lesson & { format: 1 }>
 
-  constructor(private readonly core: Kernel) {
-    this.terms = new Maps(core.store, 'mining-term')
-    this.lessons = new Maps(core.store, 'mining-lesson')
+  constructor(private readonly host: AppHost) {
+    this.terms = new Maps(host.store, 'mining-term')
+    this.lessons = new Maps(host.store, 'mining-lesson')
   }
 
   term(name: string): Domain | undefined {
@@ -59,7 +59,7 @@ export class Glossary {
     const earlier = this.lessons.get(all, keyOf(lesson.words))
     // One task with a mistyped example must not undo what worked.
     if (lesson.providers.length === 0 && earlier?.providers.length) return
-    this.lessons.put(all, keyOf(lesson.words), { ...lesson, format: 1 }, this.core.clock.now())
+    this.lessons.put(all, keyOf(lesson.words), { ...lesson, format: 1 }, this.host.clock.now())
     if (this.lessons.size(all) > domainLimits.lessons)
       this.lessons.delete(all, this.lessons.first(all)?.key ?? '')
   }

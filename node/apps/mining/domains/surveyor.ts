@@ -5,9 +5,9 @@ import {
   type Topic,
 } from '../../../../agents/apps/mining/formats/domains.ts'
 import { groupBy } from '../../../group-by.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Cancel } from '../../../platform/clock.ts'
 import { Table } from '../../../platform/store/table.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Component, Warehouse } from '../../packages/warehouse/warehouse.ts'
 import { placeOf, stemsOf } from '../likeness.ts'
 import { domainLimits } from '../limits.ts'
@@ -36,16 +36,16 @@ export class Surveyor {
   private cancelForgetting: Cancel | undefined
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly warehouse: Warehouse,
   ) {
-    this.declarations = new Table(core.store, 'mining-declarations')
+    this.declarations = new Table(host.store, 'mining-declarations')
     warehouse.onChange(() => this.forget())
   }
 
   async survey({ phrases, traits }: Topic): Promise<Survey> {
     this.cancelForgetting?.()
-    this.cancelForgetting = this.core.tasks.after(domainLimits.idleMs, () => this.forget())
+    this.cancelForgetting = this.host.tasks.after(domainLimits.idleMs, () => this.forget())
     this.derived ??= this.derive()
     const { index, domains, samples, thesaurus } = await this.derived.catch(error => {
       this.forget()
@@ -110,7 +110,7 @@ export class Surveyor {
       declarations.put(component.filesHash, { format, found })
       return found
     } catch (error) {
-      this.core.log.debug({ err: error }, `The functions of ${component.name} could not be read`)
+      this.host.log.debug({ err: error }, `The functions of ${component.name} could not be read`)
       return []
     }
   }

@@ -7,15 +7,16 @@ import {
   type Topic,
 } from '../../../../agents/apps/mining/formats/domains.ts'
 import { miningLimits } from '../../../../agents/apps/mining/formats/mining.ts'
-import { consult } from '../../../doors/api/consulting.ts'
-import { type Context, operation } from '../../../doors/api/operation.ts'
 import { AreError } from '../../../errors.ts'
+import { consult } from '../../consulting.ts'
 import { isPackageName } from '../../packages/warehouse/manifest.ts'
 import { domainLimits } from '../limits.ts'
+import { type Context, operation } from '../parts.ts'
 
 const typed = z.string().transform(text => text.replace(/\s+/g, ' ').trim())
 
 export const domains = operation({
+  summary: 'List the domains of mining',
   input: z.object({ words: typed.pipe(z.string().max(compositionLimits.requestChars)).optional() }),
   async run({ words }, context) {
     const { glossary } = context.mining
@@ -35,6 +36,7 @@ export const domains = operation({
 })
 
 export const teach = operation({
+  summary: 'Teach mining a word',
   input: z.object({
     term: typed,
     synonyms: z.array(typed).default([]),
@@ -74,6 +76,7 @@ export const teach = operation({
 })
 
 export const unteach = operation({
+  summary: 'Take a taught word back',
   input: z.object({ term: typed }),
   async run({ term: name }, context): Promise<{ term: string }> {
     if (!context.mining.glossary.knows(name)) {
@@ -92,6 +95,6 @@ function checkWords(words: string): void {
   throw new AreError('invalid', message)
 }
 
-function keeperOf({ core }: Context<never>): string {
-  return `DKAgent@${core.members.self.name}`
+function keeperOf({ host }: Context<never>): string {
+  return `DKAgent@${host.members.self.name}`
 }

@@ -9,7 +9,7 @@ import type {
 } from '../../../../agents/apps/mining/formats/mining.ts'
 import { type Component, componentsOf } from '../../../../agents/apps/mining/formats/program.ts'
 import { literalOf } from '../../../../agents/formats/literal.ts'
-import { isoTime } from '../../../doors/api/operation.ts'
+import { isoTime } from '../../../doors/api/input.ts'
 import { messageOf } from '../../../errors.ts'
 import type { WrittenPackage } from '../composer/output/order.ts'
 

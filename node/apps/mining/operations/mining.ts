@@ -8,22 +8,17 @@ import {
   type UserOrder,
 } from '../../../../agents/apps/mining/formats/mining.ts'
 import { decode, encode } from '../../../../agents/formats/state-codec.ts'
-import { consult } from '../../../doors/api/consulting.ts'
-import {
-  absolutePath,
-  type Context,
-  nothing,
-  operation,
-  timeoutSchema,
-} from '../../../doors/api/operation.ts'
-import { watchServer } from '../../../doors/api/server-watch.ts'
+import { absolutePath, nothing, timeoutSchema } from '../../../doors/api/input.ts'
 import { within } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Correspondence } from '../../../kernel/mail/user-desk.ts'
+import type { AppHost } from '../../app-host.ts'
+import { consult } from '../../consulting.ts'
 import { exampleOf } from '../../packages/search-question.ts'
 import { miningRequestOf } from '../mining-request.ts'
+import { type Context, operation } from '../parts.ts'
 import { type Mined, type MiningProgress, minedOf, progressOf, rowOf } from './mining-views.ts'
+import { watchServer } from './server-watch.ts'
 
 const oneEntry = z.object({ id: z.int().positive() })
 const following = z.object({ out: absolutePath.optional(), timeoutMs: timeoutSchema.optional() })
@@ -31,6 +26,7 @@ const following = z.object({ out: absolutePath.optional(), timeoutMs: timeoutSch
 type Following = z.infer<typeof following> & { id: number }
 
 export const mine = operation({
+  summary: 'Compose a program from packages',
   input: following.extend({
     request: z.string(),
     examples: z.array(z.string()).default([]),
@@ -40,16 +36,16 @@ export const mine = operation({
     trace: z.boolean().default(false),
   }),
   async run(input, context: Context<MiningProgress>): Promise<Mined> {
-    const { core, mining, packageWriter } = context
+    const { host, mining, packageWriter } = context
     const request = miningRequestOf(input.request, input.examples)
-    const server = reachablePeer(core, input.server)
+    const server = reachablePeer(host, input.server)
     if (input.out && request.examples.length > 0) await packageWriter.checkFolder(input.out)
 
     const id = mining.history.entries.nextId()
-    const letter = core.store.atomically(() => {
-      const askedAt = core.clock.now()
+    const letter = host.store.atomically(() => {
+      const askedAt = host.clock.now()
       mining.history.entries.put({ ...request, id, server, askedAt, state: 'INITIAL' })
-      return tell(core, { mine: id, isAttended: input.attended, isTraced: input.trace }, reason =>
+      return tell(host, { mine: id, isAttended: input.attended, isTraced: input.trace }, reason =>
         mining.history.end(id, { kind: 'failed', reason }),
       )
     })
@@ -59,18 +55,20 @@ export const mine = operation({
     } finally {
       letter.close()
       const isOpen = mining.history.entries.get(id)?.outcome === undefined
-      if (isOpen && input.attended) core.tasks.run(() => tell(core, { leave: id }).close())
+      if (isOpen && input.attended) host.tasks.run(() => tell(host, { leave: id }).close())
     }
   },
 })
 
 /** Waits for an earlier request if it is still under way, and gives what `mine` would have. */
 export const mineResult = operation({
+  summary: 'Get the outcome of a mining request',
   input: following.extend(oneEntry.shape),
   run: (input, context: Context<MiningProgress>): Promise<Mined> => follow(input, context),
 })
 
 export const mineAnswer = operation({
+  summary: "Answer a mining request's question",
   /** Without `answer`, the question is passed over. */
   input: oneEntry.extend({ answer: z.string().optional() }),
   async run({ id, answer }, context) {
@@ -82,28 +80,33 @@ export const mineAnswer = operation({
 })
 
 export const history = operation({
+  summary: 'List the mining requests',
   input: nothing,
   run: (_, { mining }) => mining.history.entries.list().map(rowOf),
 })
 
 export const accept = operation({
+  summary: 'Mark a mined program as right',
   input: oneEntry.extend({ share: z.boolean().default(false) }),
   run: ({ id, share }, context) =>
     changeEntry(id, context, { judge: id, verdict: 'accepted', isShared: share }),
 })
 
 export const reject = operation({
+  summary: 'Mark a mined program as wrong',
   input: oneEntry,
   run: ({ id }, context) =>
     changeEntry(id, context, { judge: id, verdict: 'rejected', isShared: false }),
 })
 
 export const mineCancel = operation({
+  summary: 'End a mining request that is under way',
   input: oneEntry,
   run: ({ id }, context) => changeEntry(id, context, { cancel: id }),
 })
 
 export const forget = operation({
+  summary: 'Delete a mining request',
   input: oneEntry,
   async run({ id }, context) {
     entryOf(id, context)
@@ -113,7 +116,7 @@ export const forget = operation({
 })
 
 /** Returns its name as the network spells it. The default is this peer. */
-export function reachablePeer({ members, calls }: Kernel, name = members.self.name): string {
+export function reachablePeer({ members, calls }: AppHost, name = members.self.name): string {
   const member = members.named(name.trim())
   if (!member)
     throw new AreError(
@@ -128,7 +131,7 @@ async function follow(
   { id, out, timeoutMs }: Following,
   context: Context<MiningProgress>,
 ): Promise<Mined> {
-  const { core, mining, packageWriter, progress, signal } = context
+  const { host, mining, packageWriter, progress, signal } = context
   const { outcome: known, question, server } = entryOf(id, context)
   const ended = Promise.withResolvers<void>()
   let shown = Promise.resolve()
@@ -138,7 +141,7 @@ async function follow(
   }
   const stop = mining.history.follow(id, news => (news ? show(news) : ended.resolve()))
   if (question) show({ kind: 'question', question })
-  const unwatch = watchServer(core, server, text => show({ kind: 'step', text }))
+  const unwatch = watchServer(host, server, text => show({ kind: 'step', text }))
   const waiting = known ? Promise.resolve() : within(ended.promise, timeoutMs, signal)
   await waiting.finally(stop).finally(unwatch)
   await shown
@@ -166,7 +169,7 @@ function answerTo(question: MiningQuestion, typed = ''): Answer {
 }
 
 function order(context: Context<never>, content: UserOrder): Promise<unknown> {
-  const agent = `UIAgent@${context.core.members.self.name}`
+  const agent = `UIAgent@${context.host.members.self.name}`
   return consult(context, agent, { performative: 'request', content })
 }
 
@@ -182,7 +185,7 @@ async function changeEntry(
 
 /** The outcome comes to the history, so that it is there after a restart too. */
 function tell(
-  { userDesk, members }: Kernel,
+  { userDesk, members }: AppHost,
   content: UserOrder,
   onFailure?: (reason: string) => void,
 ): Correspondence {

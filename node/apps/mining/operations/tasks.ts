@@ -1,16 +1,18 @@
 import { z } from 'zod'
 import type { TaskRecord } from '../../../../agents/apps/mining/formats/mining.ts'
-import { consult } from '../../../doors/api/consulting.ts'
-import { type Context, isoTime, operation } from '../../../doors/api/operation.ts'
+import { isoTime } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
+import { consult } from '../../consulting.ts'
+import { type Context, operation } from '../parts.ts'
 import { taskSchema } from '../schemas.ts'
 import { reachablePeer } from './mining.ts'
 
 export const tasks = operation({
+  summary: 'List the tasks of a mining server',
   input: z.object({ server: z.string().optional() }),
   async run(input, context) {
-    const server = reachablePeer(context.core, input.server)
-    const isHere = server === context.core.members.self.name
+    const server = reachablePeer(context.host, input.server)
+    const isHere = server === context.host.members.self.name
     const records = isHere ? context.mining.tasks.list() : await ownTasksAt(server, context)
     return records.map(({ id, text, from, status, detail, rounds, askedAt, endedAt }) => ({
       ...{ task: id, request: text, from, status, detail, rounds },
@@ -21,6 +23,7 @@ export const tasks = operation({
 })
 
 export const cancelTask = operation({
+  summary: 'End a task of this mining server',
   input: z.object({ task: z.int().positive() }),
   async run({ task }, context) {
     const record = context.mining.tasks.get(task)
@@ -28,7 +31,7 @@ export const cancelTask = operation({
       throw new AreError('not-found', `There is no task ${task} here. \`are tasks\` lists them.`)
     if (record.endedAt !== undefined)
       throw new AreError('conflict', `Task ${task} has ended already.`)
-    const agent = `TMAgent@${context.core.members.self.name}`
+    const agent = `TMAgent@${context.host.members.self.name}`
     await consult(context, agent, { performative: 'request', content: { cancel: task } })
     return { task }
   },

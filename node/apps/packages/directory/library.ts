@@ -2,9 +2,9 @@ import { setImmediate } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { Absent } from '../../../../agents/apps/packages/formats/search.ts'
 import { groupBy } from '../../../group-by.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
+import type { AppHost } from '../../app-host.ts'
 import { compareText } from '../warehouse/component.ts'
 import { readmeWordsOf } from '../warehouse/readme-words.ts'
 import { SearchIndex } from '../warehouse/search-index.ts'
@@ -28,12 +28,12 @@ export class Library {
   private readonly indexes = new LRUCache<string, SearchIndex>({ max: libraryLimits.absentIndexes })
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     readonly isAllowed: (name: string, addedBy: string) => boolean,
   ) {
-    this.covers = new Table(core.store, 'library-cover')
-    this.parts = new Table(core.store, 'library-part')
-    core.tasks.detach(() => this.forgetFormerMembers())
+    this.covers = new Table(host.store, 'library-cover')
+    this.parts = new Table(host.store, 'library-part')
+    host.tasks.detach(() => this.forgetFormerMembers())
   }
 
   summaries(): { peer: string; digest: string; packages: number }[] {
@@ -48,12 +48,12 @@ export class Library {
   }
 
   completes(peer: string, update: Update): boolean {
-    const member = this.core.members.named(peer)
+    const member = this.host.members.named(peer)
     return !member || digestAfter(this.coverOf(member).digest, update) === update.digest
   }
 
   record(peer: string, update: Update): void {
-    const member = this.core.members.named(peer)
+    const member = this.host.members.named(peer)
     if (!member || update.parts.length === 0) return
     const { digest, counts: stored } = this.coverOf(member)
     const counts = [...stored]
@@ -77,7 +77,7 @@ export class Library {
 
   /** What the members that are off held under a name, when they were last heard from. */
   heldAway(name: string): { peer: string; version: string }[] {
-    const away = this.others().filter(({ key }) => !this.core.calls.canReach(key))
+    const away = this.others().filter(({ key }) => !this.host.calls.canReach(key))
     return this.lookUp()(name)
       .filter(({ peer }) => away.some(member => member.name === peer))
       .map(({ peer, version }) => ({ peer, version }))
@@ -141,13 +141,13 @@ export class Library {
   }
 
   private others(): Member[] {
-    const { members } = this.core
+    const { members } = this.host
     return members.all().filter(({ key }) => key !== members.self.key)
   }
 
   private async forgetFormerMembers(): Promise<void> {
     for await (const [key, { counts }] of this.covers.entries()) {
-      if (this.core.members.all().some(member => member.key === key)) continue
+      if (this.host.members.all().some(member => member.key === key)) continue
       this.covers.delete(key)
       for (const part of counts.keys()) this.parts.delete(keyOf(key, part))
     }

@@ -4,11 +4,11 @@ import { countSchema, pack, unpack } from '../../../../crypto/packing.ts'
 import { Rejection } from '../../../../crypto/rejection.ts'
 import { SignedKind, signedSchema } from '../../../../crypto/signed.ts'
 import { defineCall } from '../../../kernel/base/calls.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { grants, levelFor, levelOf } from '../../../kernel/security/access.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import type { Notices } from '../../../network/mesh.ts'
 import type { Link } from '../../../network/transport/network.ts'
+import type { AppHost } from '../../app-host.ts'
 import { syncWithMembers } from '../warehouse/anti-entropy.ts'
 import type { DebouncedChanges } from './debounce.ts'
 import type { Library } from './library.ts'
@@ -27,7 +27,7 @@ const changesSince = defineCall({
 })
 
 interface Parts {
-  core: Kernel
+  host: AppHost
   gossip: Notices
   library: Library
   own: OwnSummary
@@ -43,75 +43,75 @@ export class DirectoryNews {
   private readonly fetching = new Map<PublicKey, boolean>()
 
   constructor(private readonly parts: Parts) {
-    const { core, gossip, own } = parts
+    const { host, gossip, own } = parts
     gossip.listen(bytes => this.hear(bytes))
-    core.calls.serve(changesSince, ({ digest }, from) => {
-      const level = levelOf(core, core.members.get(from)?.owner ?? from)
-      if (!grants(level, levelFor(core.policy, 'directory', 'changes', 'guest'))) return {}
+    host.calls.serve(changesSince, ({ digest }, from) => {
+      const level = levelOf(host, host.members.get(from)?.owner ?? from)
+      if (!grants(level, levelFor(host.policy, 'directory', 'changes', 'guest'))) return {}
       return { changes: own.changesSince(digest, libraryLimits.updateChars) }
     })
-    syncWithMembers(core, member => this.check(member))
-    core.tasks.detach(() => this.announceChanges())
+    syncWithMembers(host, member => this.check(member))
+    host.tasks.detach(() => this.announceChanges())
   }
 
   private async announceChanges(): Promise<void> {
-    const { core, gossip, own, changes, halted } = this.parts
+    const { host, gossip, own, changes, halted } = this.parts
     let digest = ''
-    for (let serial = 0; !core.tasks.stopped; ) {
+    for (let serial = 0; !host.tasks.stopped; ) {
       await changes.next(halted)
       const update = own.changesSince(digest, libraryLimits.noticeChars)
       if (update.digest === digest) continue
       digest = update.digest
-      serial = Math.max(serial + 1, Math.floor(core.clock.now()))
-      const notice = pack(notices.sign(core.signer, { ...update, serial }))
-      core.tasks.whenDurable(() => gossip.publish(notice))
+      serial = Math.max(serial + 1, Math.floor(host.clock.now()))
+      const notice = pack(notices.sign(host.signer, { ...update, serial }))
+      host.tasks.whenDurable(() => gossip.publish(notice))
     }
   }
 
   private hear(bytes: Uint8Array): boolean {
-    const { core } = this.parts
+    const { host } = this.parts
     try {
       const signed = unpack(bytes, signedSchema, 'A change notice')
-      const member = core.members.get(signed.signer)
-      if (!member || member === core.members.self) return false
+      const member = host.members.get(signed.signer)
+      if (!member || member === host.members.self) return false
       const { serial, ...changes } = notices.open(signed)
       // A notice that was overtaken may still be the newest, if its sender's clock went back.
       const isInOrder = serial > (this.serials.get(member.key) ?? -1)
       if (isInOrder) this.serials.set(member.key, serial)
-      const canPay = core.credits.waitMs(member.owner) === 0
+      const canPay = host.credits.waitMs(member.owner) === 0
       const isComplete = isInOrder && canPay && this.record(member, changes)
-      if (!isComplete || this.fetching.has(member.key)) core.tasks.detach(() => this.fetch(member))
+      if (!isComplete || this.fetching.has(member.key)) host.tasks.detach(() => this.fetch(member))
       return true
     } catch (error) {
       if (!(error instanceof Rejection)) throw error
-      core.log.warn({ reason: error.message }, 'Ignored a change notice')
+      host.log.warn({ reason: error.message }, 'Ignored a change notice')
       return false
     }
   }
 
   /** A member may have changed while it was out of reach. */
   private async check(member: Member): Promise<void> {
-    const link = this.parts.core.network.link(member.key)
+    const link = this.parts.host.network.link(member.key)
     if (!link || link.onStandby || this.checked.has(link)) return
     this.checked.add(link)
     await this.fetch(member)
   }
 
   private async fetch(member: Member): Promise<void> {
-    const { core, library } = this.parts
+    const { host, library } = this.parts
     const { key } = member
     const isUnderWay = this.fetching.has(key)
     this.fetching.set(key, true)
     if (isUnderWay) return
     try {
       // Otherwise every member of a large network would dial it at the same moment.
-      if (core.network.link(key)?.onStandby)
-        await core.signals.wait([], Math.random() * libraryLimits.fetchSpreadMs)
+      if (host.network.link(key)?.onStandby)
+        await host.signals.wait([], Math.random() * libraryLimits.fetchSpreadMs)
       for (let round = 0; this.fetching.get(key) && round < libraryLimits.parts; round++) {
-        const waitMs = core.credits.waitMs(member.owner)
-        if (waitMs > 0) await core.signals.wait([], waitMs)
+        const waitMs = host.credits.waitMs(member.owner)
+        if (waitMs > 0) await host.signals.wait([], waitMs)
         this.fetching.set(key, false)
-        const answer = await core.calls.attempt(key, changesSince, {
+        const answer = await host.calls.attempt(key, changesSince, {
           digest: library.digestOf(member),
         })
         if (answer?.changes && !this.record(member, answer.changes)) this.fetching.set(key, true)
@@ -123,8 +123,8 @@ export class DirectoryNews {
 
   /** Returns false if there is more to learn from that member. */
   private record({ name, owner }: Member, changes: z.infer<typeof changesSchema>): boolean {
-    const { core, library } = this.parts
-    const { clock, credits, policy } = core
+    const { host, library } = this.parts
+    const { clock, credits, policy } = host
     const startedAt = clock.now()
     const { data: update } = updateSchema.safeParse(changes)
     // A notice costs what a message does, or a member could keep every other one writing.
@@ -134,11 +134,11 @@ export class DirectoryNews {
       storage: credits.storagePrice(changes.parts.length),
     })
     if (!update) {
-      core.log.warn({ peer: name }, 'Ignored a malformed summary')
+      host.log.warn({ peer: name }, 'Ignored a malformed summary')
       return true
     }
     const isComplete = library.completes(name, update)
-    core.tasks.run(() => library.record(name, update))
+    host.tasks.run(() => library.record(name, update))
     return isComplete
   }
 }

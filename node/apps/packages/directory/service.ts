@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { Match } from '../../../../agents/apps/packages/formats/search.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { Notices } from '../../../network/mesh.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { DebouncedChanges } from './debounce.ts'
 import { foundSchema } from './finding.ts'
@@ -12,7 +12,7 @@ import { DirectoryNews } from './news.ts'
 import { OwnSummary, updateSchema } from './summary.ts'
 
 interface Parts {
-  core: Kernel
+  host: AppHost
   warehouse: Warehouse
   library: Library
   gossip: Notices
@@ -21,7 +21,7 @@ interface Parts {
 
 /** Anyone may read this peer's own summary. What it knows of others is for its owner's agents. */
 export function directoryService(parts: Parts): HostService {
-  const { core, warehouse, library } = parts
+  const { host, warehouse, library } = parts
   const own = new OwnSummary(warehouse)
   new DirectoryNews({ ...parts, own, changes: new DebouncedChanges(warehouse) })
 
@@ -44,14 +44,14 @@ export function directoryService(parts: Parts): HostService {
       args: z.tuple([z.string()]),
       run: ([name]) =>
         [
-          ...warehouse.versions(name).map(held => ({ ...held, peer: core.members.self.name })),
+          ...warehouse.versions(name).map(held => ({ ...held, peer: host.members.self.name })),
           ...library.lookUp()(name),
         ].map(({ peer, version }) => {
-          const member = core.members.named(peer)
+          const member = host.members.named(peer)
           return {
             peer,
             version,
-            reachable: member !== undefined && core.calls.canReach(member.key),
+            reachable: member !== undefined && host.calls.canReach(member.key),
           }
         }),
     }),

@@ -1,6 +1,7 @@
 // The document that npm reads for one name, from what the peers and the upstream hold. No I/O.
+
 import semver from 'semver'
-import { isoTime } from '../../../doors/api/operation.ts'
+import { isoTime } from '../../../doors/api/input.ts'
 import { hashesIn, integrityIn } from '../upstream/integrity.ts'
 import { tarballPathOf } from '../upstream/tarball-path.ts'
 import type { UpstreamPackument } from '../upstream/upstream.ts'

@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises'
 import semver from 'semver'
 import { z } from 'zod'
-import type { PeerParts } from '../../../doors/api/operation.ts'
 import { AreError } from '../../../errors.ts'
+import type { PackagesParts } from '../parts.ts'
 import { fits, integrityIn } from '../upstream/integrity.ts'
 import { addTarball, identify, withScratchFile } from '../upstream/tarball-file.ts'
 import { idOf } from '../warehouse/component.ts'
@@ -18,13 +18,13 @@ const publicationSchema = z.object({
 })
 
 /** The tarball is the truth: the manifest that npm sends beside it is not kept. */
-export async function publish(parts: PeerParts, name: string, body: unknown): Promise<void> {
-  const { warehouse, exchange, home } = parts
+export async function publish(parts: PackagesParts, name: string, body: unknown): Promise<void> {
+  const { warehouse, exchange, host } = parts
   checkReservation(parts, name)
   const { version, integrity, tags, tarball } = publicationIn(body)
   const id = idOf({ name, version })
   const view = await exchange.versions(name)
-  await withScratchFile(home.scratch, async file => {
+  await withScratchFile(host.scratch, async file => {
     await writeFile(file, tarball, 'base64')
     if (integrity && !(await fits(file, integrity)))
       throw new AreError('invalid', `The tarball of ${id} fails its own hash. Publish it again.`)
@@ -41,7 +41,7 @@ export async function publish(parts: PeerParts, name: string, body: unknown): Pr
 }
 
 export async function setTag(
-  parts: PeerParts,
+  parts: PackagesParts,
   name: string,
   tag: string,
   body: unknown,
@@ -54,7 +54,7 @@ export async function setTag(
   parts.warehouse.setTag(name, tag, version)
 }
 
-export async function removeTag(parts: PeerParts, name: string, tag: string): Promise<void> {
+export async function removeTag(parts: PackagesParts, name: string, tag: string): Promise<void> {
   checkReservation(parts, name)
   if (tag === 'latest')
     throw new AreError('invalid', 'A package keeps its latest tag. Move it to another version.')
@@ -91,8 +91,8 @@ function publicationIn(body: unknown): {
   return { version, integrity: integrityIn(release[1].dist), tags, tarball }
 }
 
-function checkReservation({ exchange, core }: PeerParts, name: string): void {
-  const here = core.members.self.name
+function checkReservation({ exchange, host }: PackagesParts, name: string): void {
+  const here = host.members.self.name
   if (exchange.isAllowed(name, here)) return
   const message = `${name} is reserved for other peers than ${here}. \`are reserve\` shows for which.`
   throw new AreError('forbidden', message)

@@ -1,5 +1,5 @@
-import type { PeerParts } from '../../../doors/api/operation.ts'
 import { AreError, messageOf } from '../../../errors.ts'
+import type { PackagesParts } from '../parts.ts'
 import type { Detail, UpstreamPackument } from '../upstream/upstream.ts'
 import { idOf } from '../warehouse/component.ts'
 import type { NetworkView } from '../warehouse/exchange.ts'
@@ -15,12 +15,12 @@ export interface Reading {
 }
 
 /** No peer can have that name, so this is false for every name that is reserved. */
-export function mayAskUpstream({ exchange, upstream }: PeerParts, name: string): boolean {
+export function mayAskUpstream({ exchange, upstream }: PackagesParts, name: string): boolean {
   return upstream.isSet && exchange.isAllowed(name, '(the upstream)')
 }
 
 export async function readPackument(
-  parts: PeerParts,
+  parts: PackagesParts,
   dependents: Dependents,
   name: string,
   form: Form & { detail: Detail },
@@ -51,7 +51,10 @@ export async function readPackument(
 }
 
 /** The peers' README of the latest version costs a download, so only `npm view` gets it. */
-export async function readmeOf({ exchange }: PeerParts, packument: Packument): Promise<unknown> {
+export async function readmeOf(
+  { exchange }: PackagesParts,
+  packument: Packument,
+): Promise<unknown> {
   if (packument.readme) return packument.readme
   try {
     return (await profileOf(exchange, { name: packument.name })).readme
@@ -62,7 +65,7 @@ export async function readmeOf({ exchange }: PeerParts, packument: Packument): P
 }
 
 async function askUpstream(
-  parts: PeerParts,
+  parts: PackagesParts,
   { name, versions }: NetworkView,
   detail: Detail,
 ): Promise<UpstreamPackument | undefined> {
@@ -74,7 +77,7 @@ async function askUpstream(
 }
 
 function missing(
-  { library }: PeerParts,
+  { library }: PackagesParts,
   view: NetworkView,
   dependents: Dependents,
   ofUpstream: string,

@@ -4,9 +4,10 @@ import { HTTPException } from 'hono/http-exception'
 import pLimit from 'p-limit'
 import { limitedBody, parseBody } from '../../../doors/api/body.ts'
 import { LastingToken } from '../../../doors/api/lasting-token.ts'
-import type { PeerParts } from '../../../doors/api/operation.ts'
 import { sameSiteOnly } from '../../../doors/api/origin.ts'
 import { AreError } from '../../../errors.ts'
+import type { ApiDoor } from '../../app.ts'
+import type { PackagesParts } from '../parts.ts'
 import { packageAt } from '../upstream/tarball-path.ts'
 import { isPackageName, oneLine } from '../warehouse/manifest.ts'
 import { noEmbedding, tokenUnlessLocalRead } from './access.ts'
@@ -25,9 +26,9 @@ const packumentPath = new RegExp(`^/npm/(?!-/)${namePattern}(?:/(?<version>[^/]+
 const tagsPath = new RegExp(`^/npm/-/package/${namePattern}/dist-tags(?:/(?<tag>[^/]+))?$`)
 
 /** The npm registry, for `/npm`. */
-export function registryRoutes(parts: PeerParts, apiToken: string): Hono {
-  const { core, upstream, halted } = parts
-  const token = new LastingToken(core.store, 'registry')
+export function registryRoutes(parts: PackagesParts, door: ApiDoor): Hono {
+  const { host, upstream } = parts
+  const token = new LastingToken(host.store, 'registry')
   const dependents = new Dependents()
   // A publication is in memory several times over while it is read.
   const inTurn = pLimit(1)
@@ -43,27 +44,32 @@ export function registryRoutes(parts: PeerParts, apiToken: string): Hono {
   }
 
   const app = new Hono()
-  app.onError(failures(core.log))
+  app.onError(failures(host.log))
   app.use(
-    sameSiteOnly(parts.apiUrl()),
+    sameSiteOnly(host.apiUrl),
     noEmbedding,
-    tokenUnlessLocalRead(() => [token.current, apiToken]),
+    tokenUnlessLocalRead(() => [token.current, door.token]),
     async (context, next) => {
-      halted.throwIfAborted()
+      host.halted.throwIfAborted()
       if (context.req.header('user-agent') === upstream.userAgent)
         throw new AreError('unreachable', 'A peer cannot be its own upstream.')
       // What the network holds changes at any time.
       context.header('cache-control', 'no-cache')
       context.header('vary', 'accept')
       await next()
-      await core.store.durable()
+      await host.store.durable()
     },
   )
 
   app.get('/-/ping', context => context.json({}))
-  app.get('/-/whoami', context => context.json({ username: core.members.self.name }))
+  app.get('/-/whoami', context => context.json({ username: host.members.self.name }))
   app.get('/-/v1/search', async context => {
-    const { answer, notices } = await searchFor(parts, context.req.query(), context.req.raw.signal)
+    const { answer, notices } = await searchFor(
+      parts,
+      door,
+      context.req.query(),
+      context.req.raw.signal,
+    )
     notify(context, notices)
     return context.json(answer)
   })

@@ -1,6 +1,8 @@
 import { z } from 'zod'
-import { isoTime, type PeerParts } from '../../../doors/api/operation.ts'
-import { perform } from '../../../doors/api/operations.ts'
+import type { SearchAnswer } from '../../../../agents/apps/packages/formats/search.ts'
+import { isoTime } from '../../../doors/api/input.ts'
+import type { ApiDoor } from '../../app.ts'
+import type { PackagesParts } from '../parts.ts'
 import { describe } from '../warehouse/manifest.ts'
 import { registryLimits } from './limits.ts'
 
@@ -17,14 +19,15 @@ export interface Findings {
 
 /** The search of `are search`, in the form that npm reads. */
 export async function searchFor(
-  parts: PeerParts,
+  parts: PackagesParts,
+  door: ApiDoor,
   query: Record<string, string>,
   signal: AbortSignal,
 ): Promise<Findings> {
   const { text, size, from } = querySchema.parse(query)
   const input = { words: text, limit: from + size, timeoutMs: registryLimits.searchMs }
   const { results, missed } = text
-    ? await perform(parts, 'search', input, { signal })
+    ? ((await door.perform('search', input, signal)) as SearchAnswer)
     : { results: [], missed: [] }
   const objects = await Promise.all(
     results.slice(from).map(async ({ name, version, description, score }) => {
@@ -47,7 +50,7 @@ export async function searchFor(
     }),
   )
   return {
-    answer: { objects, total: results.length, time: isoTime(parts.core.clock.now()) },
+    answer: { objects, total: results.length, time: isoTime(parts.host.clock.now()) },
     notices: missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
   }
 }

@@ -1,6 +1,6 @@
 import { type FileHandle, open } from 'node:fs/promises'
-import type { PeerParts } from '../../../doors/api/operation.ts'
 import { AreError, messageOf } from '../../../errors.ts'
+import type { PackagesParts } from '../parts.ts'
 import { fromPeers, lackOf } from '../upstream/from-peers.ts'
 import type { WantedTarball } from '../upstream/integrity.ts'
 import { withScratchFile } from '../upstream/tarball-file.ts'
@@ -10,7 +10,7 @@ import { mayAskUpstream } from './reading.ts'
 
 /** Opens a verified tarball. Being open, it can be sent even if the cache drops it meanwhile. */
 export async function openTarball(
-  parts: PeerParts,
+  parts: PackagesParts,
   dependents: Dependents,
   wanted: WantedTarball,
   signal: AbortSignal,
@@ -48,11 +48,11 @@ export async function openTarball(
 }
 
 function fromUpstream(
-  { upstream, warehouse, home }: PeerParts,
+  { upstream, warehouse, host }: PackagesParts,
   wanted: WantedTarball,
   heldFiles: string[],
 ): Promise<FileHandle | undefined> {
-  return withScratchFile(home.scratch, async file => {
+  return withScratchFile(host.scratch, async file => {
     const filesHash = await upstream.download(wanted, file)
     if (!filesHash) return undefined
     // One lockfile's wish must not start a conflict for everyone else.

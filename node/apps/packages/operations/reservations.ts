@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import { nothing, operation, type PeerParts } from '../../../doors/api/operation.ts'
+import { nothing } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
 import type { Change } from '../../../home/config-file.ts'
+import { operation, type PackagesParts } from '../parts.ts'
 
 /** People write a scope as `@acme/*` or `@acme/` too. */
 const nameSchema = z.string().transform(name =>
@@ -12,15 +13,17 @@ const nameSchema = z.string().transform(name =>
 )
 
 export const reservations = operation({
+  summary: 'List the reserved package names',
   input: nothing,
   run: (_, { upkeep }) => upkeep.reservations.all(),
 })
 
 export const reserve = operation({
+  summary: 'Reserve package names',
   /** With no `peers` it is reserved for this peer, and with an empty list for no one. */
   input: z.object({ name: nameSchema, peers: z.array(z.string()).optional() }),
   async run({ name, peers: given }, parts) {
-    const { members } = parts.core
+    const { members } = parts.host
     const named = (given ?? [members.self.name]).map(peer => {
       const member = members.named(peer)
       if (member) return member.name
@@ -29,7 +32,7 @@ export const reserve = operation({
     })
     const peers = [...new Set(named)]
     const respelt = entriesFor(parts, name).filter(key => key !== name)
-    await parts.config.edit(...respelt.map(key => entry(key)), entry(name, peers))
+    await parts.host.settings.edit(...respelt.map(key => entry(key)), entry(name, peers))
     const { reservations } = parts.upkeep
     const others = reservations.all().filter(it => it.name === name && it.by !== members.self.name)
     return { name, peers, others, later: await reservations.announce() }
@@ -37,6 +40,7 @@ export const reserve = operation({
 })
 
 export const unreserve = operation({
+  summary: 'End a reservation',
   input: z.object({ name: nameSchema }),
   async run({ name }, parts) {
     const { reservations } = parts.upkeep
@@ -49,13 +53,15 @@ export const unreserve = operation({
           : '`are reserve` lists the reservations.'
       throw new AreError('not-found', `This peer has not reserved ${name}. ${advice}`)
     }
-    await parts.config.edit(...keys.map(key => entry(key)))
+    await parts.host.settings.edit(...keys.map(key => entry(key)))
     return { name, others: reservations.on(name), later: await reservations.announce() }
   },
 })
 
-function entriesFor({ config }: PeerParts, name: string): string[] {
-  return Object.keys(config.current.warehouse.reserved).filter(key => key.toLowerCase() === name)
+function entriesFor({ host }: PackagesParts, name: string): string[] {
+  return Object.keys(host.settings.current.warehouse.reserved).filter(
+    key => key.toLowerCase() === name,
+  )
 }
 
 function entry(name: string, peers?: string[]): Change {

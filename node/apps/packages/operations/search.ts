@@ -9,12 +9,12 @@ import {
   stagesOf,
 } from '../../../../agents/apps/packages/formats/search.ts'
 import { decode, encode } from '../../../../agents/formats/state-codec.ts'
-import { type Context, operation } from '../../../doors/api/operation.ts'
 import { within } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { KiB, second, turnLimits } from '../../../limits.ts'
+import type { AppHost } from '../../app-host.ts'
 import { Tally } from '../directory/tally.ts'
+import { type Context, operation } from '../parts.ts'
 import { questionOf } from '../search-question.ts'
 import { warehouseLimits } from '../warehouse/limits.ts'
 
@@ -24,6 +24,7 @@ const questionBytes = turnLimits.argsBytes / 2
 const graceMs = 10 * second
 
 export const search = operation({
+  summary: 'Search every warehouse',
   input: z.object({
     words: z.string().optional(),
     examples: z.array(z.string()).optional(),
@@ -36,7 +37,7 @@ export const search = operation({
     agents: z.int().min(1).optional(),
   }),
   async run(input, context: Context<SearchProgress>): Promise<SearchAnswer> {
-    const { core, warehouse, library, progress, signal } = context
+    const { host, warehouse, library, progress, signal } = context
     const words = input.words?.trim().slice(0, warehouseLimits.queryChars)
     const question = questionOf({ ...input, words })
     if (Buffer.byteLength(encode(question)) > questionBytes) {
@@ -50,17 +51,17 @@ export const search = operation({
         : [ranked, mostRanked, wordsTimeoutMs]
     const limit = Math.min(input.limit ?? usual, most)
     const timeoutMs = Math.min(input.timeoutMs ?? usualMs, longestTimeoutMs)
-    const tally = new Tally({ here: core.members.self.name, warehouse, library }, question, limit)
+    const tally = new Tally({ here: host.members.self.name, warehouse, library }, question, limit)
     const endsAt = performance.now() + timeoutMs
     // One name over the limit shows whether there are more.
     const request = { ...question, limit: limit + 1, timeoutMs, agents: input.agents }
-    await follow(core, request, signal, news => {
+    await follow(host, request, signal, news => {
       for (const step of tally.take(news)) progress(step)
     })
     const gaps = tally.gaps()
     const leftMs = endsAt - performance.now()
     if (gaps && leftMs > 0) {
-      await follow(core, { ...request, ...gaps, timeoutMs: leftMs }, signal, news => {
+      await follow(host, { ...request, ...gaps, timeoutMs: leftMs }, signal, news => {
         if (news.kind === 'found' || news.kind === 'timed-out') tally.take(news)
       })
     }
@@ -70,7 +71,7 @@ export const search = operation({
 
 /** Puts the request to this peer's `DLAgent`, and calls it off if the caller leaves first. */
 async function follow(
-  { members, userDesk, tasks }: Kernel,
+  { members, userDesk, tasks }: AppHost,
   request: SearchRequest & { timeoutMs: number },
   signal: AbortSignal,
   onNews: (news: Exclude<SearchNews, { kind: 'done' }>) => void,

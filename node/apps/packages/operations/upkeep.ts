@@ -1,23 +1,31 @@
 import { z } from 'zod'
-import { absolutePath, type Context, nothing, operation } from '../../../doors/api/operation.ts'
+import { absolutePath, nothing } from '../../../doors/api/input.ts'
+import { type Context, operation } from '../parts.ts'
 import type { TreeProgress } from '../warehouse/upkeep/tree.ts'
 
 const wanted = z.object({ name: z.string(), range: z.string().optional() })
 
 export const pin = operation({
+  summary: 'Keep copies of a package',
   input: wanted.extend({ from: z.string().optional(), copies: z.int().nonnegative().optional() }),
   run: (input, { upkeep, progress, signal }: Context<TreeProgress>) =>
     upkeep.pins.pin({ ...input, onProgress: progress, signal }),
 })
 
-export const pins = operation({ input: nothing, run: (_, { upkeep }) => upkeep.pins.list() })
+export const pins = operation({
+  summary: 'List the pins',
+  input: nothing,
+  run: (_, { upkeep }) => upkeep.pins.list(),
+})
 
 export const unpin = operation({
+  summary: 'Remove a pin',
   input: z.object({ name: z.string(), version: z.string().optional() }),
   run: ({ name, version }, { upkeep }) => upkeep.pins.unpin(name, version),
 })
 
 export const gc = operation({
+  summary: 'Empty the package cache as far as is safe',
   input: z.object({ dryRun: z.boolean().default(false), all: z.boolean().default(false) }),
   run: async (input, { upkeep, signal }) => ({
     ...(await upkeep.cache.trim({ ...input, signal })),
@@ -26,6 +34,7 @@ export const gc = operation({
 })
 
 export const exportPackages = operation({
+  summary: 'Write packages into a folder as tarballs',
   input: z.object({
     packages: z.array(wanted).default([]),
     out: absolutePath,
@@ -38,9 +47,14 @@ export const exportPackages = operation({
   }),
 })
 
-export const watches = operation({ input: nothing, run: (_, { upkeep }) => upkeep.watches.list() })
+export const watches = operation({
+  summary: 'List the watched folders',
+  input: nothing,
+  run: (_, { upkeep }) => upkeep.watches.list(),
+})
 
 export const unwatch = operation({
+  summary: 'Stop watching a folder',
   input: z.object({ path: absolutePath }),
   async run({ path }, { upkeep }) {
     await upkeep.watches.remove(path)

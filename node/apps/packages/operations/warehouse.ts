@@ -1,12 +1,7 @@
 import { z } from 'zod'
-import {
-  absolutePath,
-  type Context,
-  nothing,
-  operation,
-  type PeerParts,
-} from '../../../doors/api/operation.ts'
+import { absolutePath, nothing } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
+import { type Context, operation, type PackagesParts } from '../parts.ts'
 import type { AddOptions, AddProgress, AddReport, Taken } from '../warehouse/adding.ts'
 import { idOf, keepingOf } from '../warehouse/component.ts'
 import { nestedLeftOut } from '../warehouse/discover.ts'
@@ -15,6 +10,7 @@ import { infoOf } from '../warehouse/service.ts'
 import { unpackVerified } from '../warehouse/unpack.ts'
 
 export const add = operation({
+  summary: 'Add packages to the warehouse',
   input: z.object({
     paths: z.array(absolutePath).min(1),
     replace: z.boolean().optional(),
@@ -42,8 +38,8 @@ export const add = operation({
 })
 
 /** What was added, but will not reach others as its adder may expect. */
-function warningsAbout(taken: Taken[], { core, exchange, library }: PeerParts): string[] {
-  const here = core.members.self.name
+function warningsAbout(taken: Taken[], { host, exchange, library }: PackagesParts): string[] {
+  const here = host.members.self.name
   const holdersOf = library.lookUp()
   return taken.flatMap(own => {
     if (!exchange.isAllowed(own.name, here))
@@ -58,7 +54,11 @@ function warningsAbout(taken: Taken[], { core, exchange, library }: PeerParts): 
 }
 
 /** Adds to a `not-found` which absent peer would have had the package. */
-function hintingAtAbsent<T>(name: string, { library }: PeerParts, work: Promise<T>): Promise<T> {
+function hintingAtAbsent<T>(
+  name: string,
+  { library }: PackagesParts,
+  work: Promise<T>,
+): Promise<T> {
   return work.catch(error => {
     if (!(error instanceof AreError && error.code === 'not-found')) throw error
     throw new AreError('not-found', error.message + library.whoHad(name))
@@ -66,6 +66,7 @@ function hintingAtAbsent<T>(name: string, { library }: PeerParts, work: Promise<
 }
 
 export const list = operation({
+  summary: "List this peer's packages",
   input: nothing,
   run: (_, { warehouse, exchange }) =>
     warehouse.list().map(component => ({
@@ -78,6 +79,7 @@ export const list = operation({
 })
 
 export const info = operation({
+  summary: 'Describe a package, with its versions, holders and README',
   input: z.object({ name: z.string(), range: z.string().optional(), from: z.string().optional() }),
   async run(wanted, context) {
     const { exchange, upkeep, library, signal } = context
@@ -91,6 +93,7 @@ export const info = operation({
 })
 
 export const remove = operation({
+  summary: 'Remove a package from this peer',
   input: z.object({
     name: z.string(),
     version: z.string().optional(),
@@ -122,6 +125,7 @@ export const remove = operation({
 })
 
 export const get = operation({
+  summary: 'Unpack a package into a folder',
   input: z.object({
     name: z.string(),
     range: z.string().optional(),

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Library } from '../directory/library.ts'
 import type { Exchange } from '../warehouse/exchange.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
@@ -12,7 +12,7 @@ import { TrialQueue } from './trial-queue.ts'
 import { TrialThread } from './trial-thread.ts'
 
 export interface SandboxParts {
-  core: Kernel
+  host: AppHost
   warehouse: Warehouse
   exchange: Exchange
   library: Library
@@ -34,14 +34,14 @@ export class Sandboxes {
   private readonly queue: TrialQueue
 
   constructor(private readonly parts: SandboxParts) {
-    const { core, folder, halted } = parts
+    const { host, folder, halted } = parts
     const blank = {}
     this.images = new Images(join(folder, 'trial'))
     this.freeThreads = Array.from(
       { length: trialLimits.threads },
-      () => new TrialThread(blank, core.log, halted),
+      () => new TrialThread(blank, host.log, halted),
     )
-    this.queue = new TrialQueue(core)
+    this.queue = new TrialQueue(host)
   }
 
   /** The owner pays for the time. */

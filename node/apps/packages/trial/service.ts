@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { TrialReport } from '../../../../agents/apps/packages/sdk/trial.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import type { Plan } from './messages.ts'
 import type { Planner } from './planner.ts'
@@ -13,14 +13,14 @@ import { slice } from './slice.ts'
 
 /** Tries examples on the packages of this peer. Anyone may ask, and pays for the time. */
 export function trialService(
-  core: Kernel,
+  host: AppHost,
   warehouse: Warehouse,
   sandboxes: Sandboxes,
 ): HostService {
   /** A string says why there is none. */
   async function planFor({ name, version }: Step, planner: Planner): Promise<Plan | string> {
     const held = warehouse.versions(name).find(component => component.version === version)
-    if (!held) return `${core.members.self.name} does not hold it.`
+    if (!held) return `${host.members.self.name} does not hold it.`
     try {
       return await planner.plan(held)
     } catch (error) {

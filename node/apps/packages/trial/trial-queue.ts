@@ -1,15 +1,15 @@
 import { setTimeout } from 'node:timers/promises'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { FairLimit } from '../../../platform/fair-queue.ts'
+import type { AppHost } from '../../app-host.ts'
 import { trialLimits } from './limits.ts'
 
 /** Shares the trial threads fairly between owners, and charges each for the time. */
 export class TrialQueue {
   private readonly threads = new FairLimit<PublicKey>({ capacity: trialLimits.threads })
 
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly host: AppHost) {}
 
   async run<Result>(
     owner: PublicKey,
@@ -21,7 +21,7 @@ export class TrialQueue {
       const done = await this.threads.run(owner, async () => {
         signal.throwIfAborted()
         // Work ahead in the queue may have spent the credit, and no one waits for more on a thread.
-        if (this.core.credits.waitMs(owner) > 0) return undefined
+        if (this.host.credits.waitMs(owner) > 0) return undefined
         return { result: await this.charged(owner, work) }
       })
       if (done) return done.result
@@ -30,7 +30,7 @@ export class TrialQueue {
 
   private async awaitCredit(owner: PublicKey, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted()
-    const { credits } = this.core
+    const { credits } = this.host
     const waitMs = credits.waitMs(owner)
     if (waitMs === 0) return
     if (waitMs <= trialLimits.creditWaitMs) return setTimeout(waitMs, undefined, { signal })
@@ -38,7 +38,7 @@ export class TrialQueue {
   }
 
   private async charged<Result>(owner: PublicKey, work: () => Promise<Result>): Promise<Result> {
-    const { credits, policy, tasks } = this.core
+    const { credits, policy, tasks } = this.host
     const startedAt = performance.now()
     try {
       return await work()

@@ -6,8 +6,8 @@ import { hashOf } from '../../../../crypto/hash.ts'
 import { bytesSchema, countSchema } from '../../../../crypto/packing.ts'
 import { AreError } from '../../../errors.ts'
 import { defineCall, isSilence } from '../../../kernel/base/calls.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { readAt } from '../../../platform/disk-files.ts'
+import type { AppHost } from '../../app-host.ts'
 import { idOf } from './component.ts'
 import type { Holding } from './holdings.ts'
 import type { Contents } from './inspect.ts'
@@ -43,12 +43,12 @@ export class Downloads {
   private readonly lines = new Map<string, Promise<unknown>>()
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly warehouse: Warehouse,
     private readonly folder: string,
   ) {
     const reads = pLimit(warehouseLimits.downloadsAtOnce)
-    core.calls.serve(readPiece, async ({ offset, ...wanted }) => {
+    host.calls.serve(readPiece, async ({ offset, ...wanted }) => {
       const component = warehouse.tarball(wanted)
       if (!component)
         throw new AreError('not-found', `${idOf(wanted)} has just been removed there.`)
@@ -102,7 +102,7 @@ export class Downloads {
     signal?.throwIfAborted()
     // The one before in line may have kept it.
     const held = this.warehouse.tarball(holding)
-    const isOwn = holding.holder.key === this.core.members.self.key
+    const isOwn = holding.holder.key === this.host.members.self.key
     if (held && (isOwn || (await this.warehouse.isIntact(held)))) {
       const file = this.warehouse.tarballPath(held)
       return { file, holding, contents: await verifyTarball(file, holding) }
@@ -128,7 +128,7 @@ export class Downloads {
     isLast: boolean,
     signal?: AbortSignal,
   ): Promise<void> {
-    const { calls, signals } = this.core
+    const { calls, signals } = this.host
     const { pieceBytes, pieceMs, reconnectMs } = warehouseLimits
     let retries = isLast ? warehouseLimits.downloadRetries : 0
     for (let offset = start; offset < sizeBytes; ) {

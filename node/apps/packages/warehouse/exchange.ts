@@ -2,7 +2,7 @@ import pLimit from 'p-limit'
 import semver from 'semver'
 import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Component } from './component.ts'
 import { type Download, Downloads } from './downloads.ts'
 import { type Holding, serveHoldings, survey } from './holdings.ts'
@@ -34,13 +34,13 @@ export class Exchange {
   private readonly surveys = pLimit(warehouseLimits.surveysAtOnce)
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly warehouse: Warehouse,
     downloadsFolder: string,
     private readonly reservations: Reservations,
   ) {
-    serveHoldings(core, warehouse)
-    this.downloads = new Downloads(core, warehouse, downloadsFolder)
+    serveHoldings(host, warehouse)
+    this.downloads = new Downloads(host, warehouse, downloadsFolder)
   }
 
   /** Whether the reservations let that peer add packages of that name. */
@@ -115,7 +115,7 @@ export class Exchange {
     use: (download: Download) => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T> {
-    const isOwn = ({ holder }: Holding): number => Number(holder.key === this.core.members.self.key)
+    const isOwn = ({ holder }: Holding): number => Number(holder.key === this.host.members.self.key)
     const nearestFirst = holdings.toSorted((a, b) => isOwn(b) - isOwn(a))
     return this.downloads.withTarball(nearestFirst, use, signal)
   }
@@ -129,10 +129,10 @@ export class Exchange {
     name: string,
     { version, from }: { version?: string; from?: string | undefined },
   ): Promise<NetworkView> {
-    const only = from === undefined ? undefined : this.core.members.named(from)
+    const only = from === undefined ? undefined : this.host.members.named(from)
     if (from !== undefined && !only)
       throw new AreError('not-found', `No peer is named ${from}. \`are peers\` lists them.`)
-    const found = await this.surveys(survey, this.core, name, version)
+    const found = await this.surveys(survey, this.host, name, version)
     const holdings = found.holdings.filter(({ holder }) => !only || holder.key === only.key)
     return viewOf(name, { ...found, holdings }, peer => this.isAllowed(name, peer))
   }

@@ -1,4 +1,3 @@
-// What the peers of a network hold under one name: how a peer tells it, and how it is checked.
 import semver from 'semver'
 import { z } from 'zod'
 import { hashOf } from '../../../../crypto/hash.ts'
@@ -6,8 +5,8 @@ import { Rejection } from '../../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../../crypto/signed.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { defineCall } from '../../../kernel/base/calls.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import type { Member } from '../../../network/membership/members.ts'
+import type { AppHost } from '../../app-host.ts'
 import { idOf, type Keeping, keepingOf, keepings } from './component.ts'
 import { warehouseLimits } from './limits.ts'
 import { describe, type Manifest, parseManifest } from './manifest.ts'
@@ -54,8 +53,8 @@ export interface Survey {
   absent: string[]
 }
 
-export function serveHoldings(core: Kernel, warehouse: Warehouse): void {
-  core.calls.serve(listTarballs, ({ name, version, before }) => {
+export function serveHoldings(host: AppHost, warehouse: Warehouse): void {
+  host.calls.serve(listTarballs, ({ name, version, before }) => {
     const tags = warehouse.tagsOf(name)
     const isOlder = (it: { version: string }): boolean => !before || semver.lt(it.version, before)
     const versions =
@@ -76,9 +75,9 @@ export function serveHoldings(core: Kernel, warehouse: Warehouse): void {
 }
 
 /** Asks every member, this one included. */
-export async function survey(core: Kernel, name: string, version?: string): Promise<Survey> {
-  const members = core.members.all()
-  const parts = await Promise.all(members.map(holder => ask(core, holder, name, version)))
+export async function survey(host: AppHost, name: string, version?: string): Promise<Survey> {
+  const members = host.members.all()
+  const parts = await Promise.all(members.map(holder => ask(host, holder, name, version)))
   return {
     holdings: parts.flatMap(part => part.holdings),
     tags: parts.flatMap(part => part.tags),
@@ -87,23 +86,23 @@ export async function survey(core: Kernel, name: string, version?: string): Prom
 }
 
 /** No peer can have this name, so no reservation lets in what a stranger signed. */
-export function adderOf(core: Kernel, receipt: Receipt): string {
-  return core.members.ever(receipt.adder)?.name ?? '(unknown peer)'
+export function adderOf(host: AppHost, receipt: Receipt): string {
+  return host.members.ever(receipt.adder)?.name ?? '(unknown peer)'
 }
 
 /** Returns undefined for a false receipt, and notes in the audit who showed it. */
-export function checkedReceipt(core: Kernel, holder: Member, signed: Signed): Receipt | undefined {
-  return audited(core, holder, () => openReceipt(signed))
+export function checkedReceipt(host: AppHost, holder: Member, signed: Signed): Receipt | undefined {
+  return audited(host, holder, () => openReceipt(signed))
 }
 
-async function ask(core: Kernel, holder: Member, name: string, version?: string): Promise<Survey> {
+async function ask(host: AppHost, holder: Member, name: string, version?: string): Promise<Survey> {
   const found: Survey = { holdings: [], tags: [], absent: [] }
   let before: string | undefined
   for (let pages = 0; pages < warehouseLimits.pagesPerName; pages++) {
-    const page = await core.calls.attempt(holder.key, listTarballs, { name, version, before })
+    const page = await host.calls.attempt(holder.key, listTarballs, { name, version, before })
     if (!page) return { holdings: [], tags: [], absent: [holder.name] }
     for (const listed of page.tarballs) {
-      const holding = audited(core, holder, () => holdingOf(core, holder, listed))
+      const holding = audited(host, holder, () => holdingOf(host, holder, listed))
       if (holding?.name === name && holding.version === (version ?? holding.version))
         found.holdings.push(holding)
     }
@@ -114,7 +113,7 @@ async function ask(core: Kernel, holder: Member, name: string, version?: string)
   return found
 }
 
-function holdingOf(core: Kernel, holder: Member, listed: Listed): Holding {
+function holdingOf(host: AppHost, holder: Member, listed: Listed): Holding {
   const receipt = openReceipt(listed.receipt)
   const manifest = parseManifest(Buffer.from(listed.manifest))
   const isSigned = hashOf(listed.manifest) === receipt.manifestHash
@@ -122,20 +121,20 @@ function holdingOf(core: Kernel, holder: Member, listed: Listed): Holding {
     throw new Rejection('The package.json is not the one that was signed.')
   return {
     ...receipt,
-    addedBy: adderOf(core, receipt),
+    addedBy: adderOf(host, receipt),
     manifest: { ...manifest, name: receipt.name, version: receipt.version },
     holder,
     keeping: listed.keeping,
   }
 }
 
-function audited<T>(core: Kernel, holder: Member, check: () => T): T | undefined {
+function audited<T>(host: AppHost, holder: Member, check: () => T): T | undefined {
   try {
     return check()
   } catch (error) {
     if (!(error instanceof Rejection || error instanceof AreError)) throw error
     const reason = `Ignored a package. ${messageOf(error)}`
-    core.audit.record({ kind: 'tampering', peer: holder.name, reason })
+    host.audit.record({ kind: 'tampering', peer: holder.name, reason })
     return undefined
   }
 }

@@ -35,9 +35,9 @@ export const explainTask = reading(
 
 export const listIssues = reading(
   oneInstance.extend({ task: nameInput.optional() }),
-  ({ instance, task }, { core, records }) => {
+  ({ instance, task }, { host, records }) => {
     const run = instanceNamed(records, instance)
-    return issuesOf(core, run, task && taskNamed(run, task).step.name)
+    return issuesOf(host, run, task && taskNamed(run, task).step.name)
   },
 )
 

@@ -1,8 +1,9 @@
 // A call is one thing that can be asked of a stationary workflow agent, by mail or through the API.
+
 import { z } from 'zod'
 import { priorities } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { Hash } from '../../../../crypto/hash.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import type { Deed } from '../record/acts.ts'
 import type { Run } from '../record/run.ts'
 import type { Workflow } from '../workflow.ts'

@@ -5,7 +5,8 @@ import { TaclError } from '../../../../agents/apps/workflow/formats/tacl/error.t
 import type { DefinitionView } from '../../../../agents/apps/workflow/formats/views.ts'
 import { pack } from '../../../../crypto/packing.ts'
 import { AreError } from '../../../errors.ts'
-import { KiB, workflowLimits as limits } from '../../../limits.ts'
+import { KiB } from '../../../limits.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { oneOf } from '../naming.ts'
 import { definitionSchema } from '../record/definition.ts'
 import type { Defined } from '../repository.ts'
@@ -17,11 +18,11 @@ import { resolved, roleView, setRole } from './roles.ts'
 export const defineProcess = changing(
   z.object({ source: z.string().max(limits.sourceBytes), file: nameInput.optional() }),
   async ({ source, file }, workflow, later) => {
-    const { core, repository } = workflow
+    const { host, repository } = workflow
     const defined = (await compiled(source, file)).map((definition): Defined => {
       const before = repository.definitions.get(definition.name)
       if (before && JSON.stringify(before.definition) === JSON.stringify(definition)) return before
-      return { definition, version: (before?.version ?? 0) + 1, definedAt: core.clock.now() }
+      return { definition, version: (before?.version ?? 0) + 1, definedAt: host.clock.now() }
     })
     for (const it of defined) later(repository.definitions.putting(it.definition.name, it))
     const named = rolesOf(defined)
@@ -33,11 +34,11 @@ export const defineProcess = changing(
       // Mending a file's other lines must not undo what was assigned since.
       const isAsBefore = isDeepStrictEqual(holders, earlier.get(name)?.holders)
       if (holders.length === 0 || (isAsBefore && kept.unknown.length === 0)) return kept
-      const role = resolved(core.members, { name, people: [], unknown: holders })
+      const role = resolved(host.members, { name, people: [], unknown: holders })
       setRole(workflow, role, later)
       return role
     })
-    return { definitions: defined.map(viewOf), roles: roles.map(role => roleView(core, role)) }
+    return { definitions: defined.map(viewOf), roles: roles.map(role => roleView(host, role)) }
   },
 )
 

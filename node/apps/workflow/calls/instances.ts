@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { ProcessDefinition } from '../../../../agents/apps/workflow/formats/tacl/definition.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { instanceNamed } from '../naming.ts'
 import { fileSchema } from '../record/acts.ts'
 import type { Header } from '../record/records.ts'
@@ -67,12 +67,12 @@ export const startProcess = changing(
 )
 
 function holdersFor(workflow: Workflow, { tasks }: ProcessDefinition, name: string): PublicKey[] {
-  const { members } = workflow.core
+  const { members } = workflow.host
   const kept = workflow.repository.roles.get(name)
   // A task that names no role has one of its own name.
   if (!kept && tasks.some(task => task.name === name)) return [members.self.key]
   const { people, unknown } = resolved(members, kept ?? { name, people: [], unknown: [] })
-  const gone = people.filter(key => !members.get(key)).map(key => workflow.core.nameOf(key))
+  const gone = people.filter(key => !members.get(key)).map(key => workflow.host.nameOf(key))
   const strangers = [...unknown, ...gone]
   if (people.length > 0 && strangers.length === 0) return people
   const fault =
@@ -83,8 +83,8 @@ function holdersFor(workflow: Workflow, { tasks }: ProcessDefinition, name: stri
   throw new AreError('conflict', `${fault}. ${remedy}`)
 }
 
-export const listProcessInstances = reading(z.object({}), (_, { core, records }) =>
-  records.list().map(({ instance }) => summaryOf(core, records.get(instance) as Run)),
+export const listProcessInstances = reading(z.object({}), (_, { host, records }) =>
+  records.list().map(({ instance }) => summaryOf(host, records.get(instance) as Run)),
 )
 
 export const getProcessInstance = reading(oneInstance, ({ instance }, workflow) =>
@@ -94,10 +94,10 @@ export const getProcessInstance = reading(oneInstance, ({ instance }, workflow) 
 export const terminateProcessInstance = changing(
   oneInstance.extend({ reason: textInput.optional() }),
   ({ instance, reason }, workflow, later) => {
-    const { core, records } = workflow
+    const { host, records } = workflow
     const run = instanceNamed(records, instance)
-    if (run.starter !== core.members.self.key) {
-      const message = `Only ${core.nameOf(run.starter)}, who started ${run.start.title}, may cancel it.`
+    if (run.starter !== host.members.self.key) {
+      const message = `Only ${host.nameOf(run.starter)}, who started ${run.start.title}, may cancel it.`
       throw new AreError('forbidden', message)
     }
     enact(workflow, run, { kind: 'cancel', reason }, later)
@@ -106,12 +106,12 @@ export const terminateProcessInstance = changing(
 )
 
 export const forgetProcessInstance = changing(oneInstance, (input, workflow, later) => {
-  const { core, records, exchange } = workflow
+  const { host, records, exchange } = workflow
   const { instance } = instanceNamed(records, input.instance)
   const header = records.header(instance) as Header
-  const behind = exchange.behind(header).map(key => core.nameOf(key))
+  const behind = exchange.behind(header).map(key => host.nameOf(key))
   // Nobody can cancel the process of one who has left the network.
-  if (header.isActive && core.members.get(header.starter))
+  if (header.isActive && host.members.get(header.starter))
     throw new AreError('conflict', `${header.title} is running. Its starter can cancel it.`)
   if (behind.length > 0) {
     const message = `Not all of ${header.title} has reached ${listed(behind)}. Forget it once it has.`

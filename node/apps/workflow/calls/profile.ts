@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { ProfileView } from '../../../../agents/apps/workflow/formats/views.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { changing, labelInput, reading } from './call.ts'
 
 const wordInput = z
@@ -8,8 +8,8 @@ const wordInput = z
   .max(limits.textChars)
   .refine(word => !word.includes('\0'), 'cannot hold a NUL character')
 
-export const getProfile = reading(z.object({}), (_, { core, person }): ProfileView => {
-  const { name, key } = core.members.self
+export const getProfile = reading(z.object({}), (_, { host, person }): ProfileView => {
+  const { name, key } = host.members.self
   return { person: name, key, skills: [], ...person.about.get(''), tools: person.tools.all() }
 })
 

@@ -2,9 +2,9 @@ import { z } from 'zod'
 import type { PersonView } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
 import type { Members } from '../../../network/membership/members.ts'
+import type { AppHost } from '../../app-host.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { oneOf, personNamed, spelled } from '../naming.ts'
 import { isPresent } from '../presence.ts'
 import { holdersOf, holdsRole } from '../record/run.ts'
@@ -15,7 +15,7 @@ import { changing, enact, type Later, nameInput, reading } from './call.ts'
 export const assignRole = changing(
   z.object({ role: nameInput, people: z.array(nameInput).max(limits.people) }),
   (input, workflow, later) => {
-    const { core, repository, records } = workflow
+    const { host, repository, records } = workflow
     const known = new Set([
       ...[...repository.definitions.all(), ...records.startedHere()].flatMap(({ definition }) =>
         definition.roles.map(role => role.name),
@@ -23,10 +23,10 @@ export const assignRole = changing(
       ...repository.roles.all().map(role => role.name),
     ])
     const name = oneOf(input.role, known, 'role of a process that was defined here')
-    const people = [...new Set(input.people.map(given => personNamed(core.members, given)))]
+    const people = [...new Set(input.people.map(given => personNamed(host.members, given)))]
     const role = { name, people, unknown: [] }
     setRole(workflow, role, later)
-    return roleView(core, role)
+    return roleView(host, role)
   },
 )
 
@@ -34,31 +34,31 @@ export const assignRole = changing(
 export const assignStandIn = changing(
   z.object({ for: nameInput.optional(), by: nameInput.nullable() }),
   (input, workflow, later) => {
-    const { core, repository, records } = workflow
-    const me = core.members.self.key
-    const absent = input.for === undefined ? me : personNamed(core.members, input.for)
-    const by = input.by === null ? undefined : personNamed(core.members, input.by)
+    const { host, repository, records } = workflow
+    const me = host.members.self.key
+    const absent = input.for === undefined ? me : personNamed(host.members, input.for)
+    const by = input.by === null ? undefined : personNamed(host.members, input.by)
     if (by === absent) throw new AreError('invalid', 'Nobody can be their own stand-in.')
     const { standIns } = repository
     later(() => (by ? standIns.put('', absent, by) : standIns.delete('', absent)))
     for (const run of absent === me ? records.active() : records.startedHere())
       if (holdsRole(run, absent) && run.standIns.get(absent) !== by)
         enact(workflow, run, { kind: 'stand-in', for: absent, by }, later)
-    return { for: core.nameOf(absent), by: by ? core.nameOf(by) : null }
+    return { for: host.nameOf(absent), by: by ? host.nameOf(by) : null }
   },
 )
 
-export const listParticipants = reading(z.object({}), (_, { core, repository }): PersonView[] => {
+export const listParticipants = reading(z.object({}), (_, { host, repository }): PersonView[] => {
   const roles = repository.roles.all()
-  const people = core.members.all().filter(({ level }) => level === 'member')
+  const people = host.members.all().filter(({ level }) => level === 'member')
   return people.map(({ name, key }) => {
     const standIn = repository.standIns.get('', key)
     return {
       person: name,
       key,
-      present: isPresent(core, key),
+      present: isPresent(host, key),
       roles: roles.filter(role => role.people.includes(key)).map(role => role.name),
-      standIn: standIn && core.nameOf(standIn),
+      standIn: standIn && host.nameOf(standIn),
     }
   })
 })
@@ -88,8 +88,8 @@ export function resolved(members: Members, { name, people, unknown }: Role): Rol
 }
 
 export function roleView(
-  core: Kernel,
+  host: AppHost,
   { name, people, unknown }: Role,
 ): { role: string; people: string[]; unknown: string[] } {
-  return { role: name, people: people.map(key => core.nameOf(key)), unknown }
+  return { role: name, people: people.map(key => host.nameOf(key)), unknown }
 }

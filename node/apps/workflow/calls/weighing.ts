@@ -2,9 +2,8 @@ import { z } from 'zod'
 import type { Weighed } from '../../../../agents/apps/workflow/formats/duties.ts'
 import { localNameOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { userOf } from '../../../kernel/persistence/desks.ts'
-import { idOf } from '../../../kernel/persistence/resident.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Workflow } from '../workflow.ts'
 import type { Call } from './call.ts'
 import { repertoires } from './repertoires.ts'
@@ -26,7 +25,7 @@ export async function weigh(
         'invalid',
         `Give one of these as "call": ${Object.keys(calls).join(', ')}.`,
       )
-    permit(workflow.core, sender, call)
+    permit(workflow.host, sender, call)
     const parsed = call.input.safeParse(request)
     if (!parsed.success) throw new AreError('invalid', z.prettifyError(parsed.error))
     return { answer: await call.run(parsed.data, workflow, write => writes.push(write)) }
@@ -37,12 +36,11 @@ export async function weigh(
 }
 
 /** A host that has had one of the owner's agents can write in its name, but none as `User`. */
-function permit(core: Kernel, sender: string, { changes }: Call): void {
-  const { name, owner } = core.members.self
+function permit(host: AppHost, sender: string, { changes }: Call): void {
+  const { name, owner } = host.members.self
   if (sender === userOf(name)) return
   if (changes) throw new AreError('forbidden', `Only the person at ${name} may ask for that.`)
-  const born = core.positions.get(sender)?.born
-  const resident = born === undefined ? undefined : core.residents.get(idOf({ name: sender, born }))
+  const resident = host.agents.resident(sender)
   if (resident?.owner === owner && resident.hop + resident.inheritedHops === 0) return
   const message = `Only the person at ${name}, and their agents that have never left it, may ask for that.`
   throw new AreError('forbidden', message)

@@ -90,10 +90,10 @@ export const addTask = changing(
     due: dueInput.optional(),
     room: labelInput.optional(),
   }),
-  ({ task, priority, due, room }, { core, person }, later) => {
+  ({ task, priority, due, room }, { host, person }, later) => {
     const item = shortId('t', hashOf(randomUUID()))
     const plan = { priority: rankOf(priority), dueAt: dueAtOf(due) }
-    later(person.informal.putting(item, { item, task, room, ...plan, addedAt: core.clock.now() }))
+    later(person.informal.putting(item, { item, task, room, ...plan, addedAt: host.clock.now() }))
     return { item }
   },
 )

@@ -1,4 +1,5 @@
 // Files cross the API as bytes, so the peer needs no way into the caller's folders.
+
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises'
 import { basename, parse, resolve } from 'node:path'
@@ -6,7 +7,8 @@ import type { VersionView } from '../../../../agents/apps/workflow/formats/views
 import type { InputOf } from '../../../doors/api/operations.ts'
 import type { Client } from '../../../doors/cli/client.ts'
 import { AreError, hasCode } from '../../../errors.ts'
-import { MiB, workflowLimits } from '../../../limits.ts'
+import { MiB } from '../../../limits.ts'
+import { workflowLimits } from '../limits.ts'
 
 type HandedIn = NonNullable<InputOf<'agenda-done'>['files']>[number]
 

@@ -1,4 +1,4 @@
-import { workflowLimits } from '../../../limits.ts'
+import { workflowLimits } from '../limits.ts'
 
 const longestExtension = 16
 

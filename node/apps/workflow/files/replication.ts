@@ -6,10 +6,10 @@ import type { PublicKey } from '../../../../crypto/keys.ts'
 import { bytesSchema, countSchema } from '../../../../crypto/packing.ts'
 import { AreError } from '../../../errors.ts'
 import { defineCall } from '../../../kernel/base/calls.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
 import { readAt } from '../../../platform/disk-files.ts'
 import { Table } from '../../../platform/store/table.ts'
+import type { AppHost } from '../../app-host.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { isPresent } from '../presence.ts'
 import { instanceSchema } from '../record/acts.ts'
 import type { Header, Records } from '../record/records.ts'
@@ -31,16 +31,16 @@ export class Replication {
   private readonly stocked: Table<number>
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly records: Records,
     private readonly vault: Vault,
   ) {
-    this.stocked = new Table(core.store, 'workflow-stocked')
+    this.stocked = new Table(host.store, 'workflow-stocked')
     const reads = pLimit(limits.piecesAtOnce)
-    core.calls.serve(readPiece, async ({ instance, hash, offset }, from) => {
+    host.calls.serve(readPiece, async ({ instance, hash, offset }, from) => {
       const run = records.get(instance)
       if (!run || !hasPart(run, from) || !vault.has(instance, hash))
-        throw new AreError('not-found', `${core.members.self.name} has no such file for you.`)
+        throw new AreError('not-found', `${host.members.self.name} has no such file for you.`)
       return { bytes: await reads(readAt, vault.pathOf(instance, hash), offset, limits.pieceBytes) }
     })
   }
@@ -98,7 +98,7 @@ export class Replication {
     for (let { size: offset } = await stat(part); offset < sizeBytes; offset += limits.pieceBytes) {
       signal.throwIfAborted()
       const request = { ...wanted, offset }
-      const piece = await this.core.calls.call(peer, readPiece, request).catch(() => undefined)
+      const piece = await this.host.calls.call(peer, readPiece, request).catch(() => undefined)
       if (piece?.bytes.length !== Math.min(limits.pieceBytes, sizeBytes - offset)) return false
       await appendFile(part, piece.bytes)
     }
@@ -115,13 +115,13 @@ export class Replication {
 
   private lacking(instance: string): Version[] {
     const run = this.records.get(instance)
-    if (!run || !hasPart(run, this.core.members.self.key)) return []
+    if (!run || !hasPart(run, this.host.members.self.key)) return []
     const versions = [...run.versions.values()].flat().reverse()
     return versions.filter(({ hash }) => !this.vault.has(instance, hash))
   }
 
   private sourcesOf({ people }: Header): PublicKey[] {
-    const { core } = this
-    return people.filter(key => key !== core.members.self.key && isPresent(core, key))
+    const { host } = this
+    return people.filter(key => key !== host.members.self.key && isPresent(host, key))
   }
 }

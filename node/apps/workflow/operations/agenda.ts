@@ -5,7 +5,7 @@ import type {
   ProfileView,
 } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import { type Context, type Operation, operation } from '../../../doors/api/operation.ts'
+import type { Operation } from '../../../doors/api/operation.ts'
 import { AreError } from '../../../errors.ts'
 import { explainTask } from '../calls/advice.ts'
 import { type Call, nameInput } from '../calls/call.ts'
@@ -14,6 +14,7 @@ import * as work from '../calls/work.ts'
 import { type Upload, uploadsOf } from '../files/uploads.ts'
 import { baseOf, startTool } from '../files/workbench.ts'
 import { instanceNamed } from '../naming.ts'
+import { type Context, operation, type WorkflowParts } from '../parts.ts'
 import { isPresent } from '../presence.ts'
 import type { Header } from '../record/records.ts'
 import { filesOwed } from '../record/run.ts'
@@ -26,18 +27,22 @@ type Receipt = work.Answered & { status?: InstanceStatus; behind: string[]; away
 
 function receiptOf(workflow: Workflow, answered: work.Answered): Receipt {
   if (answered.instance === undefined) return { ...answered, behind: [], away: [] }
-  const { core, records, exchange } = workflow
+  const { host, records, exchange } = workflow
   const { instance, status } = instanceNamed(records, answered.instance)
   const behind = exchange.behind(records.header(instance) as Header)
-  const away = behind.filter(key => !isPresent(core, key))
-  const nameOf = (key: PublicKey): string => core.nameOf(key)
+  const away = behind.filter(key => !isPresent(host, key))
+  const nameOf = (key: PublicKey): string => host.nameOf(key)
   return { ...answered, status, behind: behind.map(nameOf), away: away.map(nameOf) }
 }
 
 const answerInput = work.completeWorkItem.input.extend({ files: filesInput })
 
-function answering(answer: typeof work.completeWorkItem): Operation<typeof answerInput, Receipt> {
+function answering(
+  summary: string,
+  answer: typeof work.completeWorkItem,
+): Operation<WorkflowParts, typeof answerInput, Receipt> {
   return operation({
+    summary,
     input: answerInput,
     async run(input, context) {
       const { workflow } = context
@@ -65,9 +70,11 @@ async function gather(workflow: Workflow, input: z.output<typeof answerInput>): 
 }
 
 function editing<Schema extends z.ZodType<object>>(
+  summary: string,
   edit: Call<Schema, void>,
-): Operation<Schema, ProfileView> {
+): Operation<WorkflowParts, Schema, ProfileView> {
   return operation({
+    summary,
     input: edit.input,
     async run(input, context) {
       await call(context, edit, input)
@@ -77,22 +84,24 @@ function editing<Schema extends z.ZodType<object>>(
 }
 
 export const agendaOperations = {
-  agenda: served(work.listWorkItems),
-  'agenda-explain': served(explainTask),
-  'agenda-add': served(work.addTask),
-  'agenda-done': answering(work.completeWorkItem),
-  'agenda-approve': answering(work.approveWorkItem),
-  profile: served(getProfile),
-  'profile-set': editing(setProfile),
-  'profile-tool': editing(setTool),
+  agenda: served("Get this person's work items, rooms and notices", work.listWorkItems),
+  'agenda-explain': served('Say why a task is there, what it needs and what follows', explainTask),
+  'agenda-add': served('Add an informal task', work.addTask),
+  'agenda-done': answering('Finish a work item, with its files', work.completeWorkItem),
+  'agenda-approve': answering('Sign an approval', work.approveWorkItem),
+  profile: served("Get this person's profile", getProfile),
+  'profile-set': editing('Change the full name or the skills', setProfile),
+  'profile-tool': editing('Set or remove the tool for an application', setTool),
 
   'agenda-reject': operation({
+    summary: 'Send work back, with a reason',
     input: work.rejectWorkItem.input,
     run: async (input, context: Context<never>) =>
       receiptOf(context.workflow, await call(context, work.rejectWorkItem, input)),
   }),
 
   'agenda-plan': operation({
+    summary: "Set one's own priority or due time for a work item",
     input: work.planWorkItem.input,
     async run(input, context: Context<never>): Promise<AgendaItem> {
       const { item } = await call(context, work.planWorkItem, input)
@@ -104,6 +113,7 @@ export const agendaOperations = {
 
   // No agent and no other peer has a way to this: it is neither a call nor a service.
   'agenda-open': operation({
+    summary: "Open a work item's files in a tool of the profile",
     input: work.oneItem.extend({ application: nameInput.optional() }),
     async run(input, { workflow }: Context<never>) {
       const item = readyItemNamed(workflow, input.item)

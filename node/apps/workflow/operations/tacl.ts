@@ -3,12 +3,12 @@ import { taclLimits } from '../../../../agents/apps/workflow/formats/tacl/limits
 import type { TaclReply } from '../../../../agents/apps/workflow/formats/tacl/reply.ts'
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { toJson } from '../../../../agents/formats/state-codec.ts'
-import { encodeGiven, fullName, oneAgent, operation } from '../../../doors/api/operation.ts'
-import { within } from '../../../doors/api/waiting.ts'
+import { encodeGiven, oneAgent } from '../../../doors/api/input.ts'
 import { AreError, type ErrorCode } from '../../../errors.ts'
-import type { Received } from '../../../kernel/mail/letter.ts'
 import { isHad } from '../../../kernel/persistence/desks.ts'
 import { day, second } from '../../../limits.ts'
+import { ask } from '../../consulting.ts'
+import { operation } from '../parts.ts'
 
 /** It may come from anybody's agent, which may answer with the text alone. */
 const replySchema = z.union([
@@ -23,23 +23,20 @@ const refusals = new Map<string, ErrorCode>([
 ])
 
 export const tacl = operation({
+  summary: 'Tell or ask an agent in TACL',
   input: oneAgent.extend({
     message: z.string(),
     forget: z.boolean().default(false),
     timeoutMs: z.number().positive().max(day).default(taclLimits.replyMs),
   }),
-  async run({ message, forget, timeoutMs, ...input }, { core, signal }): Promise<TaclReply> {
-    const agent = fullName(core, input.agent)
-    const answer = Promise.withResolvers<Received>()
+  async run({ message, forget, timeoutMs, ...input }, { host, signal }): Promise<TaclReply> {
+    const agent = host.agents.fullName(input.agent)
     const draft = {
       performative: forget ? 'untell' : /\?[\s.}]*$/.test(message.slice(-100)) ? 'ask' : 'tell',
       language: 'TACL',
       content: encodeGiven(message, 'message'),
-      // A tell that its sender has given up on must not take effect days later.
-      expiresInMs: timeoutMs,
     }
-    const letter = core.userDesk.send(agent, draft, answer.resolve)
-    const reply = await within(answer.promise, timeoutMs, signal).finally(letter.close)
+    const reply = await ask({ host, signal }, agent, draft, timeoutMs)
     if (!reply) {
       const reason = `${agent} did not answer within ${timeoutMs / second} s. \`are peers\` shows whether ${homeOf(agent)} is connected.`
       throw new AreError('timeout', reason)

@@ -1,9 +1,11 @@
 // How the API reaches the workflow agents.
+
 import { z } from 'zod'
-import { consult } from '../../../doors/api/consulting.ts'
-import { type Context, type Operation, operation } from '../../../doors/api/operation.ts'
+import type { Operation } from '../../../doors/api/operation.ts'
+import { consult } from '../../consulting.ts'
 import type { Call } from '../calls/call.ts'
 import { repertoires } from '../calls/repertoires.ts'
+import { type Context, operation, type WorkflowParts } from '../parts.ts'
 
 export const filesInput = z
   .array(z.object({ deliverable: z.string().optional(), name: z.string(), base64: z.base64() }))
@@ -20,14 +22,19 @@ export async function call<Schema extends z.ZodType<object>, Answer>(
     const [name] = Object.entries(calls).find(([, each]) => (each as Call) === wanted) ?? []
     if (name === undefined) continue
     const request = { performative: 'request', content: { ...input, call: name } }
-    const fullName = context.core.builtIns.start(agent)
+    const fullName = context.host.builtIns.start(agent)
     return (await consult(context, fullName, request)) as Answer
   }
   throw new Error('No agent has that call')
 }
 
 export function served<Schema extends z.ZodType<object>, Answer>(
+  summary: string,
   wanted: Call<Schema, Answer>,
-): Operation<Schema, Answer> {
-  return operation({ input: wanted.input, run: (input, context) => call(context, wanted, input) })
+): Operation<WorkflowParts, Schema, Answer> {
+  return operation({
+    summary,
+    input: wanted.input,
+    run: (input, context) => call(context, wanted, input),
+  })
 }

@@ -1,5 +1,4 @@
 import type { InstanceView } from '../../../../agents/apps/workflow/formats/views.ts'
-import { type Context, operation } from '../../../doors/api/operation.ts'
 import { addNote, listIssues } from '../calls/advice.ts'
 import * as definitions from '../calls/definitions.ts'
 import { oneVersion, versionNamed } from '../calls/deliverables.ts'
@@ -7,6 +6,7 @@ import * as instances from '../calls/instances.ts'
 import * as roles from '../calls/roles.ts'
 import { uploadsOf } from '../files/uploads.ts'
 import { instanceNamed } from '../naming.ts'
+import { type Context, operation } from '../parts.ts'
 import { instanceView } from '../views/instances.ts'
 import { versionView } from '../views/parts.ts'
 import { requireFile } from '../views/work-items.ts'
@@ -19,19 +19,38 @@ function viewOf({ workflow }: Context<never>, { instance }: { instance: string }
 }
 
 export const workflowOperations = {
-  'workflow-define': served(definitions.defineProcess),
-  'workflow-definitions': served(definitions.listProcessDefinitions),
-  'workflow-undefine': served(definitions.deleteProcessDefinition),
-  'workflow-assign': served(roles.assignRole),
-  'workflow-stand-in': served(roles.assignStandIn),
-  'workflow-people': served(roles.listParticipants),
-  'workflow-list': served(instances.listProcessInstances),
-  'workflow-status': served(instances.getProcessInstance),
-  'workflow-forget': served(instances.forgetProcessInstance),
-  'workflow-notes': served(listIssues),
-  'workflow-note': served(addNote),
+  'workflow-define': served('Define the processes of a TACL file', definitions.defineProcess),
+  'workflow-definitions': served(
+    'List the processes that are defined here',
+    definitions.listProcessDefinitions,
+  ),
+  'workflow-undefine': served('Remove a definition', definitions.deleteProcessDefinition),
+  'workflow-assign': served('Say who holds a role', roles.assignRole),
+  'workflow-stand-in': served("Name or withdraw a person's stand-in", roles.assignStandIn),
+  'workflow-people': served(
+    'List the people, with their presence and roles',
+    roles.listParticipants,
+  ),
+  'workflow-list': served(
+    'List the instances that this person has a part in',
+    instances.listProcessInstances,
+  ),
+  'workflow-status': served(
+    "Get an instance's tasks, deliverables and history",
+    instances.getProcessInstance,
+  ),
+  'workflow-forget': served(
+    'Delete an ended instance and its files from this peer',
+    instances.forgetProcessInstance,
+  ),
+  'workflow-notes': served(
+    "Get an instance's issues, with their positions, arguments and decisions",
+    listIssues,
+  ),
+  'workflow-note': served('Add an issue, position, argument or decision', addNote),
 
   'workflow-start': operation({
+    summary: 'Start a process',
     input: startProcess.input.extend({ files: filesInput }),
     async run(input, context: Context<never>) {
       const { name, inputs } = definitions.definitionNamed(context.workflow, input.process)
@@ -44,12 +63,14 @@ export const workflowOperations = {
   }),
 
   'workflow-cancel': operation({
+    summary: 'Cancel an instance that was started here',
     input: terminateProcessInstance.input,
     run: async (input, context: Context<never>) =>
       viewOf(context, await call(context, terminateProcessInstance, input)),
   }),
 
   'workflow-file': operation({
+    summary: 'Get one version of a deliverable',
     input: oneVersion,
     async run(input, { workflow }: Context<never>) {
       const run = instanceNamed(workflow.records, input.instance)

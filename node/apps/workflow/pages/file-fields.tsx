@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { type Upload, uploadOf } from '../../../doors/console/web/files.ts'
 import { Field } from '../../../doors/console/web/parts/form.tsx'
-import { workflowLimits } from '../../../limits.ts'
+import { workflowLimits } from '../limits.ts'
 
 interface Props {
   deliverables: string[]

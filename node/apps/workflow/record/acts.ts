@@ -1,4 +1,5 @@
 // An instance is the acts that its people have signed. This is their form on disk and on the wire.
+
 import { z } from 'zod'
 import { noteKinds } from '../../../../agents/apps/workflow/formats/views.ts'
 import { agentNamePattern } from '../../../../agents/formats/names.ts'
@@ -6,8 +7,8 @@ import { type Hash, hashOf, hashSchema } from '../../../../crypto/hash.ts'
 import { type PublicKey, publicKeySchema as person } from '../../../../crypto/keys.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
 import { type Signed, SignedKind } from '../../../../crypto/signed.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
 import { safeFileName } from '../files/file-name.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { definitionSchema, nameSchema as name, timeSchema } from './definition.ts'
 
 const text = z.string().max(limits.textChars)

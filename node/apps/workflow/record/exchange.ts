@@ -2,9 +2,9 @@ import type { z } from 'zod'
 import type { Hash } from '../../../../crypto/hash.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
+import type { AppHost } from '../../app-host.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { isPresent } from '../presence.ts'
 import type { Act } from './acts.ts'
 import type { Log } from './log.ts'
@@ -25,11 +25,11 @@ export class Exchange {
   private readonly heardFrom = new Set<string>()
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly records: Records,
     private readonly onChange: () => void,
   ) {
-    this.held = new Table(core.store, 'workflow-held')
+    this.held = new Table(host.store, 'workflow-held')
   }
 
   behind(header: Header): PublicKey[] {
@@ -42,8 +42,8 @@ export class Exchange {
       const { instance, acts, isActive } = header
       const isDue = (key: PublicKey): boolean =>
         this.heldBy(instance, key) < acts || (isActive && !this.heardFrom.has(keyOf(instance, key)))
-      const due = this.othersOf(header).filter(key => isPresent(this.core, key) && isDue(key))
-      return due.map(key => ({ instance, peer: this.core.nameOf(key) }))
+      const due = this.othersOf(header).filter(key => isPresent(this.host, key) && isDue(key))
+      return due.map(key => ({ instance, peer: this.host.nameOf(key) }))
     })
   }
 
@@ -99,14 +99,14 @@ export class Exchange {
       if (error instanceof AreError) {
         const kind = error.code === 'invalid' ? 'tampering' : 'refusal'
         const reason = `Refused news of ${parcel.instance}. ${error.message}`
-        this.core.audit.record({ kind, peer: this.core.nameOf(from), reason })
+        this.host.audit.record({ kind, peer: this.host.nameOf(from), reason })
       }
       throw error
     }
   }
 
   private othersOf({ people }: Header): PublicKey[] {
-    const { members } = this.core
+    const { members } = this.host
     return people.filter(key => key !== members.self.key && members.get(key))
   }
 

@@ -1,8 +1,10 @@
 // Which acts an instance's log takes. Whether an act then counts is for `rules.ts`.
+
 import type { Hash } from '../../../../crypto/hash.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
-import { workflowLimits as limits, MiB } from '../../../limits.ts'
+import { MiB } from '../../../limits.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { type Act, filesOf, isAct, shortId } from './acts.ts'
 
 type Share = typeof limits.perPerson

@@ -5,10 +5,10 @@ import type { PublicKey } from '../../../../crypto/keys.ts'
 import { Rejection } from '../../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../../crypto/signed.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import { workflowLimits as limits } from '../../../limits.ts'
 import { Maps } from '../../../platform/store/maps.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
+import type { AppHost } from '../../app-host.ts'
+import { workflowLimits as limits } from '../limits.ts'
 import { type Act, actOf, type Deed, instanceSchema, shortId, signedAct } from './acts.ts'
 import { Log, tooManyPeople } from './log.ts'
 import { faultOf, runOf } from './rules.ts'
@@ -50,11 +50,11 @@ export class Records {
   })
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly onChange: () => void,
   ) {
-    this.headers = new Maps(core.store, 'workflow-instance')
-    this.acts = new Table(core.store, 'workflow-act')
+    this.headers = new Maps(host.store, 'workflow-instance')
+    this.acts = new Table(host.store, 'workflow-act')
   }
 
   /** The newest first. */
@@ -68,7 +68,7 @@ export class Records {
   }
 
   startedHere(): Run[] {
-    return this.active().filter(run => run.starter === this.core.members.self.key)
+    return this.active().filter(run => run.starter === this.host.members.self.key)
   }
 
   header(instance: string): Header | undefined {
@@ -92,7 +92,7 @@ export class Records {
 
   /** Signs in this person's name, and throws if the act would not count. It stores nothing. */
   sign(run: Run | undefined, deed: Deed): Parcel & { id: Hash } {
-    const { signer, clock } = this.core
+    const { signer, clock } = this.host
     const after = [...(run?.log.heads ?? [])]
     const at = Math.floor(clock.now())
     const act = actOf(signedAct.sign(signer, { instance: run?.log.start.id, after, at, deed }))
@@ -138,7 +138,7 @@ export class Records {
       people: [...log.people.keys()],
       acts: log.acts.length,
       last: (log.acts.at(-1) as Act).id,
-      changedAt: this.core.clock.now(),
+      changedAt: this.host.clock.now(),
       isActive: run.status === 'active',
       isWitnessed: run.isWitnessed,
     })
@@ -153,13 +153,13 @@ export class Records {
   }
 
   private admit({ by }: Act): void {
-    const { members } = this.core
+    const { members } = this.host
     if (members.ever(by)?.level !== 'member')
       throw new AreError('forbidden', 'Only a member may start a process. A guest may not.')
     if (this.list().filter(({ starter }) => starter === by).length < limits.keptInstances) return
     throw new AreError(
       'conflict',
-      `${members.self.name} keeps ${limits.keptInstances} processes of ${this.core.nameOf(by)}, which is the limit. Use \`are workflow forget\` there.`,
+      `${members.self.name} keeps ${limits.keptInstances} processes of ${this.host.nameOf(by)}, which is the limit. Use \`are workflow forget\` there.`,
     )
   }
 }

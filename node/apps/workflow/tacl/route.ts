@@ -1,13 +1,19 @@
 import type { HttpBindings } from '@hono/node-server'
 import type { Context } from 'hono'
-import type { PeerParts } from '../../../doors/api/operation.ts'
-import { perform } from '../../../doors/api/operations.ts'
+import { Hono } from 'hono'
+import type { TaclReply } from '../../../../agents/apps/workflow/formats/tacl/reply.ts'
 import { AreError } from '../../../errors.ts'
+import type { ApiDoor } from '../../app.ts'
 
-export const taclPath = '/:agent/TACL/*'
+export function taclRoutes(door: ApiDoor): Hono {
+  const path = '/:agent/TACL/*'
+  return new Hono()
+    .use(path, ...door.guards)
+    .on(['GET', 'POST'], path, context => serve(door, context))
+}
 
 /** The message is the rest of the address, or else the body. */
-export async function serveTacl(parts: PeerParts, context: Context): Promise<Response> {
+async function serve(door: ApiDoor, context: Context): Promise<Response> {
   const { req } = context
   // Hono runs a GET's handler for a HEAD too, which must not tell anything.
   if (req.method === 'HEAD') return context.body(null, 405, { allow: 'GET, POST' })
@@ -18,7 +24,7 @@ export async function serveTacl(parts: PeerParts, context: Context): Promise<Res
   if (inAddress && inBody)
     throw new AreError('invalid', 'Give the message in the address or in the body, not in both.')
   const input = { agent: req.param('agent') ?? '', message: inBody || withMark(inAddress) }
-  const answer = await perform(parts, 'tacl', input, { signal: req.raw.signal })
+  const answer = (await door.perform('tacl', input, req.raw.signal)) as TaclReply
   context.header('cache-control', 'no-store')
   return req.header('accept') === 'text/plain' ? context.text(answer.reply) : context.json(answer)
 }

@@ -7,9 +7,9 @@ import type {
 } from '../../../../agents/apps/workflow/formats/tacl/reply.ts'
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { grants, levelFor } from '../../../kernel/security/access.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
+import type { AppHost } from '../../app-host.ts'
 import { levelSchema } from '../../knowledge/requests.ts'
 import type { Changes, Memory } from './memory.ts'
 
@@ -23,7 +23,7 @@ const requestSchema = z.object({
 
 /** The knowledge that a peer's workflow agents share. `answer` reads, and `keep` then writes. */
 export function taclService(
-  core: Kernel,
+  host: AppHost,
   live: () => LiveFacts | Promise<LiveFacts> = () => nothingLive,
 ): HostService {
   let memory: Memory | undefined
@@ -32,27 +32,27 @@ export function taclService(
 
   /** The host sees only the peer's own agent, so the sender's level is checked here. */
   function permit({ sender, level }: TaclRequest, deed: 'ask' | 'tell'): void {
-    const needed = levelFor(core.policy, 'tacl', deed, 'member')
+    const needed = levelFor(host.policy, 'tacl', deed, 'member')
     if (grants(level, needed)) return
-    const reason = `tacl.${deed} needs the level ${needed}, and the owner of ${sender} is a ${level} at ${core.members.self.name}.`
-    core.audit.record({ kind: 'refusal', peer: homeOf(sender), agent: sender, reason })
+    const reason = `tacl.${deed} needs the level ${needed}, and the owner of ${sender} is a ${level} at ${host.members.self.name}.`
+    host.audit.record({ kind: 'refusal', peer: homeOf(sender), agent: sender, reason })
     throw new AreError('forbidden', reason)
   }
 
   async function answer(request: TaclRequest, agent: string): Promise<TaclOutcome> {
     permit(request, 'ask')
-    const shortage = core.credits.shortage(request.owner)
+    const shortage = host.credits.shortage(request.owner)
     if (shortage) throw new AreError('forbidden', `${request.sender} is not heard. ${shortage}`)
     // The parser is loaded only by a peer that is spoken to.
     const { forget, hear } = await import('./hearing.ts')
     const { Memory } = await import('./memory.ts')
-    memory ??= new Memory(core.store)
+    memory ??= new Memory(host.store)
     const facts = await live()
     const { reply, changes } = (request.performative === 'untell' ? forget : hear)(request.text, {
       memory,
       held: await memory.all(),
       live: facts,
-      nowMs: core.clock.now(),
+      nowMs: host.clock.now(),
       teller: request.owner,
       isOwner: request.level === 'owner',
     })

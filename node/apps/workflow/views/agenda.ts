@@ -3,8 +3,8 @@ import {
   type AgendaView,
   priorities,
 } from '../../../../agents/apps/workflow/formats/views.ts'
-import { workflowLimits } from '../../../limits.ts'
 import { keyOf } from '../../../platform/store/table.ts'
+import { workflowLimits } from '../limits.ts'
 import type { Header } from '../record/records.ts'
 import { dueOf, filesOwed, type Run, reopenable } from '../record/run.ts'
 import type { InformalTask, Plan, Workflow } from '../workflow.ts'
@@ -15,7 +15,7 @@ import { type WorkItem, workItemsOf } from './work-items.ts'
 const personalRoom = 'Personal'
 
 export function agendaOf(workflow: Workflow): AgendaView {
-  const { core, records, person } = workflow
+  const { host, records, person } = workflow
   const informal = person.informal.all().sort((a, b) => a.addedAt - b.addedAt)
   const formal = workItemsOf(workflow).sort((a, b) => a.run.log.start.at - b.run.log.start.at)
   const items = [
@@ -29,7 +29,7 @@ export function agendaOf(workflow: Workflow): AgendaView {
   const count = (room: string, status: AgendaItem['status']): number =>
     items.filter(item => item.room === room && item.status === status).length
   return {
-    person: core.members.self.name,
+    person: host.members.self.name,
     items,
     rooms: [...rooms].map(room => ({
       room,
@@ -50,7 +50,7 @@ function byUrgency(a: AgendaItem, b: AgendaItem): number {
 }
 
 function agendaItem(workflow: Workflow, item: WorkItem): AgendaItem {
-  const { core, person } = workflow
+  const { host, person } = workflow
   const { run, task, holder } = item
   const { step, round } = task
   const { instance, start, definition } = run
@@ -62,7 +62,7 @@ function agendaItem(workflow: Workflow, item: WorkItem): AgendaItem {
     status: task.status === 'ready' ? 'ready' : 'wait',
     ...timing(workflow, { priority, dueAt: own?.dueAt ?? dueOf(run, task) }),
     ...{ instance, title: start.title, process: definition.name, role, round },
-    for: holder === core.members.self.key ? undefined : core.nameOf(holder),
+    for: holder === host.members.self.key ? undefined : host.nameOf(holder),
     inputs: item.inputs.map(input => versionView(workflow, run, input)),
     provides: filesOwed(step),
     tools: step.applications.map(application => ({
@@ -82,21 +82,21 @@ function informalItem(workflow: Workflow, informal: InformalTask): AgendaItem {
   }
 }
 
-function timing({ core }: Workflow, plan: Plan): Pick<AgendaItem, 'priority' | 'due' | 'overdue'> {
-  const overdue = (plan.dueAt ?? Infinity) < core.clock.now()
+function timing({ host }: Workflow, plan: Plan): Pick<AgendaItem, 'priority' | 'due' | 'overdue'> {
+  const overdue = (plan.dueAt ?? Infinity) < host.clock.now()
   return { priority: priorityOf(plan.priority), due: timeOf(plan.dueAt), overdue }
 }
 
-function noticesOf({ core, records }: Workflow): AgendaView['notices'] {
+function noticesOf({ host, records }: Workflow): AgendaView['notices'] {
   const { notices, voidNoticeMs } = workflowLimits
-  const me = core.members.self.name
-  const isFresh = ({ changedAt }: Header): boolean => core.clock.now() - changedAt < voidNoticeMs
+  const me = host.members.self.name
+  const isFresh = ({ changedAt }: Header): boolean => host.clock.now() - changedAt < voidNoticeMs
   const recent = records.list().filter((it, place) => it.isActive || isFresh(it) || place < notices)
   return (
     recent
       .flatMap(header => {
         const { instance, title } = header
-        return historyOf(core, records.get(instance) as Run)
+        return historyOf(host, records.get(instance) as Run)
           .filter(line => line.by !== me || (line.void && isFresh(header)))
           .map(line => ({ ...line, instance, title }))
       })

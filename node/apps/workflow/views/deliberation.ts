@@ -1,29 +1,29 @@
 import type { NoteView } from '../../../../agents/apps/workflow/formats/views.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
+import type { AppHost } from '../../app-host.ts'
 import { shortId } from '../record/acts.ts'
 import type { Note, Run } from '../record/run.ts'
 import { timeOf } from './parts.ts'
 
 /** Of one task, or of all. */
-export function issuesOf(core: Kernel, run: Run, task?: string): NoteView[] {
-  const me = core.members.self.key
+export function issuesOf(host: AppHost, run: Run, task?: string): NoteView[] {
+  const me = host.members.self.key
   const issues = [...run.notes.values()].filter(
     ({ act: { deed } }) => deed.noteKind === 'issue' && deed.task === (task ?? deed.task),
   )
   return issues.map(issue => ({
-    ...noteView(core, issue),
+    ...noteView(host, issue),
     decided: issue.chosen && shortId('n', issue.chosen),
     mayDecide: me === issue.act.by || me === run.starter,
   }))
 }
 
-function noteView(core: Kernel, { act: { id, by, at, deed }, replies }: Note): NoteView {
+function noteView(host: AppHost, { act: { id, by, at, deed }, replies }: Note): NoteView {
   const { noteKind: kind, task, text, stance } = deed
   return {
     note: shortId('n', id),
     ...{ kind, task, text, stance },
-    by: core.nameOf(by),
+    by: host.nameOf(by),
     at: timeOf(at),
-    replies: replies.map(reply => noteView(core, reply)),
+    replies: replies.map(reply => noteView(host, reply)),
   }
 }

@@ -28,12 +28,12 @@ export function explain(workflow: Workflow, run: Run, task: Task): Explanation {
   }
 }
 
-function names({ core }: Workflow, keys: PublicKey[]): string {
-  return listed(keys.map(key => core.nameOf(key))) || 'nobody'
+function names({ host }: Workflow, keys: PublicKey[]): string {
+  return listed(keys.map(key => host.nameOf(key))) || 'nobody'
 }
 
 function why(workflow: Workflow, run: Run, task: Task): Sentence[] {
-  const { core } = workflow
+  const { host } = workflow
   const { step } = task
   const { definition, start } = run
   const sentBack = sentBackOf(workflow, task)
@@ -41,12 +41,12 @@ function why(workflow: Workflow, run: Run, task: Task): Sentence[] {
   const process = start.title === definition.name ? '' : ` (${definition.name})`
   return [
     step.purpose,
-    `It is part of ${start.title}${process}, which ${core.nameOf(run.starter)} started.`,
+    `It is part of ${start.title}${process}, which ${host.nameOf(run.starter)} started.`,
     definition.purpose,
     `It falls to the role ${step.role}, held by ${names(workflow, holdersOf(run, step.role))}.`,
     ...awaitedOf(run, task).map(key => {
       const standIn = run.standIns.get(key)
-      return standIn && `${core.nameOf(standIn)} stands in for ${core.nameOf(key)}.`
+      return standIn && `${host.nameOf(standIn)} stands in for ${host.nameOf(key)}.`
     }),
     sentBack &&
       `It is in round ${task.round}, because ${sentBack.by} rejected ${sentBack.from}: ${sentBack.reason}`,
@@ -55,12 +55,12 @@ function why(workflow: Workflow, run: Run, task: Task): Sentence[] {
 }
 
 function needs(workflow: Workflow, run: Run, task: Task): Sentence[] {
-  const { core, person } = workflow
+  const { host, person } = workflow
   const { step } = task
   const awaited = awaitedOf(run, task)
   const owed = filesOwed(step)
   const joins = step.requires.map(join => listed(join))
-  const open = issuesOf(core, run, step.name).filter(issue => !issue.decided)
+  const open = issuesOf(host, run, step.name).filter(issue => !issue.decided)
   const outstanding = awaited.length > 0 ? ` Still to do so: ${names(workflow, awaited)}.` : ''
   const sentences = [
     joins.length > 1 && `It can begin with any of these: ${joins.join('; ')}.`,
@@ -85,7 +85,7 @@ function inputSentence(workflow: Workflow, run: Run, step: Step, deliverable: st
   const input = inputOf(run, step, deliverable)
   if (input) {
     const arrival = workflow.vault.has(run.instance, input.hash) ? '' : ' It has not arrived yet.'
-    return `It uses version ${input.version} of ${deliverable}: ${input.name}, from ${workflow.core.nameOf(input.act.by)}.${arrival}`
+    return `It uses version ${input.version} of ${deliverable}: ${input.name}, from ${workflow.host.nameOf(input.act.by)}.${arrival}`
   }
   const sources = step.suppliers
     .filter(other => other.provides.includes(deliverable) && !isComplete(run, other))

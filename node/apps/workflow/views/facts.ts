@@ -1,4 +1,5 @@
 // What the definitions, roles and instances make true, for questions in TACL.
+
 import { definitionFacts } from '../../../../agents/apps/workflow/formats/tacl/definition-facts.ts'
 import {
   fact,
@@ -8,12 +9,12 @@ import {
 } from '../../../../agents/apps/workflow/formats/tacl/entity.ts'
 import type { LiveFacts } from '../../../../agents/apps/workflow/formats/tacl/live.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import { workflowLimits } from '../../../limits.ts'
+import { workflowLimits } from '../limits.ts'
 import { awaitedOf, type Run, type Task } from '../record/run.ts'
 import type { Workflow } from '../workflow.ts'
 
 export function liveFacts(workflow: Workflow): LiveFacts {
-  const { core, repository, records } = workflow
+  const { host, repository, records } = workflow
   const runs = records
     .list()
     .sort((a, b) => Number(b.isActive) - Number(a.isActive))
@@ -23,7 +24,7 @@ export function liveFacts(workflow: Workflow): LiveFacts {
   const sources = [...runs.toReversed(), ...repository.definitions.all()]
   const definitions = new Map(sources.map(({ definition }) => [definition.name, definition]))
   const processes = [...definitions.values()]
-  const namesOf = (people: PublicKey[]): string[] => people.map(key => core.nameOf(key))
+  const namesOf = (people: PublicKey[]): string[] => people.map(key => host.nameOf(key))
   const roles = [
     ...processes.flatMap(process => process.roles.map(({ name }) => ({ name, holders: [] }))),
     ...repository.roles
@@ -56,7 +57,7 @@ function nameOf({ instance }: Run, { step }: Task): string {
   return `${step.name} of ${instance}`
 }
 
-function instanceFacts({ core }: Workflow, run: Run): Statement[] {
+function instanceFacts({ host }: Workflow, run: Run): Statement[] {
   const { instance, start, definition, status } = run
   return [
     fact(instance, 'be', 'instance'),
@@ -70,10 +71,10 @@ function instanceFacts({ core }: Workflow, run: Run): Statement[] {
         fact(name, 'be', task.step.name),
         valueFact(name, 'status', task.status),
         valueFact(name, 'round', String(task.round)),
-        ...awaitedOf(run, task).map(key => fact(name, 'have', core.nameOf(key))),
+        ...awaitedOf(run, task).map(key => fact(name, 'have', host.nameOf(key))),
         ...task.answers
           .filter(({ act }) => act.deed.verdict === 'approve')
-          .map(({ act }) => valueFact(name, 'approver', core.nameOf(act.by))),
+          .map(({ act }) => valueFact(name, 'approver', host.nameOf(act.by))),
       ]
     }),
   ]

@@ -1,15 +1,15 @@
 import type { HistoryLine } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Act } from '../record/acts.ts'
 import type { Run } from '../record/run.ts'
 import { listed, timeOf } from './parts.ts'
 
 /** What people did. What their agents signed by themselves is left out. */
-export function historyOf(core: Kernel, run: Run): HistoryLine[] {
+export function historyOf(host: AppHost, run: Run): HistoryLine[] {
   return run.history.flatMap(({ act, fault }) => {
-    const by = core.nameOf(act.by)
-    const did = wordsFor(act, key => core.nameOf(key))
+    const by = host.nameOf(act.by)
+    const did = wordsFor(act, key => host.nameOf(key))
     return did === undefined ? [] : { at: timeOf(act.at), by, text: `${by} ${did}`, void: fault }
   })
 }

@@ -5,7 +5,7 @@ import type {
   TaskView,
 } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
+import type { AppHost } from '../../app-host.ts'
 import { isPresent, lacksWorkflow } from '../presence.ts'
 import type { Step } from '../record/definition.ts'
 import type { Header } from '../record/records.ts'
@@ -23,7 +23,7 @@ import { issuesOf } from './deliberation.ts'
 import { historyOf } from './history.ts'
 import { outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
 
-export function summaryOf(core: Kernel, run: Run): InstanceSummary {
+export function summaryOf(host: AppHost, run: Run): InstanceSummary {
   const { instance, start, status, tasks } = run
   const awaited = new Set(readyTasks(run).flatMap(task => awaitedOf(run, task)))
   const complete = [...tasks.values()].filter(task => task.status === 'complete').length
@@ -32,70 +32,70 @@ export function summaryOf(core: Kernel, run: Run): InstanceSummary {
     title: start.title,
     process: run.definition.name,
     status,
-    startedBy: core.nameOf(run.starter),
+    startedBy: host.nameOf(run.starter),
     startedAt: timeOf(run.log.start.at),
     endedAt: timeOf(run.endedAt),
     priority: priorityOf(start.priority),
     due: timeOf(start.dueAt),
     progress: { complete, tasks: tasks.size },
-    waitingFor: [...awaited].map(key => core.nameOf(key)),
+    waitingFor: [...awaited].map(key => host.nameOf(key)),
   }
 }
 
 export function instanceView(workflow: Workflow, run: Run): InstanceView {
-  const { core, records, exchange } = workflow
-  const nameOf = (key: PublicKey): string => core.nameOf(key)
+  const { host, records, exchange } = workflow
+  const nameOf = (key: PublicKey): string => host.nameOf(key)
   const tasks = [...run.tasks.values()]
   return {
-    ...summaryOf(core, run),
+    ...summaryOf(host, run),
     tasks: tasks.map(task => taskView(workflow, run, task)),
     edges: tasks.flatMap(task => edgesTo(task.step)),
     roles: [...run.cast].map(([role, people]) => {
       const actor = run.actors.get(role)?.at(-1)
-      const position = actor === undefined ? undefined : core.positions.get(actor)
+      const position = actor === undefined ? undefined : host.agents.positionOf(actor)
       const isAbout = run.status === 'active' && position?.ended === false
       const actorAt = isAbout ? nameOf(position.peer) : undefined
       return { role, people: people.map(nameOf), actor, actorAt }
     }),
     standIns: [...run.standIns].map(([absent, by]) => ({ for: nameOf(absent), by: nameOf(by) })),
     deliverables: [...run.versions.values()].flat().map(it => versionView(workflow, run, it)),
-    history: historyOf(core, run),
+    history: historyOf(host, run),
     behind: exchange.behind(records.header(run.instance) as Header).map(nameOf),
-    mine: run.starter === core.members.self.key,
+    mine: run.starter === host.members.self.key,
   }
 }
 
 function taskView(workflow: Workflow, run: Run, task: Task): TaskView {
-  const { core } = workflow
+  const { host } = workflow
   const { step, status, round } = task
   return {
     ...outlineOf(step, run.definition.name),
     status,
     round,
-    people: holdersOf(run, step.role).map(key => core.nameOf(key)),
+    people: holdersOf(run, step.role).map(key => host.nameOf(key)),
     awaited: awaitedOf(run, task).map(key => {
       const standIn = run.standIns.get(key)
       return {
-        person: core.nameOf(key),
-        standIn: standIn && core.nameOf(standIn),
-        present: isPresent(core, key),
-        needsUpgrade: lacksWorkflow(core, key) || undefined,
+        person: host.nameOf(key),
+        standIn: standIn && host.nameOf(standIn),
+        present: isPresent(host, key),
+        needsUpgrade: lacksWorkflow(host, key) || undefined,
         reached: task.reached.has(key),
       }
     }),
-    answers: task.answers.map(answer => answerView(core, answer)),
+    answers: task.answers.map(answer => answerView(host, answer)),
     sentBack: sentBackOf(workflow, task),
     due: timeOf(dueOf(run, task)),
-    openIssues: issuesOf(core, run, step.name).filter(issue => !issue.decided).length,
+    openIssues: issuesOf(host, run, step.name).filter(issue => !issue.decided).length,
   }
 }
 
-function answerView(core: Kernel, { act: { by, at, deed }, saw }: Answer): AnswerView {
+function answerView(host: AppHost, { act: { by, at, deed }, saw }: Answer): AnswerView {
   return {
     verdict: deed.verdict,
-    by: core.nameOf(by),
+    by: host.nameOf(by),
     key: by,
-    for: deed.for === by ? undefined : core.nameOf(deed.for),
+    for: deed.for === by ? undefined : host.nameOf(deed.for),
     at: timeOf(at),
     round: deed.round,
     saw: saw.map(({ deliverable, version, hash }) => ({ deliverable, version, hash })),

@@ -36,21 +36,21 @@ export function outlineOf(task: TaskDefinition, process: string): TaskOutline {
   }
 }
 
-export function versionView({ core, vault }: Workflow, run: Run, it: Version): VersionView {
+export function versionView({ host, vault }: Workflow, run: Run, it: Version): VersionView {
   const { deliverable, version, name, sizeBytes, hash, step, act, current } = it
   return {
     ...{ deliverable, version, name, sizeBytes, hash, current },
     task: step?.name,
-    by: core.nameOf(act.by),
+    by: host.nameOf(act.by),
     at: timeOf(act.at),
     here: vault.has(run.instance, hash),
   }
 }
 
-export function sentBackOf({ core }: Workflow, { sentBack }: Task): SentBack | undefined {
+export function sentBackOf({ host }: Workflow, { sentBack }: Task): SentBack | undefined {
   if (!sentBack) return undefined
   const { by, at, deed } = sentBack
-  return { by: core.nameOf(by), from: deed.task, reason: deed.comment ?? '', at: timeOf(at) }
+  return { by: host.nameOf(by), from: deed.task, reason: deed.comment ?? '', at: timeOf(at) }
 }
 
 export function listed(names: string[]): string {

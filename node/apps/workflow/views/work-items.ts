@@ -16,8 +16,8 @@ export interface WorkItem {
   inputs: Version[]
 }
 
-export function workItemsOf({ core, records }: Workflow): WorkItem[] {
-  const me = core.members.self.key
+export function workItemsOf({ host, records }: Workflow): WorkItem[] {
+  const me = host.members.self.key
   return records.active().flatMap(run =>
     [...run.tasks.values()].flatMap(task =>
       awaitedOf(run, task)
@@ -55,9 +55,9 @@ export function workItemNamed(workflow: Workflow, given: string): WorkItem {
   throw new AreError('not-found', message)
 }
 
-function originOf({ core }: Workflow, { run, holder }: WorkItem): string {
+function originOf({ host }: Workflow, { run, holder }: WorkItem): string {
   const { title } = run.start
-  return holder === core.members.self.key ? title : `${title}, for ${core.nameOf(holder)}`
+  return holder === host.members.self.key ? title : `${title}, for ${host.nameOf(holder)}`
 }
 
 /** An item that can be worked on now, with all its inputs at this peer. */
@@ -73,13 +73,13 @@ export function readyItemNamed(workflow: Workflow, given: string): WorkItem {
 }
 
 export function requireFile(workflow: Workflow, run: Run, version: Version): void {
-  const { core, vault, replication } = workflow
+  const { host, vault, replication } = workflow
   if (vault.has(run.instance, version.hash)) return
-  if (!hasPart(run, core.members.self.key)) {
+  if (!hasPart(run, host.members.self.key)) {
     const message = `You have no role in ${run.start.title} any more, so ${version.name} does not come here.`
     throw new AreError('forbidden', message)
   }
   if (replication.recount(run.instance)) workflow.changed()
-  const message = `${version.name} has not arrived yet. It comes once ${core.nameOf(version.act.by)}, or another participant who has it, is connected.`
+  const message = `${version.name} has not arrived yet. It comes once ${host.nameOf(version.act.by)}, or another participant who has it, is connected.`
   throw new AreError('unreachable', message)
 }

@@ -1,17 +1,15 @@
-import { opendir, realpath } from 'node:fs/promises'
 import { z } from 'zod'
 import type { Level } from '../../../../agents/formats/message.ts'
-import { isWithin } from '../../../apps/host/files/confinement.ts'
-import { AreError, hasCode, messageOf } from '../../../errors.ts'
+import { AreError } from '../../../errors.ts'
 import type { Change } from '../../../home/config-file.ts'
-import { unknownKey } from '../../../home/config-parsing.ts'
-import { defaultConfig, keyPathOf, valueAt } from '../../../home/config-schema.ts'
+import { valueAt } from '../../../home/config-format.ts'
 import { levelFor, levelOf } from '../../../kernel/security/access.ts'
 import { levelSchema } from '../../../kernel/security/policy.ts'
 import type { Member } from '../../../network/membership/members.ts'
-import { absolutePath, nothing, operation, type PeerParts } from '../operation.ts'
+import { operation, type PeerParts } from '../peer-parts.ts'
 
 export const config = operation({
+  summary: 'Read or change the configuration',
   input: z.object({
     key: z.string().min(1).optional(),
     value: z.unknown().optional(),
@@ -19,23 +17,25 @@ export const config = operation({
   }),
   async run({ key, value, unset }, parts) {
     const file = parts.config
-    const path = key === undefined ? [] : keyPathOf(key)
+    const path = key === undefined ? [] : file.format.pathOf(key)
     const isEdit = unset || value !== undefined
     if (isEdit && key === undefined) throw new AreError('invalid', 'Name the setting to change.')
     if ((unset || !isEdit) && valueAt(file.current, path) === undefined) {
-      const isEntry = /^(shares\.[^.]*$|access\.(levels|services)\.|warehouse\.reserved\.)/.test(
-        key ?? '',
+      const isEntry = file.format.isMap(path.slice(0, -1))
+      throw new AreError(
+        'not-found',
+        isEntry ? `${key} is not set.` : `${file.format.unknownKey(path)}.`,
       )
-      throw new AreError('not-found', isEntry ? `${key} is not set.` : `${unknownKey(path)}.`)
     }
     // A default is written out, so that the comment above it still has something to explain.
-    if (isEdit) await file.edit([path, unset ? valueAt(defaultConfig, path) : value])
+    if (isEdit) await file.edit([path, unset ? valueAt(file.format.defaults, path) : value])
     const now = valueAt(file.current, path) ?? null
     return { file: file.path, key, value: now, warnings: await configWarnings(parts) }
   },
 })
 
 export const access = operation({
+  summary: "List the access levels, or set a member's",
   input: z.object({
     peer: z.string().optional(),
     level: levelSchema.optional(),
@@ -112,53 +112,6 @@ function standingOf(
   return { ...standing, why }
 }
 
-export const shares = operation({
-  input: nothing,
-  async run(_, parts) {
-    const list = Object.entries(parts.config.current.shares).map(async ([name, share]) => ({
-      name,
-      ...share,
-      problem: await faultOfFolder(parts, share.folder),
-    }))
-    return Promise.all(list)
-  },
-})
-
-export const share = operation({
-  input: z.object({ name: z.string(), folder: absolutePath, level: levelSchema.optional() }),
-  async run({ name, folder, level: given }, parts) {
-    const fault = await faultOfFolder(parts, folder)
-    if (fault) throw new AreError('invalid', `${folder} ${fault}. Name another folder.`)
-    // Pointing a share at another folder must not open it to more people.
-    const level = given ?? parts.config.current.shares[name]?.level ?? 'member'
-    await parts.config.edit([['shares', name], { folder, level }])
-    return { name, folder, level }
-  },
-})
-
-export const unshare = operation({
-  input: z.object({ name: z.string() }),
-  async run({ name }, { config }) {
-    if (!Object.hasOwn(config.current.shares, name)) {
-      const message = `There is no share ${JSON.stringify(name)}. \`are share\` lists them.`
-      throw new AreError('not-found', message)
-    }
-    await config.edit([['shares', name], undefined])
-    return { name }
-  },
-})
-
-async function faultOfFolder({ home }: PeerParts, folder: string): Promise<string | undefined> {
-  try {
-    await (await opendir(folder)).close()
-    const isPrivate = isWithin(await realpath(home.folder), await realpath(folder))
-    return isPrivate ? "is part of the peer's home, which is never shared" : undefined
-  } catch (error) {
-    if (hasCode(error, 'ENOENT')) return 'does not exist'
-    return hasCode(error, 'ENOTDIR') ? 'is not a folder' : `cannot be read (${messageOf(error)})`
-  }
-}
-
 /** The settings that have no effect. They are no errors: the peer or the folder may come later. */
 export async function configWarnings(parts: PeerParts): Promise<string[]> {
   const { core, config } = parts
@@ -176,13 +129,5 @@ export async function configWarnings(parts: PeerParts): Promise<string[]> {
     if (offered.includes(name)) continue
     warnings.push(`access.services names ${name}, which this peer lacks. \`are access\` lists all.`)
   }
-  for (const [name, peers] of Object.entries(config.current.warehouse.reserved)) {
-    for (const peer of peers.filter(peer => !core.members.named(peer)))
-      warnings.push(`${name} is reserved for ${peer}, which is not a member.`)
-  }
-  for (const [name, { folder }] of Object.entries(config.current.shares)) {
-    const fault = await faultOfFolder(parts, folder)
-    if (fault) warnings.push(`The share ${name} gives nothing: ${folder} ${fault}.`)
-  }
-  return warnings
+  return [...warnings, ...(await parts.apps.warnings())]
 }

@@ -1,16 +1,17 @@
 // What a caller needs that has no files of its own on the peer's machine, as a browser has none.
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises'
+
+import { readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { create } from 'tar'
 import { z } from 'zod'
-import { mineResult } from '../../../apps/mining/operations/mining.ts'
 import { AreError } from '../../../errors.ts'
-import type { Home } from '../../../home/layout.ts'
-import { bundleLimits, consoleLimits, MiB } from '../../../limits.ts'
+import { inScratch } from '../../../home/scratch.ts'
+import { bundleLimits } from '../../../limits.ts'
 import { distFile } from '../../../platform/sandbox/dist-file.ts'
-import { absolutePath, type Context, nothing, operation } from '../operation.ts'
+import { absolutePath, nothing } from '../input.ts'
+import { operation } from '../peer-parts.ts'
 
 export const consoleLink = operation({
+  summary: 'Make a link that signs one browser in to the console',
   input: nothing,
   needsNoDisk: true,
   // A browser sends the part after the # to no one.
@@ -20,6 +21,7 @@ export const consoleLink = operation({
 })
 
 export const examples = operation({
+  summary: 'List the example agents',
   input: nothing,
   isForConsole: true,
   async run() {
@@ -40,6 +42,7 @@ const uploadSchema = z.object({
 })
 
 export const bundle = operation({
+  summary: "Bundle an agent's file for run",
   input: z.object({ file: z.union([absolutePath, uploadSchema]) }),
   async run({ file }, { home }) {
     const { bundleAgent } = await import('../../bundling/bundle-agent.ts')
@@ -53,33 +56,3 @@ export const bundle = operation({
     })
   },
 })
-
-export const minePackage = operation({
-  input: z.object({ id: z.int().positive() }),
-  isForConsole: true,
-  run: ({ id }, context: Context<never>) =>
-    inScratch(context.home, async folder => {
-      const name = `mined-${id}`
-      const input = { id, out: join(folder, name), timeoutMs: 0 }
-      const mined = await mineResult.run(input, { ...context, progress: () => {} })
-      if (mined.status !== 'solved' || !mined.package)
-        throw new AreError('conflict', `Request ${id} has no program: it is ${mined.status}.`)
-      const chunks: Buffer[] = []
-      let sizeBytes = 0
-      for await (const chunk of create({ cwd: folder, gzip: true, portable: true }, [name])) {
-        chunks.push(chunk)
-        sizeBytes += chunk.length
-        if (sizeBytes <= consoleLimits.downloadBytes) continue
-        const message = `The package is over ${consoleLimits.downloadBytes / MiB} MiB. Write it with \`are history ${id} --out DIR\`.`
-        throw new AreError('conflict', message)
-      }
-      const { source, dependencies, warnings } = mined.package
-      return { name, source, dependencies, warnings, tgz: Buffer.concat(chunks).toString('base64') }
-    }),
-})
-
-async function inScratch<T>(home: Home, work: (folder: string) => Promise<T>): Promise<T> {
-  await mkdir(home.scratch, { recursive: true })
-  const folder = await mkdtemp(join(home.scratch, 'console-'))
-  return work(folder).finally(() => rm(folder, { recursive: true, force: true }))
-}

@@ -1,4 +1,5 @@
 // What agents have sent home.
+
 import { z } from 'zod'
 import { countSchema } from '../../../../crypto/packing.ts'
 import { AreError } from '../../../errors.ts'
@@ -7,14 +8,8 @@ import type { Docked, LogLine } from '../../../kernel/dock/dock.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import { noSuchAgent, tryOrder } from '../../../kernel/management/control.ts'
 import { MiB } from '../../../limits.ts'
-import {
-  type Context,
-  fullName,
-  isoTime,
-  oneAgent,
-  operation,
-  timeoutSchema,
-} from '../operation.ts'
+import { fullName, isoTime, oneAgent, timeoutSchema } from '../input.ts'
+import { type Context, operation } from '../peer-parts.ts'
 import { shownValue } from '../unsealing.ts'
 import { waitUntil } from '../waiting.ts'
 
@@ -45,6 +40,7 @@ export async function dockedAs(core: Kernel, given: string): Promise<Docked> {
 }
 
 export const result = operation({
+  summary: "Get an agent's result",
   input: oneAgent.extend({ wait: z.boolean().default(false), timeoutMs: timeoutSchema.optional() }),
   async run(input, context: Context<ShownLine>): Promise<AgentResult> {
     const { core, progress } = context
@@ -106,6 +102,7 @@ async function pageOf<T>(
 }
 
 export const events = operation({
+  summary: 'Get a page of the values that an agent has emitted',
   input: pageInput,
   async run(input, context): Promise<Page<{ id: number; value: unknown }>> {
     const { name, eventsBefore } = await dockedAs(context.core, input.agent)
@@ -125,6 +122,7 @@ export const events = operation({
 })
 
 export const logs = operation({
+  summary: "Get a page of an agent's log",
   input: pageInput,
   async run(input, context): Promise<Page<ShownLine>> {
     const { name } = await dockedAs(context.core, input.agent)
@@ -134,6 +132,7 @@ export const logs = operation({
 })
 
 export const trace = operation({
+  summary: "Get an agent's travel log, and verify it",
   input: oneAgent.extend({ verify: z.boolean().default(false) }),
   async run(input, { core }) {
     const { name } = await dockedAs(core, input.agent)
@@ -153,6 +152,7 @@ export const trace = operation({
 })
 
 export const checkpoints = operation({
+  summary: "List an agent's checkpoints",
   input: oneAgent,
   async run(input, { core }) {
     const { name } = await dockedAs(core, input.agent)

@@ -8,7 +8,8 @@ import { type LaunchOrder, launch } from '../../../kernel/management/launch.ts'
 import { describe } from '../../../kernel/turns/failures.ts'
 import { bundleLimits, MiB } from '../../../limits.ts'
 import type { Code } from '../../../platform/sandbox/sandbox.ts'
-import { absolutePath, encodeGiven, hopsSchema, lifetimeSchema, operation } from '../operation.ts'
+import { absolutePath, encodeGiven, hopsSchema, lifetimeSchema } from '../input.ts'
+import { operation } from '../peer-parts.ts'
 
 export const launchInput = z.object({
   /** CommonJS that requires nothing but `are-agents/agent`. */
@@ -24,6 +25,7 @@ export const launchInput = z.object({
 const exportName = 'default'
 
 export const run = operation({
+  summary: 'Sign and launch an agent',
   input: launchInput,
   run: async (input, { core }) => ({ agent: launch(core, await orderOf(core, input)) }),
 })

@@ -4,7 +4,8 @@ import { AreError } from '../../../errors.ts'
 import type { Received } from '../../../kernel/mail/letter.ts'
 import { isHad } from '../../../kernel/persistence/desks.ts'
 import { second, turnLimits } from '../../../limits.ts'
-import { encodeGiven, fullName, oneAgent, operation, timeoutSchema } from '../operation.ts'
+import { encodeGiven, fullName, oneAgent, timeoutSchema } from '../input.ts'
+import { operation } from '../peer-parts.ts'
 import { shownValue } from '../unsealing.ts'
 import { within } from '../waiting.ts'
 
@@ -28,6 +29,7 @@ const confirmationMs = 3 * second
 const fieldSchema = z.string().min(1).max(turnLimits.fieldChars).optional()
 
 export const send = operation({
+  summary: 'Send a message to an agent',
   input: oneAgent.extend({
     content: z.unknown().optional(),
     performative: z.string().min(1).max(64).default('request'),

@@ -10,16 +10,9 @@ import { type Listed, listAgents, listNamed } from '../../../kernel/management/c
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
 import { renew as renewLaunch } from '../../../kernel/management/renewal.ts'
 import { consoleLimits } from '../../../limits.ts'
-import {
-  fullName,
-  hopsSchema,
-  isoTime,
-  lifetimeSchema,
-  nothing,
-  type Operation,
-  oneAgent,
-  operation,
-} from '../operation.ts'
+import { fullName, hopsSchema, isoTime, lifetimeSchema, nothing, oneAgent } from '../input.ts'
+import type { Operation } from '../operation.ts'
+import { operation, type PeerParts } from '../peer-parts.ts'
 import { shownValue } from '../unsealing.ts'
 import { dockedAs } from './dock.ts'
 
@@ -55,6 +48,7 @@ const plain = (encoded: string | undefined): unknown =>
   encoded === undefined ? undefined : toJson(encoded)
 
 export const agents = operation({
+  summary: 'List every agent that was born here or is here',
   input: nothing,
   async run(_, { core }): Promise<ListedAgent[]> {
     const collator = new Intl.Collator('en', { numeric: true })
@@ -68,6 +62,7 @@ export const agents = operation({
 })
 
 export const findAgents = operation({
+  summary: 'Get one page of those agents, filtered, the newest first',
   input: z.object({
     text: z.string().max(400).default('').describe('A part of the name, in any letter case.'),
     show: z.enum(['living', 'ended', 'all']).default('all'),
@@ -118,6 +113,7 @@ export function rowOf(core: Kernel, { name, position, standing }: Listed): Liste
 }
 
 export const where = operation({
+  summary: 'Find an agent',
   input: oneAgent,
   async run(input, { core }): Promise<Whereabouts & { confirmed: boolean }> {
     const agent = fullName(core, input.agent)
@@ -130,6 +126,7 @@ export const where = operation({
 })
 
 export const inspect = operation({
+  summary: "Get an agent's state, timers and conversations",
   input: oneAgent,
   async run(input, { core, sealing }) {
     const agent = fullName(core, input.agent)
@@ -172,8 +169,12 @@ export const inspect = operation({
   },
 })
 
-function ordering(kind: 'suspend' | 'resume' | 'kill'): Operation<typeof oneAgent, Whereabouts> {
+function ordering(
+  kind: 'suspend' | 'resume' | 'kill',
+  summary: string,
+): Operation<PeerParts, typeof oneAgent, Whereabouts> {
   return operation({
+    summary,
     input: oneAgent,
     async run(input, { core }) {
       const agent = fullName(core, input.agent)
@@ -182,11 +183,12 @@ function ordering(kind: 'suspend' | 'resume' | 'kill'): Operation<typeof oneAgen
   })
 }
 
-export const suspend = ordering('suspend')
-export const resume = ordering('resume')
-export const kill = ordering('kill')
+export const suspend = ordering('suspend', 'Suspend an agent')
+export const resume = ordering('resume', 'Resume an agent')
+export const kill = ordering('kill', 'End an agent')
 
 export const move = operation({
+  summary: 'Move an agent to a peer',
   input: oneAgent.extend({ peer: z.string() }),
   async run({ peer, ...input }, { core }): Promise<Whereabouts> {
     const agent = fullName(core, input.agent)
@@ -195,6 +197,7 @@ export const move = operation({
 })
 
 export const retry = operation({
+  summary: 'Run or discard the events that an agent has set aside',
   input: oneAgent.extend({ discard: z.boolean().default(false) }),
   async run({ discard, ...input }, { core }) {
     const agent = fullName(core, input.agent)
@@ -204,6 +207,7 @@ export const retry = operation({
 })
 
 export const recover = operation({
+  summary: 'Restart an agent whose peer is gone, from a copy',
   input: oneAgent.extend({ checkpoint: countSchema.optional() }),
   async run(input, { core }) {
     const { name: agent } = await dockedAs(core, input.agent)
@@ -222,6 +226,7 @@ export const recover = operation({
 })
 
 export const renew = operation({
+  summary: "Extend an agent's lifetime or hops",
   input: oneAgent.extend({ lifetimeMs: lifetimeSchema.optional(), maxHops: hopsSchema.optional() }),
   async run({ agent: given, ...terms }, { core }) {
     const { name: agent } = await dockedAs(core, given)

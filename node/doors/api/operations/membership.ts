@@ -3,13 +3,19 @@ import { homeOf } from '../../../../agents/formats/names.ts'
 import { levelSchema } from '../../../../crypto/certificate.ts'
 import { AreError } from '../../../errors.ts'
 import { listAgents } from '../../../kernel/management/census.ts'
-import { isoTime, nothing, operation, type PeerParts } from '../operation.ts'
+import { isoTime, nothing } from '../input.ts'
+import { operation, type PeerParts } from '../peer-parts.ts'
 
 const onePeer = z.object({ peer: z.string() })
 
-export const peers = operation({ input: nothing, run: (_, { mesh }) => mesh.peers() })
+export const peers = operation({
+  summary: 'List the other members',
+  input: nothing,
+  run: (_, { mesh }) => mesh.peers(),
+})
 
 export const invite = operation({
+  summary: 'Make a token with which one peer can join',
   input: z.object({
     level: levelSchema.optional(),
     admin: z.boolean().optional(),
@@ -25,13 +31,19 @@ export const invite = operation({
 })
 
 export const promote = operation({
+  summary: 'Make a member an admin',
   input: onePeer,
   run: ({ peer }, { mesh }) => mesh.promote(peer),
 })
 
-export const revoke = operation({ input: onePeer, run: ({ peer }, { mesh }) => mesh.revoke(peer) })
+export const revoke = operation({
+  summary: 'Put a member out for good',
+  input: onePeer,
+  run: ({ peer }, { mesh }) => mesh.revoke(peer),
+})
 
 export const leave = operation({
+  summary: 'Take this peer out of its network',
   input: z.object({ force: z.boolean().default(false) }),
   // It stops the peer, which would cut off an operation that waits on the disk.
   needsNoDisk: true,

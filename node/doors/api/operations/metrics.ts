@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { LastingToken } from '../lasting-token.ts'
-import { operation } from '../operation.ts'
+import { operation } from '../peer-parts.ts'
 
 export const metricsToken = operation({
+  summary: 'Get or renew the token for /metrics',
   input: z.object({ new: z.boolean().default(false) }),
   run(input, { core, apiUrl }) {
     const token = new LastingToken(core.store, 'metrics')

@@ -1,20 +1,21 @@
 // What the API pushes. These answer with progress until the caller leaves.
+
 import { setTimeout } from 'node:timers/promises'
+import type { AppSubjects } from '../../../apps/app.ts'
 import type { Topic } from '../../../kernel/base/signals.ts'
 import { type Sniffed, Sniffer } from '../../../kernel/sniffing/sniffer.ts'
 import { filterSchema } from '../../../kernel/sniffing/watches.ts'
 import { consoleLimits, snifferLimits } from '../../../limits.ts'
-import { type Context, nothing, operation, type PeerParts } from '../operation.ts'
+import { nothing } from '../input.ts'
+import { type Context, operation, type PeerParts } from '../peer-parts.ts'
 
 /** Each gives a value that changes when its subject does. They run only while someone listens. */
 const marks = {
   peers: ({ mesh, core }) => JSON.stringify([mesh.peers(), mesh.standing(), core.policy.access]),
-  packages: ({ warehouse }) => warehouse.count(),
   audit: ({ core }) => Object.values(core.audit.counts).join(),
-  workflow: ({ workflow }) => workflow.revision,
 } satisfies Record<string, (parts: PeerParts) => string | number>
 
-export type Subject = keyof typeof marks | 'agents'
+export type Subject = keyof typeof marks | keyof AppSubjects | 'agents'
 
 /** Says what is worth asking for again. With nothing `changed`, it shows that the peer is alive. */
 export interface News {
@@ -22,6 +23,7 @@ export interface News {
 }
 
 export const news = operation({
+  summary: "Follow what changes: agents, peers, the audit log and applications' data",
   input: nothing,
   isEndless: true,
   isForConsole: true,
@@ -35,8 +37,8 @@ export const news = operation({
     })
     try {
       for (let toldAt = -Infinity; ; await setTimeout(consoleLimits.newsMs, 0, { signal })) {
-        for (const [subject, markOf] of Object.entries(marks)) {
-          const mark = markOf(context)
+        const own = Object.entries(marks).map(([name, markOf]) => [name, markOf(context)] as const)
+        for (const [subject, mark] of [...own, ...Object.entries(context.apps.revisions())]) {
           if (mark !== (seen.get(subject) ?? mark)) changed.add(subject as Subject)
           seen.set(subject, mark)
         }
@@ -66,6 +68,7 @@ function newsOfAgents({ core }: PeerParts): (topic: Topic) => boolean {
 }
 
 export const sniff = operation({
+  summary: 'Follow messages and hand-overs at every peer in reach',
   input: filterSchema,
   isEndless: true,
   async run(filter, { core, signal, progress, isBehind }: Context<Sniffed>): Promise<never> {

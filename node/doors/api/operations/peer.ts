@@ -5,18 +5,19 @@ import { evacuate } from '../../../kernel/management/evacuation.ts'
 import { backupMark } from '../../../kernel/management/restoration.ts'
 import type { Finding } from '../../../network/mesh.ts'
 import { release } from '../../../release.ts'
-import { absolutePath, nothing, operation } from '../operation.ts'
+import { absolutePath, nothing } from '../input.ts'
+import { operation } from '../peer-parts.ts'
 import { configWarnings } from './config.ts'
 
 export const status = operation({
+  summary: 'Describe this peer',
   input: nothing,
   needsNoDisk: true,
-  run: (_, { core, mesh, home, config, warehouse, startedAt, apiUrl, fipaUrl }) => ({
+  run: (_, { core, mesh, home, config, apps, startedAt, apiUrl }) => ({
     name: core.members.self.name,
     peerId: mesh.peerId,
     addresses: mesh.addresses(),
     api: apiUrl(),
-    fipaHttp: fipaUrl,
     pid: process.pid,
     version: release,
     home: home.folder,
@@ -25,13 +26,14 @@ export const status = operation({
     members: mesh.peers().length,
     connected: mesh.peers().filter(peer => peer.connected).length,
     agents: core.residents.count,
-    packages: warehouse.count(),
+    ...apps.status(),
     memoryBytes: process.memoryUsage.rss(),
     problem: core.store.failure?.message ?? mesh.standing().exclusion ?? config.problem,
   }),
 })
 
 export const doctor = operation({
+  summary: 'Check the network, the disk and the configuration',
   input: nothing,
   needsNoDisk: true,
   async run(_, parts): Promise<{ findings: (Omit<Finding, 'topic'> & { topic: string })[] }> {
@@ -49,6 +51,7 @@ export const doctor = operation({
 })
 
 export const down = operation({
+  summary: 'Stop the peer',
   input: z.object({ evacuate: z.boolean().default(false) }),
   needsNoDisk: true,
   async run(input, { core, stop }) {
@@ -72,11 +75,12 @@ export const down = operation({
 })
 
 export const backup = operation({
+  summary: 'Write a backup of the home',
   input: z.object({ file: absolutePath }),
-  async run({ file }, { core, home, knowledge }) {
+  async run({ file }, { core, home, apps }) {
     const mark = backupMark(core.clock.now())
-    const written = await knowledge.bases.files.hold(() =>
-      writeBackup(home, core.store, file, mark),
+    const written = await apps.withFolders(folders =>
+      writeBackup(home, core.store, file, mark, folders),
     )
     return { file, ...written }
   },

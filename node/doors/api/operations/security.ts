@@ -4,7 +4,8 @@ import { AreError } from '../../../errors.ts'
 import { readKeyFile } from '../../../home/key-file.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import { statements } from '../../../kernel/security/statements.ts'
-import { absolutePath, isoTime, nothing, operation } from '../operation.ts'
+import { absolutePath, isoTime, nothing } from '../input.ts'
+import { operation } from '../peer-parts.ts'
 
 const peersOf = ({ members }: Kernel, owner: PublicKey): string[] =>
   members
@@ -13,11 +14,13 @@ const peersOf = ({ members }: Kernel, owner: PublicKey): string[] =>
     .map(peer => peer.name)
 
 export const audit = operation({
+  summary: 'List refusals, tampering, upgrades and changes of membership',
   input: nothing,
   run: (_, { core }) => core.audit.list().map(entry => ({ ...entry, at: isoTime(entry.at) })),
 })
 
 export const credits = operation({
+  summary: 'Get the accounts at a peer',
   input: z.object({ at: z.string().optional() }),
   async run({ at }, { core }) {
     const { members } = core
@@ -34,6 +37,7 @@ export const credits = operation({
 })
 
 export const owner = operation({
+  summary: "Get this peer's owner, or act for another",
   input: z.object({ /** A key file from `are owner export`. */ import: absolutePath.optional() }),
   async run(input, { core }) {
     if (input.import !== undefined) {

@@ -3,7 +3,8 @@ import {
   type NewCode,
   upgrade as upgradeAgent,
 } from '../../../kernel/management/upgrade/request.ts'
-import { absolutePath, fullName, oneAgent, operation } from '../operation.ts'
+import { absolutePath, fullName, oneAgent } from '../input.ts'
+import { operation } from '../peer-parts.ts'
 import { readResources } from './launch.ts'
 
 export const newCodeInput = z.object({
@@ -26,6 +27,7 @@ export async function newCodeOf(input: z.output<typeof newCodeInput>): Promise<N
 }
 
 export const upgrade = operation({
+  summary: 'Give an agent new code',
   input: oneAgent.extend(newCodeInput.shape),
   run: async (input, { core }) =>
     upgradeAgent(core, fullName(core, input.agent), await newCodeOf(input)),

@@ -1,4 +1,5 @@
 // Simulated peers with the real middle agents, and puppets that provide and request.
+
 import * as middle from '../../../../agents/apps/middle/built-in/index.ts'
 import { middleRoles } from '../../../../agents/apps/middle/formats/offers.ts'
 import {
@@ -9,8 +10,9 @@ import {
   RootAgent,
   withdraw,
 } from '../../../../agents/index.ts'
-import { middleAgentsService } from '../../../../node/apps/middle/running.ts'
+import { middle as middleApp } from '../../../../node/apps/middle/app.ts'
 import { second } from '../../../../node/limits.ts'
+import { openOn } from '../../../node/apps/simulated.ts'
 import { network, type Peer } from '../../../simulation/scene.ts'
 
 const functions = { offer, withdraw, findProvider, findProviders, askFor }
@@ -46,7 +48,7 @@ export async function bazaar() {
   for (const peer of Object.values(peers)) {
     const load = () => ({ code: world.codeFor(middle), resources: [] })
     peer.buildIn(middleRoles.map(name => ({ name, begins: 'on-command', load })))
-    const provide = () => peer.core.services.set('middleAgents', middleAgentsService(peer.core))
+    const provide = () => openOn(peer.core, middleApp)
     provide()
     world.on('booted', machine => machine === peer && provide())
   }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
-import { workflowLimits } from '../../../../node/limits.ts'
+import { workflowLimits } from '../../../../node/apps/workflow/limits.ts'
 import { eventually } from '../../../end-to-end/processes.ts'
 import { example, file, useTeams } from './team.ts'
 
@@ -177,7 +177,7 @@ describe('the workflow agents', () => {
     await jon.answer('done', review, { files: [file('../c.txt', 'good')] })
     const [{ hash }, { name }] = (await jon.status(instance)).deliverables
     assert.equal(name, 'c.txt')
-    const folder = join(jon.home.deliverables, instance)
+    const folder = join(jon.home, 'deliverables', instance)
     writeFileSync(join(folder, hash), 'rot')
     await assert.rejects(jon.read(instance, 'scenario'), /damaged/)
     await jon.settle()

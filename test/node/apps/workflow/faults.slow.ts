@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
-import { minute, workflowLimits } from '../../../../node/limits.ts'
+import { workflowLimits } from '../../../../node/apps/workflow/limits.ts'
+import { minute } from '../../../../node/limits.ts'
 import { Random } from '../../../simulation/world/random.ts'
 import { example, file, useTeams } from './team.ts'
 

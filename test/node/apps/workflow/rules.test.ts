@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { hashOf } from '../../../../crypto/hash.ts'
 import { safeFileName } from '../../../../node/apps/workflow/files/file-name.ts'
+import { workflowLimits } from '../../../../node/apps/workflow/limits.ts'
 import { inputsOf } from '../../../../node/apps/workflow/record/run.ts'
-import { workflowLimits } from '../../../../node/limits.ts'
 import { keyOf, Ledger } from './ledger.ts'
 
 const processOf = (tasks: string, rest: string) =>

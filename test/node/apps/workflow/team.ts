@@ -1,19 +1,17 @@
 // People at simulated peers, with the real workflow agents and real files.
+
 import assert from 'node:assert/strict'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import * as agents from '../../../../agents/apps/workflow/built-in/index.ts'
-import { agendaOperations } from '../../../../node/apps/workflow/operations/agenda.ts'
-import { workflowOperations } from '../../../../node/apps/workflow/operations/workflow.ts'
-import { openWorkflow } from '../../../../node/apps/workflow/services.ts'
+import { workflow as app } from '../../../../node/apps/workflow/app.ts'
 import type { Workflow } from '../../../../node/apps/workflow/workflow.ts'
-import { builtInAgents } from '../../../../node/built-in-agents.ts'
-import { homeAt } from '../../../../node/home/layout.ts'
 import { network, type Peer, type Stage } from '../../../simulation/scene.ts'
+import { openOn } from '../simulated.ts'
 
-const operations = { ...workflowOperations, ...agendaOperations }
+const { operations } = app
 
 export const example = (name: string) =>
   readFileSync(new URL(`../../../../examples/workflow/${name}.tacl`, import.meta.url), 'utf8')
@@ -33,9 +31,9 @@ export class Person {
     readonly peer: Peer,
     folder: string,
   ) {
-    this.home = homeAt(join(folder, peer.name))
+    this.home = join(folder, peer.name)
     const open = () => {
-      this.workflow = openWorkflow(peer.core, this.home)
+      this.workflow = openOn(peer.core, app, this.home).workflow
       const { weigh } = peer.core.services.get('workflow')!
       const { run } = weigh as any
       // It may import the compiler, which takes real time.
@@ -44,7 +42,7 @@ export class Person {
     open()
     world.on('booted', machine => machine === peer && open())
     const load = () => ({ code: world.codeFor(agents), resources: [] })
-    peer.buildIn(builtInAgents.filter(({ name }) => name in agents).map(it => ({ ...it, load })))
+    peer.buildIn(app.agents!.map(it => ({ ...it, load })))
   }
 
   get key() {
@@ -53,7 +51,7 @@ export class Person {
 
   async call(name: keyof typeof operations, input = {}): Promise<any> {
     const operation = operations[name] as any
-    const context = { core: this.peer.core, workflow: this.workflow, signal: neverAborted }
+    const context = { host: this.workflow.host, workflow: this.workflow, signal: neverAborted }
     return this.world.awaiting(
       Promise.resolve(operation.run(operation.input.parse(input), context)),
     )

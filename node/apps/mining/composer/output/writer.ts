@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { componentsOf } from '../../../../../agents/apps/mining/formats/program.ts'
 import { AreError } from '../../../../errors.ts'
-import type { Kernel } from '../../../../kernel/kernel.ts'
+import type { AppHost } from '../../../app-host.ts'
 import type { Linked } from '../../../packages/trial/messages.ts'
 import type { Sandboxes } from '../../../packages/trial/sandboxes.ts'
 import { type Component, idOf } from '../../../packages/warehouse/component.ts'
@@ -19,7 +19,7 @@ import { ownFilesOf, packageNameOf } from './own-files.ts'
 
 /** Writes mined programs as packages, for this peer's user. */
 export function packageWriter(
-  core: Kernel,
+  host: AppHost,
   warehouse: Warehouse,
   sandboxes: Sandboxes,
 ): PackageWriter {
@@ -32,9 +32,9 @@ export function packageWriter(
   async function write(given: PackageOrder, signal: AbortSignal): Promise<WrittenPackage> {
     const order = checked(given)
     await checkFolder(order.out)
-    const validated = await validate(order, sandboxes.accessFor(core.members.self.owner, signal))
+    const validated = await validate(order, sandboxes.accessFor(host.members.self.owner, signal))
     if (typeof validated === 'string') {
-      const message = `The program was not written, since it fails at ${core.members.self.name}. ${validated}`
+      const message = `The program was not written, since it fails at ${host.members.self.name}. ${validated}`
       throw new AreError('invalid', message)
     }
     const { plan, source } = validated

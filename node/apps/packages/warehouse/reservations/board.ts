@@ -4,11 +4,11 @@ import type { PublicKey } from '../../../../../crypto/keys.ts'
 import { countSchema } from '../../../../../crypto/packing.ts'
 import { type Signed, SignedKind, signedSchema } from '../../../../../crypto/signed.ts'
 import { defineCall } from '../../../../kernel/base/calls.ts'
-import type { Kernel } from '../../../../kernel/kernel.ts'
 import { configLimits } from '../../../../limits.ts'
 import type { Member } from '../../../../network/membership/members.ts'
 import type { Link } from '../../../../network/transport/network.ts'
 import { Maps } from '../../../../platform/store/maps.ts'
+import type { AppHost } from '../../../app-host.ts'
 import { syncWithMembers } from '../anti-entropy.ts'
 import { type Rules, rulesOf } from './rules.ts'
 
@@ -47,22 +47,22 @@ export class Board {
   private readonly told = new WeakMap<Link, Map<PublicKey, number>>()
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly own: () => List['reserved'],
   ) {
-    this.stored = new Maps(core.store, 'package-reservations')
+    this.stored = new Maps(host.store, 'package-reservations')
     for (const [, signed] of this.stored.entries(all)) this.index(signed, lists.read(signed))
-    core.calls.serve(postList, signed => this.receive(signed))
+    host.calls.serve(postList, signed => this.receive(signed))
     // A member on standby hears it from its own neighbours.
     syncWithMembers(
-      core,
-      async member => core.network.link(member.key)?.onStandby || this.tell(member),
+      host,
+      async member => host.network.link(member.key)?.onStandby || this.tell(member),
     )
   }
 
   /** Resolves with whether that member now has this peer's own list. */
   async tell({ key: peer }: Member): Promise<boolean> {
-    const { calls, members, network } = this.core
+    const { calls, members, network } = this.host
     const link = network.link(peer)
     if (!link) return false
     this.signOwn()
@@ -81,7 +81,7 @@ export class Board {
 
   /** After a restore, a peer gets its own newer list back from the others, and then outbids it. */
   private signOwn(): void {
-    const { clock, members, signer } = this.core
+    const { clock, members, signer } = this.host
     const last = this.posted.get(members.self.key)
     const reserved = this.own()
     if (isDeepStrictEqual(reserved, last?.reserved ?? [])) return
@@ -90,7 +90,7 @@ export class Board {
   }
 
   private receive(signed: Signed): boolean {
-    if (!this.core.members.ever(signed.signer)) return false
+    if (!this.host.members.ever(signed.signer)) return false
     const list = lists.open(signed)
     if (list.serial > (this.posted.get(signed.signer)?.serial ?? -1)) this.post(signed, list)
     return true
@@ -102,7 +102,7 @@ export class Board {
   }
 
   private index(signed: Signed, list: List): void {
-    const rules = rulesOf(this.core.nameOf(signed.signer), list.reserved)
+    const rules = rulesOf(this.host.nameOf(signed.signer), list.reserved)
     this.posted.set(signed.signer, { ...list, signed, rules })
   }
 }

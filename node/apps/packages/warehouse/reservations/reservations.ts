@@ -1,5 +1,5 @@
 import type { PublicKey } from '../../../../../crypto/keys.ts'
-import type { Kernel } from '../../../../kernel/kernel.ts'
+import type { AppHost } from '../../../app-host.ts'
 import { compareText } from '../component.ts'
 import type { WarehouseSettings } from '../settings.ts'
 import { hasSay } from '../trust.ts'
@@ -12,10 +12,10 @@ export class Reservations {
   private own: { settings: WarehouseSettings; rules: Rules } | undefined
 
   constructor(
-    private readonly core: Kernel,
+    private readonly host: AppHost,
     private readonly settings: () => WarehouseSettings,
   ) {
-    this.board = new Board(core, () => Object.entries(settings().reserved))
+    this.board = new Board(host, () => Object.entries(settings().reserved))
   }
 
   isAllowed(name: string, addedBy: string): boolean {
@@ -42,20 +42,20 @@ export class Reservations {
 
   /** Tells the other members now, and returns those that will have to learn of it later. */
   async announce(): Promise<string[]> {
-    const { members } = this.core
+    const { members } = this.host
     const others = members.all().filter(({ key }) => key !== members.self.key)
     const told = await Promise.all(others.map(member => this.board.tell(member)))
     return others.filter((_, at) => !told[at]).map(({ name }) => name)
   }
 
   private follows(signer: PublicKey): boolean {
-    return signer !== this.core.members.self.key && hasSay(this.core, signer)
+    return signer !== this.host.members.self.key && hasSay(this.host, signer)
   }
 
   private ownRules(): Rules {
     const settings = this.settings()
     if (this.own?.settings !== settings) {
-      const rules = rulesOf(this.core.members.self.name, Object.entries(settings.reserved))
+      const rules = rulesOf(this.host.members.self.name, Object.entries(settings.reserved))
       this.own = { settings, rules }
     }
     return this.own.rules

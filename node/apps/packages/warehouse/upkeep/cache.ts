@@ -41,8 +41,8 @@ export class Cache {
     private readonly parts: UpkeepParts,
     private readonly register: Register,
   ) {
-    const { core, warehouse, exchange } = parts
-    this.usedAt = new Table(core.store, 'package-used')
+    const { host, warehouse, exchange } = parts
+    this.usedAt = new Table(host.store, 'package-used')
     this.vouching = new Vouching(parts)
     exchange.onUse(used => this.noteUse(used))
     warehouse.onChange(changed => this.noteUse(changed))
@@ -50,7 +50,7 @@ export class Cache {
 
   trimSoon(delayMs: number = warehouseLimits.trimAfterMs): void {
     if (this.next && this.next.delayMs <= delayMs) return
-    const { tasks } = this.parts.core
+    const { tasks } = this.parts.host
     this.next?.cancel()
     const cancel = tasks.after(delayMs, () => {
       this.next = undefined
@@ -61,7 +61,7 @@ export class Cache {
 
   trim(options: TrimOptions = {}): Promise<TrimReport> {
     return this.oneAtATime(async () => {
-      await this.parts.core.store.durable()
+      await this.parts.host.store.durable()
       const cached = this.register.cached()
       const capBytes = Math.floor(this.parts.settings().cacheMiB * MiB)
       const targetBytes = options.all ? 0 : capBytes
@@ -121,15 +121,15 @@ export class Cache {
   }
 
   private isSpared(tarball: Component, { spareMs = 0 }: TrimOptions): boolean {
-    const idleMs = this.parts.core.clock.now() - (this.usedAt.get(idOf(tarball)) ?? 0)
+    const idleMs = this.parts.host.clock.now() - (this.usedAt.get(idOf(tarball)) ?? 0)
     return Math.abs(idleMs) < spareMs
   }
 
   private noteUse(used: PackageVersion): void {
-    const { core, warehouse } = this.parts
+    const { host, warehouse } = this.parts
     const id = idOf(used)
     if (warehouse.tarballs(used).some(tarball => keepingOf(tarball) === 'cached')) {
-      this.usedAt.put(id, core.clock.now())
+      this.usedAt.put(id, host.clock.now())
       this.trimSoon()
     } else if (this.usedAt.has(id)) this.usedAt.delete(id)
   }

@@ -62,7 +62,7 @@ export async function exportPackages(
 }
 
 async function allHeld(
-  { core, warehouse, exchange }: UpkeepParts,
+  { host, warehouse, exchange }: UpkeepParts,
   report: ExportReport,
   signal?: AbortSignal,
 ): Promise<Chosen[]> {
@@ -73,7 +73,7 @@ async function allHeld(
   const roots: Chosen[] = []
   for (const [name, held] of groupBy(warehouse.list(), component => component.name)) {
     signal?.throwIfAborted()
-    const view = await exchange.versions(name, { from: core.members.self.name })
+    const view = await exchange.versions(name, { from: host.members.self.name })
     for (const { version } of held) {
       await skippingFaults(idOf({ name, version }), report, () => {
         roots.push(choose(view, version))

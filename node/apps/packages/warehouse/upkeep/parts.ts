@@ -1,11 +1,11 @@
-import type { Kernel } from '../../../../kernel/kernel.ts'
+import type { AppHost } from '../../../app-host.ts'
 import type { Exchange } from '../exchange.ts'
 import type { Reservations } from '../reservations/reservations.ts'
 import type { WarehouseSettings } from '../settings.ts'
 import type { Warehouse } from '../warehouse.ts'
 
 export interface UpkeepParts {
-  core: Kernel
+  host: AppHost
   warehouse: Warehouse
   exchange: Exchange
   reservations: Reservations

@@ -33,14 +33,14 @@ export class PinCopies {
   private spreading: string | undefined
 
   constructor(private readonly parts: UpkeepParts) {
-    this.keepers = new Maps(parts.core.store, 'package-pin-keeper')
-    this.stale = new Maps(parts.core.store, 'package-pin-stale')
-    syncWithMembers(parts.core, ({ key }) => this.clearUp(key))
+    this.keepers = new Maps(parts.host.store, 'package-pin-keeper')
+    this.stale = new Maps(parts.host.store, 'package-pin-stale')
+    syncWithMembers(parts.host, ({ key }) => this.clearUp(key))
   }
 
   /** Present members only. */
   keepersOf(pin: string): string[] {
-    const members = this.keepers.keys(pin).flatMap(key => this.parts.core.members.get(key) ?? [])
+    const members = this.keepers.keys(pin).flatMap(key => this.parts.host.members.get(key) ?? [])
     return members.map(({ name }) => name).sort(compareText)
   }
 
@@ -68,30 +68,30 @@ export class PinCopies {
 
   /** Returns the peers that will let go only when they are next connected. */
   async withdraw(pin: string, except: PublicKey[] = []): Promise<string[]> {
-    const { core } = this.parts
+    const { host } = this.parts
     const leaving = this.keepers.keys(pin).filter(key => !except.includes(key))
     for (const key of leaving) {
       this.keepers.delete(pin, key)
       this.stale.put(key, pin, true)
     }
-    await Promise.all(connectedMembers(core).map(({ key }) => this.clearUp(key)))
-    return leaving.filter(key => this.stale.get(key, pin)).map(key => core.nameOf(key))
+    await Promise.all(connectedMembers(host).map(({ key }) => this.clearUp(key)))
+    return leaving.filter(key => this.stale.get(key, pin)).map(key => host.nameOf(key))
   }
 
   /** Those that keep it already come first. The hash spreads different pins over the network. */
   private candidates({ pin, holders }: Spread): Member[] {
-    const { core } = this.parts
+    const { host } = this.parts
     const rankOf = ({ key, name }: Member): string => {
       const isNew = !this.keepers.get(pin, key)
-      const marks = [isNew, !hasSay(core, key), holders.includes(name)]
+      const marks = [isNew, !hasSay(host, key), holders.includes(name)]
       return marks.map(Number).join('') + hashOf(pin + key)
     }
-    return connectedMembers(core).sort((a, b) => compareText(rankOf(a), rankOf(b)))
+    return connectedMembers(host).sort((a, b) => compareText(rankOf(a), rankOf(b)))
   }
 
   /** Returns why it failed, if it did. */
   private async copyTo({ key, name }: Member, order: Spread): Promise<string | undefined> {
-    const { core, warehouse } = this.parts
+    const { host, warehouse } = this.parts
     const { pin, tarballs, onProgress, signal } = order
     const { pinCopyMs } = warehouseLimits
     // Written first, so that half a copy is cleared up after a crash too.
@@ -100,12 +100,12 @@ export class PinCopies {
       for (const [at, tarball] of tarballs.entries()) {
         signal?.throwIfAborted()
         const receipt = warehouse.receiptOf(tarball).signed
-        await core.calls.call(key, pinCopy, { pin, receipt }, pinCopyMs)
+        await host.calls.call(key, pinCopy, { pin, receipt }, pinCopyMs)
         const doing = `Copying to ${name}`
         onProgress?.({ doing, done: at + 1, total: tarballs.length, id: idOf(tarball) })
       }
       const except = tarballs.map(({ integrity }) => integrity)
-      await core.calls.call(key, unpinCopies, { pin, except }, pinCopyMs)
+      await host.calls.call(key, unpinCopies, { pin, except }, pinCopyMs)
     } catch (error) {
       if (error instanceof AreError) return error.message
       throw error
@@ -120,7 +120,7 @@ export class PinCopies {
       pin !== this.spreading && this.stale.get(peer, pin) === true
     for (const pin of this.stale.keys(peer)) {
       if (!isDue(pin)) continue
-      if (!(await this.parts.core.calls.attempt(peer, unpinCopies, { pin, except: [] }))) return
+      if (!(await this.parts.host.calls.attempt(peer, unpinCopies, { pin, except: [] }))) return
       if (isDue(pin)) this.stale.delete(peer, pin)
     }
   }

@@ -52,8 +52,8 @@ export function release(
 }
 
 export function hostPins(parts: UpkeepParts, register: Register): void {
-  const { core, warehouse, exchange, settings, halted } = parts
-  const here = core.members.self.name
+  const { host, warehouse, exchange, settings, halted } = parts
+  const here = host.members.self.name
   // So that an unpin cannot overtake a pin, and two pins cannot both take the last room.
   const inOrder = pLimit(1)
 
@@ -68,8 +68,8 @@ export function hostPins(parts: UpkeepParts, register: Register): void {
     throw new AreError('forbidden', message)
   }
 
-  core.calls.serve(pinCopy, ({ pin, receipt }, from) => {
-    if (!hasSay(core, from)) throw new AreError('forbidden', `${here} keeps no pins for guests.`)
+  host.calls.serve(pinCopy, ({ pin, receipt }, from) => {
+    if (!hasSay(host, from)) throw new AreError('forbidden', `${here} keeps no pins for guests.`)
     const wanted = openReceipt(receipt)
     return inOrder(async () => {
       checkRoom(wanted)
@@ -78,15 +78,15 @@ export function hostPins(parts: UpkeepParts, register: Register): void {
       if (held.sizeBytes !== sizeBytes) checkRoom({ ...wanted, sizeBytes: held.sizeBytes })
       if (!warehouse.claim(held, { pin: labelOf(pin, from) }))
         throw new AreError('conflict', `${name}@${version} has just been removed at ${here}.`)
-      await core.store.durable()
+      await host.store.durable()
       return {}
     })
   })
 
-  core.calls.serve(unpinCopies, ({ pin, except }, from) =>
+  host.calls.serve(unpinCopies, ({ pin, except }, from) =>
     inOrder(async () => {
       release(warehouse, register, labelOf(pin, from), except)
-      await core.store.durable()
+      await host.store.durable()
       return {}
     }),
   )

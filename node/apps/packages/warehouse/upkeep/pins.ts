@@ -50,14 +50,14 @@ export class Pins {
     private readonly parts: UpkeepParts,
     private readonly register: Register,
   ) {
-    this.wanted = new Maps(parts.core.store, 'package-pin')
+    this.wanted = new Maps(parts.host.store, 'package-pin')
     this.copies = new PinCopies(parts)
     hostPins(parts, register)
   }
 
   /** Keeps what can be had, and reports the rest. Repeating it fills the gaps. */
   pin(request: PinRequest): Promise<PinReport> {
-    const { core, warehouse, exchange } = this.parts
+    const { host, warehouse, exchange } = this.parts
     return this.oneAtATime(async () => {
       const { name, range, from } = request
       const root = choose(await exchange.versions(name, { from }), range)
@@ -67,7 +67,7 @@ export class Pins {
       const count = request.copies ?? this.wanted.get(all, pin)?.copies ?? 0
       this.wanted.put(all, pin, { copies: count })
       const tarballs = [own, ...(await this.keepDependencies(pin, tree, request))]
-      await core.store.durable()
+      await host.store.durable()
       if (tree.missing.every(({ optional }) => optional)) {
         const integrities = tarballs.map(({ integrity }) => integrity)
         release(warehouse, this.register, pin, integrities)
@@ -83,9 +83,9 @@ export class Pins {
 
   /** Lets go of this peer's pins of a package; if it has none, of those kept here for others. */
   unpin(name: string, version?: string): Promise<{ unpinned: PinEntry[]; later: string[] }> {
-    const { core, warehouse } = this.parts
+    const { host, warehouse } = this.parts
     return this.oneAtATime(async () => {
-      await core.store.durable()
+      await host.store.durable()
       const fitting = [...this.entries()].filter(
         ([, entry]) => entry.name === name && isVersion(entry, version),
       )
@@ -111,7 +111,7 @@ export class Pins {
 
   /** For people, the pins that keep a version of a package here, or any of its versions. */
   keeping(name: string, version?: string): string[] {
-    const { core, warehouse } = this.parts
+    const { host, warehouse } = this.parts
     const labels = warehouse
       .versions(name)
       .filter(held => isVersion(held, version))
@@ -119,7 +119,7 @@ export class Pins {
       .flatMap(({ pins }) => pins)
     return [...new Set(labels)]
       .map(partsOfLabel)
-      .map(({ pin, peer }) => (peer ? `${pin} for ${core.nameOf(peer)}` : pin))
+      .map(({ pin, peer }) => (peer ? `${pin} for ${host.nameOf(peer)}` : pin))
   }
 
   private entries(): Map<string, PinEntry> {
@@ -136,11 +136,11 @@ export class Pins {
   }
 
   private emptyEntry(label: string): PinEntry {
-    const { core } = this.parts
-    const { pin, peer = core.members.self.key } = partsOfLabel(label)
+    const { host } = this.parts
+    const { pin, peer = host.members.self.key } = partsOfLabel(label)
     const at = pin.lastIndexOf('@')
     return {
-      ...{ name: pin.slice(0, at), version: pin.slice(at + 1), by: core.nameOf(peer) },
+      ...{ name: pin.slice(0, at), version: pin.slice(at + 1), by: host.nameOf(peer) },
       ...{ packages: 0, sizeBytes: 0, copies: this.copies.keepersOf(label) },
     }
   }

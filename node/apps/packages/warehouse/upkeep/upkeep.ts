@@ -17,7 +17,7 @@ export interface Upkeep {
 }
 
 export function openUpkeep(parts: UpkeepParts): Upkeep {
-  const { core, warehouse, reservations } = parts
+  const { host, warehouse, reservations } = parts
   const register = new Register(warehouse)
   const cache = new Cache(parts, register)
   return {
@@ -28,7 +28,7 @@ export function openUpkeep(parts: UpkeepParts): Upkeep {
     exportPackages: request => exportPackages(parts, request),
     settingsChanged(): void {
       cache.trimSoon()
-      core.tasks.detach(async () => void (await reservations.announce()))
+      host.tasks.detach(async () => void (await reservations.announce()))
     },
   }
 }

@@ -23,7 +23,7 @@ export class Vouching {
   private readonly leaving = new Set<string>()
 
   constructor(private readonly parts: UpkeepParts) {
-    parts.core.calls.serve(vouchFor, async ({ receipts }) => {
+    parts.host.calls.serve(vouchFor, async ({ receipts }) => {
       const answers: boolean[] = []
       for (const receipt of receipts.map(openReceipt)) answers.push(await this.covers(receipt))
       return answers
@@ -32,16 +32,16 @@ export class Vouching {
 
   /** `decide` learns which can go, and must drop them before it returns. Calls must not overlap. */
   async ask(tarballs: Component[], decide: (spare: Component[]) => void): Promise<void> {
-    const { core, warehouse } = this.parts
+    const { host, warehouse } = this.parts
     const held = tarballs.filter(tarball => warehouse.tarball(tarball))
     const open = new Map(held.map(tarball => [tarball, warehouse.receiptOf(tarball).signed]))
     for (const { integrity } of held) this.leaving.add(integrity)
     try {
-      const witnesses = connectedMembers(core).filter(({ key }) => hasSay(core, key))
-      for (const { key } of [core.members.self, ...witnesses]) {
+      const witnesses = connectedMembers(host).filter(({ key }) => hasSay(host, key))
+      for (const { key } of [host.members.self, ...witnesses]) {
         if (open.size === 0) break
         const request = { receipts: [...open.values()] }
-        const answers = await core.calls.attempt(key, vouchFor, request, warehouseLimits.vouchMs)
+        const answers = await host.calls.attempt(key, vouchFor, request, warehouseLimits.vouchMs)
         for (const [at, tarball] of [...open.keys()].entries()) {
           if (answers?.[at]) open.delete(tarball)
         }

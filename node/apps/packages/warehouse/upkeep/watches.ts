@@ -26,8 +26,8 @@ export class Watches {
   private readonly running = new Map<string, Running>()
 
   constructor(private readonly parts: UpkeepParts) {
-    this.paths = new Maps(parts.core.store, 'package-watch')
-    this.seen = new Maps(parts.core.store, 'package-watch-seen')
+    this.paths = new Maps(parts.host.store, 'package-watch')
+    this.seen = new Maps(parts.host.store, 'package-watch-seen')
     for (const path of this.paths.keys(all)) this.run(path)
   }
 
@@ -80,7 +80,7 @@ export class Watches {
   }
 
   private lookLater(running: Running, signal: AbortSignal, restMs: number): void {
-    const { tasks, log } = this.parts.core
+    const { tasks, log } = this.parts.host
     const { watchRestFactor, watchRestMs } = warehouseLimits
     const { watch, inTurn } = running
     const look = async (): Promise<void> => {

@@ -10,7 +10,7 @@ import {
 } from 'node:fs'
 import fc from 'fast-check'
 import type { Cursor } from '../../../../../agents/index.ts'
-import { fileLimits } from '../../../../../node/limits.ts'
+import { fileLimits } from '../../../../../node/apps/host/limits.ts'
 import { Scene } from './scene.ts'
 
 describe('reading a shared file by lines', () => {

@@ -2,6 +2,7 @@ import { pino } from 'pino'
 import type { CompositionOutcome } from '../../../../../agents/apps/mining/formats/composition.ts'
 import type { Program } from '../../../../../agents/apps/mining/formats/program.ts'
 import { parseExample } from '../../../../../agents/apps/packages/formats/example.ts'
+import { packages as packagesApp } from '../../../../../node/apps/packages/app.ts'
 import { type OpenPeer, openPeer } from '../../../../../node/peer.ts'
 import { Lab } from '../../../../end-to-end/processes.ts'
 
@@ -22,7 +23,7 @@ export function useComposer(packages: Packages) {
         { 'index.js': index, ...files },
       ),
     )
-    await scene.peer.warehouse.add(folders)
+    await scene.peer.apps.partsOf(packagesApp).warehouse.add(folders)
   })
 
   after(async () => {

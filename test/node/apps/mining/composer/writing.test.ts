@@ -6,6 +6,7 @@ import { promisify } from 'node:util'
 import fc from 'fast-check'
 import type { Program } from '../../../../../agents/apps/mining/formats/program.ts'
 import { parseExample } from '../../../../../agents/apps/packages/formats/example.ts'
+import { mining } from '../../../../../node/apps/mining/app.ts'
 import { compile } from '../../../../../node/apps/mining/composer/code/module-source.ts'
 import { declarationsOf } from '../../../../../node/apps/mining/composer/output/types.ts'
 import { programSchema } from '../../../../../node/apps/mining/composer/program-schema.ts'
@@ -31,7 +32,7 @@ describe('the written package', () => {
 
   function write(out: string, program: Program, example: string, text = 'mark it twice') {
     const order = { program, text, examples: [parseExample(example)], out }
-    return scene.peer.packageWriter.write(order, new AbortController().signal)
+    return scene.peer.apps.partsOf(mining).packageWriter.write(order, new AbortController().signal)
   }
 
   it('runs in plain Node with its whole tree, and passes its own test', async () => {

@@ -91,7 +91,7 @@ describe('the warehouses of a network', () => {
       await obtain('c', 'big')
       assert.deepEqual(asked, ['a 32', 'a 48'])
       assert.deepEqual(readFileSync(fileAt('c', 'big')), bytes)
-      assert.deepEqual(readdirSync(team.peers.c.home.downloads), [])
+      assert.deepEqual(readdirSync(join(team.peers.c.home.folder, 'downloads')), [])
     })
 
     it('goes on from there with another holder', async () => {
@@ -353,7 +353,7 @@ describe('the warehouses of a network', () => {
       await stock('three')
       await eventually('a trim', async () => (await team.held('c')).length < 3)
       assert.deepEqual(await team.held('c'), ['one@1.0.0 cached', 'three@1.0.0 cached'])
-      assert.equal(readdirSync(join(team.peers.c.home.warehouse, 'tarballs')).length, 2)
+      assert.equal(readdirSync(join(team.peers.c.home.folder, 'warehouse', 'tarballs')).length, 2)
     })
 
     it('never drops what was added or pinned, the last copy, or the last sound one', async () => {

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { pino } from 'pino'
+import { packages } from '../../../../../node/apps/packages/app.ts'
+import type { PackagesParts } from '../../../../../node/apps/packages/parts.ts'
 import { warehouseLimits } from '../../../../../node/apps/packages/warehouse/limits.ts'
 import { perform } from '../../../../../node/doors/api/operations.ts'
 import { type OpenPeer, openPeer } from '../../../../../node/peer.ts'
@@ -10,7 +12,7 @@ import { Workshop } from './scene.ts'
 
 /** Whole peers in this process, over loopback, so that a test can watch their calls. */
 export class Team extends Workshop {
-  readonly peers: Record<string, OpenPeer> = {}
+  readonly peers: Record<string, OpenPeer & PackagesParts> = {}
   readonly errors: string[] = []
   private made = 0
 
@@ -19,7 +21,8 @@ export class Team extends Workshop {
     const join = invitation && (await this.at(invitation.by, 'invite', invitation)).token
     const log = pino({ level: 'error' }, { write: line => this.errors.push(line) })
     const options = { name, join, home: this.path(`home-${name}`), mdns: false }
-    this.peers[name] = await openPeer({ ...options, listen: ['/ip4/127.0.0.1/tcp/0'] }, log)
+    const peer = await openPeer({ ...options, listen: ['/ip4/127.0.0.1/tcp/0'] }, log)
+    this.peers[name] = { ...peer, ...peer.apps.partsOf(packages) }
     await this.settled()
   }
 

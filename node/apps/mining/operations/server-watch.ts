@@ -1,12 +1,12 @@
-import type { Kernel } from '../../kernel/kernel.ts'
-import { second } from '../../limits.ts'
-import type { Cancel } from '../../platform/clock.ts'
+import { second } from '../../../limits.ts'
+import type { Cancel } from '../../../platform/clock.ts'
+import type { AppHost } from '../../app-host.ts'
 
 const lookMs = 2 * second
 
 /** A request waits long for a server that has gone, so its user is told why nothing happens. */
 export function watchServer(
-  { members, calls, tasks }: Kernel,
+  { members, calls, tasks }: AppHost,
   server: string,
   tell: (text: string) => void,
 ): Cancel {

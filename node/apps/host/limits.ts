@@ -1,0 +1,47 @@
+import { day, KiB, MiB, minute, second } from '../../limits.ts'
+
+export const fileLimits = {
+  pathChars: 4096,
+  /** Further calls wait, and each agent's calls run one after another. */
+  callsAtOnce: 2,
+  waitingCalls: 1024,
+  folderEntries: 200_000,
+  defaultPageEntries: 200,
+  pageEntries: 1000,
+  defaultPageLines: 1000,
+  pageLines: 10_000,
+  /** A page of lines ends with the line that passes this. */
+  pageChars: 512 * KiB,
+  /** A line that is longer than these two together comes in pieces. */
+  pieceBytes: 64 * KiB,
+  /** Holds the longest `contains`. */
+  pieceOverlapBytes: KiB,
+  containsChars: 256,
+  patternChars: 1024,
+  blockBytes: 128 * KiB,
+  filteredBlockBytes: MiB,
+  /** A page ends after this much reading, however little has passed the filter. */
+  scanBytes: 64 * MiB,
+  scanMs: second,
+  /** For one block. */
+  filterMs: 2 * second,
+  filterIdleMs: 15 * second,
+  /** A cursor knows its file by this many bytes at the start, and as many before its place. */
+  markBytes: KiB,
+  /** How many of a folder's files are tried for a rotated log. Those named like it come first. */
+  rotatedFiles: 1000,
+  rotationAttempts: 3,
+}
+
+/** For each of an operator's own services. */
+export const operatorLimits = {
+  loadMs: 30 * second,
+  readMs: 10 * second,
+  longestReadMs: 25 * second,
+  jobMs: 10 * minute,
+  longestJobMs: 7 * day,
+  /** How long its thread has to answer, once a call has been given up. */
+  stuckMs: 2 * second,
+  callsAtOnce: 256,
+  heapMiB: 512,
+}

@@ -1,0 +1,68 @@
+import { opendir, realpath } from 'node:fs/promises'
+import { z } from 'zod'
+import { absolutePath, nothing } from '../../doors/api/input.ts'
+import { AreError, hasCode, messageOf } from '../../errors.ts'
+import { levelSchema } from '../../kernel/security/policy.ts'
+import { isWithin } from './files/confinement.ts'
+import { type HostParts, operation } from './parts.ts'
+
+const shares = operation({
+  summary: 'List the shared folders',
+  input: nothing,
+  async run(_, parts) {
+    const list = Object.entries(parts.host.settings.current.shares).map(async ([name, share]) => ({
+      name,
+      ...share,
+      problem: await faultOfFolder(parts, share.folder),
+    }))
+    return Promise.all(list)
+  },
+})
+
+const share = operation({
+  summary: 'Share a folder with agents',
+  input: z.object({ name: z.string(), folder: absolutePath, level: levelSchema.optional() }),
+  async run({ name, folder, level: given }, parts) {
+    const fault = await faultOfFolder(parts, folder)
+    if (fault) throw new AreError('invalid', `${folder} ${fault}. Name another folder.`)
+    // Pointing a share at another folder must not open it to more people.
+    const level = given ?? parts.host.settings.current.shares[name]?.level ?? 'member'
+    await parts.host.settings.edit([['shares', name], { folder, level }])
+    return { name, folder, level }
+  },
+})
+
+const unshare = operation({
+  summary: 'Stop sharing a folder',
+  input: z.object({ name: z.string() }),
+  async run({ name }, { host }) {
+    if (!Object.hasOwn(host.settings.current.shares, name)) {
+      const message = `There is no share ${JSON.stringify(name)}. \`are share\` lists them.`
+      throw new AreError('not-found', message)
+    }
+    await host.settings.edit([['shares', name], undefined])
+    return { name }
+  },
+})
+
+async function faultOfFolder({ host }: HostParts, folder: string): Promise<string | undefined> {
+  try {
+    await (await opendir(folder)).close()
+    const isPrivate = isWithin(await realpath(host.folder), await realpath(folder))
+    return isPrivate ? "is part of the peer's home, which is never shared" : undefined
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return 'does not exist'
+    return hasCode(error, 'ENOTDIR') ? 'is not a folder' : `cannot be read (${messageOf(error)})`
+  }
+}
+
+export const operations = { shares, share, unshare }
+
+export async function shareWarnings(parts: HostParts): Promise<string[]> {
+  const warnings = []
+  for (const [name, { folder }] of Object.entries(parts.host.settings.current.shares)) {
+    const fault = await faultOfFolder(parts, folder)
+    if (fault) warnings.push(`The share ${name} gives nothing: ${folder} ${fault}.`)
+  }
+  return warnings
+}

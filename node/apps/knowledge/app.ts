@@ -1,0 +1,22 @@
+import { join } from 'node:path'
+import { builtInAgents, defineApp } from '../app.ts'
+import { Knowledge } from './knowledge.ts'
+import { operations } from './operations.ts'
+import { knowledgeService } from './service.ts'
+
+const folder = 'knowledge'
+
+export const knowledge = defineApp({
+  name: 'knowledge',
+  operations,
+  agents: builtInAgents('knowledge', 'when-sought', ['QueryAgent']),
+  backedUp: [folder],
+  open(host) {
+    const knowledge = new Knowledge(host, join(host.folder, folder), host.halted)
+    return {
+      parts: { host, knowledge },
+      services: { knowledge: knowledgeService(host, knowledge) },
+      holdFiles: work => knowledge.bases.files.hold(work),
+    }
+  },
+})

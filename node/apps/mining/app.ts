@@ -1,0 +1,45 @@
+import { builtInAgents, defineApp } from '../app.ts'
+import { packages } from '../packages/app.ts'
+import { packageWriter } from './composer/output/writer.ts'
+import { composerService } from './composer/service.ts'
+import { domains, teach, unteach } from './operations/domains.ts'
+import { minePackage } from './operations/download.ts'
+import {
+  accept,
+  forget,
+  history,
+  mine,
+  mineAnswer,
+  mineCancel,
+  mineResult,
+  reject,
+} from './operations/mining.ts'
+import { cancelTask, tasks } from './operations/tasks.ts'
+import { openMining } from './services.ts'
+import { settings } from './settings.ts'
+
+export const mining = defineApp({
+  name: 'mining',
+  needs: { packages },
+  operations: {
+    ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer, 'mine-package': minePackage },
+    ...{ 'mine-cancel': mineCancel, 'task-cancel': cancelTask },
+    ...{ history, accept, reject, forget, tasks, domains, teach, unteach },
+  },
+  settings,
+  agents: builtInAgents('mining', 'when-sought', [
+    'UIAgent',
+    'TMAgent',
+    'TAAgent',
+    'DKAgent',
+    'CRAgent',
+    'CVAgent',
+  ]),
+  open(host, { packages: { warehouse, sandboxes } }) {
+    const mining = openMining(host, warehouse, () => host.settings.current.mining)
+    return {
+      parts: { host, mining, packageWriter: packageWriter(host, warehouse, sandboxes) },
+      services: { composer: composerService(sandboxes), ...mining.services },
+    }
+  },
+})

@@ -1,0 +1,99 @@
+import { join } from 'node:path'
+import { Hono } from 'hono'
+import { single } from '../../doors/metrics/reading.ts'
+import { builtInAgents, defineApp } from '../app.ts'
+import type { AppHost } from '../app-host.ts'
+import { Library } from './directory/library.ts'
+import { directoryService } from './directory/service.ts'
+import { registryRoutes } from './npm/routes.ts'
+import { operations } from './operations/index.ts'
+import type { PackagesParts } from './parts.ts'
+import { type PackagesSettings, settings } from './settings.ts'
+import { openSifting } from './sifting/service.ts'
+import { Sandboxes } from './trial/sandboxes.ts'
+import { trialService } from './trial/service.ts'
+import { Upstream } from './upstream/upstream.ts'
+import { Exchange } from './warehouse/exchange.ts'
+import { Reservations } from './warehouse/reservations/reservations.ts'
+import { warehouseService } from './warehouse/service.ts'
+import { openUpkeep } from './warehouse/upkeep/upkeep.ts'
+import { Warehouse } from './warehouse/warehouse.ts'
+
+declare module '../app.ts' {
+  interface AppStatus {
+    packages: number
+  }
+  interface AppSubjects {
+    packages: true
+  }
+}
+
+const tarballs = 'warehouse'
+
+export const packages = defineApp({
+  name: 'packages',
+  operations,
+  settings,
+  agents: builtInAgents('packages', 'with-peer', ['CLAgent', 'DLAgent']),
+  backedUp: [tarballs],
+  async prepare({ upstream }, { settings }) {
+    if (upstream !== undefined) await settings.edit([['upstream'], upstream])
+  },
+  async open(host) {
+    const parts = await openParts(host)
+    const { warehouse, exchange, sandboxes, upkeep, upstream } = parts
+    const sifting = openSifting(warehouse, host.log)
+    host.onStop(sifting.close)
+    host.onStop(() => upstream.use(''))
+    return {
+      parts,
+      services: {
+        warehouse: warehouseService(warehouse, exchange),
+        trial: trialService(host, warehouse, sandboxes),
+        directory: directoryService({ ...parts, gossip: host.gossip, halted: host.halted }),
+        sifting: sifting.service,
+      },
+      routes: door => new Hono().route('/npm', registryRoutes(parts, door)),
+      settingsChanged() {
+        upkeep.settingsChanged()
+        upstream.use(host.settings.current.upstream)
+      },
+      warnings: () => reservationWarnings(host),
+      status: () => ({ packages: warehouse.count() }),
+      revisions: () => ({ packages: warehouse.count() }),
+      metrics: () => [
+        single('are_packages', 'Package versions in the warehouse.', warehouse.count()),
+      ],
+    }
+  },
+})
+
+async function openParts(host: AppHost<PackagesSettings>): Promise<PackagesParts> {
+  const { store, clock, signer, halted } = host
+  const self = { name: host.members.self.name, signer }
+  const warehouse = await Warehouse.open({
+    store,
+    clock,
+    self,
+    folder: join(host.folder, tarballs),
+  })
+  const settings = (): PackagesSettings['warehouse'] => host.settings.current.warehouse
+  const reservations = new Reservations(host, settings)
+  const exchange = new Exchange(host, warehouse, join(host.folder, 'downloads'), reservations)
+  const library = new Library(host, (name, addedBy) => exchange.isAllowed(name, addedBy))
+  const common = { host, warehouse, exchange, library }
+  return {
+    ...common,
+    upkeep: openUpkeep({ ...common, reservations, settings, homeFolder: host.folder, halted }),
+    sandboxes: new Sandboxes({ ...common, folder: host.scratch, halted }),
+    upstream: new Upstream(host.log),
+  }
+}
+
+function reservationWarnings({ settings, members }: AppHost<PackagesSettings>): string[] {
+  return Object.entries(settings.current.warehouse.reserved).flatMap(([name, peers]) =>
+    peers
+      .filter(peer => !members.named(peer))
+      .map(peer => `${name} is reserved for ${peer}, which is not a member.`),
+  )
+}

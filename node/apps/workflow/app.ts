@@ -1,0 +1,47 @@
+import { join } from 'node:path'
+import { builtInAgents, defineApp } from '../app.ts'
+import { agendaOperations } from './operations/agenda.ts'
+import { tacl } from './operations/tacl.ts'
+import { workflowOperations } from './operations/workflow.ts'
+import { workflowServices } from './services.ts'
+import { taclRoutes } from './tacl/route.ts'
+import { taclService } from './tacl/service.ts'
+import { liveFacts } from './views/facts.ts'
+import { Workflow } from './workflow.ts'
+
+declare module '../app.ts' {
+  interface AppSubjects {
+    workflow: true
+  }
+}
+
+const deliverables = 'deliverables'
+
+export const workflow = defineApp({
+  name: 'workflow',
+  operations: { tacl, ...workflowOperations, ...agendaOperations },
+  agents: builtInAgents('workflow', 'when-sought', [
+    'WorkflowAgent',
+    'CommunicationAgent',
+    'StorageAgent',
+    'SupportAgent',
+    'RemapAgent',
+    'PersonalAgent',
+  ]),
+  backedUp: [deliverables],
+  open(host) {
+    const workflow = new Workflow(host, {
+      deliverables: join(host.folder, deliverables),
+      work: join(host.folder, 'work'),
+    })
+    return {
+      parts: { host, workflow },
+      services: {
+        ...workflowServices(workflow),
+        tacl: taclService(host, () => liveFacts(workflow)),
+      },
+      routes: taclRoutes,
+      revisions: () => ({ workflow: workflow.revision }),
+    }
+  },
+})

@@ -1,0 +1,48 @@
+import { day, KiB, MiB, minute } from '../../limits.ts'
+
+export const workflowLimits = {
+  definitions: 200,
+  /** A TACL file, as it is saved. */
+  sourceBytes: MiB,
+  /** Compiled. */
+  definitionBytes: 256 * KiB,
+  roles: 1000,
+  /** Started at one peer: running at once, and kept at any peer. */
+  activeInstances: 100,
+  keptInstances: 1000,
+  /** Everyone who has had a part in one instance. */
+  people: 32,
+  /** Two who are out of touch may each bring in the last one. */
+  acceptedPeople: 48,
+  /** What one person may add to one instance. */
+  perPerson: { acts: 1000, bytes: MiB, fileBytes: 512 * MiB },
+  /** Beyond that, for the acts that end an instance. */
+  closingActs: 4,
+  actorsPerRole: 20,
+  nameChars: 200,
+  textChars: 4000,
+  /** The acts in one message, or on one trip of an actor. */
+  parcelBytes: 512 * KiB,
+  cachedBytes: 16 * MiB,
+  fileBytes: 32 * MiB,
+  /** The files of one answer together. */
+  uploadBytes: 64 * MiB,
+  fileNameBytes: 120,
+  pieceBytes: MiB,
+  piecesAtOnce: 4,
+  /** No file is fetched that would leave less of the disk free. */
+  spareDiskBytes: 256 * MiB,
+  informalTasks: 1000,
+  tools: 100,
+  toolArgs: 32,
+  skills: 100,
+  notices: 30,
+  /** How long after an instance's last change a person is still told of their void acts in it. */
+  voidNoticeMs: 7 * day,
+  /** The instances that TACL tells of: the running ones, then the newest. */
+  toldInstances: 100,
+  /** Changes that an agent has weighed and not yet committed. */
+  plans: 64,
+  /** How often a waiting agent's peer looks who is present, besides at each new link. */
+  lookMs: 5 * minute,
+}
