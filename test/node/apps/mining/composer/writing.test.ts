@@ -10,6 +10,7 @@ import { mining } from '../../../../../node/apps/mining/app.ts'
 import { compile } from '../../../../../node/apps/mining/composer/code/module-source.ts'
 import { declarationsOf } from '../../../../../node/apps/mining/composer/output/types.ts'
 import { programSchema } from '../../../../../node/apps/mining/composer/program-schema.ts'
+import { packages } from '../../../../../node/apps/packages/app.ts'
 import { resultInNode } from '../mining-cases.ts'
 import { chainOf, useComposer } from './scene.ts'
 
@@ -74,7 +75,7 @@ describe('the written package', () => {
 
     const program = chainOf('second', 'damaged')
     await write(lab.path('whole'), program, '"a" => "a2"')
-    const { warehouse } = scene.peer
+    const { warehouse } = scene.peer.apps.partsOf(packages)
     rmSync(warehouse.tarballPath(warehouse.versions('damaged')[0]!))
     await assert.rejects(write(join(parent, 'b/c'), program, '"a" => "a2"'), /cannot be read/)
     assert.deepEqual(readdirSync(parent), [])

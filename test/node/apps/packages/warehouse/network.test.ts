@@ -105,7 +105,7 @@ describe('the warehouses of a network', () => {
 
     it('starts again if what had arrived is damaged', async () => {
       const bytes = await cutShort()
-      const { downloads } = team.peers.c.home
+      const downloads = join(team.peers.c.home.folder, 'downloads')
       const part = join(downloads, readdirSync(downloads)[0])
       writeFileSync(part, Buffer.alloc(statSync(part).size))
       await obtain('c', 'big')
