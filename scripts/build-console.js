@@ -2,7 +2,7 @@
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
 
-const files = ['index.html', 'icon.svg', 'style.css', 'main.tsx']
+const files = ['index.html', 'icon.svg', 'main.tsx']
 
 export function buildConsole() {
   return build({

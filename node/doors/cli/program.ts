@@ -1,24 +1,10 @@
-import { Command, Help } from 'commander'
-import { addAclCommands } from '../../apps/fipa/commands/acl.ts'
-import { addGroupsCommand } from '../../apps/fleet/commands/groups.ts'
-import { addScheduleCommands } from '../../apps/fleet/commands/schedules.ts'
-import { addKbCommands } from '../../apps/knowledge/commands/kb.ts'
-import { addQueryCommand } from '../../apps/knowledge/commands/query.ts'
-import { addServiceCommands } from '../../apps/middle/commands/services.ts'
-import { addDomainCommands } from '../../apps/mining/commands/domains.ts'
-import { addMiningCommands } from '../../apps/mining/commands/mining.ts'
-import { addNpmConfigCommand } from '../../apps/packages/commands/npm-config.ts'
-import { addReservationCommands } from '../../apps/packages/commands/reservations.ts'
-import { addSearchCommands } from '../../apps/packages/commands/search.ts'
-import { addUpkeepCommands } from '../../apps/packages/commands/upkeep.ts'
-import { addWarehouseCommands } from '../../apps/packages/commands/warehouse.ts'
-import { addTaclCommand } from '../../apps/workflow/commands/tacl.ts'
-import { addWorkflowCommands } from '../../apps/workflow/commands/workflow.ts'
+import { type Command, Help } from 'commander'
+import { appCommands } from '../../apps/commands.ts'
 import { release } from '../../release.ts'
+import { ExtensibleCommand, helpGroups } from './app-commands.ts'
 import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
 import { addConsoleCommands } from './commands/console.ts'
-import { addDemoCommand } from './commands/demo.ts'
 import { addManagementCommands } from './commands/management.ts'
 import { addMembershipCommands } from './commands/membership.ts'
 import { addNewCommand } from './commands/new.ts'
@@ -33,14 +19,14 @@ import { safe } from './terminal.ts'
 
 const firstSteps = `
 To begin:
-  are demo                   see three peers at work on this machine
+${appCommands.map(({ firstStep }) => (firstStep ? `  ${firstStep}\n` : '')).join('')}\
   are up --detach            start this machine's peer
   are new first              write a project with an agent
   are run first/agent.ts     launch it
 
 \`are COMMAND --help\` shows a command's arguments and options.`
 
-export const program = new Command('are')
+export const program: Command = new ExtensibleCommand('are')
   .description('A peer-to-peer network of mobile agents: write a class, send it anywhere.')
   .version(release)
   .option('--home <dir>', "the peer's folder (default: ARE_HOME, or ~/.are)")
@@ -57,40 +43,21 @@ export const program = new Command('are')
   .exitOverride()
 
 export const session = new Session(program)
-program.commandsGroup('Peers:')
-addUpCommand(program, session)
-addPeerCommands(program, session)
+program.commandsGroup(helpGroups.peers)
+addUpCommand(program, session, appCommands)
+addPeerCommands(program, session, appCommands)
 addConsoleCommands(program, session)
-addDemoCommand(program, session)
-program.commandsGroup('Members:')
+program.commandsGroup(helpGroups.members)
 addMembershipCommands(program, session)
-program.commandsGroup('Settings and security:')
+program.commandsGroup(helpGroups.settings)
 addConfigCommands(program, session)
 addSecurityCommands(program, session)
-program.commandsGroup('Agents:')
+program.commandsGroup(helpGroups.agents)
 addNewCommand(program, session)
 addRunCommand(program, session)
 addAgentCommands(program, session)
 addRecordCommands(program, session)
-program.commandsGroup('Managing agents:')
+program.commandsGroup(helpGroups.managing)
 addManagementCommands(program, session)
 addUpgradeCommand(program, session)
-addScheduleCommands(program, session)
-addGroupsCommand(program, session)
-program.commandsGroup('Warehouse:')
-addWarehouseCommands(program, session)
-addSearchCommands(program, session)
-addUpkeepCommands(program, session)
-addReservationCommands(program, session)
-addNpmConfigCommand(program, session)
-program.commandsGroup('Messages and knowledge:')
-addServiceCommands(program, session)
-addAclCommands(program, session)
-addKbCommands(program, session)
-addQueryCommand(program, session)
-addTaclCommand(program, session)
-program.commandsGroup('Program mining:')
-addMiningCommands(program, session)
-addDomainCommands(program, session)
-program.commandsGroup('Workflow:')
-addWorkflowCommands(program, session)
+for (const app of appCommands) app.add(program, session)

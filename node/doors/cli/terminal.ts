@@ -1,4 +1,5 @@
 import picocolors from 'picocolors'
+import { KiB, MiB } from '../../limits.ts'
 
 const isColourful = (stream: NodeJS.WriteStream): boolean =>
   stream.isTTY === true && stream.hasColors()
@@ -87,4 +88,13 @@ export function oneLine(text: string): string {
 
 export function shortened(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width - 1)}…` : text
+}
+
+export function sizeText(sizeBytes: number): string {
+  if (sizeBytes < MiB) return `${Math.ceil(sizeBytes / KiB)} KiB`
+  return `${Number((sizeBytes / MiB).toFixed(1))} MiB`
+}
+
+export function flag(label: string, text: string): void {
+  note(`${noteColours.yellow(label)} ${safe(text)}`)
 }

@@ -10,7 +10,7 @@ const files = {
   'index.html': 'text/html; charset=utf-8',
   'main.js': 'text/javascript; charset=utf-8',
   'markdown-worker.js': 'text/javascript; charset=utf-8',
-  'style.css': 'text/css; charset=utf-8',
+  'main.css': 'text/css; charset=utf-8',
   'icon.svg': 'image/svg+xml',
 }
 

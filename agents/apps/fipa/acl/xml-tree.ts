@@ -1,5 +1,6 @@
 // The little of XML that messages and envelopes need.
 import { parseXml, XmlElement, XmlError, XmlText } from '@rgrove/parse-xml'
+import { escapedXml } from '../../../formats/xml.ts'
 import { AclError, Mistake } from './error.ts'
 import { aclLimits } from './limits.ts'
 
@@ -27,16 +28,7 @@ export function childrenNamed(parent: Element | undefined, name: string): Elemen
 }
 
 export function escapedText(text: string): string {
-  const [unfit] = /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u.exec(text) ?? []
-  if (unfit !== undefined) {
-    const code = unfit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')
-    throw new AclError(`XML cannot hold the character U+${code}. Use another form, or bytes.`)
-  }
-  return text
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;')
-    .replaceAll('\r', '&#13;')
+  return escapedXml(text, fault => new AclError(`${fault} Use another form, or bytes.`))
 }
 
 /** A reader takes a bare tab or line break in an attribute for a space. */

@@ -1,10 +1,12 @@
-// What `are agents`, `upgrade` and `kill` do with --group, and the list of groups.
+// What `are agents`, `events`, `upgrade` and `kill` do with --group, and the list of groups.
 import type { Command } from 'commander'
-import type { InputOf } from '../../../doors/api/operations.ts'
-import { failIfRefused, firstLine, showPeerRows } from '../../../doors/cli/peer-rows.ts'
+import { commandNamed, divert } from '../../../doors/cli/app-commands.ts'
+import { showEvents } from '../../../doors/cli/commands/records.ts'
+import { newCode } from '../../../doors/cli/commands/upgrade.ts'
 import type { Session } from '../../../doors/cli/session.ts'
 import { note, table } from '../../../doors/cli/terminal.ts'
 import type { GroupAgent, OrderRow } from '../operations/groups.ts'
+import { failIfRefused, firstLine, groupOption, showPeerRows } from './peer-rows.ts'
 
 export function addGroupsCommand(program: Command, session: Session): void {
   program
@@ -25,22 +27,68 @@ export function addGroupsCommand(program: Command, session: Session): void {
     })
 }
 
-export async function listGroup(session: Session, group: string): Promise<void> {
-  session.print(await session.client.call('group-agents', { group }), agents => {
-    const rows = agents.map(row => [row.peer, row.agent, row.status, row.at, remarkOn(row)])
-    table(['PEER', 'AGENT', 'STATUS', 'AT', ''], rows)
-  })
+export function addGroupOptions(program: Command, session: Session): void {
+  const withGroup = (name: string, does: string): Command =>
+    commandNamed(program, name).addOption(groupOption(does))
+
+  const agents = withGroup('agents', 'only that group, with what each peer has done')
+  divert(
+    agents,
+    () => 'group' in agents.opts(),
+    async ({ group }: { group: string }) => {
+      session.print(await session.client.call('group-agents', { group }), members => {
+        const rows = members.map(row => [row.peer, row.agent, row.status, row.at, remarkOn(row)])
+        table(['PEER', 'AGENT', 'STATUS', 'AT', ''], rows)
+      })
+    },
+  )
+
+  const events = withGroup(
+    'events',
+    'those of all its agents, numbered in the order in which they came home',
+  )
+  inPlaceOfAgent(events, group =>
+    showEvents(session, events.opts(), page =>
+      session.client.call('group-events', { group, ...page }),
+    ),
+  )
+
+  inPlaceOfAgent(
+    withGroup('kill', 'end all of its agents, and remove its schedules'),
+    async group =>
+      showAnswers(session, await session.client.call('group-kill', { group }), 'is removed'),
+  )
+
+  const upgrade = withGroup('upgrade', 'all of its agents and schedules, in place of one agent')
+  inPlaceOfAgent(
+    upgrade.usage('[options] (<agent> | --group <name>) <file>'),
+    async (group, file) => {
+      session.subject = { group }
+      const input = { group, ...(await newCode(file as string, upgrade.opts().resource)) }
+      showAnswers(session, await session.client.call('group-upgrade', input), 'has the new code')
+    },
+  )
 }
 
-export async function upgradeGroup(
-  session: Session,
-  input: InputOf<'group-upgrade'>,
-): Promise<void> {
-  showAnswers(session, await session.client.call('group-upgrade', input), 'has the new code')
-}
-
-export async function killGroup(session: Session, group: string): Promise<void> {
-  showAnswers(session, await session.client.call('group-kill', { group }), 'is removed')
+/** Lets `--group` stand for a command's first argument, its agent. `action` gets the others. */
+function inPlaceOfAgent(
+  command: Command,
+  action: (group: string, ...others: string[]) => Promise<void>,
+): void {
+  const wanted = command.registeredArguments.map(argument => argument.argOptional())
+  const isIncomplete = (): boolean => command.args.length < wanted.length
+  divert(
+    command,
+    () => 'group' in command.opts() || isIncomplete(),
+    () => {
+      const { group } = command.opts<{ group?: string }>()
+      if (command.args.length < wanted.length - 1)
+        command.error(`error: missing required argument '${wanted.at(-1)?.name()}'`)
+      if (group === undefined || !isIncomplete())
+        return command.error('error: give either an agent or --group <name>')
+      return action(group, ...command.args)
+    },
+  )
 }
 
 function showAnswers(

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { absolute, repeated } from '../../../doors/cli/parsers.ts'
-import { failIfRefused, firstLine, showPeerRows } from '../../../doors/cli/peer-rows.ts'
+import { newCode } from '../../../doors/cli/commands/upgrade.ts'
+import { repeated } from '../../../doors/cli/parsers.ts'
 import { exitCodes, type Session } from '../../../doors/cli/session.ts'
 import {
   counted,
@@ -12,6 +12,7 @@ import {
   table,
 } from '../../../doors/cli/terminal.ts'
 import type { ShownSchedule } from '../operations/schedules.ts'
+import { failIfRefused, firstLine, showPeerRows } from './peer-rows.ts'
 
 export function addScheduleCommands(program: Command, session: Session): void {
   const schedules: Command = program
@@ -36,8 +37,7 @@ export function addScheduleCommands(program: Command, session: Session): void {
     .argument('<file>')
     .option('--resource <path>', 'replaces its resources; may be repeated', repeated)
     .action(async (schedule: string, file: string, { resource }: { resource?: string[] }) => {
-      const { bundleAgent } = await import('../../../doors/bundling/bundle-agent.ts')
-      const code = { ...(await bundleAgent(file)), resources: resource && absolute(resource) }
+      const code = await newCode(file, resource)
       session.print(await session.client.call('schedule-upgrade', { schedule, ...code }), shown =>
         say(`${schedule} has the new code. Next run: ${nextOf(shown)}.`),
       )

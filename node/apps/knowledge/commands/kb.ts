@@ -6,9 +6,8 @@ import { parseLevel, whoHas } from '../../../doors/cli/commands/config.ts'
 import { absolute } from '../../../doors/cli/parsers.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
 import type { Session } from '../../../doors/cli/session.ts'
-import { counted, note, safe, say, table } from '../../../doors/cli/terminal.ts'
+import { counted, note, safe, say, sizeText, table } from '../../../doors/cli/terminal.ts'
 import { AreError } from '../../../errors.ts'
-import { sizeText } from '../../packages/commands/package-view.ts'
 
 type LoadOptions = { replace?: boolean; level?: Level; base?: string }
 

@@ -4,13 +4,13 @@ import type {
   AnswerBundle,
   KnowledgeQuery,
 } from '../../../../agents/apps/knowledge/sdk/knowledge.ts'
-import { showAnswers } from '../../../doors/cli/answer-view.ts'
 import type { Client } from '../../../doors/cli/client.ts'
 import { repeated, wholeNumber } from '../../../doors/cli/parsers.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
 import type { Session } from '../../../doors/cli/session.ts'
 import { clearStatus, counted, note, say } from '../../../doors/cli/terminal.ts'
 import { AreError } from '../../../errors.ts'
+import { showAnswers } from './answer-view.ts'
 
 interface Options extends Pick<KnowledgeQuery, 'optional' | 'mustBind' | 'mayBind'> {
   kb?: string[]

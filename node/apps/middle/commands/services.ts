@@ -3,8 +3,7 @@ import { type MiddleRole, middleRoles } from '../../../../agents/apps/middle/for
 import { homeOf } from '../../../../agents/formats/names.ts'
 import type { OutputOf } from '../../../doors/api/operations.ts'
 import type { Session } from '../../../doors/cli/session.ts'
-import { note, safe, say, table } from '../../../doors/cli/terminal.ts'
-import { flag } from '../../packages/commands/package-view.ts'
+import { flag, note, safe, say, table } from '../../../doors/cli/terminal.ts'
 
 const rolesHelp = 'matchmaker, front-agent or broker (default: all three)'
 

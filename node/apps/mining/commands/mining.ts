@@ -83,6 +83,19 @@ export function addMiningCommands(program: Command, session: Session): void {
     })
 
   program
+    .command('reject')
+    .description('say that a mined program is wrong')
+    .argument('<item>', 'the number of a mining request')
+    .action(async (item: string, _: unknown, command: Command) => {
+      const id = Number(item)
+      if (!/^\d{1,15}$/.test(item.trim()) || id === 0)
+        command.error('error: give the number of a mining request, as `are history` lists it')
+      session.print(await session.client.call('reject', { id }), () =>
+        say(`Rejected request ${id}. Mine it again for another program.`),
+      )
+    })
+
+  program
     .command('cancel')
     .description('end a mining request that is under way')
     .argument('<id>', "the request's number", wholeNumber(1))
@@ -118,13 +131,6 @@ export function addMiningCommands(program: Command, session: Session): void {
         table(['TASK', 'FROM', 'STATUS', 'TIME', 'REQUEST'], rows)
       })
     })
-}
-
-/** `are reject` serves the agenda too, and is declared there. */
-export async function rejectProgram(session: Session, id: number): Promise<void> {
-  session.print(await session.client.call('reject', { id }), () =>
-    say(`Rejected request ${id}. Mine it again for another program.`),
-  )
 }
 
 function folder(path: string): string {

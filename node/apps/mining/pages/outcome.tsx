@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import { download } from '../../../doors/console/web/files.ts'
 import { Card, Value } from '../../../doors/console/web/parts/layout.tsx'
-import { PackageLink } from '../../../doors/console/web/parts/links.tsx'
 import { Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { call, type OutputOf } from '../../../doors/console/web/peer/api.ts'
 import { useAction } from '../../../doors/console/web/peer/use-action.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
+import { PackageLink } from '../../packages/pages/package-link.tsx'
 
 type Mined<Status = string> = OutputOf<'mine'> & { status: Status }
 

@@ -6,8 +6,7 @@ import { type Command, Option } from 'commander'
 import type { OutputOf, ProgressOf } from '../../../doors/api/operations.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
 import { exitCodes, type Session } from '../../../doors/cli/session.ts'
-import { counted, note, noteColours, safe, say } from '../../../doors/cli/terminal.ts'
-import { flag } from './package-view.ts'
+import { counted, flag, note, noteColours, safe, say } from '../../../doors/cli/terminal.ts'
 
 export interface LockfileOptions {
   lockfile?: string

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import type { Session } from '../../../doors/cli/session.ts'
-import { note, noteColours, safe, say } from '../../../doors/cli/terminal.ts'
-import { flag } from './package-view.ts'
+import { flag, note, noteColours, safe, say } from '../../../doors/cli/terminal.ts'
 
 interface NpmConfigOptions {
   lockfile?: string

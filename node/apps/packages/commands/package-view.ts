@@ -1,25 +1,7 @@
 // How packages, and what is wrong with them, are shown.
 
 import type { OutputOf } from '../../../doors/api/operations.ts'
-import {
-  colours,
-  fields,
-  note,
-  noteColours,
-  safe,
-  say,
-  table,
-} from '../../../doors/cli/terminal.ts'
-import { KiB, MiB } from '../../../limits.ts'
-
-export function sizeText(sizeBytes: number): string {
-  if (sizeBytes < MiB) return `${Math.ceil(sizeBytes / KiB)} KiB`
-  return `${Number((sizeBytes / MiB).toFixed(1))} MiB`
-}
-
-export function flag(label: string, text: string): void {
-  note(`${noteColours.yellow(label)} ${safe(text)}`)
-}
+import { colours, fields, flag, safe, say, sizeText, table } from '../../../doors/cli/terminal.ts'
 
 export function peersText(peers: string[]): string {
   return peers.length > 0 ? peers.join(', ') : 'no one'

@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
 import type { OutputOf } from '../../../doors/api/operations.ts'
 import type { Session } from '../../../doors/cli/session.ts'
-import { note, safe, say, table } from '../../../doors/cli/terminal.ts'
-import { flag, peersText } from './package-view.ts'
+import { flag, note, safe, say, table } from '../../../doors/cli/terminal.ts'
+import { peersText } from './package-view.ts'
 
 export function addReservationCommands(program: Command, session: Session): void {
   program

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import type { OutputOf, ProgressOf } from '../../../doors/api/operations.ts'
-import { packageSpec, wholeNumber } from '../../../doors/cli/parsers.ts'
+import { wholeNumber } from '../../../doors/cli/parsers.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
 import { exitCodes, type Session } from '../../../doors/cli/session.ts'
-import { counted, note, safe, say, table } from '../../../doors/cli/terminal.ts'
-import { flag, sizeText } from './package-view.ts'
+import { counted, flag, note, safe, say, sizeText, table } from '../../../doors/cli/terminal.ts'
+import { packageSpec } from './package-spec.ts'
 
 export function addUpkeepCommands(program: Command, session: Session): void {
   program

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { absolute, packageSpec } from '../../../doors/cli/parsers.ts'
+import { absolute } from '../../../doors/cli/parsers.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
 import { exitCodes, type Session } from '../../../doors/cli/session.ts'
-import { counted, note, safe, say, table } from '../../../doors/cli/terminal.ts'
+import { counted, flag, note, safe, say, table } from '../../../doors/cli/terminal.ts'
 import { addLockfile, checkUsage, type LockfileOptions, lockfileOptions } from './lockfile.ts'
-import { flag, showProfile } from './package-view.ts'
+import { packageSpec } from './package-spec.ts'
+import { showProfile } from './package-view.ts'
 
 export function addWarehouseCommands(program: Command, session: Session): void {
   const add = program

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact'
 import { Command, shellWord } from '../../../doors/console/web/parts/command.tsx'
 import { Card, Facts, Heading } from '../../../doors/console/web/parts/layout.tsx'
-import { PackageLink, PeerNames } from '../../../doors/console/web/parts/links.tsx'
+import { PeerNames } from '../../../doors/console/web/parts/links.tsx'
 import { Badge, Empty, Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import type { OutputOf } from '../../../doors/console/web/peer/api.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { sizeOf } from '../../../doors/console/web/wording.ts'
+import { PackageLink } from './package-link.tsx'
 import { Readme } from './readme.tsx'
 
 export function PackagePage({ spec }: { spec: string }): VNode {

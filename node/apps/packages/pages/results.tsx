@@ -1,10 +1,11 @@
 import type { VNode } from 'preact'
 import type { SearchAnswer } from '../../../../agents/apps/packages/formats/search.ts'
 import { Card } from '../../../doors/console/web/parts/layout.tsx'
-import { PackageLink, PeerNames } from '../../../doors/console/web/parts/links.tsx'
+import { PeerNames } from '../../../doors/console/web/parts/links.tsx'
 import { Badge, Loading, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { counted } from '../../../doors/console/web/wording.ts'
+import { PackageLink } from './package-link.tsx'
 import { type Hit, keyOf, type Search } from './searching.ts'
 
 export function Results({ hits, isRunning, answer }: Search): VNode {

@@ -1,14 +1,14 @@
-import { type Command, Option } from 'commander'
+import { type Argument, type Command, Option } from 'commander'
 import {
   type AgendaItem,
   type AgendaView,
   type Priority,
   priorities,
 } from '../../../../agents/apps/workflow/formats/views.ts'
+import { divert } from '../../../doors/cli/app-commands.ts'
 import type { Session } from '../../../doors/cli/session.ts'
 import { note, safe, say } from '../../../doors/cli/terminal.ts'
 import { AreError } from '../../../errors.ts'
-import { rejectProgram } from '../../mining/commands/mining.ts'
 import { outcomeText } from '../wording.ts'
 import { fetchFile, handedIn } from './workflow-files.ts'
 import { showAgenda, showExplanation, showItem } from './workflow-view.ts'
@@ -114,24 +114,37 @@ function addAnswerCommands(program: Command, session: Session): void {
       )
     })
 
-  program
-    .command('reject')
-    .description('send work back, or say that a mined program is wrong')
-    .argument('<item>', `${itemHelp}; or the number of a mining request`)
+  addRejectCommand(program, session)
+}
+
+/** Another application may have a `reject` for things that have numbers. It keeps those. */
+function addRejectCommand(program: Command, session: Session): void {
+  const other = program.commands.find(command => command.name() === 'reject')
+  const reject = other ?? program.command('reject').argument('<item>')
+  const orOther = (text: string | undefined): string => (text ? `, or ${text}` : '')
+  const [item] = reject.registeredArguments as [Argument]
+  const otherItem = item.description
+  item.description = itemHelp + orOther(otherItem)
+  reject
+    .helpGroup(program.commandsGroup())
+    .description(`send work back${orOther(other?.description())}`)
     .option('--reason <text>', 'what has to change; needed for a task')
     .option('--to <task>', 'the earlier task that gets it back (default: the nearest)')
-    .action(async (item: string, given: { reason?: string; to?: string }, command: Command) => {
-      const { reason, to } = given
-      if (reason === undefined) {
-        if (to === undefined && isRequestNumber(item)) return rejectProgram(session, Number(item))
-        return command.error(
-          'error: add --reason to send a task back, or give the number of a mining request',
+  const isForTask = (): boolean =>
+    !other || Object.keys(reject.opts()).length > 0 || !/^\s*\d+\s*$/.test(reject.args[0] ?? '')
+  divert(
+    reject,
+    isForTask,
+    async (item: string, { reason, to }: { reason?: string; to?: string }) => {
+      if (reason === undefined)
+        return reject.error(
+          `error: add --reason to send a task back${orOther(otherItem && `give ${otherItem}`)}`,
         )
-      }
       session.print(await session.client.call('agenda-reject', { item, reason, to }), outcome =>
         say(safe(outcomeText('reject', outcome))),
       )
-    })
+    },
+  )
 }
 
 function itemIn({ items }: AgendaView, given: string): AgendaItem {
@@ -142,8 +155,4 @@ function itemIn({ items }: AgendaView, given: string): AgendaItem {
   if (found && !other) return found
   const fault = found ? 'Several items are named' : 'Your agenda has no item'
   throw new AreError('not-found', `${fault} "${given}". Give an id from \`are agenda\`.`)
-}
-
-function isRequestNumber(text: string): boolean {
-  return /^\d{1,15}$/.test(text.trim()) && Number(text) > 0
 }

@@ -9,8 +9,17 @@ import type {
   ProfileView,
   VersionView,
 } from '../../../../agents/apps/workflow/formats/views.ts'
-import { colours, counted, fields, note, oneLine, say, table } from '../../../doors/cli/terminal.ts'
-import { flag, sizeText } from '../../packages/commands/package-view.ts'
+import {
+  colours,
+  counted,
+  fields,
+  flag,
+  note,
+  oneLine,
+  say,
+  sizeText,
+  table,
+} from '../../../doors/cli/terminal.ts'
 import { originText, sentBackText, standingText, voidTexts } from '../wording.ts'
 
 /** In this machine's zone, as due dates are typed. */

@@ -1,7 +1,5 @@
 import { existsSync } from 'node:fs'
-import { AreError } from '../../../errors.ts'
 import { distFile } from '../../../platform/sandbox/dist-file.ts'
-import { absolute } from '../parsers.ts'
 import type { Session } from '../session.ts'
 import { note, noteColours, safe, say } from '../terminal.ts'
 import { launchd } from './launchd.ts'
@@ -17,8 +15,6 @@ const systems: Partial<Record<NodeJS.Platform, System>> = { darwin: 'launchd', w
 export interface AutostartOptions {
   print?: boolean
   system?: System
-  service?: string[]
-  fipaHttp?: string
   logLevel?: string
 }
 
@@ -26,11 +22,14 @@ export async function autostart(
   session: Session,
   wish: 'on' | 'off' | undefined,
   options: AutostartOptions,
+  appFlags: string[],
 ): Promise<void> {
   const { client } = session
   const native = systems[process.platform] ?? 'systemd'
   const { system = native } = options
-  const starter = starters[system](jobFor(client.home, upCommand(client.home.folder, options)))
+  const starter = starters[system](
+    jobFor(client.home, upCommand(client.home.folder, options, appFlags)),
+  )
   const about = { system, name: starter.id, file: starter.file }
   if (options.print) {
     if (wish === 'off') {
@@ -53,9 +52,6 @@ export async function autostart(
     return
   }
 
-  const missing = options.service?.find(file => !existsSync(file))
-  if (missing !== undefined)
-    throw new AreError('not-found', `${missing} does not exist. Give --service a service's file.`)
   const { running, warnings } = wish
     ? await (wish === 'on' ? switchOn : switchOff)(starter, client)
     : { running: await isRunning(client), warnings: [] }
@@ -70,13 +66,12 @@ export async function autostart(
 }
 
 /** With whole paths, since a boot has no PATH of the user's. The peer remembers its other flags. */
-function upCommand(home: string, { service, fipaHttp, logLevel }: AutostartOptions): Command {
+function upCommand(home: string, { logLevel }: AutostartOptions, appFlags: string[]): Command {
   return [
     process.execPath,
     distFile('are.js'),
     ...['up', '--unattended', '--home', home],
-    ...absolute(service).flatMap(file => ['--service', file]),
-    ...(fipaHttp === undefined ? [] : ['--fipa-http', fipaHttp]),
+    ...appFlags,
     ...(logLevel === undefined ? [] : ['--log-level', logLevel]),
   ]
 }

@@ -1,6 +1,6 @@
 import { homedir, userInfo } from 'node:os'
 import { join } from 'node:path'
-import { escapedText } from '../../../../agents/apps/fipa/acl/xml-tree.ts'
+import { escapedXml } from '../../../../agents/formats/xml.ts'
 import { backgroundLimits, second } from '../../../limits.ts'
 import type { Job, Starter } from './starter.ts'
 
@@ -21,10 +21,10 @@ export function launchd({ name, home, command }: Job): Starter {
   <string>${id}</string>
   <key>ProgramArguments</key>
   <array>
-${command.map(word => `    <string>${escapedText(word)}</string>`).join('\n')}
+${command.map(word => `    <string>${escapedXml(word)}</string>`).join('\n')}
   </array>
   <key>UserName</key>
-  <string>${escapedText(username)}</string>
+  <string>${escapedXml(username)}</string>
   <key>RunAtLoad</key>
   <true/>
   <key>KeepAlive</key>
@@ -37,7 +37,7 @@ ${command.map(word => `    <string>${escapedText(word)}</string>`).join('\n')}
   <key>ProcessType</key>
   <string>Interactive</string>
   <key>StandardErrorPath</key>
-  <string>${escapedText(home.log)}</string>
+  <string>${escapedXml(home.log)}</string>
 </dict>
 </plist>
 `,

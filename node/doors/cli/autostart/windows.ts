@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os'
 import { join } from 'node:path'
-import { escapedText } from '../../../../agents/apps/fipa/acl/xml-tree.ts'
+import { escapedXml } from '../../../../agents/formats/xml.ts'
 import { AreError } from '../../../errors.ts'
 import type { Job, Starter } from './starter.ts'
 
@@ -41,7 +41,7 @@ function taskOf({ command }: Job): string {
   </Triggers>
   <Principals>
     <Principal id="Owner">
-      <UserId>${escapedText(user)}</UserId>
+      <UserId>${escapedXml(user)}</UserId>
       <LogonType>S4U</LogonType>
       <RunLevel>LeastPrivilege</RunLevel>
     </Principal>
@@ -54,8 +54,8 @@ function taskOf({ command }: Job): string {
   </Settings>
   <Actions Context="Owner">
     <Exec>
-      <Command>${escapedText(quoted(program))}</Command>
-      <Arguments>${escapedText(args.map(quoted).join(' '))}</Arguments>
+      <Command>${escapedXml(quoted(program))}</Command>
+      <Arguments>${escapedXml(args.map(quoted).join(' '))}</Arguments>
     </Exec>
   </Actions>
 </Task>

@@ -1,9 +1,7 @@
 import type { Command } from 'commander'
 import { complaintOntology } from '../../../../agents/formats/conversation.ts'
-import { listGroup } from '../../../apps/fleet/commands/groups.ts'
 import type { ListedAgent } from '../../api/operations/management.ts'
 import { json, seconds } from '../parsers.ts'
-import { groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
 
@@ -83,9 +81,7 @@ export function addAgentCommands(program: Command, session: Session): void {
     .command('agents')
     .description('list the agents that were born here or are here')
     .option('--all', `show every ended agent, not just the last ${endedShown}`)
-    .addOption(groupOption('only that group, with what each peer has done'))
-    .action(async ({ all, group }: { all?: boolean; group?: string }) => {
-      if (group !== undefined) return listGroup(session, group)
+    .action(async ({ all }: { all?: boolean }) => {
       session.print(await session.client.call('agents', {}), agents => {
         const hidden = new Set(
           all ? [] : agents.filter(row => row.state === 'ended').slice(0, -endedShown),

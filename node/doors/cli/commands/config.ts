@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import { type Command, InvalidArgumentError } from 'commander'
 import JSON5 from 'json5'
 import type { Level } from '../../../../agents/formats/message.ts'
@@ -9,35 +8,6 @@ import { fields, note, noteColours, safe, say, showValue, table } from '../termi
 type Unset = { unset?: boolean }
 
 export function addConfigCommands(program: Command, session: Session): void {
-  program
-    .command('share')
-    .description('let agents read a folder; with no arguments, list the shares')
-    .argument('[name]')
-    .argument('[dir]')
-    .option('--level <level>', 'who may read it: guest, member (the default) or owner', parseLevel)
-    .action(async (name?: string, dir?: string, { level }: { level?: Level } = {}) => {
-      if (name === undefined && !level) {
-        return session.print(await session.client.call('shares', {}), showShares)
-      }
-      if (!name || !dir) {
-        return program.error('error: give a name and a folder, as in `are share logs /var/log`')
-      }
-      const input = { name, folder: resolve(dir), level }
-      session.print(await session.client.call('share', input), ({ folder, level }) =>
-        say(safe(`The agents of ${whoHas[level]} can now read ${folder} as "${name}".`)),
-      )
-    })
-
-  program
-    .command('unshare')
-    .description('stop sharing a folder')
-    .argument('<name>')
-    .action(async (name: string) => {
-      session.print(await session.client.call('unshare', { name }), () =>
-        say(safe(`${name} is no longer shared.`)),
-      )
-    })
-
   program
     .command('access')
     .description("show who may do what here, or set a member's level")
@@ -93,16 +63,6 @@ function jsonOrText(text: string): unknown {
 
 function warn(warnings: string[]): void {
   for (const warning of warnings) note(`${noteColours.yellow('warning:')} ${safe(warning)}`)
-}
-
-function showShares(shares: OutputOf<'shares'>): void {
-  const rows = shares.map(({ name, level, folder, problem }) => [
-    name,
-    level,
-    problem ? `${folder} (${problem})` : folder,
-  ])
-  table(['NAME', 'LEVEL', 'FOLDER'], rows)
-  if (rows.length === 0) note('Nothing is shared. Share a folder with `are share NAME DIR`.')
 }
 
 function showAccess(access: OutputOf<'access'>, isWhole: boolean): void {

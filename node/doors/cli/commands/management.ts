@@ -1,7 +1,5 @@
 import type { Command } from 'commander'
-import { killGroup } from '../../../apps/fleet/commands/groups.ts'
 import { seconds, wholeNumber } from '../parsers.ts'
-import { agentOrGroup, groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, fields, note, safe, say, showValue, table } from '../terminal.ts'
 
@@ -68,12 +66,9 @@ export function addManagementCommands(program: Command, session: Session): void 
   program
     .command('kill')
     .description('end an agent, after its onEnd')
-    .argument('[agent]')
-    .addOption(groupOption('end all of its agents, and remove its schedules'))
-    .action(async (given: string | undefined, _: unknown, command: Command) => {
-      const target = agentOrGroup(command, given)
-      if ('group' in target) return killGroup(session, target.group)
-      session.print(await session.client.call('kill', target), ({ agent, at }) =>
+    .argument('<agent>')
+    .action(async (given: string) => {
+      session.print(await session.client.call('kill', { agent: given }), ({ agent, at }) =>
         say(`${agent} was killed at ${at}.`),
       )
     })

@@ -1,12 +1,13 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { MiB } from '../../../limits.ts'
+import type { AppCommands } from '../app-commands.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, fields, note, safe, say } from '../terminal.ts'
 
 const inMiB = (bytes: number): string => `${(bytes / MiB).toFixed(1)} MiB`
 
-export function addPeerCommands(program: Command, session: Session): void {
+export function addPeerCommands(program: Command, session: Session, apps: AppCommands[]): void {
   program
     .command('down')
     .description('stop this peer; its agents go on at the next start')
@@ -33,7 +34,6 @@ export function addPeerCommands(program: Command, session: Session): void {
             address.replace(/\/p2p\/.*/, ''),
           ]),
           ['api', status.api],
-          ['fipa-http', status.fipaHttp ?? 'off'],
           ['home', status.home],
           [
             'process',
@@ -41,7 +41,7 @@ export function addPeerCommands(program: Command, session: Session): void {
           ],
           ['peers', `${status.connected} of ${status.members} connected`],
           ['agents', status.agents],
-          ['packages', status.packages],
+          ...apps.flatMap(app => app.status?.(status) ?? []),
         ]),
       )
       if (status.problem === undefined) return

@@ -2,7 +2,6 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
 import { wholeNumber } from '../parsers.ts'
-import { agentOrGroup, groupOption } from '../peer-rows.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, note, safe, say, table } from '../terminal.ts'
 
@@ -11,10 +10,12 @@ interface Following {
   follow?: boolean
 }
 
+type PageAfter<T> = (input: { after?: number; wait?: boolean }) => Promise<{ items: T[] }>
+
 /** Yields every item so far, and with `follow` each later one until the agent ends. */
 async function* itemsOf<T extends { id: number }>(
   { after, follow }: Following,
-  pageAfter: (input: { after?: number; wait?: boolean }) => Promise<{ items: T[] }>,
+  pageAfter: PageAfter<T>,
 ): AsyncIterable<T> {
   for (let last = after; ; ) {
     const { items } = await pageAfter({ after: last, wait: follow })
@@ -25,30 +26,29 @@ async function* itemsOf<T extends { id: number }>(
   }
 }
 
+export async function showEvents(
+  session: Session,
+  following: Following,
+  pageAfter: PageAfter<{ id: number; peer?: string; value: unknown }>,
+): Promise<void> {
+  for await (const event of itemsOf(following, pageAfter)) {
+    session.print(event, ({ id, peer, value }) => {
+      const origin = colours.dim(peer === undefined ? id : `${id}\t${peer}`)
+      say(`${origin}\t${safe(JSON.stringify(value))}`)
+    })
+  }
+}
+
 export function addRecordCommands(program: Command, session: Session): void {
   program
     .command('events')
     .description('print the values that an agent has emitted, one to a line')
-    .argument('[agent]')
-    .addOption(
-      groupOption('those of all its agents, numbered in the order in which they came home'),
-    )
+    .argument('<agent>')
     .option('--after <id>', 'go on after this event', wholeNumber(0))
     .option('--follow', 'wait for more until the agent ends')
-    .action(async (agent: string | undefined, options: Following, command: Command) => {
-      const target = agentOrGroup(command, agent)
-      const events = itemsOf<{ id: number; peer?: string; value: unknown }>(options, page =>
-        'group' in target
-          ? session.client.call('group-events', { ...target, ...page })
-          : session.client.call('events', { ...target, ...page }),
-      )
-      for await (const event of events) {
-        session.print(event, ({ id, peer, value }) => {
-          const origin = colours.dim(peer === undefined ? id : `${id}\t${peer}`)
-          say(`${origin}\t${safe(JSON.stringify(value))}`)
-        })
-      }
-    })
+    .action((agent: string, options: Following) =>
+      showEvents(session, options, page => session.client.call('events', { agent, ...page })),
+    )
 
   program
     .command('logs')

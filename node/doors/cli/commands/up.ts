@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander'
 import type { PeerOptions } from '../../../peer-options.ts'
+import type { AppCommands } from '../app-commands.ts'
 import type { AutostartOptions } from '../autostart/autostart.ts'
 import type { Started } from '../detach.ts'
 import { repeated, wholeNumber } from '../parsers.ts'
@@ -8,14 +9,13 @@ import { colours, note, noteColours, safe, say } from '../terminal.ts'
 
 type UpOptions = PeerOptions & {
   logLevel: string
-  service?: string[]
   detach?: boolean
   unattended?: boolean
 }
 
 const logLevels = ['debug', 'info', 'warn', 'error']
 
-export function addUpCommand(program: Command, session: Session): void {
+export function addUpCommand(program: Command, session: Session, apps: AppCommands[]): void {
   program
     .command('up')
     .description('run this peer; its name and ports are remembered')
@@ -34,10 +34,6 @@ export function addUpCommand(program: Command, session: Session): void {
       repeated,
     )
     .option('--api <host:port>', 'for commands (default: 127.0.0.1:0)')
-    .option(
-      '--fipa-http <host:port>',
-      'exchange mail with JADE and other FIPA platforms (default: off)',
-    )
     .option('--mdns', 'find members by multicast (the default)')
     .option('--no-mdns', 'use no multicast')
     .option('--bootstrap <host:port>', 'where a member listens; may be repeated', repeated)
@@ -49,12 +45,9 @@ export function addUpCommand(program: Command, session: Session): void {
       'standing links to pick in a large network (default: 6)',
       wholeNumber(1),
     )
-    .option('--upstream <url>', 'an npm registry for what no peer has (default: none)')
-    .addOption(new Option('--no-upstream', 'forget the upstream').preset(''))
-    .option('--service <file>', 'offer agents a service of your own; may be repeated', repeated)
     .addOption(new Option('--log-level <level>').choices(logLevels).default('info'))
     .action(async (given: UpOptions, command: Command) => {
-      const { logLevel, detach, unattended, service: services, ...rest } = given
+      const { logLevel, detach, unattended, ...rest } = given
       const mistake = (await import('../../../option-mistakes.ts')).mistakeIn(rest)
       if (mistake) command.error(`error: ${mistake}`)
       const { home } = session.client
@@ -63,7 +56,7 @@ export function addUpCommand(program: Command, session: Session): void {
         return announce(session, started, `\`are down\` stops this peer. Its log is ${home.log}.`)
       }
       const { runAttended, runUnattended } = await import('../run-peer.ts')
-      const options = { ...rest, services, home: home.folder }
+      const options = { ...rest, home: home.folder }
       if (unattended) return runUnattended(home, options, logLevel)
       await runAttended(options, logLevel, started =>
         announce(session, started, 'Ctrl-C stops this peer.'),
@@ -82,16 +75,19 @@ export function addUpCommand(program: Command, session: Session): void {
         'windows',
       ]),
     )
-    .option('--service <file>', 'as for `are up`, which does not remember it', repeated)
-    .option('--fipa-http <host:port>', 'likewise')
-    .addOption(new Option('--log-level <level>', 'likewise').choices(logLevels))
+    .addOption(
+      new Option('--log-level <level>', 'as for `are up`, which does not remember it').choices(
+        logLevels,
+      ),
+    )
     .action(async (wish: 'on' | 'off' | undefined, options: AutostartOptions, command: Command) => {
-      const { fipaHttp } = options
-      const mistake =
-        fipaHttp !== undefined &&
-        (await import('../../../option-mistakes.ts')).mistakeIn({ fipaHttp })
-      if (mistake) command.error(`error: ${mistake}`)
-      await (await import('../autostart/autostart.ts')).autostart(session, wish, options)
+      const flags = await Promise.all(apps.map(app => app.startFlags?.(command) ?? []))
+      await (await import('../autostart/autostart.ts')).autostart(
+        session,
+        wish,
+        options,
+        flags.flat(),
+      )
     })
 }
 

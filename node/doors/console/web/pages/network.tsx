@@ -1,4 +1,5 @@
 import type { VNode } from 'preact'
+import { appPages } from '../../../../apps/pages.ts'
 import { Card, Facts, Heading } from '../parts/layout.tsx'
 import { AgentLink } from '../parts/links.tsx'
 import { type MapPeer, PeerMap } from '../parts/peer-map.tsx'
@@ -89,9 +90,7 @@ function RecentHops({ hops: { recent, dropped, coverage } }: { hops: Hops }): VN
   const unwatched = coverage?.unwatched.map(({ peer }) => peer) ?? []
   return (
     <Card title="Recent hops">
-      {recent.length === 0 && (
-        <Empty>None since this page opened. Send a census agent, or run a search.</Empty>
-      )}
+      {recent.length === 0 && <Empty>None since this page opened. Send a census agent.</Empty>}
       <ol class="hops">
         {recent
           .slice(-7)
@@ -119,17 +118,17 @@ function RecentHops({ hops: { recent, dropped, coverage } }: { hops: Hops }): VN
 }
 
 function ThisPeer(): VNode {
-  const status = useAnswer('status', {}, ['packages', 'time'])
+  const answer = useAnswer('status', {}, ['time'])
   return (
     <Card title="This peer">
-      <Loaded answer={status}>
-        {({ packages, memoryBytes, startedAt, home }) => (
+      <Loaded answer={answer}>
+        {status => (
           <Facts
             facts={{
-              Packages: packages.toLocaleString('en'),
-              Memory: sizeOf(memoryBytes),
-              Started: timeOf(startedAt),
-              Folder: home,
+              ...Object.assign({}, ...appPages.map(app => app.facts?.(status))),
+              Memory: sizeOf(status.memoryBytes),
+              Started: timeOf(status.startedAt),
+              Folder: status.home,
             }}
           />
         )}

@@ -5,15 +5,6 @@ export function AgentLink({ agent }: { agent: string }): VNode {
   return <a href={linkTo('agents', agent)}>{agent}</a>
 }
 
-export function PackageLink({ name, version }: { name: string; version?: string }): VNode {
-  return (
-    <a href={linkTo('warehouse', version ? `${name}@${version}` : name)}>
-      {name}
-      {version && <span class="muted">@{version}</span>}
-    </a>
-  )
-}
-
 /** A line breaks between names, and not at their hyphens. */
 export function PeerNames({ peers }: { peers: string[] }): VNode[] {
   return peers.map((peer, at) => (

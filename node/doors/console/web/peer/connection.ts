@@ -10,7 +10,7 @@ export interface Connection {
 }
 
 /** `time` comes every few seconds, for what changes at other peers without news. */
-export type Change = Subject | 'time'
+export type Change = Subject | 'time' | 'everything'
 
 export const connection = new Observable<Connection>({ state: 'connecting' })
 export const changes = new Observable<Change[]>([])
@@ -89,7 +89,7 @@ async function followNews(leaving: AbortSignal): Promise<void> {
     watchdog = setTimeout(() => silence.abort(), silenceMs)
     if (connection.value.state !== 'live') connection.set({ state: 'live' })
     // Anything may have changed while no one listened.
-    if (timeToldAt === undefined) changed.push('agents', 'peers', 'packages', 'audit', 'workflow')
+    if (timeToldAt === undefined) changed.push('everything')
     if (performance.now() - (timeToldAt ?? -Infinity) >= timeMs) {
       changed.push('time')
       timeToldAt = performance.now()

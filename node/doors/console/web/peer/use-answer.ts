@@ -55,7 +55,9 @@ export function useLoaded<T>(
     }
     reload.current()
     const stop = changes.subscribe(changed => {
-      if (!isRefused && changed.some(subject => subjects.includes(subject))) reload.current()
+      const isMeant = (subject: Change): boolean =>
+        subject === 'everything' ? subjects.length > 0 : subjects.includes(subject)
+      if (!isRefused && changed.some(isMeant)) reload.current()
     })
     return () => {
       stop()

@@ -94,8 +94,7 @@ export function SnifferPage({ subject }: { subject: string }): VNode {
           <Diagram traffic={shown} chosen={chosen} onChoose={choose} />
         ) : (
           <Empty>
-            Nothing yet. <a href={linkTo('warehouse')}>Run a search</a> or{' '}
-            <a href={linkTo('agents')}>launch an agent</a>, and come back.
+            Nothing yet. <a href={linkTo('agents')}>Launch an agent</a>, and come back.
           </Empty>
         )}
       </div>

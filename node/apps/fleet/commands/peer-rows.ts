@@ -1,21 +1,10 @@
-import { type Command, Option } from 'commander'
-import type { PeerRow } from '../../apps/fleet/operations/groups.ts'
-import { exitCodes } from './session.ts'
-import { counted, note, noteColours, safe, table } from './terminal.ts'
+import { Option } from 'commander'
+import { exitCodes } from '../../../doors/cli/session.ts'
+import { counted, note, noteColours, safe, table } from '../../../doors/cli/terminal.ts'
+import type { PeerRow } from '../operations/groups.ts'
 
 export function groupOption(does: string): Option {
   return new Option('--group <name>', does)
-}
-
-/** For a command that takes one agent, or else a group. */
-export function agentOrGroup(
-  command: Command,
-  agent: string | undefined,
-): { agent: string } | { group: string } {
-  const { group } = command.opts<{ group?: string }>()
-  if (agent !== undefined && group === undefined) return { agent }
-  if (agent === undefined && group !== undefined) return { group }
-  return command.error('error: give either an agent or --group <name>')
 }
 
 export function firstLine(text = ''): string {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { distFile } from '../../platform/sandbox/dist-file.ts'
+import { distFile } from '../../../platform/sandbox/dist-file.ts'
 
 /** The folders of all that ARE depends on, wherever the package manager has put them. */
 export function installedPackages(): string[] {

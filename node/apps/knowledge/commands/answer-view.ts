@@ -1,5 +1,5 @@
-import type { AnswerBundle } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
-import { safe, table } from './terminal.ts'
+import type { AnswerBundle } from '../../../../agents/apps/knowledge/sdk/knowledge.ts'
+import { safe, table } from '../../../doors/cli/terminal.ts'
 
 type Heading = Pick<AnswerBundle, 'variables' | 'prefixes'>
 

@@ -1,0 +1,14 @@
+import { type AppCommands, helpGroups } from '../../../doors/cli/app-commands.ts'
+import { addGroupOptions, addGroupsCommand } from './groups.ts'
+import { addRunOptions } from './run.ts'
+import { addScheduleCommands } from './schedules.ts'
+
+export const fleetCommands: AppCommands = {
+  add(program, session) {
+    program.commandsGroup(helpGroups.managing)
+    addScheduleCommands(program, session)
+    addGroupsCommand(program, session)
+    addGroupOptions(program, session)
+    addRunOptions(program, session)
+  },
+}

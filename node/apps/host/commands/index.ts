@@ -1,0 +1,12 @@
+import { type AppCommands, helpGroups } from '../../../doors/cli/app-commands.ts'
+import { addServiceOptions, serviceFlags } from './operator-services.ts'
+import { addShareCommands } from './shares.ts'
+
+export const hostCommands: AppCommands = {
+  add(program, session) {
+    program.commandsGroup(helpGroups.settings)
+    addShareCommands(program, session)
+    addServiceOptions(program)
+  },
+  startFlags: serviceFlags,
+}

@@ -1,0 +1,11 @@
+import { type AppCommands, helpGroups } from '../../../doors/cli/app-commands.ts'
+import { addKbCommands } from './kb.ts'
+import { addQueryCommand } from './query.ts'
+
+export const knowledgeCommands: AppCommands = {
+  add(program, session) {
+    program.commandsGroup(helpGroups.messages)
+    addKbCommands(program, session)
+    addQueryCommand(program, session)
+  },
+}
