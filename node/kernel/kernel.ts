@@ -22,6 +22,7 @@ import { Sightings } from './directory/sightings.ts'
 import { Checkpoints } from './dock/checkpoints.ts'
 import { Dock } from './dock/dock.ts'
 import { Backlog, type StoredEvent } from './lifecycle/backlog.ts'
+import { Lifecycle } from './lifecycle/lifecycle.ts'
 import { Timers } from './lifecycle/timers.ts'
 import { Conversations } from './mail/conversations.ts'
 import { Courier } from './mail/courier.ts'
@@ -45,6 +46,7 @@ import { Departures } from './mobility/departures.ts'
 import { Transfers } from './mobility/transfers.ts'
 import { Bundles } from './persistence/bundles.ts'
 import { deskId, gatewayOf, hadOf, userOf } from './persistence/desks.ts'
+import { idOf } from './persistence/resident.ts'
 import { Residents } from './persistence/residents.ts'
 import { Authority } from './security/authority.ts'
 import { Credits } from './security/credits.ts'
@@ -128,6 +130,7 @@ export class Kernel {
   readonly gateway: Gateway
   readonly timers: Timers
   readonly backlog: Backlog
+  readonly lifecycle: Lifecycle
   readonly jobs: Jobs
   readonly scheduler: Scheduler
   readonly streaks: Streaks
@@ -165,6 +168,7 @@ export class Kernel {
     this.gateway = new Gateway(this)
     this.timers = new Timers(store)
     this.backlog = new Backlog(store)
+    this.lifecycle = new Lifecycle(this)
     this.jobs = new Jobs(this)
     this.scheduler = new Scheduler(this)
     this.streaks = new Streaks(this)
@@ -176,6 +180,10 @@ export class Kernel {
     this.arrivals = new Arrivals(this)
     for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements, serveSniffing])
       serve(this)
+    this.positions.learned.on((name, position, before) => {
+      if (before) this.lifecycle.positionLearned(idOf({ name, born: before.born }), position)
+    })
+    this.sightings.sought.on(name => this.builtIns.sought(name))
   }
 
   /** Takes up the stored work. The network must not be connected before this has resolved. */

@@ -4,6 +4,7 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Table } from '../../platform/store/table.ts'
+import { Hook } from '../base/hook.ts'
 import { Retention } from '../base/retention.ts'
 import type { Kernel } from '../kernel.ts'
 import { isDesk } from '../persistence/desks.ts'
@@ -12,6 +13,8 @@ import { openLog, UnknownMember } from '../security/custody.ts'
 
 /** The newest position known for each name: the HAD's entries and the forwarding pointers alike. */
 export class Positions {
+  /** Fires in the write that stores a newer position. */
+  readonly learned = new Hook<[name: string, position: Position, before: Position | undefined]>()
   private readonly known: Table<Position>
   private readonly marks: Table<number>
   private readonly pointers: Retention
@@ -62,10 +65,8 @@ export class Positions {
     const before = this.known.get(name)
     if (!isNewer(position, before)) return
     this.known.put(name, position)
-    if (before) this.core.residents.supersede(name, before, position)
     this.keepPointer(name)
-    const epochBefore = before?.born === position.born ? before.epoch : 0
-    if (position.epoch > epochBefore) this.core.sightings.spreadRecovery(name)
+    this.learned.emit(name, position, before)
     this.core.signals.raise(`position:${name}`)
   }
 

@@ -4,6 +4,7 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { directoryLimits, retentionLimits } from '../../limits.ts'
 import { defineCall } from '../base/calls.ts'
+import { Hook } from '../base/hook.ts'
 import { Retention } from '../base/retention.ts'
 import type { Kernel } from '../kernel.ts'
 import { isDesk } from '../persistence/desks.ts'
@@ -31,6 +32,8 @@ export type Located = z.infer<typeof locate.answer>
 
 /** What peers tell each other about where agents are. */
 export class Sightings {
+  /** Fires when a peer asks for a name, and before it is answered. */
+  readonly sought = new Hook<[name: string]>()
   private readonly wanted = new Map<string, { seekers: Set<PublicKey>; until: number }>()
   private readonly holds = new Map<string, number>()
   private readonly recoveries: Retention
@@ -38,8 +41,11 @@ export class Sightings {
   constructor(private readonly core: Kernel) {
     const { calls, positions, signals, pursuit } = core
     this.recoveries = new Retention(core, 'recovery', retentionLimits.recoveries, () => {})
+    positions.learned.on((name, { born, epoch }, before) => {
+      if (epoch > (before?.born === born ? before.epoch : 0)) this.spreadRecovery(name)
+    })
     calls.serve(locate, ({ name, wanted }, from) => {
-      core.builtIns.sought(name)
+      this.sought.emit(name)
       if (wanted) this.want(name, from)
       // A desk has no travel log, so the asker could not verify its position.
       const position = isDesk(name) ? undefined : positions.get(name)
@@ -121,7 +127,7 @@ export class Sightings {
   }
 
   /** Every peer passes on news of a new epoch once, so the old copy hears it from the first it meets. */
-  spreadRecovery(name: string): void {
+  private spreadRecovery(name: string): void {
     this.recoveries.keep(name)
     for (const { key } of this.core.members.all()) this.tellRecoveries(key, [name])
   }

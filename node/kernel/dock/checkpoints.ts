@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { chunkBytes, chunksOf } from '../../../crypto/bundle.ts'
+import { chunkBytes } from '../../../crypto/bundle.ts'
 import { editionOf, revisionOf, signedLaunch } from '../../../crypto/launch.ts'
-import { bytesSchema, pack, unpack } from '../../../crypto/packing.ts'
+import { bytesSchema, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
@@ -9,15 +9,9 @@ import { agentLimits, retentionLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { Kernel } from '../kernel.ts'
-import {
-  decodeSnapshot,
-  encodeSnapshot,
-  type Snapshot,
-  takeSnapshot,
-} from '../lifecycle/snapshot.ts'
+import { decodeSnapshot, type Snapshot } from '../lifecycle/snapshot.ts'
 import type { CheckpointLabel, Report } from '../mail/reports.ts'
 import { type BundleId, bundleIdOf } from '../persistence/bundles.ts'
-import type { AgentId } from '../persistence/resident.ts'
 import { verifyDescent } from '../security/verification.ts'
 
 const copySchema = z.object({ launch: signedSchema, snapshot: bytesSchema })
@@ -50,39 +44,6 @@ export class Checkpoints {
     this.launches = new Table(core.store, 'checkpoint-launch')
     this.copies = new Table(core.store, 'checkpoint')
     this.parts = new Queues(core.store, 'checkpoint-part', part => part.length)
-  }
-
-  sendHome(
-    id: AgentId,
-    cause: CheckpointLabel['cause'],
-    mark?: Pick<CheckpointLabel, 'beforeUpgrade'>,
-  ): void {
-    const { residents, clock, members, reporter, jobs } = this.core
-    const takenAt = clock.now()
-    const { epoch, hop, counts } = residents.patch(id, { checkpointedAt: takenAt })
-    const snapshot = takeSnapshot(this.core, id)
-    // Reports that are still queued reach the home before this copy does.
-    const routes = snapshot.outbox.routes.filter(route => !route.letters[0]?.report)
-    // Jobs stay at their peer, so an agent that starts from this copy must not wait for them.
-    const urgent = [...snapshot.backlog.urgent, ...jobs.reportsOfLoss(id)]
-    const outbox = { ...snapshot.outbox, routes }
-    const copy = pack({
-      launch: residents.launches.require(id),
-      snapshot: encodeSnapshot({ ...snapshot, outbox, backlog: { ...snapshot.backlog, urgent } }),
-    })
-    const label = {
-      ...mark,
-      cause,
-      epoch,
-      hop,
-      turns: counts.turns,
-      takenAt,
-      peer: members.self.name,
-    }
-    const parts = chunksOf(copy)
-    for (const [part, bytes] of parts.entries()) {
-      reporter.report(id, { kind: 'checkpoint', label, part, parts: parts.length, bytes })
-    }
   }
 
   receive(name: string, report: Report & { kind: 'checkpoint' }, from: Position): void {

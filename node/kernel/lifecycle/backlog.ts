@@ -1,10 +1,11 @@
 import { z } from 'zod'
+import { encode } from '../../../agents/formats/state-codec.ts'
 import { agentLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { receivedSchema, sizeOf } from '../mail/letter.ts'
 import { turnErrorSchema } from '../mail/reports.ts'
-import type { AgentId } from '../persistence/resident.ts'
+import type { AgentId, Job } from '../persistence/resident.ts'
 
 const causeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('start'), args: z.string() }),
@@ -85,4 +86,8 @@ export class Backlog {
     this.urgent.clear(agent)
     this.setAside.clear(agent)
   }
+}
+
+export function reportOf({ id, reportMethod }: Job, outcome: object): StoredEvent {
+  return { kind: 'job', method: reportMethod, data: encode({ id, ...outcome }, 'report') }
 }

@@ -1,22 +1,17 @@
 import type { Kernel } from '../kernel.ts'
 import { hashOfOutcome, type Outcome } from '../mail/reports.ts'
-import type { AgentId } from '../persistence/resident.ts'
+import { idOf, type Resident } from '../persistence/resident.ts'
 import { extendLog } from '../security/custody.ts'
 import type { StoredEvent } from './backlog.ts'
 
-/** Sends the outcome home and returns unread mail. The record stays until its outbox is empty. */
-export function end(core: Kernel, id: AgentId, outcome: Outcome): void {
-  const { residents, inboxes, backlog, post } = core
-  const ended = residents.patch(id, {
-    ended: true,
-    goal: undefined,
-    detour: undefined,
-    jobs: [],
-    stateBytes: 0,
-    conversationBytes: undefined,
-  })
+/** The writes of an end. The record stays until its outbox is empty. */
+export function windUp(core: Kernel, ended: Resident, outcome: Outcome): void {
+  const { residents, positions, inboxes, backlog, post } = core
   const { name } = ended
-  residents.place(ended, extendLog(core, residents.positionOf(ended), hashOfOutcome(outcome)))
+  const id = idOf(ended)
+  const position = extendLog(core, residents.positionOf(ended), hashOfOutcome(outcome))
+  residents.place(id, position)
+  positions.learn(name, position)
   core.reporter.tellOfGap(id)
   core.reporter.report(id, { kind: 'end', outcome })
 
@@ -36,11 +31,9 @@ export function end(core: Kernel, id: AgentId, outcome: Outcome): void {
     const reason = `${name} ended before it read the message.`
     post.bounce(message, { reason, receiver: name, arrived: 'no' })
   }
-  core.jobs.abort(id)
   for (const part of [inboxes, backlog, core.timers]) part.clear(id)
   core.conversations.abandon(id)
   residents.states.delete(id)
-  core.scheduler.wake(id)
 }
 
 function isQuestion(event: StoredEvent): boolean {

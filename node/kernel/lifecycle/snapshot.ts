@@ -8,9 +8,10 @@ import type { Kernel } from '../kernel.ts'
 import { packedInboxSchema } from '../mail/inboxes.ts'
 import { packedOutboxSchema } from '../mail/outboxes.ts'
 import { packedAsksSchema, packedTalksSchema } from '../mail/waits.ts'
-import { type AgentId, idOf, type Resident, travellerSchema } from '../persistence/resident.ts'
+import { type AgentId, idOf, travellerSchema } from '../persistence/resident.ts'
 import { packedBacklogSchema } from './backlog.ts'
 import { packedTimersSchema } from './timers.ts'
+import { weigh } from './weight.ts'
 
 const snapshotSchema = z.object({
   /** 2 if it has `conversations`. A stored transfer holds the hash of these bytes, so the rule stays. */
@@ -88,20 +89,15 @@ export function revive(
   core: Kernel,
   snapshot: Snapshot,
   { launch, position, shiftMs = 0 }: { launch: Signed; position: Position; shiftMs?: number },
-): Resident {
-  const { agent } = snapshot
-  const isThere = core.members.named(agent.detour ?? '')?.key === core.members.self.key
-  const traveller = isThere ? { ...agent, detour: undefined } : agent
-  const resident = core.residents.add(traveller, launch, position)
-  const id = idOf(resident)
-  if (snapshot.state !== undefined) core.residents.putState(id, snapshot.state)
-  core.inboxes.unpack(id, snapshot.inbox)
-  core.outboxes.unpack(id, snapshot.outbox, shiftMs)
-  core.timers.unpack(id, snapshot.timers, shiftMs)
-  core.conversations.unpack(id, snapshot, shiftMs)
-  core.backlog.unpack(id, snapshot.backlog)
-  core.residents.weigh(core.residents.require(id))
-  core.courier.resume(id)
-  core.sightings.noticed(resident.name)
-  return resident
+): void {
+  core.store.atomically(() => {
+    const id = idOf(core.lifecycle.admit(snapshot.agent, launch, position))
+    if (snapshot.state !== undefined) core.residents.putState(id, snapshot.state)
+    core.inboxes.unpack(id, snapshot.inbox)
+    core.outboxes.unpack(id, snapshot.outbox, shiftMs)
+    core.timers.unpack(id, snapshot.timers, shiftMs)
+    core.conversations.unpack(id, snapshot, shiftMs)
+    core.backlog.unpack(id, snapshot.backlog)
+    weigh(core, core.residents.require(id))
+  })
 }

@@ -136,7 +136,6 @@ export class Inboxes {
     return this.tallies.get(id) ?? { received: 0 }
   }
 
-  /** A crowded inbox takes a sender's next message only once it has read their last one. */
   /** A built-in agent writes as the peer's owner, so a guest must not choose whom it writes to. */
   private confined(id: AgentId, message: Received): Received {
     if (message.replyTo === undefined) return message
@@ -147,6 +146,7 @@ export class Inboxes {
     return isConfined && !isOutside(message.sender) ? plain : message
   }
 
+  /** A crowded inbox takes a sender's next message only once it has read their last one. */
   private hasRoom(id: AgentId, mark: Mark | undefined): boolean {
     const load = this.load(id)
     if (!reaches(load, mailLimits.crowdedInbox)) return true

@@ -40,10 +40,10 @@ export class Post {
   }
 
   enqueue(sender: AgentId, receiver: string, letter: Unnumbered, delayMs = 0): void {
-    const { outboxes, clock, courier } = this.core
+    const { outboxes, clock, courier, store } = this.core
     const seq = outboxes.total(sender).lastSeq + 1
     outboxes.push(sender, receiver, { ...letter, seq, sentAt: clock.now() })
-    courier.dispatch(sender, receiver, delayMs)
+    store.afterCommit(() => courier.dispatch(sender, receiver, delayMs))
   }
 
   /** A peer cannot be slowed as an agent can, so at its limit the oldest letter gives way. */

@@ -1,8 +1,8 @@
-// The three ways in which an agent begins: launched, spawned, or built into the peer.
+// How an agent of this home begins: launched by its owner, or built into the peer.
 
-import { agentName, childProcessId, homeOf, stemPattern } from '../../../agents/formats/names.ts'
+import { agentName, stemPattern } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
-import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
+import type { Encoded } from '../../../agents/formats/turn.ts'
 import { agentApiVersion } from '../../../agents/formats/turn.ts'
 import {
   type BundleContent,
@@ -13,15 +13,15 @@ import {
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { type Edition, type Launch, signedLaunch } from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
-import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, KiB, turnLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
 import type { Kernel } from '../kernel.ts'
+import { admitNewborn } from '../lifecycle/birth.ts'
 import { bundleIdOf, excessOf } from '../persistence/bundles.ts'
 import { isDesk } from '../persistence/desks.ts'
-import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
-import { beginLog, branchLog } from '../security/custody.ts'
+import { idOf, newTraveller } from '../persistence/resident.ts'
+import { beginLog } from '../security/custody.ts'
 
 export interface LaunchOrder {
   content: BundleContent
@@ -109,34 +109,6 @@ export function launchBuiltIn(core: Kernel, exportName: string, content: BundleC
   core.residents.relaunch(idOf(resident), signLaunch(core, { ...terms, name, born: resident.born }))
 }
 
-export function spawn(core: Kernel, parentId: AgentId, effect: Effect & { kind: 'spawn' }): void {
-  const { residents, members, reporter, clock } = core
-  const parent = residents.require(parentId)
-  const processId = childProcessId(parent.processId, effect.child, parent.epoch)
-  const name = agentName(effect.stem, processId, homeOf(parent.name))
-  if (processId.length > 180) {
-    throw new AreError(
-      'conflict',
-      `${parent.name} is too many generations deep to spawn. Let an ancestor do it.`,
-    )
-  }
-  const isHere = effect.at === undefined || members.named(effect.at)?.key === members.self.key
-  const identity = { name, processId, born: parent.born, exportName: effect.exportName }
-  const child = newTraveller(
-    { ...identity, parent: parent.name, detour: isHere ? undefined : effect.at },
-    clock.now(),
-  )
-  const position = branchLog(core, residents.positionOf(parent), name)
-  const inheritedHops = parent.inheritedHops + parent.hop
-  admit(
-    core,
-    { ...child, inheritedHops },
-    { launch: residents.launches.require(parentId), position },
-    effect.args,
-  )
-  reporter.moved(name, position)
-}
-
 type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
 
 function begin(core: Kernel, terms: Terms, at?: Member): void {
@@ -149,23 +121,7 @@ function begin(core: Kernel, terms: Terms, at?: Member): void {
     Object.assign(traveller, { detour: at.name, postedTo: at.key })
   core.dock.register(name, born)
   const position = beginLog(core, traveller, core.members.self.key)
-  admit(core, traveller, { launch: signLaunch(core, terms), position }, terms.args)
-}
-
-function admit(
-  core: Kernel,
-  traveller: Traveller,
-  { launch, position }: { launch: Signed; position: Position },
-  args: Encoded,
-): void {
-  if (core.residents.isFull) {
-    const message = `${core.members.self.name} already holds ${agentLimits.residents} agents, which is the limit. End some first.`
-    throw new AreError('conflict', message)
-  }
-  const { stationary } = core.residents.add(traveller, launch, position)
-  core.backlog.urgent.push(idOf(traveller), { kind: 'start', args })
-  if (!stationary) core.checkpoints.sendHome(idOf(traveller), 'launch')
-  core.residents.weigh(core.residents.require(idOf(traveller)))
+  admitNewborn(core, traveller, { launch: signLaunch(core, terms), position }, terms.args)
 }
 
 function signLaunch(core: Kernel, terms: Terms): Signed {

@@ -66,7 +66,7 @@ export function serveOrders(core: Kernel): void {
 }
 
 async function carryOut(core: Kernel, resident: Resident, order: Order): Promise<Receipt> {
-  const { residents, backlog, scheduler } = core
+  const { residents, lifecycle, backlog, scheduler } = core
   const id = idOf(resident)
   const position = residents.positionOf(resident)
   if (resident.stationary && (order.kind === 'kill' || order.kind === 'move')) {
@@ -74,6 +74,7 @@ async function carryOut(core: Kernel, resident: Resident, order: Order): Promise
     const message = `${resident.name} is part of its peer, so it cannot be moved${isOptional ? '' : ' or killed'}.`
     if (order.kind === 'move' || !isOptional) throw new AreError('forbidden', message)
   }
+  // `settle` waits while the agent is busy, and first looks before this transaction is over.
   scheduler.wake(id)
   switch (order.kind) {
     case 'where':
@@ -82,12 +83,12 @@ async function carryOut(core: Kernel, resident: Resident, order: Order): Promise
       return { position, inspection: inspect(core, resident) }
     case 'suspend':
     case 'resume':
-      residents.patch(id, { suspended: order.kind === 'suspend' })
+      lifecycle.tell(id, { kind: order.kind === 'suspend' ? 'suspended' : 'resumed' })
       // A turn that is under way still ends, and the caller should find the agent at rest.
       if (order.kind === 'suspend') await settle(core, id, agentLimits.controlTimeoutMs)
       return { position }
     case 'kill':
-      residents.patch(id, { ending: resident.ending ?? 'killed' })
+      lifecycle.tell(id, { kind: 'killed' })
       await settle(core, id, agentLimits.controlTimeoutMs)
       return { position: core.positions.get(resident.name) ?? position }
     case 'move':
@@ -100,13 +101,9 @@ async function carryOut(core: Kernel, resident: Resident, order: Order): Promise
     case 'discard': {
       const failed = backlog.takeSetAside(id)
       if (order.kind === 'retry') for (const { event } of failed) backlog.urgent.push(id, event)
-      const { goal, failedGoal } = resident
-      residents.patch(id, {
-        goal: goal ?? (order.kind === 'retry' ? failedGoal : undefined),
-        failedGoal: undefined,
-      })
+      lifecycle.tell(id, { kind: order.kind === 'retry' ? 'retried' : 'discarded' })
       await settle(core, id, second)
-      return { position, events: failed.length + (failedGoal ? 1 : 0) }
+      return { position, events: failed.length + (resident.failedGoal ? 1 : 0) }
     }
     case 'settle':
       await settle(core, id, second)
@@ -122,7 +119,7 @@ async function settle(core: Kernel, id: AgentId, timeoutMs: number): Promise<voi
 
 /** Resolves once the agent has left for that peer, and throws if it has not. */
 export async function move(core: Kernel, resident: Resident, peerName: string): Promise<void> {
-  const { members, residents, departures, signals, scheduler, calls } = core
+  const { members, residents, departures, signals, lifecycle, calls } = core
   const id = idOf(resident)
   const peer = members.named(peerName)
   if (!peer)
@@ -144,8 +141,7 @@ export async function move(core: Kernel, resident: Resident, peerName: string): 
   const stopWatching = departures.watchOrderedMove(id, reason => {
     failure = reason
   })
-  residents.patch(id, { detour: peer.name })
-  scheduler.wake(id)
+  lifecycle.tell(id, { kind: 'moveOrdered', peer: peer.name })
   const hasLeft = (): boolean => residents.get(id)?.hop !== resident.hop
   await signals.until(
     `resident:${id}`,

@@ -79,7 +79,7 @@ export class Recovery {
           `${name} moved on while it was being recovered. Look again with \`are where\`.`,
         )
       }
-      this.thaw(resident, granted)
+      this.acceptEpoch(resident, granted)
       return {}
     })
   }
@@ -148,21 +148,6 @@ export class Recovery {
     })
   }
 
-  /** Freezes a copy that may have been overtaken at any time since `since`. */
-  hold(id: AgentId, since: number): void {
-    const { residents, transfers, courier, departures, jobs } = this.core
-    const resident = residents.require(id)
-    transfers.close(resident, 'stayed')
-    departures.forget(id)
-    courier.halt(id)
-    jobs.abort(id)
-    residents.patch(id, {
-      transfer: undefined,
-      heldSince: Math.min(since, resident.heldSince ?? since),
-    })
-    this.inquire(id)
-  }
-
   /** Asks, until every member has answered, whether a held copy has been overtaken. */
   inquire(id: AgentId): void {
     const { tasks, signals, residents } = this.core
@@ -206,7 +191,7 @@ export class Recovery {
   private takeGrant(home: string, id: AgentId, granted: Position): void {
     const resident = this.core.residents.require(id)
     try {
-      this.thaw(resident, granted)
+      this.acceptEpoch(resident, granted)
     } catch (error) {
       if (!(error instanceof Rejection)) throw error
       const reason = `Refused a new epoch. ${error.message}`
@@ -223,31 +208,17 @@ export class Recovery {
     )
   }
 
-  private thaw(resident: Resident, granted: Position): void {
-    const { residents, transfers, reporter, courier, jobs, scheduler, members } = this.core
+  /** Throws a `Rejection` unless the home has signed the position for this copy. */
+  private acceptEpoch(resident: Resident, granted: Position): void {
+    const { lifecycle, members } = this.core
     const id = idOf(resident)
     const { name, position } = openLog(members, granted.log)
-    const { born, epoch, hop, peer, log } = position
+    const { born, epoch, peer, log } = position
     const isGrant = log.length === 1 && peer === members.self.key && epoch > resident.epoch
     if (!isGrant || idOf({ name, born }) !== id) {
       throw new Rejection(`The home of ${resident.name} has not granted it a new epoch here.`)
     }
-    transfers.close(resident, 'stayed')
-    const thawed = residents.patch(id, {
-      epoch,
-      hop,
-      transfer: undefined,
-      heldSince: undefined,
-      failing: false,
-    })
-    residents.place(thawed, position)
-    reporter.moved(resident.name, position)
-    reporter.log(id, [
-      `Resumed from a copy at ${members.self.name}. Turns since that copy may repeat.`,
-    ])
-    courier.resume(id)
-    jobs.resume(id)
-    scheduler.wake(id)
+    lifecycle.tell(id, { kind: 'epochGranted', position, here: members.self.name })
   }
 
   private async survey(name: string): Promise<Copy[]> {

@@ -24,7 +24,7 @@ export function incarnationOf(store: Store, now: number): string {
 
 /** Makes a restored store safe to run. A crash on the way leaves the mark, and it runs again. */
 export async function finishRestore(core: Kernel): Promise<void> {
-  const { store, clock, recovery } = core
+  const { store, clock, lifecycle } = core
   const marks = new Table<number>(store, table)
   const takenAt = marks.get('backup')
   if (takenAt === undefined) return
@@ -33,7 +33,8 @@ export async function finishRestore(core: Kernel): Promise<void> {
   skipPeerNumbers(core, elapsedMs)
   skipAgentNumbers(core, all, elapsedMs)
   for (const resident of all) {
-    if (!resident.stationary && !resident.ended) recovery.hold(idOf(resident), takenAt)
+    if (!resident.stationary && !resident.ended)
+      lifecycle.tell(idOf(resident), { kind: 'doubted', since: takenAt })
   }
   marks.delete('backup')
 }

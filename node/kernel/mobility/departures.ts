@@ -1,8 +1,13 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { moveLimits, second } from '../../limits.ts'
 import type { Kernel } from '../kernel.ts'
-import { end } from '../lifecycle/ending.ts'
-import { type AgentId, awaitsPeer, idOf, type Resident } from '../persistence/resident.ts'
+import {
+  type AgentId,
+  awaitsPeer,
+  idOf,
+  isUnstartedChild,
+  type Resident,
+} from '../persistence/resident.ts'
 import type { Destination } from '../turns/agenda.ts'
 
 /** A wish to leave. It lasts through the attempts of one move, and is made anew after a restart. */
@@ -90,7 +95,7 @@ export class Departures {
       wish.notBefore = this.core.clock.now() + moveLimits.retryMs * 2 ** (wish.attempts - 1)
   }
 
-  /** Calls back with the reason if the agent's detour fails. Returns the way to stop watching. */
+  /** Calls back with the reason if the agent's ordered move fails. Returns the way to stop watching. */
   watchOrderedMove(id: AgentId, onFailure: (reason: string) => void): () => void {
     this.watchers.set(id, onFailure)
     return () => this.watchers.get(id) === onFailure && this.watchers.delete(id)
@@ -106,11 +111,8 @@ export class Departures {
 
   /** Offers an agent that its peer has refused once more, without the rest of its pause. */
   hurry(id: AgentId): void {
-    const { residents, scheduler } = this.core
-    if (residents.get(id)?.refusal === undefined) return
-    this.forget(id)
-    residents.patch(id, { refusal: undefined })
-    scheduler.wake(id)
+    const { residents, lifecycle } = this.core
+    if (residents.get(id)?.refusal !== undefined) lifecycle.tell(id, { kind: 'placementRetried' })
   }
 
   /** Those who wait for a peer that is no longer a member can stop. */
@@ -140,58 +142,35 @@ export class Departures {
   }
 
   private fail(resident: Resident, reason: string): undefined {
-    const { residents, backlog, reporter, scheduler } = this.core
+    const { lifecycle, store } = this.core
     const id = idOf(resident)
-    const { detour, goal } = resident
-    scheduler.wake(id)
     if (awaitsPeer(resident)) return this.postpone(resident, reason)
-    this.forget(id)
-    if (detour !== undefined) {
-      this.watchers.get(id)?.(reason)
-      residents.patch(id, { detour: undefined })
-      const failure = `${resident.name} could not move to ${detour}: ${reason}`
-      if (resident.parent !== undefined && isUnborn(resident)) {
-        this.failToStart(resident, resident.parent, failure)
-      } else reporter.log(id, [failure], 'error')
-    } else if (goal) {
-      residents.patch(id, { goal: undefined, owed: undefined, failedGoal: goal })
-      backlog.urgent.push(id, { kind: 'moveFailed', peer: goal.peer, reason })
-    }
+    lifecycle.tell(id, { kind: 'moveFailed', reason })
+    if (resident.detour !== undefined) store.afterCommit(() => this.watchers.get(id)?.(reason))
     return undefined
   }
 
   /** It must not start at the wrong peer, so it waits for as long as the right one is a member. */
   private postpone(resident: Resident, reason: string): undefined {
-    const { members, residents, reporter, clock } = this.core
+    const { members, lifecycle, clock } = this.core
     const id = idOf(resident)
-    const { name, detour: peer = '', postedTo = '', refusal } = resident
+    const { name, detour: peer = '', postedTo = '' } = resident
     if (!members.get(postedTo)) {
-      this.forget(id)
-      end(this.core, id, { error: `${name} never started: ${peer} is no longer a member.` })
+      const error = `${name} never started: ${peer} is no longer a member.`
+      lifecycle.tell(id, { kind: 'finished', outcome: { error } })
       return undefined
     }
+    lifecycle.tell(id, { kind: 'placementRefused', reason })
     const { firstMs, longestMs } = moveLimits.placementRetry
     const attempts = this.wishes.get(id)?.attempts ?? 0
     const notBefore = clock.now() + Math.min(firstMs * 2 ** attempts, longestMs)
     this.wishes.set(id, { peer, since: notBefore, attempts, notBefore })
-    if (reason !== refusal) reporter.log(id, [`${name} has not started: ${reason}`], 'error')
-    residents.patch(id, { refusal: reason.slice(0, moveLimits.refusalChars) })
     return undefined
   }
-
-  /** A child that was spawned for another peer must not start at the wrong one. */
-  private failToStart(child: Resident, parent: string, reason: string): void {
-    this.core.post.notify(parent, {}, { reason, receiver: child.name, arrived: 'no' })
-    end(this.core, idOf(child), { error: reason })
-  }
-}
-
-function isUnborn({ parent, hop, counts }: Resident): boolean {
-  return parent !== undefined && hop + counts.turns === 0
 }
 
 /** A move that a person ordered is never refused for this, or no peer could send its guests away. */
 function isOutOfHops(resident: Resident): boolean {
   const { detour, inheritedHops, hop, maxHops = Infinity } = resident
-  return (detour === undefined || isUnborn(resident)) && inheritedHops + hop >= maxHops
+  return (detour === undefined || isUnstartedChild(resident)) && inheritedHops + hop >= maxHops
 }

@@ -11,13 +11,7 @@ import { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
 import type { Kernel } from '../kernel.ts'
 import { encodeSnapshot, takeSnapshot } from '../lifecycle/snapshot.ts'
-import {
-  type AgentId,
-  idOf,
-  nameOf,
-  type Resident,
-  type Transfer,
-} from '../persistence/resident.ts'
+import { type AgentId, nameOf, type Resident, type Transfer } from '../persistence/resident.ts'
 import { extendLog, lastOf } from '../security/custody.ts'
 
 interface Live {
@@ -78,9 +72,8 @@ export class Transfers {
 
   /** Freezes the agent and offers it. */
   begin(agent: AgentId, peer: PublicKey, incarnation: string, timeoutMs: number): void {
-    const { residents, courier, jobs, counters } = this.core
-    jobs.cancel(agent)
-    courier.halt(agent)
+    const { residents, lifecycle, jobs, counters, store } = this.core
+    jobs.reportCancelled(agent)
     const snapshot = takeSnapshot(this.core, agent)
     const bytes = encodeSnapshot(snapshot)
     const here = residents.positionOf(residents.require(agent))
@@ -96,10 +89,12 @@ export class Transfers {
       dataHash: hashOf(bytes),
       dataBytes: bytes.length,
     }
-    residents.patch(agent, { transfer })
+    lifecycle.tell(agent, { kind: 'offered', transfer })
     this.open.put(peer, keyOf(id), { id, agent })
-    this.data.set(id, bytes)
-    this.drive({ agent, transfer }, sender.begin(transfer))
+    store.afterCommit(() => {
+      this.data.set(id, bytes)
+      this.drive({ agent, transfer }, sender.begin(transfer))
+    })
   }
 
   receive(from: PublicKey, frame: ReceiverFrame): void {
@@ -117,13 +112,15 @@ export class Transfers {
     if (!this.core.network.link(peer)?.onStandby) this.sendSettled(peer)
   }
 
-  /** Settles the agent's transfer, if it has one. The caller thaws or removes the agent. */
-  close({ transfer }: Resident, outcome: 'left' | 'stayed' = 'left'): void {
-    if (!transfer) return
+  /** Settles a transfer in the store. The lifecycle does this as it thaws or removes the agent. */
+  close({ id, peer }: Transfer): void {
+    this.open.delete(peer, keyOf(id))
+  }
+
+  /** Drops what memory holds of a closed transfer, and lets the receiver forget it too. */
+  forget({ id, peer }: Transfer, outcome: 'left' | 'stayed'): void {
     if (outcome === 'left') this.core.activity.hops.out++
     else this.core.activity.failedTransfers++
-    const { id, peer } = transfer
-    this.open.delete(peer, keyOf(id))
     this.live.get(id)?.cancelWait?.()
     this.live.delete(id)
     this.data.delete(id)
@@ -185,7 +182,10 @@ export class Transfers {
         this.takeBack(live, action.cause)
         return
       case 'hold':
-        this.core.recovery.hold(live.agent, lastOf(live.transfer.position).entry.at)
+        this.core.lifecycle.tell(live.agent, {
+          kind: 'doubted',
+          since: lastOf(live.transfer.position).entry.at,
+        })
     }
   }
 
@@ -217,32 +217,26 @@ export class Transfers {
   }
 
   private handOver({ agent, transfer }: Live): void {
-    const { residents, positions, reporter } = this.core
-    const resident = residents.require(agent)
+    const { lifecycle, positions, reporter } = this.core
     const { position } = transfer
-    residents.remove(agent)
-    positions.learn(resident.name, position)
-    reporter.hopped(resident.name, position, transfer.peer)
+    lifecycle.tell(agent, { kind: 'handedOver' })
+    positions.learn(nameOf(agent), position)
+    reporter.hopped(nameOf(agent), position, transfer.peer)
   }
 
   private takeBack(live: Live, cause: (sender.SenderAction & { kind: 'takeBack' })['cause']): void {
-    const { residents, courier, departures, sightings, scheduler, positions } = this.core
-    const resident = residents.require(live.agent)
-    const id = idOf(resident)
+    const { lifecycle, departures, positions } = this.core
+    const id = live.agent
     const peer = this.core.nameOf(live.transfer.peer)
-    this.close(resident, 'stayed')
-    residents.patch(id, { transfer: undefined })
-    courier.resume(id)
-    scheduler.wake(id)
+    lifecycle.tell(id, { kind: 'takenBack' })
     if (cause === 'silence') {
       departures.returned(id, `${peer} did not answer for ${live.transfer.timeoutMs} ms.`, false)
     } else if (cause.kind === 'unknown') {
       departures.returned(id, `${peer} was restored from a backup during the move.`, true)
     } else {
       departures.returned(id, `${peer} refused the agent. ${cause.reason}`, cause.transient)
-      positions.hear(live.transfer.peer, resident.name, cause.newer)
+      positions.hear(live.transfer.peer, nameOf(id), cause.newer)
     }
-    sightings.noticed(resident.name)
   }
 
   private sendSettled(peer: PublicKey): void {

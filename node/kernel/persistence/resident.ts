@@ -22,6 +22,8 @@ export function nameOf(id: AgentId): string {
 
 const goalSchema = z.object({ peer: z.string(), method: z.string(), timeoutMs: z.number() })
 
+export type Goal = z.infer<typeof goalSchema>
+
 /** The part of an agent's record that travels with it. */
 export const travellerSchema = z.object({
   name: agentNameSchema,
@@ -44,9 +46,9 @@ export const travellerSchema = z.object({
   goal: goalSchema.optional(),
   /** A `go` that failed with no `onMoveFailed` to hear it. `are retry` takes it up again. */
   failedGoal: goalSchema.optional(),
-  /** A move that someone else ordered. It comes before the goal, and calls no method. */
+  /** The peer that someone else has ordered it to. That move comes before the goal, and calls no method. */
   detour: z.string().optional(),
-  /** The peer that it was launched for, which is its first detour. A name could pass to another. */
+  /** The peer that it was launched for, and is first ordered to. It is a key, since a name can pass on. */
   postedTo: publicKeySchema.optional(),
   /** Timers and mail take turns, so that neither starves the other. */
   servedLast: z.enum(['timer', 'message']).optional(),
@@ -111,6 +113,20 @@ export interface Resident extends Traveller {
   ended: boolean
 }
 
+/** What any part may change in a record. The rest is the lifecycle's, or fixed by the launch. */
+export type Bookkeeping = Pick<
+  Resident,
+  | 'counts'
+  | 'servedLast'
+  | 'lateLogs'
+  | 'checkpointedAt'
+  | 'conversationBytes'
+  | 'weight'
+  | 'slowedAt'
+  | 'owed'
+  | 'jobs'
+>
+
 export function isFrozen(resident: Resident): boolean {
   return resident.transfer !== undefined || resident.heldSince !== undefined
 }
@@ -123,6 +139,11 @@ export function awaitsStart({ parent, postedTo, counts, ended }: Resident): bool
 /** It was launched for another peer, and has yet to leave for it. */
 export function awaitsPeer({ postedTo, detour, hop, counts }: Resident): boolean {
   return postedTo !== undefined && detour !== undefined && hop + counts.turns === 0
+}
+
+/** A child that has neither run nor left the peer where it was spawned. */
+export function isUnstartedChild({ parent, hop, counts }: Resident): boolean {
+  return parent !== undefined && hop + counts.turns === 0
 }
 
 export function newTraveller(

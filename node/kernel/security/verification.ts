@@ -10,8 +10,6 @@ import { linkOf } from '../../../crypto/travel-log.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { StoredEvent } from '../lifecycle/backlog.ts'
-import type { Snapshot } from '../lifecycle/snapshot.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
 import type { Resident, Traveller } from '../persistence/resident.ts'
 import { lastOf, openLog, UnknownMember } from './custody.ts'
@@ -22,6 +20,19 @@ export interface Credentials {
   position: Position
   launch: Launch
   manifest: Manifest
+}
+
+/** Of an agent's events only `start` holds something that its owner has signed. */
+interface AgentEvent {
+  kind: string
+  args?: string
+}
+
+/** The part of a snapshot that signatures cover. */
+interface AgentData {
+  agent: Traveller
+  state?: string | undefined
+  backlog: { urgent: AgentEvent[]; setAside: { event: AgentEvent }[] }
 }
 
 function insist(holds: boolean, otherwise: string): void {
@@ -69,7 +80,7 @@ function verifyRevision(name: string, { log, hop }: Position, launch: Launch): v
   }
 }
 
-export function verifySnapshot({ name, position, launch }: Credentials, snapshot: Snapshot): void {
+export function verifySnapshot({ name, position, launch }: Credentials, snapshot: AgentData): void {
   const { agent, backlog } = snapshot
   insist(
     agent.name === name &&
@@ -87,7 +98,7 @@ export function verifySnapshot({ name, position, launch }: Credentials, snapshot
 }
 
 /** Checks a stored agent against its launch again, since a disk may change what it was given. */
-export function verifyStored(resident: Resident, signed: Signed, event: StoredEvent): void {
+export function verifyStored(resident: Resident, signed: Signed, event: AgentEvent): void {
   const launch = signedLaunch.open(signed)
   insist(
     signed.signer === resident.owner &&
@@ -100,7 +111,7 @@ export function verifyStored(resident: Resident, signed: Signed, event: StoredEv
 }
 
 /** A child's class and arguments are its parent's choice, and rest on the travel log as state does. */
-export function verifyDescent(launch: Launch, agent: Traveller, events: StoredEvent[]): void {
+export function verifyDescent(launch: Launch, agent: Traveller, events: AgentEvent[]): void {
   const { name, born, processId, exportName } = agent
   insist(isMeantFor(launch, agent), `${name} was given the code of another agent.`)
   if (name !== launch.name) {

@@ -51,7 +51,7 @@ export function nextWork(core: Kernel, resident: Resident, now: number): Work | 
   return {
     kind: 'turn',
     event: { kind: 'arrival', method: goal.method },
-    consume: () => core.residents.patch(id, { goal: undefined, owed: undefined }),
+    consume: () => core.lifecycle.tell(id, { kind: 'goalReached' }),
   }
 }
 

@@ -3,7 +3,8 @@ import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Kernel } from '../kernel.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
-import { end } from '../lifecycle/ending.ts'
+import { sendCheckpoint } from '../lifecycle/checkpointing.ts'
+import { weigh } from '../lifecycle/weight.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import type { Holdings } from '../security/credits.ts'
 import { applyEffects } from './effects.ts'
@@ -30,8 +31,12 @@ export function commit(
       session?.commit()
       const finished = applyEffects(core, id, event, outcome.effects)
       followUp(core, id, event, outcome)
-      if (event.kind === 'end') end(core, id, { error: endingOf(id, event.reason) })
-      else if (finished) end(core, id, finished)
+      if (event.kind === 'end')
+        core.lifecycle.tell(id, {
+          kind: 'finished',
+          outcome: { error: endingOf(id, event.reason) },
+        })
+      else if (finished) core.lifecycle.tell(id, { kind: 'finished', outcome: finished })
       else {
         failIfStalled(core, id, outcome)
         checkpointIfDue(core, id, outcome.effects)
@@ -46,9 +51,10 @@ export function commit(
 }
 
 /** An owner who is past a limit can still run the turns that add nothing, and those that finish. */
-function checkGrowth({ residents, credits, audit }: Kernel, id: AgentId, before: Holdings): void {
+function checkGrowth(core: Kernel, id: AgentId, before: Holdings): void {
+  const { residents, credits, audit } = core
   const resident = residents.require(id)
-  const growth = residents.weigh(resident)
+  const growth = weigh(core, resident)
   const { agents, bytes } = credits.statement(resident.owner)
   const hasGrown = agents > before.agents || bytes - (resident.ended ? growth : 0) > before.bytes
   const excess = hasGrown ? credits.excess(resident.owner) : undefined
@@ -61,9 +67,8 @@ function checkGrowth({ residents, credits, audit }: Kernel, id: AgentId, before:
 function checkpointIfDue(core: Kernel, id: AgentId, effects: Effect[]): void {
   const { checkpointedAt, stationary } = core.residents.require(id)
   const isDue = Math.abs(core.clock.now() - checkpointedAt) >= agentLimits.checkpointEveryMs
-  if (effects.some(effect => effect.kind === 'checkpoint'))
-    core.checkpoints.sendHome(id, 'requested')
+  if (effects.some(effect => effect.kind === 'checkpoint')) sendCheckpoint(core, id, 'requested')
   // While the home is behind or off, periodic copies would only pile up in the outbox.
   else if (isDue && !stationary && core.reporter.isKeepingUp(id))
-    core.checkpoints.sendHome(id, 'periodic')
+    sendCheckpoint(core, id, 'periodic')
 }

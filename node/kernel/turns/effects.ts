@@ -3,8 +3,8 @@ import { AreError } from '../../errors.ts'
 import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
 import type { Kernel } from '../kernel.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
+import { spawn } from '../lifecycle/birth.ts'
 import { type Load, reaches, sizeOf } from '../mail/letter.ts'
-import { spawn } from '../management/launch.ts'
 import { isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import { owedBeforeGoing } from './agenda.ts'
@@ -91,12 +91,8 @@ function send(
 
 function go(core: Kernel, id: AgentId, cause: StoredEvent, effect: Effect & { kind: 'go' }): void {
   const { peer, method, timeoutMs = moveLimits.timeoutMs } = effect
-  core.departures.forget(id)
-  core.residents.patch(id, {
-    goal: { peer, method, timeoutMs },
-    failedGoal: undefined,
-    owed: owedBeforeGoing(core, id, cause),
-  })
+  const owed = owedBeforeGoing(core, id, cause)
+  core.lifecycle.tell(id, { kind: 'goalSet', goal: { peer, method, timeoutMs }, owed })
 }
 
 /** The sandbox numbers timers and children, and a number used twice would overwrite the first. */

@@ -3,7 +3,6 @@ import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { Kernel } from '../kernel.ts'
 import type { Cause, StoredEvent } from '../lifecycle/backlog.ts'
-import { end } from '../lifecycle/ending.ts'
 import type { Received } from '../mail/letter.ts'
 import { answerTo } from '../mail/post.ts'
 import { isHad } from '../persistence/desks.ts'
@@ -28,7 +27,7 @@ export function followUp(
       core.reporter.log(id, [`Unread failure: ${message.content}`], 'error')
     else answer(core, id, message, 'not-understood', `${nameOf(id)} has no onMessage method.`)
   } else {
-    if (event.kind === 'moveFailed') core.residents.patch(id, { failedGoal: undefined })
+    if (event.kind === 'moveFailed') core.lifecycle.tell(id, { kind: 'moveFailureHeard' })
     setFailure(core, id, undefined)
   }
 }
@@ -51,14 +50,14 @@ export function fail(core: Kernel, id: AgentId, event: StoredEvent, error: TurnE
   reporter.log(id, [describe(error)], 'error')
   core.onFailedTurn?.(nameOf(id), event, error)
   if (event.kind === 'end') {
-    end(core, id, { error: endingOf(id, event.reason) })
+    core.lifecycle.tell(id, { kind: 'finished', outcome: { error: endingOf(id, event.reason) } })
   } else if (event.kind === 'error') {
     // A failed onError is not heard again: that would be the crash loop.
     tellAsker(core, id, event.event, event.error, [])
     setFailure(core, id, describe(event.error))
   } else {
     // A retry runs the hook again, which alone decides what follows the move.
-    if (event.kind === 'moveFailed') core.residents.patch(id, { failedGoal: undefined })
+    if (event.kind === 'moveFailed') core.lifecycle.tell(id, { kind: 'moveFailureHeard' })
     if (event.kind === 'message') core.conversations.turnFailed(id, event.message)
     backlog.urgent.push(id, { kind: 'error', error, event })
     for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now() })) {
@@ -105,9 +104,7 @@ function answer(
 }
 
 function setFailure(core: Kernel, id: AgentId, error: string | undefined): void {
-  if (error === undefined && !core.residents.require(id).failing) return
-  core.residents.patch(id, { failing: error !== undefined })
-  core.reporter.report(id, { kind: 'failure', error })
+  core.lifecycle.tell(id, error === undefined ? { kind: 'succeeded' } : { kind: 'failed', error })
 }
 
 export function endingOf(id: AgentId, reason: 'killed' | 'expired'): string {

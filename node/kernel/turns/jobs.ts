@@ -1,7 +1,7 @@
-import { decode, encode } from '../../../agents/formats/state-codec.ts'
+import { decode } from '../../../agents/formats/state-codec.ts'
 import { messageOf } from '../../errors.ts'
 import type { Kernel } from '../kernel.ts'
-import type { StoredEvent } from '../lifecycle/backlog.ts'
+import { reportOf } from '../lifecycle/backlog.ts'
 import { type AgentId, isFrozen, type Job } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import { callerOf, checkedArgs, findMethod } from './services.ts'
@@ -34,17 +34,10 @@ export class Jobs {
     }
   }
 
-  /** For an agent that is about to leave. It hears of each job at its next stop. */
-  cancel(id: AgentId): void {
+  /** For an agent that is about to freeze, which aborts them. It hears of each at its next stop. */
+  reportCancelled(id: AgentId): void {
     const error = `The job was cancelled because the agent left ${this.core.members.self.name}.`
     for (const job of this.core.residents.require(id).jobs) this.report(id, job, { error })
-    this.abort(id)
-  }
-
-  /** What a copy of the agent is to hear of the jobs that are running now. */
-  reportsOfLoss(id: AgentId): StoredEvent[] {
-    const error = 'The job was lost, because the agent was recovered from a checkpoint.'
-    return this.core.residents.require(id).jobs.map(job => reportOf(job, { error }))
   }
 
   abort(id: AgentId): void {
@@ -78,8 +71,4 @@ export class Jobs {
     backlog.urgent.push(id, reportOf(job, outcome))
     scheduler.wake(id)
   }
-}
-
-function reportOf({ id, reportMethod }: Job, outcome: object): StoredEvent {
-  return { kind: 'job', method: reportMethod, data: encode({ id, ...outcome }, 'report') }
 }

@@ -1,8 +1,8 @@
 import { minute, second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import type { Kernel } from '../kernel.ts'
-import { end } from '../lifecycle/ending.ts'
-import { checkTransition, type LifeState, storedLifeOf } from '../lifecycle/life.ts'
+import { type LifeState, storedLifeOf } from '../lifecycle/life.ts'
+import { weigh } from '../lifecycle/weight.ts'
 import { type AgentId, awaitsPeer, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
 import { nextAlarm, nextWork } from './agenda.ts'
@@ -26,7 +26,7 @@ export class Scheduler {
     this.runQueue = runQueue(core.sandbox.capacity, core.members.self.owner)
   }
 
-  /** Has the agent's agenda looked at again. Doing so needlessly is harmless. */
+  /** Has the agent's agenda looked at again. The look comes after the present step, and a needless one is harmless. */
   wake(id: AgentId): void {
     this.ready.add(id)
     this.prime()
@@ -49,15 +49,10 @@ export class Scheduler {
 
   /** Wakes whoever has work or an alarm coming: at the start, and then from time to time. */
   async sweep(): Promise<void> {
-    const { residents, courier, tasks, clock } = this.core
+    const { residents, lifecycle, tasks, clock } = this.core
     tasks.after(this.core.sweepEveryMs, () => tasks.detach(() => this.sweep()))
     for await (const id of agentsDueBy(this.core, clock.now() + this.horizonMs)) {
-      const resident = residents.get(id)
-      if (!resident) continue
-      courier.resume(id)
-      if (resident.jobs.length > 0) this.core.jobs.resume(id)
-      if (resident.heldSince !== undefined) this.core.recovery.inquire(id)
-      this.wake(id)
+      if (residents.get(id)) lifecycle.tell(id, { kind: 'loaded' })
     }
   }
 
@@ -90,7 +85,7 @@ export class Scheduler {
 
   /** `isCalled` means that a thread is free and it is this agent's turn. */
   private attend(id: AgentId, isCalled: boolean): void {
-    const { residents, outboxes, members, reporter, clock, tasks, signals } = this.core
+    const { residents, lifecycle, outboxes, members, reporter, clock, tasks, signals } = this.core
     this.alarms.get(id)?.()
     this.alarms.delete(id)
     signals.raise(`resident:${id}`)
@@ -100,16 +95,16 @@ export class Scheduler {
     if (isStranger(members, resident.owner)) {
       // Its owner has left the network. It never runs again, and has no one to report its end to.
       if (resident.ended || resident.ending || (resident.expiresAt ?? Infinity) <= now)
-        residents.remove(id)
+        lifecycle.tell(id, { kind: 'disowned' })
       return
     }
     if (isFrozen(resident)) return
     if (resident.ended && outboxes.total(id).letters === 0) {
-      residents.remove(id)
+      lifecycle.tell(id, { kind: 'drained' })
       return
     }
     if (resident.counts.droppedLogLines > 0 && !reporter.isBehind(id)) reporter.tellOfGap(id)
-    residents.weigh(resident)
+    weigh(this.core, resident)
     const wakeAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
     if (wakeAt === undefined || wakeAt - now > this.horizonMs) return
     const wake = (): void => this.wake(id)
@@ -128,7 +123,10 @@ export class Scheduler {
     if (!work) return nextAlarm(this.core, resident, now)
     if (work.event.kind === 'end' && awaitsPeer(resident)) {
       // It has no state for `onEnd` to work with, and this is not its peer.
-      end(this.core, id, { error: endingOf(id, work.event.reason) })
+      this.core.lifecycle.tell(id, {
+        kind: 'finished',
+        outcome: { error: endingOf(id, work.event.reason) },
+      })
       return undefined
     }
     const waitMs = work.event.kind === 'end' ? 0 : credits.waitMs(resident.owner)
@@ -156,7 +154,6 @@ export class Scheduler {
 
   private start(resident: Resident, turn: () => Promise<void>): void {
     const id = idOf(resident)
-    checkTransition(resident.name, storedLifeOf(resident), 'running')
     this.runQueue.start(resident.owner, id)
     // An arrival, the turn that it leads to and the next departure then share one sync.
     const written = this.core.store.expectWrites()

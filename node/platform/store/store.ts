@@ -34,6 +34,7 @@ export class Store {
   private writing: Batch | undefined
   private readonly timing: FlushTiming
   private undo: (() => void)[] | undefined
+  private readonly awaitingCommit: (() => void)[] = []
 
   constructor(
     disk: Disk,
@@ -58,7 +59,7 @@ export class Store {
     this.scheduleFlush()
   }
 
-  /** Runs synchronous work. If it throws, its writes and its `whenDurable` calls are taken back. */
+  /** Runs synchronous work. If it throws, its writes and the callbacks that it left are taken back. */
   atomically<T>(work: () => T): T {
     const outer = this.undo
     const undo = outer ?? []
@@ -71,7 +72,22 @@ export class Store {
       throw error
     } finally {
       this.undo = outer
+      if (!outer && this.awaitingCommit.length > 0)
+        for (const action of this.awaitingCommit.splice(0)) this.tell(action)
     }
+  }
+
+  /**
+   * For a change to memory, which a rollback could not undo. It runs as soon as the outermost
+   * `atomically` has succeeded, or at once outside of any. The writes are not on disk by then.
+   */
+  afterCommit(action: () => void): void {
+    if (!this.undo) {
+      action()
+      return
+    }
+    this.awaitingCommit.push(action)
+    this.undo.push(() => this.awaitingCommit.pop())
   }
 
   /** Calls back, in order, once the writes so far and the rest of their batch are on disk. */

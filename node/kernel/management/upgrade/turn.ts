@@ -1,7 +1,10 @@
 // An upgrade is a turn of the new code. Its batch swaps the launch, the bundle and the state.
+
 import { type Edition, editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import type { Signed } from '../../../../crypto/signed.ts'
 import type { Kernel } from '../../kernel.ts'
+import { sendCheckpoint } from '../../lifecycle/checkpointing.ts'
+import { weigh } from '../../lifecycle/weight.ts'
 import { bundleIdOf } from '../../persistence/bundles.ts'
 import { idOf, type Resident } from '../../persistence/resident.ts'
 import { describe } from '../../turns/failures.ts'
@@ -48,11 +51,11 @@ export async function runUpgrade(
   const { version = 0 } = edition
   const news = `Upgraded from version ${fromVersion} to ${version}.`
   core.store.atomically(() => {
-    if (outcome.handled) core.checkpoints.sendHome(id, 'requested', { beforeUpgrade: true })
+    if (outcome.handled) sendCheckpoint(core, id, 'requested', { beforeUpgrade: true })
     swap(core, before, launch, outcome.state)
     session.commit()
     reporter.log(id, [news])
-    core.checkpoints.sendHome(id, 'requested')
+    sendCheckpoint(core, id, 'requested')
   })
   core.audit.record({ kind: 'upgrade', peer: core.members.self.name, agent: name, reason: news })
   return { version, fromVersion, outcome: outcome.handled ? 'migrated' : 'replaced' }
@@ -84,12 +87,8 @@ function checkStillWanted({ residents, bundles }: Kernel, agent: Resident, signe
     throw refusal(name, 'The new code was collected before it could run. Try again.', 'timeout')
 }
 
-function swap(
-  { residents, credits }: Kernel,
-  agent: Resident,
-  launch: Signed,
-  state: string,
-): void {
+function swap(core: Kernel, agent: Resident, launch: Signed, state: string): void {
+  const { residents, credits } = core
   const id = idOf(agent)
   const { name, owner } = agent
   const heldBytes = credits.statement(owner).bytes
@@ -97,7 +96,7 @@ function swap(
   residents.putState(id, state)
   // A recovery tells the newest copy by its turns. Having had none means that it has not started.
   if (counts.turns > 0) residents.patch(id, { counts: { ...counts, turns: counts.turns + 1 } })
-  residents.weigh(residents.require(id))
+  weigh(core, residents.require(id))
   credits.charge(owner, { storage: credits.storagePrice(state.length) })
   const excess = credits.statement(owner).bytes > heldBytes ? credits.excess(owner) : undefined
   if (excess !== undefined) throw refusal(name, excess)

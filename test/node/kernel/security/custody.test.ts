@@ -4,6 +4,7 @@ import { hashOf } from '../../../../crypto/hash.ts'
 import { signedLaunch } from '../../../../crypto/launch.ts'
 import { pack } from '../../../../crypto/packing.ts'
 import { signedTravelEntry } from '../../../../crypto/travel-log.ts'
+import { sendCheckpoint } from '../../../../node/kernel/lifecycle/checkpointing.ts'
 import { idOf, newTraveller } from '../../../../node/kernel/persistence/resident.ts'
 import {
   beginLog,
@@ -155,7 +156,7 @@ describe('a changed peer', () => {
     const launch = signedLaunch.sign(m.core.owner, { ...terms, ...identity })
     m.core.courier.dispatch = () => {}
 
-    m.core.residents.add(traveller, launch, beginLog(m.core, traveller, m.key))
+    m.core.lifecycle.admit(traveller, launch, beginLog(m.core, traveller, m.key))
     m.core.outboxes.push(idOf(identity), to, letter(1))
     await world.run(second)
 
@@ -240,7 +241,7 @@ describe('a changed peer', () => {
     await world.run(second)
     m.core.dock.grantEpoch = () => 0
 
-    b.core.recovery.hold(idOf(b.copyOf(agent)), b.now())
+    b.core.lifecycle.tell(idOf(b.copyOf(agent)), { kind: 'doubted', since: b.now() })
     await world.run(second)
 
     const [{ kind, peer, reason }] = b.core.audit.list()
@@ -251,7 +252,7 @@ describe('a changed peer', () => {
   it("cannot push an agent's launch out of its checkpoints", async () => {
     const { world, a, m, agent, id } = await hostedAtM()
 
-    for (const _ of numbers(retentionLimits.checkpoints)) m.core.checkpoints.sendHome(id, 'launch')
+    for (const _ of numbers(retentionLimits.checkpoints)) sendCheckpoint(m.core, id, 'launch')
     await world.run(second)
 
     assert.deepEqual(

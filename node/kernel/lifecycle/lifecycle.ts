@@ -1,0 +1,132 @@
+import type { Signed } from '../../../crypto/signed.ts'
+import type { Position } from '../../../migration/position.ts'
+import type { Kernel } from '../kernel.ts'
+import { type AgentId, idOf, type Resident, type Traveller } from '../persistence/resident.ts'
+import { recordOf } from '../persistence/residents.ts'
+import { windUp } from './ending.ts'
+import type { Action, LifeEvent, Write } from './events.ts'
+import { step } from './step.ts'
+
+/** Drives `step.ts`. Only through here does a copy of an agent come, change its phase or go. */
+export class Lifecycle {
+  constructor(private readonly core: Kernel) {}
+
+  /** Takes in an agent, in place of any older copy. The caller's transaction adds its belongings. */
+  admit(traveller: Traveller, launch: Signed, position: Position): Resident {
+    const { residents, bundles, credits, members } = this.core
+    const id = idOf(traveller)
+    const record = recordOf(traveller, launch, position)
+    // The older copy may be the bundle's only holder.
+    bundles.hold(record.bundle)
+    if (residents.get(id)) this.tell(id, { kind: 'replaced' })
+    residents.add(record, launch)
+    credits.occupy(record.owner, { agents: 1 })
+    const isThere = members.named(record.detour ?? '')?.key === members.self.key
+    this.tell(id, { kind: 'admitted', position, isThere })
+    return residents.require(id)
+  }
+
+  /** The writes join the caller's transaction, and the actions wait until that has succeeded. */
+  tell(id: AgentId, event: LifeEvent): void {
+    const { residents, store } = this.core
+    const before = residents.require(id)
+    const { agent, writes, actions } = step(before, event)
+    store.atomically(() => {
+      if (agent && agent !== before) residents.save(agent)
+      for (const write of writes) this.write(id, agent ?? before, write)
+      for (const action of actions) store.afterCommit(() => this.act(id, before.name, action))
+    })
+  }
+
+  /** Passes the directory's news to the copy that is here, if there is one. */
+  positionLearned(id: AgentId, position: Position): void {
+    const { residents, members } = this.core
+    const isHere = position.peer === members.self.key
+    if (residents.get(id)) this.tell(id, { kind: 'positionLearned', position, isHere })
+  }
+
+  private write(id: AgentId, agent: Resident, write: Write): void {
+    const { residents, positions, transfers, backlog, reporter, post } = this.core
+    const { name } = agent
+    switch (write.kind) {
+      case 'place':
+        residents.place(id, write.position)
+        positions.learn(name, write.position)
+        return
+      case 'closeTransfer':
+        transfers.close(write.transfer)
+        return
+      case 'queue':
+        backlog.urgent.push(id, write.event)
+        return
+      case 'report':
+        reporter.report(id, write.report)
+        return
+      case 'reportPosition':
+        reporter.moved(name, write.position)
+        return
+      case 'log':
+        reporter.log(id, [write.line], write.level)
+        return
+      case 'tellParent':
+        post.notify(write.parent, {}, { reason: write.reason, receiver: name, arrived: 'no' })
+        return
+      case 'windUp':
+        windUp(this.core, agent, write.outcome)
+        return
+      case 'erase':
+        this.erase(id, agent)
+        return
+    }
+  }
+
+  private erase(id: AgentId, { name, owner, weight, bundle }: Resident): void {
+    const { inboxes, outboxes, timers, conversations, backlog } = this.core
+    const { residents, credits, bundles, positions } = this.core
+    for (const part of [inboxes, outboxes, timers, conversations, backlog]) part.clear(id)
+    residents.delete(id)
+    credits.occupy(owner, { agents: -1, bytes: -weight })
+    bundles.release(bundle)
+    positions.keepPointer(name)
+  }
+
+  private act(id: AgentId, name: string, action: Action): void {
+    const { courier, jobs, transfers, departures, streaks } = this.core
+    const { sightings, recovery, scheduler, log } = this.core
+    switch (action.kind) {
+      case 'startMail':
+        courier.resume(id)
+        return
+      case 'stopMail':
+        courier.halt(id)
+        return
+      case 'startJobs':
+        jobs.resume(id)
+        return
+      case 'abortJobs':
+        jobs.abort(id)
+        return
+      case 'forgetTransfer':
+        transfers.forget(action.transfer, action.outcome)
+        return
+      case 'forgetDeparture':
+        departures.forget(id)
+        return
+      case 'forgetStreak':
+        streaks.forget(id)
+        return
+      case 'announce':
+        sightings.noticed(name)
+        return
+      case 'inquire':
+        recovery.inquire(id)
+        return
+      case 'warn':
+        log.warn({ agent: name }, action.message)
+        return
+      case 'wake':
+        scheduler.wake(id)
+        return
+    }
+  }
+}
