@@ -4,13 +4,16 @@ import type { Position } from '../../migration/position.ts'
 import type { Change } from '../home/config-file.ts'
 import type { Audit } from '../kernel/base/audit.ts'
 import type { Calls } from '../kernel/base/calls.ts'
+import type { PeerHooks } from '../kernel/base/hook.ts'
 import type { Retention, RetentionRule } from '../kernel/base/retention.ts'
 import type { Signals } from '../kernel/base/signals.ts'
 import type { Tasks } from '../kernel/base/tasks.ts'
-import type { Kernel } from '../kernel/kernel.ts'
 import type { Gateway } from '../kernel/mail/gateway.ts'
 import type { UserDesk } from '../kernel/mail/user-desk.ts'
 import type { BuiltIns } from '../kernel/management/built-ins.ts'
+import type { CensusParts } from '../kernel/management/census.ts'
+import type { UpgradeRequestParts } from '../kernel/management/upgrade/request.ts'
+import type { Departures } from '../kernel/mobility/departures.ts'
 import type { Bundles } from '../kernel/persistence/bundles.ts'
 import type { Resident } from '../kernel/persistence/resident.ts'
 import type { Credits } from '../kernel/security/credits.ts'
@@ -39,6 +42,15 @@ export interface AppHome<Settings = unknown> {
   halted: AbortSignal
   /** Runs once agents have stopped, so a job that it cuts off is run again and not reported as failed. */
   onStop(close: () => unknown): void
+}
+
+/** What it takes to launch, list, upgrade and end the owner's agents, and to hear how they fare. */
+export interface Management extends UpgradeRequestParts, CensusParts {
+  log: Log
+  tasks: Tasks
+  sweepEveryMs: number
+  departures: Pick<Departures, 'hurry'>
+  hooks: PeerHooks
 }
 
 /** All that an application can reach of its peer. */
@@ -77,7 +89,7 @@ export interface AppHost<Settings = unknown> extends AppHome<Settings> {
     kill(name: string): Promise<void>
   }
   /** For an application that launches and steers the owner's agents. */
-  management: Kernel
+  management: Management
   builtIns: Pick<BuiltIns, 'start' | 'sought' | 'isRunning'>
   bundles: Pick<Bundles, 'manifest' | 'read'>
   userDesk: Pick<UserDesk, 'send'>

@@ -13,7 +13,7 @@ import { Activity } from './base/activity.ts'
 import { Audit } from './base/audit.ts'
 import { Calls } from './base/calls.ts'
 import { Counters } from './base/counters.ts'
-import { Hook } from './base/hook.ts'
+import { PeerHooks } from './base/hook.ts'
 import { Signals } from './base/signals.ts'
 import { Tasks } from './base/tasks.ts'
 import { Positions } from './directory/positions.ts'
@@ -40,6 +40,7 @@ import type { NameHint } from './management/control.ts'
 import { serveOrders } from './management/orders.ts'
 import { Recovery } from './management/recovery.ts'
 import { finishRestore } from './management/restoration.ts'
+import { serveUpgradeRequests } from './management/upgrade/request.ts'
 import { Upgrades } from './management/upgrade/upgrades.ts'
 import { Arrivals } from './mobility/arrivals.ts'
 import { Departures } from './mobility/departures.ts'
@@ -59,7 +60,7 @@ import { Scheduler } from './turns/scheduler.ts'
 import type { HostService } from './turns/services.ts'
 import { Streaks } from './turns/streaks.ts'
 
-/** All that the core needs of the world. The simulator passes its own. */
+/** All that the kernel needs of the world. The simulator passes its own. */
 export interface Surroundings {
   store: Store
   clock: Clock
@@ -83,8 +84,8 @@ export interface Surroundings {
 export interface Kernel extends Surroundings {}
 
 /**
- * The parts of a peer, which reach each other through this object. What they must not forget is in
- * the store; what they keep in memory is rebuilt by `start`.
+ * The composition root. No part imports it: each declares the collaborators that it uses, and sees
+ * only those. What parts must not forget is in the store; their memory is rebuilt by `start`.
  */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the constructor assigns those fields.
 export class Kernel {
@@ -97,12 +98,7 @@ export class Kernel {
   onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
   sweepEveryMs = retentionLimits.sweepEveryMs
   blockedRetryMs = mailLimits.blockedRetryMs
-  readonly hooks = {
-    /** Agents may run from now on. */
-    woke: new Hook(),
-    linkUp: new Hook<[peer: PublicKey]>(),
-    membersChanged: new Hook(),
-  }
+  readonly hooks = new PeerHooks()
   readonly nameHints: NameHint[] = []
   readonly agentIndex = new AgentIndex(this)
   readonly activity = new Activity()
@@ -178,8 +174,14 @@ export class Kernel {
     this.departures = new Departures(this)
     this.transfers = new Transfers(this)
     this.arrivals = new Arrivals(this)
-    for (const serve of [serveDeliveries, serveOrders, serveCensus, serveStatements, serveSniffing])
-      serve(this)
+
+    serveDeliveries(this)
+    serveOrders(this)
+    serveUpgradeRequests(this)
+    serveCensus(this)
+    serveStatements(this)
+    serveSniffing(this)
+
     this.positions.learned.on((name, position, before) => {
       if (before) this.lifecycle.positionLearned(idOf({ name, born: before.born }), position)
     })

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import { homeOf } from '../../agents/formats/names.ts'
 import { toJson } from '../../agents/formats/state-codec.ts'
+import type { Management } from '../apps/app-host.ts'
 import type { Fleet } from '../apps/fleet/fleet.ts'
 import { schedule } from '../apps/fleet/operations/schedules.ts'
 import type { Context } from '../apps/fleet/parts.ts'
@@ -63,7 +64,8 @@ export class Peer implements TestPeer {
       const peers = typeof at === 'string' && at !== 'all' ? [at] : at
       const input = await codeInput(schedule.input, file, { ...terms, at: peers, tz })
       // It needs nothing of a peer but these.
-      return (await schedule.run(input, { core, fleet } as Context<never>)).schedule
+      return (await schedule.run(input, { core: core as Management, fleet } as Context<never>))
+        .schedule
     })
   }
 

@@ -1,4 +1,4 @@
-import type { Kernel } from '../../kernel/kernel.ts'
+import type { Management } from '../app-host.ts'
 import { Groups } from './groups.ts'
 import { PendingOrders } from './pending-orders.ts'
 import { Schedules } from './schedules.ts'
@@ -10,7 +10,7 @@ export interface Fleet {
 }
 
 /** Call it before the kernel starts, so that no report from an agent is missed. */
-export function openFleet(core: Kernel): Fleet {
+export function openFleet(core: Management): Fleet {
   const pendingOrders = new PendingOrders(core)
   const groups: Groups = new Groups(core, pendingOrders, () => schedules)
   const schedules = new Schedules(core, pendingOrders, groups)

@@ -2,12 +2,13 @@ import type { Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { Journal } from '../../kernel/base/journal.ts'
 import { Retention } from '../../kernel/base/retention.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import type { Outcome } from '../../kernel/mail/reports.ts'
 import { type LaunchOrder, storeOrder } from '../../kernel/management/launch.ts'
 import { type AgentId, idOf } from '../../kernel/persistence/resident.ts'
-import { fleetLimits, retentionLimits } from '../../limits.ts'
+import { retentionLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
+import type { Management } from '../app-host.ts'
+import { fleetLimits } from './limits.ts'
 import type { PendingOrders } from './pending-orders.ts'
 import {
   isGoing,
@@ -48,7 +49,7 @@ export class Groups {
   private readonly served = new Set<string>()
 
   constructor(
-    private readonly core: Kernel,
+    private readonly core: Management,
     private readonly pendingOrders: PendingOrders,
     private readonly schedules: () => GroupSchedules,
   ) {

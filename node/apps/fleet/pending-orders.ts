@@ -1,12 +1,13 @@
 import { AreError } from '../../errors.ts'
 import { isSilence } from '../../kernel/base/calls.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { tryOrder } from '../../kernel/management/control.ts'
 import type { StoredCode } from '../../kernel/management/launch.ts'
 import { upgrade } from '../../kernel/management/upgrade/request.ts'
 import { type AgentId, idOf, isFrozen, nameOf } from '../../kernel/persistence/resident.ts'
-import { day, fleetLimits } from '../../limits.ts'
+import { day } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
+import type { Management } from '../app-host.ts'
+import { fleetLimits } from './limits.ts'
 import { type NewCode, ownBundle, storeNewCode } from './plans.ts'
 
 export type PendingOrder = (
@@ -27,7 +28,7 @@ export class PendingOrders {
   private readonly orders: Maps<PendingOrder>
   private readonly underWay = new Set<AgentId>()
 
-  constructor(private readonly core: Kernel) {
+  constructor(private readonly core: Management) {
     this.orders = new Maps(core.store, 'errand')
   }
 

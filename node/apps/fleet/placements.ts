@@ -1,15 +1,15 @@
 // The agents that this peer has launched for a peer, and how far each has got.
 
 import type { PublicKey } from '../../../crypto/keys.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import type { Outcome } from '../../kernel/mail/reports.ts'
 import { launchStored, type StoredOrder } from '../../kernel/management/launch.ts'
 import { type AgentId, awaitsPeer, idOf } from '../../kernel/persistence/resident.ts'
 import { endingOf } from '../../kernel/turns/failures.ts'
-import { fleetLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { Management } from '../app-host.ts'
+import { fleetLimits } from './limits.ts'
 import type { PendingOrders } from './pending-orders.ts'
 
 export interface Placement {
@@ -30,12 +30,12 @@ export interface Progress {
   reason?: string
 }
 
-export function launchFor(core: Kernel, order: StoredOrder, peer: Member): Placement {
+export function launchFor(core: Management, order: StoredOrder, peer: Member): Placement {
   const agent = launchStored(core, { ...order, at: peer })
   return { ...agent, peer: peer.name, peerKey: peer.key, launchedAt: core.clock.now() }
 }
 
-export function progressOf(core: Kernel, placement: Placement): Progress {
+export function progressOf(core: Management, placement: Placement): Progress {
   const { name, peer, peerKey, endedAt, error } = placement
   if (error === endingOf(idOf(placement), 'killed')) return { status: 'killed' }
   if (endedAt !== undefined)
@@ -57,21 +57,25 @@ export function progressOf(core: Kernel, placement: Placement): Progress {
 }
 
 /** It has not ended, is not lost, and is not to be killed. */
-export function isGoing(core: Kernel, pendingOrders: PendingOrders, placement: Placement): boolean {
+export function isGoing(
+  core: Management,
+  pendingOrders: PendingOrders,
+  placement: Placement,
+): boolean {
   return !isOver(core, placement) && pendingOrders.get(idOf(placement))?.kind !== 'kill'
 }
 
-export function isOver(core: Kernel, placement: Placement): boolean {
+export function isOver(core: Management, placement: Placement): boolean {
   return placement.endedAt !== undefined || progressOf(core, placement).status === 'lost'
 }
 
-export function isUnstarted({ residents }: Kernel, placement: Placement): boolean {
+export function isUnstarted({ residents }: Management, placement: Placement): boolean {
   const resident = residents.get(idOf(placement))
   return resident !== undefined && awaitsPeer(resident)
 }
 
 /** Resolves once each has left, is refused or waits for an absent peer, or else after a while. */
-export async function untilPlaced(core: Kernel, placements: Placement[]): Promise<void> {
+export async function untilPlaced(core: Management, placements: Placement[]): Promise<void> {
   const wait = (placement: Placement): Promise<boolean> => {
     const isSettled = (): boolean =>
       progressOf(core, placement).status !== 'waiting' || !core.calls.canReach(placement.peerKey)
@@ -86,7 +90,7 @@ export class Placements {
   private readonly listNames: Table<string>
 
   constructor(
-    private readonly core: Kernel,
+    private readonly core: Management,
     private readonly pendingOrders: PendingOrders,
     kind: string,
   ) {

@@ -1,12 +1,12 @@
 import { stemPattern } from '../../../agents/formats/names.ts'
 import type { Edition } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { type StoredCode, type StoredOrder, storeCode } from '../../kernel/management/launch.ts'
 import type { NewCode as NewContent } from '../../kernel/management/upgrade/request.ts'
 import { type BundleId, bundleIdOf } from '../../kernel/persistence/bundles.ts'
 import type { Member } from '../../network/membership/members.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { Management } from '../app-host.ts'
 
 /** Every member, or the peers of these names. */
 export type Targets = 'all' | string[]
@@ -21,7 +21,7 @@ export class Plans {
   private readonly orders: Table<StoredOrder>
 
   constructor(
-    private readonly core: Kernel,
+    private readonly core: Management,
     kind: string,
   ) {
     this.orders = new Table(core.store, kind)
@@ -51,17 +51,17 @@ export class Plans {
 }
 
 /** Without `resources`, those of the old code stay. */
-export function storeNewCode(core: Kernel, code: NewCode, old?: StoredCode): StoredCode {
+export function storeNewCode(core: Management, code: NewCode, old?: StoredCode): StoredCode {
   const resources = code.resources ?? (old && core.bundles.content(ownBundle(core, old)).resources)
   return storeCode(core, { ...code, resources: resources ?? [] }, code.editions)
 }
 
-export function ownBundle({ owner }: Kernel, code: StoredCode): BundleId {
+export function ownBundle({ owner }: Management, code: StoredCode): BundleId {
   return bundleIdOf(code.bundle, owner.publicKey)
 }
 
 /** Throws if a name is not a member's. */
-export function peersOf({ members }: Kernel, targets: Targets): Member[] {
+export function peersOf({ members }: Management, targets: Targets): Member[] {
   if (targets === 'all') return members.all()
   const named = targets.map(name => {
     const member = members.named(name)

@@ -2,12 +2,12 @@
 
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import type { StoredOrder } from '../../kernel/management/launch.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
 import { endingOf } from '../../kernel/turns/failures.ts'
-import { fleetLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
+import type { Management } from '../app-host.ts'
+import { fleetLimits } from './limits.ts'
 import type { PendingOrders } from './pending-orders.ts'
 import { isGoing, isUnstarted, launchFor, type Placement, progressOf } from './placements.ts'
 import type { Targets } from './plans.ts'
@@ -22,7 +22,7 @@ export interface Round {
 }
 
 export function launchRound(
-  core: Kernel,
+  core: Management,
   pendingOrders: PendingOrders,
   { name, at, overlap }: { name: string; at?: Targets; overlap: Overlap },
   plan: StoredOrder,
@@ -51,7 +51,7 @@ export function launchRound(
 
 /** Throws if the peer's earlier runs leave no room for another. */
 function makeWay(
-  core: Kernel,
+  core: Management,
   pendingOrders: PendingOrders,
   peer: Member,
   overlap: Overlap,
@@ -73,7 +73,7 @@ function makeWay(
  * A run that has failed lives on for `are retry`, and a peer that is off cannot report that one has
  * expired. Either would block every later run.
  */
-function failureOf(core: Kernel, run: Placement): string | undefined {
+function failureOf(core: Management, run: Placement): string | undefined {
   const { status, reason } = progressOf(core, run)
   if (status === 'failing') return reason
   const launch = core.checkpoints.launchOf(run.name)

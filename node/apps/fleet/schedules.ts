@@ -1,13 +1,13 @@
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../../kernel/kernel.ts'
 import { type LaunchOrder, storeOrder } from '../../kernel/management/launch.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
-import { fleetLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import { checkedTiming, nextTime, type Timing } from '../../platform/cron.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { Management } from '../app-host.ts'
+import { checkedTiming, nextTime, type Timing } from './cron.ts'
 import type { Groups } from './groups.ts'
+import { fleetLimits } from './limits.ts'
 import type { PendingOrders } from './pending-orders.ts'
 import { isUnstarted, type Placement, Placements } from './placements.ts'
 import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
@@ -48,7 +48,7 @@ export class Schedules {
   private hasWaitedForLinks = false
 
   constructor(
-    private readonly core: Kernel,
+    private readonly core: Management,
     private readonly pendingOrders: PendingOrders,
     private readonly groups: Groups,
   ) {

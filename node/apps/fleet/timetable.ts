@@ -1,5 +1,5 @@
 // When a schedule is due, whatever the clock does. These functions have no I/O and read no clock.
-import { nextTime, type Timing } from '../../platform/cron.ts'
+import { nextTime, type Timing } from './cron.ts'
 
 export interface Timetable extends Timing {
   /** Every earlier time has been dealt with. Absent once the expression has no time left. */

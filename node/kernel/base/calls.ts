@@ -4,7 +4,25 @@ import { conform, countSchema, pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError, errorCodes } from '../../errors.ts'
 import { callLimits, MiB, networkLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Channel, Network } from '../../network/transport/network.ts'
+import type { Log } from '../../platform/log.ts'
+import type { Store } from '../../platform/store/store.ts'
+import type { Audit } from './audit.ts'
+import type { Counters } from './counters.ts'
+import type { Tasks } from './tasks.ts'
+
+export interface CallsParts {
+  store: Store
+  log: Log
+  network: Network
+  members: Members
+  audit: Audit
+  tasks: Tasks
+  counters: Counters
+  sendWhenDurable(peer: PublicKey, channel: Channel, frame: Uint8Array): void
+  nameOf(peer: PublicKey): string
+}
 
 export interface Call<Request, Answer> {
   name: string
@@ -46,9 +64,9 @@ export class Calls {
   private readonly pending = new Map<number, Pending>()
   private lastId: number
 
-  constructor(private readonly core: Kernel) {
+  constructor(private readonly parts: CallsParts) {
     // An answer to a call from before a restart must not pass for one to a new call.
-    this.lastId = core.counters.next('starts') * 2 ** 32
+    this.lastId = parts.counters.next('starts') * 2 ** 32
   }
 
   /** The handler's writes up to its first `await` are atomic. */
@@ -60,7 +78,7 @@ export class Calls {
   }
 
   canReach(peer: PublicKey): boolean {
-    return peer === this.core.members.self.key || this.core.network.link(peer) !== undefined
+    return peer === this.parts.members.self.key || this.parts.network.link(peer) !== undefined
   }
 
   /** If it fails as `unreachable` or `timeout`, the call may or may not have been carried out. */
@@ -70,22 +88,22 @@ export class Calls {
     request: Request,
     timeoutMs = callLimits.timeoutMs,
   ): Promise<Answer> {
-    if (peer === this.core.members.self.key) {
+    if (peer === this.parts.members.self.key) {
       return (await this.handle(call.name, () => request, peer)) as Answer
     }
     if (!this.canReach(peer)) throw this.unreachable(peer)
     const id = ++this.lastId
     const bytes = encode({ version: 1, kind: 'call', id, name: call.name, body: request })
-    const cancel = this.core.tasks.after(timeoutMs, () => {
-      const message = `${this.core.nameOf(peer)} does not answer. Run \`are doctor\` to see why.`
+    const cancel = this.parts.tasks.after(timeoutMs, () => {
+      const message = `${this.parts.nameOf(peer)} does not answer. Run \`are doctor\` to see why.`
       this.pending.get(id)?.reject(new AreError('timeout', message))
     })
     try {
       const body = await new Promise((resolve, reject) => {
         this.pending.set(id, { peer, resolve, reject })
-        this.core.sendWhenDurable(peer, 'calls', bytes)
+        this.parts.sendWhenDurable(peer, 'calls', bytes)
       })
-      return conform(body, call.answer, `The answer of ${this.core.nameOf(peer)}`)
+      return conform(body, call.answer, `The answer of ${this.parts.nameOf(peer)}`)
     } finally {
       cancel()
       this.pending.delete(id)
@@ -105,7 +123,7 @@ export class Calls {
       if (!(error instanceof AreError || error instanceof Rejection)) throw error
       // A member that is off is no fault.
       const level = isSilence(error) ? 'debug' : 'warn'
-      this.core.log[level]({ peer: this.core.nameOf(peer), call: call.name }, error.message)
+      this.parts.log[level]({ peer: this.parts.nameOf(peer), call: call.name }, error.message)
       return undefined
     }
   }
@@ -113,7 +131,7 @@ export class Calls {
   receive(from: PublicKey, bytes: Uint8Array): void {
     const frame = unpack(bytes, frameSchema, 'A call')
     if (frame.kind === 'call') {
-      this.core.tasks.detach(() => this.answer(from, frame))
+      this.parts.tasks.detach(() => this.answer(from, frame))
       return
     }
     const pending = this.pending.get(frame.id)
@@ -138,34 +156,34 @@ export class Calls {
       const { code, message } = this.explain(error, from)
       bytes = encode({ version: 1, kind: 'error', id, code, message: message.slice(0, 8192) })
     }
-    this.core.sendWhenDurable(from, 'calls', bytes)
+    this.parts.sendWhenDurable(from, 'calls', bytes)
   }
 
   private handle(name: string, read: (schema: z.ZodType) => unknown, from: PublicKey): unknown {
     const served = this.served.get(name)
     if (!served) {
-      const peer = this.core.members.self.name
+      const peer = this.parts.members.self.name
       throw new AreError('invalid', `${peer} does not know the call "${name}". Upgrade ARE there.`)
     }
-    return this.core.store.atomically(() => served.handle(read(served.request), from))
+    return this.parts.store.atomically(() => served.handle(read(served.request), from))
   }
 
   private explain(error: unknown, from: PublicKey): AreError {
     if (error instanceof AreError) return error
     if (error instanceof Rejection) {
-      this.core.audit.record({
+      this.parts.audit.record({
         kind: 'tampering',
-        peer: this.core.nameOf(from),
+        peer: this.parts.nameOf(from),
         reason: error.message,
       })
       return new AreError('invalid', error.message)
     }
-    this.core.log.error({ err: error }, 'A call failed')
-    return new AreError('internal', `${this.core.members.self.name} failed. Its log says why.`)
+    this.parts.log.error({ err: error }, 'A call failed')
+    return new AreError('internal', `${this.parts.members.self.name} failed. Its log says why.`)
   }
 
   private unreachable(peer: PublicKey): AreError {
-    const message = `${this.core.nameOf(peer)} is not connected. Run \`are doctor\` to see why.`
+    const message = `${this.parts.nameOf(peer)} is not connected. Run \`are doctor\` to see why.`
     return new AreError('unreachable', message)
   }
 }

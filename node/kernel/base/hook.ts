@@ -1,3 +1,5 @@
+import type { PublicKey } from '../../../crypto/keys.ts'
+
 /**
  * A typed event, by which a part tells those that it must not import. Listeners run in the order in
  * which they were added, inside the emitter's transaction: their writes stand or fall with its own.
@@ -12,4 +14,12 @@ export class Hook<Args extends unknown[] = []> {
   emit(...args: Args): void {
     for (const listener of this.listeners) listener(...args)
   }
+}
+
+/** What befalls the peer as a whole. */
+export class PeerHooks {
+  /** Agents may run from now on. */
+  readonly woke = new Hook()
+  readonly linkUp = new Hook<[peer: PublicKey]>()
+  readonly membersChanged = new Hook()
 }

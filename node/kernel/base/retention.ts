@@ -1,6 +1,15 @@
 import { retentionLimits } from '../../limits.ts'
+import type { Clock } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Store } from '../../platform/store/store.ts'
+import type { Tasks } from './tasks.ts'
+
+export interface RetentionParts {
+  store: Store
+  clock: Clock
+  sweepEveryMs: number
+  tasks: Tasks
+}
 
 export interface RetentionRule {
   count: number
@@ -15,18 +24,18 @@ export class Retention {
   private readonly kept: Maps<number>
 
   constructor(
-    private readonly core: Kernel,
+    private readonly parts: RetentionParts,
     private readonly kind: string,
     private readonly rule: RetentionRule,
     private readonly collect: (key: string, keptAt: number) => void,
   ) {
-    this.kept = new Maps(core.store, 'retention')
-    core.tasks.after(0, () => this.sweep())
+    this.kept = new Maps(parts.store, 'retention')
+    parts.tasks.after(0, () => this.sweep())
   }
 
   /** Starts the record's time anew. */
   keep(key: string): void {
-    const now = this.core.clock.now()
+    const now = this.parts.clock.now()
     const before = this.kept.get(this.kind, key)
     if (before !== undefined && now - before < retentionLimits.sweepEveryMs) return
     this.kept.put(this.kind, key, now, now)
@@ -43,10 +52,10 @@ export class Retention {
   }
 
   private sweep(): void {
-    const oldest = this.core.clock.now() - this.rule.ageMs
+    const oldest = this.parts.clock.now() - this.rule.ageMs
     const isDue = (): boolean => (this.kept.first(this.kind)?.rank ?? Infinity) < oldest
     for (let swept = 0; swept < recordsPerSweep && isDue(); swept++) this.collectOldest()
-    this.core.tasks.after(isDue() ? 0 : this.core.sweepEveryMs, () => this.sweep())
+    this.parts.tasks.after(isDue() ? 0 : this.parts.sweepEveryMs, () => this.sweep())
   }
 
   private collectOldest(): void {

@@ -3,13 +3,26 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { Audit } from '../base/audit.ts'
 import { Hook } from '../base/hook.ts'
+import type { RetentionParts } from '../base/retention.ts'
 import { Retention } from '../base/retention.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Signals } from '../base/signals.ts'
 import { isDesk } from '../persistence/desks.ts'
 import { idOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { openLog, UnknownMember } from '../security/custody.ts'
+
+export interface PositionsParts extends RetentionParts {
+  members: Members
+  audit: Audit
+  signals: Signals
+  residents: Residents
+  dock: { get(name: string): object | undefined }
+  nameOf(peer: PublicKey): string
+}
 
 /** The newest position known for each name: the HAD's entries and the forwarding pointers alike. */
 export class Positions {
@@ -19,10 +32,10 @@ export class Positions {
   private readonly marks: Table<number>
   private readonly pointers: Retention
 
-  constructor(private readonly core: Kernel) {
-    this.known = new Table(core.store, 'position')
-    this.marks = new Table(core.store, 'position-mark')
-    this.pointers = new Retention(core, 'pointer', retentionLimits.pointers, (name, keptAt) =>
+  constructor(private readonly parts: PositionsParts) {
+    this.known = new Table(parts.store, 'position')
+    this.marks = new Table(parts.store, 'position-mark')
+    this.pointers = new Retention(parts, 'pointer', retentionLimits.pointers, (name, keptAt) =>
       this.collect(name, keptAt),
     )
   }
@@ -34,7 +47,7 @@ export class Positions {
 
   get(name: string): Position | undefined {
     if (!isDesk(name)) return this.known.get(name)
-    const peer = this.core.members.named(homeOf(name))?.key
+    const peer = this.parts.members.named(homeOf(name))?.key
     return peer === undefined
       ? undefined
       : { born: 0, epoch: 0, hop: 0, peer, ended: false, log: [] }
@@ -44,7 +57,7 @@ export class Positions {
   hear(from: PublicKey, name: string, position: Position | undefined): boolean {
     if (!position || isDesk(name)) return false
     try {
-      const proven = openLog(this.core.members, position.log)
+      const proven = openLog(this.parts.members, position.log)
       const isSame = !isNewer(position, proven.position) && !isNewer(proven.position, position)
       if (proven.name !== name || proven.position.peer !== position.peer || !isSame) {
         throw new Rejection('The travel log shows another position.')
@@ -53,7 +66,7 @@ export class Positions {
       if (!(error instanceof Rejection)) throw error
       const kind = error instanceof UnknownMember ? 'refusal' : 'tampering'
       const reason = `Refused a position. ${error.message}`
-      this.core.audit.record({ kind, peer: this.core.nameOf(from), agent: name, reason })
+      this.parts.audit.record({ kind, peer: this.parts.nameOf(from), agent: name, reason })
       return false
     }
     this.learn(name, position)
@@ -67,7 +80,7 @@ export class Positions {
     this.known.put(name, position)
     this.keepPointer(name)
     this.learned.emit(name, position, before)
-    this.core.signals.raise(`position:${name}`)
+    this.parts.signals.raise(`position:${name}`)
   }
 
   keepPointer(name: string): void {
@@ -76,8 +89,8 @@ export class Positions {
 
   private collect(name: string, keptAt: number): void {
     const position = this.known.get(name)
-    const isHere = position && this.core.residents.get(idOf({ name, born: position.born }))
-    if (isHere || this.core.dock.get(name)) return
+    const isHere = position && this.parts.residents.get(idOf({ name, born: position.born }))
+    if (isHere || this.parts.dock.get(name)) return
     this.known.delete(name)
     // A pointer's time is renewed at most once per sweep.
     this.marks.put('forgotten', keptAt + retentionLimits.sweepEveryMs)

@@ -1,9 +1,21 @@
 import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import type { Position } from '../../../migration/position.ts'
 import { directoryLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Calls } from '../base/calls.ts'
+import type { Signals } from '../base/signals.ts'
 import { isDesk } from '../persistence/desks.ts'
+import type { Positions } from './positions.ts'
 import { type Attempt, type DeadEnd, firstAttempt, nextStep, type Situation } from './route.ts'
+import type { Sightings } from './sightings.ts'
+
+export interface PursuitParts {
+  members: Members
+  signals: Signals
+  calls: Calls
+  positions: Positions
+  sightings: Sightings
+}
 
 export type Reached<T> = { kind: 'found'; value: T } | DeadEnd
 
@@ -14,7 +26,7 @@ export type Visit<T> = (position: Position) => Promise<T | undefined>
 export class Pursuit {
   private readonly underWay = new Map<string, number>()
 
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: PursuitParts) {}
 
   isUnderWay(name: string): boolean {
     return this.underWay.has(name)
@@ -29,20 +41,20 @@ export class Pursuit {
       const others = (this.underWay.get(name) ?? 1) - 1
       if (others > 0) this.underWay.set(name, others)
       else this.underWay.delete(name)
-      this.core.signals.raise(`pursued:${name}`)
+      this.parts.signals.raise(`pursued:${name}`)
     }
   }
 
   /** An agent outlives a home that has left the network, if it is at a peer that has not. */
   private hasLead(name: string): boolean {
-    const { members, positions } = this.core
+    const { members, positions } = this.parts
     if (members.named(homeOf(name))) return true
     const known = positions.get(name)
     return known !== undefined && members.get(known.peer) !== undefined
   }
 
   private async follow<T>(name: string, visit: Visit<T>): Promise<Reached<T>> {
-    const { sightings, signals } = this.core
+    const { sightings, signals } = this.parts
     const attempt: Attempt = { ...firstAttempt }
     for (;;) {
       const step = nextStep(attempt, this.situationOf(name))
@@ -75,7 +87,7 @@ export class Pursuit {
   }
 
   private situationOf(name: string): Situation {
-    const { positions, calls, members } = this.core
+    const { positions, calls, members } = this.parts
     const known = positions.get(name)
     const home = members.named(homeOf(name))
     const isChild = localNameOf(name).includes('.')

@@ -3,12 +3,31 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { directoryLimits, retentionLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Network } from '../../network/transport/network.ts'
+import type { Calls } from '../base/calls.ts'
 import { defineCall } from '../base/calls.ts'
 import { Hook } from '../base/hook.ts'
+import type { RetentionParts } from '../base/retention.ts'
 import { Retention } from '../base/retention.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Signals } from '../base/signals.ts'
 import { isDesk } from '../persistence/desks.ts'
+import type { AgentId } from '../persistence/resident.ts'
 import { agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+import type { Positions } from './positions.ts'
+import type { Pursuit } from './pursuit.ts'
+
+export interface SightingsParts extends RetentionParts {
+  network: Network
+  members: Members
+  signals: Signals
+  calls: Calls
+  residents: Residents
+  positions: Positions
+  pursuit: Pursuit
+  scheduler: { wake(id: AgentId): void }
+}
 
 const newsSchema = z.object({ name: agentNameSchema, position: positionSchema })
 
@@ -38,9 +57,9 @@ export class Sightings {
   private readonly holds = new Map<string, number>()
   private readonly recoveries: Retention
 
-  constructor(private readonly core: Kernel) {
-    const { calls, positions, signals, pursuit } = core
-    this.recoveries = new Retention(core, 'recovery', retentionLimits.recoveries, () => {})
+  constructor(private readonly parts: SightingsParts) {
+    const { calls, positions, signals, pursuit } = parts
+    this.recoveries = new Retention(parts, 'recovery', retentionLimits.recoveries, () => {})
     positions.learned.on((name, { born, epoch }, before) => {
       if (epoch > (before?.born === born ? before.epoch : 0)) this.spreadRecovery(name)
     })
@@ -65,7 +84,7 @@ export class Sightings {
   }
 
   async ask(peer: PublicKey, name: string, wanted = false): Promise<Located | undefined> {
-    const { calls, positions } = this.core
+    const { calls, positions } = this.parts
     const answer = await calls.attempt(
       peer,
       locate,
@@ -77,13 +96,13 @@ export class Sightings {
   }
 
   async askHome(name: string): Promise<void> {
-    const home = this.core.members.named(homeOf(name))
+    const home = this.parts.members.named(homeOf(name))
     if (home) await this.ask(home.key, name)
   }
 
   /** Asks every member, and stops waiting for the rest as soon as the agent is sighted. */
   async seek(name: string): Promise<{ home: boolean; everyone: boolean }> {
-    const { members, signals, tasks } = this.core
+    const { members, signals, tasks } = this.parts
     const silent = new Set(members.all().map(member => member.name))
     const answers = Promise.withResolvers<void>()
     const sighting = signals.wait(
@@ -107,7 +126,7 @@ export class Sightings {
 
   /** Tells those who are after an agent that it can take mail here now. */
   noticed(name: string): void {
-    const { positions, residents, calls, tasks, clock, scheduler } = this.core
+    const { positions, residents, calls, tasks, clock, scheduler } = this.parts
     const mark = this.wanted.get(name)
     const position = mark && positions.get(name)
     const resident = position && residents.get(idOf({ name, born: position.born }))
@@ -129,7 +148,7 @@ export class Sightings {
   /** Every peer passes on news of a new epoch once, so the old copy hears it from the first it meets. */
   private spreadRecovery(name: string): void {
     this.recoveries.keep(name)
-    for (const { key } of this.core.members.all()) this.tellRecoveries(key, [name])
+    for (const { key } of this.parts.members.all()) this.tellRecoveries(key, [name])
   }
 
   linkUp(peer: PublicKey): void {
@@ -137,7 +156,7 @@ export class Sightings {
   }
 
   private tellRecoveries(peer: PublicKey, names: string[]): void {
-    const { positions, calls, network, tasks } = this.core
+    const { positions, calls, network, tasks } = this.parts
     const link = network.link(peer)
     // A member on standby hears it from its own neighbours.
     if (names.length === 0 || !link || link.onStandby) return
@@ -151,7 +170,7 @@ export class Sightings {
   }
 
   private want(name: string, seeker: PublicKey): void {
-    const now = this.core.clock.now()
+    const now = this.parts.clock.now()
     const mark = this.wanted.get(name)
     const seekers = mark && mark.until >= now ? mark.seekers : new Set<PublicKey>()
     this.wanted.delete(name)

@@ -1,18 +1,33 @@
 import { z } from 'zod'
 import { chunkBytes } from '../../../crypto/bundle.ts'
+import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { editionOf, revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { bytesSchema, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { type Signed, signedSchema } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { agentLimits, retentionLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
 import { Queues } from '../../platform/store/queues.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Audit } from '../base/audit.ts'
 import { decodeSnapshot, type Snapshot } from '../lifecycle/snapshot.ts'
 import type { CheckpointLabel, Report } from '../mail/reports.ts'
+import type { Bundles } from '../persistence/bundles.ts'
 import { type BundleId, bundleIdOf } from '../persistence/bundles.ts'
 import { verifyDescent } from '../security/verification.ts'
+import type { Dock } from './dock.ts'
+
+export interface CheckpointsParts {
+  store: Store
+  members: Members
+  owner: Signer
+  audit: Audit
+  bundles: Bundles
+  dock: Dock
+  nameOf(peer: PublicKey): string
+}
 
 const copySchema = z.object({ launch: signedSchema, snapshot: bytesSchema })
 
@@ -37,13 +52,13 @@ export class Checkpoints {
   private readonly copies: Table<Uint8Array>
   /** The newest launch of each, which a renewal or an upgrade replaces. */
   private readonly launches: Table<Signed>
-  private readonly parts: Queues<Uint8Array>
+  private readonly chunks: Queues<Uint8Array>
 
-  constructor(private readonly core: Kernel) {
-    this.shelves = new Table(core.store, 'checkpoints')
-    this.launches = new Table(core.store, 'checkpoint-launch')
-    this.copies = new Table(core.store, 'checkpoint')
-    this.parts = new Queues(core.store, 'checkpoint-part', part => part.length)
+  constructor(private readonly parts: CheckpointsParts) {
+    this.shelves = new Table(parts.store, 'checkpoints')
+    this.launches = new Table(parts.store, 'checkpoint-launch')
+    this.copies = new Table(parts.store, 'checkpoint')
+    this.chunks = new Queues(parts.store, 'checkpoint-part', part => part.length)
   }
 
   receive(name: string, report: Report & { kind: 'checkpoint' }, from: Position): void {
@@ -56,14 +71,14 @@ export class Checkpoints {
       if (label.epoch < from.epoch) return
       throw new Rejection(`Refused a checkpoint that claims to be a second launch of ${name}.`)
     }
-    if (part === 0) this.parts.clear(name)
-    if (part !== this.parts.length(name)) return
+    if (part === 0) this.chunks.clear(name)
+    if (part !== this.chunks.length(name)) return
     if (part + 1 < parts) {
-      this.parts.push(name, bytes)
+      this.chunks.push(name, bytes)
       return
     }
-    const copy = Buffer.concat([...this.parts.from(name), bytes])
-    this.parts.clear(name)
+    const copy = Buffer.concat([...this.chunks.from(name), bytes])
+    this.chunks.clear(name)
     const id = (this.list(name).at(-1)?.id ?? -1) + 1
     const shelf = this.shelfFor(name, decodeCopy(copy).launch, label, from)
     const all = [...shelf.checkpoints, { ...label, id, sizeBytes: copy.length }]
@@ -84,7 +99,7 @@ export class Checkpoints {
 
   /** A home that was restored from a backup lacks the code of the agents that it launched since. */
   hasCode(name: string): boolean {
-    return this.core.bundles.isComplete(this.shelves.require(name).bundle)
+    return this.parts.bundles.isComplete(this.shelves.require(name).bundle)
   }
 
   /**
@@ -97,7 +112,7 @@ export class Checkpoints {
     const { expiresAt, maxHops, signedAt } = signedLaunch.read(this.launches.require(name))
     const terms = { ...signedLaunch.read(former.launch), expiresAt, maxHops, signedAt }
     const copy = this.copies.require(keyOf(name, id))
-    const shelf = this.replaceShelf(name, signedLaunch.sign(this.core.owner, terms))
+    const shelf = this.replaceShelf(name, signedLaunch.sign(this.parts.owner, terms))
     this.copies.put(keyOf(name, id), copy)
     const { beforeUpgrade: _, ...checkpoint } = former.checkpoint
     this.shelves.put(name, { ...shelf, checkpoints: [checkpoint] })
@@ -125,19 +140,19 @@ export class Checkpoints {
   }
 
   clear(name: string): void {
-    this.parts.clear(name)
+    this.chunks.clear(name)
     const shelf = this.shelves.get(name)
     if (!shelf) return
     for (const { id } of this.list(name)) this.copies.delete(keyOf(name, id))
     this.shelves.delete(name)
     this.launches.delete(name)
-    this.core.bundles.release(shelf.bundle)
-    if (shelf.former) this.core.bundles.release(bundleOf(shelf.former.launch))
+    this.parts.bundles.release(shelf.bundle)
+    if (shelf.former) this.parts.bundles.release(bundleOf(shelf.former.launch))
   }
 
   /** A shelf holds the copies of one code, since a state fits no other. New code clears it. */
   private shelfFor(name: string, launch: Signed, label: CheckpointLabel, from: Position): Shelf {
-    const { dock, audit, members } = this.core
+    const { dock, audit, members } = this.parts
     const terms = signedLaunch.open(launch)
     const revision = revisionOf(terms)
     const kept = this.launches.get(name)
@@ -157,7 +172,7 @@ export class Checkpoints {
       const { version } = editionOf(terms.name === name ? terms.editions : [], terms.exportName)
       const upgraded = version === undefined ? 'Upgraded.' : `Upgraded to version ${version}.`
       const reason = step > 0 ? upgraded : 'Went on from a copy that is older than its upgrade.'
-      audit.record({ kind: 'upgrade', peer: this.core.nameOf(from.peer), agent: name, reason })
+      audit.record({ kind: 'upgrade', peer: this.parts.nameOf(from.peer), agent: name, reason })
     }
     return shelf
   }
@@ -169,7 +184,7 @@ export class Checkpoints {
   }
 
   private replaceShelf(name: string, launch: Signed, former?: Shelf['former']): Shelf {
-    const { dock, members, bundles } = this.core
+    const { dock, members, bundles } = this.parts
     const terms = signedLaunch.open(launch)
     if (launch.signer !== members.self.owner || terms.born !== dock.get(name)?.born) {
       throw new Rejection(`A checkpoint of ${name} carries the launch of another agent.`)

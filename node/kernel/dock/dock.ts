@@ -4,17 +4,29 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
 import { Table } from '../../platform/store/table.ts'
 import { Hook } from '../base/hook.ts'
 import { Journal } from '../base/journal.ts'
+import type { RetentionParts } from '../base/retention.ts'
 import { Retention } from '../base/retention.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Signals } from '../base/signals.ts'
+import type { Positions } from '../directory/positions.ts'
 import type { Letter, Sender } from '../mail/letter.ts'
 import { hashOfOutcome, type Outcome, type Report } from '../mail/reports.ts'
 import { isDesk } from '../persistence/desks.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
 import { lastOf } from '../security/custody.ts'
+import type { Checkpoints } from './checkpoints.ts'
+import type { TrailsParts } from './trails.ts'
 import { Trails } from './trails.ts'
+
+export interface DockParts extends RetentionParts, TrailsParts {
+  members: Members
+  signals: Signals
+  checkpoints: Checkpoints
+  positions: Positions
+}
 
 export interface Docked {
   name: string
@@ -50,16 +62,16 @@ export class Dock {
   private readonly heardFromPeers: Table<number>
   private readonly ended: Retention
 
-  constructor(private readonly core: Kernel) {
-    const { store } = core
+  constructor(private readonly parts: DockParts) {
+    const { store } = parts
     const { events, logLines, endedAgents } = retentionLimits
     this.events = new Journal(store, 'event', events, event => event.value.length + 32)
     this.logs = new Journal(store, 'log', logLines, line => line.text.length + 64)
     this.outcomes = new Table(store, 'outcome')
     this.records = new Table(store, 'docked')
-    this.trails = new Trails(core)
+    this.trails = new Trails(parts)
     this.heardFromPeers = new Table(store, 'heard-from-peer')
-    this.ended = new Retention(core, 'ended', endedAgents, name => this.forget(name))
+    this.ended = new Retention(parts, 'ended', endedAgents, name => this.forget(name))
   }
 
   get(name: string): Docked | undefined {
@@ -93,7 +105,7 @@ export class Dock {
   receive(from: PublicKey, sender: Sender, letters: Letter[]): void {
     const { name, position } = sender
     if (isDesk(name)) this.hearPeer(from, sender, letters)
-    else if (position && homeOf(name) === this.core.members.self.name)
+    else if (position && homeOf(name) === this.parts.members.self.name)
       this.hearAgent(name, position, letters)
   }
 
@@ -106,14 +118,14 @@ export class Dock {
   }
 
   private hearMove(from: PublicKey, name: string, position: Position): void {
-    const { positions, members } = this.core
+    const { positions, members } = this.parts
     if (homeOf(name) === members.self.name && positions.hear(from, name, position))
       this.noteMove(name, position)
   }
 
   /** For a position that this peer has made or checked itself. */
   noteMove(name: string, position: Position): void {
-    const { positions } = this.core
+    const { positions } = this.parts
     // A late report must not bring back the record of an agent that is long over.
     if (!this.get(name) && positions.get(name)?.ended) return
     if (this.register(name, position.born)) this.trails.note(name, position)
@@ -122,7 +134,7 @@ export class Dock {
   private hearAgent(name: string, position: Position, letters: Letter[]): void {
     const { born, epoch } = position
     let docked = this.register(name, born)
-    const known = this.core.positions.get(name)
+    const known = this.parts.positions.get(name)
     if (!docked || epoch < docked.heard.epoch || (known?.born === born && epoch < known.epoch))
       return
     this.trails.note(name, position)
@@ -132,7 +144,7 @@ export class Dock {
       docked = { ...docked, ...this.fileOrRefuse(docked, position, report), heard: { epoch, seq } }
     }
     this.records.put(name, docked)
-    this.core.signals.raise(`dock:${name}`)
+    this.parts.signals.raise(`dock:${name}`)
   }
 
   /** One bad report, perhaps slipped in by an earlier host, must not hold up those behind it. */
@@ -141,12 +153,12 @@ export class Dock {
     position: Position,
     report: Report,
   ): Partial<Docked> | undefined {
-    const { store, audit } = this.core
+    const { store, audit } = this.parts
     try {
       return store.atomically(() => this.file(docked, position, report))
     } catch (error) {
       if (!(error instanceof Rejection)) throw error
-      const peer = this.core.nameOf(position.peer)
+      const peer = this.parts.nameOf(position.peer)
       audit.record({ kind: 'tampering', peer, agent: docked.name, reason: error.message })
       return undefined
     }
@@ -157,7 +169,7 @@ export class Dock {
     position: Position,
     report: Report,
   ): Partial<Docked> | undefined {
-    const { checkpoints, clock } = this.core
+    const { checkpoints, clock } = this.parts
     const id = idOf({ name, born })
     switch (report.kind) {
       case 'event':
@@ -189,11 +201,11 @@ export class Dock {
   }
 
   private forget(name: string): void {
-    for (const part of [this.events, this.logs, this.trails, this.core.checkpoints])
+    for (const part of [this.events, this.logs, this.trails, this.parts.checkpoints])
       part.clear(name)
     this.outcomes.delete(name)
     this.records.delete(name)
     this.ended.spare(name)
-    this.core.positions.keepPointer(name)
+    this.parts.positions.keepPointer(name)
   }
 }

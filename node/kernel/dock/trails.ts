@@ -1,12 +1,22 @@
 import { hashOf } from '../../../crypto/hash.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { breakBetween, type Link, linkOf, signedTravelEntry } from '../../../crypto/travel-log.ts'
 import type { Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Audit } from '../base/audit.ts'
+import type { Dock } from './dock.ts'
+
+export interface TrailsParts {
+  store: Store
+  audit: Audit
+  dock: Dock
+  nameOf(peer: PublicKey): string
+}
 
 const forked = 'a different entry for it came first, so the agent was passed on twice'
 const rolledBack = 'the agent had code from before an upgrade'
@@ -26,10 +36,10 @@ export class Trails {
   /** The latest upgrade that is known to have happened. */
   private readonly revisions: Table<Revised>
 
-  constructor(private readonly core: Kernel) {
-    this.entries = new Maps(core.store, 'trail')
-    this.forks = new Table(core.store, 'trail-fork')
-    this.revisions = new Table(core.store, 'trail-revision')
+  constructor(private readonly parts: TrailsParts) {
+    this.entries = new Maps(parts.store, 'trail')
+    this.forks = new Table(parts.store, 'trail-fork')
+    this.revisions = new Table(parts.store, 'trail-revision')
   }
 
   /** Takes in the entries of a position that has been checked. */
@@ -51,7 +61,7 @@ export class Trails {
   noteRevision(name: string, { epoch, hop, revision }: Revised): void {
     const known = this.revisions.get(name)
     const isLater = known ? (epoch - known.epoch || revision - known.revision) > 0 : revision > 0
-    if (isLater && this.core.dock.get(name)) this.revisions.put(name, { epoch, hop, revision })
+    if (isLater && this.parts.dock.get(name)) this.revisions.put(name, { epoch, hop, revision })
   }
 
   revisionOf(name: string): Revised | undefined {
@@ -78,7 +88,7 @@ export class Trails {
     let before: Link | undefined
     for (const link of this.list(name)) {
       const fault = this.faultIn(link, before)
-      const signer = this.core.nameOf(link.signed.signer)
+      const signer = this.parts.nameOf(link.signed.signer)
       if (fault !== undefined) faults.push(`Hop ${link.entry.hop}, signed by ${signer}: ${fault}.`)
       before = link
     }
@@ -107,10 +117,10 @@ export class Trails {
 
   private noteFault(signed: Signed, fault: string): void {
     const { name, hop } = signedTravelEntry.read(signed)
-    const peer = this.core.nameOf(signed.signer)
+    const peer = this.parts.nameOf(signed.signer)
     const reason = `Hop ${hop}, signed by ${peer}: ${fault}.`
     if (this.forks.has(name)) return
     this.forks.put(name, reason)
-    this.core.audit.record({ kind: 'tampering', peer, agent: name, reason })
+    this.parts.audit.record({ kind: 'tampering', peer, agent: name, reason })
   }
 }

@@ -4,31 +4,38 @@ import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
+import type { CustodyParts } from '../security/custody.ts'
 import { branchLog } from '../security/custody.ts'
+import type { CheckpointingParts } from './checkpointing.ts'
 import { sendCheckpoint } from './checkpointing.ts'
 import { weigh } from './weight.ts'
 
+export interface BirthParts extends CheckpointingParts, CustodyParts {}
+
 /** Its first event is `start`, and its home gets a copy from before that. */
 export function admitNewborn(
-  core: Kernel,
+  parts: BirthParts,
   traveller: Traveller,
   { launch, position }: { launch: Signed; position: Position },
   args: Encoded,
 ): void {
-  if (core.residents.isFull) {
-    const message = `${core.members.self.name} already holds ${agentLimits.residents} agents, which is the limit. End some first.`
+  if (parts.residents.isFull) {
+    const message = `${parts.members.self.name} already holds ${agentLimits.residents} agents, which is the limit. End some first.`
     throw new AreError('conflict', message)
   }
-  const { stationary } = core.lifecycle.admit(traveller, launch, position)
-  core.backlog.urgent.push(idOf(traveller), { kind: 'start', args })
-  if (!stationary) sendCheckpoint(core, idOf(traveller), 'launch')
-  weigh(core, core.residents.require(idOf(traveller)))
+  const { stationary } = parts.lifecycle.admit(traveller, launch, position)
+  parts.backlog.urgent.push(idOf(traveller), { kind: 'start', args })
+  if (!stationary) sendCheckpoint(parts, idOf(traveller), 'launch')
+  weigh(parts, parts.residents.require(idOf(traveller)))
 }
 
-export function spawn(core: Kernel, parentId: AgentId, effect: Effect & { kind: 'spawn' }): void {
-  const { residents, members, reporter, clock } = core
+export function spawn(
+  parts: BirthParts,
+  parentId: AgentId,
+  effect: Effect & { kind: 'spawn' },
+): void {
+  const { residents, members, reporter, clock } = parts
   const parent = residents.require(parentId)
   const processId = childProcessId(parent.processId, effect.child, parent.epoch)
   const name = agentName(effect.stem, processId, homeOf(parent.name))
@@ -44,10 +51,10 @@ export function spawn(core: Kernel, parentId: AgentId, effect: Effect & { kind: 
     { ...identity, parent: parent.name, detour: isHere ? undefined : effect.at },
     clock.now(),
   )
-  const position = branchLog(core, residents.positionOf(parent), name)
+  const position = branchLog(parts, residents.positionOf(parent), name)
   const inheritedHops = parent.inheritedHops + parent.hop
   admitNewborn(
-    core,
+    parts,
     { ...child, inheritedHops },
     { launch: residents.launches.require(parentId), position },
     effect.args,

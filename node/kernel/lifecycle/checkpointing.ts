@@ -1,22 +1,31 @@
 // The host's side of a checkpoint. `dock/checkpoints.ts` keeps it at the agent's home.
 import { chunksOf } from '../../../crypto/bundle.ts'
 import { pack } from '../../../crypto/packing.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Reporter } from '../mail/reporter.ts'
 import type { CheckpointLabel } from '../mail/reports.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import { reportOf } from './backlog.ts'
+import type { SnapshotParts } from './snapshot.ts'
 import { encodeSnapshot, takeSnapshot } from './snapshot.ts'
 
+export interface CheckpointingParts extends SnapshotParts {
+  clock: Clock
+  members: Members
+  reporter: Reporter
+}
+
 export function sendCheckpoint(
-  core: Kernel,
+  parts: CheckpointingParts,
   id: AgentId,
   cause: CheckpointLabel['cause'],
   mark?: Pick<CheckpointLabel, 'beforeUpgrade'>,
 ): void {
-  const { residents, clock, members, reporter } = core
+  const { residents, clock, members, reporter } = parts
   const takenAt = clock.now()
   const { epoch, hop, counts, jobs } = residents.patch(id, { checkpointedAt: takenAt })
-  const snapshot = takeSnapshot(core, id)
+  const snapshot = takeSnapshot(parts, id)
   // Reports that are still queued reach the home before this copy does.
   const routes = snapshot.outbox.routes.filter(route => !route.letters[0]?.report)
   // Jobs stay at their peer, so an agent that starts from this copy must not wait for them.
@@ -36,8 +45,8 @@ export function sendCheckpoint(
     takenAt,
     peer: members.self.name,
   }
-  const parts = chunksOf(copy)
-  for (const [part, bytes] of parts.entries()) {
-    reporter.report(id, { kind: 'checkpoint', label, part, parts: parts.length, bytes })
+  const chunks = chunksOf(copy)
+  for (const [part, bytes] of chunks.entries()) {
+    reporter.report(id, { kind: 'checkpoint', label, part, parts: chunks.length, bytes })
   }
 }

@@ -1,19 +1,37 @@
-import type { Kernel } from '../kernel.ts'
+import type { Positions } from '../directory/positions.ts'
+import type { Conversations } from '../mail/conversations.ts'
+import type { Inboxes } from '../mail/inboxes.ts'
+import type { Post } from '../mail/post.ts'
+import type { Reporter } from '../mail/reporter.ts'
 import { hashOfOutcome, type Outcome } from '../mail/reports.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+import type { CustodyParts } from '../security/custody.ts'
 import { extendLog } from '../security/custody.ts'
-import type { StoredEvent } from './backlog.ts'
+import type { Backlog, StoredEvent } from './backlog.ts'
+import type { Timers } from './timers.ts'
+
+export interface EndingParts extends CustodyParts {
+  residents: Residents
+  positions: Positions
+  reporter: Reporter
+  inboxes: Inboxes
+  conversations: Conversations
+  post: Post
+  timers: Timers
+  backlog: Backlog
+}
 
 /** The writes of an end. The record stays until its outbox is empty. */
-export function windUp(core: Kernel, ended: Resident, outcome: Outcome): void {
-  const { residents, positions, inboxes, backlog, post } = core
+export function windUp(parts: EndingParts, ended: Resident, outcome: Outcome): void {
+  const { residents, positions, inboxes, backlog, post } = parts
   const { name } = ended
   const id = idOf(ended)
-  const position = extendLog(core, residents.positionOf(ended), hashOfOutcome(outcome))
+  const position = extendLog(parts, residents.positionOf(ended), hashOfOutcome(outcome))
   residents.place(id, position)
   positions.learn(name, position)
-  core.reporter.tellOfGap(id)
-  core.reporter.report(id, { kind: 'end', outcome })
+  parts.reporter.tellOfGap(id)
+  parts.reporter.report(id, { kind: 'end', outcome })
 
   const { urgent, setAside } = backlog.pack(id)
   // A sender who asked for an answer hears of a failed turn after its onError, if that has run.
@@ -31,8 +49,8 @@ export function windUp(core: Kernel, ended: Resident, outcome: Outcome): void {
     const reason = `${name} ended before it read the message.`
     post.bounce(message, { reason, receiver: name, arrived: 'no' })
   }
-  for (const part of [inboxes, backlog, core.timers]) part.clear(id)
-  core.conversations.abandon(id)
+  for (const part of [inboxes, backlog, parts.timers]) part.clear(id)
+  parts.conversations.abandon(id)
   residents.states.delete(id)
 }
 

@@ -1,19 +1,48 @@
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Log } from '../../platform/log.ts'
+import type { Store } from '../../platform/store/store.ts'
+import type { Sightings } from '../directory/sightings.ts'
+import type { Courier } from '../mail/courier.ts'
+import type { Outboxes } from '../mail/outboxes.ts'
+import type { Bundles } from '../persistence/bundles.ts'
+import type { Transfer } from '../persistence/resident.ts'
 import { type AgentId, idOf, type Resident, type Traveller } from '../persistence/resident.ts'
 import { recordOf } from '../persistence/residents.ts'
+import type { Credits } from '../security/credits.ts'
+import type { EndingParts } from './ending.ts'
 import { windUp } from './ending.ts'
 import type { Action, LifeEvent, Write } from './events.ts'
 import { step } from './step.ts'
 
+export interface LifecycleParts extends EndingParts {
+  store: Store
+  log: Log
+  members: Members
+  credits: Credits
+  bundles: Bundles
+  sightings: Sightings
+  outboxes: Outboxes
+  courier: Courier
+  jobs: { resume(id: AgentId): void; abort(id: AgentId): void }
+  scheduler: { wake(id: AgentId): void }
+  streaks: { forget(id: AgentId): void }
+  recovery: { inquire(id: AgentId): void }
+  departures: { forget(id: AgentId): void }
+  transfers: {
+    close(transfer: Transfer): void
+    forget(transfer: Transfer, outcome: 'left' | 'stayed'): void
+  }
+}
+
 /** Drives `step.ts`. Only through here does a copy of an agent come, change its phase or go. */
 export class Lifecycle {
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: LifecycleParts) {}
 
   /** Takes in an agent, in place of any older copy. The caller's transaction adds its belongings. */
   admit(traveller: Traveller, launch: Signed, position: Position): Resident {
-    const { residents, bundles, credits, members } = this.core
+    const { residents, bundles, credits, members } = this.parts
     const id = idOf(traveller)
     const record = recordOf(traveller, launch, position)
     // The older copy may be the bundle's only holder.
@@ -28,7 +57,7 @@ export class Lifecycle {
 
   /** The writes join the caller's transaction, and the actions wait until that has succeeded. */
   tell(id: AgentId, event: LifeEvent): void {
-    const { residents, store } = this.core
+    const { residents, store } = this.parts
     const before = residents.require(id)
     const { agent, writes, actions } = step(before, event)
     store.atomically(() => {
@@ -40,13 +69,13 @@ export class Lifecycle {
 
   /** Passes the directory's news to the copy that is here, if there is one. */
   positionLearned(id: AgentId, position: Position): void {
-    const { residents, members } = this.core
+    const { residents, members } = this.parts
     const isHere = position.peer === members.self.key
     if (residents.get(id)) this.tell(id, { kind: 'positionLearned', position, isHere })
   }
 
   private write(id: AgentId, agent: Resident, write: Write): void {
-    const { residents, positions, transfers, backlog, reporter, post } = this.core
+    const { residents, positions, transfers, backlog, reporter, post } = this.parts
     const { name } = agent
     switch (write.kind) {
       case 'place':
@@ -72,7 +101,7 @@ export class Lifecycle {
         post.notify(write.parent, {}, { reason: write.reason, receiver: name, arrived: 'no' })
         return
       case 'windUp':
-        windUp(this.core, agent, write.outcome)
+        windUp(this.parts, agent, write.outcome)
         return
       case 'erase':
         this.erase(id, agent)
@@ -81,8 +110,8 @@ export class Lifecycle {
   }
 
   private erase(id: AgentId, { name, owner, weight, bundle }: Resident): void {
-    const { inboxes, outboxes, timers, conversations, backlog } = this.core
-    const { residents, credits, bundles, positions } = this.core
+    const { inboxes, outboxes, timers, conversations, backlog } = this.parts
+    const { residents, credits, bundles, positions } = this.parts
     for (const part of [inboxes, outboxes, timers, conversations, backlog]) part.clear(id)
     residents.delete(id)
     credits.occupy(owner, { agents: -1, bytes: -weight })
@@ -91,8 +120,8 @@ export class Lifecycle {
   }
 
   private act(id: AgentId, name: string, action: Action): void {
-    const { courier, jobs, transfers, departures, streaks } = this.core
-    const { sightings, recovery, scheduler, log } = this.core
+    const { courier, jobs, transfers, departures, streaks } = this.parts
+    const { sightings, recovery, scheduler, log } = this.parts
     switch (action.kind) {
       case 'startMail':
         courier.resume(id)

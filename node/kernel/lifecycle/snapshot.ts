@@ -4,14 +4,23 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Store } from '../../platform/store/store.ts'
+import type { Conversations } from '../mail/conversations.ts'
 import { packedInboxSchema } from '../mail/inboxes.ts'
 import { packedOutboxSchema } from '../mail/outboxes.ts'
 import { packedAsksSchema, packedTalksSchema } from '../mail/waits.ts'
 import { type AgentId, idOf, travellerSchema } from '../persistence/resident.ts'
 import { packedBacklogSchema } from './backlog.ts'
+import type { Lifecycle } from './lifecycle.ts'
 import { packedTimersSchema } from './timers.ts'
+import type { WeightParts } from './weight.ts'
 import { weigh } from './weight.ts'
+
+export interface SnapshotParts extends WeightParts {
+  store: Store
+  conversations: Conversations
+  lifecycle: Lifecycle
+}
 
 const snapshotSchema = z.object({
   /** 2 if it has `conversations`. A stored transfer holds the hash of these bytes, so the rule stays. */
@@ -29,17 +38,17 @@ const snapshotSchema = z.object({
 /** All of an agent but its launch and its bundle: what travels, and what a checkpoint keeps. */
 export type Snapshot = z.infer<typeof snapshotSchema>
 
-export function takeSnapshot(core: Kernel, id: AgentId): Snapshot {
-  const waits = core.conversations.pack(id)
+export function takeSnapshot(parts: SnapshotParts, id: AgentId): Snapshot {
+  const waits = parts.conversations.pack(id)
   return {
     version: waits.conversations ? 2 : 1,
-    agent: travellerSchema.parse(core.residents.require(id)),
-    state: core.residents.states.get(id),
-    inbox: core.inboxes.pack(id),
-    outbox: core.outboxes.pack(id),
-    timers: core.timers.pack(id),
+    agent: travellerSchema.parse(parts.residents.require(id)),
+    state: parts.residents.states.get(id),
+    inbox: parts.inboxes.pack(id),
+    outbox: parts.outboxes.pack(id),
+    timers: parts.timers.pack(id),
     ...waits,
-    backlog: core.backlog.pack(id),
+    backlog: parts.backlog.pack(id),
   }
 }
 
@@ -86,18 +95,18 @@ function faultIn({ agent, inbox, outbox, timers }: Snapshot): string | undefined
 
 /** `shiftMs` turns the times of the peer that took the snapshot into this peer's. */
 export function revive(
-  core: Kernel,
+  parts: SnapshotParts,
   snapshot: Snapshot,
   { launch, position, shiftMs = 0 }: { launch: Signed; position: Position; shiftMs?: number },
 ): void {
-  core.store.atomically(() => {
-    const id = idOf(core.lifecycle.admit(snapshot.agent, launch, position))
-    if (snapshot.state !== undefined) core.residents.putState(id, snapshot.state)
-    core.inboxes.unpack(id, snapshot.inbox)
-    core.outboxes.unpack(id, snapshot.outbox, shiftMs)
-    core.timers.unpack(id, snapshot.timers, shiftMs)
-    core.conversations.unpack(id, snapshot, shiftMs)
-    core.backlog.unpack(id, snapshot.backlog)
-    weigh(core, core.residents.require(id))
+  parts.store.atomically(() => {
+    const id = idOf(parts.lifecycle.admit(snapshot.agent, launch, position))
+    if (snapshot.state !== undefined) parts.residents.putState(id, snapshot.state)
+    parts.inboxes.unpack(id, snapshot.inbox)
+    parts.outboxes.unpack(id, snapshot.outbox, shiftMs)
+    parts.timers.unpack(id, snapshot.timers, shiftMs)
+    parts.conversations.unpack(id, snapshot, shiftMs)
+    parts.backlog.unpack(id, snapshot.backlog)
+    weigh(parts, parts.residents.require(id))
   })
 }

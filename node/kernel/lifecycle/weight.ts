@@ -1,10 +1,24 @@
 import { agentLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Inboxes } from '../mail/inboxes.ts'
+import type { Outboxes } from '../mail/outboxes.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+import type { Credits } from '../security/credits.ts'
+import type { Backlog } from './backlog.ts'
+import type { Timers } from './timers.ts'
+
+export interface WeightParts {
+  credits: Credits
+  residents: Residents
+  inboxes: Inboxes
+  outboxes: Outboxes
+  timers: Timers
+  backlog: Backlog
+}
 
 /** Brings the owner's account up to date with what the agent stores, and returns the growth. */
-export function weigh(core: Kernel, resident: Resident): number {
-  const { residents, credits, inboxes, outboxes, timers, backlog } = core
+export function weigh(parts: WeightParts, resident: Resident): number {
+  const { residents, credits, inboxes, outboxes, timers, backlog } = parts
   const id = idOf(resident)
   if (!credits.budgetOf(resident.owner)) return 0
   const mailBytes = inboxes.load(id).bytes + outboxes.total(id).bytes

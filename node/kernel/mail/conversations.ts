@@ -8,13 +8,27 @@ import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { hadOf, isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { answererOf, askOf, askPrefix, isTimeUp, talkOf } from './awaited.ts'
 import { ConversationTable } from './conversation-table.ts'
+import type { Inboxes } from './inboxes.ts'
 import { type Received, sizeOf } from './letter.ts'
+import type { Post } from './post.ts'
 import { type Ask, isTalk, type Talk } from './waits.ts'
+
+export interface ConversationsParts {
+  store: Store
+  clock: Clock
+  members: Members
+  residents: Residents
+  inboxes: Inboxes
+  post: Post
+}
 
 interface Packed {
   questions: [string, Ask][]
@@ -25,13 +39,13 @@ interface Packed {
 export class Conversations {
   readonly table: ConversationTable
 
-  constructor(private readonly core: Kernel) {
-    this.table = new ConversationTable(core.store)
+  constructor(private readonly parts: ConversationsParts) {
+    this.table = new ConversationTable(parts.store)
   }
 
   /** Every receiver leads to exactly one call of the method. */
   ask(agent: AgentId, ask: Effect & { kind: 'ask' }): void {
-    const { residents, post, clock } = this.core
+    const { residents, post, clock } = this.parts
     const { born, epoch } = residents.require(agent)
     this.checkRoom(agent)
     const { method, content, timeoutMs = defaultTimeoutMs } = ask
@@ -43,7 +57,7 @@ export class Conversations {
   }
 
   wait(agent: AgentId, { conversation, hasEntered }: Effect & { kind: 'wait' }): void {
-    const { residents, clock } = this.core
+    const { residents, clock } = this.parts
     const earlier = this.table.talk(agent, conversation.id)
     if (!earlier) this.checkRoom(agent)
     const { timeoutMs } = conversation
@@ -96,7 +110,7 @@ export class Conversations {
       this.close(agent, talk.conversation.id)
       return
     }
-    const deadline = this.core.clock.now() + (failedTimeouts < tries ? pauseMs : 0)
+    const deadline = this.parts.clock.now() + (failedTimeouts < tries ? pauseMs : 0)
     this.grow(agent, this.table.putTalk(agent, { ...talk, failedTimeouts, deadline }, talk))
   }
 
@@ -136,7 +150,7 @@ export class Conversations {
       const { conversationId, protocol, partners } = conversation
       for (const { name, replyTo = name, replyWith: inReplyTo } of partners) {
         const draft = { performative: 'failure', content, conversationId, protocol, inReplyTo }
-        this.core.post.send(agent, [replyTo], draft)
+        this.parts.post.send(agent, [replyTo], draft)
       }
     }
     this.clear(agent)
@@ -174,22 +188,22 @@ export class Conversations {
 
   /** Returns the new total. It lies in the agent's record, which every turn reads anyway. */
   private grow(agent: AgentId, bytes: number): number {
-    const conversationBytes = (this.core.residents.require(agent).conversationBytes ?? 0) + bytes
-    if (bytes !== 0) this.core.residents.patch(agent, { conversationBytes })
+    const conversationBytes = (this.parts.residents.require(agent).conversationBytes ?? 0) + bytes
+    if (bytes !== 0) this.parts.residents.patch(agent, { conversationBytes })
     return conversationBytes
   }
 
   private tellOfSilence(agent: AgentId, replyWith: string, ask: Ask, now: number): void {
     for (const receiver of ask.waiting) {
       // A request that is still in the outbox expires here, and that more exact failure comes first.
-      this.core.post.expire(agent, receiver, now)
+      this.parts.post.expire(agent, receiver, now)
       const reason = `${receiver} did not answer within ${ask.timeoutMs} ms.`
-      this.core.post.tellFailure(agent, { replyWith }, { reason, receiver, arrived: 'yes' })
+      this.parts.post.tellFailure(agent, { replyWith }, { reason, receiver, arrived: 'yes' })
     }
   }
 
   private tellTimeIsUp(agent: AgentId, talk: Talk, now: number): void {
-    const { post, inboxes, members } = this.core
+    const { post, inboxes, members } = this.parts
     const { id, partners, state } = talk.conversation
     const { tries } = agentLimits.failedTimeout
     const isHopeless = (talk.failedTimeouts ?? 0) >= tries

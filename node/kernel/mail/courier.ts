@@ -3,15 +3,37 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { mailLimits } from '../../limits.ts'
-import type { Cancel } from '../../platform/clock.ts'
-import type { Reached } from '../directory/pursuit.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Cancel, Clock } from '../../platform/clock.ts'
+import type { Calls } from '../base/calls.ts'
+import type { Signals } from '../base/signals.ts'
+import type { Tasks } from '../base/tasks.ts'
+import type { Positions } from '../directory/positions.ts'
+import type { Pursuit, Reached } from '../directory/pursuit.ts'
 import { isDesk } from '../persistence/desks.ts'
 import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { isStranger } from '../security/access.ts'
 import { deliver } from './delivery.ts'
 import { reaches, type Sender } from './letter.ts'
+import type { Outboxes } from './outboxes.ts'
 import { never } from './outboxes.ts'
+import type { Post } from './post.ts'
+
+export interface CourierParts {
+  clock: Clock
+  members: Members
+  blockedRetryMs: number
+  tasks: Tasks
+  signals: Signals
+  calls: Calls
+  residents: Residents
+  positions: Positions
+  pursuit: Pursuit
+  outboxes: Outboxes
+  post: Post
+  scheduler: { wake(id: AgentId): void }
+}
 
 /** The delivery of one route's mail, for as long as there is any and its sender is not frozen. */
 interface Run {
@@ -32,7 +54,7 @@ export class Courier {
   private readonly active = new Map<AgentId, number>()
   private readonly lanes = new Map<PublicKey, LimitFunction>()
 
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: CourierParts) {}
 
   /** Whether some of the sender's mail is on its way right now. */
   isBusy(sender: AgentId): boolean {
@@ -41,7 +63,7 @@ export class Courier {
 
   /** A delay lets letters that are in no hurry share a batch. */
   dispatch(sender: AgentId, receiver: string, delayMs = 0): void {
-    const { tasks, signals } = this.core
+    const { tasks, signals } = this.parts
     const runs = this.runs.get(sender) ?? new Map<string, Run>()
     const run = runs.get(receiver) ?? {
       sender,
@@ -69,7 +91,7 @@ export class Courier {
   }
 
   resume(sender: AgentId): void {
-    for (const receiver of this.core.outboxes.receivers(sender)) this.dispatch(sender, receiver)
+    for (const receiver of this.parts.outboxes.receivers(sender)) this.dispatch(sender, receiver)
   }
 
   /** Answers that come later are ignored. The receivers' filters absorb what is then sent twice. */
@@ -78,7 +100,7 @@ export class Courier {
   }
 
   private async work(run: Run, delayMs: number): Promise<void> {
-    const { outboxes, pursuit, signals } = this.core
+    const { outboxes, pursuit, signals } = this.parts
     const { sender, receiver } = run
     for (;;) {
       if (delayMs > 0 && outboxes.length(sender, receiver) < mailLimits.batch.letters) {
@@ -92,10 +114,10 @@ export class Courier {
       if (run.isHalted) return
       if (reached.kind === 'ended' || reached.kind === 'unknown') {
         // Later letters get a pursuit of their own: their receiver may just have been launched.
-        this.core.post.fail(sender, receiver, lastSeq, this.explain(receiver, reached.kind))
+        this.parts.post.fail(sender, receiver, lastSeq, this.explain(receiver, reached.kind))
       } else if (reached.kind === 'blocked' || reached.value === 'crowded') {
         const isBlocked = reached.kind === 'blocked'
-        const longestMs = isBlocked ? this.core.blockedRetryMs : mailLimits.crowdedRetryMs
+        const longestMs = isBlocked ? this.parts.blockedRetryMs : mailLimits.crowdedRetryMs
         run.retryMs = Math.min(run.retryMs * 2, longestMs)
         this.setActive(run, false)
         await signals.wait(['link', `position:${receiver}`, `sighted:${receiver}`], run.retryMs)
@@ -115,7 +137,7 @@ export class Courier {
   }
 
   private async sendBatch(run: Run, { peer, born }: Position): Promise<Progress | undefined> {
-    const { outboxes, calls, positions, post, clock, tasks } = this.core
+    const { outboxes, calls, positions, post, clock, tasks } = this.parts
     const { sender: id, receiver: name } = run
     const sender = run.isHalted || tasks.stopped ? undefined : this.senderOf(id)
     if (!sender) return 'progress'
@@ -156,16 +178,16 @@ export class Courier {
   /** An agent that loops by mailing itself is slowed like one that loops by timer. */
   private mustPause({ sender, receiver }: Run): boolean {
     if (receiver !== nameOf(sender)) return false
-    const all = this.core.outboxes.total(sender)
-    const own = this.core.outboxes.load(sender, receiver)
+    const all = this.parts.outboxes.total(sender)
+    const own = this.parts.outboxes.load(sender, receiver)
     const others = { letters: all.letters - own.letters, bytes: all.bytes - own.bytes }
     return reaches(others, mailLimits.heavyOutbox)
   }
 
   private senderOf(id: AgentId): Sender | undefined {
     const name = nameOf(id)
-    if (isDesk(name)) return { name, born: 0, epoch: 0, owner: this.core.members.self.owner }
-    const { residents, members } = this.core
+    if (isDesk(name)) return { name, born: 0, epoch: 0, owner: this.parts.members.self.owner }
+    const { residents, members } = this.parts
     const resident = residents.get(id)
     if (!resident || isFrozen(resident) || isStranger(members, resident.owner)) return undefined
     const { born, epoch, owner } = resident
@@ -175,12 +197,12 @@ export class Courier {
   private explain(receiver: string, why: 'ended' | 'unknown'): string {
     if (why === 'ended') return `${receiver} has ended.`
     const home = homeOf(receiver)
-    const hint = this.core.members.named(home) ? '' : `: no peer is named ${home}`
+    const hint = this.parts.members.named(home) ? '' : `: no peer is named ${home}`
     return `There is no agent ${receiver}${hint}.`
   }
 
   private watchExpiry(run: Run): void {
-    const { outboxes, tasks, clock, post } = this.core
+    const { outboxes, tasks, clock, post } = this.parts
     const { sender, receiver } = run
     const at = outboxes.route(sender, receiver)?.expiry.earliest
     if (at === undefined || at >= (run.expiry?.at ?? never)) return
@@ -215,7 +237,7 @@ export class Courier {
   }
 
   private changed(sender: AgentId): void {
-    if (!isDesk(nameOf(sender))) this.core.scheduler.wake(sender)
-    this.core.signals.raise(`resident:${sender}`)
+    if (!isDesk(nameOf(sender))) this.parts.scheduler.wake(sender)
+    this.parts.signals.raise(`resident:${sender}`)
   }
 }

@@ -7,14 +7,35 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Calls } from '../base/calls.ts'
 import { defineCall } from '../base/calls.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Positions } from '../directory/positions.ts'
 import { isDesk, isHad } from '../persistence/desks.ts'
 import { isOutside, outsideOwner } from '../persistence/outsiders.ts'
 import { type AgentId, agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { isStranger } from '../security/access.ts'
-import type { Intake } from './inboxes.ts'
+import type { Credits } from '../security/credits.ts'
+import type { Policy } from '../security/policy.ts'
+import type { Gateway } from './gateway.ts'
+import type { Inboxes, Intake } from './inboxes.ts'
 import { type Letter, letterSchema, type Sender, senderSchema, sizeOf } from './letter.ts'
+import type { UserDesk } from './user-desk.ts'
+
+export interface DeliveryParts {
+  members: Members
+  policy: Policy
+  credits: Credits
+  calls: Calls
+  residents: Residents
+  positions: Positions
+  dock: { receive(from: PublicKey, sender: Sender, letters: Letter[]): void }
+  inboxes: Inboxes
+  userDesk: UserDesk
+  gateway: Gateway
+  scheduler: { wake(id: AgentId): void }
+}
 
 export const deliver = defineCall({
   name: 'deliver',
@@ -30,23 +51,23 @@ export const deliver = defineCall({
   ]),
 })
 
-export function serveDeliveries(core: Kernel): void {
-  core.calls.serve(deliver, ({ to, sender, letters }, from) => {
-    const { members, residents, inboxes, positions, credits } = core
+export function serveDeliveries(parts: DeliveryParts): void {
+  parts.calls.serve(deliver, ({ to, sender, letters }, from) => {
+    const { members, residents, inboxes, positions, credits } = parts
     const id = idOf(to)
     const taken = (intake: Intake): Intake & { kind: 'taken' } => ({ kind: 'taken', ...intake })
     const elsewhere = { kind: 'elsewhere', position: positions.get(to.name) } as const
-    if (from !== members.self.key && !isHeldBy(core, from, sender)) return elsewhere
+    if (from !== members.self.key && !isHeldBy(parts, from, sender)) return elsewhere
 
     if (isDesk(to.name) && homeOf(to.name) === members.self.name) {
-      if (isOutside(to.name)) return taken(core.gateway.accept(to.name, sender, letters))
+      if (isOutside(to.name)) return taken(parts.gateway.accept(to.name, sender, letters))
       if (isHad(to.name)) {
-        core.dock.receive(from, sender, letters)
+        parts.dock.receive(from, sender, letters)
         return taken({ through: letters.at(-1)?.seq ?? 0, forgotten: false })
       }
-      const intake = accept(core, id, { from, sender }, letters)
+      const intake = accept(parts, id, { from, sender }, letters)
       for (let message = inboxes.shift(id); message; message = inboxes.shift(id)) {
-        core.userDesk.take(message)
+        parts.userDesk.take(message)
       }
       return taken(intake)
     }
@@ -54,21 +75,21 @@ export function serveDeliveries(core: Kernel): void {
     if (!resident || resident.ended || isFrozen(resident) || isStranger(members, resident.owner)) {
       return elsewhere
     }
-    core.scheduler.wake(id)
+    parts.scheduler.wake(id)
     const isOverBudget =
       credits.excess(resident.owner) !== undefined && inboxes.load(id).letters > 0
-    return taken(accept(core, id, { from, sender }, isOverBudget ? [] : letters))
+    return taken(accept(parts, id, { from, sender }, isOverBudget ? [] : letters))
   })
 }
 
 /** Mail from another peer or from outside is paid for here too. A sender without credit has to wait. */
 function accept(
-  core: Kernel,
+  parts: DeliveryParts,
   id: AgentId,
   { from, sender }: { from: PublicKey; sender: Sender },
   offered: Letter[],
 ): Intake {
-  const { credits, inboxes, policy, members } = core
+  const { credits, inboxes, policy, members } = parts
   const payer = isOutside(sender.name) ? outsideOwner : sender.owner
   const isForeign = from !== members.self.key || payer === outsideOwner
   const letters = isForeign && credits.waitMs(payer) > 0 ? [] : offered
@@ -82,11 +103,11 @@ function accept(
 
 /** Throws if the peer never had the sender, and returns false if it has since passed it on. */
 function isHeldBy(
-  core: Kernel,
+  parts: DeliveryParts,
   from: PublicKey,
   { name, born, epoch, owner, position }: Sender,
 ): boolean {
-  const { members, positions } = core
+  const { members, positions } = parts
   const home = members.named(homeOf(name))
   if (!home) throw new AreError('conflict', `${members.self.name} knows no member ${homeOf(name)}.`)
   const claimed = isDesk(name) ? { born: 0, epoch: 0, peer: home.key } : position

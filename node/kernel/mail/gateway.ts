@@ -1,13 +1,19 @@
 import type { DeliveryFailure, Level } from '../../../agents/formats/message.ts'
 import { AreError } from '../../errors.ts'
 import { gatewayLimits, mailLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Log } from '../../platform/log.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { lengthOf, Queues } from '../../platform/store/queues.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Store } from '../../platform/store/store.ts'
+import type { Tasks } from '../base/tasks.ts'
 import { deskId, gatewayOf } from '../persistence/desks.ts'
 import { outsiderOf } from '../persistence/outsiders.ts'
+import type { AgentId } from '../persistence/resident.ts'
 import { idOf } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
+import type { Policy } from '../security/policy.ts'
 import { admit, type Mark } from './filter.ts'
 import type { Intake } from './inboxes.ts'
 import {
@@ -20,6 +26,20 @@ import {
   type Sender,
   sizeOf,
 } from './letter.ts'
+import type { Outboxes } from './outboxes.ts'
+import type { Post } from './post.ts'
+
+export interface GatewayParts {
+  store: Store
+  clock: Clock
+  log: Log
+  members: Members
+  policy: Policy
+  tap: { message(receiver: AgentId, message: Received): void } | undefined
+  tasks: Tasks
+  outboxes: Outboxes
+  post: Post
+}
 
 export type Undelivered = Omit<DeliveryFailure, 'receiver'>
 
@@ -42,7 +62,7 @@ interface Outgoing {
  * repeat, so a message that may have left is never sent again.
  */
 export class Gateway {
-  /** Set before the core starts, if the peer has a door to the outside. */
+  /** Set before the kernel starts, if the peer has a door to the outside. */
   transport: Transport | undefined
   /** What senders are told while there is no transport, after the peer's name. */
   whyClosed = 'is no gateway to other platforms.'
@@ -52,22 +72,22 @@ export class Gateway {
   private readonly marks: Maps<Mark>
   private readonly waiting: Load = { letters: 0, bytes: 0 }
 
-  constructor(private readonly core: Kernel) {
-    this.queues = new Queues(core.store, 'gateway-letter', sizeOf)
-    this.lines = new Maps(core.store, 'gateway-line')
-    this.marks = new Maps(core.store, 'gateway-mark')
+  constructor(private readonly parts: GatewayParts) {
+    this.queues = new Queues(parts.store, 'gateway-letter', sizeOf)
+    this.lines = new Maps(parts.store, 'gateway-line')
+    this.marks = new Maps(parts.store, 'gateway-mark')
   }
 
   resume(): void {
     for (const platform of this.lines.keys('')) {
       this.count(this.load(platform), 1)
-      this.core.tasks.detach(() => this.work(platform))
+      this.parts.tasks.detach(() => this.work(platform))
     }
   }
 
   /** Takes a message from outside. From here on it is ordinary mail. */
   bringIn(outsider: string, message: Posted): void {
-    const { members, outboxes, post, clock } = this.core
+    const { members, outboxes, post, clock } = this.parts
     const desk = deskId(gatewayOf(members.self.name))
     const isFull =
       reaches(outboxes.total(desk), mailLimits.fullOutbox) ||
@@ -89,7 +109,7 @@ export class Gateway {
     for (const { seq, message, expiresAt } of admitted.fresh) {
       if (!this.hasRoom(platform)) break
       if (message) {
-        this.core.tap?.message(idOf({ name: receiver, born: 0 }), receivedFrom(sender, message))
+        this.parts.tap?.message(idOf({ name: receiver, born: 0 }), receivedFrom(sender, message))
         this.push(platform, {
           version: 1,
           receiver,
@@ -109,8 +129,8 @@ export class Gateway {
     // Two platforms must not complain to each other for ever.
     const isComplaint = ['failure', 'not-understood'].includes(performative)
     if (outsider === undefined || isComplaint || /^ams@/i.test(failure.receiver)) {
-      this.core.log.info({ sender: outsider }, failure.reason)
-    } else this.core.post.notify(outsider, message, failure)
+      this.parts.log.info({ sender: outsider }, failure.reason)
+    } else this.parts.post.notify(outsider, message, failure)
   }
 
   private push(platform: string, outgoing: Outgoing): void {
@@ -118,11 +138,11 @@ export class Gateway {
     this.count({ letters: 1, bytes: sizeOf(outgoing) }, 1)
     if (this.lines.get('', platform)) return
     this.lines.put('', platform, { isOnItsWay: false })
-    this.core.tasks.detach(() => this.work(platform))
+    this.parts.tasks.detach(() => this.work(platform))
   }
 
   private async work(platform: string): Promise<void> {
-    const { store, tasks, post } = this.core
+    const { store, tasks, post } = this.parts
     for (let next = this.queues.first(platform); next; next = this.queues.first(platform)) {
       const { receiver, message } = next
       const undelivered = await this.attempt(platform, next)
@@ -138,7 +158,7 @@ export class Gateway {
   }
 
   private async attempt(platform: string, outgoing: Outgoing): Promise<Undelivered | undefined> {
-    const { clock, members, store } = this.core
+    const { clock, members, store } = this.parts
     const { receiver, message, expiresAt = Infinity } = outgoing
     const here = members.self.name
     if (this.lines.get('', platform)?.isOnItsWay) {
@@ -155,11 +175,11 @@ export class Gateway {
     }
     this.lines.put('', platform, { isOnItsWay: true })
     await store.durable()
-    return this.transport(receiver, message, levelOf(this.core, message.owner))
+    return this.transport(receiver, message, levelOf(this.parts, message.owner))
   }
 
   private mark(route: string, epoch: number, seq: number): void {
-    const now = this.core.clock.now()
+    const now = this.parts.clock.now()
     this.marks.put('', route, { epoch, seq, sentAt: now, number: 0 }, now)
     const oldest = this.marks.size('') > mailLimits.filterSenders ? this.marks.first('') : undefined
     if (oldest) this.marks.delete('', oldest.key)

@@ -1,13 +1,18 @@
 import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
 import { mailLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Queues, type Total } from '../../platform/store/queues.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Activity } from '../base/activity.ts'
 import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { levelOf } from '../security/access.ts'
+import type { Policy } from '../security/policy.ts'
 import { admit, type Mark, markSchema } from './filter.ts'
 import {
   type Letter,
@@ -19,6 +24,16 @@ import {
   type Sender,
   sizeOf,
 } from './letter.ts'
+
+export interface InboxesParts {
+  store: Store
+  clock: Clock
+  members: Members
+  policy: Policy
+  tap: { message(receiver: AgentId, message: Received): void } | undefined
+  activity: Activity
+  residents: Residents
+}
 
 const tallySchema = z.object({
   /** How many messages the inbox has ever taken. */
@@ -49,10 +64,10 @@ export class Inboxes {
   private readonly messages: Queues<Received>
   private readonly marks: Maps<Mark>
 
-  constructor(private readonly core: Kernel) {
-    this.tallies = new Table(core.store, 'inbox')
-    this.messages = new Queues(core.store, 'message', sizeOf)
-    this.marks = new Maps(core.store, 'mark')
+  constructor(private readonly parts: InboxesParts) {
+    this.tallies = new Table(parts.store, 'inbox')
+    this.messages = new Queues(parts.store, 'message', sizeOf)
+    this.marks = new Maps(parts.store, 'mark')
   }
 
   load(id: AgentId): Load {
@@ -89,8 +104,8 @@ export class Inboxes {
   push(id: AgentId, message: Received): void {
     const tally = this.tally(id)
     this.tallies.put(id, { ...tally, received: tally.received + 1 })
-    this.core.activity.messages++
-    this.core.tap?.message(id, message)
+    this.parts.activity.messages++
+    this.parts.tap?.message(id, message)
     this.messages.push(id, message)
   }
 
@@ -141,7 +156,7 @@ export class Inboxes {
     if (message.replyTo === undefined) return message
     const { replyTo, ...plain } = message
     const isConfined =
-      this.core.residents.get(id)?.stationary && levelOf(this.core, message.owner) === 'guest'
+      this.parts.residents.get(id)?.stationary && levelOf(this.parts, message.owner) === 'guest'
     // The gateway lets an outsider name only its own platform.
     return isConfined && !isOutside(message.sender) ? plain : message
   }
@@ -155,7 +170,7 @@ export class Inboxes {
   }
 
   private trimFilter(id: AgentId): void {
-    const tooOld = this.core.clock.now() - mailLimits.filterAgeMs
+    const tooOld = this.parts.clock.now() - mailLimits.filterAgeMs
     for (let oldest = this.marks.first(id); oldest; oldest = this.marks.first(id)) {
       if (oldest.rank > tooOld && this.marks.size(id) <= mailLimits.filterSenders) return
       this.marks.delete(id, oldest.key)

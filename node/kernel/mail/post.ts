@@ -3,12 +3,32 @@ import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { mailLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Log } from '../../platform/log.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { deskId, hadOf, isDesk, isHad } from '../persistence/desks.ts'
 import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+import type { Inboxes } from './inboxes.ts'
 import { type Letter, type Posted, type Received, reaches } from './letter.ts'
-import type { Tried } from './outboxes.ts'
+import type { Outboxes, Tried } from './outboxes.ts'
+
+export interface PostParts {
+  store: Store
+  clock: Clock
+  log: Log
+  members: Members
+  residents: Residents
+  reporter: { log(id: AgentId, lines: string[], level: 'error'): void }
+  inboxes: Inboxes
+  outboxes: Outboxes
+  courier: { dispatch(sender: AgentId, receiver: string, delayMs: number): void }
+  userDesk: { take(message: Received): void }
+  gateway: { giveBack(message: Partial<Posted>, failure: DeliveryFailure): void }
+  scheduler: { wake(id: AgentId): void }
+}
 
 type Unnumbered = Omit<Letter, 'seq' | 'sentAt'>
 
@@ -17,14 +37,14 @@ type Thread = Pick<Posted, 'replyWith' | 'conversationId' | 'protocol'>
 
 /** Where mail begins, and where it ends if it cannot be delivered. */
 export class Post {
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: PostParts) {}
 
   /** Returns the receivers, each once and spelled as its home spells it. */
   send(sender: AgentId, to: string[], draft: Draft<Encoded>, expiresAt?: number): string[] {
     const { expiresInMs = mailLimits.expiryMs, content = encode(undefined), ...fields } = draft
     const receivers = [...new Set(to.map(name => this.spell(name)))]
     const message = { ...fields, content, receivers }
-    expiresAt ??= this.core.clock.now() + Math.min(expiresInMs, mailLimits.longestExpiryMs)
+    expiresAt ??= this.parts.clock.now() + Math.min(expiresInMs, mailLimits.longestExpiryMs)
     for (const receiver of receivers) {
       if (isHad(receiver)) {
         const reason = `${receiver} takes no mail. Use this.emit or this.finish to tell the owner.`
@@ -36,11 +56,11 @@ export class Post {
 
   /** Peer names ignore letter case, so the part after the @ does too. */
   spell(name: string): string {
-    return `${localNameOf(name)}@${this.core.members.named(homeOf(name))?.name ?? homeOf(name)}`
+    return `${localNameOf(name)}@${this.parts.members.named(homeOf(name))?.name ?? homeOf(name)}`
   }
 
   enqueue(sender: AgentId, receiver: string, letter: Unnumbered, delayMs = 0): void {
-    const { outboxes, clock, courier, store } = this.core
+    const { outboxes, clock, courier, store } = this.parts
     const seq = outboxes.total(sender).lastSeq + 1
     outboxes.push(sender, receiver, { ...letter, seq, sentAt: clock.now() })
     store.afterCommit(() => courier.dispatch(sender, receiver, delayMs))
@@ -48,7 +68,7 @@ export class Post {
 
   /** A peer cannot be slowed as an agent can, so at its limit the oldest letter gives way. */
   enqueueFromHad(receiver: string, letter: Unnumbered, delayMs = 0): void {
-    const { outboxes, members, log } = this.core
+    const { outboxes, members, log } = this.parts
     const had = deskId(hadOf(members.self.name))
     if (outboxes.length(had, receiver) >= mailLimits.deskLetters) {
       const [oldest] = outboxes.batch(had, receiver, 1)
@@ -59,7 +79,7 @@ export class Post {
   }
 
   expire(sender: AgentId, receiver: string, now: number): void {
-    const { outboxes } = this.core
+    const { outboxes } = this.parts
     const tried = outboxes.route(sender, receiver)?.tried
     const reason = `${receiver} could not be reached before the message expired.`
     this.giveUp(sender, receiver, outboxes.takeExpired(sender, receiver, now), tried, reason)
@@ -67,24 +87,24 @@ export class Post {
 
   /** Gives up the letters at the front of a route. */
   fail(sender: AgentId, receiver: string, throughSeq: number, reason: string): void {
-    const { outboxes } = this.core
+    const { outboxes } = this.parts
     const tried = outboxes.route(sender, receiver)?.tried
     this.giveUp(sender, receiver, outboxes.takeThrough(sender, receiver, throughSeq), tried, reason)
   }
 
   /** Tells a sender at this peer, whose inbox travels with its outbox, that a message failed. */
   tellFailure(sender: AgentId, about: Thread, failure: DeliveryFailure): void {
-    const { members, residents, inboxes, userDesk, scheduler, reporter } = this.core
+    const { members, residents, inboxes, userDesk, scheduler, reporter } = this.parts
     const notice: Received = {
       ...failureNotice(nameOf(sender), about, failure),
       sender: hadOf(members.self.name),
       owner: members.self.owner,
     }
-    if (isOutside(nameOf(sender))) this.core.gateway.giveBack(about, failure)
+    if (isOutside(nameOf(sender))) this.parts.gateway.giveBack(about, failure)
     else if (isDesk(nameOf(sender))) {
       if (!isHad(nameOf(sender))) userDesk.take(notice)
     } else if (residents.require(sender).ended) {
-      this.core.log.info({ agent: nameOf(sender) }, failure.reason)
+      this.parts.log.info({ agent: nameOf(sender) }, failure.reason)
     } else if (reaches(inboxes.load(sender), mailLimits.overfullInbox)) {
       reporter.log(sender, [`The inbox has no room for this failure: ${failure.reason}`], 'error')
     } else {
@@ -101,7 +121,7 @@ export class Post {
   notify(to: string, about: Thread, failure: DeliveryFailure): void {
     this.enqueueFromHad(to, {
       message: failureNotice(to, about, failure),
-      expiresAt: this.core.clock.now() + mailLimits.expiryMs,
+      expiresAt: this.parts.clock.now() + mailLimits.expiryMs,
     })
   }
 

@@ -2,37 +2,50 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { callLimits, mailLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
 import { hadOf } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { reaches, sizeOf } from './letter.ts'
+import type { Outboxes } from './outboxes.ts'
+import type { Post } from './post.ts'
 import type { Report } from './reports.ts'
+
+export interface ReporterParts {
+  clock: Clock
+  members: Members
+  residents: Residents
+  dock: { noteMove(name: string, position: Position): void }
+  outboxes: Outboxes
+  post: Post
+}
 
 type Level = 'info' | 'error'
 
 /** Keeps the homes of this peer's agents informed. */
 export class Reporter {
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: ReporterParts) {}
 
   /** Through the agent's own outbox, so that reports keep their order and never expire. */
   report(id: AgentId, report: Report): void {
-    this.core.post.enqueue(id, dockOf(nameOf(id)), { report })
+    this.parts.post.enqueue(id, dockOf(nameOf(id)), { report })
   }
 
   /** How many of the agent's reports its home has yet to confirm. */
   backlog(id: AgentId): number {
-    return this.core.outboxes.length(id, dockOf(nameOf(id)))
+    return this.parts.outboxes.length(id, dockOf(nameOf(id)))
   }
 
   isKeepingUp(id: AgentId): boolean {
-    const [oldest] = this.core.outboxes.batch(id, dockOf(nameOf(id)), 1)
-    return !oldest || this.core.clock.now() - oldest.sentAt < callLimits.timeoutMs
+    const [oldest] = this.parts.outboxes.batch(id, dockOf(nameOf(id)), 1)
+    return !oldest || this.parts.clock.now() - oldest.sentAt < callLimits.timeoutMs
   }
 
   /** Lines are dropped and counted while the home is far behind: logging never slows an agent. */
   log(id: AgentId, lines: string[], level: Level = 'info'): void {
     if (lines.length === 0) return
-    const { residents } = this.core
+    const { residents } = this.parts
     const { counts, lateLogs } = residents.require(id)
     if (this.isBehind(id)) {
       const { letters = 0, bytes = 0 } = lateLogs ?? {}
@@ -50,7 +63,7 @@ export class Reporter {
 
   /** Says how many lines were dropped, since no later line may come to say it. */
   tellOfGap(id: AgentId): void {
-    const { residents } = this.core
+    const { residents } = this.parts
     const { counts } = residents.require(id)
     if (counts.droppedLogLines === 0) return
     residents.patch(id, { counts: { ...counts, droppedLogLines: 0 } })
@@ -59,13 +72,13 @@ export class Reporter {
   }
 
   isBehind(id: AgentId): boolean {
-    const waiting = this.core.outboxes.load(id, dockOf(nameOf(id)))
+    const waiting = this.parts.outboxes.load(id, dockOf(nameOf(id)))
     return reaches(waiting, mailLimits.reportsBeforeDroppingLogs)
   }
 
   /** A home that was one side of the hop needs no letter about it. */
   hopped(name: string, position: Position, otherSide: PublicKey): void {
-    const { members, dock } = this.core
+    const { members, dock } = this.parts
     const home = members.named(homeOf(name))?.key
     if (home === members.self.key) dock.noteMove(name, position)
     else if (home !== otherSide) this.moved(name, position)
@@ -74,8 +87,8 @@ export class Reporter {
   /** In the peer's own name, since the agent may be gone before the home confirms it. */
   moved(name: string, position: Position): void {
     const report: Report = { kind: 'moved', name, position }
-    const expiresAt = this.core.clock.now() + mailLimits.expiryMs
-    this.core.post.enqueueFromHad(
+    const expiresAt = this.parts.clock.now() + mailLimits.expiryMs
+    this.parts.post.enqueueFromHad(
       dockOf(name),
       { report, expiresAt },
       mailLimits.positionReportDelayMs,
@@ -83,7 +96,7 @@ export class Reporter {
   }
 
   private sendLines(id: AgentId, lines: string[], level: Level): void {
-    const { members, clock } = this.core
+    const { members, clock } = this.parts
     // Lines of the greatest length fill a frame in about 200.
     for (let start = 0; start < lines.length; start += 100) {
       const part = lines.slice(start, start + 100)

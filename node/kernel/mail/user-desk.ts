@@ -3,9 +3,23 @@ import type { Draft } from '../../../agents/formats/message.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Log } from '../../platform/log.ts'
+import type { Signals } from '../base/signals.ts'
+import type { Tasks } from '../base/tasks.ts'
 import { deskId, userOf } from '../persistence/desks.ts'
 import { type Received, reaches } from './letter.ts'
+import type { Outboxes } from './outboxes.ts'
+import type { Post } from './post.ts'
+
+export interface UserDeskParts {
+  log: Log
+  members: Members
+  tasks: Tasks
+  signals: Signals
+  outboxes: Outboxes
+  post: Post
+}
 
 export interface Correspondence {
   /** Resolves with true once the message has left the outbox, as delivered or as failed. */
@@ -18,11 +32,11 @@ export interface Correspondence {
 export class UserDesk {
   private readonly listeners = new Map<string, (answer: Received) => void>()
 
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: UserDeskParts) {}
 
   /** `onAnswer` hears every message that answers this one, once it is on disk. */
   send(to: string, draft: Draft<Encoded>, onAnswer: (answer: Received) => void): Correspondence {
-    const { members, outboxes, post, signals } = this.core
+    const { members, outboxes, post, signals } = this.parts
     const user = deskId(userOf(members.self.name))
     const receiver = post.spell(to)
     const isFull =
@@ -44,13 +58,13 @@ export class UserDesk {
   }
 
   take(message: Received): void {
-    this.core.tasks.whenDurable(() => {
+    this.parts.tasks.whenDurable(() => {
       const { sender, performative, content, inReplyTo = '' } = message
       const listener = this.listeners.get(inReplyTo)
       const level = performative === 'failure' ? 'warn' : 'debug'
       const fields = { sender, performative, content: content.slice(0, 500) }
       if (listener) listener(message)
-      else this.core.log[level](fields, 'A message came for the user, and no command was waiting')
+      else this.parts.log[level](fields, 'A message came for the user, and no command was waiting')
     })
   }
 }

@@ -1,9 +1,23 @@
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { consoleLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Signals } from '../base/signals.ts'
+import type { Tasks } from '../base/tasks.ts'
+import type { Positions } from '../directory/positions.ts'
+import type { Dock } from '../dock/dock.ts'
 import { idOf, nameOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+
+export interface AgentIndexParts {
+  members: Members
+  tasks: Tasks
+  signals: Signals
+  residents: Residents
+  positions: Positions
+  dock: Dock
+}
 
 interface Entry {
   name: string
@@ -41,7 +55,7 @@ export class AgentIndex {
   private stopListening: Cancel | undefined
   private cancelDrop: Cancel | undefined
 
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: AgentIndexParts) {}
 
   async find({ text, show, at, offset, limit }: AgentQuery): Promise<AgentMatches> {
     const entries = await this.current()
@@ -62,8 +76,8 @@ export class AgentIndex {
 
   private async current(): Promise<Map<string, Entry>> {
     this.cancelDrop?.()
-    this.cancelDrop = this.core.tasks.after(consoleLimits.indexIdleMs, () => this.drop())
-    this.stopListening ??= this.core.signals.overhear(topic => {
+    this.cancelDrop = this.parts.tasks.after(consoleLimits.indexIdleMs, () => this.drop())
+    this.stopListening ??= this.parts.signals.overhear(topic => {
       const subject = topic.slice(topic.indexOf(':') + 1)
       if (topic.startsWith('position:')) this.stale.add(subject)
       else if (topic.startsWith('resident:')) this.stale.add(nameOf(subject))
@@ -80,7 +94,7 @@ export class AgentIndex {
   }
 
   private async read(): Promise<Map<string, Entry>> {
-    const { residents, dock, positions, members } = this.core
+    const { residents, dock, positions, members } = this.parts
     const found = new Map<string, Entry>()
     for await (const { name, born, ended } of residents.all()) {
       if (!ended) found.set(name, entryOf(name, born, members.self.key))
@@ -97,7 +111,7 @@ export class AgentIndex {
   }
 
   private lookUp(name: string): Entry | undefined {
-    const { positions, residents, dock, members } = this.core
+    const { positions, residents, dock, members } = this.parts
     const position = positions.get(name)
     if (!position) return undefined
     const resident = residents.get(idOf({ name, born: position.born }))

@@ -1,9 +1,11 @@
 import { localNameOf } from '../../../agents/formats/names.ts'
 import type { BundleContent } from '../../../crypto/bundle.ts'
 import { AreError } from '../../errors.ts'
-import type { Kernel } from '../kernel.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
+import type { LaunchParts } from './launch.ts'
 import { launchBuiltIn } from './launch.ts'
+
+export type BuiltInsParts = LaunchParts
 
 export interface BuiltInAgent {
   /** Its name before the @, which is also what the bundle exports it as. */
@@ -17,7 +19,7 @@ export interface BuiltInAgent {
 export class BuiltIns {
   private readonly agents = new Map<string, BuiltInAgent>()
 
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: BuiltInsParts) {}
 
   /** Call it before the network connects, or early mail would find no such agent. */
   add(agent: BuiltInAgent): void {
@@ -28,7 +30,7 @@ export class BuiltIns {
   open(): void {
     for (const agent of this.agents.values()) {
       const isDue = this.bearerOf(agent.name)?.stationary ?? agent.begins === 'with-peer'
-      if (isDue) launchBuiltIn(this.core, agent.name, agent.load())
+      if (isDue) launchBuiltIn(this.parts, agent.name, agent.load())
     }
   }
 
@@ -62,22 +64,22 @@ export class BuiltIns {
 
   private begin({ name, load }: BuiltInAgent): void {
     if (!this.isTaken(name))
-      this.core.store.atomically(() => launchBuiltIn(this.core, name, load()))
+      this.parts.store.atomically(() => launchBuiltIn(this.parts, name, load()))
   }
 
   /** A user's own agent may bear the name, here or away, and keeps it until it ends. */
   private isTaken(localName: string): boolean {
-    const docked = this.core.dock.get(this.fullName(localName))
+    const docked = this.parts.dock.get(this.fullName(localName))
     return docked !== undefined && docked.endedAt === undefined
   }
 
   private bearerOf(localName: string): Resident | undefined {
-    const docked = this.core.dock.get(this.fullName(localName))
-    const resident = docked && this.core.residents.get(idOf(docked))
+    const docked = this.parts.dock.get(this.fullName(localName))
+    const resident = docked && this.parts.residents.get(idOf(docked))
     return resident?.ended ? undefined : resident
   }
 
   private fullName(localName: string): string {
-    return `${localName}@${this.core.members.self.name}`
+    return `${localName}@${this.parts.members.self.name}`
   }
 }

@@ -3,10 +3,19 @@ import { z } from 'zod'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { type Position, positionSchema } from '../../../migration/position.ts'
 import { directoryLimits } from '../../limits.ts'
+import type { Calls } from '../base/calls.ts'
 import { defineCall } from '../base/calls.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Positions } from '../directory/positions.ts'
+import type { Dock } from '../dock/dock.ts'
 import { agentNameSchema, idOf } from '../persistence/resident.ts'
+import type { InspectionParts } from './inspection.ts'
 import { type Standing, standingOf, standingSchema } from './inspection.ts'
+
+export interface CensusParts extends InspectionParts {
+  calls: Calls
+  positions: Positions
+  dock: Dock
+}
 
 const namesPerCall = 500
 
@@ -30,14 +39,14 @@ export interface Listed {
   standing?: Standing
 }
 
-export function serveCensus(core: Kernel): void {
-  core.calls.serve(census, names =>
+export function serveCensus(parts: CensusParts): void {
+  parts.calls.serve(census, names =>
     names.map(name => {
-      const position = core.positions.get(name)
-      const resident = position && core.residents.get(idOf({ name, born: position.born }))
+      const position = parts.positions.get(name)
+      const resident = position && parts.residents.get(idOf({ name, born: position.born }))
       const copy = resident && {
-        position: core.residents.positionOf(resident),
-        standing: standingOf(core, resident),
+        position: parts.residents.positionOf(resident),
+        standing: standingOf(parts, resident),
       }
       return { name, position, copy }
     }),
@@ -45,38 +54,38 @@ export function serveCensus(core: Kernel): void {
 }
 
 /** The agents that were born here or are here, in no particular order. */
-export async function listAgents(core: Kernel): Promise<Listed[]> {
+export async function listAgents(parts: CensusParts): Promise<Listed[]> {
   const listed = new Map<string, Listed>()
-  for await (const scanned of core.residents.all()) {
+  for await (const scanned of parts.residents.all()) {
     // It may have left since the scan began.
-    const resident = core.residents.get(idOf(scanned))
+    const resident = parts.residents.get(idOf(scanned))
     if (!resident || resident.ended) continue
     const { name } = resident
-    const position = core.residents.positionOf(resident)
-    listed.set(name, { name, position, standing: standingOf(core, resident) })
+    const position = parts.residents.positionOf(resident)
+    listed.set(name, { name, position, standing: standingOf(parts, resident) })
   }
-  for await (const { name } of core.dock.all()) {
-    const position = listed.has(name) ? undefined : core.positions.get(name)
+  for await (const { name } of parts.dock.all()) {
+    const position = listed.has(name) ? undefined : parts.positions.get(name)
     if (position) listed.set(name, { name, position })
   }
-  return withStandings(core, listed)
+  return withStandings(parts, listed)
 }
 
 /** The same for some of them, in the order given. */
-export function listNamed(core: Kernel, names: string[]): Promise<Listed[]> {
+export function listNamed(parts: CensusParts, names: string[]): Promise<Listed[]> {
   const listed = new Map<string, Listed>()
   for (const name of names) {
-    const position = core.positions.get(name)
+    const position = parts.positions.get(name)
     if (!position) continue
-    const resident = core.residents.get(idOf({ name, born: position.born }))
-    const standing = resident && !resident.ended ? standingOf(core, resident) : undefined
+    const resident = parts.residents.get(idOf({ name, born: position.born }))
+    const standing = resident && !resident.ended ? standingOf(parts, resident) : undefined
     listed.set(name, { name, position, standing })
   }
-  return withStandings(core, listed)
+  return withStandings(parts, listed)
 }
 
 /** Asks the peers that hold the agents that are away. */
-async function withStandings(core: Kernel, listed: Map<string, Listed>): Promise<Listed[]> {
+async function withStandings(parts: CensusParts, listed: Map<string, Listed>): Promise<Listed[]> {
   const away = new Map<PublicKey, string[]>()
   for (const { name, position, standing } of listed.values()) {
     if (standing || position.ended) continue
@@ -87,7 +96,7 @@ async function withStandings(core: Kernel, listed: Map<string, Listed>): Promise
   const ask = async ([peer, names]: [PublicKey, string[]]): Promise<void> => {
     for (let start = 0; start < names.length; start += namesPerCall) {
       const part = names.slice(start, start + namesPerCall)
-      const entries = await core.calls.attempt(peer, census, part, directoryLimits.seekTimeoutMs)
+      const entries = await parts.calls.attempt(peer, census, part, directoryLimits.seekTimeoutMs)
       if (!entries) return
       for (const { name, position, copy } of entries) {
         if (position && listed.has(name))

@@ -1,35 +1,53 @@
 // The asking side of an order: finds the agent, wherever it is, and has its host carry it out.
 import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Calls } from '../base/calls.ts'
 import { isSilence } from '../base/calls.ts'
-import type { Reached } from '../directory/pursuit.ts'
+import type { Signals } from '../base/signals.ts'
+import type { Positions } from '../directory/positions.ts'
+import type { Pursuit, Reached } from '../directory/pursuit.ts'
 import type { DeadEnd } from '../directory/route.ts'
-import type { Kernel } from '../kernel.ts'
 import { isDesk } from '../persistence/desks.ts'
+import type { Authority } from '../security/authority.ts'
 import { type Order, order as orderCall, orderTimeoutMs, type Receipt } from './orders.ts'
+
+export interface ControlParts {
+  clock: Clock
+  members: Members
+  nameHints: NameHint[]
+  authority: Authority
+  signals: Signals
+  calls: Calls
+  positions: Positions
+  pursuit: Pursuit
+  nameOf(peer: PublicKey): string
+}
 
 /** Says what else of this peer bears a name that no agent has, and which command shows it. */
 export type NameHint = (word: string) => { kind: string; command: string } | undefined
 
 /** One pursuit, which may end at a dead end. */
 export async function tryOrder(
-  core: Kernel,
+  parts: ControlParts,
   name: string,
   order: Order,
 ): Promise<Reached<Receipt>> {
   if (isDesk(name)) throw new AreError('invalid', `${name} is part of its peer, and not an agent.`)
   const timeoutMs = order.kind === 'where' ? undefined : orderTimeoutMs
-  return core.pursuit.reach(name, async ({ peer, born }: Position) => {
+  return parts.pursuit.reach(name, async ({ peer, born }: Position) => {
     try {
-      const { receipt, position } = await core.calls.call(
+      const { receipt, position } = await parts.calls.call(
         peer,
         orderCall,
-        { name, born, order, mandate: core.authority.mandateFor(name) },
+        { name, born, order, mandate: parts.authority.mandateFor(name) },
         timeoutMs,
       )
-      core.positions.hear(peer, name, receipt?.position ?? position)
+      parts.positions.hear(peer, name, receipt?.position ?? position)
       return receipt
     } catch (error) {
       if (isSilence(error)) return undefined
@@ -38,41 +56,41 @@ export async function tryOrder(
   })
 }
 
-export function giveOrder(core: Kernel, name: string, order: Order): Promise<Receipt> {
-  return insist(core, name, () => tryOrder(core, name, order))
+export function giveOrder(parts: ControlParts, name: string, order: Order): Promise<Receipt> {
+  return insist(parts, name, () => tryOrder(parts, name, order))
 }
 
 /** Keeps trying for a while, since the agent may be between two peers. */
 export async function insist<T>(
-  core: Kernel,
+  parts: ControlParts,
   name: string,
   pursue: () => Promise<Reached<T>>,
 ): Promise<T> {
-  const deadline = core.clock.now() + agentLimits.controlTimeoutMs
+  const deadline = parts.clock.now() + agentLimits.controlTimeoutMs
   for (;;) {
     const reached = await pursue()
     if (reached.kind === 'found') return reached.value
     const isMoving =
-      reached.kind === 'blocked' && reached.position && core.calls.canReach(reached.position.peer)
-    if (!isMoving || core.clock.now() >= deadline) throw explainDeadEnd(core, name, reached)
-    await core.signals.wait([`position:${name}`, `sighted:${name}`], 100)
+      reached.kind === 'blocked' && reached.position && parts.calls.canReach(reached.position.peer)
+    if (!isMoving || parts.clock.now() >= deadline) throw explainDeadEnd(parts, name, reached)
+    await parts.signals.wait([`position:${name}`, `sighted:${name}`], 100)
   }
 }
 
 /** Looks at an agent, or failing that at its frozen copy. */
 export async function look(
-  core: Kernel,
+  parts: ControlParts,
   name: string,
   kind: 'where' | 'inspect',
 ): Promise<Reached<Receipt>> {
-  const reached = await tryOrder(core, name, { kind, evenIfFrozen: false })
+  const reached = await tryOrder(parts, name, { kind, evenIfFrozen: false })
   const isFrozen =
-    reached.kind === 'blocked' && reached.position && core.calls.canReach(reached.position.peer)
-  return isFrozen ? tryOrder(core, name, { kind, evenIfFrozen: true }) : reached
+    reached.kind === 'blocked' && reached.position && parts.calls.canReach(reached.position.peer)
+  return isFrozen ? tryOrder(parts, name, { kind, evenIfFrozen: true }) : reached
 }
 
-export function explainDeadEnd(core: Kernel, name: string, deadEnd: DeadEnd): AreError {
-  if (deadEnd.kind === 'unknown') return noSuchAgent(core, name)
+export function explainDeadEnd(parts: ControlParts, name: string, deadEnd: DeadEnd): AreError {
+  if (deadEnd.kind === 'unknown') return noSuchAgent(parts, name)
   if (deadEnd.kind === 'ended') {
     return new AreError('conflict', `${name} has ended. \`are result ${name}\` shows how.`)
   }
@@ -80,26 +98,26 @@ export function explainDeadEnd(core: Kernel, name: string, deadEnd: DeadEnd): Ar
     const message = `No connected peer knows where ${name} is, or whether it exists. Try again when its home and the absent peers are back.`
     return new AreError('unreachable', message)
   }
-  const peer = core.nameOf(deadEnd.position.peer)
-  if (!core.members.get(deadEnd.position.peer)) {
+  const peer = parts.nameOf(deadEnd.position.peer)
+  if (!parts.members.get(deadEnd.position.peer)) {
     const message = `${name} was last at a peer that is no longer a member, ${peer}. \`are recover ${name}\` starts it again.`
     return new AreError('unreachable', message)
   }
-  const message = core.calls.canReach(deadEnd.position.peer)
+  const message = parts.calls.canReach(deadEnd.position.peer)
     ? `${name} is frozen at ${peer}, in the middle of a move or after a restore. \`are agents\` shows which.`
     : `${name} was last at ${peer}, which is not connected. Try again when it is back; if it is gone for good, run \`are recover ${name}\`.`
   return new AreError('unreachable', message)
 }
 
-export function noSuchAgent(core: Kernel, name: string): AreError {
+export function noSuchAgent(parts: ControlParts, name: string): AreError {
   const word = localNameOf(name)
-  for (const lookUp of homeOf(name) === core.members.self.name ? core.nameHints : []) {
+  for (const lookUp of homeOf(name) === parts.members.self.name ? parts.nameHints : []) {
     const other = lookUp(word)
     if (!other) continue
     const message = `${word} is a ${other.kind}, not an agent. See \`are ${other.command}\`.`
     return new AreError('not-found', message)
   }
-  const hint = core.members.named(homeOf(name))
+  const hint = parts.members.named(homeOf(name))
     ? '`are agents` on its home peer lists them.'
     : `No peer is named ${homeOf(name)}; \`are peers\` lists them.`
   return new AreError('not-found', `There is no agent ${name}. ${hint}`)

@@ -1,10 +1,17 @@
 import { homeOf } from '../../../agents/formats/names.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, second } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Network } from '../../network/transport/network.ts'
+import type { Arrivals } from '../mobility/arrivals.ts'
 import { deskId, hadOf } from '../persistence/desks.ts'
 import { awaitsStart, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import type { OrdersParts } from './orders.ts'
 import { move } from './orders.ts'
+
+export interface EvacuationParts extends OrdersParts {
+  network: Network
+  arrivals: Arrivals
+}
 
 export interface Evacuation {
   moved: number
@@ -13,15 +20,15 @@ export interface Evacuation {
 }
 
 /** Sends every agent of another home back there, or else to any other connected peer. */
-export async function evacuate(core: Kernel): Promise<Evacuation> {
-  const { arrivals, members, clock, signals, courier } = core
+export async function evacuate(parts: EvacuationParts): Promise<Evacuation> {
+  const { arrivals, members, clock, signals, courier } = parts
   const deadline = clock.now() + agentLimits.evacuationMs
   arrivals.closedBecause = 'It is shutting down.'
   const outcome: Evacuation = { moved: 0, stayed: [] }
   // A guest may spawn children before it goes.
-  for (let guests = await guestsOf(core); guests.length > 0; guests = await guestsOf(core)) {
+  for (let guests = await guestsOf(parts); guests.length > 0; guests = await guestsOf(parts)) {
     const leave = async (guest: Resident): Promise<void> => {
-      const reason = await sendAway(core, guest, deadline)
+      const reason = await sendAway(parts, guest, deadline)
       if (reason !== undefined) outcome.stayed.push({ agent: guest.name, reason })
       else if (!guest.ended) outcome.moved++
     }
@@ -35,7 +42,7 @@ export async function evacuate(core: Kernel): Promise<Evacuation> {
   return outcome
 }
 
-async function guestsOf({ residents, members }: Kernel): Promise<Resident[]> {
+async function guestsOf({ residents, members }: EvacuationParts): Promise<Resident[]> {
   const guests = []
   for await (const resident of residents.all()) {
     if (homeOf(resident.name) !== members.self.name) guests.push(resident)
@@ -45,11 +52,11 @@ async function guestsOf({ residents, members }: Kernel): Promise<Resident[]> {
 
 /** Returns why the guest is still here, if it is. */
 async function sendAway(
-  core: Kernel,
+  parts: EvacuationParts,
   guest: Resident,
   deadline: number,
 ): Promise<string | undefined> {
-  const { residents, members, network, signals, clock, courier } = core
+  const { residents, members, network, signals, clock, courier } = parts
   const id = idOf(guest)
   const home = members.named(homeOf(guest.name))
   const others = members.all().filter(member => member !== home)
@@ -57,7 +64,7 @@ async function sendAway(
   for (const peer of [...(home ? [home] : []), ...others]) {
     const isSettled = (): boolean => {
       const now = residents.get(id)
-      if (now?.ended) return core.outboxes.total(id).letters > 0 && !courier.isBusy(id)
+      if (now?.ended) return parts.outboxes.total(id).letters > 0 && !courier.isBusy(id)
       if (now && awaitsStart(now) && !now.suspended && now.heldSince === undefined) return false
       return now?.transfer === undefined
     }
@@ -69,7 +76,7 @@ async function sendAway(
     if (clock.now() >= deadline) return 'The time for the evacuation ran out.'
     if (!network.link(peer.key)) continue
     try {
-      await move(core, resident, peer.name)
+      await move(parts, resident, peer.name)
       return undefined
     } catch (error) {
       if (!(error instanceof AreError)) throw error

@@ -1,13 +1,36 @@
 import { z } from 'zod'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import { agentLimits, KiB } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
-import type { Cause } from '../lifecycle/backlog.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Backlog, Cause } from '../lifecycle/backlog.ts'
 import { lifeStates } from '../lifecycle/life.ts'
+import type { Timers } from '../lifecycle/timers.ts'
+import type { Conversations } from '../mail/conversations.ts'
+import type { Inboxes } from '../mail/inboxes.ts'
+import type { Outboxes } from '../mail/outboxes.ts'
 import { isTalk, type Wait } from '../mail/waits.ts'
+import type { Transfers } from '../mobility/transfers.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { isStranger } from '../security/access.ts'
+import type { Credits } from '../security/credits.ts'
 import { describe } from '../turns/failures.ts'
+import type { Scheduler } from '../turns/scheduler.ts'
+
+export interface InspectionParts {
+  members: Members
+  credits: Credits
+  residents: Residents
+  inboxes: Inboxes
+  outboxes: Outboxes
+  conversations: Conversations
+  timers: Timers
+  backlog: Backlog
+  scheduler: Scheduler
+  transfers: Transfers
+  nameOf(peer: PublicKey): string
+}
 
 export const standingSchema = z.object({
   life: z.enum(lifeStates),
@@ -70,28 +93,31 @@ export const inspectionSchema = z.object({
 export type Standing = z.infer<typeof standingSchema>
 export type Inspection = z.infer<typeof inspectionSchema>
 
-export function standingOf(core: Kernel, resident: Resident): Standing {
-  const life = core.scheduler.lifeOf(resident)
+export function standingOf(parts: InspectionParts, resident: Resident): Standing {
+  const life = parts.scheduler.lifeOf(resident)
   const wished = life === 'serializing' ? (resident.detour ?? resident.goal?.peer) : undefined
   return {
     life,
-    to: resident.transfer ? core.nameOf(resident.transfer.peer) : wished,
-    inDoubt: core.transfers.isInDoubt(resident),
-    toFormerMember: resident.transfer && !core.members.get(resident.transfer.peer),
+    to: resident.transfer ? parts.nameOf(resident.transfer.peer) : wished,
+    inDoubt: parts.transfers.isInDoubt(resident),
+    toFormerMember: resident.transfer && !parts.members.get(resident.transfer.peer),
     held: resident.heldSince !== undefined,
-    hindrance: hindranceOf(core, resident),
+    hindrance: hindranceOf(parts, resident),
     version: resident.version,
     turns: resident.counts.turns,
-    setAside: core.backlog.setAside.length(idOf(resident)),
+    setAside: parts.backlog.setAside.length(idOf(resident)),
   }
 }
 
-function hindranceOf({ members, credits }: Kernel, { owner }: Resident): Standing['hindrance'] {
+function hindranceOf(
+  { members, credits }: InspectionParts,
+  { owner }: Resident,
+): Standing['hindrance'] {
   if (isStranger(members, owner)) return 'stranger'
   return credits.waitMs(owner) > 0 ? 'credits' : undefined
 }
 
-export function inspect(core: Kernel, resident: Resident): Inspection {
+export function inspect(parts: InspectionParts, resident: Resident): Inspection {
   const id = idOf(resident)
   // The data of timers and events is a courtesy, and must leave room in the answer for the state.
   let roomChars = 256 * KiB
@@ -100,35 +126,38 @@ export function inspect(core: Kernel, resident: Resident): Inspection {
     roomChars -= data.length
     return data
   }
-  const setAside = [...core.backlog.setAside.from(id)].map(({ event, error, failedAt }) => ({
+  const setAside = [...parts.backlog.setAside.from(id)].map(({ event, error, failedAt }) => ({
     kind: event.kind,
-    method: machineOf(core, id, event) ?? methodOf(event),
+    method: machineOf(parts, id, event) ?? methodOf(event),
     sender: event.kind === 'message' ? event.message.sender : undefined,
     data: ifRoom(dataOf(event)),
     error: ifRoom(describe(error)) ?? error.name,
     failedAt,
   }))
-  const timers = core.timers.pack(id).sort((one, other) => one.dueAt - other.dueAt)
+  const timers = parts.timers.pack(id).sort((one, other) => one.dueAt - other.dueAt)
   return {
-    standing: standingOf(core, resident),
-    state: core.residents.states.get(id),
+    standing: standingOf(parts, resident),
+    state: parts.residents.states.get(id),
     expiresAt: resident.expiresAt,
     hopsLeft:
       resident.maxHops && Math.max(0, resident.maxHops - resident.inheritedHops - resident.hop),
-    inbox: core.inboxes.load(id).letters,
-    outbox: core.outboxes.total(id).letters,
+    inbox: parts.inboxes.load(id).letters,
+    outbox: parts.outboxes.total(id).letters,
     timers: timers.map(timer => ({ ...timer, data: ifRoom(timer.data) })),
-    openConversations: core.conversations.table.count(id),
-    conversations: listConversations(core, id).map(open => ({ ...open, data: ifRoom(open.data) })),
+    openConversations: parts.conversations.table.count(id),
+    conversations: listConversations(parts, id).map(open => ({ ...open, data: ifRoom(open.data) })),
     setAside,
   }
 }
 
 /** Those that time out first. An `ask` shows its method in the place of a state. */
-function listConversations(core: Kernel, agent: AgentId): NonNullable<Inspection['conversations']> {
+function listConversations(
+  parts: InspectionParts,
+  agent: AgentId,
+): NonNullable<Inspection['conversations']> {
   const { conversations, partners: mostPartners } = agentLimits.inspected
   const dueAt = ([, wait]: [string, Wait]): number => wait.deadline ?? Number.MAX_SAFE_INTEGER
-  const soonest = core.conversations.table
+  const soonest = parts.conversations.table
     .entries(agent)
     .sort((one, other) => dueAt(one) - dueAt(other))
   return soonest.slice(0, conversations).map(([id, wait]) => {
@@ -149,8 +178,10 @@ function listConversations(core: Kernel, agent: AgentId): NonNullable<Inspection
   })
 }
 
-function machineOf(core: Kernel, agent: AgentId, event: Cause): string | undefined {
-  return event.kind === 'message' ? core.conversations.of(agent, event.message)?.machine : undefined
+function machineOf(parts: InspectionParts, agent: AgentId, event: Cause): string | undefined {
+  return event.kind === 'message'
+    ? parts.conversations.of(agent, event.message)?.machine
+    : undefined
 }
 
 function methodOf(event: Cause): string {

@@ -7,7 +7,9 @@ import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, moveLimits, second } from '../../limits.ts'
 import { defineCall } from '../base/calls.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Lifecycle } from '../lifecycle/lifecycle.ts'
+import type { Courier } from '../mail/courier.ts'
+import type { Departures } from '../mobility/departures.ts'
 import {
   type AgentId,
   agentNameSchema,
@@ -17,8 +19,18 @@ import {
   isFrozen,
   type Resident,
 } from '../persistence/resident.ts'
+import type { BuiltIns } from './built-ins.ts'
+import type { InspectionParts } from './inspection.ts'
 import { inspect, inspectionSchema } from './inspection.ts'
+import type { RenewalParts } from './renewal.ts'
 import { takeRenewal } from './renewal.ts'
+
+export interface OrdersParts extends InspectionParts, RenewalParts {
+  courier: Courier
+  lifecycle: Lifecycle
+  builtIns: BuiltIns
+  departures: Departures
+}
 
 const orderSchema = z.discriminatedUnion('kind', [
   /** `settle` only waits until the agent has done what it was about to, and its home knows. */
@@ -53,24 +65,24 @@ export const order = defineCall({
 /** The longest that a host takes over an order. */
 export const orderTimeoutMs = moveLimits.timeoutMs + agentLimits.controlTimeoutMs
 
-export function serveOrders(core: Kernel): void {
-  core.calls.serve(order, ({ order, mandate, ...agent }, from) => {
-    const resident = core.residents.get(idOf(agent))
+export function serveOrders(parts: OrdersParts): void {
+  parts.calls.serve(order, ({ order, mandate, ...agent }, from) => {
+    const resident = parts.residents.get(idOf(agent))
     const mayBeFrozen = 'evenIfFrozen' in order && order.evenIfFrozen
     if (!resident || resident.ended || (isFrozen(resident) && !mayBeFrozen)) {
-      return { position: core.positions.get(agent.name) }
+      return { position: parts.positions.get(agent.name) }
     }
-    if (order.kind !== 'where') core.authority.checkControl(resident, { from, mandate })
-    return carryOut(core, resident, order).then(receipt => ({ receipt }))
+    if (order.kind !== 'where') parts.authority.checkControl(resident, { from, mandate })
+    return carryOut(parts, resident, order).then(receipt => ({ receipt }))
   })
 }
 
-async function carryOut(core: Kernel, resident: Resident, order: Order): Promise<Receipt> {
-  const { residents, lifecycle, backlog, scheduler } = core
+async function carryOut(parts: OrdersParts, resident: Resident, order: Order): Promise<Receipt> {
+  const { residents, lifecycle, backlog, scheduler } = parts
   const id = idOf(resident)
   const position = residents.positionOf(resident)
   if (resident.stationary && (order.kind === 'kill' || order.kind === 'move')) {
-    const isOptional = core.builtIns.isOptional(resident.name)
+    const isOptional = parts.builtIns.isOptional(resident.name)
     const message = `${resident.name} is part of its peer, so it cannot be moved${isOptional ? '' : ' or killed'}.`
     if (order.kind === 'move' || !isOptional) throw new AreError('forbidden', message)
   }
@@ -80,46 +92,50 @@ async function carryOut(core: Kernel, resident: Resident, order: Order): Promise
     case 'where':
       return { position }
     case 'inspect':
-      return { position, inspection: inspect(core, resident) }
+      return { position, inspection: inspect(parts, resident) }
     case 'suspend':
     case 'resume':
       lifecycle.tell(id, { kind: order.kind === 'suspend' ? 'suspended' : 'resumed' })
       // A turn that is under way still ends, and the caller should find the agent at rest.
-      if (order.kind === 'suspend') await settle(core, id, agentLimits.controlTimeoutMs)
+      if (order.kind === 'suspend') await settle(parts, id, agentLimits.controlTimeoutMs)
       return { position }
     case 'kill':
       lifecycle.tell(id, { kind: 'killed' })
-      await settle(core, id, agentLimits.controlTimeoutMs)
-      return { position: core.positions.get(resident.name) ?? position }
+      await settle(parts, id, agentLimits.controlTimeoutMs)
+      return { position: parts.positions.get(resident.name) ?? position }
     case 'move':
-      await move(core, resident, order.peer)
-      return { position: core.positions.get(resident.name) ?? position }
+      await move(parts, resident, order.peer)
+      return { position: parts.positions.get(resident.name) ?? position }
     case 'renew':
-      takeRenewal(core, resident, order.launch)
+      takeRenewal(parts, resident, order.launch)
       return { position }
     case 'retry':
     case 'discard': {
       const failed = backlog.takeSetAside(id)
       if (order.kind === 'retry') for (const { event } of failed) backlog.urgent.push(id, event)
       lifecycle.tell(id, { kind: order.kind === 'retry' ? 'retried' : 'discarded' })
-      await settle(core, id, second)
+      await settle(parts, id, second)
       return { position, events: failed.length + (resident.failedGoal ? 1 : 0) }
     }
     case 'settle':
-      await settle(core, id, second)
+      await settle(parts, id, second)
       return { position }
   }
 }
 
-async function settle(core: Kernel, id: AgentId, timeoutMs: number): Promise<void> {
-  const { signals, scheduler, courier } = core
+async function settle(parts: OrdersParts, id: AgentId, timeoutMs: number): Promise<void> {
+  const { signals, scheduler, courier } = parts
   await signals.until(`resident:${id}`, () => !scheduler.isBusy(id), timeoutMs)
   await signals.until(`resident:${id}`, () => !courier.isBusy(id), second)
 }
 
 /** Resolves once the agent has left for that peer, and throws if it has not. */
-export async function move(core: Kernel, resident: Resident, peerName: string): Promise<void> {
-  const { members, residents, departures, signals, lifecycle, calls } = core
+export async function move(
+  parts: OrdersParts,
+  resident: Resident,
+  peerName: string,
+): Promise<void> {
+  const { members, residents, departures, signals, lifecycle, calls } = parts
   const id = idOf(resident)
   const peer = members.named(peerName)
   if (!peer)

@@ -6,9 +6,13 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { isNewer, type Position, positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { directoryLimits, hour } from '../../limits.ts'
+import type { Audit } from '../base/audit.ts'
 import { defineCall } from '../base/calls.ts'
-import type { Checkpoint } from '../dock/checkpoints.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Tasks } from '../base/tasks.ts'
+import type { Sightings } from '../directory/sightings.ts'
+import type { Checkpoint, Checkpoints } from '../dock/checkpoints.ts'
+import type { Dock } from '../dock/dock.ts'
+import type { SnapshotParts } from '../lifecycle/snapshot.ts'
 import { revive } from '../lifecycle/snapshot.ts'
 import {
   type AgentId,
@@ -17,10 +21,20 @@ import {
   isFrozen,
   type Resident,
 } from '../persistence/resident.ts'
+import type { CustodyParts } from '../security/custody.ts'
 import { beginLog, openLog } from '../security/custody.ts'
 import { census } from './census.ts'
+import type { ControlParts } from './control.ts'
 import { tryOrder } from './control.ts'
 import type { Standing } from './inspection.ts'
+
+export interface RecoveryParts extends ControlParts, CustodyParts, SnapshotParts {
+  audit: Audit
+  tasks: Tasks
+  checkpoints: Checkpoints
+  sightings: Sightings
+  dock: Dock
+}
 
 const copySchema = z.object({ name: agentNameSchema, position: positionSchema })
 
@@ -56,18 +70,18 @@ export interface Recovered {
 export class Recovery {
   private readonly inquiries = new Set<AgentId>()
 
-  constructor(private readonly core: Kernel) {
-    const { calls, positions, dock } = core
+  constructor(private readonly parts: RecoveryParts) {
+    const { calls, positions, dock } = parts
     calls.serve(claim, ({ name, position }, from) => {
       const known = positions.get(name)
-      const isOurs = homeOf(name) === core.members.self.name && position.peer === from
+      const isOurs = homeOf(name) === parts.members.self.name && position.peer === from
       const isNewest = positions.hear(from, name, position) && !(known && isNewer(known, position))
       if (!isOurs || !isNewest) return { position: known }
       if (!dock.register(name, position.born)) return { position: known }
       return { granted: this.grant(name, position, from) }
     })
     calls.serve(thaw, ({ name, position, granted }) => {
-      const resident = core.residents.get(idOf({ name, born: position.born }))
+      const resident = parts.residents.get(idOf({ name, born: position.born }))
       if (
         !resident ||
         !isFrozen(resident) ||
@@ -86,8 +100,8 @@ export class Recovery {
 
   /** The owner's word, given at the agent's home. With `checkpointId` it also rolls back a live agent. */
   async recover(name: string, checkpointId?: number): Promise<Recovered> {
-    const { dock, positions, checkpoints, calls } = this.core
-    const reached = await tryOrder(this.core, name, { kind: 'where', evenIfFrozen: false })
+    const { dock, positions, checkpoints, calls } = this.parts
+    const reached = await tryOrder(this.parts, name, { kind: 'where', evenIfFrozen: false })
     const copies = await this.survey(name)
     const known = positions.get(name)
     // A restored home may hear only now that the name has passed on. Its copies are then another's.
@@ -101,7 +115,7 @@ export class Recovery {
       checkpointId === undefined ? stored.at(-1) : stored.find(({ id }) => id === checkpointId)
     if (checkpointId === undefined) {
       if (reached.kind === 'found' || copies.some(copy => this.isOnItsWay(known, copy))) {
-        const message = `${name} is not lost: ${this.core.nameOf(known.peer)} has it. To roll it back all the same, pick a checkpoint with --from.`
+        const message = `${name} is not lost: ${this.parts.nameOf(known.peer)} has it. To roll it back all the same, pick a checkpoint with --from.`
         throw new AreError('conflict', message)
       }
       const [frozen] = copies
@@ -125,23 +139,23 @@ export class Recovery {
           : `${name} has no such checkpoint here. \`are checkpoints ${name}\` lists them.`
       throw new AreError('not-found', message)
     }
-    return this.core.store.atomically(() => {
+    return this.parts.store.atomically(() => {
       const isUndoing = checkpoints.goBackTo(name, checkpoint.id)
       if (!checkpoints.hasCode(name)) {
         const message = `This peer no longer has the code of ${name}. Run the same file with \`are run\` to bring it back, then try again.`
         throw new AreError('not-found', message)
       }
       const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
-      const position = this.grant(name, known, this.core.members.self.key)
+      const position = this.grant(name, known, this.parts.members.self.key)
       // A move that the copy was to make, and the agent did make, may lead to the lost peer.
       const detour = known.hop > checkpoint.hop ? undefined : snapshot.agent.detour
       // To undo an upgrade is not to have lost a peer, so the agent goes back to its work there.
-      const host = isUndoing ? this.core.members.named(checkpoint.peer) : undefined
+      const host = isUndoing ? this.parts.members.named(checkpoint.peer) : undefined
       const agent = {
         ...snapshot.agent,
         detour: host && calls.canReach(host.key) ? host.name : detour,
       }
-      revive(this.core, { ...snapshot, agent }, { launch, position })
+      revive(this.parts, { ...snapshot, agent }, { launch, position })
       const revision = revisionOf(signedLaunch.read(launch))
       dock.trails.noteRevision(name, { ...position, revision })
       return { position, checkpoint }
@@ -150,7 +164,7 @@ export class Recovery {
 
   /** Asks, until every member has answered, whether a held copy has been overtaken. */
   inquire(id: AgentId): void {
-    const { tasks, signals, residents } = this.core
+    const { tasks, signals, residents } = this.parts
     if (this.inquiries.has(id)) return
     this.inquiries.add(id)
     tasks.detach(async () => {
@@ -167,7 +181,7 @@ export class Recovery {
   }
 
   private async askEveryone(held: Resident): Promise<void> {
-    const { members, sightings, calls, positions, residents, tasks } = this.core
+    const { members, sightings, calls, positions, residents, tasks } = this.parts
     const { name, heldSince = 0 } = held
     const position = residents.positionOf(held)
     const answers = await Promise.all(members.all().map(({ key }) => sightings.ask(key, name)))
@@ -189,28 +203,28 @@ export class Recovery {
 
   /** After a false grant the copy stays held, and the inquiry goes on. */
   private takeGrant(home: string, id: AgentId, granted: Position): void {
-    const resident = this.core.residents.require(id)
+    const resident = this.parts.residents.require(id)
     try {
       this.acceptEpoch(resident, granted)
     } catch (error) {
       if (!(error instanceof Rejection)) throw error
       const reason = `Refused a new epoch. ${error.message}`
-      this.core.audit.record({ kind: 'tampering', peer: home, agent: resident.name, reason })
+      this.parts.audit.record({ kind: 'tampering', peer: home, agent: resident.name, reason })
     }
   }
 
   /** The home's signed word that the agent goes on at a peer, under a new epoch. */
   private grant(name: string, { born, epoch, hop }: Position, at: PublicKey): Position {
     return beginLog(
-      this.core,
-      { name, born, hop, epoch: this.core.dock.grantEpoch(name, epoch) },
+      this.parts,
+      { name, born, hop, epoch: this.parts.dock.grantEpoch(name, epoch) },
       at,
     )
   }
 
   /** Throws a `Rejection` unless the home has signed the position for this copy. */
   private acceptEpoch(resident: Resident, granted: Position): void {
-    const { lifecycle, members } = this.core
+    const { lifecycle, members } = this.parts
     const id = idOf(resident)
     const { name, position } = openLog(members, granted.log)
     const { born, epoch, peer, log } = position
@@ -222,7 +236,7 @@ export class Recovery {
   }
 
   private async survey(name: string): Promise<Copy[]> {
-    const { members, calls, positions } = this.core
+    const { members, calls, positions } = this.parts
     const ask = async (peer: PublicKey): Promise<Copy[]> => {
       const [entry] =
         (await calls.attempt(peer, census, [name], directoryLimits.seekTimeoutMs)) ?? []
@@ -236,7 +250,7 @@ export class Recovery {
 
   /** A copy that is frozen for an ordinary move will run again by itself. */
   private isOnItsWay(known: Position, { position, standing }: Copy): boolean {
-    const { calls, members } = this.core
+    const { calls, members } = this.parts
     const destination = members.named(standing.to ?? '')
     const isCutOff = !destination || standing.toFormerMember || !calls.canReach(destination.key)
     const isStuck = standing.held || (standing.inDoubt && isCutOff)

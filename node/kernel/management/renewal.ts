@@ -1,11 +1,22 @@
+import type { Signer } from '../../../crypto/keys.ts'
 import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Checkpoints } from '../dock/checkpoints.ts'
+import type { Dock } from '../dock/dock.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+import type { ControlParts } from './control.ts'
 import { giveOrder } from './control.ts'
+
+export interface RenewalParts extends ControlParts {
+  owner: Signer
+  residents: Residents
+  checkpoints: Checkpoints
+  dock: Dock
+}
 
 export interface Terms {
   lifetimeMs?: number | undefined
@@ -23,8 +34,8 @@ export interface Renewed {
  * Signs a launch again with new limits, and has it brought to every living agent that descends from
  * it. With no terms at all, each limit that it has gets its default once more.
  */
-export async function renew(core: Kernel, name: string, terms: Terms): Promise<Renewed> {
-  const { checkpoints, dock, clock } = core
+export async function renew(parts: RenewalParts, name: string, terms: Terms): Promise<Renewed> {
+  const { checkpoints, dock, clock } = parts
   const born = dock.get(name)?.born
   const family: string[] = []
   for await (const docked of dock.all()) {
@@ -56,7 +67,7 @@ export async function renew(core: Kernel, name: string, terms: Terms): Promise<R
     const own = kept ? signedLaunch.read(kept) : old
     const launch =
       byRevision.get(revisionOf(own)) ??
-      signedLaunch.sign(core.owner, { ...own, expiresAt, maxHops, signedAt })
+      signedLaunch.sign(parts.owner, { ...own, expiresAt, maxHops, signedAt })
     byRevision.set(revisionOf(own), launch)
     return launch
   }
@@ -66,7 +77,7 @@ export async function renew(core: Kernel, name: string, terms: Terms): Promise<R
     const launch = renewalFor(agent)
     checkpoints.keepLaunch(agent, launch)
     try {
-      await giveOrder(core, agent, { kind: 'renew', launch })
+      await giveOrder(parts, agent, { kind: 'renew', launch })
       outcome.renewed.push(agent)
     } catch (error) {
       if (!(error instanceof AreError)) throw error
@@ -80,7 +91,7 @@ export async function renew(core: Kernel, name: string, terms: Terms): Promise<R
 }
 
 /** The host's side. An older launch changes nothing, so it cannot be replayed to cut a life short. */
-export function takeRenewal({ residents }: Kernel, resident: Resident, signed: Signed): void {
+export function takeRenewal({ residents }: RenewalParts, resident: Resident, signed: Signed): void {
   const id = idOf(resident)
   const old = signedLaunch.read(residents.launches.require(id))
   const launch = signedLaunch.open(signed)

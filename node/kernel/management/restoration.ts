@@ -1,11 +1,26 @@
 // A backup carries a mark, so a store that came from one is known as such however it got here.
 import { pack } from '../../../crypto/packing.ts'
 import { hour, minute } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Counters } from '../base/counters.ts'
+import type { Lifecycle } from '../lifecycle/lifecycle.ts'
+import type { Outboxes } from '../mail/outboxes.ts'
 import { deskId, gatewayOf, hadOf, userOf } from '../persistence/desks.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+
+export interface RestorationParts {
+  store: Store
+  clock: Clock
+  members: Members
+  counters: Counters
+  residents: Residents
+  outboxes: Outboxes
+  lifecycle: Lifecycle
+}
 
 const table = 'restoration'
 const mostLettersPerMs = 1000
@@ -23,15 +38,15 @@ export function incarnationOf(store: Store, now: number): string {
 }
 
 /** Makes a restored store safe to run. A crash on the way leaves the mark, and it runs again. */
-export async function finishRestore(core: Kernel): Promise<void> {
-  const { store, clock, lifecycle } = core
+export async function finishRestore(parts: RestorationParts): Promise<void> {
+  const { store, clock, lifecycle } = parts
   const marks = new Table<number>(store, table)
   const takenAt = marks.get('backup')
   if (takenAt === undefined) return
-  const all = await residentsOf(core)
+  const all = await residentsOf(parts)
   const elapsedMs = Math.ceil(Math.max(clock.now() - takenAt, minute))
-  skipPeerNumbers(core, elapsedMs)
-  skipAgentNumbers(core, all, elapsedMs)
+  skipPeerNumbers(parts, elapsedMs)
+  skipAgentNumbers(parts, all, elapsedMs)
   for (const resident of all) {
     if (!resident.stationary && !resident.ended)
       lifecycle.tell(idOf(resident), { kind: 'doubted', since: takenAt })
@@ -44,10 +59,10 @@ export async function finishRestore(core: Kernel): Promise<void> {
  * It may hear of such a peer at any time, when two admins gave the name out apart.
  */
 export async function passPredecessors(
-  core: Kernel,
+  parts: RestorationParts,
   { predecessors, networkAgeMs }: { predecessors: number; networkAgeMs: number },
 ): Promise<void> {
-  const marks = new Table<number>(core.store, table)
+  const marks = new Table<number>(parts.store, table)
   if (predecessors <= (marks.get('predecessors') ?? 0)) return
   // Each of them began with a margin for wrong clocks, which this one's must pass in turn.
   const totalMs = Math.ceil(networkAgeMs) + predecessors * hour
@@ -58,20 +73,23 @@ export async function passPredecessors(
     return Math.max(totalMs - passedMs, 0)
   }
   // This comes before any wait, since a running peer may hand out a number at any moment.
-  skipPeerNumbers(core, claimMissingMs('passed by peer'))
-  const all = await residentsOf(core)
-  skipAgentNumbers(core, all, claimMissingMs('passed by agents'))
+  skipPeerNumbers(parts, claimMissingMs('passed by peer'))
+  const all = await residentsOf(parts)
+  skipAgentNumbers(parts, all, claimMissingMs('passed by agents'))
   marks.put('predecessors', predecessors)
 }
 
-async function residentsOf({ residents }: Kernel): Promise<Resident[]> {
+async function residentsOf({ residents }: RestorationParts): Promise<Resident[]> {
   const all = []
   for await (const resident of residents.all()) all.push(resident)
   return all
 }
 
 /** Passes over every number that this peer's name could have used in that time. */
-function skipPeerNumbers({ members, counters, outboxes }: Kernel, elapsedMs: number): void {
+function skipPeerNumbers(
+  { members, counters, outboxes }: RestorationParts,
+  elapsedMs: number,
+): void {
   counters.skip(elapsedMs)
   for (const desk of [hadOf, userOf, gatewayOf]) {
     outboxes.skipSeq(deskId(desk(members.self.name)), elapsedMs * mostLettersPerMs)
@@ -80,7 +98,7 @@ function skipPeerNumbers({ members, counters, outboxes }: Kernel, elapsedMs: num
 
 /** A stationary agent cannot have moved on, but its receivers remember its later letters. */
 function skipAgentNumbers(
-  { residents, outboxes }: Kernel,
+  { residents, outboxes }: RestorationParts,
   all: Resident[],
   elapsedMs: number,
 ): void {

@@ -1,23 +1,35 @@
 import { agentApiVersion } from '../../../agents/formats/turn.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import { agentLimits, MiB } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Bundles } from '../persistence/bundles.ts'
 import { bundleIdOf, excessOf, sizeOfBundle } from '../persistence/bundles.ts'
 import { idOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { grants, levelOf } from '../security/access.ts'
+import type { Credits } from '../security/credits.ts'
+import type { Policy } from '../security/policy.ts'
 import type { Credentials } from '../security/verification.ts'
+
+export interface AdmissionParts {
+  members: Members
+  policy: Policy
+  credits: Credits
+  residents: Residents
+  bundles: Bundles
+}
 
 /** Says why a genuine agent is not welcome as things stand, if it is not. */
 export function objectionTo(
-  core: Kernel,
+  parts: AdmissionParts,
   offer: Offer,
   credentials: Credentials,
 ): string | undefined {
-  const { members, policy, credits, residents, bundles } = core
+  const { members, policy, credits, residents, bundles } = parts
   const { launch, manifest, name } = credentials
   const here = members.self.name
   const owner = offer.launch.signer
-  const level = levelOf(core, owner)
+  const level = levelOf(parts, owner)
   const excess = excessOf(manifest)
   if (launch.api > agentApiVersion) {
     return `It needs version ${launch.api} of the agent API, and ${here} has ${agentApiVersion}. Upgrade ARE there.`

@@ -14,10 +14,17 @@ import {
   type Settled,
 } from '../../../migration/settled.ts'
 import { moveLimits } from '../../limits.ts'
+import type { Channel } from '../../network/transport/network.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
+import type { LandingParts } from './landing.ts'
 import { Landing } from './landing.ts'
+
+export interface ArrivalsParts extends LandingParts {
+  tap: { port(landing: Landing, frame: ReceiverFrame): void } | undefined
+  sendWhenDurable(peer: PublicKey, channel: Channel, frame: Uint8Array): void
+  sendAtOnce(peer: PublicKey, channel: Channel, frame: Uint8Array): void
+}
 
 /** What is remembered of a transfer until its sender has settled it. */
 interface Remembered {
@@ -42,10 +49,10 @@ export class Arrivals {
   private readonly settled: Table<Settled>
   private readonly pulls = new Map<PublicKey, Map<number, Pull>>()
 
-  constructor(private readonly core: Kernel) {
-    this.remembered = new Maps(core.store, 'incoming')
-    this.pieces = new Maps(core.store, 'incoming-piece')
-    this.settled = new Table(core.store, 'settled')
+  constructor(private readonly parts: ArrivalsParts) {
+    this.remembered = new Maps(parts.store, 'incoming')
+    this.pieces = new Maps(parts.store, 'incoming-piece')
+    this.settled = new Table(parts.store, 'settled')
   }
 
   receive(from: PublicKey, frame: SenderFrame): void {
@@ -74,9 +81,9 @@ export class Arrivals {
     else if (pulls.size >= pullsPerSender && !pulls.has(offer.id)) return
     if (state.phase === 'settled') {
       const reason = 'Refused the replay of a transfer that its sender had settled.'
-      this.core.audit.record({ kind: 'tampering', peer: this.core.nameOf(from), reason })
+      this.parts.audit.record({ kind: 'tampering', peer: this.parts.nameOf(from), reason })
     }
-    const landing = new Landing(this.core, this.pieces, from, offer)
+    const landing = new Landing(this.parts, this.pieces, from, offer)
     this.step({ landing, state }, { kind: 'requestToSend' })
   }
 
@@ -89,8 +96,8 @@ export class Arrivals {
     // Accepting an offer promises nothing. Later pulls wait, so that the disk sets their pace.
     const send = event.kind === 'acceptable' ? 'sendAtOnce' : 'sendWhenDurable'
     const tell = (body: ReceiverFrame): void => {
-      this.core[send](from, 'migrate', encodeFrame({ role: 'receiver', body }))
-      this.core.tap?.port(pull.landing, body)
+      this.parts[send](from, 'migrate', encodeFrame({ role: 'receiver', body }))
+      this.parts.tap?.port(pull.landing, body)
     }
     for (const action of actions) this.carryOut(pull, action, tell)
   }

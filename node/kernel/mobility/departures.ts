@@ -1,6 +1,12 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { moveLimits, second } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Network } from '../../network/transport/network.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Store } from '../../platform/store/store.ts'
+import type { Sightings } from '../directory/sightings.ts'
+import type { Lifecycle } from '../lifecycle/lifecycle.ts'
+import type { Courier } from '../mail/courier.ts'
 import {
   type AgentId,
   awaitsPeer,
@@ -8,7 +14,23 @@ import {
   isUnstartedChild,
   type Resident,
 } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import type { Destination } from '../turns/agenda.ts'
+import type { Scheduler } from '../turns/scheduler.ts'
+import type { Transfers } from './transfers.ts'
+
+export interface DeparturesParts {
+  store: Store
+  clock: Clock
+  network: Network
+  members: Members
+  residents: Residents
+  sightings: Sightings
+  courier: Courier
+  lifecycle: Lifecycle
+  scheduler: Scheduler
+  transfers: Transfers
+}
 
 /** A wish to leave. It lasts through the attempts of one move, and is made anew after a restart. */
 interface Wish {
@@ -30,7 +52,7 @@ export class Departures {
   private readonly patient = new Map<PublicKey, Set<AgentId>>()
   private readonly watchers = new Map<AgentId, (reason: string) => void>()
 
-  constructor(private readonly core: Kernel) {}
+  constructor(private readonly parts: DeparturesParts) {}
 
   get waitingCount(): number {
     return [...this.queues.values()].reduce((sum, queue) => sum + queue.size, 0)
@@ -42,7 +64,7 @@ export class Departures {
 
   /** Starts the transfer if the time has come. Otherwise returns when to look again at the latest. */
   consider(resident: Resident, { peer, timeoutMs }: Destination): number | undefined {
-    const { members, network, transfers, courier, sightings, clock } = this.core
+    const { members, network, transfers, courier, sightings, clock } = this.parts
     const id = idOf(resident)
     const now = clock.now()
     const member = awaitsPeer(resident) ? members.get(resident.postedTo ?? '') : members.named(peer)
@@ -88,11 +110,11 @@ export class Departures {
 
   /** The agent has been thawed after a transfer that did not happen. */
   returned(id: AgentId, reason: string, isTransient: boolean): void {
-    const resident = this.core.residents.require(id)
+    const resident = this.parts.residents.require(id)
     const wish = this.wishes.get(id)
     if (!isTransient || (wish?.attempts ?? 0) >= moveLimits.attempts) this.fail(resident, reason)
     else if (wish)
-      wish.notBefore = this.core.clock.now() + moveLimits.retryMs * 2 ** (wish.attempts - 1)
+      wish.notBefore = this.parts.clock.now() + moveLimits.retryMs * 2 ** (wish.attempts - 1)
   }
 
   /** Calls back with the reason if the agent's ordered move fails. Returns the way to stop watching. */
@@ -103,7 +125,7 @@ export class Departures {
 
   forget(id: AgentId): void {
     const wish = this.wishes.get(id)
-    const member = wish && this.core.members.named(wish.peer)
+    const member = wish && this.parts.members.named(wish.peer)
     this.wishes.delete(id)
     if (member)
       for (const waiting of [this.queues, this.patient]) waiting.get(member.key)?.delete(id)
@@ -111,15 +133,15 @@ export class Departures {
 
   /** Offers an agent that its peer has refused once more, without the rest of its pause. */
   hurry(id: AgentId): void {
-    const { residents, lifecycle } = this.core
+    const { residents, lifecycle } = this.parts
     if (residents.get(id)?.refusal !== undefined) lifecycle.tell(id, { kind: 'placementRetried' })
   }
 
   /** Those who wait for a peer that is no longer a member can stop. */
   membersChanged(): void {
     for (const [peer, waiting] of this.patient) {
-      if (this.core.members.get(peer)) continue
-      for (const id of waiting) this.core.scheduler.wake(id)
+      if (this.parts.members.get(peer)) continue
+      for (const id of waiting) this.parts.scheduler.wake(id)
       this.patient.delete(peer)
     }
   }
@@ -129,20 +151,20 @@ export class Departures {
     const [next] = this.queues.get(peer) ?? []
     if (next === undefined) return
     this.queues.get(peer)?.delete(next)
-    this.core.scheduler.wake(next)
+    this.parts.scheduler.wake(next)
   }
 
   linkUp(peer: PublicKey): void {
-    for (const id of this.queues.get(peer) ?? []) this.core.scheduler.wake(id)
+    for (const id of this.queues.get(peer) ?? []) this.parts.scheduler.wake(id)
     this.queues.delete(peer)
     for (const id of [...(this.patient.get(peer) ?? [])]) {
       this.forget(id)
-      this.core.scheduler.wake(id)
+      this.parts.scheduler.wake(id)
     }
   }
 
   private fail(resident: Resident, reason: string): undefined {
-    const { lifecycle, store } = this.core
+    const { lifecycle, store } = this.parts
     const id = idOf(resident)
     if (awaitsPeer(resident)) return this.postpone(resident, reason)
     lifecycle.tell(id, { kind: 'moveFailed', reason })
@@ -152,7 +174,7 @@ export class Departures {
 
   /** It must not start at the wrong peer, so it waits for as long as the right one is a member. */
   private postpone(resident: Resident, reason: string): undefined {
-    const { members, lifecycle, clock } = this.core
+    const { members, lifecycle, clock } = this.parts
     const id = idOf(resident)
     const { name, detour: peer = '', postedTo = '' } = resident
     if (!members.get(postedTo)) {

@@ -7,15 +7,34 @@ import type { Offer, Verdict } from '../../../migration/frames.ts'
 import { isNewer } from '../../../migration/position.ts'
 import type { Piece, ReceiverEvent } from '../../../migration/receiver.ts'
 import { moveLimits } from '../../limits.ts'
+import type { Network } from '../../network/transport/network.ts'
+import type { Log } from '../../platform/log.ts'
 import type { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
-import type { Incident } from '../base/audit.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Activity } from '../base/activity.ts'
+import type { Audit, Incident } from '../base/audit.ts'
+import type { Positions } from '../directory/positions.ts'
+import type { Dock } from '../dock/dock.ts'
+import type { SnapshotParts } from '../lifecycle/snapshot.ts'
 import { decodeSnapshot, revive, type Snapshot } from '../lifecycle/snapshot.ts'
+import type { Reporter } from '../mail/reporter.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
 import { lastOf, UnknownMember } from '../security/custody.ts'
 import { type Credentials, verifyOffer, verifySnapshot } from '../security/verification.ts'
+import type { AdmissionParts } from './admission.ts'
 import { objectionTo } from './admission.ts'
+
+export interface LandingParts extends AdmissionParts, SnapshotParts {
+  log: Log
+  network: Network
+  incarnation: string
+  activity: Activity
+  audit: Audit
+  positions: Positions
+  dock: Dock
+  reporter: Reporter
+  nameOf(peer: PublicKey): string
+}
 
 type Failed = Verdict & { kind: 'failed' }
 
@@ -29,14 +48,14 @@ export class Landing {
   private isBundleChanged = false
 
   constructor(
-    private readonly core: Kernel,
+    private readonly parts: LandingParts,
     private readonly pieces: Maps<Uint8Array>,
     readonly from: PublicKey,
     readonly offer: Offer,
   ) {}
 
   examine(closedBecause: string | undefined): ReceiverEvent {
-    const { members, bundles, incarnation } = this.core
+    const { members, bundles, incarnation } = this.parts
     if (this.offer.incarnation !== incarnation) {
       return { kind: 'unacceptable', verdict: { kind: 'unknown' } }
     }
@@ -59,7 +78,7 @@ export class Landing {
     this.payFor(bytes.length)
     if (typeof piece === 'number')
       this.pieces.put(keyOf(this.from, this.offer.id), keyOf(piece), bytes)
-    else if (hashOf(bytes) === piece) this.core.bundles.putChunk(piece, bytes)
+    else if (hashOf(bytes) === piece) this.parts.bundles.putChunk(piece, bytes)
     else this.isBundleChanged = true
     return typeof piece === 'number'
   }
@@ -72,7 +91,9 @@ export class Landing {
     if (this.isBundleChanged) {
       return this.refuse('tampering', 'Its code or resources are not what the owner signed.')
     }
-    if (!this.core.bundles.isComplete(bundleIdOf(credentials.launch.bundle, offer.launch.signer))) {
+    if (
+      !this.parts.bundles.isComplete(bundleIdOf(credentials.launch.bundle, offer.launch.signer))
+    ) {
       return this.refuse(
         'refusal',
         'Its bundle was collected before the transfer was complete.',
@@ -93,7 +114,7 @@ export class Landing {
       // An offer alone proves nothing: it may be one that was given up before the upgrade.
       const { name, position, launch } = credentials
       const revision = revisionOf(launch)
-      const rollback = this.core.dock.trails.rollbackIn(name, { ...position, revision })
+      const rollback = this.parts.dock.trails.rollbackIn(name, { ...position, revision })
       if (rollback !== undefined) throw new Rejection(rollback)
       return this.objection(credentials, closedBecause)
     })
@@ -101,17 +122,17 @@ export class Landing {
   }
 
   revive(): void {
-    const { network, reporter, log } = this.core
+    const { network, reporter, log } = this.parts
     const { snapshot, credentials, offer } = this
     if (!snapshot || !credentials) throw new Error('An agent was revived before it was verified')
     const { name, position } = credentials
     const skewMs = network.link(this.from)?.clockSkewMs ?? 0
     const shiftMs = Math.abs(skewMs) > moveLimits.clockToleranceMs ? -skewMs : 0
-    revive(this.core, snapshot, { launch: offer.launch, position, shiftMs })
+    revive(this.parts, snapshot, { launch: offer.launch, position, shiftMs })
     this.payFor(this.latest?.bytes.length ?? 0)
-    this.core.activity.hops.in++
+    this.parts.activity.hops.in++
     reporter.hopped(name, position, this.from)
-    log.debug({ agent: name, hop: position.hop, from: this.core.nameOf(this.from) }, 'Arrived')
+    log.debug({ agent: name, hop: position.hop, from: this.parts.nameOf(this.from) }, 'Arrived')
   }
 
   /** What speaks against the agent as things stand, which may change during a transfer. */
@@ -120,7 +141,7 @@ export class Landing {
     closedBecause: string | undefined,
   ): Verdict | undefined {
     const { name, position } = credentials
-    const newer = this.core.positions.get(name)
+    const newer = this.parts.positions.get(name)
     if (newer && !isNewer(position, newer)) {
       // An offer that was given up and comes late, or a copy from before a recovery, is merely out of date.
       const offered = hashOf(lastOf(position).signed.bytes)
@@ -130,7 +151,7 @@ export class Landing {
         : `A newer copy of ${name} exists.`
       return { ...this.refuse(isReplay ? 'tampering' : 'refusal', reason), newer }
     }
-    const reason = closedBecause ?? objectionTo(this.core, this.offer, credentials)
+    const reason = closedBecause ?? objectionTo(this.parts, this.offer, credentials)
     return reason === undefined ? undefined : this.refuse('refusal', reason)
   }
 
@@ -146,8 +167,8 @@ export class Landing {
 
   private refuse(kind: Incident['kind'], why: string, transient = false): Failed {
     const reason = why.slice(0, 4096)
-    const peer = this.core.nameOf(this.from)
-    this.core.audit.record({
+    const peer = this.parts.nameOf(this.from)
+    this.parts.audit.record({
       kind,
       peer,
       agent: this.credentials?.name,
@@ -157,7 +178,7 @@ export class Landing {
   }
 
   private payFor(bytes: number): void {
-    const { credits } = this.core
+    const { credits } = this.parts
     credits.charge(this.offer.launch.signer, { storage: credits.storagePrice(bytes) })
   }
 

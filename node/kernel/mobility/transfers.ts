@@ -6,13 +6,41 @@ import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { encodeFrame, type ReceiverFrame, type SenderFrame } from '../../../migration/frames.ts'
 import * as sender from '../../../migration/sender.ts'
 import { moveLimits } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Channel, Network } from '../../network/transport/network.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Activity } from '../base/activity.ts'
+import type { Counters } from '../base/counters.ts'
+import type { Tasks } from '../base/tasks.ts'
+import type { Positions } from '../directory/positions.ts'
+import type { Sightings } from '../directory/sightings.ts'
+import type { SnapshotParts } from '../lifecycle/snapshot.ts'
 import { encodeSnapshot, takeSnapshot } from '../lifecycle/snapshot.ts'
+import type { Reporter } from '../mail/reporter.ts'
+import type { Bundles } from '../persistence/bundles.ts'
 import { type AgentId, nameOf, type Resident, type Transfer } from '../persistence/resident.ts'
+import type { CustodyParts } from '../security/custody.ts'
 import { extendLog, lastOf } from '../security/custody.ts'
+import type { Jobs } from '../turns/jobs.ts'
+import type { Departures } from './departures.ts'
+
+export interface TransfersParts extends CustodyParts, SnapshotParts {
+  network: Network
+  members: Members
+  activity: Activity
+  tasks: Tasks
+  counters: Counters
+  bundles: Bundles
+  positions: Positions
+  sightings: Sightings
+  reporter: Reporter
+  jobs: Jobs
+  departures: Departures
+  sendWhenDurable(peer: PublicKey, channel: Channel, frame: Uint8Array): void
+  nameOf(peer: PublicKey): string
+}
 
 interface Live {
   agent: AgentId
@@ -35,14 +63,14 @@ export class Transfers {
     sizeCalculation: bytes => bytes.length,
   })
 
-  constructor(private readonly core: Kernel) {
-    this.open = new Maps(core.store, 'outgoing')
+  constructor(private readonly parts: TransfersParts) {
+    this.open = new Maps(parts.store, 'outgoing')
   }
 
   resumeAfterRestart(): void {
-    for (const { key } of this.core.members.all()) {
+    for (const { key } of this.parts.members.all()) {
       for (const [, { agent }] of this.open.entries(key)) {
-        const transfer = this.core.residents.require(agent).transfer as Transfer
+        const transfer = this.parts.residents.require(agent).transfer as Transfer
         this.drive({ agent, transfer }, sender.resumeAfterRestart(transfer))
       }
     }
@@ -72,13 +100,13 @@ export class Transfers {
 
   /** Freezes the agent and offers it. */
   begin(agent: AgentId, peer: PublicKey, incarnation: string, timeoutMs: number): void {
-    const { residents, lifecycle, jobs, counters, store } = this.core
+    const { residents, lifecycle, jobs, counters, store } = this.parts
     jobs.reportCancelled(agent)
-    const snapshot = takeSnapshot(this.core, agent)
+    const snapshot = takeSnapshot(this.parts, agent)
     const bytes = encodeSnapshot(snapshot)
     const here = residents.positionOf(residents.require(agent))
     const revision = revisionOf(signedLaunch.read(residents.launches.require(agent)))
-    const position = extendLog(this.core, here, hashOf(snapshot.state ?? ''), peer, revision)
+    const position = extendLog(this.parts, here, hashOf(snapshot.state ?? ''), peer, revision)
     const id = counters.next('transfers')
     const transfer = {
       id,
@@ -100,7 +128,7 @@ export class Transfers {
   receive(from: PublicKey, frame: ReceiverFrame): void {
     const live = this.live.get(frame.id)
     if (live?.transfer.peer !== from) return
-    this.heardAt.set(from, this.core.clock.now())
+    this.heardAt.set(from, this.parts.clock.now())
     this.step(live, { kind: 'frame', frame })
   }
 
@@ -109,7 +137,7 @@ export class Transfers {
       if (live.transfer.peer === peer) this.step(live, { kind: 'linkUp' })
     }
     // The next transfer's notice says it too, so this one is not worth a dial.
-    if (!this.core.network.link(peer)?.onStandby) this.sendSettled(peer)
+    if (!this.parts.network.link(peer)?.onStandby) this.sendSettled(peer)
   }
 
   /** Settles a transfer in the store. The lifecycle does this as it thaws or removes the agent. */
@@ -119,15 +147,15 @@ export class Transfers {
 
   /** Drops what memory holds of a closed transfer, and lets the receiver forget it too. */
   forget({ id, peer }: Transfer, outcome: 'left' | 'stayed'): void {
-    if (outcome === 'left') this.core.activity.hops.out++
-    else this.core.activity.failedTransfers++
+    if (outcome === 'left') this.parts.activity.hops.out++
+    else this.parts.activity.failedTransfers++
     this.live.get(id)?.cancelWait?.()
     this.live.delete(id)
     this.data.delete(id)
-    this.core.departures.callNext(peer)
+    this.parts.departures.callNext(peer)
     if (this.noticesDue.has(peer)) return
     this.noticesDue.add(peer)
-    this.core.tasks.after(moveLimits.settleNoticeMs, () => {
+    this.parts.tasks.after(moveLimits.settleNoticeMs, () => {
       this.noticesDue.delete(peer)
       this.sendSettled(peer)
     })
@@ -144,7 +172,7 @@ export class Transfers {
   }
 
   private carryOut(live: Live, action: sender.SenderAction): void {
-    const { residents, bundles, tasks } = this.core
+    const { residents, bundles, tasks } = this.parts
     const { id, peer } = live.transfer
     switch (action.kind) {
       case 'requestToSend':
@@ -161,7 +189,7 @@ export class Transfers {
       }
       case 'sendData': {
         const { offset } = action
-        const all = this.data.get(id) ?? encodeSnapshot(takeSnapshot(this.core, live.agent))
+        const all = this.data.get(id) ?? encodeSnapshot(takeSnapshot(this.parts, live.agent))
         this.data.set(id, all)
         this.send(peer, {
           port: 'data',
@@ -182,7 +210,7 @@ export class Transfers {
         this.takeBack(live, action.cause)
         return
       case 'hold':
-        this.core.lifecycle.tell(live.agent, {
+        this.parts.lifecycle.tell(live.agent, {
           kind: 'doubted',
           since: lastOf(live.transfer.position).entry.at,
         })
@@ -190,7 +218,7 @@ export class Transfers {
   }
 
   private hearNothing(live: Live): void {
-    const { network, sightings, tasks } = this.core
+    const { network, sightings, tasks } = this.parts
     // The receiver may never be back, while the home knows that the agent went on or has ended.
     if (live.state?.released && !network.link(live.transfer.peer)) {
       tasks.detach(() => sightings.askHome(nameOf(live.agent)))
@@ -199,7 +227,7 @@ export class Transfers {
   }
 
   private offer({ agent, transfer }: Live): void {
-    const { residents, bundles, network } = this.core
+    const { residents, bundles, network } = this.parts
     const { id, peer, incarnation, position, dataHash, dataBytes } = transfer
     const bundle = network.link(peer) && bundles.get(residents.require(agent).bundle)
     if (!bundle) return
@@ -217,7 +245,7 @@ export class Transfers {
   }
 
   private handOver({ agent, transfer }: Live): void {
-    const { lifecycle, positions, reporter } = this.core
+    const { lifecycle, positions, reporter } = this.parts
     const { position } = transfer
     lifecycle.tell(agent, { kind: 'handedOver' })
     positions.learn(nameOf(agent), position)
@@ -225,9 +253,9 @@ export class Transfers {
   }
 
   private takeBack(live: Live, cause: (sender.SenderAction & { kind: 'takeBack' })['cause']): void {
-    const { lifecycle, departures, positions } = this.core
+    const { lifecycle, departures, positions } = this.parts
     const id = live.agent
-    const peer = this.core.nameOf(live.transfer.peer)
+    const peer = this.parts.nameOf(live.transfer.peer)
     lifecycle.tell(id, { kind: 'takenBack' })
     if (cause === 'silence') {
       departures.returned(id, `${peer} did not answer for ${live.transfer.timeoutMs} ms.`, false)
@@ -241,11 +269,11 @@ export class Transfers {
 
   private sendSettled(peer: PublicKey): void {
     const except = this.open.entries(peer).map(([, { id }]) => id)
-    const below = this.core.counters.last('transfers') + 1
+    const below = this.parts.counters.last('transfers') + 1
     this.send(peer, { port: 'settled', settled: { below, except } })
   }
 
   private send(peer: PublicKey, body: SenderFrame): void {
-    this.core.sendWhenDurable(peer, 'migrate', encodeFrame({ role: 'sender', body }))
+    this.parts.sendWhenDurable(peer, 'migrate', encodeFrame({ role: 'sender', body }))
   }
 }

@@ -9,14 +9,20 @@ import {
   signedBundle,
 } from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
-
 import { bundleLimits, MiB, retentionLimits } from '../../limits.ts'
 import type { Code } from '../../platform/sandbox/sandbox.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
+import type { Audit } from '../base/audit.ts'
+import type { RetentionParts } from '../base/retention.ts'
 import { Retention } from '../base/retention.ts'
-import type { Kernel } from '../kernel.ts'
+
+export interface BundlesParts extends RetentionParts {
+  audit: Audit
+  credits: { occupy(owner: PublicKey, more: { bytes: number }): void }
+}
 
 /** Two owners may sign the same files, and each signature must stay with its agents. */
 export type BundleId = string
@@ -35,14 +41,14 @@ export class Bundles {
   private readonly complete: Table<true>
   private readonly unused: Retention
 
-  constructor(private readonly core: Kernel) {
-    this.weights = new Table(core.store, 'bundle-weight')
-    this.signed = new Table(core.store, 'bundle')
-    this.holders = new Table(core.store, 'bundle-holders')
-    this.chunks = new Table(core.store, 'chunk')
-    this.chunkUsers = new Table(core.store, 'chunk-users')
-    this.complete = new Table(core.store, 'bundle-complete')
-    this.unused = new Retention(core, 'bundle', retentionLimits.unusedBundles, id => this.drop(id))
+  constructor(private readonly parts: BundlesParts) {
+    this.weights = new Table(parts.store, 'bundle-weight')
+    this.signed = new Table(parts.store, 'bundle')
+    this.holders = new Table(parts.store, 'bundle-holders')
+    this.chunks = new Table(parts.store, 'chunk')
+    this.chunkUsers = new Table(parts.store, 'chunk-users')
+    this.complete = new Table(parts.store, 'bundle-complete')
+    this.unused = new Retention(parts, 'bundle', retentionLimits.unusedBundles, id => this.drop(id))
   }
 
   /** Makes room for a verified bundle. It is collected unless someone holds it. */
@@ -71,7 +77,7 @@ export class Bundles {
     if (!signed) return
     const weight = { owner: signed.signer, bytes: sizeOfBundle(signedBundle.read(signed)) }
     this.weights.put(id, weight)
-    this.core.credits.occupy(weight.owner, weight)
+    this.parts.credits.occupy(weight.owner, weight)
   }
 
   release(id: BundleId): void {
@@ -79,7 +85,7 @@ export class Bundles {
     this.unused.keep(id)
     const weight = this.weights.get(id)
     this.weights.delete(id)
-    if (weight) this.core.credits.occupy(weight.owner, { bytes: -weight.bytes })
+    if (weight) this.parts.credits.occupy(weight.owner, { bytes: -weight.bytes })
   }
 
   isHeld(id: BundleId): boolean {
@@ -146,7 +152,7 @@ export class Bundles {
 
   private changed(): Rejection {
     const reason = 'A stored bundle is no longer what its owner signed. Check the disk.'
-    this.core.audit.record({ kind: 'tampering', reason })
+    this.parts.audit.record({ kind: 'tampering', reason })
     return new Rejection(reason)
   }
 

@@ -3,10 +3,18 @@ import { editionOf, signedLaunch } from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Signals } from '../base/signals.ts'
+import type { Bundles } from './bundles.ts'
 import { bundleIdOf } from './bundles.ts'
 import { type AgentId, type Bookkeeping, idOf, type Resident, type Traveller } from './resident.ts'
+
+export interface ResidentsParts {
+  store: Store
+  signals: Signals
+  bundles: Bundles
+}
 
 /** The registry of the agents at this peer. */
 export class Residents {
@@ -16,12 +24,12 @@ export class Residents {
   private readonly places: Table<Position>
   private readonly totals: Table<number>
 
-  constructor(private readonly core: Kernel) {
-    this.records = new Table(core.store, 'resident')
-    this.states = new Table(core.store, 'state')
-    this.launches = new Table(core.store, 'launch')
-    this.places = new Table(core.store, 'place')
-    this.totals = new Table(core.store, 'resident-total')
+  constructor(private readonly parts: ResidentsParts) {
+    this.records = new Table(parts.store, 'resident')
+    this.states = new Table(parts.store, 'state')
+    this.launches = new Table(parts.store, 'launch')
+    this.places = new Table(parts.store, 'place')
+    this.totals = new Table(parts.store, 'resident-total')
   }
 
   get count(): number {
@@ -55,7 +63,7 @@ export class Residents {
 
   /** Puts the agent under a later launch of its own, whose bundle is here. */
   relaunch(id: AgentId, launch: Signed): Resident {
-    const { bundles } = this.core
+    const { bundles } = this.parts
     const { bundle: oldBundle, exportName } = this.require(id)
     const { bundle: hash, editions, expiresAt, maxHops } = signedLaunch.read(launch)
     const bundle = bundleIdOf(hash, launch.signer)
@@ -81,7 +89,7 @@ export class Residents {
   save(resident: Resident): void {
     const id = idOf(resident)
     this.records.put(id, resident)
-    this.core.signals.raise(`resident:${id}`)
+    this.parts.signals.raise(`resident:${id}`)
   }
 
   place(id: AgentId, position: Position): void {
@@ -91,7 +99,7 @@ export class Residents {
   delete(id: AgentId): void {
     for (const table of [this.records, this.states, this.launches, this.places]) table.delete(id)
     this.totals.put('', this.count - 1)
-    this.core.signals.raise(`resident:${id}`)
+    this.parts.signals.raise(`resident:${id}`)
   }
 
   private change(id: AgentId, changes: Partial<Resident>): Resident {

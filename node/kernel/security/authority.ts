@@ -3,9 +3,20 @@ import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { signedMandate } from '../../../crypto/mandate.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
+import type { Members } from '../../network/membership/members.ts'
 import { Maps } from '../../platform/store/maps.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Store } from '../../platform/store/store.ts'
+import type { Audit } from '../base/audit.ts'
 import { grants, levelOf } from './access.ts'
+import type { Policy } from './policy.ts'
+
+export interface AuthorityParts {
+  store: Store
+  members: Members
+  policy: Policy
+  audit: Audit
+  nameOf(peer: PublicKey): string
+}
 
 /** A peer that asks for something, with its mandate if it has one for the agent's owner. */
 export interface Petitioner {
@@ -17,8 +28,8 @@ export interface Petitioner {
 export class Authority {
   private readonly mandates: Maps<Signed>
 
-  constructor(private readonly core: Kernel) {
-    this.mandates = new Maps(core.store, 'mandate')
+  constructor(private readonly parts: AuthorityParts) {
+    this.mandates = new Maps(parts.store, 'mandate')
   }
 
   /** Lets this peer act for an owner from now on. Their key itself is not kept. */
@@ -26,7 +37,7 @@ export class Authority {
     this.mandates.put(
       '',
       owner.publicKey,
-      signedMandate.sign(owner, { peer: this.core.members.self.key }),
+      signedMandate.sign(owner, { peer: this.parts.members.self.key }),
     )
   }
 
@@ -36,7 +47,7 @@ export class Authority {
   }
 
   mandateFor(agent: string): Signed | undefined {
-    const home = this.core.members.named(homeOf(agent))
+    const home = this.parts.members.named(homeOf(agent))
     return home && this.mandates.get('', home.owner)
   }
 
@@ -47,17 +58,17 @@ export class Authority {
   /** A member's own owner, and those whose mandates for it hold. */
   ownersBehind(from: PublicKey, mandates: Signed[]): PublicKey[] {
     const held = mandates.filter(mandate => this.speaksFor(mandate.signer, { from, mandate }))
-    const own = this.core.members.get(from)?.owner
+    const own = this.parts.members.get(from)?.owner
     return [...(own ? [own] : []), ...held.map(({ signer }) => signer)]
   }
 
   /** An agent obeys its owner, whoever runs its host, and those whom the host's policy names. */
   checkControl(agent: { name: string; owner: PublicKey }, petitioner: Petitioner): void {
-    const { members, policy } = this.core
+    const { members, policy } = this.parts
     const asker = members.get(petitioner.from)
     // Only the level `owner` reaches the host's own agents.
     const needed = agent.owner === members.self.owner ? 'owner' : policy.access.control
-    if (asker && grants(levelOf(this.core, asker.owner), needed)) return
+    if (asker && grants(levelOf(this.parts, asker.owner), needed)) return
     this.checkOwner(agent, petitioner)
   }
 
@@ -65,9 +76,9 @@ export class Authority {
   checkOwner(agent: { name: string; owner: PublicKey }, petitioner: Petitioner): void {
     if (this.speaksFor(agent.owner, petitioner)) return
     const reason = `${agent.name} belongs to another owner. Run the command on its home peer, or import its owner's key with \`are owner import\`.`
-    this.core.audit.record({
+    this.parts.audit.record({
       kind: 'refusal',
-      peer: this.core.nameOf(petitioner.from),
+      peer: this.parts.nameOf(petitioner.from),
       agent: agent.name,
       reason,
     })
@@ -75,7 +86,7 @@ export class Authority {
   }
 
   private speaksFor(owner: PublicKey, { from, mandate }: Petitioner): boolean {
-    if (this.core.members.get(from)?.owner === owner) return true
+    if (this.parts.members.get(from)?.owner === owner) return true
     return mandate?.signer === owner && signedMandate.open(mandate).peer === from
   }
 }

@@ -1,9 +1,18 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { agentLimits, MiB, second } from '../../limits.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
-import type { Kernel } from '../kernel.ts'
 import { levelOf } from './access.ts'
-import type { Budget } from './policy.ts'
+import type { Budget, Policy } from './policy.ts'
+
+export interface CreditsParts {
+  store: Store
+  clock: Clock
+  members: Members
+  policy: Policy
+}
 
 export type Expense = 'cpu' | 'storage' | 'mail' | 'spawning' | 'services'
 
@@ -32,14 +41,14 @@ export class Credits {
   private readonly accounts: Table<Account>
   private readonly holdings: Table<Holdings>
 
-  constructor(private readonly core: Kernel) {
-    this.accounts = new Table(core.store, 'account')
-    this.holdings = new Table(core.store, 'holdings')
+  constructor(private readonly parts: CreditsParts) {
+    this.accounts = new Table(parts.store, 'account')
+    this.holdings = new Table(parts.store, 'holdings')
   }
 
   budgetOf(owner: PublicKey): Budget | undefined {
-    const { credits } = this.core.policy
-    const level = levelOf(this.core, owner)
+    const { credits } = this.parts.policy
+    const level = levelOf(this.parts, owner)
     return credits.enabled && level !== 'owner' ? credits[level] : undefined
   }
 
@@ -62,7 +71,7 @@ export class Credits {
   }
 
   storagePrice(bytes: number): number {
-    return (bytes / MiB) * this.core.policy.credits.prices.storedMiB
+    return (bytes / MiB) * this.parts.policy.credits.prices.storedMiB
   }
 
   /** How long until the owner has credit again. */
@@ -87,7 +96,7 @@ export class Credits {
       (agents + (more.agents ?? 0) > budget.agents && `${budget.agents} agents`) ||
       (bytes + (more.bytes ?? 0) > budget.storageMiB * MiB && `${budget.storageMiB} MiB`)
     return limit
-      ? `Its owner may have at most ${limit} at ${this.core.members.self.name}. \`are credits\` shows the budget.`
+      ? `Its owner may have at most ${limit} at ${this.parts.members.self.name}. \`are credits\` shows the budget.`
       : undefined
   }
 
@@ -95,7 +104,7 @@ export class Credits {
   shortage(owner: PublicKey): string | undefined {
     const waitMs = this.waitMs(owner)
     if (waitMs === 0) return undefined
-    return `Its owner is out of credits at ${this.core.members.self.name} for the next ${Math.ceil(waitMs / second)} s. \`are credits\` shows the budget.`
+    return `Its owner is out of credits at ${this.parts.members.self.name} for the next ${Math.ceil(waitMs / second)} s. \`are credits\` shows the budget.`
   }
 
   private held(owner: PublicKey): Holdings {
@@ -103,7 +112,7 @@ export class Credits {
   }
 
   private account(owner: PublicKey, budget: Budget | undefined): Account {
-    const now = this.core.clock.now()
+    const now = this.parts.clock.now()
     const nothing = { cpu: 0, storage: 0, mail: 0, spawning: 0, services: 0 }
     const { drawn, at, spent } = this.accounts.get(owner) ?? { drawn: 0, at: now, spent: nothing }
     const refill = (Math.max(0, now - at) / second) * (budget?.refillPerSecond ?? 0)

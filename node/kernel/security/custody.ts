@@ -2,7 +2,7 @@
 // signature or those of two peers, so no peer alone can claim an agent that it was never given.
 import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
-import type { PublicKey } from '../../../crypto/keys.ts'
+import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import {
@@ -14,8 +14,13 @@ import {
 } from '../../../crypto/travel-log.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Clock } from '../../platform/clock.ts'
 import { isDesk } from '../persistence/desks.ts'
+
+export interface CustodyParts {
+  clock: Clock
+  signer: Signer
+}
 
 /** Says nothing against the sender: news of a new member may still be on its way here. */
 export class UnknownMember extends Rejection {}
@@ -23,16 +28,16 @@ export class UnknownMember extends Rejection {}
 type Beginning = Pick<TravelEntry, 'name' | 'born' | 'epoch' | 'hop'>
 
 /** The home's word that an agent starts, or starts again, at a peer. */
-export function beginLog(core: Kernel, agent: Beginning, at: PublicKey): Position {
+export function beginLog(parts: CustodyParts, agent: Beginning, at: PublicKey): Position {
   const { name, born, epoch, hop } = agent
-  return append(core, [], { kind: 'begin', name, born, epoch, hop, next: at })
+  return append(parts, [], { kind: 'begin', name, born, epoch, hop, next: at })
 }
 
 /** A child's log begins with the entry that shows that this peer was given one of its family. */
-export function branchLog(core: Kernel, parent: Position, child: string): Position {
+export function branchLog(parts: CustodyParts, parent: Position, child: string): Position {
   const last = lastOf(parent)
   const anchor = last.entry.kind === 'move' ? [last.signed] : parent.log.slice(0, 1)
-  return append(core, anchor, {
+  return append(parts, anchor, {
     kind: 'begin',
     name: child,
     born: parent.born,
@@ -44,7 +49,7 @@ export function branchLog(core: Kernel, parent: Position, child: string): Positi
 
 /** With `to` the agent moves there, and without it ends here. */
 export function extendLog(
-  core: Kernel,
+  parts: CustodyParts,
   position: Position,
   stateOut: Hash,
   to?: PublicKey,
@@ -57,7 +62,7 @@ export function extendLog(
       ? ({ kind: 'end', hop, next: position.peer } as const)
       : ({ kind: 'move', hop: hop + 1, next: to, revision } as const)
   const kept = entry.kind === 'move' ? [signed] : position.log
-  return append(core, kept, {
+  return append(parts, kept, {
     ...step,
     name,
     born,
@@ -124,7 +129,7 @@ function faultInBranch(anchor: Link, { signed, entry }: Link): string | undefine
 }
 
 function append(
-  { signer, clock }: Kernel,
+  { signer, clock }: CustodyParts,
   kept: Signed[],
   fields: Omit<TravelEntry, 'at'>,
 ): Position {

@@ -1,10 +1,20 @@
 // What `are credits` shows: every account to the peer's own user, and to others only their own.
 import { z } from 'zod'
 import { type PublicKey, publicKeySchema } from '../../../crypto/keys.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Calls } from '../base/calls.ts'
 import { defineCall } from '../base/calls.ts'
-import type { Kernel } from '../kernel.ts'
 import { levelOf } from './access.ts'
+import type { Credits } from './credits.ts'
+import type { Policy } from './policy.ts'
 import { levelSchema } from './policy.ts'
+
+export interface StatementsParts {
+  members: Members
+  policy: Policy
+  credits: Credits
+  calls: Calls
+}
 
 const accountSchema = z.object({
   owner: publicKeySchema,
@@ -34,13 +44,13 @@ export const statements = defineCall({
   }),
 })
 
-export function serveStatements(core: Kernel): void {
-  core.calls.serve(statements, (_, from) => {
-    const { members, policy, credits } = core
+export function serveStatements(parts: StatementsParts): void {
+  parts.calls.serve(statements, (_, from) => {
+    const { members, policy, credits } = parts
     const shown = members.all().filter(peer => from === members.self.key || peer.key === from)
     const accountOf = (owner: PublicKey): z.infer<typeof accountSchema> => ({
       owner,
-      level: levelOf(core, owner),
+      level: levelOf(parts, owner),
       ...credits.statement(owner),
     })
     const { enabled, prices } = policy.credits

@@ -1,10 +1,23 @@
 import { randomUUID } from 'node:crypto'
 import { messageOf } from '../../errors.ts'
 import { callLimits, moveLimits, second, snifferLimits } from '../../limits.ts'
-import type { Member } from '../../network/membership/members.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Member, Members } from '../../network/membership/members.ts'
+import type { Network } from '../../network/transport/network.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Calls } from '../base/calls.ts'
+import type { Tasks } from '../base/tasks.ts'
+import type { Authority } from '../security/authority.ts'
 import type { Traffic, TrafficFilter } from './traffic.ts'
 import { sniff, stopSniffing } from './watches.ts'
+
+export interface SnifferParts {
+  clock: Clock
+  network: Network
+  members: Members
+  authority: Authority
+  tasks: Tasks
+  calls: Calls
+}
 
 export interface Coverage {
   watched: string[]
@@ -35,13 +48,13 @@ export class Sniffer {
   private isStopped = false
 
   constructor(
-    private readonly core: Kernel,
+    private readonly parts: SnifferParts,
     private readonly filter: TrafficFilter,
   ) {}
 
   /** Takes up the members that have come into reach, and returns the news, if there is any. */
   take(): Sniffed | undefined {
-    const members = this.core.members.all()
+    const members = this.parts.members.all()
     for (const member of members) this.consider(member)
     const coverage = this.coverageOf(members)
     const told = coverage ? JSON.stringify(coverage) : this.toldCoverage
@@ -58,7 +71,7 @@ export class Sniffer {
   stop(): void {
     this.isStopped = true
     for (const peer of this.following)
-      void this.core.calls.call(peer, stopSniffing, { id: this.id }).catch(() => {})
+      void this.parts.calls.call(peer, stopSniffing, { id: this.id }).catch(() => {})
   }
 
   /** Undefined until each peer has answered or failed to. */
@@ -74,7 +87,7 @@ export class Sniffer {
   }
 
   private consider(member: Member): void {
-    const { calls, network, tasks } = this.core
+    const { calls, network, tasks } = this.parts
     if (this.following.has(member.key)) return
     if (!calls.canReach(member.key)) this.troubles.set(member.name, 'It is not connected.')
     // Dialling every member would make a full mesh of a large network.
@@ -90,7 +103,7 @@ export class Sniffer {
   }
 
   private async follow({ key, name }: Member): Promise<void> {
-    const { calls, authority, clock, network, tasks } = this.core
+    const { calls, authority, clock, network, tasks } = this.parts
     const mandates = authority.allMandates().slice(0, snifferLimits.mandates)
     const request = { id: this.id, filter: this.filter, mandates }
     while (!this.isStopped) {

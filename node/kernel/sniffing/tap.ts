@@ -2,11 +2,22 @@ import { toJson } from '../../../agents/formats/state-codec.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { ReceiverFrame, Verdict } from '../../../migration/frames.ts'
 import { snifferLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Store } from '../../platform/store/store.ts'
 import type { Received } from '../mail/letter.ts'
 import type { Landing } from '../mobility/landing.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { passes, type SniffedPort, type Traffic, type TrafficFilter } from './traffic.ts'
+
+export interface TapParts {
+  store: Store
+  clock: Clock
+  members: Members
+  residents: Residents
+  nameOf(peer: PublicKey): string
+}
 
 /** One watcher's share of the traffic at this peer. */
 export interface Watch {
@@ -20,17 +31,17 @@ export interface Watch {
 }
 
 /**
- * Hears what arrives at this peer, so each message and each port is seen at one peer alone. The core
+ * Hears what arrives at this peer, so each message and each port is seen at one peer alone. The kernel
  * has a tap only while someone watches.
  */
 export class Tap {
   constructor(
-    private readonly core: Kernel,
+    private readonly parts: TapParts,
     private readonly watches: Map<string, Watch>,
   ) {}
 
   message(receiver: AgentId, message: Received): void {
-    const { members, residents, clock } = this.core
+    const { members, residents, clock } = this.parts
     const { sender, performative, conversationId, protocol, ontology, content } = message
     const parties = [message.owner, residents.get(receiver)?.owner ?? members.self.owner]
     const envelope: Traffic = {
@@ -44,10 +55,10 @@ export class Tap {
   /** An offer whose signatures do not hold names no agent for certain: it is in the audit instead. */
   port({ from: sender, credentials, offer }: Landing, frame: ReceiverFrame): void {
     if (!credentials) return
-    const [here, there] = [this.core.members.self.name, this.core.nameOf(sender)]
+    const [here, there] = [this.parts.members.self.name, this.parts.nameOf(sender)]
     const { name: agent, position } = credentials
     const answer: SniffedPort = {
-      ...{ kind: 'port', at: this.core.clock.now(), port: frame.port, agent, hop: position.hop },
+      ...{ kind: 'port', at: this.parts.clock.now(), port: frame.port, agent, hop: position.hop },
       ...{ from: here, to: there },
     }
     const owners = [offer.launch.signer]
@@ -67,10 +78,10 @@ export class Tap {
   private share(envelope: Traffic, parties: PublicKey[], inFull = (): Traffic => envelope): void {
     for (const watch of this.watches.values()) {
       const isParty = parties.some(owner => watch.owners.includes(owner))
-      const maySee = isParty || watch.peer === this.core.members.self.key
+      const maySee = isParty || watch.peer === this.parts.members.self.key
       if (!maySee || !passes(envelope, watch.filter)) continue
       // What a failed step or a crash takes back has not happened.
-      this.core.store.whenDurable(() => {
+      this.parts.store.whenDurable(() => {
         if (watch.waiting.length >= snifferLimits.waiting) watch.dropped++
         else watch.waiting.push(isParty ? inFull() : envelope)
         watch.onTraffic?.()

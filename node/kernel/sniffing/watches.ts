@@ -6,11 +6,21 @@ import { signedSchema } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import { snifferLimits, turnLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
+import type { Calls } from '../base/calls.ts'
 import { defineCall } from '../base/calls.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Tasks } from '../base/tasks.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
+import type { Authority } from '../security/authority.ts'
+import type { TapParts } from './tap.ts'
 import { Tap, type Watch } from './tap.ts'
 import { ports, type Traffic } from './traffic.ts'
+
+export interface WatchesParts extends TapParts {
+  tap: Tap | undefined
+  authority: Authority
+  tasks: Tasks
+  calls: Calls
+}
 
 const text = z.string().max(Math.max(snifferLimits.contentChars, turnLimits.fieldChars))
 const time = z.number().min(0).max(4e15)
@@ -56,18 +66,18 @@ export const stopSniffing = defineCall({
   answer: z.object({}),
 })
 
-export function serveSniffing(core: Kernel): void {
+export function serveSniffing(parts: WatchesParts): void {
   const watches = new Map<string, Watch & { cancelLease?: Cancel }>()
 
   function close(key: string): void {
     watches.get(key)?.cancelLease?.()
     watches.get(key)?.onTraffic?.()
     watches.delete(key)
-    if (watches.size === 0) core.tap = undefined
+    if (watches.size === 0) parts.tap = undefined
   }
 
   function checkRoom(peer: PublicKey): void {
-    const { self } = core.members
+    const { self } = parts.members
     const others = [...watches.values()].filter(watch => watch.peer !== self.key)
     const own = [...watches.values()].filter(watch => watch.peer === peer)
     const isCrowded = peer !== self.key && others.length >= snifferLimits.watches
@@ -75,32 +85,32 @@ export function serveSniffing(core: Kernel): void {
     throw new AreError('conflict', `${self.name} has too many sniffers already. Stop one.`)
   }
 
-  core.calls.serve(sniff, async ({ id, filter, mandates }, peer) => {
+  parts.calls.serve(sniff, async ({ id, filter, mandates }, peer) => {
     const key = `${peer} ${id}`
     const known = watches.get(key)
     if (!known) checkRoom(peer)
     const watch = known ?? {
       ...{ peer, filter, waiting: [], dropped: 0 },
-      owners: core.authority.ownersBehind(peer, mandates),
+      owners: parts.authority.ownersBehind(peer, mandates),
       cancelLease: undefined,
     }
     watches.set(key, watch)
-    core.tap ??= new Tap(core, watches)
+    parts.tap ??= new Tap(parts, watches)
     watch.cancelLease?.()
-    watch.cancelLease = core.tasks.after(snifferLimits.leaseMs, () => close(key))
-    if (known) await trafficOrTime(core, known)
+    watch.cancelLease = parts.tasks.after(snifferLimits.leaseMs, () => close(key))
+    if (known) await trafficOrTime(parts, known)
     const { waiting: traffic, dropped } = watch
     Object.assign(watch, { waiting: [], dropped: 0 })
     return { traffic, dropped }
   })
 
-  core.calls.serve(stopSniffing, ({ id }, peer) => {
+  parts.calls.serve(stopSniffing, ({ id }, peer) => {
     close(`${peer} ${id}`)
     return {}
   })
 }
 
-async function trafficOrTime({ tasks }: Kernel, watch: Watch): Promise<void> {
+async function trafficOrTime({ tasks }: WatchesParts, watch: Watch): Promise<void> {
   if (watch.waiting.length > 0) return
   // An earlier call that still waits is let go, so that a watch holds one at most.
   watch.onTraffic?.()

@@ -1,9 +1,28 @@
 // What an agent does next.
 import { mailLimits, moveLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
-import type { StoredEvent } from '../lifecycle/backlog.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Backlog, StoredEvent } from '../lifecycle/backlog.ts'
+import type { Lifecycle } from '../lifecycle/lifecycle.ts'
+import type { Timers } from '../lifecycle/timers.ts'
+import type { Conversations } from '../mail/conversations.ts'
+import type { Inboxes } from '../mail/inboxes.ts'
 import { reaches } from '../mail/letter.ts'
+import type { Outboxes } from '../mail/outboxes.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+
+export interface AgendaParts {
+  clock: Clock
+  members: Members
+  residents: Residents
+  inboxes: Inboxes
+  outboxes: Outboxes
+  conversations: Conversations
+  timers: Timers
+  backlog: Backlog
+  lifecycle: Lifecycle
+}
 
 export interface Destination {
   peer: string
@@ -20,7 +39,7 @@ export interface TurnWork {
 export type Work = TurnWork | ({ kind: 'leave' } & Destination)
 
 /** For an agent that is neither frozen nor ended. */
-export function nextWork(core: Kernel, resident: Resident, now: number): Work | undefined {
+export function nextWork(parts: AgendaParts, resident: Resident, now: number): Work | undefined {
   const id = idOf(resident)
   const { goal, owed, detour } = resident
   const ending =
@@ -29,39 +48,39 @@ export function nextWork(core: Kernel, resident: Resident, now: number): Work | 
   if (detour !== undefined) return { kind: 'leave', peer: detour, timeoutMs: moveLimits.timeoutMs }
   if (resident.suspended) return undefined
 
-  core.conversations.lapse(id, now)
-  const outbox = core.outboxes.total(id)
+  parts.conversations.lapse(id, now)
+  const outbox = parts.outboxes.total(id)
   if (reaches(outbox, mailLimits.fullOutbox)) return undefined
-  const urgent = core.backlog.urgent.first(id)
-  if (urgent) return { kind: 'turn', event: urgent, consume: () => core.backlog.urgent.shift(id) }
+  const urgent = parts.backlog.urgent.first(id)
+  if (urgent) return { kind: 'turn', event: urgent, consume: () => parts.backlog.urgent.shift(id) }
 
   // Whatever an agent does of its own accord waits for its mail to drain; what others ask does not.
   const isSlowed = reaches(outbox, mailLimits.heavyOutbox)
-  const timer = (by: number): Work | undefined => (isSlowed ? undefined : timerWork(core, id, by))
-  const message = (): Work | undefined => messageWork(core, id)
+  const timer = (by: number): Work | undefined => (isSlowed ? undefined : timerWork(parts, id, by))
+  const message = (): Work | undefined => messageWork(parts, id)
   if (!goal) {
     const isTimersTurn = resident.servedLast === 'message'
     return isTimersTurn ? (timer(now) ?? message()) : (message() ?? timer(now))
   }
   const first = owed && (timer(owed.timersDueBy) ?? (owed.messages > 0 ? message() : undefined))
   if (first) return first
-  if (core.members.named(goal.peer)?.key !== core.members.self.key)
+  if (parts.members.named(goal.peer)?.key !== parts.members.self.key)
     return { kind: 'leave', ...goal }
   if (isSlowed) return message()
   return {
     kind: 'turn',
     event: { kind: 'arrival', method: goal.method },
-    consume: () => core.lifecycle.tell(id, { kind: 'goalReached' }),
+    consume: () => parts.lifecycle.tell(id, { kind: 'goalReached' }),
   }
 }
 
 /** When the agent's agenda may change by itself. What is due already waits for something else. */
-export function nextAlarm(core: Kernel, resident: Resident, now: number): number | undefined {
+export function nextAlarm(parts: AgendaParts, resident: Resident, now: number): number | undefined {
   const id = idOf(resident)
   const times = [
     resident.expiresAt,
-    core.timers.nextDueAt(id),
-    core.conversations.table.nextDue(id)?.deadline,
+    parts.timers.nextDueAt(id),
+    parts.conversations.table.nextDue(id)?.deadline,
   ]
   const future = times.filter((time): time is number => time !== undefined && time > now)
   return future.length > 0 ? Math.min(...future) : undefined
@@ -72,14 +91,18 @@ export function nextAlarm(core: Kernel, resident: Resident, now: number): number
  * was already waiting. It does not yield to the kind of event that caused it: an agent that is told
  * by message where to go obeys each message in turn.
  */
-export function owedBeforeGoing(core: Kernel, id: AgentId, cause: StoredEvent): Resident['owed'] {
+export function owedBeforeGoing(
+  parts: AgendaParts,
+  id: AgentId,
+  cause: StoredEvent,
+): Resident['owed'] {
   if (cause.kind === 'message') return undefined
   // A timer that is set from now on is due no earlier than now, so it is not owed.
-  const timersDueBy = cause.kind === 'timer' ? 0 : core.clock.now() - 1
-  return { messages: core.inboxes.load(id).letters, timersDueBy }
+  const timersDueBy = cause.kind === 'timer' ? 0 : parts.clock.now() - 1
+  return { messages: parts.inboxes.load(id).letters, timersDueBy }
 }
 
-function timerWork({ timers, residents }: Kernel, id: AgentId, by: number): Work | undefined {
+function timerWork({ timers, residents }: AgendaParts, id: AgentId, by: number): Work | undefined {
   const timer = timers.due(id, by)
   if (!timer) return undefined
   const event = { kind: 'timer', method: timer.method, data: timer.data } as const
@@ -91,7 +114,7 @@ function timerWork({ timers, residents }: Kernel, id: AgentId, by: number): Work
 }
 
 export function messageWork(
-  { inboxes, conversations, residents }: Kernel,
+  { inboxes, conversations, residents }: AgendaParts,
   id: AgentId,
 ): TurnWork | undefined {
   let first = inboxes.first(id)

@@ -1,27 +1,33 @@
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Audit } from '../base/audit.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
 import { sendCheckpoint } from '../lifecycle/checkpointing.ts'
 import { weigh } from '../lifecycle/weight.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import type { Holdings } from '../security/credits.ts'
+import type { EffectsParts } from './effects.ts'
 import { applyEffects } from './effects.ts'
+import type { FailuresParts } from './failures.ts'
 import { endingOf, failIfStalled, followUp } from './failures.ts'
 import type { ServiceSession } from './services.ts'
 
+export interface CommitParts extends EffectsParts, FailuresParts {
+  audit: Audit
+}
+
 /** Returns why the host refused the turn's effects, in which case none of them took place. */
 export function commit(
-  core: Kernel,
+  parts: CommitParts,
   id: AgentId,
   event: StoredEvent,
   outcome: TurnOutcome & { ok: true },
   session?: ServiceSession,
 ): TurnError | undefined {
   try {
-    core.store.atomically(() => {
-      const { residents, credits } = core
+    parts.store.atomically(() => {
+      const { residents, credits } = parts
       const { owner } = residents.require(id)
       const held = credits.statement(owner)
       if (residents.states.get(id) !== outcome.state) {
@@ -29,19 +35,19 @@ export function commit(
         credits.charge(owner, { storage: credits.storagePrice(outcome.state.length) })
       }
       session?.commit()
-      const finished = applyEffects(core, id, event, outcome.effects)
-      followUp(core, id, event, outcome)
+      const finished = applyEffects(parts, id, event, outcome.effects)
+      followUp(parts, id, event, outcome)
       if (event.kind === 'end')
-        core.lifecycle.tell(id, {
+        parts.lifecycle.tell(id, {
           kind: 'finished',
           outcome: { error: endingOf(id, event.reason) },
         })
-      else if (finished) core.lifecycle.tell(id, { kind: 'finished', outcome: finished })
+      else if (finished) parts.lifecycle.tell(id, { kind: 'finished', outcome: finished })
       else {
-        failIfStalled(core, id, outcome)
-        checkpointIfDue(core, id, outcome.effects)
+        failIfStalled(parts, id, outcome)
+        checkpointIfDue(parts, id, outcome.effects)
       }
-      checkGrowth(core, id, held)
+      checkGrowth(parts, id, held)
     })
     return undefined
   } catch (error) {
@@ -51,10 +57,10 @@ export function commit(
 }
 
 /** An owner who is past a limit can still run the turns that add nothing, and those that finish. */
-function checkGrowth(core: Kernel, id: AgentId, before: Holdings): void {
-  const { residents, credits, audit } = core
+function checkGrowth(parts: CommitParts, id: AgentId, before: Holdings): void {
+  const { residents, credits, audit } = parts
   const resident = residents.require(id)
-  const growth = weigh(core, resident)
+  const growth = weigh(parts, resident)
   const { agents, bytes } = credits.statement(resident.owner)
   const hasGrown = agents > before.agents || bytes - (resident.ended ? growth : 0) > before.bytes
   const excess = hasGrown ? credits.excess(resident.owner) : undefined
@@ -64,11 +70,11 @@ function checkGrowth(core: Kernel, id: AgentId, before: Holdings): void {
   throw new AreError('conflict', reason)
 }
 
-function checkpointIfDue(core: Kernel, id: AgentId, effects: Effect[]): void {
-  const { checkpointedAt, stationary } = core.residents.require(id)
-  const isDue = Math.abs(core.clock.now() - checkpointedAt) >= agentLimits.checkpointEveryMs
-  if (effects.some(effect => effect.kind === 'checkpoint')) sendCheckpoint(core, id, 'requested')
+function checkpointIfDue(parts: CommitParts, id: AgentId, effects: Effect[]): void {
+  const { checkpointedAt, stationary } = parts.residents.require(id)
+  const isDue = Math.abs(parts.clock.now() - checkpointedAt) >= agentLimits.checkpointEveryMs
+  if (effects.some(effect => effect.kind === 'checkpoint')) sendCheckpoint(parts, id, 'requested')
   // While the home is behind or off, periodic copies would only pile up in the outbox.
-  else if (isDue && !stationary && core.reporter.isKeepingUp(id))
-    sendCheckpoint(core, id, 'periodic')
+  else if (isDue && !stationary && parts.reporter.isKeepingUp(id))
+    sendCheckpoint(parts, id, 'periodic')
 }

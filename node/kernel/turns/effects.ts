@@ -1,61 +1,69 @@
 import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
+import type { BirthParts } from '../lifecycle/birth.ts'
 import { spawn } from '../lifecycle/birth.ts'
 import { type Load, reaches, sizeOf } from '../mail/letter.ts'
+import type { Post } from '../mail/post.ts'
 import { isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
+import type { Policy } from '../security/policy.ts'
+import type { AgendaParts } from './agenda.ts'
 import { owedBeforeGoing } from './agenda.ts'
+
+export interface EffectsParts extends AgendaParts, BirthParts {
+  policy: Policy
+  post: Post
+}
 
 /** Returns the result if the agent has finished. Throws an `AreError` if an effect passes a limit. */
 export function applyEffects(
-  core: Kernel,
+  parts: EffectsParts,
   id: AgentId,
   event: StoredEvent,
   effects: Effect[],
 ): { result: Encoded } | undefined {
-  pay(core, id, effects)
-  const { counts, expiresAt } = core.residents.require(id)
+  pay(parts, id, effects)
+  const { counts, expiresAt } = parts.residents.require(id)
   let { ids, children } = counts
   let finished: { result: Encoded } | undefined
   for (const effect of effects) {
     switch (effect.kind) {
       case 'send':
-        send(core, id, event, effect)
+        send(parts, id, event, effect)
         break
       case 'emit':
-        core.reporter.report(id, { kind: 'event', value: effect.value })
+        parts.reporter.report(id, { kind: 'event', value: effect.value })
         break
       case 'ask':
         ids = checkedNext(ids, effect.id)
-        core.conversations.ask(id, effect)
+        parts.conversations.ask(id, effect)
         break
       case 'wait':
-        core.conversations.wait(id, effect)
+        parts.conversations.wait(id, effect)
         break
       case 'close':
-        core.conversations.close(id, effect.id)
+        parts.conversations.close(id, effect.id)
         break
       case 'after': {
         ids = checkedNext(ids, effect.id)
         const { method, data, delayMs } = effect
-        core.timers.add(id, { id: effect.id, method, data, dueAt: core.clock.now() + delayMs })
+        parts.timers.add(id, { id: effect.id, method, data, dueAt: parts.clock.now() + delayMs })
         break
       }
       case 'cancel':
-        core.timers.cancel(id, effect.id)
+        parts.timers.cancel(id, effect.id)
         break
       case 'spawn':
         // Its child would expire at once and could do the same, with no end and no need of credits.
-        if (event.kind === 'end' && (expiresAt ?? Infinity) <= core.clock.now())
+        if (event.kind === 'end' && (expiresAt ?? Infinity) <= parts.clock.now())
           throw new AreError('conflict', `${nameOf(id)} has expired, so it cannot spawn.`)
         children = checkedNext(children, effect.child)
-        spawn(core, id, effect)
+        spawn(parts, id, effect)
         break
       case 'go':
-        go(core, id, event, effect)
+        go(parts, id, event, effect)
         break
       case 'finish':
         finished = { result: effect.result }
@@ -66,14 +74,14 @@ export function applyEffects(
     }
   }
   if (ids !== counts.ids || children !== counts.children) {
-    core.residents.patch(id, { counts: { ...core.residents.require(id).counts, ids, children } })
+    parts.residents.patch(id, { counts: { ...parts.residents.require(id).counts, ids, children } })
   }
   return finished
 }
 
 /** Mail for a HAD earns a failure from it. An agent that answers everything would never stop. */
 function send(
-  core: Kernel,
+  parts: EffectsParts,
   id: AgentId,
   event: StoredEvent,
   mail: Effect & { kind: 'send' },
@@ -84,15 +92,20 @@ function send(
   const to = hasBeenTold ? mail.to.filter(name => !isHad(name)) : mail.to
   if (to.length < mail.to.length) {
     const line = `Dropped a reply to ${notice?.sender}, which takes no mail. Do not reply to a failure.`
-    core.reporter.log(id, [line], 'error')
+    parts.reporter.log(id, [line], 'error')
   }
-  core.post.send(id, to, mail.draft)
+  parts.post.send(id, to, mail.draft)
 }
 
-function go(core: Kernel, id: AgentId, cause: StoredEvent, effect: Effect & { kind: 'go' }): void {
+function go(
+  parts: EffectsParts,
+  id: AgentId,
+  cause: StoredEvent,
+  effect: Effect & { kind: 'go' },
+): void {
   const { peer, method, timeoutMs = moveLimits.timeoutMs } = effect
-  const owed = owedBeforeGoing(core, id, cause)
-  core.lifecycle.tell(id, { kind: 'goalSet', goal: { peer, method, timeoutMs }, owed })
+  const owed = owedBeforeGoing(parts, id, cause)
+  parts.lifecycle.tell(id, { kind: 'goalSet', goal: { peer, method, timeoutMs }, owed })
 }
 
 /** The sandbox numbers timers and children, and a number used twice would overwrite the first. */
@@ -101,7 +114,7 @@ function checkedNext(last: number, next: number): number {
   throw new AreError('invalid', `The turn used the id ${next}, which was given out before.`)
 }
 
-function pay({ residents, credits, policy }: Kernel, id: AgentId, effects: Effect[]): void {
+function pay({ residents, credits, policy }: EffectsParts, id: AgentId, effects: Effect[]): void {
   const { prices } = policy.credits
   const count = (kind: Effect['kind']): number =>
     effects.filter(effect => effect.kind === kind).length

@@ -1,64 +1,93 @@
 // What the host does for an agent whose turn failed, or that has no hook for the event.
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
-import type { Kernel } from '../kernel.ts'
-import type { Cause, StoredEvent } from '../lifecycle/backlog.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Backlog, Cause, StoredEvent } from '../lifecycle/backlog.ts'
+import type { Lifecycle } from '../lifecycle/lifecycle.ts'
+import type { Timers } from '../lifecycle/timers.ts'
+import type { Conversations } from '../mail/conversations.ts'
+import type { Inboxes } from '../mail/inboxes.ts'
 import type { Received } from '../mail/letter.ts'
+import type { Post } from '../mail/post.ts'
 import { answerTo } from '../mail/post.ts'
+import type { Reporter } from '../mail/reporter.ts'
 import { isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+
+export interface FailuresParts {
+  clock: Clock
+  onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
+  residents: Residents
+  reporter: Reporter
+  inboxes: Inboxes
+  conversations: Conversations
+  post: Post
+  timers: Timers
+  backlog: Backlog
+  lifecycle: Lifecycle
+}
 
 export function followUp(
-  core: Kernel,
+  parts: FailuresParts,
   id: AgentId,
   event: StoredEvent,
   { handled, effects }: TurnOutcome & { ok: true },
 ): void {
   if (event.kind === 'error') {
-    tellAsker(core, id, event.event, event.error, effects)
-    setFailure(core, id, handled ? undefined : describe(event.error))
+    tellAsker(parts, id, event.event, event.error, effects)
+    setFailure(parts, id, handled ? undefined : describe(event.error))
   } else if (event.kind === 'moveFailed' && !handled) {
     const failure = `${nameOf(id)} could not move to ${event.peer}: ${event.reason} Define onMoveFailed to carry on.`
-    core.reporter.log(id, [failure], 'error')
-    setFailure(core, id, failure)
+    parts.reporter.log(id, [failure], 'error')
+    setFailure(parts, id, failure)
   } else if (event.kind === 'message' && !handled) {
     const { message } = event
     if (message.performative === 'failure')
-      core.reporter.log(id, [`Unread failure: ${message.content}`], 'error')
-    else answer(core, id, message, 'not-understood', `${nameOf(id)} has no onMessage method.`)
+      parts.reporter.log(id, [`Unread failure: ${message.content}`], 'error')
+    else answer(parts, id, message, 'not-understood', `${nameOf(id)} has no onMessage method.`)
   } else {
-    if (event.kind === 'moveFailed') core.lifecycle.tell(id, { kind: 'moveFailureHeard' })
-    setFailure(core, id, undefined)
+    if (event.kind === 'moveFailed') parts.lifecycle.tell(id, { kind: 'moveFailureHeard' })
+    setFailure(parts, id, undefined)
   }
 }
 
 /** A scheduled run that nothing will wake has failed, so that it does not hold up the later ones. */
-export function failIfStalled(core: Kernel, id: AgentId, { isDeaf }: { isDeaf?: boolean }): void {
-  const { residents, backlog, timers, conversations, inboxes } = core
+export function failIfStalled(
+  parts: FailuresParts,
+  id: AgentId,
+  { isDeaf }: { isDeaf?: boolean },
+): void {
+  const { residents, backlog, timers, conversations, inboxes } = parts
   const { isScheduled, failing, goal, jobs } = residents.require(id)
   if (!isScheduled || failing || goal || timers.nextDueAt(id) !== undefined) return
   const waits = jobs.length + backlog.urgent.length(id) + conversations.table.count(id)
   if (waits + inboxes.load(id).letters > 0) return
   const failed = backlog.setAside.at(id, backlog.setAside.length(id) - 1)
-  if (failed) setFailure(core, id, describe(failed.error))
+  if (failed) setFailure(parts, id, describe(failed.error))
   else if (isDeaf)
-    setFailure(core, id, `${nameOf(id)} has nothing left to wait for, and did not call finish.`)
+    setFailure(parts, id, `${nameOf(id)} has nothing left to wait for, and did not call finish.`)
 }
 
-export function fail(core: Kernel, id: AgentId, event: StoredEvent, error: TurnError): void {
-  const { reporter, backlog, post, clock } = core
+export function fail(
+  parts: FailuresParts,
+  id: AgentId,
+  event: StoredEvent,
+  error: TurnError,
+): void {
+  const { reporter, backlog, post, clock } = parts
   reporter.log(id, [describe(error)], 'error')
-  core.onFailedTurn?.(nameOf(id), event, error)
+  parts.onFailedTurn?.(nameOf(id), event, error)
   if (event.kind === 'end') {
-    core.lifecycle.tell(id, { kind: 'finished', outcome: { error: endingOf(id, event.reason) } })
+    parts.lifecycle.tell(id, { kind: 'finished', outcome: { error: endingOf(id, event.reason) } })
   } else if (event.kind === 'error') {
     // A failed onError is not heard again: that would be the crash loop.
-    tellAsker(core, id, event.event, event.error, [])
-    setFailure(core, id, describe(event.error))
+    tellAsker(parts, id, event.event, event.error, [])
+    setFailure(parts, id, describe(event.error))
   } else {
     // A retry runs the hook again, which alone decides what follows the move.
-    if (event.kind === 'moveFailed') core.lifecycle.tell(id, { kind: 'moveFailureHeard' })
-    if (event.kind === 'message') core.conversations.turnFailed(id, event.message)
+    if (event.kind === 'moveFailed') parts.lifecycle.tell(id, { kind: 'moveFailureHeard' })
+    if (event.kind === 'message') parts.conversations.turnFailed(id, event.message)
     backlog.urgent.push(id, { kind: 'error', error, event })
     for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now() })) {
       const reason = `${nameOf(id)} has too many failed events, and dropped the oldest (${dropped.event.kind}).`
@@ -71,7 +100,7 @@ export function fail(core: Kernel, id: AgentId, event: StoredEvent, error: TurnE
 
 /** Whoever waits for an answer hears of the failure, unless `onError` has answered them. */
 function tellAsker(
-  core: Kernel,
+  parts: FailuresParts,
   id: AgentId,
   cause: Cause,
   error: TurnError,
@@ -83,11 +112,11 @@ function tellAsker(
     effects.some(effect => effect.kind === 'send' && effect.draft.inReplyTo === message.replyWith)
   )
     return
-  answer(core, id, message, 'failure', `${nameOf(id)} failed: ${error.message}`)
+  answer(parts, id, message, 'failure', `${nameOf(id)} failed: ${error.message}`)
 }
 
 function answer(
-  core: Kernel,
+  parts: FailuresParts,
   id: AgentId,
   message: Received,
   performative: string,
@@ -96,15 +125,15 @@ function answer(
   if (message.replyWith === undefined || isHad(message.sender)) return
   if (message.performative === 'sorry') return
   const content = encode({ reason, receiver: nameOf(id), arrived: 'yes' })
-  core.post.send(id, [message.replyTo ?? message.sender], {
+  parts.post.send(id, [message.replyTo ?? message.sender], {
     ...answerTo(message),
     performative,
     content,
   })
 }
 
-function setFailure(core: Kernel, id: AgentId, error: string | undefined): void {
-  core.lifecycle.tell(id, error === undefined ? { kind: 'succeeded' } : { kind: 'failed', error })
+function setFailure(parts: FailuresParts, id: AgentId, error: string | undefined): void {
+  parts.lifecycle.tell(id, error === undefined ? { kind: 'succeeded' } : { kind: 'failed', error })
 }
 
 export function endingOf(id: AgentId, reason: 'killed' | 'expired'): string {

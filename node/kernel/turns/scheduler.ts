@@ -1,15 +1,33 @@
 import { minute, second } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Signals } from '../base/signals.ts'
 import { type LifeState, storedLifeOf } from '../lifecycle/life.ts'
 import { weigh } from '../lifecycle/weight.ts'
 import { type AgentId, awaitsPeer, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
+import type { Destination } from './agenda.ts'
 import { nextAlarm, nextWork } from './agenda.ts'
 import { endingOf } from './failures.ts'
 import { type RunQueue, runQueue } from './run-queue.ts'
+import type { SweepParts } from './sweep.ts'
 import { agentsDueBy } from './sweep.ts'
+import type { TurnParts } from './turn.ts'
 import { runTurn } from './turn.ts'
+
+export interface SchedulerParts extends SweepParts, TurnParts {
+  sweepEveryMs: number
+  signals: Signals
+  upgrades: {
+    isDue(id: AgentId): boolean
+    run(resident: Resident): Promise<void>
+    isHeld(id: AgentId): boolean
+  }
+  departures: {
+    isWaiting(id: AgentId): boolean
+    consider(resident: Resident, to: Destination): number | undefined
+    forget(id: AgentId): void
+  }
+}
 
 const looksPerSlice = 200
 /** A budget may be raised or switched off while agents wait for it. */
@@ -22,8 +40,8 @@ export class Scheduler {
   private readonly runQueue: RunQueue
   private isPumping = false
 
-  constructor(private readonly core: Kernel) {
-    this.runQueue = runQueue(core.sandbox.capacity, core.members.self.owner)
+  constructor(private readonly parts: SchedulerParts) {
+    this.runQueue = runQueue(parts.sandbox.capacity, parts.members.self.owner)
   }
 
   /** Has the agent's agenda looked at again. The look comes after the present step, and a needless one is harmless. */
@@ -39,7 +57,7 @@ export class Scheduler {
   lifeOf(resident: Resident): LifeState {
     const id = idOf(resident)
     if (this.runQueue.isRunning(id) && !resident.ended) return 'running'
-    const isPacking = !isFrozen(resident) && this.core.departures.isWaiting(id)
+    const isPacking = !isFrozen(resident) && this.parts.departures.isWaiting(id)
     return isPacking ? 'serializing' : storedLifeOf(resident)
   }
 
@@ -49,26 +67,26 @@ export class Scheduler {
 
   /** Wakes whoever has work or an alarm coming: at the start, and then from time to time. */
   async sweep(): Promise<void> {
-    const { residents, lifecycle, tasks, clock } = this.core
-    tasks.after(this.core.sweepEveryMs, () => tasks.detach(() => this.sweep()))
-    for await (const id of agentsDueBy(this.core, clock.now() + this.horizonMs)) {
+    const { residents, lifecycle, tasks, clock } = this.parts
+    tasks.after(this.parts.sweepEveryMs, () => tasks.detach(() => this.sweep()))
+    for await (const id of agentsDueBy(this.parts, clock.now() + this.horizonMs)) {
       if (residents.get(id)) lifecycle.tell(id, { kind: 'loaded' })
     }
   }
 
   /** Alarms further off than this are left to a later sweep, so a sleeper costs no memory. */
   private get horizonMs(): number {
-    return 2 * this.core.sweepEveryMs
+    return 2 * this.parts.sweepEveryMs
   }
 
   private prime(): void {
     if (this.isPumping) return
     this.isPumping = true
-    this.core.tasks.detach(() => this.pump())
+    this.parts.tasks.detach(() => this.pump())
   }
 
   private pump(): void {
-    const { tasks, store } = this.core
+    const { tasks, store } = this.parts
     for (let looks = 0; !store.failure; looks++) {
       if (looks === looksPerSlice) {
         tasks.after(0, () => this.pump())
@@ -85,7 +103,7 @@ export class Scheduler {
 
   /** `isCalled` means that a thread is free and it is this agent's turn. */
   private attend(id: AgentId, isCalled: boolean): void {
-    const { residents, lifecycle, outboxes, members, reporter, clock, tasks, signals } = this.core
+    const { residents, lifecycle, outboxes, members, reporter, clock, tasks, signals } = this.parts
     this.alarms.get(id)?.()
     this.alarms.delete(id)
     signals.raise(`resident:${id}`)
@@ -104,7 +122,7 @@ export class Scheduler {
       return
     }
     if (resident.counts.droppedLogLines > 0 && !reporter.isBehind(id)) reporter.tellOfGap(id)
-    weigh(this.core, resident)
+    weigh(this.parts, resident)
     const wakeAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
     if (wakeAt === undefined || wakeAt - now > this.horizonMs) return
     const wake = (): void => this.wake(id)
@@ -113,17 +131,17 @@ export class Scheduler {
 
   /** Returns when to look again, if time alone may change something. */
   private advance(resident: Resident, now: number, isCalled: boolean): number | undefined {
-    const { departures, credits, upgrades } = this.core
+    const { departures, credits, upgrades } = this.parts
     const id = idOf(resident)
     if (upgrades.isDue(id)) return this.queue(resident, isCalled, () => upgrades.run(resident))
-    const work = nextWork(this.core, resident, now)
+    const work = nextWork(this.parts, resident, now)
     if (work?.kind === 'leave')
       return upgrades.isHeld(id) ? undefined : departures.consider(resident, work)
     departures.forget(id)
-    if (!work) return nextAlarm(this.core, resident, now)
+    if (!work) return nextAlarm(this.parts, resident, now)
     if (work.event.kind === 'end' && awaitsPeer(resident)) {
       // It has no state for `onEnd` to work with, and this is not its peer.
-      this.core.lifecycle.tell(id, {
+      this.parts.lifecycle.tell(id, {
         kind: 'finished',
         outcome: { error: endingOf(id, work.event.reason) },
       })
@@ -134,7 +152,7 @@ export class Scheduler {
       this.tellOfShortage(resident, now)
       return now + Math.min(waitMs, creditRecheckMs)
     }
-    return this.queue(resident, isCalled, () => runTurn(this.core, resident, work))
+    return this.queue(resident, isCalled, () => runTurn(this.parts, resident, work))
   }
 
   private queue(resident: Resident, isCalled: boolean, turn: () => Promise<void>): undefined {
@@ -144,7 +162,7 @@ export class Scheduler {
   }
 
   private tellOfShortage(resident: Resident, now: number): void {
-    const { credits, residents, reporter, audit } = this.core
+    const { credits, residents, reporter, audit } = this.parts
     if (Math.abs(now - (resident.slowedAt ?? 0)) < minute) return
     const reason = `${resident.name} is slowed. ${credits.shortage(resident.owner) ?? ''}`
     residents.patch(idOf(resident), { slowedAt: now })
@@ -156,8 +174,8 @@ export class Scheduler {
     const id = idOf(resident)
     this.runQueue.start(resident.owner, id)
     // An arrival, the turn that it leads to and the next departure then share one sync.
-    const written = this.core.store.expectWrites()
-    this.core.tasks.detach(async () => {
+    const written = this.parts.store.expectWrites()
+    this.parts.tasks.detach(async () => {
       try {
         await turn()
         this.ready.add(id)

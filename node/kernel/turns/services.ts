@@ -8,10 +8,27 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Audit } from '../base/audit.ts'
+import type { Conversations } from '../mail/conversations.ts'
 import type { BundleId } from '../persistence/bundles.ts'
 import { idOf, type Job, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { grants, levelFor, levelOf } from '../security/access.ts'
+import type { Credits } from '../security/credits.ts'
+import type { Policy } from '../security/policy.ts'
+import type { Jobs } from './jobs.ts'
+
+export interface ServicesParts {
+  members: Members
+  services: Map<string, HostService>
+  policy: Policy
+  audit: Audit
+  credits: Credits
+  residents: Residents
+  conversations: Conversations
+  jobs: Jobs
+}
 
 export interface Caller {
   agent: string
@@ -45,11 +62,11 @@ export function displacedName(service: string): string {
   return `are:${service}`
 }
 
-export function callerOf(core: Kernel, resident: Resident): Caller {
+export function callerOf(parts: ServicesParts, resident: Resident): Caller {
   return {
     agent: resident.name,
     owner: resident.owner,
-    level: serviceLevelOf(core, resident),
+    level: serviceLevelOf(parts, resident),
     bundle: resident.bundle,
   }
 }
@@ -58,23 +75,23 @@ export function callerOf(core: Kernel, resident: Resident): Caller {
  * Every search hands each peer the owner's signature on all the built-in classes. A changed peer
  * could send any of them back with orders of its own, so none that has been away acts as the owner.
  */
-function serviceLevelOf(core: Kernel, resident: Resident): Level {
-  const level = levelOf(core, resident.owner)
+function serviceLevelOf(parts: ServicesParts, resident: Resident): Level {
+  const level = levelOf(parts, resident.owner)
   if (level !== 'owner' || resident.hop + resident.inheritedHops === 0) return level
-  const { stationary } = signedLaunch.read(core.residents.launches.require(idOf(resident)))
+  const { stationary } = signedLaunch.read(parts.residents.launches.require(idOf(resident)))
   return stationary ? 'member' : level
 }
 
 export function findMethod(
-  core: Kernel,
+  parts: ServicesParts,
   caller: Caller,
   service: string,
   name: string,
 ): ServiceMethod {
-  const here = core.members.self.name
-  const methods = core.services.get(service)
+  const here = parts.members.self.name
+  const methods = parts.services.get(service)
   if (!methods) {
-    const known = [...core.services.keys()].join(', ')
+    const known = [...parts.services.keys()].join(', ')
     throw new AreError('not-found', `${here} has no service "${service}". It has: ${known}.`)
   }
   const method = Object.hasOwn(methods, name) ? methods[name] : undefined
@@ -85,7 +102,7 @@ export function findMethod(
       `The ${service} service has no method "${name}". It has: ${known}.`,
     )
   }
-  const needed = levelFor(core.policy, service, name, method.level)
+  const needed = levelFor(parts.policy, service, name, method.level)
   if (grants(caller.level, needed)) return method
   const message = `${service}.${name} needs the level ${needed}, and the owner of ${caller.agent} is a ${caller.level} at ${here}.`
   throw new AreError('forbidden', message)
@@ -116,7 +133,7 @@ export class ServiceSession {
   private readonly jobs: Job[] = []
 
   constructor(
-    private readonly core: Kernel,
+    private readonly parts: ServicesParts,
     private readonly resident: Resident,
   ) {}
 
@@ -126,7 +143,7 @@ export class ServiceSession {
     } catch (error) {
       if (error instanceof AreError && error.code === 'forbidden') {
         const agent = this.resident.name
-        this.core.audit.record({
+        this.parts.audit.record({
           kind: 'refusal',
           peer: homeOf(agent),
           agent,
@@ -139,19 +156,19 @@ export class ServiceSession {
 
   commit(): void {
     for (const write of this.writes) write()
-    if (this.jobs.length > 0) this.core.jobs.add(idOf(this.resident), this.jobs)
+    if (this.jobs.length > 0) this.parts.jobs.add(idOf(this.resident), this.jobs)
   }
 
   /** A peer's built-in agents always mean the built-in service. */
   private meantBy(service: string): string {
     const displaced = displacedName(service)
-    return this.resident.stationary && this.core.services.has(displaced) ? displaced : service
+    return this.resident.stationary && this.parts.services.has(displaced) ? displaced : service
   }
 
   /** A price is checked before the call, or one turn could run up any bill. */
   private spend(label: string, price: number): void {
     if (price === 0) return
-    const { balance = Infinity } = this.core.credits.statement(this.resident.owner)
+    const { balance = Infinity } = this.parts.credits.statement(this.resident.owner)
     if (this.cost + price > balance) {
       const left = Math.max(0, Math.floor(balance - this.cost))
       throw new AreError(
@@ -165,10 +182,10 @@ export class ServiceSession {
   private async serve(service: string, name: string, encoded: Encoded): Promise<Encoded> {
     if (service === conversationsService) {
       const [key] = decode(encoded) as unknown[]
-      return encode(this.core.conversations.read(idOf(this.resident), name, String(key)))
+      return encode(this.parts.conversations.read(idOf(this.resident), name, String(key)))
     }
-    const caller = callerOf(this.core, this.resident)
-    const method = findMethod(this.core, caller, service, name)
+    const caller = callerOf(this.parts, this.resident)
+    const method = findMethod(this.parts, caller, service, name)
     const label = `${service}.${name}`
     const given = z.array(z.unknown()).parse(decode(encoded))
     const args = checkedArgs(method, label, method.kind === 'job' ? given.slice(1) : given)

@@ -1,19 +1,36 @@
 // Finds the agents that need looking at, without a look at each: most of a large peer's are idle.
-import type { Kernel } from '../kernel.ts'
+
+import type { Backlog } from '../lifecycle/backlog.ts'
+import type { Timers } from '../lifecycle/timers.ts'
+import type { Conversations } from '../mail/conversations.ts'
+import type { Inboxes } from '../mail/inboxes.ts'
+import type { Outboxes } from '../mail/outboxes.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+import type { Credits } from '../security/credits.ts'
+
+export interface SweepParts {
+  credits: Credits
+  residents: Residents
+  inboxes: Inboxes
+  outboxes: Outboxes
+  conversations: Conversations
+  timers: Timers
+  backlog: Backlog
+}
 
 /**
  * All who have work, mail to send, or an alarm by that time. Some come twice, and some have left.
  * Whatever `agenda.ts` can find for an agent must be found here too.
  */
-export async function* agentsDueBy(core: Kernel, by: number): AsyncIterable<AgentId> {
-  yield* core.backlog.urgent.names()
-  yield* core.inboxes.receivers()
-  yield* core.outboxes.senders()
-  yield* core.timers.agentsDueBy(by)
-  yield* core.conversations.table.agentsDueBy(by)
-  for await (const resident of core.residents.all()) {
-    if (hasBusiness(resident, by) || isUnweighed(core, resident)) yield idOf(resident)
+export async function* agentsDueBy(parts: SweepParts, by: number): AsyncIterable<AgentId> {
+  yield* parts.backlog.urgent.names()
+  yield* parts.inboxes.receivers()
+  yield* parts.outboxes.senders()
+  yield* parts.timers.agentsDueBy(by)
+  yield* parts.conversations.table.agentsDueBy(by)
+  for await (const resident of parts.residents.all()) {
+    if (hasBusiness(resident, by) || isUnweighed(parts, resident)) yield idOf(resident)
   }
 }
 
@@ -25,6 +42,6 @@ function hasBusiness(resident: Resident, by: number): boolean {
 }
 
 /** Its owner has begun to pay since it last ran. */
-function isUnweighed({ credits }: Kernel, { weight, owner }: Resident): boolean {
+function isUnweighed({ credits }: SweepParts, { weight, owner }: Resident): boolean {
   return weight === 0 && credits.budgetOf(owner) !== undefined
 }

@@ -1,16 +1,30 @@
 import type { Level, Message } from '../../../agents/formats/message.ts'
 import type { Encoded, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Clock } from '../../platform/clock.ts'
+import type { Calls } from '../base/calls.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
+import type { Conversations } from '../mail/conversations.ts'
 import type { Received } from '../mail/letter.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { levelOf } from '../security/access.ts'
+import type { Policy } from '../security/policy.ts'
+
+export interface TurnInputParts {
+  clock: Clock
+  members: Members
+  policy: Policy
+  calls: Calls
+  residents: Residents
+  conversations: Conversations
+}
 
 type Stamp = (message: Received) => Message<Encoded>
 
 /** What a turn is told, whatever its event. */
-export function standingInput(core: Kernel, resident: Resident): Omit<TurnInput, 'event'> {
+export function standingInput(parts: TurnInputParts, resident: Resident): Omit<TurnInput, 'event'> {
   const { exportName, name, processId, epoch, counts, sealingKey } = resident
   return {
     exportName,
@@ -18,30 +32,30 @@ export function standingInput(core: Kernel, resident: Resident): Omit<TurnInput,
     processId,
     epoch,
     sealingKey,
-    here: core.members.self.name,
-    peers: core.members
+    here: parts.members.self.name,
+    peers: parts.members
       .all()
-      .map(peer => ({ name: peer.name, reachable: core.calls.canReach(peer.key) })),
-    state: core.residents.states.get(idOf(resident)),
+      .map(peer => ({ name: peer.name, reachable: parts.calls.canReach(peer.key) })),
+    state: parts.residents.states.get(idOf(resident)),
     counts: { ids: counts.ids, children: counts.children, turns: counts.turns },
-    now: core.clock.now(),
+    now: parts.clock.now(),
   }
 }
 
 export function inputOf(
-  core: Kernel,
+  parts: TurnInputParts,
   resident: Resident,
   event: StoredEvent,
   followers: Received[],
 ): TurnInput {
-  const stamp = stamper(core)
+  const stamp = stamper(parts)
   return {
-    ...standingInput(core, resident),
+    ...standingInput(parts, resident),
     isScheduled: resident.isScheduled,
     event: withLevel(stamp, event),
     conversation:
       event.kind === 'message' && event.method === undefined
-        ? core.conversations.of(idOf(resident), event.message)
+        ? parts.conversations.of(idOf(resident), event.message)
         : undefined,
     followers: followers.length > 0 ? followers.map(stamp) : undefined,
   }
@@ -53,10 +67,10 @@ function withLevel(stamp: Stamp, event: StoredEvent): TurnEvent {
 }
 
 /** Works out each owner's level once, however long the streak. */
-function stamper(core: Kernel): Stamp {
+function stamper(parts: TurnInputParts): Stamp {
   const levels = new Map<PublicKey, Level>()
   return received => {
-    const level = levels.get(received.owner) ?? levelOf(core, received.owner)
+    const level = levels.get(received.owner) ?? levelOf(parts, received.owner)
     levels.set(received.owner, level)
     if (received.about === undefined) return { ...received, level }
     const { about: _, ...message } = received

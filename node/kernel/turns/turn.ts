@@ -3,58 +3,78 @@
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
-import type { Kernel } from '../kernel.ts'
+import type { Sandbox } from '../../platform/sandbox/sandbox.ts'
+import type { Tasks } from '../base/tasks.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
+import type { Bundles } from '../persistence/bundles.ts'
 import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { verifyStored } from '../security/verification.ts'
 import type { TurnWork } from './agenda.ts'
+import type { ServicesParts } from './services.ts'
 import { ServiceSession } from './services.ts'
+import type { SettlementParts } from './settlement.ts'
 import { settle } from './settlement.ts'
+import type { TurnInputParts } from './turn-input.ts'
 import { inputOf } from './turn-input.ts'
 
-export async function runTurn(core: Kernel, before: Resident, work: TurnWork): Promise<void> {
+export interface TurnParts extends ServicesParts, SettlementParts, TurnInputParts {
+  sandbox: Sandbox
+  tasks: Tasks
+  bundles: Bundles
+}
+
+export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork): Promise<void> {
   const id = idOf(before)
-  if (!isStillHere(core, before)) return
-  const session = new ServiceSession(core, before)
-  const followers = core.streaks.followersOf(before, work.event)
+  if (!isStillHere(parts, before)) return
+  const session = new ServiceSession(parts, before)
+  const followers = parts.streaks.followersOf(before, work.event)
   let busyMs = 0
   let mustRerun = false
   const outcome =
-    damageTo(core, before, work.event) ??
-    (await core.sandbox.run({
+    damageTo(parts, before, work.event) ??
+    (await parts.sandbox.run({
       codeKey: before.bundle,
-      loadCode: () => core.bundles.code(before.bundle),
-      input: inputOf(core, before, work.event, followers),
+      loadCode: () => parts.bundles.code(before.bundle),
+      input: inputOf(parts, before, work.event, followers),
       callService: (service, method, args) => session.call(service, method, args),
       onTime: (ms, wasStalled) => {
         busyMs = ms
         mustRerun = wasStalled
       },
     }))
-  if (!isStillHere(core, before)) return
+  if (!isStillHere(parts, before)) return
 
-  const committingAt = core.clock.now()
-  if (!mustRerun) settle(core, id, { work, outcome, session, followers: followers.length })
-  core.activity.turnMs += busyMs
+  const committingAt = parts.clock.now()
+  if (!mustRerun) settle(parts, id, { work, outcome, session, followers: followers.length })
+  parts.activity.turnMs += busyMs
   // Storing a turn's effects takes the host's time too, even if they are then refused.
   const cpu =
-    (busyMs + Math.max(0, core.clock.now() - committingAt)) * core.policy.credits.prices.cpuMs
-  core.credits.charge(payerOf(before, work.event), { cpu, services: session.cost })
+    (busyMs + Math.max(0, parts.clock.now() - committingAt)) * parts.policy.credits.prices.cpuMs
+  parts.credits.charge(payerOf(before, work.event), { cpu, services: session.cost })
 }
 
-export function isStillHere({ tasks, residents }: Kernel, before: Resident): boolean {
+/** Whether the same copy can still take the turn, after a wait in which anything may have happened. */
+export function isStillHere(
+  { tasks, residents }: { tasks: Tasks; residents: Residents },
+  before: Resident,
+): boolean {
   const now = tasks.stopped ? undefined : residents.get(idOf(before))
   return now?.epoch === before.epoch && now.hop === before.hop && !now.ended && !isFrozen(now)
 }
 
-function damageTo(core: Kernel, resident: Resident, event: StoredEvent): TurnOutcome | undefined {
+function damageTo(
+  parts: TurnParts,
+  resident: Resident,
+  event: StoredEvent,
+): TurnOutcome | undefined {
   try {
-    verifyStored(resident, core.residents.launches.require(idOf(resident)), event)
+    verifyStored(resident, parts.residents.launches.require(idOf(resident)), event)
     return undefined
   } catch (error) {
     if (!(error instanceof Rejection)) throw error
-    const message = `${error.message} Check the disk of ${core.members.self.name}.`
-    core.audit.record({ kind: 'tampering', agent: resident.name, reason: message })
+    const message = `${error.message} Check the disk of ${parts.members.self.name}.`
+    parts.audit.record({ kind: 'tampering', agent: resident.name, reason: message })
     return { ok: false, error: { name: 'Error', message, stack: '' }, logs: [] }
   }
 }

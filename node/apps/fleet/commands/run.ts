@@ -62,7 +62,7 @@ export function addRunOptions(program: Command, session: Session): void {
 }
 
 async function checkTiming(command: Command, cron: string, tz = 'UTC'): Promise<void> {
-  const { checkedTiming } = await import('../../../platform/cron.ts')
+  const { checkedTiming } = await import('../cron.ts')
   try {
     checkedTiming({ cron, tz }, Date.now())
   } catch (error) {

@@ -10,11 +10,11 @@ import { newCodeInput, newCodeOf } from '../../../doors/api/operations/upgrade.t
 import { shownValue } from '../../../doors/api/unsealing.ts'
 import { waitUntil } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { listNamed } from '../../../kernel/management/census.ts'
 import { type LaunchOrder, storeOrder } from '../../../kernel/management/launch.ts'
 import { idOf } from '../../../kernel/persistence/resident.ts'
 import { MiB, networkLimits } from '../../../limits.ts'
+import type { Management } from '../../app-host.ts'
 import type { Fleet } from '../fleet.ts'
 import { operation } from '../parts.ts'
 import { isOpen } from '../pending-orders.ts'
@@ -53,7 +53,7 @@ export const targetsSchema = z.union([
 ])
 const oneGroup = z.object({ group: z.string() })
 
-export function peerRowOf(core: Kernel, placement: Placement): PeerRow {
+export function peerRowOf(core: Management, placement: Placement): PeerRow {
   return { agent: placement.name, peer: placement.peer, ...progressOf(core, placement) }
 }
 
@@ -79,7 +79,7 @@ export const runAt = operation({
 
 /** Several agents cannot share a name, so there it stands before the process ID. */
 function launchLoose(
-  core: Kernel,
+  core: Management,
   order: LaunchOrder,
   at: z.infer<typeof targetsSchema>,
 ): (Placement & { isNew: boolean })[] {
@@ -94,7 +94,7 @@ function launchLoose(
 }
 
 /** A quick agent may have ended while the command waited for another. */
-export function withEnd({ dock }: Kernel, placement: Placement): Placement {
+export function withEnd({ dock }: Management, placement: Placement): Placement {
   const outcome = dock.outcomes.get(placement.name)
   if (!outcome) return placement
   const error = 'error' in outcome ? outcome.error : undefined
@@ -174,7 +174,7 @@ export const groupEvents = operation({
 
 /** Code that is kept for later is loaded now, while someone is there to read the error. */
 export async function checkedCodeOf(
-  core: Kernel,
+  core: Management,
   input: z.output<typeof newCodeInput>,
 ): Promise<NewCode> {
   const { editions } = await describeAgent(core, {
@@ -204,7 +204,11 @@ export const groupKill = operation({
   },
 })
 
-async function answersOf(core: Kernel, fleet: Fleet, members: Placement[]): Promise<OrderRow[]> {
+async function answersOf(
+  core: Management,
+  fleet: Fleet,
+  members: Placement[],
+): Promise<OrderRow[]> {
   await fleet.pendingOrders.untilAnswered(members.map(idOf))
   const rows = members.map((member): OrderRow => {
     const row = { agent: member.name, peer: member.peer }

@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { isoTime, lifetimeSchema } from '../../../doors/api/input.ts'
 import { launchInput, orderOf } from '../../../doors/api/operations/launch.ts'
 import { newCodeInput } from '../../../doors/api/operations/upgrade.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import { inWords } from '../../../platform/cron.ts'
+import type { Management } from '../../app-host.ts'
+import { inWords } from '../cron.ts'
 import type { Fleet } from '../fleet.ts'
 import { operation } from '../parts.ts'
 import { untilPlaced } from '../placements.ts'
@@ -36,7 +36,7 @@ export interface ShownSchedule {
 const oneSchedule = z.object({ schedule: z.string() })
 
 function shown(
-  core: Kernel,
+  core: Management,
   fleet: Fleet,
   name: string,
   runs: 'latest' | 'all' = 'latest',

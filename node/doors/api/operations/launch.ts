@@ -3,11 +3,10 @@ import { basename, join, sep } from 'node:path'
 import { z } from 'zod'
 import type { BundleContent } from '../../../../crypto/bundle.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { type LaunchOrder, launch } from '../../../kernel/management/launch.ts'
 import { describe } from '../../../kernel/turns/failures.ts'
 import { bundleLimits, MiB } from '../../../limits.ts'
-import type { Code } from '../../../platform/sandbox/sandbox.ts'
+import type { Code, Sandbox } from '../../../platform/sandbox/sandbox.ts'
 import { absolutePath, encodeGiven, hopsSchema, lifetimeSchema } from '../input.ts'
 import { operation } from '../peer-parts.ts'
 
@@ -31,7 +30,7 @@ export const run = operation({
 })
 
 export async function orderOf(
-  core: Kernel,
+  core: { sandbox: Sandbox },
   input: z.output<typeof launchInput>,
 ): Promise<LaunchOrder> {
   const { source, sourceMap, args, resources, ...terms } = input
@@ -46,7 +45,7 @@ export async function orderOf(
 
 /** Throws if the code cannot be loaded. */
 export async function describeAgent(
-  { sandbox }: Kernel,
+  { sandbox }: { sandbox: Sandbox },
   code: Code,
 ): Promise<Pick<LaunchOrder, 'className' | 'editions'>> {
   const described = await sandbox.describe(code, exportName)

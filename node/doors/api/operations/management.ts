@@ -4,8 +4,10 @@ import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
 import type { Position } from '../../../../migration/position.ts'
 import { AreError } from '../../../errors.ts'
+import type { Checkpoints } from '../../../kernel/dock/checkpoints.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import type { LifeState } from '../../../kernel/lifecycle/life.ts'
+import type { CensusParts } from '../../../kernel/management/census.ts'
 import { type Listed, listAgents, listNamed } from '../../../kernel/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
 import { renew as renewLaunch } from '../../../kernel/management/renewal.ts'
@@ -85,13 +87,19 @@ export const findAgents = operation({
 })
 
 /** For an agent whose peer is away, or is of the first release. A child's class is not known here. */
-function versionAtHome({ checkpoints }: Kernel, name: string): number | undefined {
+function versionAtHome(
+  { checkpoints }: { checkpoints: Checkpoints },
+  name: string,
+): number | undefined {
   const signed = checkpoints.launchOf(name)
   const launch = signed && signedLaunch.read(signed)
   return launch?.name === name ? editionOf(launch.editions, launch.exportName).version : undefined
 }
 
-export function rowOf(core: Kernel, { name, position, standing }: Listed): ListedAgent {
+export function rowOf(
+  core: CensusParts & { checkpoints: Checkpoints },
+  { name, position, standing }: Listed,
+): ListedAgent {
   const version = standing?.version ?? versionAtHome(core, name)
   const row = { agent: name, at: core.nameOf(position.peer), ...(version ? { version } : {}) }
   if (position.ended) return { ...row, state: 'ended' }

@@ -5,34 +5,46 @@ import type { Position } from '../../../../migration/position.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { callLimits, upgradeLimits } from '../../../limits.ts'
 import { isSilence } from '../../base/calls.ts'
-import type { Kernel } from '../../kernel.ts'
+import type { Checkpoints } from '../../dock/checkpoints.ts'
+import type { Dock } from '../../dock/dock.ts'
+import type { Bundles } from '../../persistence/bundles.ts'
+import type { ControlParts } from '../control.ts'
 import { insist } from '../control.ts'
 import { type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
 
+export interface UpgradeDeliveryParts extends ControlParts {
+  bundles: Bundles
+  checkpoints: Checkpoints
+  dock: Dock
+}
+
 type Verdict = UpgradeResult | { notNow: string }
 
-export async function deliver(core: Kernel, order: UpgradeOrder): Promise<UpgradeResult> {
+export async function deliver(
+  parts: UpgradeDeliveryParts,
+  order: UpgradeOrder,
+): Promise<UpgradeResult> {
   const { name } = order
   let isInDoubt = false
   const visit = (position: Position): Promise<Verdict | undefined> =>
-    handTo(core, position.peer, order).catch(error => {
+    handTo(parts, position.peer, order).catch(error => {
       if (!isSilence(error)) throw error
       isInDoubt = true
       return undefined
     })
-  const verdict = await insist(core, name, () => core.pursuit.reach(name, visit)).catch(error => {
+  const verdict = await insist(parts, name, () => parts.pursuit.reach(name, visit)).catch(error => {
     if (!isInDoubt || !isSilence(error)) throw error
     const message = `The upgrade may or may not have happened, and is safe to repeat. ${messageOf(error)}`
     throw new AreError('unreachable', message)
   })
   if ('notNow' in verdict) throw new AreError('timeout', verdict.notNow)
-  await untilCheckpointed(core, order, verdict)
+  await untilCheckpointed(parts, order, verdict)
   return verdict
 }
 
 /** Resolves with undefined if the agent is not at that peer. */
 async function handTo(
-  { calls, positions, bundles, dock }: Kernel,
+  { calls, positions, bundles, dock }: UpgradeDeliveryParts,
   peer: string,
   order: UpgradeOrder,
 ): Promise<Verdict | undefined> {
@@ -54,7 +66,7 @@ async function handTo(
 
 /** The checkpoint of the upgrade is on its way, and from then on `are recover` starts the new code. */
 async function untilCheckpointed(
-  { signals, checkpoints }: Kernel,
+  { signals, checkpoints }: UpgradeDeliveryParts,
   { name, launch }: UpgradeOrder,
   { outcome }: UpgradeResult,
 ): Promise<void> {

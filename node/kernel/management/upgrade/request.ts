@@ -5,41 +5,52 @@ import { agentApiVersion } from '../../../../agents/formats/turn.ts'
 import { type Launch, signedLaunch } from '../../../../crypto/launch.ts'
 import { AreError } from '../../../errors.ts'
 import { MiB, networkLimits, upgradeLimits } from '../../../limits.ts'
-import type { Kernel } from '../../kernel.ts'
+import type { Sandbox } from '../../../platform/sandbox/sandbox.ts'
 import { bundleIdOf } from '../../persistence/bundles.ts'
 import { idOf } from '../../persistence/resident.ts'
 import { describe } from '../../turns/failures.ts'
 import { giveOrder } from '../control.ts'
+import type { LaunchParts } from '../launch.ts'
 import { storeBundle } from '../launch.ts'
 import { type NewCode, type UpgradeOrder, type UpgradeResult, upgradeFromHome } from './calls.ts'
+import type { UpgradeDeliveryParts } from './delivery.ts'
 import { deliver } from './delivery.ts'
 import { refusal } from './rules.ts'
+
+export interface UpgradeRequestParts extends LaunchParts, UpgradeDeliveryParts {
+  sandbox: Sandbox
+  upgrades: { nextRevision(after: number): number }
+}
 
 export type { NewCode }
 export type Upgraded = { agent: string } & UpgradeResult
 
 /** Gives an agent new code, wherever it is. The same code again changes nothing. */
-export async function upgrade(core: Kernel, name: string, content: NewCode): Promise<Upgraded> {
-  const home = core.members.named(homeOf(name))
+export async function upgrade(
+  parts: UpgradeRequestParts,
+  name: string,
+  content: NewCode,
+): Promise<Upgraded> {
+  const home = parts.members.named(homeOf(name))
   const result =
-    home && home.key !== core.members.self.key
-      ? await askHome(core, home.key, name, content)
-      : await deliver(core, await signOrder(core, name, content))
+    home && home.key !== parts.members.self.key
+      ? await askHome(parts, home.key, name, content)
+      : await deliver(parts, await signOrder(parts, name, content))
   return { agent: name, ...result }
 }
 
-export function serveUpgradeRequests(core: Kernel): void {
-  core.calls.serve(upgradeFromHome, ({ name, content, mandate }, from) => {
-    const { self } = core.members
+export function serveUpgradeRequests(parts: UpgradeRequestParts): void {
+  parts.calls.serve(upgradeFromHome, ({ name, content, mandate }, from) => {
+    const { self } = parts.members
     if (homeOf(name) !== self.name)
       throw new AreError('invalid', `${self.name} is not the home of ${name}.`)
-    core.authority.checkOwner({ name, owner: self.owner }, { from, mandate })
-    return upgrade(core, name, content)
+    parts.authority.checkOwner({ name, owner: self.owner }, { from, mandate })
+    return upgrade(parts, name, content)
   })
 }
 
 async function askHome(
-  core: Kernel,
+  parts: UpgradeRequestParts,
   home: string,
   name: string,
   content: NewCode,
@@ -49,13 +60,17 @@ async function askHome(
   if (sizeBytes + (sourceMap?.length ?? 0) > networkLimits.frameBytes - MiB) {
     throw refusal(name, `The new code is too large to pass on. Run the command at ${homeOf(name)}.`)
   }
-  const request = { name, content, mandate: core.authority.mandateFor(name) }
-  return core.calls.call(home, upgradeFromHome, request, 2 * upgradeLimits.answerMs)
+  const request = { name, content, mandate: parts.authority.mandateFor(name) }
+  return parts.calls.call(home, upgradeFromHome, request, 2 * upgradeLimits.answerMs)
 }
 
-async function signOrder(core: Kernel, name: string, content: NewCode): Promise<UpgradeOrder> {
-  const { sandbox, bundles, owner, upgrades } = core
-  const { exportName } = await presentLaunch(core, name)
+async function signOrder(
+  parts: UpgradeRequestParts,
+  name: string,
+  content: NewCode,
+): Promise<UpgradeOrder> {
+  const { sandbox, bundles, owner, upgrades } = parts
+  const { exportName } = await presentLaunch(parts, name)
   const text = (bytes: Uint8Array): string => Buffer.from(bytes).toString()
   const code = {
     source: text(content.code),
@@ -69,12 +84,12 @@ async function signOrder(core: Kernel, name: string, content: NewCode): Promise<
     throw refusal(name, '`static version` must be a whole number, such as 2.', 'invalid')
 
   // It may have been renewed meanwhile.
-  const old = await presentLaunch(core, name)
+  const old = await presentLaunch(parts, name)
   const keepsResources = content.resources === undefined
   const oldId = bundleIdOf(old.bundle, owner.publicKey)
   const kept = keepsResources && bundles.isComplete(oldId) ? bundles.manifest(oldId).resources : []
-  return core.store.atomically(() => {
-    const bundle = storeBundle(core, { ...content, resources: content.resources ?? [] }, kept)
+  return parts.store.atomically(() => {
+    const bundle = storeBundle(parts, { ...content, resources: content.resources ?? [] }, kept)
     const signedAt = upgrades.nextRevision(old.signedAt)
     const launch = signedLaunch.sign(owner, {
       ...old,
@@ -89,10 +104,10 @@ async function signOrder(core: Kernel, name: string, content: NewCode): Promise<
   })
 }
 
-async function presentLaunch(core: Kernel, name: string): Promise<Launch> {
-  const { checkpoints, dock, residents } = core
+async function presentLaunch(parts: UpgradeRequestParts, name: string): Promise<Launch> {
+  const { checkpoints, dock, residents } = parts
   // An agent that has only just begun has yet to report. For one that has ended, this throws.
-  if (!checkpoints.launchOf(name)) await giveOrder(core, name, { kind: 'settle' })
+  if (!checkpoints.launchOf(name)) await giveOrder(parts, name, { kind: 'settle' })
   const docked = dock.get(name)
   const signed = checkpoints.launchOf(name) ?? (docked && residents.launches.get(idOf(docked)))
   if (!signed) {

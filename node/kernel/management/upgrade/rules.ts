@@ -4,9 +4,19 @@ import { encode } from '../../../../agents/formats/state-codec.ts'
 import type { Pending, UpgradeEvent } from '../../../../agents/formats/turn.ts'
 import type { Edition } from '../../../../crypto/launch.ts'
 import { AreError, type ErrorCode } from '../../../errors.ts'
-import type { Kernel } from '../../kernel.ts'
+import type { Backlog } from '../../lifecycle/backlog.ts'
+import type { Timers } from '../../lifecycle/timers.ts'
+import type { Conversations } from '../../mail/conversations.ts'
 import { isTalk } from '../../mail/waits.ts'
 import { idOf, type Resident } from '../../persistence/resident.ts'
+import type { Residents } from '../../persistence/residents.ts'
+
+export interface UpgradeRulesParts {
+  residents: Residents
+  conversations: Conversations
+  timers: Timers
+  backlog: Backlog
+}
 
 export function refusal(agent: string, reason: string, code: ErrorCode = 'conflict'): AreError {
   return new AreError(code, `${agent} keeps its old code. ${reason}`)
@@ -14,7 +24,7 @@ export function refusal(agent: string, reason: string, code: ErrorCode = 'confli
 
 /** Throws if the one edition may not follow the other. */
 export function upgradeEvent(
-  core: Kernel,
+  parts: UpgradeRulesParts,
   resident: Resident,
   { version: fromVersion = 0, upgrade: upgradeBefore }: Edition,
   { version = 0, upgrade }: Edition,
@@ -29,12 +39,12 @@ export function upgradeEvent(
     const remedy = `Write \`static version = ${version + 1}\` to have it run.`
     throw refusal(name, `\`static upgrade\` has changed, but the version has not. ${remedy}`)
   }
-  const state = isBlank(core, resident) ? 'reset' : version > fromVersion ? 'migrate' : 'keep'
-  return { kind: 'upgrade', state, fromVersion, pending: pendingOf(core, resident) }
+  const state = isBlank(parts, resident) ? 'reset' : version > fromVersion ? 'migrate' : 'keep'
+  return { kind: 'upgrade', state, fromVersion, pending: pendingOf(parts, resident) }
 }
 
 /** Its `start` has yet to succeed, so there is no state of the shape that `upgrade` expects. */
-function isBlank({ backlog, residents }: Kernel, resident: Resident): boolean {
+function isBlank({ backlog, residents }: UpgradeRulesParts, resident: Resident): boolean {
   const id = idOf(resident)
   const { urgent, setAside } = backlog.pack(id)
   const events = [...urgent, ...setAside.map(({ event }) => event)]
@@ -44,7 +54,10 @@ function isBlank({ backlog, residents }: Kernel, resident: Resident): boolean {
 }
 
 /** Each once. What was set aside is not pending: its owner may discard it. */
-function pendingOf({ timers, backlog, conversations }: Kernel, resident: Resident): Pending[] {
+function pendingOf(
+  { timers, backlog, conversations }: UpgradeRulesParts,
+  resident: Resident,
+): Pending[] {
   const id = idOf(resident)
   const all = new Map<string, Pending>()
   const add = (pending: Pending): unknown => all.set(JSON.stringify(pending), pending)

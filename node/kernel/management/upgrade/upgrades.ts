@@ -1,4 +1,5 @@
 // The host's side of `are upgrade`, up to the turn that carries it out.
+
 import { isDeepStrictEqual } from 'node:util'
 import { agentApiVersion } from '../../../../agents/formats/turn.ts'
 import { bundleHashOf, signedBundle } from '../../../../crypto/bundle.ts'
@@ -10,14 +11,24 @@ import { AreError } from '../../../errors.ts'
 import { upgradeLimits } from '../../../limits.ts'
 import type { Cancel } from '../../../platform/clock.ts'
 import { isSilence } from '../../base/calls.ts'
-import type { Kernel } from '../../kernel.ts'
+import type { Signals } from '../../base/signals.ts'
+import type { Positions } from '../../directory/positions.ts'
 import { type BundleId, bundleIdOf, excessOf, sizeOfBundle } from '../../persistence/bundles.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../../persistence/resident.ts'
+import type { Authority } from '../../security/authority.ts'
+import type { Scheduler } from '../../turns/scheduler.ts'
 import { isStillHere } from '../../turns/turn.ts'
 import { type UpgradeAnswer, type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
-import { serveUpgradeRequests } from './request.ts'
 import { refusal } from './rules.ts'
+import type { UpgradeTurnParts } from './turn.ts'
 import { runUpgrade } from './turn.ts'
+
+export interface UpgradesParts extends UpgradeTurnParts {
+  authority: Authority
+  signals: Signals
+  positions: Positions
+  scheduler: Scheduler
+}
 
 interface Waiting {
   order: UpgradeOrder
@@ -32,14 +43,13 @@ export class Upgrades {
   private readonly holds = new Map<AgentId, Cancel>()
   private lastRevision = 0
 
-  constructor(private readonly core: Kernel) {
-    core.calls.serve(upgradeHere, (order, from) => this.receive(order, from))
-    serveUpgradeRequests(core)
+  constructor(private readonly parts: UpgradesParts) {
+    parts.calls.serve(upgradeHere, (order, from) => this.receive(order, from))
   }
 
   /** The time, so that a home that was restored from a backup gives no number twice. */
   nextRevision(after: number): number {
-    const now = Math.floor(this.core.clock.now())
+    const now = Math.floor(this.parts.clock.now())
     this.lastRevision = Math.max(now, after + 1, this.lastRevision + 1)
     return this.lastRevision
   }
@@ -57,15 +67,15 @@ export class Upgrades {
     const id = idOf(resident)
     const waiting = this.waiting.get(id)
     if (!waiting) return
-    waiting.result = runUpgrade(this.core, resident, waiting.order)
-    this.core.signals.raise(`resident:${id}`)
+    waiting.result = runUpgrade(this.parts, resident, waiting.order)
+    this.parts.signals.raise(`resident:${id}`)
     // Whoever gave the order hears of a refusal.
     await Promise.allSettled([waiting.result])
     this.waiting.delete(id)
   }
 
   private receive(order: UpgradeOrder, from: PublicKey): UpgradeAnswer | Promise<UpgradeAnswer> {
-    const { residents, positions, authority } = this.core
+    const { residents, positions, authority } = this.parts
     const { name } = order
     const launch = signedLaunch.open(order.launch)
     const id = idOf({ name, born: launch.born })
@@ -97,7 +107,7 @@ export class Upgrades {
   }
 
   private verify(resident: Resident, order: UpgradeOrder): void {
-    const old = signedLaunch.read(this.core.residents.launches.require(idOf(resident)))
+    const old = signedLaunch.read(this.parts.residents.launches.require(idOf(resident)))
     const launch = signedLaunch.read(order.launch)
     signedBundle.open(order.bundle)
     const isSound =
@@ -112,7 +122,7 @@ export class Upgrades {
   }
 
   private objectionTo(resident: Resident, order: UpgradeOrder, id: BundleId): string | undefined {
-    const { bundles, credits, members } = this.core
+    const { bundles, credits, members } = this.parts
     const { api } = signedLaunch.read(order.launch)
     const manifest = signedBundle.read(order.bundle)
     const excess = excessOf(manifest)
@@ -129,7 +139,7 @@ export class Upgrades {
 
   /** Stores the order's chunks, and returns those that are still lacking. */
   private take({ owner }: Resident, { bundle, chunks }: UpgradeOrder): string[] {
-    const { bundles, credits } = this.core
+    const { bundles, credits } = this.parts
     const id = bundles.register(bundle)
     for (const chunk of chunks) {
       bundles.putChunk(hashOf(chunk), chunk)
@@ -141,13 +151,13 @@ export class Upgrades {
   private hold(id: AgentId): void {
     const release = (): void => {
       this.holds.delete(id)
-      this.core.scheduler.wake(id)
+      this.parts.scheduler.wake(id)
     }
-    this.holds.set(id, this.core.tasks.after(upgradeLimits.holdMs, release))
+    this.holds.set(id, this.parts.tasks.after(upgradeLimits.holdMs, release))
   }
 
   private async queue(resident: Resident, order: UpgradeOrder): Promise<UpgradeResult | undefined> {
-    const { signals, scheduler, members } = this.core
+    const { signals, scheduler, members } = this.parts
     const id = idOf(resident)
     const earlier = this.waiting.get(id)
     if (earlier && bundleHashOf(earlier.order.bundle) !== bundleHashOf(order.bundle)) {
@@ -157,7 +167,7 @@ export class Upgrades {
     const waiting = earlier ?? { order }
     this.waiting.set(id, waiting)
     scheduler.wake(id)
-    const hasGone = (): boolean => !isStillHere(this.core, resident)
+    const hasGone = (): boolean => !isStillHere(this.parts, resident)
     const isDecided = (): boolean => waiting.result !== undefined || hasGone()
     await signals.until(`resident:${id}`, isDecided, upgradeLimits.waitMs)
     if (waiting.result) return waiting.result

@@ -1,7 +1,7 @@
 // What a cron expression means. The library only reckons times here, and sets no timer of its own.
 import { Cron } from 'croner'
-import { AreError, messageOf } from '../errors.ts'
-import { fleetLimits } from '../limits.ts'
+import { AreError, messageOf } from '../../errors.ts'
+import { fleetLimits } from './limits.ts'
 
 export interface Timing {
   cron: string

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import { hour } from '../../../node/limits.ts'
-import { checkedTiming, nextTime } from '../../../node/platform/cron.ts'
+import { checkedTiming, nextTime } from '../../../../node/apps/fleet/cron.ts'
+import { hour } from '../../../../node/limits.ts'
 
 const now = Date.parse('2027-01-01T12:00Z')
 
