@@ -97,6 +97,14 @@ export const storeLimits = {
   lingerMs: 2,
   /** How long it may stay open while no frame or answer waits for it. */
   unawaitedMs: 20,
+  /** Each step of a scan waits for another thread, which is slow on a busy machine. */
+  scanStepBytes: 256 * KiB,
+  /** Of a batch that copies or converts records. */
+  copyBatchBytes: 4 * MiB,
+  /** How often a store in use looks for tables that are new, retired or changed. */
+  tableLookMs: 200,
+  /** How often it checks one of the others again. */
+  tableScrubMs: second,
 }
 
 export const turnLimits = {

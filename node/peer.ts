@@ -19,7 +19,7 @@ import { Sessions } from './doors/console/sessions.ts'
 import { AreError } from './errors.ts'
 import { ConfigFile } from './home/config-file.ts'
 import { writeContact } from './home/contact.ts'
-import { loadSeed } from './home/key-file.ts'
+import { loadKeys } from './home/keys.ts'
 import { homeAt } from './home/layout.ts'
 import { openStore } from './home/open-store.ts'
 import { bindAsBefore, chooseName, chooseRouting, settingsIn } from './home/settings.ts'
@@ -88,8 +88,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
     }
     const apps = new OpenApps(appList as readonly unknown[] as App[])
     await apps.prepare(options, appHome)
-    const seed = await loadSeed(home.peerKey, !remembered)
-    const ownerSeed = await loadSeed(home.ownerKey, !remembered)
+    const { seed, ownerSeed } = await loadKeys(home, store)
     const owner = ownerSigner(ownerSeed)
     const sealing = sealingKeysOf(ownerSeed)
 

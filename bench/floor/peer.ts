@@ -7,7 +7,7 @@ import type { Stream } from '@libp2p/interface'
 import { tcp } from '@libp2p/tcp'
 import { type LengthPrefixedStream, lpStream } from '@libp2p/utils'
 import { multiaddr } from '@multiformats/multiaddr'
-import { Level } from 'level'
+import { ClassicLevel } from 'classic-level'
 import { createLibp2p } from 'libp2p'
 
 /** `lanes` run at once, and each does its work `times` in a row. */
@@ -24,7 +24,9 @@ const synced = { sync: true }
 /** A frame of one byte is only answered. Any other is stored first. */
 const knock = Uint8Array.of(0)
 
-const db = new Level<string, Uint8Array>(process.argv[2] as string, { valueEncoding: 'view' })
+const db = new ClassicLevel<string, Uint8Array>(process.argv[2] as string, {
+  valueEncoding: 'view',
+})
 const node = await createLibp2p({
   addresses: { listen: ['/ip4/127.0.0.1/tcp/0'] },
   transports: [tcp()],

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { AreError, messageOf } from '../errors.ts'
@@ -8,6 +9,8 @@ export interface Home {
   store: string
   peerKey: string
   ownerKey: string
+  /** Says why the last start refused the keys. */
+  keyFault: string
   config: string
   /** Says how to reach the running peer. */
   contact: string
@@ -25,11 +28,17 @@ export function homeAt(given: string | undefined): Home {
     store: at('store'),
     peerKey: at('peer.key'),
     ownerKey: at('owner.key'),
+    keyFault: at('key-fault.txt'),
     config: at('config.jsonc'),
     contact: at('api.json'),
     log: at('peer.log'),
     scratch: at('scratch'),
   }
+}
+
+/** The peer's key is made after the store. An owner's key may be put there before. */
+export function hasHeldPeer(home: Home): boolean {
+  return existsSync(home.peerKey)
 }
 
 export function unfitHome(home: Home, cause: unknown): AreError {

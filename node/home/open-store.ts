@@ -5,13 +5,14 @@ import { openLevelDisk } from '../platform/store/level-disk.ts'
 import { Store } from '../platform/store/store.ts'
 import { Table } from '../platform/store/table.ts'
 import { readContact } from './contact.ts'
-import { type Home, unfitHome } from './layout.ts'
+import { type Home, hasHeldPeer, unfitHome } from './layout.ts'
+import { migrate } from './migrations.ts'
 
 /**
  * Raise this in each release that stores something which the one before would misread or drop.
  * Records of every older format must still be read: test/releases holds homes that show it.
  */
-export const storeFormat = 2
+export const storeFormat = 3
 
 export class HomeInUse extends AreError {}
 
@@ -21,10 +22,11 @@ export async function openStore(
   clock: Clock,
   onFailure: (error: AreError) => void,
 ): Promise<Store> {
-  await mkdir(home.store, { recursive: true, mode: 0o700 }).catch(error => {
+  await mkdir(home.folder, { recursive: true, mode: 0o700 }).catch(error => {
     throw unfitHome(home, error)
   })
-  const disk = await openLevelDisk(home.store).catch(async error => {
+  const mayCreate = !hasHeldPeer(home)
+  const disk = await openLevelDisk(home.store, { mayCreate }).catch(async error => {
     const contact =
       error instanceof AreError && error.code === 'conflict' && (await readContact(home))
     if (!contact) throw error
@@ -32,13 +34,18 @@ export async function openStore(
     throw new HomeInUse('conflict', message)
   })
   const store = new Store(disk, clock, onFailure)
-  const formats = new Table<number>(store, 'format')
-  const format = formats.get('store')
-  if (format === undefined || format < storeFormat) formats.put('store', storeFormat)
-  else if (format > storeFormat) {
+  try {
+    const formats = new Table<number>(store, 'format')
+    const format = formats.get('store') ?? 0
+    if (format > storeFormat) {
+      const message = `The store in ${home.folder} has format ${format}, and this release of ARE reads up to ${storeFormat}. Upgrade ARE. Nothing was changed.`
+      throw new AreError('conflict', message)
+    }
+    if (format < storeFormat) formats.put('store', storeFormat)
+    await migrate(store, home)
+    return store
+  } catch (error) {
     await store.close()
-    const message = `The store in ${home.folder} has format ${format}, and this release of ARE reads up to ${storeFormat}. Upgrade ARE. Nothing was changed.`
-    throw new AreError('conflict', message)
+    throw error
   }
-  return store
 }

@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs'
 import { rename, writeFile } from 'node:fs/promises'
 import { ownerSigner, type PublicKey } from '../../crypto/keys.ts'
 import { AreError, hasCode, messageOf } from '../errors.ts'
+import { ownMemberIn } from '../network/membership/roster.ts'
 import { systemClock } from '../platform/clock.ts'
 import { keyFileText, readKeyFile } from './key-file.ts'
+import { readKeys } from './keys.ts'
 import type { Home } from './layout.ts'
 import { openStore } from './open-store.ts'
 import { writePrivateFile } from './private-file.ts'
@@ -23,13 +25,18 @@ export async function exportOwner(home: Home, file: string): Promise<void> {
   )
 }
 
-/** For a home whose peer has never come up, though a start or a join that failed may have left keys. */
+/**
+ * For a home whose peer has never come up, though a start or a join that failed may have left keys.
+ * It also puts back an owner's key that is missing or damaged.
+ */
 export async function seedOwner(home: Home, file: string): Promise<PublicKey> {
   const seed = await readKeyFile(file)
   const store = await openStore(home, systemClock, () => {})
   try {
     const settled = settingsIn(store).load()
-    if (settled && existsSync(home.ownerKey)) {
+    const isOwn = ownMemberIn(store)?.owner === ownerSigner(seed).publicKey
+    const isRepair = isOwn && !(await readKeys(home, store).catch(() => undefined))
+    if (settled && !isRepair) {
       throw new AreError(
         'conflict',
         `The peer ${settled.name} has its owner already, and is not running. To let it act for this one too, start it with \`are up\` and import again. For a peer that belongs to this owner, use a new --home.`,

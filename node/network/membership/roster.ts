@@ -29,6 +29,11 @@ const belongingIn = (store: Store): Table<Belonging> => new Table(store, 'networ
 const statementsIn = (store: Store): Maps<RawStatement & { at: number }> => new Maps(store, 'deed')
 const peerRecordsIn = (store: Store): Maps<Signed> => new Maps(store, 'card')
 
+/** Who this peer was when it founded or joined its network. */
+export function ownMemberIn(store: Store): Member | undefined {
+  return belongingIn(store).get('current')?.self
+}
+
 const memberOf = ({ peer, name, owner, level }: CertificateStatement): Member => ({
   key: peer,
   name,

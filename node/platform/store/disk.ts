@@ -1,3 +1,5 @@
+import type { Damage } from './damage.ts'
+
 /** Keys from `gte` up to, but without, `lt`. */
 export interface KeyRange {
   gte: string
@@ -13,5 +15,9 @@ export interface Disk {
   write(changes: Changes): Promise<void>
   /** Reads a snapshot in key order. */
   scan(range: KeyRange): AsyncIterable<[string, Uint8Array]>
+  /** Resolves if the disk finds that it is damaged. One in memory never does. */
+  damaged?: Promise<Damage>
+  /** Looks for damage in all that is stored, and rejects with it. */
+  verify?(): Promise<void>
   close(): Promise<void>
 }

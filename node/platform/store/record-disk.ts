@@ -49,6 +49,10 @@ export class RecordDisk {
     return this.disk.scan(range)
   }
 
+  async verify(): Promise<void> {
+    await this.disk.verify?.()
+  }
+
   close(): Promise<void> {
     return this.disk.close()
   }

@@ -1,6 +1,7 @@
 import { frozenCopy } from '../../../crypto/frozen.ts'
 import { AreError, messageOf } from '../../errors.ts'
 import type { Clock } from '../clock.ts'
+import { Damage } from './damage.ts'
 import type { Disk, KeyRange } from './disk.ts'
 import { FlushTiming } from './flush-timing.ts'
 import { type RecordChanges, RecordDisk } from './record-disk.ts'
@@ -25,7 +26,7 @@ const emptyBatch = (): Batch => ({ changes: new Map(), waiters: [] })
  * that depends on a write may leave the peer except through `whenDurable` or `durable`.
  */
 export class Store {
-  /** Set once a write has failed. From then on nothing more is stored or acknowledged. */
+  /** Set once a write has failed or damage is found. From then on nothing more is stored or acknowledged. */
   failure: AreError | undefined
   /** Hears what a waiter has thrown. Left as it is, that is an unhandled rejection. */
   onFault = (error: unknown): void => void Promise.reject(error)
@@ -43,6 +44,7 @@ export class Store {
   ) {
     this.disk = new RecordDisk(disk)
     this.timing = new FlushTiming(clock, () => void this.flush())
+    void disk.damaged?.then(damage => this.fail(damage))
   }
 
   get(key: string): unknown {
@@ -117,6 +119,11 @@ export class Store {
     yield* this.disk.scan(range)
   }
 
+  /** Looks for damage that no read has met yet, and rejects with it. */
+  verify(): Promise<void> {
+    return this.disk.verify()
+  }
+
   async close(): Promise<void> {
     await this.durable().catch(() => {})
     this.refuse(new AreError('unreachable', 'The peer is stopping. Start it again with `are up`.'))
@@ -139,8 +146,7 @@ export class Store {
         'disk',
         `This peer cannot write to its disk (${messageOf(error)}), so it accepts no more work. All that it acknowledged is stored. Free some space or mend the disk, then restart the peer.`,
       )
-      this.refuse(failure)
-      this.onFailure(failure)
+      this.fail(error instanceof Damage ? error : failure)
       return
     }
     this.writing = undefined
@@ -155,6 +161,12 @@ export class Store {
     } catch (error) {
       this.onFault(error)
     }
+  }
+
+  private fail(failure: AreError): void {
+    if (this.failure) return
+    this.refuse(failure)
+    this.onFailure(failure)
   }
 
   private refuse(failure: AreError): void {

@@ -37,6 +37,7 @@ describe('on other systems, a peer', () => {
     const disk = await openLevelDisk(lab.path('store')).finally(() =>
       Object.defineProperty(process, 'platform', { value: platform }),
     )
+    sync.mock.resetCalls()
     await disk.write(new Map([['key', Uint8Array.of(1)]]))
     assert.equal(sync.mock.callCount(), 1)
     await disk.close()

@@ -38,6 +38,8 @@ export const doctor = operation({
   needsNoDisk: true,
   async run(_, parts): Promise<{ findings: (Omit<Finding, 'topic'> & { topic: string })[] }> {
     const { core, mesh, config } = parts
+    // Damage that this finds becomes the store's failure.
+    await core.store.verify().catch(() => {})
     const { failure } = core.store
     if (failure)
       return { findings: [{ level: 'problem', topic: 'disk', message: failure.message }] }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import { hasCode, messageOf } from '../../../errors.ts'
 import { MiB } from '../../../limits.ts'
 import type { AppCommands } from '../app-commands.ts'
 import { exitCodes, type Session } from '../session.ts'
@@ -8,6 +9,13 @@ import { colours, counted, fields, note, safe, say } from '../terminal.ts'
 const inMiB = (bytes: number): string => `${(bytes / MiB).toFixed(1)} MiB`
 
 export function addPeerCommands(program: Command, session: Session, apps: AppCommands[]): void {
+  /** A peer that is not running may be unable to. */
+  const orDamage = async (error: unknown): Promise<never> => {
+    if (!hasCode(error, 'unreachable')) throw error
+    const { findDamage } = await import('../../../home/find-damage.ts')
+    throw (await findDamage(session.client.home)) ?? error
+  }
+
   program
     .command('down')
     .description('stop this peer; its agents go on at the next start')
@@ -24,7 +32,7 @@ export function addPeerCommands(program: Command, session: Session, apps: AppCom
     .command('status')
     .description('show this peer')
     .action(async () => {
-      const status = await session.client.call('status', {})
+      const status = await session.client.call('status', {}).catch(orDamage)
       session.print(status, () =>
         fields([
           ['name', status.admin ? `${status.name} (admin)` : status.name],
@@ -51,10 +59,17 @@ export function addPeerCommands(program: Command, session: Session, apps: AppCom
 
   program
     .command('doctor')
-    .description('explain why a peer cannot be seen')
+    .description('explain why a peer cannot be seen, and check its store')
     .action(async () => {
       const paint = { ok: colours.green, warning: colours.yellow, problem: colours.red }
-      const report = await session.client.call('doctor', {})
+      const report = await session.client
+        .call('doctor', {})
+        .catch(orDamage)
+        .catch(error => {
+          if (!hasCode(error, 'disk')) throw error
+          const message = messageOf(error)
+          return { findings: [{ level: 'problem' as const, topic: 'disk', message }] }
+        })
       session.print(report, ({ findings }) => {
         for (const { level, topic, message } of findings) {
           say(`${paint[level](level.padEnd(7))}  ${topic.padEnd(10)}  ${safe(message)}`)
