@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import type { PeerProcess } from '../end-to-end/processes.ts'
 import { useLab } from '../end-to-end/scene.ts'
-import { fileNameOf, Page } from './pages.ts'
+import { Page } from './pages.ts'
 
 describe('the agents in the docs, on real peers', () => {
   const lab = useLab()
@@ -17,11 +17,7 @@ describe('the agents in the docs, on real peers', () => {
     await other.client.call('add', { paths: [days] })
   })
 
-  function saved(page: string, name: string): string {
-    const block = new Page(page).blocks('ts').find(block => fileNameOf(block) === name)
-    assert.ok(block, `${page} has no ${name}`)
-    return lab.file(name, block.text)
-  }
+  const saved = (page: string, name: string) => lab.file(name, new Page(page).file(name))
 
   it('count the packages of another peer', async () => {
     assert.equal(await home.result(await home.launch(saved('README.md', 'visitor.ts'))), 1)
@@ -39,13 +35,6 @@ describe('the agents in the docs, on real peers', () => {
     const buyer = await other.launch(saved('docs/conversations.md', 'buyer.ts'), { args: shop })
     assert.equal(await other.result(buyer), 'paid 12')
     assert.deepEqual(await home.emitted(shop), ['sold Emma'])
-  })
-
-  it('query a knowledge base', async () => {
-    const [people] = new Page('docs/knowledge.md').blocks('turtle')
-    await home.json('kb', 'load', 'people', lab.file('people.ttl', people.text))
-    const asker = await other.launch(saved('docs/knowledge.md', 'asker.ts'))
-    assert.equal((await other.result(asker)).result, 2)
   })
 
   it('find a function by an example', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { Command } from 'commander'
 import { globSync } from 'tinyglobby'
 import { program } from '../../node/doors/cli/program.ts'
+import { isRemovedName } from '../removed-apps.ts'
 import { Page, pages, root } from './pages.ts'
 
 const reference = pages.find(page => page.path === 'docs/commands.md')!
@@ -79,7 +80,9 @@ function unknownIn(page: Page): string[] {
         ),
       ),
     ...loneFlagsOf(page).filter(flag => flag.startsWith('--') && !known.includes(flag)),
-  ].map(unknown => `${page.path}: ${unknown}`)
+  ]
+    .filter(unknown => !isRemovedName(`command ${unknown}`))
+    .map(unknown => `${page.path}: ${unknown}`)
 }
 
 describe('the commands in the docs', () => {
@@ -98,13 +101,13 @@ describe('the commands in the docs', () => {
 
   it('would be found out if they did not', () => {
     const source = [
-      '`are serch yaml`, `are kb lode`, `--colour`',
+      '`are serch yaml`, `are owner lode`, `--colour`',
       "```sh\nare search --grep '--x' \\\n  --wait | jq --raw-output  # which are --few\n```",
       '```console\n$ are peers --all\nThey are absent.\n```',
     ].join('\n\n')
     assert.deepEqual(
       unknownIn(new Page('p', source)).map(line => line.slice('p: '.length)),
-      ['are search --wait', 'are peers --all', 'are serch', 'are kb lode', '--colour'],
+      ['are search --wait', 'are peers --all', 'are serch', 'are owner lode', '--colour'],
     )
   })
 

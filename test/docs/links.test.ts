@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { globSync } from 'tinyglobby'
-import { Page, pages, root } from './pages.ts'
+import { allPages, Page, pages, root } from './pages.ts'
 
 /** As GitHub makes them. */
 const anchorsOf = (page: Page): string[] =>
@@ -25,7 +25,7 @@ function linksOf(page: Page): { href: string; path: string; anchor?: string }[] 
 function brokenIn(page: Page): string[] {
   return linksOf(page)
     .filter(({ path, anchor }) => {
-      const target = pages.find(other => other.path === path)
+      const target = allPages.find(other => other.path === path)
       if (!anchor) return !existsSync(join(root, path))
       return !target || !anchorsOf(target).includes(anchor)
     })

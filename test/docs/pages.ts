@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { marked, type Token } from 'marked'
 import { globSync } from 'tinyglobby'
+import { isRemovedPage } from '../removed-apps.ts'
 
 export const root = fileURLToPath(new URL('../..', import.meta.url))
 
@@ -44,11 +45,20 @@ export class Page {
       .filter(block => languages.includes(block.language))
   }
 
+  /** The sample that is the file of that name. */
+  file(name: string): string {
+    const block = this.blocks('ts').find(block => fileNameOf(block) === name)
+    if (!block) throw new Error(`${this.path} has no ${name}`)
+    return block.text
+  }
+
   get spans(): string[] {
     return this.all('codespan').map(span => span.text)
   }
 }
 
-export const pages = globSync(['README.md', 'docs/**/*.md'], { cwd: root })
+export const allPages = globSync(['README.md', 'docs/**/*.md'], { cwd: root })
   .sort()
   .map(path => new Page(path))
+
+export const pages = allPages.filter(({ path }) => !isRemovedPage(path))

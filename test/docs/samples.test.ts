@@ -1,6 +1,4 @@
 import assert from 'node:assert/strict'
-import { compileProcesses } from '../../agents/apps/workflow/formats/tacl/compile.ts'
-import { readTacl } from '../../agents/apps/workflow/formats/tacl/reader.ts'
 import { parseConfig, treeOf } from '../../node/home/config-parsing.ts'
 import { peerConfig } from '../../node/peer-config.ts'
 import { Page, pages } from './pages.ts'
@@ -10,7 +8,6 @@ const readers: Record<string, (text: string) => unknown> = {
   json: JSON.parse,
   jsonc: text =>
     text.startsWith('// config.jsonc') ? parseConfig(text, peerConfig) : treeOf(text),
-  tacl: text => (/ be process\./.test(text) ? compileProcesses(text) : readTacl(text)),
 }
 
 const planted = new Page(

@@ -25,11 +25,17 @@ const entryPoints = Object.fromEntries(
     ]),
 )
 
-const sdkNames = ts
-  .createSourceFile('sdk.ts', read(entryPoints['are-agents/agent'][0]), ts.ScriptTarget.Latest)
-  .statements.filter(ts.isExportDeclaration)
-  .flatMap(({ exportClause }) => (exportClause as ts.NamedExports).elements)
-  .map(({ name }) => name.text)
+const namesExportedBy = (path: string): string[] =>
+  ts
+    .createSourceFile(path, read(path), ts.ScriptTarget.Latest)
+    .statements.filter(ts.isExportDeclaration)
+    .flatMap(({ exportClause, moduleSpecifier }: any) =>
+      exportClause
+        ? exportClause.elements.map(({ name }) => name.text)
+        : namesExportedBy(join(dirname(path), moduleSpecifier.text)),
+    )
+
+const sdkNames = namesExportedBy(entryPoints['are-agents/agent'][0])
 
 /** Adds no line, so that a fault's line is the page's. */
 function insideAgent(text: string, open: string, close: string): string {

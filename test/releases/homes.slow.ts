@@ -5,6 +5,7 @@ import { hour } from '../../node/limits.ts'
 import { openLevelDisk } from '../../node/platform/store/level-disk.ts'
 import { connected, onLoopback, PeerProcess } from '../end-to-end/processes.ts'
 import { useLab } from '../end-to-end/scene.ts'
+import { isRemovedStory } from '../removed-apps.ts'
 import { Fixture, peerNames } from './fixture.ts'
 import { stories } from './stories/index.ts'
 import type { Stage } from './story.ts'
@@ -33,7 +34,7 @@ for (const fixture of Fixture.all()) {
       stage = { lab, a, b, c }
     })
 
-    for (const name of Object.keys(notes))
+    for (const name of Object.keys(notes).filter(name => !isRemovedStory(name)))
       it(`carry on ${name}`, () => stories[name].carryOn(stage, notes[name]))
 
     it('have the present format from then on, so that an older release keeps out', async () => {

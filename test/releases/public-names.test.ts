@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { isRemovedName } from '../removed-apps.ts'
 import { Fixture } from './fixture.ts'
 import { publicNames } from './public-names.ts'
 
@@ -8,7 +9,7 @@ describe('the exports, commands, flags, operations, routes, settings and agents'
       const present = new Set(await publicNames())
       assert.ok(names.includes('command are run --wait'))
       assert.deepEqual(
-        names.filter(name => !present.has(name)),
+        names.filter(name => !present.has(name) && !isRemovedName(name)),
         [],
       )
     })

@@ -45,11 +45,11 @@ export const services = operation({
       if (offers) found.offers.push(...offers.filter(isWanted))
       else found.missed.push({ peer, reason: `${agent} did not list its offers.` })
     }
-    const stations = await askForRoles(host, host.members.all())
-    for (const { peer, roles } of stations)
+    const answers = await askForRoles(host, host.members.all())
+    for (const { peer, roles } of answers)
       if (!roles) found.missed.push({ peer: peer.name, reason: 'It is not connected.' })
     await Promise.all(
-      stations.flatMap(({ peer, roles = [] }) => roles.map(it => list(it, peer.name))),
+      answers.flatMap(({ peer, roles = [] }) => roles.map(it => list(it, peer.name))),
     )
     found.middleAgents.sort()
     found.offers.sort((one, other) => orderOf(one).localeCompare(orderOf(other)))

@@ -12,21 +12,20 @@ import type { AppHost } from '../app-host.ts'
 const middleAgents = defineCall({
   name: 'middle-agents',
   request: z.object({}),
-  /** A later release may have more roles. */
   answer: z.object({ roles: z.array(z.string()).max(64) }),
 })
 
 /** Agents that renew their offers together share one round of questions. */
 const freshMs = second
 
-export interface Station {
+export interface PeerRoles {
   peer: Member
   /** Absent if the peer did not answer. */
   roles?: MiddleRole[]
 }
 
-export function askForRoles(host: AppHost, peers: Member[]): Promise<Station[]> {
-  const ask = async (peer: Member): Promise<Station> => {
+export function askForRoles(host: AppHost, peers: Member[]): Promise<PeerRoles[]> {
+  const ask = async (peer: Member): Promise<PeerRoles> => {
     try {
       const answer = await host.calls.call(
         peer.key,
@@ -37,7 +36,7 @@ export function askForRoles(host: AppHost, peers: Member[]): Promise<Station[]> 
       return { peer, roles: middleRoles.filter(role => answer.roles.includes(role)) }
     } catch (error) {
       if (!(error instanceof AreError || error instanceof Rejection)) throw error
-      // A peer of an earlier release does not know the question, and runs none.
+      // A peer without this application does not know the question, and runs none.
       return isSilence(error) ? { peer } : { peer, roles: [] }
     }
   }
@@ -48,8 +47,8 @@ export function middleAgentsService(host: AppHost): HostService {
   const rolesHere = (): MiddleRole[] => middleRoles.filter(role => host.builtIns.isRunning(role))
   host.calls.serve(middleAgents, () => ({ roles: rolesHere() }))
 
-  let round: { at: number; stations: Promise<Station[]> } | undefined
-  const others = (): Promise<Station[]> => {
+  let round: { at: number; answers: Promise<PeerRoles[]> } | undefined
+  const others = (): Promise<PeerRoles[]> => {
     const at = host.clock.now()
     if (!round || Math.abs(at - round.at) >= freshMs) {
       // A guest's middle agent gets only the offers and requests that name it.
@@ -58,9 +57,9 @@ export function middleAgentsService(host: AppHost): HostService {
         .filter(
           ({ key, owner }) => key !== host.members.self.key && levelOf(host, owner) !== 'guest',
         )
-      round = { at, stations: askForRoles(host, trusted) }
+      round = { at, answers: askForRoles(host, trusted) }
     }
-    return round.stations
+    return round.answers
   }
   return {
     running: defineMethod({
@@ -68,8 +67,8 @@ export function middleAgentsService(host: AppHost): HostService {
       level: 'guest',
       args: z.tuple([]),
       async run() {
-        const stations = [{ peer: host.members.self, roles: rolesHere() }, ...(await others())]
-        return stations.flatMap(({ peer, roles = [] }) => roles.map(role => `${role}@${peer.name}`))
+        const answers = [{ peer: host.members.self, roles: rolesHere() }, ...(await others())]
+        return answers.flatMap(({ peer, roles = [] }) => roles.map(role => `${role}@${peer.name}`))
       },
     }),
   }

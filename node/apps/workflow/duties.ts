@@ -1,9 +1,8 @@
 // What the agents have to see to without being asked.
 
-import type { Errands, Office } from '../../../agents/apps/workflow/formats/duties.ts'
+import type { Appointment, Worklist } from '../../../agents/apps/workflow/formats/duties.ts'
 import { AreError } from '../../errors.ts'
 import { workflowLimits } from './limits.ts'
-import { isPresent } from './presence.ts'
 import type { Deed } from './record/acts.ts'
 import { answerersOf, holdsRole, type Run, readyTasks } from './record/run.ts'
 import type { Workflow } from './workflow.ts'
@@ -20,7 +19,7 @@ export function mayHaveDuties(workflow: Workflow, agent: string): boolean {
 }
 
 /** The roles of the processes that were started here, each of which is to have an actor. */
-export function officesOf(workflow: Workflow): Office[] {
+export function appointmentsOf(workflow: Workflow): Appointment[] {
   const { host } = workflow
   return workflow.records.startedHere().flatMap(run =>
     [...run.cast.keys()].flatMap(role => {
@@ -28,24 +27,24 @@ export function officesOf(workflow: Workflow): Office[] {
       const last = actors.at(-1)
       const isAlive = last !== undefined && host.agents.positionOf(last)?.ended === false
       const isCalledFor = visitsOf(workflow, run, role).some(it => it.isPresent && !it.isReached)
-      const office = {
+      const appointment = {
         instance: run.instance,
         role,
         actor: isAlive ? last : undefined,
         isCalledFor,
       }
       const hasRoom = run.log.hasRoomForAgents(host.members.self.key)
-      return hasRoom && actors.length < workflowLimits.actorsPerRole ? [office] : []
+      return hasRoom && actors.length < workflowLimits.actorsPerRole ? [appointment] : []
     }),
   )
 }
 
-/** Undefined if the agent is not in office, or the instance is not here. */
-export function errandsOf(
+/** Undefined if the agent is not its role's current actor, or the instance is not here. */
+export function worklistOf(
   workflow: Workflow,
   instance: string,
   actor: string,
-): Errands | undefined {
+): Worklist | undefined {
   const run = workflow.records.get(instance)
   const [role] = [...(run?.actors ?? [])].find(([, actors]) => actors.at(-1) === actor) ?? []
   if (!run || role === undefined) return undefined
@@ -57,7 +56,7 @@ export function errandsOf(
   }
 }
 
-function visitsOf({ host }: Workflow, run: Run, role: string): Errands['agenda'] {
+function visitsOf({ host }: Workflow, run: Run, role: string): Worklist['agenda'] {
   return readyTasks(run)
     .filter(task => task.step.role === role)
     .flatMap(task =>
@@ -65,7 +64,7 @@ function visitsOf({ host }: Workflow, run: Run, role: string): Errands['agenda']
         .filter(key => host.members.get(key))
         .map(key => ({
           ...{ person: host.nameOf(key), task: task.step.name, round: task.round },
-          ...{ isPresent: isPresent(host, key), isReached: task.reached.has(key) },
+          ...{ isPresent: host.calls.canReach(key), isReached: task.reached.has(key) },
         })),
     )
 }
@@ -77,7 +76,7 @@ export function unreceived(
   actor: string,
 ): { task: string; round: number }[] {
   const me = workflow.host.members.self.name
-  const visits = errandsOf(workflow, instance, actor)?.agenda ?? []
+  const visits = worklistOf(workflow, instance, actor)?.agenda ?? []
   const fresh = visits.filter(({ person, isReached }) => person === me && !isReached)
   return fresh.map(({ task, round }) => ({ task, round }))
 }

@@ -10,7 +10,14 @@ import type { Caller, HostService, ServiceMethod } from '../../kernel/turns/serv
 import type { AppHost } from '../app-host.ts'
 import { repertoires } from './calls/repertoires.ts'
 import { weigh } from './calls/weighing.ts'
-import { errandsOf, mayHaveDuties, officesOf, signIfFits, tidy, unreceived } from './duties.ts'
+import {
+  appointmentsOf,
+  mayHaveDuties,
+  signIfFits,
+  tidy,
+  unreceived,
+  worklistOf,
+} from './duties.ts'
 import { wantedSchema } from './files/replication.ts'
 import { workflowLimits as limits } from './limits.ts'
 import { instanceSchema as instance } from './record/acts.ts'
@@ -30,13 +37,13 @@ const nothing = z.tuple([])
 export function workflowServices(workflow: Workflow): Record<string, HostService> {
   const watch = watcherOf(workflow)
   return {
-    workflow: stationsService(workflow, watch),
+    workflow: stationaryService(workflow, watch),
     'workflow-actors': actorsService(workflow, watch),
   }
 }
 
 /** It signs with the peer's key, so not even the owner's own agents may use it: they may have been away. */
-function stationsService(workflow: Workflow, watch: Watch): HostService {
+function stationaryService(workflow: Workflow, watch: Watch): HostService {
   const { host, exchange, replication } = workflow
   const method: Definer = (kind, args, run) => {
     const guarded: typeof run = (given, caller, signal) => {
@@ -72,7 +79,7 @@ function stationsService(workflow: Workflow, watch: Watch): HostService {
       workflow.changed()
     }),
 
-    offices: method('read', nothing, () => officesOf(workflow)),
+    appointments: method('read', nothing, () => appointmentsOf(workflow)),
     appoint: method('write', z.tuple([instance, text, text]), ([id, role, actor]) =>
       signIfFits(workflow, id, { kind: 'appoint', role, actor }),
     ),
@@ -112,16 +119,16 @@ function actorsService(workflow: Workflow, watch: Watch): HostService {
     ({ kind, level: 'member', args, run }) as ServiceMethod
   return {
     watch: method('job', z.tuple([instance, text]), ([id, mark], { agent }, signal) =>
-      watch(() => errandsOf(workflow, id, agent) && records.header(id)?.acts, mark, signal),
+      watch(() => worklistOf(workflow, id, agent) && records.header(id)?.acts, mark, signal),
     ),
-    errands: method('read', z.tuple([instance]), ([id], caller) =>
-      errandsOf(workflow, id, caller.agent),
+    worklist: method('read', z.tuple([instance]), ([id], caller) =>
+      worklistOf(workflow, id, caller.agent),
     ),
     pack: method(
       'read',
       z.tuple([instance, text]),
       ([id, peer], caller) =>
-        errandsOf(workflow, id, caller.agent) && exchange.parcelFor(id, keyOf(host, peer)),
+        worklistOf(workflow, id, caller.agent) && exchange.parcelFor(id, keyOf(host, peer)),
     ),
     unpack: method('write', z.tuple([parcelSchema]), ([parcel]) => records.add(parcel)),
   }

@@ -13,8 +13,8 @@ import type {
 const pastOf: Record<Verdict, string> = { done: 'Done', approve: 'Approved', reject: 'Rejected' }
 
 export function awaitedText(awaited: TaskView['awaited'][number]): string {
-  const { person, standIn, present, needsUpgrade } = awaited
-  const remark = needsUpgrade ? ' (has to upgrade ARE)' : present ? '' : ' (away)'
+  const { person, standIn, present } = awaited
+  const remark = present ? '' : ' (away)'
   return `${standIn ? `${standIn} in place of ${person}` : person}${remark}`
 }
 

@@ -2,8 +2,8 @@ import type { Tool } from '../../../agents/apps/workflow/formats/views.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { AppHost } from '../app-host.ts'
+import { FileStore } from './files/file-store.ts'
 import { Replication } from './files/replication.ts'
-import { Vault } from './files/vault.ts'
 import { Workbench } from './files/workbench.ts'
 import { workflowLimits as limits } from './limits.ts'
 import { Exchange } from './record/exchange.ts'
@@ -48,7 +48,7 @@ export class Workflow {
   readonly exchange: Exchange
   readonly repository: Repository
   readonly person: Person
-  readonly vault: Vault
+  readonly fileStore: FileStore
   readonly replication: Replication
   readonly workbench: Workbench
   /** Rises with each change, from 0 at the peer's start. */
@@ -68,12 +68,12 @@ export class Workflow {
     this.exchange = new Exchange(host, this.records, changed)
     this.repository = new Repository(host.store)
     this.person = new Person(host.store)
-    this.vault = new Vault(folders.deliverables, folders.work, instance => {
+    this.fileStore = new FileStore(folders.deliverables, folders.work, instance => {
       this.replication.recount(instance)
       changed()
     })
-    this.replication = new Replication(host, this.records, this.vault)
-    this.workbench = new Workbench(folders.work, this.vault)
+    this.replication = new Replication(host, this.records, this.fileStore)
+    this.workbench = new Workbench(folders.work, this.fileStore)
   }
 
   changed(): void {
@@ -90,7 +90,8 @@ export class Workflow {
     this.records.forget(header)
     const { tasks } = this.host
     tasks.whenDurable(() => {
-      for (const files of [this.vault, this.workbench]) tasks.detach(() => files.forget(instance))
+      for (const files of [this.fileStore, this.workbench])
+        tasks.detach(() => files.forget(instance))
     })
   }
 }

@@ -1,15 +1,22 @@
+import { existsSync } from 'node:fs'
+import { apps } from '../../../node/apps/index.ts'
 import type { Story } from '../story.ts'
 import { agentStories } from './agents.ts'
-import { fleetStories } from './fleet.ts'
-import { holdingStories } from './holdings.ts'
 import { mailStories } from './mail.ts'
-import { workflowStories } from './workflow.ts'
+import { settingStories } from './settings.ts'
+
+// In the peer's order, since an application's stories may build on those of one that it needs.
+const ofApps = await Promise.all(
+  apps
+    .map(({ name }) => new URL(`../../node/apps/${name}/release-stories.ts`, import.meta.url))
+    .filter(file => existsSync(file))
+    .map(async file => (await import(file.href)).stories),
+)
 
 /** By the name under which fixtures know them. */
 export const stories: Record<string, Story> = {
   ...agentStories,
   ...mailStories,
-  ...holdingStories,
-  ...fleetStories,
-  ...workflowStories,
+  ...settingStories,
+  ...Object.assign({}, ...ofApps),
 }

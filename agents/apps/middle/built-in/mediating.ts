@@ -29,7 +29,7 @@ interface Forwarding {
   result: Attempt
 }
 
-interface Errand {
+interface OpenRequest {
   request: ServiceRequest
   dueAt: number
   attempt?: ConversationId<Forwarding>
@@ -38,7 +38,7 @@ interface Errand {
 
 interface Mediating {
   agent: Middle
-  states: { open: Errand }
+  states: { open: OpenRequest }
   signals: Orders & { attempted: Outcome<Attempt> }
 }
 
@@ -82,8 +82,8 @@ export const mediating = respondent<Mediating>({
       const chars = encode(request).length
       const open = { id: talk.id, owner: message.owner, capability, where, chars }
       decide(talk.agent, { kind: 'request', request: open })
-      const errand = { request: { ...request, level: message.level }, dueAt: talk.now + timeoutMs }
-      talk.enter('open', errand, { timeoutMs })
+      const data = { request: { ...request, level: message.level }, dueAt: talk.now + timeoutMs }
+      talk.enter('open', data, { timeoutMs })
     },
   },
   states: {
@@ -136,12 +136,12 @@ function attemptOf({ sender, performative, content }: Message): Attempt | undefi
 }
 
 /** The requester has ended or given up, so the failure that is decided here goes to no one. */
-function abandon(talk: Talk<Mediating, Errand>): void {
+function abandon(talk: Talk<Mediating, OpenRequest>): void {
   decide(talk.agent, { kind: 'silence', id: talk.id })
   close(talk)
 }
 
-function close(talk: Talk<Mediating, Errand>, answer?: Answer): void {
+function close(talk: Talk<Mediating, OpenRequest>, answer?: Answer): void {
   if (answer) talk.reply(answer)
   if (talk.data.attempt) talk.signal(talk.data.attempt, 'close')
   talk.end()

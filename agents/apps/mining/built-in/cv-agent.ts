@@ -7,11 +7,11 @@ import type {
   CompositionRequest,
 } from '../formats/composition.ts'
 import { type MiningNews, miningLimits } from '../formats/mining.ts'
-import { Employer } from './employer.ts'
+import { JobAgent } from './job-agent.ts'
 import { isFrom, refusal } from './senders.ts'
 
 interface Composing {
-  agent: Employer
+  agent: JobAgent
   states: { searching: CompositionRequest; checking: undefined }
   signals: { reported: JobReport<unknown> }
 }
@@ -62,7 +62,7 @@ const composing = respondent<Composing>({
 })
 
 /** The composing and validating agent. Package code runs in the `composer` service's sandboxes. */
-export class CVAgent extends Employer {
+export class CVAgent extends JobAgent {
   static conversations = { composing }
 }
 

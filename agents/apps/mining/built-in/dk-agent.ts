@@ -9,7 +9,7 @@ import {
   type Topic,
 } from '../formats/domains.ts'
 import { miningLimits } from '../formats/mining.ts'
-import { Employer } from './employer.ts'
+import { JobAgent } from './job-agent.ts'
 import { knowledgeOf } from './knowledge.ts'
 import { type Heard, polling } from './polling.ts'
 import { atOtherPeers, isFrom, isFromUser, refusal } from './senders.ts'
@@ -28,7 +28,7 @@ interface Inquiry {
 }
 
 interface Advising {
-  agent: Employer
+  agent: JobAgent
   states: { surveying: Inquiry }
   signals: { reported: JobReport<unknown>; pooled: Outcome<Heard[]> }
 }
@@ -91,7 +91,7 @@ const advising = respondent<Advising>({
 
 /** Another member learns what this warehouse holds, and nothing that was taught or learnt here. */
 const contributing = respondent<{
-  agent: Employer
+  agent: JobAgent
   states: { surveying: undefined }
   signals: { reported: JobReport<unknown> }
 }>({
@@ -121,7 +121,7 @@ const contributing = respondent<{
 })
 
 /** The domain knowledge agent. It says what words mean in terms of the network's packages. */
-export class DKAgent extends Employer {
+export class DKAgent extends JobAgent {
   static conversations = { advising, contributing, pooling }
 }
 

@@ -22,7 +22,7 @@ import { listening } from './uita.ts'
 import { requesting } from './uitm-client.ts'
 
 /** A request that is under way. All else about it is in the history. */
-interface Errand {
+interface OpenRequest {
   id: number
   server: string
   isAttended: boolean
@@ -47,9 +47,10 @@ const sharing = respondent<{ agent: RootAgent<unknown> }>({
 
 /**
  * The user interface agent. It puts its user's requests to a server, keeps their history, and goes
- * by what they have accepted and rejected. Errands are kept by the conversation that they wait in.
+ * by what they have accepted and rejected. Open requests are kept by the conversation that they wait
+ * in, under the key that running agents have stored.
  */
-export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
+export class UIAgent extends RootAgent<{ errands: Map<string, OpenRequest> }> {
   static conversations = { requesting, listening, borrowing, sharing }
 
   start(): void {
@@ -66,31 +67,30 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
 
   /** The other members have said what solutions they share. */
   async borrowed(outcome: Outcome<Heard[]>): Promise<void> {
-    const errand = this.takeErrand(outcome.id)
-    if (errand) await this.submit(errand, 'result' in outcome ? outcome.result : [])
+    const open = this.takeOpen(outcome.id)
+    if (open) await this.submit(open, 'result' in outcome ? outcome.result : [])
   }
 
   async awake(ended: Outcome): Promise<void> {
-    const errand = this.takeErrand(ended.id)
-    if (!errand) return
+    const open = this.takeOpen(ended.id)
+    if (!open) return
     const history = this.use('mining-history')
-    const fail = (reason: string): Promise<void> =>
-      history.end(errand.id, { kind: 'failed', reason })
+    const fail = (reason: string): Promise<void> => history.end(open.id, { kind: 'failed', reason })
     if ('error' in ended) return fail(ended.error)
     const outcome = ended.result as MiningOutcome
     // What is written and tested is the user's own examples, whatever a server says.
-    const { examples = [] } = (await history.get(errand.id)) ?? {}
+    const { examples = [] } = (await history.get(open.id)) ?? {}
     if (outcome?.kind === 'found' && outcome.examples?.length !== examples.length)
-      return fail(`${errand.server} has not tried every example. Give your answer as an --example.`)
+      return fail(`${open.server} has not tried every example. Give your answer as an --example.`)
     await history
-      .end(errand.id, outcome?.kind === 'found' ? { ...outcome, examples } : outcome)
-      .catch(error => fail(`The answer of ${errand.server} cannot be read. ${messageOf(error)}`))
+      .end(open.id, outcome?.kind === 'found' ? { ...outcome, examples } : outcome)
+      .catch(error => fail(`The answer of ${open.server} cannot be read. ${messageOf(error)}`))
   }
 
   attach(ticket: string, analyst: string, conversation: string): boolean {
-    const errand = this.state.errands.get(ticket)
-    if (!errand || errand.analysis || analyst !== `TAAgent@${errand.server}`) return false
-    errand.analysis = conversation
+    const open = this.state.errands.get(ticket)
+    if (!open || open.analysis || analyst !== `TAAgent@${open.server}`) return false
+    open.analysis = conversation
     return true
   }
 
@@ -99,11 +99,11 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
   }
 
   async tell(ticket: string, news: MiningNews): Promise<void> {
-    const errand = this.state.errands.get(ticket)
-    if (!errand || (news?.kind === 'message' && !errand.isTraced)) return
+    const open = this.state.errands.get(ticket)
+    if (!open || (news?.kind === 'message' && !open.isTraced)) return
     await this.use('mining-history')
-      .tell(errand.id, news)
-      .catch(error => this.log(`News from ${errand.server} was ignored.`, error))
+      .tell(open.id, news)
+      .catch(error => this.log(`News from ${open.server} was ignored.`, error))
   }
 
   /** Returns why it will not. */
@@ -114,8 +114,8 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
     } else if ('answer' in order) {
       await this.answer(order.answer, { example: order.example, words: order.words })
     } else if ('leave' in order) {
-      const errand = this.errandOf(order.leave)
-      if (errand) errand.isAttended = false
+      const open = this.openRequest(order.leave)
+      if (open) open.isAttended = false
       await this.answer(order.leave, {})
     } else if ('cancel' in order) {
       return this.callOff(order.cancel)
@@ -124,7 +124,7 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
       if (entry?.outcome?.kind !== 'found') return `Request ${order.judge} has given no program.`
       await history.judge(order.judge, order.verdict, order.isShared)
     } else if ('forget' in order) {
-      if (this.errandOf(order.forget))
+      if (this.openRequest(order.forget))
         return `Request ${order.forget} is still under way. \`are cancel ${order.forget}\` ends it.`
       await history.forget(order.forget)
     } else return `${this.name} takes its orders from \`are mine\`.`
@@ -134,30 +134,30 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
   private async begin(order: Extract<UserOrder, { mine: number }>): Promise<void> {
     const history = this.use('mining-history')
     const entry = await history.get(order.mine)
-    if (!entry || entry.outcome || this.errandOf(entry.id)) return
+    if (!entry || entry.outcome || this.openRequest(entry.id)) return
     const { id, server, text, examples } = entry
-    const errand = { id, server, isAttended: order.isAttended, isTraced: order.isTraced }
+    const open = { id, server, isAttended: order.isAttended, isTraced: order.isTraced }
     const { known, suggestions } = await history.recall({ text, examples })
     for (const suggestion of suggestions) await history.tell(id, { kind: 'suggestion', suggestion })
     const to = known.length > 0 ? [] : atOtherPeers('UIAgent', this)
     const input = { performative: 'query-ref', content: text, timeoutMs: miningLimits.sharingMs }
-    this.state.errands.set(converse(this, borrowing, { to, input, onEnd: 'borrowed' }), errand)
+    this.state.errands.set(converse(this, borrowing, { to, input, onEnd: 'borrowed' }), open)
   }
 
-  private async submit(errand: Errand, others: Heard[]): Promise<void> {
+  private async submit(open: OpenRequest, others: Heard[]): Promise<void> {
     const history = this.use('mining-history')
-    const { text = '', examples = [] } = (await history.get(errand.id)) ?? {}
+    const { text = '', examples = [] } = (await history.get(open.id)) ?? {}
     const { known, rejected, preferences } = await history.recall({ text, examples })
     const refused = new Set(rejected.map(program => encode(program)))
     for (const { peer, content } of others) {
       for (const { text, isSame, ...solution } of await history.screen(content).catch(() => [])) {
         if (refused.has(encode(solution.program))) continue
         const suggestion = { text, expression: solution.expression, from: peer }
-        await history.tell(errand.id, { kind: 'suggestion', suggestion })
+        await history.tell(open.id, { kind: 'suggestion', suggestion })
         if (isSame && known.length < miningLimits.known) known.push(solution)
       }
     }
-    const { isAttended, isTraced, server } = errand
+    const { isAttended, isTraced, server } = open
     const input: ServiceRequest = {
       text,
       examples,
@@ -168,19 +168,19 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
       isTraced,
     }
     const ticket = converse(this, requesting, { to: `TMAgent@${server}`, input, onEnd: 'awake' })
-    this.state.errands.set(ticket, errand)
+    this.state.errands.set(ticket, open)
   }
 
   private async answer(id: number, answer: Answer): Promise<void> {
     const history = this.use('mining-history')
-    const analysis = this.errandOf(id)?.analysis
+    const analysis = this.openRequest(id)?.analysis
     if (!analysis || !(await history.get(id))?.question) return
     if (answer.example) await history.addExample(id, answer.example)
     signal(this, analysis, 'answer', answer)
   }
 
   private async callOff(id: number): Promise<string | undefined> {
-    const [ticket] = [...this.state.errands].find(([, errand]) => errand.id === id) ?? []
+    const [ticket] = [...this.state.errands].find(([, open]) => open.id === id) ?? []
     if (ticket === undefined) return `Request ${id} has ended already.`
     const reason = 'The request was cancelled.'
     // It ends here and now, also if its server is off, or has not been asked yet.
@@ -190,13 +190,13 @@ export class UIAgent extends RootAgent<{ errands: Map<string, Errand> }> {
     return undefined
   }
 
-  private errandOf(id: number): Errand | undefined {
-    return [...this.state.errands.values()].find(errand => errand.id === id)
+  private openRequest(id: number): OpenRequest | undefined {
+    return [...this.state.errands.values()].find(open => open.id === id)
   }
 
-  private takeErrand(conversation: string): Errand | undefined {
-    const errand = this.state.errands.get(conversation)
+  private takeOpen(conversation: string): OpenRequest | undefined {
+    const open = this.state.errands.get(conversation)
     this.state.errands.delete(conversation)
-    return errand
+    return open
   }
 }

@@ -35,8 +35,7 @@ export const requesting = initiator<Client>({
     await show(talk, 'SENT-1')
   },
   always: {
-    failed: (talk, reason) =>
-      fail(talk, `${reason} Is ${homeOf(talk.partner)} up, with a release that mines?`),
+    failed: (talk, reason) => fail(talk, `${reason} Is ${homeOf(talk.partner)} up?`),
     timeout: talk => fail(talk, `${talk.partner} did not answer in time.`),
     signals: {
       async cancel(talk, reason) {

@@ -1,7 +1,7 @@
 import { type JobReport, type MoveFailure, RootAgent, type TurnFailure } from 'are-agents/agent'
 import type { Parcel, Visit } from '../formats/duties.ts'
 import { nextStop } from './itinerary.ts'
-import { hear, isPaused, newVigil, pause, recover, resume, type Vigil } from './vigil.ts'
+import { hear, isPaused, newWatch, pause, recover, resume, type Watch } from './watching.ts'
 import './services.ts'
 
 interface State {
@@ -14,7 +14,7 @@ interface State {
   satchel?: Parcel
   /** It is moving, or waiting for the personal agent's answer. */
   isBusy: boolean
-  vigil: Vigil
+  vigil: Watch
 }
 
 const offering = 'offering'
@@ -25,7 +25,7 @@ const offering = 'offering'
  */
 export class ActorAgent extends RootAgent<State> {
   start({ instance, role }: Pick<State, 'instance' | 'role'>): Promise<void> {
-    this.state = { instance, role, goals: [], agenda: [], isBusy: false, vigil: newVigil() }
+    this.state = { instance, role, goals: [], agenda: [], isBusy: false, vigil: newWatch() }
     return this.review()
   }
 
@@ -33,9 +33,9 @@ export class ActorAgent extends RootAgent<State> {
     const { state, here, home } = this
     if (state.isBusy) return
     const service = this.use('workflow-actors')
-    const errands = await service.errands(state.instance)
-    if (!errands) return this.finish('dismissed')
-    const { status, goals, agenda } = errands
+    const worklist = await service.worklist(state.instance)
+    if (!worklist) return this.finish('dismissed')
+    const { status, goals, agenda } = worklist
     Object.assign(state, { goals, agenda })
     if (status !== 'active' && here.name === home.name) return this.finish(status)
 
@@ -47,7 +47,7 @@ export class ActorAgent extends RootAgent<State> {
     }
     const present = new Set(this.peers().map(peer => peer.name))
     const isOpen = (peer: string): boolean => present.has(peer) && !isPaused(this, `@${peer}`)
-    const stop = nextStop(errands, { here: here.name, home: home.name, isOpen })
+    const stop = nextStop(worklist, { here: here.name, home: home.name, isOpen })
     if (stop === here.name) {
       state.vigil.job ??= await service.watch('changed', state.instance, state.vigil.mark)
       return
@@ -68,8 +68,8 @@ export class ActorAgent extends RootAgent<State> {
   /** If no receipt has come of the offer, it is made again after the pause. */
   async offered(): Promise<void> {
     this.state.isBusy = false
-    const errands = await this.use('workflow-actors').errands(this.state.instance)
-    if (errands?.agenda.some(visit => visit.person === this.here.name && !visit.isReached))
+    const worklist = await this.use('workflow-actors').worklist(this.state.instance)
+    if (worklist?.agenda.some(visit => visit.person === this.here.name && !visit.isReached))
       pause(this, offering)
     await this.review()
   }

@@ -2,7 +2,7 @@ import type { DeliveryFailure, Message, TurnFailure } from 'are-agents/agent'
 import { homeOf, localNameOf } from '../../../formats/names.ts'
 import type { Bulletin } from '../formats/duties.ts'
 import { refuse } from './mail.ts'
-import { isPaused, keepSetbacks, newVigil, pause, VigilantStation } from './vigil.ts'
+import { isPaused, keepSetbacks, newWatch, pause, WatchingAgent } from './watching.ts'
 
 interface State {
   /** By peer, the one bulletin that is on its way there. */
@@ -13,9 +13,9 @@ const localName = 'CommunicationAgent'
 const keyOf = (peer: string, instance: string): string => `${peer} ${instance}`
 
 /** Knows who is present, and passes each change to the participants of its instance. */
-export class CommunicationAgent extends VigilantStation<State> {
+export class CommunicationAgent extends WatchingAgent<State> {
   start(): Promise<void> {
-    this.state = { vigil: newVigil(), sent: new Map() }
+    this.state = { vigil: newWatch(), sent: new Map() }
     return this.review()
   }
 

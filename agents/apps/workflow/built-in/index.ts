@@ -1,4 +1,4 @@
-import { Station } from './station.ts'
+import { StationaryAgent } from './stationary-agent.ts'
 
 export { ActorAgent } from './actor-agent.ts'
 export { CommunicationAgent } from './communication-agent.ts'
@@ -7,7 +7,7 @@ export { StorageAgent } from './storage-agent.ts'
 export { WorkflowAgent } from './workflow-agent.ts'
 
 /** Performance support: explains a task. */
-export class SupportAgent extends Station {}
+export class SupportAgent extends StationaryAgent {}
 
 /** M-Remap: issues, positions, arguments and decisions. */
-export class RemapAgent extends Station {}
+export class RemapAgent extends StationaryAgent {}

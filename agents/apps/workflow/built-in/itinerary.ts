@@ -1,4 +1,4 @@
-import type { Errands, Visit } from '../formats/duties.ts'
+import type { Visit, Worklist } from '../formats/duties.ts'
 
 export interface Whereabouts {
   here: string
@@ -8,7 +8,7 @@ export interface Whereabouts {
 }
 
 /** Where an actor should be, once it has offered the work that there is for the person here. */
-export function nextStop({ agenda }: Errands, { here, home, isOpen }: Whereabouts): string {
+export function nextStop({ agenda }: Worklist, { here, home, isOpen }: Whereabouts): string {
   const unreached = agenda.filter(visit => !visit.isReached && visit.person !== here)
   const awaited = peopleIn(agenda)
   // While someone is away it waits at home, so that it is not shut in with another's laptop.

@@ -1,8 +1,8 @@
 import type { Message } from 'are-agents/agent'
-import { Station } from './station.ts'
+import { StationaryAgent } from './stationary-agent.ts'
 
 /** Keeps a person's profile and agenda, signs their answers, and receives the actors that visit. */
-export class PersonalAgent extends Station {
+export class PersonalAgent extends StationaryAgent {
   override async serve(message: Message): Promise<void> {
     const { offer: instance } = Object(message.content)
     if (typeof instance !== 'string') return super.serve(message)

@@ -1,5 +1,5 @@
 // The host services that keep the instances and their files.
-import type { Bulletin, Errands, Office, Parcel, Weighed } from '../formats/duties.ts'
+import type { Appointment, Bulletin, Parcel, Weighed, Worklist } from '../formats/duties.ts'
 
 export interface WantedFile {
   instance: string
@@ -18,7 +18,7 @@ declare module 'are-agents/agent' {
       weigh(request: unknown, sender: string): Weighed
       commit(plan: number): void
 
-      offices(): Office[]
+      appointments(): Appointment[]
       appoint(instance: string, role: string, actor: string): void
       tidy(): void
 
@@ -39,8 +39,8 @@ declare module 'are-agents/agent' {
     }
     'workflow-actors': {
       watch(reportMethod: string, instance: string, mark: string): number
-      /** Undefined for an actor that is not in office. */
-      errands(instance: string): Errands | undefined
+      /** Undefined for an actor that has been replaced. */
+      worklist(instance: string): Worklist | undefined
       /** What that peer may lack. */
       pack(instance: string, peer: string): Parcel | undefined
       unpack(parcel: Parcel): void

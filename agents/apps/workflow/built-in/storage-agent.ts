@@ -1,6 +1,6 @@
 import type { JobReport, TurnFailure } from 'are-agents/agent'
 import type { WantedFile } from './services.ts'
-import { isPaused, keepSetbacks, newVigil, pause, VigilantStation } from './vigil.ts'
+import { isPaused, keepSetbacks, newWatch, pause, WatchingAgent } from './watching.ts'
 
 interface State {
   fetching?: WantedFile
@@ -9,9 +9,9 @@ interface State {
 }
 
 /** Brings every version of every deliverable here, one file at a time, from whoever has it. */
-export class StorageAgent extends VigilantStation<State> {
+export class StorageAgent extends WatchingAgent<State> {
   start(): Promise<void> {
-    this.state = { vigil: newVigil(), present: '' }
+    this.state = { vigil: newWatch(), present: '' }
     return this.review()
   }
 

@@ -1,5 +1,5 @@
-import { dutyLimits, type Office } from '../formats/duties.ts'
-import { newVigil, VigilantStation } from './vigil.ts'
+import { type Appointment, dutyLimits } from '../formats/duties.ts'
+import { newWatch, WatchingAgent } from './watching.ts'
 
 interface State {
   /** The actors that someone in reach is waiting for, each with the timer that gives it up. */
@@ -7,20 +7,21 @@ interface State {
 }
 
 /** Keeps definitions, roles and instances, and sees that each role of its own instances has an actor. */
-export class WorkflowAgent extends VigilantStation<State> {
+export class WorkflowAgent extends WatchingAgent<State> {
   start(): Promise<void> {
-    this.state = { vigil: newVigil(), awaited: new Map() }
+    this.state = { vigil: newWatch(), awaited: new Map() }
     return this.review()
   }
 
   async seeToDuties(): Promise<void> {
     const workflow = this.use('workflow')
-    const offices = await workflow.offices()
-    const vacant = offices.filter(office => office.actor === undefined)
-    for (const office of vacant.slice(0, dutyLimits.actorsPerTurn)) await this.appoint(office)
+    const appointments = await workflow.appointments()
+    const vacant = appointments.filter(appointment => appointment.actor === undefined)
+    for (const appointment of vacant.slice(0, dutyLimits.actorsPerTurn))
+      await this.appoint(appointment)
 
     const { awaited } = this.state
-    const calledFor = new Set(offices.flatMap(it => (it.isCalledFor && it.actor) || []))
+    const calledFor = new Set(appointments.flatMap(it => (it.isCalledFor && it.actor) || []))
     for (const [actor, timer] of awaited) {
       if (calledFor.has(actor)) continue
       this.cancel(timer)
@@ -35,11 +36,11 @@ export class WorkflowAgent extends VigilantStation<State> {
   /** It may be on a laptop that is shut. Should it wake, it finds itself replaced, and ends. */
   async giveUp(actor: string): Promise<void> {
     this.state.awaited.delete(actor)
-    const office = (await this.use('workflow').offices()).find(it => it.actor === actor)
-    if (office?.isCalledFor) await this.appoint(office)
+    const appointment = (await this.use('workflow').appointments()).find(it => it.actor === actor)
+    if (appointment?.isCalledFor) await this.appoint(appointment)
   }
 
-  async appoint({ instance, role }: Office): Promise<void> {
+  async appoint({ instance, role }: Appointment): Promise<void> {
     const actor = this.spawn('ActorAgent', { instance, role })
     await this.use('workflow').appoint(instance, role, actor)
   }

@@ -5,7 +5,7 @@ import type { InstanceStatus } from './views.ts'
 export type Weighed = { answer: unknown; plan?: number } | { code: string; reason: string }
 
 /** One role of a running process. */
-export interface Office {
+export interface Appointment {
   instance: string
   role: string
   /** Absent if it has had none, or the last one has ended. */
@@ -24,7 +24,7 @@ export interface Visit {
   isReached: boolean
 }
 
-export interface Errands {
+export interface Worklist {
   status: InstanceStatus
   /** The role's tasks that are not complete. */
   goals: string[]

@@ -77,8 +77,6 @@ export interface TaskView extends TaskOutline {
     person: string
     standIn?: string
     present: boolean
-    /** Their peer is connected, but its release has no workflow. */
-    needsUpgrade?: true
     /** Their peer has signed for the work item. */
     reached: boolean
   }[]

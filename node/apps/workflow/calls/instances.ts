@@ -36,7 +36,7 @@ export const startProcess = changing(
     files: z.array(fileSchema).default([]),
   }),
   async ({ process, title, priority, due, files }, workflow, later) => {
-    const { records, repository, vault } = workflow
+    const { records, repository, fileStore } = workflow
     const definition = definitionNamed(workflow, process)
     if (records.startedHere().length >= limits.activeInstances) {
       const message = `${limits.activeInstances} processes of yours are running, which is the limit. Cancel some.`
@@ -60,7 +60,7 @@ export const startProcess = changing(
       priority: rankOf(priority),
       dueAt: dueAtOf(due),
     })
-    await vault.adopt(parcel.instance, files)
+    await fileStore.adopt(parcel.instance, files)
     later(() => records.add(parcel))
     return { instance: parcel.instance }
   },

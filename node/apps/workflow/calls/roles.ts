@@ -6,7 +6,6 @@ import type { Members } from '../../../network/membership/members.ts'
 import type { AppHost } from '../../app-host.ts'
 import { workflowLimits as limits } from '../limits.ts'
 import { oneOf, personNamed, spelled } from '../naming.ts'
-import { isPresent } from '../presence.ts'
 import { holdersOf, holdsRole } from '../record/run.ts'
 import type { Role } from '../repository.ts'
 import type { Workflow } from '../workflow.ts'
@@ -56,7 +55,7 @@ export const listParticipants = reading(z.object({}), (_, { host, repository }):
     return {
       person: name,
       key,
-      present: isPresent(host, key),
+      present: host.calls.canReach(key),
       roles: roles.filter(role => role.people.includes(key)).map(role => role.name),
       standIn: standIn && host.nameOf(standIn),
     }

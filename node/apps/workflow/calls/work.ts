@@ -79,7 +79,7 @@ async function answer(
   const to = input.to && oneOf(input.to, run.tasks.keys(), `task of ${run.start.title}`)
   const about = { task: step.name, round, for: holder, saw }
   enact(workflow, run, { kind: 'answer', verdict, ...about, files, comment, to }, later)
-  await workflow.vault.adopt(run.instance, files)
+  await workflow.fileStore.adopt(run.instance, files)
   return { item: id, task: step.name, instance: run.instance }
 }
 

@@ -10,11 +10,10 @@ import { readAt } from '../../../platform/disk-files.ts'
 import { Table } from '../../../platform/store/table.ts'
 import type { AppHost } from '../../app-host.ts'
 import { workflowLimits as limits } from '../limits.ts'
-import { isPresent } from '../presence.ts'
 import { instanceSchema } from '../record/acts.ts'
 import type { Header, Records } from '../record/records.ts'
 import { hasPart, type Version } from '../record/run.ts'
-import type { Vault } from './vault.ts'
+import type { FileStore } from './file-store.ts'
 
 export const wantedSchema = z.object({ instance: instanceSchema, hash: hashSchema })
 type Wanted = z.infer<typeof wantedSchema>
@@ -33,15 +32,17 @@ export class Replication {
   constructor(
     private readonly host: AppHost,
     private readonly records: Records,
-    private readonly vault: Vault,
+    private readonly fileStore: FileStore,
   ) {
     this.stocked = new Table(host.store, 'workflow-stocked')
     const reads = pLimit(limits.piecesAtOnce)
     host.calls.serve(readPiece, async ({ instance, hash, offset }, from) => {
       const run = records.get(instance)
-      if (!run || !hasPart(run, from) || !vault.has(instance, hash))
+      if (!run || !hasPart(run, from) || !fileStore.has(instance, hash))
         throw new AreError('not-found', `${host.members.self.name} has no such file for you.`)
-      return { bytes: await reads(readAt, vault.pathOf(instance, hash), offset, limits.pieceBytes) }
+      return {
+        bytes: await reads(readAt, fileStore.pathOf(instance, hash), offset, limits.pieceBytes),
+      }
     })
   }
 
@@ -72,7 +73,7 @@ export class Replication {
     const header = this.records.header(instance)
     const version = this.lacking(instance).find(it => it.hash === hash)
     if (!header || !version) return
-    const part = await this.vault.partOf(instance, hash)
+    const part = await this.fileStore.partOf(instance, hash)
     await appendFile(part, '')
     const { bavail, bsize } = await statfs(part)
     if (bavail * bsize < version.sizeBytes + limits.spareDiskBytes)
@@ -80,7 +81,7 @@ export class Replication {
     const isAuthor = (key: PublicKey): number => Number(key === version.act.by)
     for (const peer of this.sourcesOf(header).sort((a, b) => isAuthor(b) - isAuthor(a))) {
       if (!(await this.pull(peer, { instance, hash }, version.sizeBytes, part, signal))) continue
-      if (hashOf(await readFile(part)) === hash) return this.vault.keep(instance, hash, part)
+      if (hashOf(await readFile(part)) === hash) return this.fileStore.keep(instance, hash, part)
       await rm(part)
       await appendFile(part, '')
     }
@@ -117,11 +118,11 @@ export class Replication {
     const run = this.records.get(instance)
     if (!run || !hasPart(run, this.host.members.self.key)) return []
     const versions = [...run.versions.values()].flat().reverse()
-    return versions.filter(({ hash }) => !this.vault.has(instance, hash))
+    return versions.filter(({ hash }) => !this.fileStore.has(instance, hash))
   }
 
   private sourcesOf({ people }: Header): PublicKey[] {
     const { host } = this
-    return people.filter(key => key !== host.members.self.key && isPresent(host, key))
+    return people.filter(key => key !== host.members.self.key && host.calls.canReach(key))
   }
 }

@@ -9,14 +9,14 @@ import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import type { Run, Version } from '../record/run.ts'
 import type { WorkItem } from '../views/work-items.ts'
 import { safeFileName } from './file-name.ts'
+import type { FileStore } from './file-store.ts'
 import { checkSize, type Upload } from './uploads.ts'
-import type { Vault } from './vault.ts'
 
 /** Working copies for a person's tools. A tool never gets the stored file, which it could change. */
 export class Workbench {
   constructor(
     private readonly folder: string,
-    private readonly vault: Vault,
+    private readonly fileStore: FileStore,
   ) {}
 
   /** Returns the paths of a work item's inputs and then of its drafts. No edit is overwritten. */
@@ -63,7 +63,7 @@ export class Workbench {
   }
 
   private async copy(run: Run, version: Version | undefined, path: string): Promise<string> {
-    const bytes = version ? await this.vault.read(run.instance, version.hash) : ''
+    const bytes = version ? await this.fileStore.read(run.instance, version.hash) : ''
     await mkdir(parse(path).dir, { recursive: true, mode: 0o700 })
     await writeFile(path, bytes, { flag: 'wx', mode: 0o600 }).catch(error => {
       if (!hasCode(error, 'EEXIST')) throw error

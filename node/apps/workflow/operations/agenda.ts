@@ -15,7 +15,6 @@ import { type Upload, uploadsOf } from '../files/uploads.ts'
 import { baseOf, startTool } from '../files/workbench.ts'
 import { instanceNamed } from '../naming.ts'
 import { type Context, operation, type WorkflowParts } from '../parts.ts'
-import { isPresent } from '../presence.ts'
 import type { Header } from '../record/records.ts'
 import { filesOwed } from '../record/run.ts'
 import { agendaOf } from '../views/agenda.ts'
@@ -30,7 +29,7 @@ function receiptOf(workflow: Workflow, answered: work.Answered): Receipt {
   const { host, records, exchange } = workflow
   const { instance, status } = instanceNamed(records, answered.instance)
   const behind = exchange.behind(records.header(instance) as Header)
-  const away = behind.filter(key => !isPresent(host, key))
+  const away = behind.filter(key => !host.calls.canReach(key))
   const nameOf = (key: PublicKey): string => host.nameOf(key)
   return { ...answered, status, behind: behind.map(nameOf), away: away.map(nameOf) }
 }
@@ -46,7 +45,7 @@ function answering(
     input: answerInput,
     async run(input, context) {
       const { workflow } = context
-      const answered = await workflow.vault.withUploads(await gather(workflow, input), files =>
+      const answered = await workflow.fileStore.withUploads(await gather(workflow, input), files =>
         call(context, answer, { ...input, files }),
       )
       return receiptOf(workflow, answered)

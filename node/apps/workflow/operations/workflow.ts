@@ -55,7 +55,7 @@ export const workflowOperations = {
     async run(input, context: Context<never>) {
       const { name, inputs } = definitions.definitionNamed(context.workflow, input.process)
       const uploads = uploadsOf(input.files, inputs, name)
-      const started = await context.workflow.vault.withUploads(uploads, files =>
+      const started = await context.workflow.fileStore.withUploads(uploads, files =>
         call(context, startProcess, { ...input, files }),
       )
       return viewOf(context, started)
@@ -76,7 +76,7 @@ export const workflowOperations = {
       const run = instanceNamed(workflow.records, input.instance)
       const version = versionNamed(run, input.deliverable, input.version)
       requireFile(workflow, run, version)
-      const bytes = await workflow.vault.read(run.instance, version.hash)
+      const bytes = await workflow.fileStore.read(run.instance, version.hash)
       return { ...versionView(workflow, run, version), base64: bytes.toString('base64') }
     },
   }),

@@ -5,7 +5,6 @@ import { AreError } from '../../../errors.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
 import type { AppHost } from '../../app-host.ts'
 import { workflowLimits as limits } from '../limits.ts'
-import { isPresent } from '../presence.ts'
 import type { Act } from './acts.ts'
 import type { Log } from './log.ts'
 import { type Header, holdingsSchema, type Parcel, parcelSchema, type Records } from './records.ts'
@@ -42,7 +41,7 @@ export class Exchange {
       const { instance, acts, isActive } = header
       const isDue = (key: PublicKey): boolean =>
         this.heldBy(instance, key) < acts || (isActive && !this.heardFrom.has(keyOf(instance, key)))
-      const due = this.othersOf(header).filter(key => isPresent(this.host, key) && isDue(key))
+      const due = this.othersOf(header).filter(key => this.host.calls.canReach(key) && isDue(key))
       return due.map(key => ({ instance, peer: this.host.nameOf(key) }))
     })
   }

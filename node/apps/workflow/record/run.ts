@@ -52,7 +52,7 @@ export interface Run {
   cast: Map<string, PublicKey[]>
   /** By whom they stand in for. */
   standIns: Map<PublicKey, PublicKey>
-  /** Each role's actor agents. Only the last is in office. */
+  /** Each role's actor agents. Only the last is the current one. */
   actors: Map<string, string[]>
   /** By deliverable, the oldest first. */
   versions: Map<string, Version[]>

@@ -8,9 +8,9 @@ import type {
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
 import { grants, levelFor } from '../../../kernel/security/access.ts'
+import { levelSchema } from '../../../kernel/security/policy.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { AppHost } from '../../app-host.ts'
-import { levelSchema } from '../../knowledge/requests.ts'
 import type { Changes, Memory } from './memory.ts'
 
 const requestSchema = z.object({

@@ -84,7 +84,9 @@ function needs(workflow: Workflow, run: Run, task: Task): Sentence[] {
 function inputSentence(workflow: Workflow, run: Run, step: Step, deliverable: string): string {
   const input = inputOf(run, step, deliverable)
   if (input) {
-    const arrival = workflow.vault.has(run.instance, input.hash) ? '' : ' It has not arrived yet.'
+    const arrival = workflow.fileStore.has(run.instance, input.hash)
+      ? ''
+      : ' It has not arrived yet.'
     return `It uses version ${input.version} of ${deliverable}: ${input.name}, from ${workflow.host.nameOf(input.act.by)}.${arrival}`
   }
   const sources = step.suppliers

@@ -6,7 +6,6 @@ import type {
 } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import type { AppHost } from '../../app-host.ts'
-import { isPresent, lacksWorkflow } from '../presence.ts'
 import type { Step } from '../record/definition.ts'
 import type { Header } from '../record/records.ts'
 import {
@@ -78,8 +77,7 @@ function taskView(workflow: Workflow, run: Run, task: Task): TaskView {
       return {
         person: host.nameOf(key),
         standIn: standIn && host.nameOf(standIn),
-        present: isPresent(host, key),
-        needsUpgrade: lacksWorkflow(host, key) || undefined,
+        present: host.calls.canReach(key),
         reached: task.reached.has(key),
       }
     }),

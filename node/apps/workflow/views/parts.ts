@@ -36,14 +36,14 @@ export function outlineOf(task: TaskDefinition, process: string): TaskOutline {
   }
 }
 
-export function versionView({ host, vault }: Workflow, run: Run, it: Version): VersionView {
+export function versionView({ host, fileStore }: Workflow, run: Run, it: Version): VersionView {
   const { deliverable, version, name, sizeBytes, hash, step, act, current } = it
   return {
     ...{ deliverable, version, name, sizeBytes, hash, current },
     task: step?.name,
     by: host.nameOf(act.by),
     at: timeOf(act.at),
-    here: vault.has(run.instance, hash),
+    here: fileStore.has(run.instance, hash),
   }
 }
 

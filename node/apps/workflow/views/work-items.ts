@@ -73,8 +73,8 @@ export function readyItemNamed(workflow: Workflow, given: string): WorkItem {
 }
 
 export function requireFile(workflow: Workflow, run: Run, version: Version): void {
-  const { host, vault, replication } = workflow
-  if (vault.has(run.instance, version.hash)) return
+  const { host, fileStore, replication } = workflow
+  if (fileStore.has(run.instance, version.hash)) return
   if (!hasPart(run, host.members.self.key)) {
     const message = `You have no role in ${run.start.title} any more, so ${version.name} does not come here.`
     throw new AreError('forbidden', message)

@@ -55,7 +55,7 @@ describe('the workflow agents', () => {
     assert.equal((await asked(tom, look)).status, 'active')
     assert.match(await asked(tom, { ...look, via: 'jon' }), /never left/)
     assert.match(await asked(jon, look), /never left/)
-    assert.match(await asked(tom, { service: ['workflow', 'offices'] }), /built-in/)
+    assert.match(await asked(tom, { service: ['workflow', 'appointments'] }), /built-in/)
     assert.equal(
       await asked(tom, { service: ['workflow-actors', 'pack', instance, 'jon'] }),
       undefined,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { writeStatements } from '../../../../agents/apps/workflow/formats/tacl/writer.ts'
 import { readPiece } from '../../../../node/apps/workflow/files/replication.ts'
 import { liveFacts } from '../../../../node/apps/workflow/views/facts.ts'
-import { standingText, voidTexts } from '../../../../node/apps/workflow/wording.ts'
+import { voidTexts } from '../../../../node/apps/workflow/wording.ts'
 import { day, minute } from '../../../../node/limits.ts'
 import { example, file, useTeams } from './team.ts'
 
@@ -221,23 +221,6 @@ describe('a workflow among people who come and go', () => {
     await assign('tom', 'jon')
     await ann.settle()
     assert.equal(await jon.read(instance, 'object model'), 'secret')
-  })
-
-  it('keeps its actor from a peer of the first release, and says who has to upgrade', async () => {
-    const { ann, tom, jon, instance, drafted, actor, world } = await baselining()
-    for (const { peer } of [ann, tom]) {
-      const { network } = peer.core
-      const link = network.link.bind(network)
-      network.link = key => (key === jon.key ? { ...link(key), version: '0.1.0' } : link(key))
-    }
-    await drafted()
-    const [, task] = (await ann.status(instance)).tasks
-    assert.equal(standingText(task), 'Waits for tom, jon (has to upgrade ARE)')
-    assert.deepEqual(
-      task.awaited.map(it => it.reached),
-      [true, false],
-    )
-    assert.deepEqual(world.hostsOf((await actor()).actor), ['ann'])
   })
 
   it('keeps what was assigned when a file is defined again with the same holders', async () => {

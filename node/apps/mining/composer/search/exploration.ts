@@ -14,7 +14,7 @@ import { withoutIdleSteps } from './idle-steps.ts'
 import { Judge } from './judge.ts'
 import { Menus } from './menus.ts'
 import { Pairing } from './pairing.ts'
-import { type Errand, runErrands, spell } from './prober.ts'
+import { type ModuleProbe, runProbes, spell } from './prober.ts'
 import { Situations } from './situations.ts'
 import type { Tool } from './tools.ts'
 import { type Value, valueSeen } from './values.ts'
@@ -77,14 +77,14 @@ export class Exploration {
     const room = (16 * composerLimits.batchChars) / this.maxChars
     const size = Math.min(wave.most, room, Math.max(wave.least, this.probes * wave.shareOfProbes))
     const moves: Move[] = []
-    const errands: Errand[] = []
+    const moduleProbes: ModuleProbe[] = []
     for (let taken = 0; taken < size; taken += stride) {
       const more = this.frontier.take(Math.min(stride, size - taken))
       moves.push(...more)
-      errands.push(...more.map(errandOf))
+      moduleProbes.push(...more.map(probeOf))
       await setImmediate()
     }
-    const observations = await runErrands(errands, this.maxChars, access)
+    const observations = await runProbes(moduleProbes, this.maxChars, access)
     this.probes += moves.length
     for (const [at, move] of moves.entries()) {
       const observation = observations[at] as Observation
@@ -135,7 +135,7 @@ export class Exploration {
   }
 }
 
-function errandOf({ call, module, gain }: Move): Errand {
+function probeOf({ call, module, gain }: Move): ModuleProbe {
   const { expression, given } = spell(call, module)
   const operands = given.map(({ value }) => value.encoded)
   const ticks = composerLimits.ticks[gain >= likelyGain ? 'likely' : 'unlikely']

@@ -9,7 +9,7 @@ import { composerLimits } from '../limits.ts'
 import { type Call, type Derivation, stepsOf } from './derivation.ts'
 import type { Module } from './tools.ts'
 
-export interface Errand {
+export interface ModuleProbe {
   module: Module | undefined
   probe: Probe
 }
@@ -32,15 +32,19 @@ export function spell(
   return { expression: `(m, ${given.map((_, at) => `v${at}`)}) => ${body}`, given }
 }
 
-/** In the errands' order. */
-export async function runErrands(
-  errands: Errand[],
+/** In the probes' order. */
+export async function runProbes(
+  moduleProbes: ModuleProbe[],
   maxChars: number,
   { planner, perform }: Access,
 ): Promise<Observation[]> {
   const language = { plan: await planner.planFiles(emptyPackage, []), at: 0 }
-  const observations: Observation[] = errands.map(() => 'failed')
-  const placed = errands.map(({ module = language, probe }, place) => ({ module, probe, place }))
+  const observations: Observation[] = moduleProbes.map(() => 'failed')
+  const placed = moduleProbes.map(({ module = language, probe }, place) => ({
+    module,
+    probe,
+    place,
+  }))
   const byModule = groupBy(placed, ({ module }) => `${module.plan[0].name} ${module.at}`)
   const batches = [...byModule.values()].flatMap(group => batchesOf(group, maxChars))
   await Promise.all(

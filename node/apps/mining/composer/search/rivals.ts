@@ -8,7 +8,7 @@ import type { Access } from '../../../packages/trial/sandboxes.ts'
 import { expressionOf } from '../code/module-source.ts'
 import { composerLimits } from '../limits.ts'
 import { type Call, type Derivation, derivationsIn, programOf } from './derivation.ts'
-import { runErrands, spell } from './prober.ts'
+import { runProbes, spell } from './prober.ts'
 import { resultsIn } from './values.ts'
 import { variantsOf } from './variants.ts'
 
@@ -39,14 +39,14 @@ export async function rivalsOf(
     const module = call.tool.module ?? derivationsIn(call).find(({ home }) => home)?.home
     const { expression, given } = spell(call, module)
     const before = await Promise.all(given.map(({ origin }) => columnOf(origin)))
-    const errands = variants.map((_, at) => {
+    const moduleProbes = variants.map((_, at) => {
       const operands = before.map(column => column[at] ?? '')
       return {
         module,
         probe: { expression, operands, ticks: composerLimits.ticks.likely, group: '' },
       }
     })
-    const observations = await runErrands(errands, maxChars, access)
+    const observations = await runProbes(moduleProbes, maxChars, access)
     return observations.map(seen => (typeof seen === 'object' ? seen.results : undefined))
   }
 

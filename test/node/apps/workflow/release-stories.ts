@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
-import { eventually, type PeerProcess } from '../../end-to-end/processes.ts'
-import type { Story } from '../story.ts'
+import { eventually, type PeerProcess } from '../../../end-to-end/processes.ts'
+import type { Story } from '../../../releases/story.ts'
 
 const source = `Signing be process. Signing have { draft, sign }.
 Draft be task. Draft have (role be author). Draft provide memo.
@@ -17,7 +17,7 @@ async function readyItem(person: PeerProcess): Promise<string> {
   return item
 }
 
-export const workflowStories: Record<string, Story> = {
+export const stories: Record<string, Story> = {
   'what a peer was told in TACL': {
     since: '0.2.0',
     async write({ b }) {

@@ -9,13 +9,13 @@ import type { FileRef } from '../record/acts.ts'
 import { refOf, type Upload } from './uploads.ts'
 
 /** The files of deliverables: a folder for each instance, and in it each file under its hash. */
-export class Vault {
+export class FileStore {
   private readonly uploads = new Set<Map<FileRef, Uint8Array>>()
 
   constructor(
     private readonly folder: string,
     /** For files on their way in, which a backup must not copy while they grow. */
-    private readonly porch: string,
+    private readonly staging: string,
     private readonly onChange: (instance: string) => void,
   ) {}
 
@@ -29,9 +29,9 @@ export class Vault {
 
   /** Where a file lies while it arrives. */
   async partOf(instance: string, name: string): Promise<string> {
-    for (const folder of [this.folder, this.porch])
+    for (const folder of [this.folder, this.staging])
       await mkdir(join(folder, instance), { recursive: true, mode: 0o700 })
-    return join(this.porch, instance, `${name}.part`)
+    return join(this.staging, instance, `${name}.part`)
   }
 
   /** Holds a person's files while `work` has them signed for. No agent's turn carries the bytes. */

@@ -2,9 +2,9 @@
 // It works from the present state and not from events, so nothing is missed by a failed turn.
 import type { JobReport, TurnFailure } from 'are-agents/agent'
 import { dutyLimits } from '../formats/duties.ts'
-import { Station } from './station.ts'
+import { StationaryAgent } from './stationary-agent.ts'
 
-export interface Vigil {
+export interface Watch {
   /** The job that waits for the next change. */
   job?: number
   mark: string
@@ -12,8 +12,9 @@ export interface Vigil {
   setbacks: Map<string, { count: number; isPaused: boolean }>
 }
 
-interface Vigilant {
-  state: { vigil: Vigil }
+interface Watcher {
+  /** Running agents have it stored under this key. */
+  state: { vigil: Watch }
   after(delayMs: number, method: 'resumed', key: string): number
   review(): Promise<void>
   resumed(key: string): Promise<void>
@@ -21,11 +22,11 @@ interface Vigilant {
 
 const ownTurns = 'turns'
 
-export function newVigil(): Vigil {
+export function newWatch(): Watch {
   return { mark: '', setbacks: new Map() }
 }
 
-export function pause(agent: Vigilant, key: string): void {
+export function pause(agent: Watcher, key: string): void {
   const { setbacks } = agent.state.vigil
   const { count = 0, isPaused = false } = setbacks.get(key) ?? {}
   if (isPaused) return
@@ -34,49 +35,49 @@ export function pause(agent: Vigilant, key: string): void {
   agent.after(Math.min(firstPauseMs * 2 ** count, longestPauseMs), 'resumed', key)
 }
 
-export function isPaused({ state }: Vigilant, key: string): boolean {
+export function isPaused({ state }: Watcher, key: string): boolean {
   return state.vigil.setbacks.get(key)?.isPaused ?? false
 }
 
-export function resume(agent: Vigilant, key: string): Promise<void> {
+export function resume(agent: Watcher, key: string): Promise<void> {
   const setback = agent.state.vigil.setbacks.get(key)
   if (setback) setback.isPaused = false
   return agent.review()
 }
 
 /** Forgets the setbacks in what is no longer to do. */
-export function keepSetbacks({ state: { vigil } }: Vigilant, keys: string[]): void {
+export function keepSetbacks({ state: { vigil: watch } }: Watcher, keys: string[]): void {
   const kept = new Set(keys)
-  for (const [key, { isPaused }] of vigil.setbacks)
-    if (!isPaused && !kept.has(key)) vigil.setbacks.delete(key)
+  for (const [key, { isPaused }] of watch.setbacks)
+    if (!isPaused && !kept.has(key)) watch.setbacks.delete(key)
 }
 
-export async function hear(agent: Vigilant, report: JobReport<string>): Promise<void> {
-  const { vigil } = agent.state
-  if (report.id !== vigil.job) return
-  vigil.job = undefined
+export async function hear(agent: Watcher, report: JobReport<string>): Promise<void> {
+  const watch = agent.state.vigil
+  if (report.id !== watch.job) return
+  watch.job = undefined
   // A job fails when its agent leaves.
-  if ('result' in report) vigil.mark = report.result
-  if (!isPaused(agent, ownTurns)) vigil.setbacks.delete(ownTurns)
+  if ('result' in report) watch.mark = report.result
+  if (!isPaused(agent, ownTurns)) watch.setbacks.delete(ownTurns)
   await agent.review()
 }
 
 /** The failed turn may have been the one that heard the job or ended a pause. */
-export function recover(agent: Vigilant, { event }: TurnFailure): void {
-  const { vigil } = agent.state
-  if (event.kind === 'job' && Object(event.data).id === vigil.job) vigil.job = undefined
-  const setback = event.kind === 'timer' && vigil.setbacks.get(String(event.data))
+export function recover(agent: Watcher, { event }: TurnFailure): void {
+  const watch = agent.state.vigil
+  if (event.kind === 'job' && Object(event.data).id === watch.job) watch.job = undefined
+  const setback = event.kind === 'timer' && watch.setbacks.get(String(event.data))
   if (setback) setback.isPaused = false
   pause(agent, ownTurns)
 }
 
-export abstract class VigilantStation<State> extends Station<State & { vigil: Vigil }> {
+export abstract class WatchingAgent<State> extends StationaryAgent<State & { vigil: Watch }> {
   abstract seeToDuties(): Promise<void>
 
   async review(): Promise<void> {
     await this.seeToDuties()
-    const { vigil } = this.state
-    vigil.job ??= await this.use('workflow').watch('changed', vigil.mark)
+    const watch = this.state.vigil
+    watch.job ??= await this.use('workflow').watch('changed', watch.mark)
   }
 
   changed(report: JobReport<string>): Promise<void> {

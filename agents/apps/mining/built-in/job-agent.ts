@@ -3,7 +3,7 @@ import { type ConversationId, type JobReport, RootAgent, signal } from 'are-agen
 type Reporting = ConversationId<{ signals: { reported: JobReport<unknown> } }>
 
 /** An agent whose conversations start jobs. Each hears of its own through the signal `reported`. */
-export abstract class Employer extends RootAgent<{ jobs: Map<number, string> }> {
+export abstract class JobAgent extends RootAgent<{ jobs: Map<number, string> }> {
   start(): void {
     this.state = { jobs: new Map() }
   }

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
-import { eventually } from '../../end-to-end/processes.ts'
-import { agentFile, order, run, type Story } from '../story.ts'
-import { hasNotes } from './agents.ts'
+import { eventually } from '../../../end-to-end/processes.ts'
+import { hasNotes } from '../../../releases/stories/agents.ts'
+import { agentFile, order, run, type Story } from '../../../releases/story.ts'
 
-export const fleetStories: Record<string, Story> = {
+export const stories: Record<string, Story> = {
   'an agent that was upgraded away from home': {
     since: '0.2.0',
     async write({ a }) {

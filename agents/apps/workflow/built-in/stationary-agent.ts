@@ -4,7 +4,7 @@ import { answerTacl, isTacl } from './tacl.ts'
 import './services.ts'
 
 /** One of a peer's stationary workflow agents. It answers TACL, and the calls of its repertoire. */
-export abstract class Station<State = Record<string, unknown>> extends RootAgent<State> {
+export abstract class StationaryAgent<State = Record<string, unknown>> extends RootAgent<State> {
   async onMessage(message: Message): Promise<void> {
     if (isComplaint(message)) return
     if (isTacl(message)) return answerTacl(this, message)

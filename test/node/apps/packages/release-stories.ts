@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import type { Story } from '../../../releases/story.ts'
+
+const source = 'module.exports = text => text.toUpperCase()\n'
+
+export const stories: Record<string, Story> = {
+  'packages, a pin and a reservation': {
+    since: '0.1.0',
+    async write({ lab, a, b }) {
+      const manifest = { name: 'shout', description: 'Makes text loud' }
+      await b.json('add', lab.package('shout', manifest, { 'index.js': source }))
+      await b.json('reserve', '@team', 'b')
+      await a.json('search', 'loud')
+      await a.json('pin', 'shout')
+    },
+    async carryOn({ lab, a, b, c }) {
+      const { results } = await c.client.call('search', { words: 'loud' })
+      assert.deepEqual(
+        results.map(({ name, peers }) => [name, peers.toSorted()]),
+        [['shout', ['a', 'b']]],
+      )
+      await c.json('get', 'shout', '--out', lab.path('got'))
+      assert.equal(readFileSync(lab.path('got/index.js'), 'utf8'), source)
+      assert.match(JSON.stringify(await a.json('pin')), /"shout"/)
+      assert.match(JSON.stringify(await b.json('reserve')), /"@team/)
+    },
+  },
+}
