@@ -5,7 +5,7 @@ import type { Store } from '../../platform/store/store.ts'
 /** Node.js fires a longer timer at once. */
 const longestDelayMs = 2 ** 31 - 1
 
-/** Runs the core's background work, keeps one task's fault from the rest, and ends it all at once. */
+/** Runs the kernel's background work, keeps one task's fault from the rest, and ends it all at once. */
 export class Tasks {
   stopped = false
   private readonly timers = new Set<Cancel>()

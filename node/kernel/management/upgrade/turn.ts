@@ -77,7 +77,7 @@ export async function runUpgrade(
   return { version, fromVersion, outcome: outcome.handled ? 'migrated' : 'replaced' }
 }
 
-/** A launch of the first release lists no versions, though its code may have one. */
+/** A stored launch from 0.1.0 lists no versions, though its code may have one. */
 async function presentEdition(parts: UpgradeTurnParts, resident: Resident): Promise<Edition> {
   const { residents, sandbox, bundles, clock } = parts
   const { exportName } = resident

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { z } from 'zod'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
+import { policySchema } from '../../../../node/kernel/security/policy.ts'
 import { minute, second } from '../../../../node/limits.ts'
 import { Table } from '../../../../node/platform/store/table.ts'
 import { network } from '../../../simulation/scene.ts'
@@ -107,6 +108,31 @@ describe('a host service', () => {
     assert.ok(runs[0].aborted)
     const error = 'The job was cancelled because the agent left a.'
     assert.deepEqual(a.eventsOf(agent), [id, { id, error }])
+  })
+
+  it('lets a job go on when the turn that would have ended its agent is refused', async () => {
+    class Quitter extends Customer {
+      async onMessage(message) {
+        if (message.content.call) return super.onMessage(message)
+        this.spawn('default')
+        this.finish()
+      }
+    }
+    const { world, a, b } = await network('a', 'b')
+    const runs = provideShop(b)
+    b.core.policy = policySchema.parse({ credits: { member: { agents: 1 } } })
+    const agent = a.launch(Quitter)
+    await a.order(agent, 'move', { peer: 'b' })
+    a.tell(agent, { call: ['bake', 'baked', 'bread'] })
+    await world.run(second)
+
+    a.tell(agent, {})
+    await world.run(minute)
+
+    const [id, refusal, report] = a.eventsOf(agent)
+    assert.match(refusal, /cannot grow or spawn/)
+    assert.deepEqual([runs.length, runs[0].aborted], [1, false])
+    assert.deepEqual(report, { id, result: 'fresh bread' })
   })
 
   it('tells an agent that is recovered from a checkpoint that its job is lost', async () => {

@@ -34,6 +34,37 @@ describe('the store', () => {
     ])
   })
 
+  it('runs what waits for a commit after the outermost step, and never after a rollback', () => {
+    const { store } = scene
+    const done: string[] = []
+    const later = (name: string) => store.afterCommit(() => done.push(name))
+
+    store.atomically(() => {
+      later('first')
+      failing(() => later('inner, taken back'))
+      store.atomically(() => later('second'))
+      assert.deepEqual(done, [])
+    })
+    failing(() => store.atomically(() => later('outer, taken back')))
+    later('outside')
+
+    assert.deepEqual(done, ['first', 'second', 'outside'])
+  })
+
+  it('keeps a commit, and the actions behind, when one of its actions throws', () => {
+    const { store } = scene
+    const heard: unknown[] = []
+    store.onFault = error => void heard.push((error as Error).message)
+
+    store.atomically(() => {
+      set('a')
+      store.afterCommit(() => assert.fail('on purpose'))
+      store.afterCommit(() => heard.push('behind'))
+    })
+
+    assert.deepEqual([get('a'), heard], ['a', ['on purpose', 'behind']])
+  })
+
   it('reads the newest write, whether it is waiting, being written or on disk', async () => {
     for (const key of ['a', 'b', 'c', 'd']) set(key, 'on disk')
     await scene.store.durable()
