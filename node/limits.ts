@@ -110,8 +110,9 @@ export const storeLimits = {
 export const turnLimits = {
   memoryBytes: 64 * MiB,
   stackBytes: 512 * KiB,
-  /** Time spent computing, without the waits for host services. */
+  /** CPU time. */
   computeMs: 5 * second,
+  /** From the first call of a host service, without pauses of the process. */
   durationMs: 30 * second,
   /** No further turn joins a streak after this long. */
   streakMs: 20,

@@ -31,7 +31,7 @@ export class TestSandbox implements Sandbox {
         codeKey: `${this.life} ${turn.codeKey}`,
         stopsClock: true,
         // Credits must not depend on the speed of the computer that runs the test.
-        onTime: (_, wasStalled) => turn.onTime?.(0, wasStalled),
+        onTime: () => turn.onTime?.(0),
       }),
     )
   }

@@ -1,22 +1,19 @@
 // One trip to the sandbox, and who pays for it.
 
-import type { TurnOutcome } from '../../../agents/formats/turn.ts'
-import type { PublicKey } from '../../../crypto/keys.ts'
+import { type TurnOutcome } from '../../../agents/formats/turn.ts'
+import { type PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
-import type { Sandbox } from '../../platform/sandbox/sandbox.ts'
-import type { Tasks } from '../base/tasks.ts'
-import type { StoredEvent } from '../lifecycle/backlog.ts'
-import type { Bundles } from '../persistence/bundles.ts'
+import { type Sandbox } from '../../platform/sandbox/sandbox.ts'
+import { type Tasks } from '../base/tasks.ts'
+import { type StoredEvent } from '../lifecycle/backlog.ts'
+import { type Bundles } from '../persistence/bundles.ts'
 import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
-import type { Residents } from '../persistence/residents.ts'
+import { type Residents } from '../persistence/residents.ts'
 import { verifyStored } from '../security/verification.ts'
-import type { TurnWork } from './agenda.ts'
-import type { ServicesParts } from './services.ts'
-import { ServiceSession } from './services.ts'
-import type { SettlementParts } from './settlement.ts'
-import { settle } from './settlement.ts'
-import type { TurnInputParts } from './turn-input.ts'
-import { inputOf } from './turn-input.ts'
+import { type TurnWork } from './agenda.ts'
+import { type ServicesParts, ServiceSession } from './services.ts'
+import { type SettlementParts, settle } from './settlement.ts'
+import { type TurnInputParts, inputOf } from './turn-input.ts'
 
 export interface TurnParts extends ServicesParts, SettlementParts, TurnInputParts {
   sandbox: Sandbox
@@ -30,7 +27,6 @@ export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork
   const session = new ServiceSession(parts, before)
   const followers = parts.streaks.followersOf(before, work.event)
   let busyMs = 0
-  let mustRerun = false
   const outcome =
     damageTo(parts, before, work.event) ??
     (await parts.sandbox.run({
@@ -38,15 +34,14 @@ export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork
       loadCode: () => parts.bundles.code(before.bundle),
       input: inputOf(parts, before, work.event, followers),
       callService: (service, method, args) => session.call(service, method, args),
-      onTime: (ms, wasStalled) => {
+      onTime: ms => {
         busyMs = ms
-        mustRerun = wasStalled
       },
     }))
   if (!isStillHere(parts, before)) return
 
   const committingAt = parts.clock.now()
-  if (!mustRerun) settle(parts, id, { work, outcome, session, followers: followers.length })
+  settle(parts, id, { work, outcome, session, followers: followers.length })
   parts.activity.turnMs += busyMs
   // Storing a turn's effects takes the host's time too, even if they are then refused.
   const cpu =

@@ -1,5 +1,7 @@
 import type { Encoded } from '../../../agents/formats/turn.ts'
-import type { Answer, Call } from './thread-messages.ts'
+import type { Cancel } from '../clock.ts'
+import { setRunningTimeout } from '../threads/running-timeout.ts'
+import type { Answer, Call, TurnLimits } from './thread-messages.ts'
 
 let lastId = 0
 
@@ -9,9 +11,11 @@ export class CallQueue {
   private readonly sent = new Set<number>()
   private readonly answers: Answer[] = []
   private wake: (() => void) | undefined
+  private cancelTimeout: Cancel | undefined
+  private isLate = false
 
   constructor(
-    private readonly atOnce: number,
+    private readonly limits: TurnLimits,
     private readonly send: (call: Call) => void,
   ) {}
 
@@ -31,21 +35,26 @@ export class CallQueue {
     this.wake?.()
   }
 
-  /** Sends what may be sent, and returns the next answers: none, if `timeoutMs` passes first. */
-  async exchange(timeoutMs: number): Promise<Answer[]> {
-    if (timeoutMs <= 0) return []
-    for (const call of this.waiting.splice(0, this.atOnce - this.sent.size)) {
+  /** Sends what may be sent, and returns the next answers: none, once `durationMs` has passed. */
+  async exchange(): Promise<Answer[]> {
+    if (this.isLate) return []
+    this.cancelTimeout ??= setRunningTimeout(() => {
+      this.isLate = true
+      this.wake?.()
+    }, this.limits.durationMs)
+    for (const call of this.waiting.splice(0, this.limits.serviceCallsAtOnce - this.sent.size)) {
       this.sent.add(call.id)
       this.send(call)
     }
     if (this.answers.length === 0) {
-      let timer: NodeJS.Timeout | undefined
       await new Promise<void>(resolve => {
         this.wake = resolve
-        timer = setTimeout(resolve, timeoutMs)
       })
-      clearTimeout(timer)
     }
     return this.answers.splice(0)
+  }
+
+  close(): void {
+    this.cancelTimeout?.()
   }
 }

@@ -1,13 +1,14 @@
 import { JSException } from 'quickjs-wasi'
 import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { seal } from '../../../crypto/sealing.ts'
+import { CpuStopwatch, processCpuMs } from '../threads/cpu-time.ts'
 import { Breach, limitBreach } from './breach.ts'
 import { CallQueue } from './call-queue.ts'
 import { descriptionOf } from './description.ts'
 import type { GuestRequests, Instance, Output } from './instance.ts'
 import { type OutcomeCheck, parseJson } from './outcome-check.ts'
 import type { Description } from './sandbox.ts'
-import type { FromThread, TurnLimits } from './thread-messages.ts'
+import type { Sandboxing, TurnLimits } from './thread-messages.ts'
 
 const maxErrorNameChars = 100
 
@@ -16,8 +17,9 @@ export class Execution implements GuestRequests {
   readonly calls: CallQueue
   /** False once the instance may have been stopped in the middle of something. */
   reusable = true
-  private readonly deadline: number
-  private computeLeftMs: number
+  /** A thread has one job at a time and sleeps while that waits, so its CPU time is the job's. */
+  private readonly stopwatch = new CpuStopwatch()
+  private firstCall: { atMs: number; since: CpuStopwatch } | undefined
   private callCount = 0
   private callBytes = 0
   private lineCount = 0
@@ -27,11 +29,18 @@ export class Execution implements GuestRequests {
     private readonly instance: Instance,
     private readonly limits: TurnLimits,
     private readonly check: OutcomeCheck,
-    private readonly post: (message: FromThread) => void,
+    private readonly post: (notice: Sandboxing['fromWorker']) => void,
   ) {
-    this.calls = new CallQueue(limits.serviceCallsAtOnce, call => post({ kind: 'call', call }))
-    this.deadline = performance.now() + limits.durationMs
-    this.computeLeftMs = limits.computeMs
+    this.calls = new CallQueue(limits, call => post({ call }))
+  }
+
+  /**
+   * Host services work for the turn on other threads, which keep no account by caller. So from its
+   * first call on, a turn pays for the CPU time of the whole process, up to the time that passes.
+   */
+  get cpuMs(): number {
+    const { stopwatch, firstCall } = this
+    return Math.max(stopwatch.elapsedMs, firstCall ? firstCall.atMs + firstCall.since.elapsedMs : 0)
   }
 
   /** `source` is given if the instance is new. */
@@ -59,7 +68,8 @@ export class Execution implements GuestRequests {
         return endIfIdle()
       })
       while (!output) {
-        const answers = await calls.exchange(this.deadline - performance.now())
+        this.firstCall ??= { atMs: this.stopwatch.elapsedMs, since: new CpuStopwatch(processCpuMs) }
+        const answers = await calls.exchange()
         if (answers.length === 0) throw limitBreach('durationMs', this.limits)
         output = this.compute(() => {
           for (const answer of answers) instance.answer(answer)
@@ -72,6 +82,8 @@ export class Execution implements GuestRequests {
       return outcome.ok ? outcome : { ...outcome, error: this.presentable(outcome.error) }
     } catch (error) {
       return { ok: false, error: this.stoppedBy(error), logs: this.logLines() }
+    } finally {
+      calls.close()
     }
   }
 
@@ -89,7 +101,7 @@ export class Execution implements GuestRequests {
 
   log(line: string): void {
     if (++this.lineCount > this.limits.logLines) return
-    this.post({ kind: 'log', line: clip(line, this.limits.logLineChars) })
+    this.post({ line: clip(line, this.limits.logLineChars) })
   }
 
   call(service: string, method: string, args: Encoded): number {
@@ -106,11 +118,9 @@ export class Execution implements GuestRequests {
   }
 
   private compute<Result>(task: () => Result): Result {
-    const start = performance.now()
-    const result = this.instance.enter(this, this.computeLeftMs, task)
-    this.computeLeftMs -= performance.now() - start
+    const result = this.instance.enter(this, this.stopwatch, task)
     // Short steps between service calls can each end before the interrupt handler is asked.
-    if (this.computeLeftMs < 0) throw limitBreach('computeMs', this.limits)
+    if (this.stopwatch.exceeds(this.limits.computeMs)) throw limitBreach('computeMs', this.limits)
     return result
   }
 

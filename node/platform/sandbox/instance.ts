@@ -3,6 +3,7 @@ import { JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi'
 import type { Encoded, TurnInput } from '../../../agents/formats/turn.ts'
 import { messageOf } from '../../errors.ts'
 import { KiB } from '../../limits.ts'
+import type { CpuStopwatch } from '../threads/cpu-time.ts'
 import { AuthorStack, bundleFile } from './author-stack.ts'
 import { Breach, limitBreach, malformed } from './breach.ts'
 import type { Deadline } from './deadline.ts'
@@ -73,9 +74,9 @@ export class Instance {
    * The methods below run the agent's code, so they are called only from a `task`. This throws a
    * `Breach` or the guest's `JSException`, and the instance is not fit for use after either.
    */
-  enter<Result>(requests: GuestRequests, budgetMs: number, task: () => Result): Result {
+  enter<Result>(requests: GuestRequests, stopwatch: CpuStopwatch, task: () => Result): Result {
     this.requests = requests
-    this.deadline.set(budgetMs)
+    this.deadline.set(stopwatch, this.limits.computeMs)
     try {
       const result = task()
       if (this.breach) throw this.breach
@@ -209,7 +210,7 @@ export class Instance {
   }
 
   private mustStop(): boolean {
-    if (this.deadline.overdueMs > 0) this.breach ??= limitBreach('computeMs', this.limits)
+    if (this.deadline.hasPassed) this.breach ??= limitBreach('computeMs', this.limits)
     // Promises swallow the engine's error, so a flood of them can churn on in a full heap.
     if (
       this.requests &&
@@ -232,7 +233,7 @@ export class Instance {
       return this.breach
     }
     if (error instanceof JSException || error instanceof Breach) return error
-    if (this.deadline.overdueMs > 0) return limitBreach('computeMs', this.limits)
+    if (this.deadline.hasPassed) return limitBreach('computeMs', this.limits)
     if (messageOf(error) === 'wasm_malloc failed') return limitBreach('memoryBytes', this.limits)
     if (messageOf(error).includes('call stack')) return limitBreach('stackBytes', this.limits)
     return new Breach('SandboxError', `The JavaScript engine failed: ${messageOf(error)}.`)

@@ -3,8 +3,8 @@ import { AreError } from '../../errors.ts'
 import { turnLimits } from '../../limits.ts'
 import type { Log } from '../log.ts'
 import type { Code, Description, Sandbox, Turn } from './sandbox.ts'
-import { type Result, SandboxThread, type Task } from './sandbox-thread.ts'
-import type { TurnLimits } from './thread-messages.ts'
+import { SandboxThread, type Task } from './sandbox-thread.ts'
+import type { Result, TurnLimits } from './thread-messages.ts'
 
 export function openSandbox(options: { log: Log; limits?: Partial<TurnLimits> }): Sandbox {
   return new ThreadPool({ ...turnLimits, ...options.limits }, options.log)
@@ -67,7 +67,7 @@ class ThreadPool implements Sandbox {
   }
 
   private dispatch(): void {
-    this.slots = this.slots.filter(slot => slot.thread.alive)
+    this.slots = this.slots.filter(slot => slot.thread.isAlive)
     for (let next = this.queue[0]; next; next = this.queue[0]) {
       const slot = this.slots.find(({ busy }) => !busy) ?? this.grow(next)
       if (!slot) return

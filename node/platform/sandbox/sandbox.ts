@@ -21,11 +21,8 @@ export interface Turn {
   callService: ServiceCall
   /** For simulated time: the agent's `Date` stands still at `input.now`. */
   stopsClock?: boolean
-  /**
-   * Told, before the outcome, for how long the turn held a thread. `wasStalled` means that it ran out
-   * of time while the whole process stood still, as on a sleeping machine, so it is not to blame.
-   */
-  onTime?(busyMs: number, wasStalled: boolean): void
+  /** Told, before the outcome, how much CPU time the turn has used. */
+  onTime?(cpuMs: number): void
 }
 
 export type Description =

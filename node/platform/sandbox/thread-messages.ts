@@ -30,11 +30,13 @@ export type Job =
   | { kind: 'turn'; codeKey: string; input: TurnInput; stopsClock?: boolean; code?: Code }
   | { kind: 'describe'; code: Code; exportName: string }
 
-export type ToThread = Job | { kind: 'answer'; answer: Answer }
+export type Result = TurnOutcome | Description
 
-export type FromThread =
-  | { kind: 'cold' }
-  | { kind: 'call'; call: Call }
-  /** Sent at once, since the thread may be ended before the turn is. */
-  | { kind: 'log'; line: string }
-  | { kind: 'done'; result: TurnOutcome | Description }
+export interface Sandboxing {
+  request: Job
+  /** `cpuMs` is what the job is charged. */
+  result: { result: Result; cpuMs: number } | 'cold'
+  toWorker: Answer
+  /** A log line is sent at once, since the thread may be ended before the turn is. */
+  fromWorker: { call: Call } | { line: string }
+}

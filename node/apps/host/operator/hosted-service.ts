@@ -1,8 +1,11 @@
 import { z } from 'zod'
+import { errorOf, recordOf } from '../../../../agents/formats/error-record.ts'
 import { decode } from '../../../../agents/formats/state-codec.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import type { Caller, HostService, ServiceMethod } from '../../../kernel/turns/services.ts'
+import type { Cancel } from '../../../platform/clock.ts'
 import type { Log } from '../../../platform/log.ts'
+import { setRunningTimeout } from '../../../platform/threads/running-timeout.ts'
 import { operatorLimits } from '../limits.ts'
 import { compileService } from './compile.ts'
 import type { Description, MethodTerms } from './messages.ts'
@@ -69,7 +72,7 @@ export class HostedService {
 
   private async call(
     method: string,
-    { timeoutMs }: MethodTerms,
+    { kind, timeoutMs }: MethodTerms,
     args: unknown[],
     caller: Caller,
     cancelled: AbortSignal | undefined,
@@ -80,22 +83,29 @@ export class HostedService {
     }
     this.calls++
     const late = new AbortController()
-    let timer: NodeJS.Timeout | undefined
+    let cancelTimeout: Cancel | undefined
     try {
       if (!this.thread.isAlive && !this.isStopped) this.thread = this.restart()
       const { thread } = this
       // The time to start again is not the method's.
       await thread.loaded.catch(() => {})
-      timer = setTimeout(() => late.abort(), timeoutMs)
+      cancelTimeout = setRunningTimeout(() => late.abort(), timeoutMs)
       const signal = AbortSignal.any(cancelled ? [late.signal, cancelled] : [late.signal])
-      return decode(await thread.call(method, args, caller, signal))
+      const { agent, level } = caller
+      return decode(await thread.call({ method, args, agent, level }, kind, signal))
     } catch (error) {
-      throw late.signal.aborted
-        ? new AreError('timeout', `${label} did not answer within ${timeoutMs} ms.`)
-        : new AreError('conflict', `${label} failed: ${messageOf(error)}`)
+      if (late.signal.aborted)
+        throw new AreError('timeout', `${label} did not answer within ${timeoutMs} ms.`)
+      throw errorOf({ ...recordOf(error), message: `${label} failed: ${reasonOf(error)}` })
     } finally {
-      clearTimeout(timer)
+      cancelTimeout?.()
       this.calls--
     }
   }
+}
+
+/** Node's failure to connect to a host of several addresses, such as localhost, has no message. */
+function reasonOf(error: unknown): string {
+  const causes = error instanceof AggregateError ? error.errors : []
+  return messageOf(error) || causes.map(messageOf).join('; ') || String(error)
 }

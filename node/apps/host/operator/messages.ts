@@ -14,14 +14,17 @@ export interface Description {
   methods: Record<string, MethodTerms>
 }
 
-export type ToService =
-  | { kind: 'call'; id: number; method: string; args: unknown[]; agent: string; level: Level }
-  /** Answered with `cancelled`, which shows that the thread is not stuck. */
-  | { kind: 'cancel'; id: number }
+export interface Invocation {
+  /** Tells the call apart from the thread's others. */
+  id: number
+  method: string
+  args: unknown[]
+  agent: string
+  level: Level
+}
 
-export type FromService =
-  | { kind: 'loaded'; description: Description }
-  | { kind: 'unfit'; reason: string }
-  | { kind: 'result'; id: number; result: Encoded }
-  | { kind: 'failure'; id: number; reason: string; stack?: string | undefined }
-  | { kind: 'cancelled' }
+export interface Serving {
+  /** A `cancel` is answered too, which shows that the thread is not stuck. */
+  request: 'describe' | Invocation | { cancel: number }
+  result: Description | Encoded | undefined
+}

@@ -1,133 +1,112 @@
-import { createInterface } from 'node:readline'
-import { Worker } from 'node:worker_threads'
 import type { Encoded } from '../../../../agents/formats/turn.ts'
 import { messageOf } from '../../../errors.ts'
-import type { Caller } from '../../../kernel/turns/services.ts'
 import type { Log } from '../../../platform/log.ts'
-import { distFile } from '../../../platform/sandbox/dist-file.ts'
+import { setRunningTimeout } from '../../../platform/threads/running-timeout.ts'
+import { Thread, ThreadEnded } from '../../../platform/threads/thread.ts'
 import { operatorLimits } from '../limits.ts'
-import type { Description, FromService, ToService } from './messages.ts'
+import type { Description, Invocation, MethodTerms, Serving } from './messages.ts'
 
 /** Node's exit status for a module that waits for nothing that could still happen. */
 const unsettledAwait = 13
 
+const stopped =
+  "the service has stopped, and starts again at the next call. The peer's log says why."
+
 /** One life of a service's thread. Whatever the service does there ends at most that thread. */
 export class ServiceThread {
-  isAlive = true
-  private readonly worker: Worker
-  private readonly loading = Promise.withResolvers<Description>()
-  private readonly calls = new Map<number, PromiseWithResolvers<Encoded>>()
+  /** Rejects with a reason for the operator. */
+  readonly loaded: Promise<Description>
+  private readonly thread: Thread<Serving>
+  private readonly jobs = new Set<Promise<unknown>>()
   private lastId = 0
-  private isLoaded = false
-  /** Runs while the thread owes a sign of life. */
-  private watchdog: NodeJS.Timeout | undefined
+  /** While it is true, an end of the thread is worth a warning. */
+  private isServing = false
 
   constructor(
     moduleUrl: string,
     private readonly file: string,
     private readonly log: Log,
   ) {
-    this.worker = new Worker(distFile('service-worker.js'), {
-      workerData: moduleUrl,
-      execArgv: [],
+    this.thread = new Thread({
+      entry: 'service-worker',
+      data: moduleUrl,
       resourceLimits: { maxOldGenerationSizeMb: operatorLimits.heapMiB },
       // The peer's standard output is for `--json` alone.
-      stdout: true,
-      stderr: true,
+      onOutput: line => log.info({ service: file }, line),
+      onEnd: end => {
+        const message = `A service has stopped: ${explain(end)}. It starts again at the next call.`
+        if (this.isServing) log.warn({ service: file }, message)
+      },
     })
-    for (const input of [this.worker.stdout, this.worker.stderr]) {
-      createInterface({ input }).on('line', line => log.info({ service: file }, line))
-    }
-    this.worker.on('message', message => this.receive(message))
-    this.worker.on('error', error => this.lose(`it threw ${withPlace(error)}`))
-    this.worker.on('exit', status =>
-      this.lose(
-        status === unsettledAwait
-          ? 'a top-level await never ends'
-          : `it exited with status ${status}`,
-      ),
-    )
-    this.watch(operatorLimits.loadMs, `it did not load within ${operatorLimits.loadMs} ms`)
+    this.loaded = this.load()
   }
 
-  /** Rejects with a reason for the operator. */
-  get loaded(): Promise<Description> {
-    return this.loading.promise
+  get isAlive(): boolean {
+    return this.thread.isAlive
   }
 
-  /** For a thread that has loaded or stopped. Rejects with a reason for the agent. */
+  /** For a thread that has loaded or stopped. Rejects with an error for the agent. */
   async call(
-    method: string,
-    args: unknown[],
-    { agent, level }: Caller,
+    invocation: Omit<Invocation, 'id'>,
+    kind: MethodTerms['kind'],
     signal: AbortSignal,
   ): Promise<Encoded> {
     signal.throwIfAborted()
-    if (!this.isAlive) throw new Error(stopped)
     const id = ++this.lastId
-    const call = Promise.withResolvers<Encoded>()
+    const call = Promise.withResolvers<unknown>()
     const cancel = (): void => {
       call.reject(signal.reason)
-      this.post({ kind: 'cancel', id })
-      this.watch(operatorLimits.stuckMs, `it is stuck, after a call of ${method}`)
+      void this.cancel(id, invocation.method)
     }
-    this.calls.set(id, call)
     signal.addEventListener('abort', cancel)
-    this.post({ kind: 'call', id, method, args, agent, level })
-    return call.promise.finally(() => {
-      this.calls.delete(id)
-      signal.removeEventListener('abort', cancel)
+    if (kind === 'job') this.jobs.add(call.promise)
+    this.thread.call({ ...invocation, id }).then(call.resolve, error => {
+      if (error instanceof ThreadEnded) return call.reject(new Error(stopped))
+      const { stack, message } = error
+      this.log.warn({ service: this.file, stack }, `A call of a service failed: ${message}`)
+      call.reject(error)
     })
-  }
-
-  stop(reason = 'the peer has stopped'): void {
-    this.isAlive = false
-    this.unwatch()
-    this.loading.reject(new Error(reason))
-    for (const call of this.calls.values()) call.reject(new Error(stopped))
-    // Not awaited: a thread that waits in native code ends only when that returns.
-    void this.worker.terminate()
-  }
-
-  private receive(message: FromService): void {
-    this.unwatch()
-    if (message.kind === 'loaded') {
-      this.isLoaded = true
-      this.loading.resolve(message.description)
-    } else if (message.kind === 'unfit') this.stop(message.reason)
-    else if (message.kind === 'result') this.calls.get(message.id)?.resolve(message.result)
-    else if (message.kind === 'failure') {
-      const { id, reason, stack } = message
-      this.log.warn({ service: this.file, stack }, `A call of a service failed: ${reason}`)
-      this.calls.get(id)?.reject(new Error(reason))
+    try {
+      return (await call.promise) as Encoded
+    } finally {
+      this.jobs.delete(call.promise)
+      signal.removeEventListener('abort', cancel)
     }
   }
 
-  private lose(reason: string): void {
-    if (!this.isAlive) return
-    if (this.isLoaded) {
-      const message = `A service has stopped: ${reason}. It starts again at the next call.`
-      this.log.warn({ service: this.file }, message)
+  stop(): void {
+    this.isServing = false
+    void this.thread.stop('the peer has stopped')
+  }
+
+  private async load(): Promise<Description> {
+    try {
+      const description = await this.thread.call('describe', { timeoutMs: operatorLimits.loadMs })
+      this.isServing = true
+      return description as Description
+    } catch (error) {
+      this.stop()
+      throw error instanceof ThreadEnded ? new Error(explain(error)) : error
     }
-    this.stop(reason)
   }
 
-  private watch(patienceMs: number, reason: string): void {
-    if (this.isAlive) this.watchdog ??= setTimeout(() => this.lose(reason), patienceMs)
-  }
-
-  private unwatch(): void {
-    clearTimeout(this.watchdog)
-    this.watchdog = undefined
-  }
-
-  private post(message: ToService): void {
-    this.worker.postMessage(message)
+  /**
+   * Ends the thread if it does not answer. A job may block it, as `execSync` does, and has a
+   * timeout of its own, so the jobs that were sent earlier are waited for first.
+   */
+  private async cancel(id: number, method: string): Promise<void> {
+    const answered = this.thread.call({ cancel: id }).catch(() => {})
+    await Promise.race([answered, Promise.allSettled(this.jobs)])
+    const stop = (): unknown => this.thread.stop(`it is stuck, after a call of ${method}`)
+    void answered.then(setRunningTimeout(stop, operatorLimits.stuckMs))
   }
 }
 
-const stopped =
-  "the service has stopped, and starts again at the next call. The peer's log says why."
+function explain({ reason, message, cause }: ThreadEnded): string {
+  if (reason === 'crashed') return `it threw ${withPlace(cause)}`
+  if (reason === 'timeout') return `it did not load within ${operatorLimits.loadMs} ms`
+  return cause === unsettledAwait ? 'a top-level await never ends' : message
+}
 
 /** An error with the first line of its stack. */
 function withPlace(error: unknown): string {

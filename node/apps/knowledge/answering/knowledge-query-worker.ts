@@ -1,10 +1,9 @@
-import { parentPort } from 'node:worker_threads'
 import type { AnswerBundle } from '../../../../agents/apps/knowledge/sdk/knowledge.ts'
+import { serve } from '../../../platform/threads/serve.ts'
 import type { Graph } from '../graph/graph.ts'
 import { readGraph } from '../graph/graph-file.ts'
-import { outcomeOf } from '../thread-outcome.ts'
 import { type OpenBase, OpenQueries } from './open-queries.ts'
-import type { BaseOnDisk, Order, Reply } from './query-thread.ts'
+import type { BaseOnDisk, Order, Querying } from './query-thread.ts'
 
 const queries = new OpenQueries()
 /** By file. An open query keeps the version that it began with. */
@@ -17,13 +16,9 @@ async function open({ name, file, prefixes }: BaseOnDisk): Promise<OpenBase> {
   return { name, prefixes, graph: await reading }
 }
 
-async function serve(order: Order): Promise<AnswerBundle> {
+async function answer(order: Order): Promise<AnswerBundle> {
   if ('continuation' in order) return queries.resume(order.asker, order.continuation)
   return queries.begin(order.asker, order.query, await Promise.all(order.bases.map(open)))
 }
 
-parentPort?.on('message', async (message: { id: number; order: Order } | { forget: string }) => {
-  if ('forget' in message) return void graphs.delete(message.forget)
-  const outcome = await outcomeOf(() => serve(message.order))
-  parentPort?.postMessage({ id: message.id, outcome } satisfies Reply)
-})
+serve<Querying>(answer, ({ forget }) => graphs.delete(forget))

@@ -1,7 +1,5 @@
-import { parentPort, workerData } from 'node:worker_threads'
-import { outcomeOf } from '../thread-outcome.ts'
+import { notify, serve } from '../../../platform/threads/serve.ts'
 import { build } from './build.ts'
+import type { Loading } from './load-thread.ts'
 
-const tell = (news: unknown): void => parentPort?.postMessage(news)
-
-tell(await outcomeOf(() => build(workerData, tell)))
+serve<Loading>(order => build(order, notify<Loading>))

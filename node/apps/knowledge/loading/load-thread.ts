@@ -1,10 +1,14 @@
-import { on } from 'node:events'
-import { Worker } from 'node:worker_threads'
 import { AreError, hasCode } from '../../../errors.ts'
-import { distFile } from '../../../platform/sandbox/dist-file.ts'
+import { Thread, ThreadEnded } from '../../../platform/threads/thread.ts'
 import { knowledgeLimits } from '../limits.ts'
-import { resultOf } from '../thread-outcome.ts'
 import type { BuildOrder, Built } from './build.ts'
+
+export interface Loading {
+  request: BuildOrder
+  result: Built
+  /** How many triples have been read. */
+  fromWorker: number
+}
 
 /** Each load has a thread of its own, whose end gives all its memory back. */
 export async function buildInThread(
@@ -12,23 +16,22 @@ export async function buildInThread(
   signal: AbortSignal,
   onProgress?: (read: number) => void,
 ): Promise<Built> {
-  const worker = new Worker(distFile('knowledge-load-worker.js'), {
-    execArgv: [],
-    workerData: order,
+  const thread = new Thread<Loading>({
+    entry: 'knowledge-load-worker',
     resourceLimits: { maxOldGenerationSizeMb: knowledgeLimits.loadHeapMiB },
+    onNotice: onProgress,
   })
   try {
-    for await (const [news] of on(worker, 'message', { signal, close: ['exit'] })) {
-      if (typeof news !== 'number') return resultOf(news)
-      onProgress?.(news)
-    }
-    throw new Error('The loading thread ended without an answer')
+    return await thread.call(order, { signal })
   } catch (error) {
-    signal.throwIfAborted()
-    if (!hasCode(error, 'ERR_WORKER_OUT_OF_MEMORY')) throw error
-    const message = `The load needs over ${knowledgeLimits.loadHeapMiB} MiB of memory. Nothing was loaded. Split it over several bases.`
-    throw new AreError('invalid', message)
+    if (hasCode(error, 'ENOSPC'))
+      throw new AreError('disk', 'The disk is full. Nothing was loaded.')
+    if (error instanceof ThreadEnded && hasCode(error.cause, 'ERR_WORKER_OUT_OF_MEMORY')) {
+      const message = `The load needs over ${knowledgeLimits.loadHeapMiB} MiB of memory. Nothing was loaded. Split it over several bases.`
+      throw new AreError('invalid', message)
+    }
+    throw error
   } finally {
-    await worker.terminate()
+    await thread.stop()
   }
 }

@@ -2,10 +2,10 @@ import type { ReadEntry } from 'tar'
 import type { Pattern, SourceLine } from '../../../../agents/apps/packages/formats/search.ts'
 import { messageOf } from '../../../errors.ts'
 import { MiB } from '../../../limits.ts'
+import { OverCpuLimit, Preempted, withinCpuTime } from '../../../platform/threads/cpu-limit.ts'
 import { readArchive } from '../warehouse/archive.ts'
 import { compareText } from '../warehouse/component.ts'
 import { siftingLimits } from './limits.ts'
-import { isTimeout, withinTime } from './time-limit.ts'
 
 export interface GrepOrder {
   tarball: string
@@ -18,6 +18,11 @@ export interface Grepped {
   /** Why some of the package was not searched. */
   fault?: string
   isTooSlow?: boolean
+}
+
+export interface Grepping {
+  request: GrepOrder
+  result: Grepped
 }
 
 interface SourceFile {
@@ -49,15 +54,19 @@ export async function grepPackage({ tarball, pattern }: GrepOrder): Promise<Grep
         return grepText(expression, file, text)
       })
     try {
-      const found = withinTime(searchAll, patternMs + (batchBytes / MiB) * patternMsPerMiB)
+      const found = withinCpuTime(patternMs + (batchBytes / MiB) * patternMsPerMiB, searchAll)
       for (const { lineCount } of found) grepped.lineCount += lineCount
       // Copies of the same files list them in any order, and must show the same lines.
       grepped.lines = [...grepped.lines, ...found.flatMap(({ lines }) => lines)]
         .sort((one, other) => compareText(one.file, other.file))
         .slice(0, linesPerPackage)
     } catch (error) {
+      if (error instanceof Preempted) {
+        searchBatch()
+        return
+      }
       grepped.isTooSlow = true
-      grepped.fault = `The pattern ${isTimeout(error) ? 'is too slow for' : 'overflows on'} ${current}.`
+      grepped.fault = `The pattern ${error instanceof OverCpuLimit ? 'is too slow for' : 'overflows on'} ${current}.`
     }
     batch = []
     batchBytes = 0

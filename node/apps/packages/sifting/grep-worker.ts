@@ -1,4 +1,4 @@
-import { parentPort } from 'node:worker_threads'
-import { grepPackage } from './grep-package.ts'
+import { serve } from '../../../platform/threads/serve.ts'
+import { type Grepping, grepPackage } from './grep-package.ts'
 
-parentPort?.on('message', async order => parentPort?.postMessage(await grepPackage(order)))
+serve<Grepping>(grepPackage)

@@ -17,11 +17,9 @@ export const siftingLimits = {
 
   /** Files are searched in batches of about this size. */
   batchBytes: 4 * MiB,
-  /** What a pattern may take for a batch, and on top of that for each MiB of it. */
+  /** The CPU time that a pattern may take for a batch, and on top of that for each MiB of it. */
   patternMs: second,
   patternMsPerMiB: 500,
-  /** How much longer a second try may take, on a machine that was too busy for the first. */
-  busyFactor: 4,
   /** Reading included. */
   packageMs: 60 * second,
   fileBytes: 32 * MiB,

@@ -12,8 +12,8 @@ export const trialLimits = {
   /** An owner who is out of credits for longer is refused. */
   creditWaitMs: 5 * second,
 
-  // QuickJS ticks once in 10,000 calls and jumps, which is about a millisecond. Unlike time, ticks
-  // give the same verdict on a busy machine. The times are for built-ins, which do not tick.
+  // QuickJS ticks once in 10,000 calls and jumps, which is about a millisecond. Ticks give the
+  // same verdict on every machine. The times are CPU time, and for built-ins, which do not tick.
   load: { ticks: 3000, timeoutMs: 15 * second },
   call: { ticks: 50, timeoutMs: second },
   /** A call that ran out of time, and not of ticks, is made once more with this much time. */

@@ -50,17 +50,21 @@ export class Sandboxes {
     return {
       planner: new Planner(warehouse, exchange, library, signal),
       perform: (plan, work) =>
-        this.queue.run(owner, signal, () =>
-          this.images.use(plan, image => this.inThread({ plan, work, image }, signal)),
+        this.queue.run(owner, signal, charge =>
+          this.images.use(plan, image => this.inThread({ plan, work, image }, signal, charge)),
         ),
     }
   }
 
   /** The queue starts no more tasks than there are threads, so one is free. */
-  private async inThread(task: Task, signal: AbortSignal): Promise<Verdict> {
+  private async inThread(
+    task: Task,
+    signal: AbortSignal,
+    charge: (cpuMs: number) => void,
+  ): Promise<Verdict> {
     const thread = this.freeThreads.pop() as TrialThread
     try {
-      return await thread.perform(task, signal)
+      return await thread.perform(task, signal, charge)
     } finally {
       this.freeThreads.push(thread)
     }

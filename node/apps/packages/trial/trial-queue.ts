@@ -5,7 +5,7 @@ import { FairLimit } from '../../../platform/fair-queue.ts'
 import type { AppHost } from '../../app-host.ts'
 import { trialLimits } from './limits.ts'
 
-/** Shares the trial threads fairly between owners, and charges each for the time. */
+/** Shares the trial threads fairly between owners, and charges each for the CPU time. */
 export class TrialQueue {
   private readonly threads = new FairLimit<PublicKey>({ capacity: trialLimits.threads })
 
@@ -14,7 +14,7 @@ export class TrialQueue {
   async run<Result>(
     owner: PublicKey,
     signal: AbortSignal,
-    work: () => Promise<Result>,
+    work: (charge: (cpuMs: number) => void) => Promise<Result>,
   ): Promise<Result> {
     for (;;) {
       await this.awaitCredit(owner, signal)
@@ -22,7 +22,7 @@ export class TrialQueue {
         signal.throwIfAborted()
         // Work ahead in the queue may have spent the credit, and no one waits for more on a thread.
         if (this.host.credits.waitMs(owner) > 0) return undefined
-        return { result: await this.charged(owner, work) }
+        return { result: await work(cpuMs => this.charge(owner, cpuMs)) }
       })
       if (done) return done.result
     }
@@ -37,14 +37,8 @@ export class TrialQueue {
     throw new AreError('forbidden', `The trial has stopped. ${credits.shortage(owner)}`)
   }
 
-  private async charged<Result>(owner: PublicKey, work: () => Promise<Result>): Promise<Result> {
+  private charge(owner: PublicKey, cpuMs: number): void {
     const { credits, policy, tasks } = this.host
-    const startedAt = performance.now()
-    try {
-      return await work()
-    } finally {
-      const services = (performance.now() - startedAt) * policy.credits.prices.cpuMs
-      tasks.run(() => credits.charge(owner, { services }))
-    }
+    tasks.run(() => credits.charge(owner, { services: cpuMs * policy.credits.prices.cpuMs }))
   }
 }

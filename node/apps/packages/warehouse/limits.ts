@@ -14,7 +14,7 @@ export const warehouseLimits = {
   /** A source folder whose files npm's rules cannot list within these is refused. */
   listingMs: 60_000,
   listingHeapMiB: 256,
-  listerRestMs: 2000,
+  listerIdleMs: 2000,
   /** One `add` looks at this many folders and archives, and reports where it stopped. */
   placesPerAdd: 200_000,
 

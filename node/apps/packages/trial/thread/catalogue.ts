@@ -1,6 +1,7 @@
 // Lists a loaded package's functions, with what its documentation says of them.
 import type { Snapshot } from 'quickjs-wasi'
 import { z } from 'zod'
+import { Preempted } from '../../../../platform/threads/cpu-limit.ts'
 import { importedSubpath } from '../import-line.ts'
 import { trialLimits } from '../limits.ts'
 import type { Catalogue, Linked, Offer } from '../messages.ts'
@@ -64,7 +65,7 @@ async function outline(
       return machine.evaluate(`__trial.outline(${JSON.stringify(paths)})`)
     })
     return outlinesSchema.parse(JSON.parse(json))
-  } catch {
-    return []
+  } catch (error) {
+    return error instanceof Preempted ? outline(image, paths, tree, blank) : []
   }
 }

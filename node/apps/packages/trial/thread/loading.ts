@@ -1,6 +1,9 @@
 // Imports each module that a package offers into a sandbox of its own.
+
 import type { Snapshot } from 'quickjs-wasi'
 import { messageOf } from '../../../../errors.ts'
+import { Preempted } from '../../../../platform/threads/cpu-limit.ts'
+import { CpuStopwatch } from '../../../../platform/threads/cpu-time.ts'
 import { oneLine } from '../../warehouse/manifest.ts'
 import { trialLimits } from '../limits.ts'
 import type { Verdict } from '../messages.ts'
@@ -24,14 +27,14 @@ export async function load(tree: ModuleTree, blank: Snapshot): Promise<LoadedPac
   } catch (error) {
     return refusal(messageOf(error), error instanceof Lacking && error.isPassing)
   }
-  const deadline = performance.now() + trialLimits.packageMs
+  const stopwatch = new CpuStopwatch()
   const loaded: LoadedPackage = { images: [], complete: true }
   const seen = new Set<string>()
   let partsOfMain = new Set<string>()
   let firstRefusal: Verdict | undefined
   for (const [at, [subpath, path]] of entries.entries()) {
     const sizeBytes = loaded.images.reduce((sum, image) => sum + image.memoryBytes, 0)
-    const isLate = performance.now() > deadline
+    const isLate = stopwatch.exceeds(trialLimits.packageMs)
     if (isLate || at > trialLimits.subpaths || sizeBytes > trialLimits.heapBytes) {
       loaded.complete = false
       break
@@ -89,6 +92,7 @@ async function loadModule(
     const file = path.replace(/^\/\d+\//, '')
     return { image: { subpath, file, exports, ...differenceOf(state, blank) }, complete }
   } catch (error) {
+    if (error instanceof Preempted) return loadModule(tree, blank, subpath, path)
     const { lacking, ticksLeft } = machine.conduct
     if (lacking) return refusal(lacking.message, lacking.isPassing)
     if (ticksLeft < 0) return refusal('It computes for too long as it loads.')

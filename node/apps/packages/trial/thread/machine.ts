@@ -1,6 +1,6 @@
 // One QuickJS for package code, which can be put back into an earlier state.
+
 import { readFileSync } from 'node:fs'
-import { createContext, Script } from 'node:vm'
 import {
   CompileFlags,
   EvalFlags,
@@ -15,6 +15,7 @@ import { hasCode, messageOf } from '../../../../errors.ts'
 import { KiB, MiB } from '../../../../limits.ts'
 import { distFile } from '../../../../platform/sandbox/dist-file.ts'
 import { compileQuickJs } from '../../../../platform/sandbox/engine.ts'
+import { OverCpuLimit, Preempted, withinCpuTime } from '../../../../platform/threads/cpu-limit.ts'
 import { trialLimits } from '../limits.ts'
 import { computations, math } from './computations.ts'
 import { constantsOf, formatOf, membersOf, moduleSource, wrapperSource } from './loader.ts'
@@ -42,8 +43,6 @@ const wastedBytes = 24 * MiB
 const copyBytes = 256 * KiB
 
 const engine = compileQuickJs(trialLimits.heapBytes)
-const watched = createContext({ task: undefined })
-const runTask = new Script('task()')
 const libraries = new Map<string, Uint8Array>()
 
 export class Machine {
@@ -104,20 +103,21 @@ export class Machine {
     this.randomState = seed
   }
 
-  /** All guest code runs inside this. Slow built-ins do not tick, and a promise can swallow a stop. */
-  guard<Result>(timeoutMs: number, task: () => Result): Result {
-    watched.task = task
+  /**
+   * All guest code runs inside this, since slow built-ins do not tick and a promise can swallow a
+   * stop. After `Preempted` the task is to be run again on another machine.
+   */
+  guard<Result>(cpuMs: number, task: () => Result): Result {
     try {
-      return runTask.runInContext(watched, { timeout: timeoutMs, displayErrors: false })
+      return withinCpuTime(cpuMs, task)
     } catch (error) {
       if (error instanceof GuestError) throw error
       this.hasCrashed = true
-      const isLate = (error as { code?: unknown }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
+      if (error instanceof Preempted) throw error
+      const isLate = error instanceof OverCpuLimit
       throw new MachineCrash(
         isLate ? 'it took too long' : `the engine failed (${messageOf(error)})`,
       )
-    } finally {
-      watched.task = undefined
     }
   }
 

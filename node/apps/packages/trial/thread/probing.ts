@@ -1,6 +1,9 @@
 // Makes a batch of a composition search's calls in one module.
+
 import type { Snapshot } from 'quickjs-wasi'
 import { z } from 'zod'
+import { Preempted } from '../../../../platform/threads/cpu-limit.ts'
+import { CpuStopwatch } from '../../../../platform/threads/cpu-time.ts'
 import { trialLimits } from '../limits.ts'
 import type { Observation, Probe, Probing } from '../messages.ts'
 import { type LoadedPackage, stateOf } from './image.ts'
@@ -35,7 +38,7 @@ export async function probeAll(
   const image = images[module]
   if (!image) return []
   const state = stateOf(image, blank)
-  const deadline = performance.now() + trialLimits.packageMs
+  const stopwatch = new CpuStopwatch()
   const observations: Observation[] = []
   const stopped = new Set<string>()
 
@@ -56,11 +59,12 @@ export async function probeAll(
     return observation
   }
 
-  while (observations.length < probes.length && performance.now() < deadline) {
+  while (observations.length < probes.length && !stopwatch.exceeds(trialLimits.packageMs)) {
     const machine = await machineFor(state, tree)
     try {
       machine.guard(guardedMs + trialLimits.call.timeoutMs, () => probeSome(machine))
     } catch (error) {
+      if (error instanceof Preempted) continue
       if (!(error instanceof MachineCrash)) throw error
       note('stopped')
     }

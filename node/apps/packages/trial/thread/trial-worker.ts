@@ -1,7 +1,9 @@
 // The entry of a trial thread. It is given one package at a time.
-import { type MessagePort, parentPort } from 'node:worker_threads'
+
 import type { Snapshot } from 'quickjs-wasi'
+import { notify, serve } from '../../../../platform/threads/serve.ts'
 import type { Task, Verdict } from '../messages.ts'
+import type { Trying } from '../trial-thread.ts'
 import { catalogueOf } from './catalogue.ts'
 import { type LoadedPackage, readPackage, writePackage } from './image.ts'
 import { load } from './loading.ts'
@@ -10,15 +12,15 @@ import { ModuleTree } from './module-tree.ts'
 import { probeAll } from './probing.ts'
 import { Trial } from './trial.ts'
 
-const port = parentPort as MessagePort
-// Each thread offers a blank state, and is told the one that the peer's images are based on.
-port.postMessage(await Machine.blankState())
-let agreedBlank: Snapshot | undefined
-
-port.on('message', async (message: Snapshot | Task) => {
-  if (agreedBlank) port.postMessage(await perform(message as Task, agreedBlank))
-  else agreedBlank = message as Snapshot
+notify<Trying>(await Machine.blankState())
+let onBlank: (blank: Snapshot) => void
+const agreedBlank = new Promise<Snapshot>(resolve => {
+  onBlank = resolve
 })
+serve<Trying>(
+  async task => perform(task, await agreedBlank),
+  blank => onBlank(blank as Snapshot),
+)
 
 async function perform(task: Task, blank: Snapshot): Promise<Verdict> {
   const tree = new ModuleTree(task.plan)

@@ -1,7 +1,10 @@
 // Tries examples on the functions of one loaded package.
+
 import type { Snapshot } from 'quickjs-wasi'
 import type { TrialHit } from '../../../../../agents/apps/packages/sdk/trial.ts'
 import type { PackageVersion } from '../../../../../agents/apps/packages/sdk/warehouse.ts'
+import { Preempted } from '../../../../platform/threads/cpu-limit.ts'
+import { CpuStopwatch } from '../../../../platform/threads/cpu-time.ts'
 import { oneLine } from '../../warehouse/manifest.ts'
 import { trialLimits } from '../limits.ts'
 import type { Examination, Verdict } from '../messages.ts'
@@ -32,7 +35,7 @@ const namedStops = 3
 export class Trial {
   private readonly questions: Question[]
   private readonly budget: { ticks: number; timeoutMs: number }
-  private readonly deadline = performance.now() + trialLimits.packageMs
+  private readonly stopwatch = new CpuStopwatch()
   private readonly hits = new Map<string, TrialHit>()
   private readonly stopped: string[] = []
   /** The last is the next. */
@@ -89,7 +92,7 @@ export class Trial {
       this.attempts.length > 0 &&
       this.stopped.length < trialLimits.stoppedCalls &&
       this.hits.size < trialLimits.hitsPerPackage &&
-      performance.now() < this.deadline
+      !this.stopwatch.exceeds(trialLimits.packageMs)
     )
   }
 
@@ -118,9 +121,10 @@ export class Trial {
         } while (goesOn())
       })
     } catch (error) {
+      if (error instanceof Preempted) return
       if (!(error instanceof MachineCrash)) throw error
       if (attempt !== this.attempts.at(-1)) return
-      // With ticks to spare it is stuck in a built-in, or else the machine is only busy.
+      // With ticks to spare it was in a built-in, which may be slow and not stuck.
       if (machine.conduct.ticksLeft >= 0 && !attempt.wasLate) attempt.wasLate = true
       else {
         this.attempts.pop()

@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { createRequire } from 'node:module'
+import { setTimeout } from 'node:timers/promises'
 import { pino } from 'pino'
+import { operatorLimits } from '../../../../../node/apps/host/limits.ts'
 import { HostedService } from '../../../../../node/apps/host/operator/hosted-service.ts'
 import type { Caller, HostService } from '../../../../../node/kernel/turns/services.ts'
 import { eventually, Lab } from '../../../../end-to-end/processes.ts'
 
 describe("an operator's service", () => {
   const services = new Map<string, HostService>()
+  const { stuckMs } = operatorLimits
   let lab: Lab
   let hosted: HostedService
   let logged = ''
@@ -21,6 +24,7 @@ describe("an operator's service", () => {
 
   before(async () => {
     lab = new Lab()
+    operatorLimits.stuckMs = 300
     lab.package('own/node_modules/old', { name: 'old' }, { 'index.js': 'exports.at = __dirname' })
     lab.package(
       'own/node_modules/new',
@@ -34,7 +38,7 @@ describe("an operator's service", () => {
       import { at } from 'old'
       import { two } from 'new'
       const beside: string = await readFile(new URL('beside.txt', import.meta.url), 'utf8')
-      let aborts = 0
+      let aborts = 0, nap = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
       export default { name: 'lab', price: 2, methods: {
         imports: () => [at, require('old').at, two, beside],
         echo: { level: 'guest', price: 0, run: (args, { agent, level }) => ({ args, agent, level }) },
@@ -48,6 +52,8 @@ describe("an operator's service", () => {
         huge: () => 'x'.repeat(5 * 2 ** 20),
         hangs: { timeoutMs: 20, run: () => new Promise(() => {}) },
         spins: { timeoutMs: 20, run() { for (;;); } },
+        blocks: { kind: 'job', run([file]) { while (!require('node:fs').existsSync(file)) nap(); return 'done' } },
+        coded() { throw Object.assign(new TypeError('No row.', { cause: new Error('closed') }), { code: 'E_ROW' }) },
         exits: () => process.exit(3),
         strays: () => new Promise(() => void Promise.reject(new Error('stray'))),
       } }`,
@@ -55,6 +61,7 @@ describe("an operator's service", () => {
     hosted.addTo(services)
   })
   after(async () => {
+    operatorLimits.stuckMs = stuckMs
     hosted.stop()
     await lab.close()
   })
@@ -100,6 +107,22 @@ describe("an operator's service", () => {
     await assert.rejects(call('huge'), /over 4 MiB/)
     await assert.rejects(call('hangs'), /lab.hangs did not answer within 20 ms/)
     assert.equal(await call('aborts'), 1)
+  })
+
+  it("keeps an error's name, code and cause", async () => {
+    const { name, code, message, cause } = await call('coded').catch(error => error)
+    assert.deepEqual(
+      [name, code, message, cause.message],
+      ['TypeError', 'E_ROW', 'lab.coded failed: No row.', 'closed'],
+    )
+  })
+
+  it('finishes a job that blocks its thread, though a read times out meanwhile', async () => {
+    const job = call('blocks', [lab.path('go')])
+    await assert.rejects(call('hangs'), /did not answer/)
+    await setTimeout(3 * operatorLimits.stuckMs)
+    lab.file('go', '')
+    assert.equal(await job, 'done')
   })
 
   it('starts again after it has exited, crashed or spun', async () => {
