@@ -4,35 +4,29 @@ import { turnLimits } from '../../node/limits.ts'
 import { eventually } from './processes.ts'
 import { agentSource, useLab } from './scene.ts'
 
-/** Is nearly always in the middle of a turn. */
 const thinker = agentSource(`
-  start() {
-    this.think()
-  }
-  think() {
-    for (const until = Date.now() + 500; Date.now() < until; );
+  start() {}
+  onMessage({ content }) {
+    for (const until = Date.now() + 700; Date.now() < until; );
     for (let step = 0; step < 100_000; step++);
-    this.after(0, 'think')
-  }
-  onMessage(message) {
-    this.reply(message, { performative: 'inform' })
+    this.state.seen = [...(this.state.seen ?? []), content]
+    if (content === 3) this.finish(this.state.seen)
   }`)
 
 describe('a peer that stands still for longer than a turn may compute', () => {
   const lab = useLab()
 
-  it('runs the interrupted turn again, and does not blame the agent', async () => {
+  it('finishes the interrupted turn, and keeps the mail in order', async () => {
     const [a] = await lab.network('a')
     const agent = await a.launch(lab.file('thinker.ts', thinker))
     const inspect = () => a.client.call('inspect', { agent })
-    await eventually('a first turn', async () => (await inspect()).turns > 0)
+    await eventually('the first turn', async () => (await inspect()).turns > 0)
+    for (const content of [1, 2, 3]) await a.client.call('send', { agent, content })
 
     process.kill(a.ready.pid, 'SIGSTOP')
-    await setTimeout(turnLimits.computeMs + 500)
+    await setTimeout(turnLimits.computeMs + 2000)
     process.kill(a.ready.pid, 'SIGCONT')
 
-    const { turns } = await inspect()
-    await eventually('further turns', async () => (await inspect()).turns > turns + 1)
-    assert.deepEqual((await inspect()).setAside, [])
+    assert.deepEqual(await a.result(agent), [1, 2, 3])
   })
 })

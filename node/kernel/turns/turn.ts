@@ -1,19 +1,19 @@
 // One trip to the sandbox, and who pays for it.
 
-import { type TurnOutcome } from '../../../agents/formats/turn.ts'
-import { type PublicKey } from '../../../crypto/keys.ts'
+import type { TurnOutcome } from '../../../agents/formats/turn.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
-import { type Sandbox } from '../../platform/sandbox/sandbox.ts'
-import { type Tasks } from '../base/tasks.ts'
-import { type StoredEvent } from '../lifecycle/backlog.ts'
-import { type Bundles } from '../persistence/bundles.ts'
+import type { Sandbox } from '../../platform/sandbox/sandbox.ts'
+import type { Tasks } from '../base/tasks.ts'
+import type { StoredEvent } from '../lifecycle/backlog.ts'
+import type { Bundles } from '../persistence/bundles.ts'
 import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
-import { type Residents } from '../persistence/residents.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { verifyStored } from '../security/verification.ts'
-import { type TurnWork } from './agenda.ts'
-import { type ServicesParts, ServiceSession } from './services.ts'
+import type { TurnWork } from './agenda.ts'
+import { ServiceSession, type ServicesParts } from './services.ts'
 import { type SettlementParts, settle } from './settlement.ts'
-import { type TurnInputParts, inputOf } from './turn-input.ts'
+import { inputOf, type TurnInputParts } from './turn-input.ts'
 
 export interface TurnParts extends ServicesParts, SettlementParts, TurnInputParts {
   sandbox: Sandbox

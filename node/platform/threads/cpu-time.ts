@@ -9,6 +9,9 @@ const ownDescriptor = existsSync(ownStats) ? openSync(ownStats, 'r') : undefined
 const buffer = Buffer.alloc(64)
 /** A shorter span is taken to be all CPU time, since reading the clock would add much to it. */
 const shortSpanMs = 1
+/** Stopwatches that start within this time share a reading, and may count that much too many. */
+const reuseMs = 2
+const readings = new WeakMap<CpuClock, { at: number; cpuMs: number }>()
 
 /** Names this thread for `cpuClockOf`, where the system tells threads apart. */
 export const ownThreadId =
@@ -53,7 +56,12 @@ export class CpuStopwatch {
   private readonly startedAt = performance.now()
 
   constructor(private readonly clock: CpuClock = threadCpuMs) {
-    this.startMs = clock()
+    let reading = readings.get(clock)
+    if (!reading || this.startedAt - reading.at > reuseMs) {
+      reading = { at: this.startedAt, cpuMs: clock() }
+      readings.set(clock, reading)
+    }
+    this.startMs = reading.cpuMs
   }
 
   get elapsedMs(): number {
