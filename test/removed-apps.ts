@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 
 interface Owned {
-  /** Lines of a fixture's `names.txt`. */
+  /** Lines of a fixture's `names.txt`. A flag that the docs give alone is `command --flag`. */
   names: RegExp
   /** Commands, as in `are kb`. */
   commands: string[]
@@ -21,7 +21,7 @@ const owned: Record<string, Owned> = {
   },
   workflow: {
     names:
-      /^(agent (Communication|Personal|Remap|Storage|Support|Workflow)Agent|operation (agenda|profile|tacl|workflow)\b|command are reject --)/,
+      /^(agent (Communication|Personal|Remap|Storage|Support|Workflow)Agent|operation (agenda|profile|tacl|workflow)\b|command are reject --|command --(due|priority)$|route .*\/TACL\/)/,
     commands: ['agenda', 'approve', 'done', 'profile', 'tacl', 'workflow'],
     stories: [
       'what a peer was told in TACL',

@@ -16,7 +16,7 @@ const samplesIn = (text: string): Record<string, number> =>
 const partsOf = ({ core }: Peer): any => ({
   core,
   mesh: { peers: () => [] },
-  warehouse: { count: () => 0 },
+  apps: { metrics: () => [] },
   startedAt: 0,
   apiUrl: () => 'http://127.0.0.1:7400',
 })
