@@ -1,3 +1,5 @@
+import { type ErrorRecord, recordOf } from '../agents/formats/error-record.ts'
+
 export const errorCodes = [
   /** The request itself is wrong. */
   'invalid',
@@ -31,4 +33,10 @@ export function messageOf(error: unknown): string {
 
 export function hasCode(error: unknown, code: string): boolean {
   return error instanceof Error && 'code' in error && error.code === code
+}
+
+/** What an agent is told of a service's failure. A refusal of the peer's own is a `ServiceError`. */
+export function serviceErrorOf(error: unknown): ErrorRecord {
+  const record = recordOf(error)
+  return error instanceof AreError ? { ...record, name: 'ServiceError' } : record
 }

@@ -108,6 +108,7 @@ export const storeLimits = {
 }
 
 export const turnLimits = {
+  /** Beyond the loaded state and event. */
   memoryBytes: 64 * MiB,
   stackBytes: 512 * KiB,
   /** CPU time. */
@@ -117,6 +118,8 @@ export const turnLimits = {
   /** No further turn joins a streak after this long. */
   streakMs: 20,
   stateBytes: 16 * MiB,
+  /** The memory that the state's values take once they are read. */
+  loadedStateBytes: 64 * MiB,
   /** One message's content, emitted value, timer's data or result. */
   valueBytes: 4 * MiB,
   argsBytes: 256 * KiB,
@@ -143,6 +146,17 @@ export const turnLimits = {
   warmInstances: 16,
   warmBytes: 96 * MiB,
   warmIdleMs: minute,
+}
+
+export const intlLimits = {
+  /** The arguments of one call. */
+  intlChars: 64 * KiB,
+  /** A formatter's locales and options. */
+  intlSettingsChars: 2 * KiB,
+  /** Those made anew in one turn. */
+  intlFormatters: 1000,
+  /** By one thread. The least recently used goes first. */
+  keptFormatters: 512,
 }
 
 export const bundleLimits = {

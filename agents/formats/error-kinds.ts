@@ -13,6 +13,11 @@ export function errorNamed(name: string, message: string): Error {
   return error
 }
 
+/** The name of the nearest of the language's classes. */
+export function kindOf(error: Error): string {
+  return [AggregateError, ...kinds.values()].find(kind => error instanceof kind)?.name ?? 'Error'
+}
+
 /** As the language defines an error's `cause`. */
 export function defineHidden(target: object, key: string, value: unknown): void {
   Object.defineProperty(target, key, { value, writable: true, configurable: true })

@@ -18,6 +18,8 @@ export type Reason = ErrorRecord | { value: Encoded }
 /** `reasons` counts all the causes and `errors` beneath one error. */
 export const errorLimits = { reasons: 16, nameChars: 100, reasonChars: 1000 }
 
+const recordKeys = ['name', 'message', 'code', 'cause', 'errors']
+
 /** Takes anything that can be thrown. Only the outermost message is left at its length. */
 export function recordOf(thrown: unknown): ErrorRecord {
   const { nameChars, reasonChars } = errorLimits
@@ -31,8 +33,10 @@ export function recordOf(thrown: unknown): ErrorRecord {
     if (cause !== undefined) result.cause = reason(cause)
     if (Array.isArray(errors)) {
       result.errors = []
-      for (let index = 0; index < errors.length && room >= 0; index++) {
-        result.errors.push(reason(errors[index]))
+      for (const inner of errors) {
+        const isLast = room <= 0
+        result.errors.push(reason(inner))
+        if (isLast) break
       }
     }
     return result
@@ -49,12 +53,53 @@ export function recordOf(thrown: unknown): ErrorRecord {
 }
 
 /** The error again, to be thrown or handed to an agent. */
-export function errorOf({ name, message, code, cause, errors }: ErrorRecord): Error {
-  const error = errorNamed(name, message)
+export function errorOf(record: ErrorRecord): Error {
+  const error = errorNamed(record.name, record.message)
+  const { code, ...reasons } = detailsOf(record)
   if (code !== undefined) Object.assign(error, { code })
-  if (cause) defineHidden(error, 'cause', thrownOf(cause))
-  if (errors) defineHidden(error, 'errors', errors.map(thrownOf))
+  for (const [key, value] of Object.entries(reasons)) defineHidden(error, key, value)
   return error
+}
+
+/** What an error has beyond its name and message. */
+export interface ErrorDetails {
+  code?: string | number
+  cause?: unknown
+  errors?: unknown[]
+}
+
+export function detailsOf({ code, cause, errors }: ErrorRecord): ErrorDetails {
+  return {
+    ...(code !== undefined && { code }),
+    ...(cause && { cause: thrownOf(cause) }),
+    ...(errors && { errors: errors.map(thrownOf) }),
+  }
+}
+
+/** Whether a value from the sandbox or another peer is a record within the limits. */
+export function isErrorRecord(root: unknown): root is ErrorRecord {
+  const { nameChars, reasonChars } = errorLimits
+  // Each record that was being written when the room ran out may have two notes of that.
+  let room = 3 * (errorLimits.reasons + 1)
+  const isText = (text: unknown, chars: number): boolean =>
+    typeof text === 'string' && text.length <= chars
+
+  function fits(node: unknown, chars: number): boolean {
+    if (--room < 0 || typeof node !== 'object' || node === null) return false
+    const { value, name, message, code, cause, errors } = node as Record<string, unknown>
+    if (node !== root && 'value' in node)
+      return isText(value, chars) && Object.keys(node).length === 1
+    return (
+      (node === root || Object.keys(node).every(key => recordKeys.includes(key))) &&
+      isText(name, node === root ? chars : nameChars) &&
+      isText(message, chars) &&
+      (code === undefined || typeof code === 'number' || isText(code, nameChars)) &&
+      (cause === undefined || fits(cause, reasonChars)) &&
+      (errors === undefined || (Array.isArray(errors) && errors.every(it => fits(it, reasonChars))))
+    )
+  }
+
+  return fits(root, Number.POSITIVE_INFINITY)
 }
 
 function thrownOf(reason: Reason): unknown {

@@ -1,5 +1,6 @@
 // What passes between a host and the sandbox for one turn.
 import type { Conversation } from './conversation.ts'
+import type { ErrorRecord } from './error-record.ts'
 import type { Draft, Message } from './message.ts'
 
 /** A value as `state-codec.ts` writes it. Hosts store and forward it without looking inside. */
@@ -13,7 +14,7 @@ export type TurnEvent =
   /** The end of a `go`. */
   | { kind: 'arrival'; method: string }
   | { kind: 'timer'; method: string; data: Encoded }
-  /** `data` is `{id, result}` or `{id, error}`. */
+  /** `data` is a `JobReport`. */
   | { kind: 'job'; method: string; data: Encoded }
   /** With `method`, the answer to an `ask`. */
   | { kind: 'message'; message: Message<Encoded>; method?: string }
@@ -76,9 +77,7 @@ export type Effect =
   | { kind: 'checkpoint' }
   | { kind: 'finish'; result: Encoded }
 
-export interface TurnError {
-  name: string
-  message: string
+export interface TurnError extends ErrorRecord {
   /** Frames in the author's own files, as `at count (census.ts:12:5)`. Empty if there are none. */
   stack: string
 }
@@ -99,5 +98,5 @@ export interface StreakEnd {
   state?: Encoded
 }
 
-/** Calls a host service. `args` encodes an array. A rejection's message reaches the agent. */
+/** Calls a host service. `args` encodes an array. The agent catches a copy of a rejection. */
 export type ServiceCall = (service: string, method: string, args: Encoded) => Promise<Encoded>

@@ -1,6 +1,7 @@
+import { detailsOf } from '../formats/error-record.ts'
 import { decode } from '../formats/state-codec.ts'
-import type { TurnEvent } from '../formats/turn.ts'
-import type { AgentEvent } from '../sdk/hooks.ts'
+import type { TurnError, TurnEvent } from '../formats/turn.ts'
+import type { AgentEvent, TurnFailure } from '../sdk/hooks.ts'
 
 /** The method that an event calls. A hook may be absent; a method that the agent named may not. */
 export interface Handler {
@@ -44,8 +45,12 @@ function decodeEvent(event: TurnEvent): AgentEvent {
     case 'message':
       return { ...event, message: { ...event.message, content: decode(event.message.content) } }
     case 'error':
-      return { ...event, event: decodeEvent(event.event) }
+      return { ...event, error: failureOf(event.error), event: decodeEvent(event.event) }
     default:
       return event
   }
+}
+
+function failureOf(error: TurnError): TurnFailure['error'] {
+  return { name: error.name, message: error.message, stack: error.stack, ...detailsOf(error) }
 }

@@ -1,11 +1,13 @@
 // What ordinary libraries expect beyond the language. The engine and its extensions bring
 // TextEncoder, TextDecoder, URL, structuredClone, atob, btoa and queueMicrotask.
 import { fromBase64 } from '../formats/base64.ts'
+import type { IntlHost } from '../formats/intl.ts'
 import { consoleFor } from './console.ts'
+import { installIntl } from './locale-methods.ts'
 import { installSearchParams } from './search-params.ts'
 import { timeoutGlobals } from './timeouts.ts'
 
-export interface GlobalsHost {
+export interface GlobalsHost extends IntlHost {
   log(line: string): void
   /** Base64. */
   randomBytes(count: number): string
@@ -28,6 +30,7 @@ export function installGlobals(host: GlobalsHost): void {
   }
 
   installSearchParams()
+  installIntl(host)
   Object.assign(globalThis, {
     self: globalThis,
     global: globalThis,

@@ -1,4 +1,6 @@
 // Values as text for logs and error messages, in the manner of Node's console.
+import { headlineOf, reasonLines, recordOf } from '../formats/error-record.ts'
+
 const maxDepth = 4
 const maxItems = 100
 
@@ -12,7 +14,11 @@ export function inspect(value: unknown, parents: object[] = []): string {
   if (typeof value === 'function') return `[Function ${value.name || '(anonymous)'}]`
   if (typeof value !== 'object' || value === null) return String(value)
   if (value instanceof Date) return value.toJSON() ?? 'Invalid Date'
-  if (value instanceof Error || value instanceof RegExp) return String(value)
+  if (value instanceof RegExp) return String(value)
+  if (value instanceof Error) {
+    const record = recordOf(value)
+    return [headlineOf(record), ...reasonLines(record)].join('\n')
+  }
   if (parents.includes(value)) return '[Circular]'
 
   const className: string = Object.getPrototypeOf(value)?.constructor?.name || 'Object'

@@ -1,5 +1,6 @@
 // The entry inside QuickJS: the host calls these exports, and runs the job queue after each.
 // An instance runs one turn at a time. The agent shares this realm, so none of this is trusted.
+import { errorOf } from '../formats/error-record.ts'
 import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import type { BundleExports } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
@@ -9,10 +10,13 @@ import { survey } from './survey.ts'
 import { dropTimeouts, takeTimeout } from './timeouts.ts'
 import { RunningTurn, type TurnHost } from './turn.ts'
 
+export { decodeState } from '../formats/state-codec.ts'
+
 interface Host extends GlobalsHost {
   /** Returns the id under which `answer` will be called. */
   call(service: string, method: string, args: Encoded): number
   seal(value: Encoded): string
+  loaded(): void
 }
 
 type ModuleFactory = (
@@ -21,7 +25,7 @@ type ModuleFactory = (
   require: (name: string) => unknown,
 ) => void
 
-const waiting = new Map<number, { resolve(value: Encoded): void; reject(reason: string): void }>()
+const waiting = new Map<number, { resolve(value: Encoded): void; reject(reason: Error): void }>()
 let api: object
 let host: Host
 let turnHost: TurnHost
@@ -38,7 +42,7 @@ export function provideApi(exports: object): void {
 
 export function connect(to: Host): void {
   host = to
-  turnHost = { callService, log: to.log, seal: to.seal }
+  turnHost = { callService, log: to.log, seal: to.seal, onLoaded: to.loaded }
   installGlobals(to)
   // The runtime's own frames count against this, and the host drops them.
   Object.assign(Error, { stackTraceLimit: 24 })
@@ -81,7 +85,7 @@ export function answer(id: number, ok: boolean, text: string): void {
   const call = waiting.get(id)
   waiting.delete(id)
   if (ok) call?.resolve(text)
-  else call?.reject(text)
+  else call?.reject(errorOf(JSON.parse(text)))
 }
 
 export function fail(unhandledReason: unknown): void {
@@ -133,7 +137,7 @@ function endTurn(): TurnOutcome {
     )
   }
   const outcome = ending.end()
-  // A getter in the state may have set one.
+  // A proxy in the state may have set one.
   dropTimeouts()
   return outcome
 }

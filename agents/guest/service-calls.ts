@@ -1,3 +1,5 @@
+import { defineHidden } from '../formats/error-kinds.ts'
+import { errorOf, recordOf } from '../formats/error-record.ts'
 import { decode } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall } from '../formats/turn.ts'
 
@@ -36,13 +38,14 @@ export class ServiceCalls {
 
   call(service: string, method: string, args: Encoded): Promise<unknown> {
     // Made now, while the stack still shows the author's line.
-    const error = new Error()
+    const origin = new Error()
+    let error: Error
     const answer = new Answer(async (resolve, reject) => {
       try {
         resolve(decode(await this.callService(service, method, args)))
-      } catch (cause) {
-        error.name = 'ServiceError'
-        error.message = cause instanceof Error ? cause.message : String(cause)
+      } catch (thrown) {
+        error = errorOf(recordOf(thrown))
+        defineHidden(error, 'stack', origin.stack)
         reject(error)
       }
     })

@@ -1,6 +1,7 @@
 import { conversationPrefix } from '../formats/conversation.ts'
+import { recordOf } from '../formats/error-record.ts'
 import type { Message } from '../formats/message.ts'
-import { decode, encode, UnencodableError } from '../formats/state-codec.ts'
+import { decodeState, encodeState, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import { suppliedProtocols } from '../sdk/conversations/supplied.ts'
 import { turnLink } from '../sdk/turn-link.ts'
@@ -18,6 +19,8 @@ export interface TurnHost {
   callService: ServiceCall
   log(line: string): void
   seal(value: Encoded): string
+  /** The state and the event have been decoded. */
+  onLoaded?(): void
   /** The handler or a service call has settled. */
   onProgress?(): void
 }
@@ -110,16 +113,19 @@ export class RunningTurn {
       const agent = new (agentClass(bundleExports, input.exportName))()
       const { event } = input
       const isReset = event.kind === 'upgrade' && event.state === 'reset'
-      if (input.state !== undefined && !isReset) agent.state = decode(input.state)
+      if (input.state !== undefined && !isReset) agent.state = decodeState(input.state)
       // A redeclared field, as in `state!: State`, has just been reset to undefined.
       else if (agent.state === undefined) agent.state = {}
       const actions = new Actions(agent, input, bundleExports, this.calls, host)
       Object.defineProperty(agent, turnLink, { value: actions })
       this.live = { agent, actions }
 
-      if (event.kind === 'upgrade') this.handled = await takeOver(agent, event)
-      else {
+      if (event.kind === 'upgrade') {
+        host.onLoaded?.()
+        this.handled = await takeOver(agent, event)
+      } else {
         const { method, isHook, args } = handlerOf(event)
+        host.onLoaded?.()
         const message = isHook && event.kind === 'message' && (args[0] as Message)
         if (message && mayConverse(agent, input, message)) {
           this.handled = await actions.conversations.hear(message)
@@ -152,7 +158,7 @@ function mayConverse(agent: Agent, input: TurnInput, message: Message): boolean 
 
 function encodedState(name: string, agent: Agent): Encoded {
   try {
-    return encode(agent.state)
+    return encodeState(agent.state)
   } catch (error) {
     if (!(error instanceof UnencodableError)) throw error
     throw new TypeError(
@@ -166,7 +172,7 @@ function turnError(thrown: unknown): TurnError {
   try {
     if (!(thrown instanceof Error)) return { name: 'Error', message: logLine([thrown]), stack: '' }
     const frames = String(thrown.stack ?? '').match(/(?<=^ +)at .*/gm) ?? []
-    return { name: String(thrown.name), message: String(thrown.message), stack: frames.join('\n') }
+    return { ...recordOf(thrown), stack: frames.join('\n') }
   } catch {
     return { name: 'Error', message: 'The agent threw a value that cannot be shown.', stack: '' }
   }

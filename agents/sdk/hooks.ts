@@ -1,5 +1,5 @@
+import type { ErrorDetails } from '../formats/error-record.ts'
 import type { Message } from '../formats/message.ts'
-import type { TurnError } from '../formats/turn.ts'
 
 export type EndReason = 'killed' | 'expired'
 
@@ -19,7 +19,8 @@ export type AgentEvent =
   | { kind: 'end'; reason: EndReason }
 
 export interface TurnFailure {
-  error: TurnError
+  /** `stack` has the frames in the author's own files, as `at count (census.ts:12:5)`. */
+  error: { name: string; message: string; stack: string } & ErrorDetails
   event: AgentEvent
 }
 

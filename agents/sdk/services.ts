@@ -1,5 +1,8 @@
+import type { ErrorDetails } from '../formats/error-record.ts'
+
 /** What a job's report method receives, in a later turn. `id` is what the starting call returned. */
-export type JobReport<Result> = { id: number; result: Result } | { id: number; error: string }
+export type JobReport<Result> =
+  { id: number; result: Result } | ({ id: number; error: string; name?: string } & ErrorDetails)
 
 /**
  * The host services, by the name that `this.use` takes. Add an operator's own like this:

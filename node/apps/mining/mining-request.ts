@@ -1,7 +1,7 @@
 import { compositionLimits } from '../../../agents/apps/mining/formats/composition.ts'
 import { type MiningRequest, miningLimits } from '../../../agents/apps/mining/formats/mining.ts'
 import { literalOf } from '../../../agents/formats/literal.ts'
-import { encode } from '../../../agents/formats/state-codec.ts'
+import { encodeAsTree } from '../../../agents/formats/state-codec.ts'
 import { AreError } from '../../errors.ts'
 import { KiB } from '../../limits.ts'
 import { exampleOf } from '../packages/search-question.ts'
@@ -20,7 +20,7 @@ export function miningRequestOf(typed: string, typedExamples: string[] = []): Mi
   if (typedExamples.length > miningLimits.examples)
     throw invalid(`A request takes at most ${miningLimits.examples} examples.`)
   const examples = typedExamples.map(exampleOf)
-  if (encode(examples).length > requestBytes)
+  if (encodeAsTree(examples).length > requestBytes)
     throw invalid(`The examples are over ${requestBytes / KiB} KiB together. Use smaller values.`)
 
   const seen = new Map<string, { at: number; result: string }>()

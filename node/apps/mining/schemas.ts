@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { compositionLimits } from '../../../agents/apps/mining/formats/composition.ts'
 import { meaningLimits } from '../../../agents/apps/mining/formats/domains.ts'
 import { miningLimits } from '../../../agents/apps/mining/formats/mining.ts'
-import { encode } from '../../../agents/formats/state-codec.ts'
+import { encodeAsTree } from '../../../agents/formats/state-codec.ts'
 import { KiB } from '../../limits.ts'
 import { exampleSchema } from '../packages/trial/request.ts'
 import { programSchema } from './composer/program-schema.ts'
@@ -14,7 +14,7 @@ const text = z.string().max(compositionLimits.requestChars)
 
 function small<Schema extends z.ZodType>(schema: Schema): z.ZodPipe<z.ZodUnknown, Schema> {
   const { contentBytes } = miningLimits
-  const isSmall = (value: unknown): boolean => encode(value).length <= contentBytes
+  const isSmall = (value: unknown): boolean => encodeAsTree(value).length <= contentBytes
   return z
     .unknown()
     .refine(isSmall, `is over ${contentBytes / KiB} KiB`)

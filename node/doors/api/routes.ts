@@ -6,7 +6,7 @@ import type { ApiDoor } from '../../apps/app.ts'
 import { AreError } from '../../errors.ts'
 import { consoleRoutes } from '../console/routes.ts'
 import { metricsRoutes } from '../metrics/routes.ts'
-import { limitedBody, parseBody } from './body.ts'
+import { limitedBody, parseInput } from './body.ts'
 import { isOneOf, tokenIn } from './credentials.ts'
 import { explain, type Failure, statuses } from './failure.ts'
 import { type Caller, type OperationName, operations, perform } from './operations.ts'
@@ -39,7 +39,7 @@ export function routesFor(parts: PeerParts, token: string): Hono {
   app.use('/v1/*', bearerAuth({ verifyToken }), limitedBody)
   for (const name of Object.keys(operations) as OperationName[]) {
     app.post(`/v1/${name}`, async context => {
-      const input = parseBody(await context.req.text())
+      const input = parseInput(await context.req.text())
       const given = tokenIn(context) ?? ''
       const left = context.req.raw.signal
       const run = (caller?: Caller<unknown>): Promise<unknown> => {

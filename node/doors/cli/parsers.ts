@@ -1,12 +1,20 @@
 import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
 import JSON5 from 'json5'
+import { inexactNumberIn } from '../../../agents/formats/exact-numbers.ts'
 import { messageOf } from '../../errors.ts'
 
 /** Wrapped, because commander takes a parsed `null` for a missing value. */
 export function json(text: string): { value: unknown } {
+  const value = parsed(text)
+  const inexact = inexactNumberIn(text)
+  if (inexact) throw new InvalidArgumentError(inexact)
+  return { value }
+}
+
+function parsed(text: string): unknown {
   try {
-    return { value: JSON5.parse(text) }
+    return JSON5.parse(text)
   } catch (error) {
     const fault = messageOf(error).replace('JSON5: ', '')
     throw new InvalidArgumentError(

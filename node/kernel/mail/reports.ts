@@ -1,17 +1,23 @@
 // What an agent's home is told. Reports travel as mail, so a home that is off blocks nothing.
 
 import { z } from 'zod'
+import { isErrorRecord, type Reason } from '../../../agents/formats/error-record.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { bytesSchema, countSchema } from '../../../crypto/packing.ts'
 
 import { positionSchema } from '../../../migration/position.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 
-export const turnErrorSchema = z.object({
-  name: z.string(),
-  message: z.string(),
-  stack: z.string(),
-})
+export const turnErrorSchema = z
+  .object({
+    name: z.string(),
+    message: z.string(),
+    stack: z.string(),
+    code: z.union([z.string(), z.number()]).optional(),
+    cause: z.custom<Reason>().optional(),
+    errors: z.custom<Reason[]>().optional(),
+  })
+  .refine(isErrorRecord)
 
 const outcomeSchema = z.union([z.object({ result: z.string() }), z.object({ error: z.string() })])
 

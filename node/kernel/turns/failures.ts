@@ -1,4 +1,5 @@
 // What the host does for an agent whose turn failed, or that has no hook for the event.
+import { headlineOf, reasonLines } from '../../../agents/formats/error-record.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { Clock } from '../../platform/clock.ts'
@@ -140,7 +141,8 @@ export function endingOf(id: AgentId, reason: 'killed' | 'expired'): string {
   return `${nameOf(id)} ${reason === 'killed' ? 'was killed' : 'expired'}.`
 }
 
-export function describe({ name, message, stack }: TurnError): string {
+export function describe(error: TurnError): string {
+  const { stack } = error
   const frames = stack === '' ? [] : stack.split('\n').map(frame => `    ${frame}`)
-  return [`${name}: ${message}`, ...frames].join('\n')
+  return [headlineOf(error), ...frames, ...reasonLines(error)].join('\n')
 }

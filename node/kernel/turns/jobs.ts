@@ -1,12 +1,11 @@
+import { detailsOf } from '../../../agents/formats/error-record.ts'
 import { decode } from '../../../agents/formats/state-codec.ts'
-import { messageOf } from '../../errors.ts'
+import { serviceErrorOf } from '../../errors.ts'
 import type { Tasks } from '../base/tasks.ts'
-import type { Backlog } from '../lifecycle/backlog.ts'
-import { reportOf } from '../lifecycle/backlog.ts'
+import { type Backlog, reportOf } from '../lifecycle/backlog.ts'
 import { type AgentId, isFrozen, type Job } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
-import type { ServicesParts } from './services.ts'
-import { callerOf, checkedArgs, findMethod } from './services.ts'
+import { callerOf, checkedArgs, findMethod, type ServicesParts } from './services.ts'
 
 export interface JobsParts extends ServicesParts {
   tasks: Tasks
@@ -58,14 +57,15 @@ export class Jobs {
   }
 
   private async run(id: AgentId, job: Job, signal: AbortSignal): Promise<void> {
-    let outcome: { result: unknown } | { error: string }
+    let outcome: object
     try {
       const caller = callerOf(this.parts, this.parts.residents.require(id))
       const method = findMethod(this.parts, caller, job.service, job.method)
       const args = checkedArgs(method, `${job.service}.${job.method}`, decode(job.args))
       outcome = { result: await method.run(args, caller, signal) }
     } catch (error) {
-      outcome = { error: messageOf(error) }
+      const record = serviceErrorOf(error)
+      outcome = { error: record.message, name: record.name, ...detailsOf(record) }
     }
     if (signal.aborted) return
     const running = this.running.get(id)

@@ -15,6 +15,7 @@ export class Breach extends Error {
 }
 
 const splitTheWork = 'Split the work over several turns with this.after.'
+const dropFinished = 'Send or emit what is finished, and drop it.'
 const sendInParts = 'Send it in parts, or leave large data where it is.'
 
 /** For each limit: what happened, and what to do about it. */
@@ -23,7 +24,8 @@ const explanations = {
   durationMs: ['waited too long for host services', splitTheWork],
   memoryBytes: ['ran out of memory', 'Work on less data at a time.'],
   stackBytes: ['overflowed the stack', 'Look for endless recursion, or use a loop.'],
-  stateBytes: ['left too much in this.state', 'Send or emit what is finished, and drop it.'],
+  stateBytes: ['left too much in this.state', dropFinished],
+  loadedStateBytes: ['left more values in this.state than a later turn could load', dropFinished],
   valueBytes: ['made a message, result or other value that is too large', sendInParts],
   argsBytes: ['gave this.spawn arguments that are too large', 'Send the child a message instead.'],
   effects: ['made too many messages, timers, children and emitted values', splitTheWork],

@@ -5,6 +5,7 @@ import { setFlagsFromString } from 'node:v8'
 import { CompileFlags, QuickJS, type QuickJSOptions, type WasiOptions } from 'quickjs-wasi'
 import { MiB } from '../../limits.ts'
 import { distFile } from './dist-file.ts'
+import { ceilingOf } from './heap.ts'
 import type { TurnLimits } from './thread-messages.ts'
 
 const pageBytes = 65536
@@ -35,7 +36,7 @@ export function compileQuickJs(heapBytes: number): Pick<QuickJSOptions, 'wasm' |
 
 /** `dateNow` is what agents' `Date` reads. */
 export async function loadEngine(limits: TurnLimits, dateNow = Date.now): Promise<Engine> {
-  const { wasm, extensions } = compileQuickJs(limits.memoryBytes)
+  const { wasm, extensions } = compileQuickJs(ceilingOf(limits))
   const compiler = await QuickJS.create({ wasm })
   const source = readFileSync(distFile('sandbox/guest.js'), 'utf8')
   const guest = compiler.compile(source, 'guest.js', 0, CompileFlags.STRIP_SOURCE)

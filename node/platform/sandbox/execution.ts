@@ -142,7 +142,11 @@ export class Execution implements GuestRequests {
     const limit = engineLimit(error)
     if (limit) this.reusable = false
     const { name, message } = limit ? limitBreach(limit, this.limits) : error
+    const { code, cause, errors } = error
     return {
+      ...(code !== undefined && { code }),
+      ...(cause && { cause }),
+      ...(errors && { errors }),
       name: clip(name, maxErrorNameChars),
       message: clip(message, this.limits.logLineChars),
       stack: this.instance.stack.of(error.stack),

@@ -2,12 +2,13 @@ import { randomBytes } from 'node:crypto'
 import { JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi'
 import type { Encoded, TurnInput } from '../../../agents/formats/turn.ts'
 import { messageOf } from '../../errors.ts'
-import { KiB } from '../../limits.ts'
 import type { CpuStopwatch } from '../threads/cpu-time.ts'
 import { AuthorStack, bundleFile } from './author-stack.ts'
 import { Breach, limitBreach, malformed } from './breach.ts'
 import type { Deadline } from './deadline.ts'
 import type { Engine, Machine } from './engine.ts'
+import { Heap } from './heap.ts'
+import { agentDefaults, IntlAnswers } from './intl-answers.ts'
 import type { Code } from './sandbox.ts'
 import type { Answer, TurnLimits } from './thread-messages.ts'
 
@@ -27,14 +28,17 @@ export interface Output {
 
 /** The Web Crypto limit for one call. */
 const maxRandomBytes = 65536
-/** With less room than this, the heap counts as full. */
-const fullHeapSlackBytes = 16 * KiB
+/** A thread runs one turn at a time. */
+const intl = new IntlAnswers(agentDefaults)
 
 /** One bundle in one QuickJS: the host's side of `agents/guest/main.ts`. */
 export class Instance {
   readonly stack: AuthorStack
   private vm!: QuickJS
   private memory!: WebAssembly.Memory
+  private heap!: Heap
+  /** As the turn found it. */
+  private stateAtStart: Encoded | undefined
   private guest!: JSValueHandle
   private readonly entries = new Map<string, JSValueHandle>()
   private requests: GuestRequests | undefined
@@ -100,6 +104,9 @@ export class Instance {
   }
 
   begin({ state, ...input }: TurnInput): void {
+    this.stateAtStart = state
+    intl.renewQuota()
+    this.heap.beginTurn()
     const stateHandle = state === undefined ? this.vm.undefined : this.vm.newString(state)
     this.invoke('begin', this.vm.newString(JSON.stringify(input)), stateHandle).dispose()
     this.vm.executePendingJobs()
@@ -121,6 +128,7 @@ export class Instance {
   /** Ends the turn and begins the next of a streak, if the guest finds that it can. */
   carryOn(): boolean {
     if (this.unhandled.size > 0) return false
+    this.heap.raiseForRuntime()
     const hasBegun = this.invoke('carryOn').consume(answer => answer.toNumber() === 1)
     if (hasBegun) this.vm.executePendingJobs()
     return hasBegun
@@ -131,21 +139,41 @@ export class Instance {
       handle.isUndefined ? undefined : this.text(handle)
     const [first] = this.unhandled.values()
     if (first) this.invoke('fail', first[1].dup()).dispose()
+    this.heap.raiseForRuntime()
     const output = this.invoke('end').consume(parts => ({
       outcomeJson: parts.getProp('0').consume(json => this.text(json)),
       state: parts.getProp('1').consume(stateIn),
       stateBefore: parts.getProp('2').consume(stateIn),
     }))
-    // A getter in the state may have started something. None of it may run in the next turn.
+    for (const state of [output.state, output.stateBefore]) this.requireLoadable(state)
+    this.stateAtStart = undefined
+    // A proxy in the state may have started something. None of it may run in the next turn.
     this.vm.executePendingJobs()
     for (const handles of this.unhandled.values()) for (const handle of handles) handle.dispose()
     this.unhandled.clear()
     return output
   }
 
+  /** Tries it, since only the engine knows what its values take. */
+  private requireLoadable(state: Encoded | undefined): void {
+    const { heap, limits } = this
+    if (this.breach || state === undefined || state === this.stateAtStart) return
+    // Text that is too long is refused by that name.
+    if (!heap.mayBeTooLarge(state) || Buffer.byteLength(state) > limits.stateBytes) return
+    try {
+      const sizeBytes = heap.sizeOf(() => this.invoke('decodeState', this.vm.newString(state)))
+      if (sizeBytes <= limits.loadedStateBytes) return
+    } catch (error) {
+      if (this.deadline.hasPassed) throw error
+    }
+    this.breach = limitBreach('loadedStateBytes', limits)
+    throw this.breach
+  }
+
   private connect({ vm, memory }: Machine): void {
     this.vm = vm
     this.memory = memory
+    this.heap = new Heap(vm, this.limits)
     this.guest = vm.global.getProp('guest')
     vm.global.setProp('guest', vm.undefined)
     const host = vm.newObject()
@@ -178,6 +206,22 @@ export class Instance {
       return result(vm.newNumber(id ?? -1))
     })
     offer('seal', value => result(vm.newString(this.requests?.seal(this.text(value)) ?? '')))
+    offer('loaded', () => {
+      this.heap.lowerForAgent()
+      return vm.undefined
+    })
+    offer('intl', (kind, settings, member, args) => {
+      const answer = intl.intl(
+        this.text(kind),
+        this.text(settings),
+        this.text(member),
+        this.text(args),
+      )
+      return result(vm.newString(answer))
+    })
+    offer('collate', (settings, one, other) =>
+      result(vm.newNumber(intl.collate(this.text(settings), this.text(one), this.text(other)))),
+    )
     offer('randomBytes', countHandle => {
       const count = countHandle.toNumber()
       if (!(count <= maxRandomBytes)) {
@@ -212,10 +256,7 @@ export class Instance {
   private mustStop(): boolean {
     if (this.deadline.hasPassed) this.breach ??= limitBreach('computeMs', this.limits)
     // Promises swallow the engine's error, so a flood of them can churn on in a full heap.
-    if (
-      this.requests &&
-      this.vm.getAllocatedSize() > this.limits.memoryBytes - fullHeapSlackBytes
-    ) {
+    if (this.requests && this.heap.isFull) {
       this.breach ??= limitBreach('memoryBytes', this.limits)
     }
     return this.breach !== undefined

@@ -1,13 +1,15 @@
 // The agent can tamper with the guest runtime, so nothing that comes out of it is believed.
 import * as z from 'zod/mini'
 import { conversationPrefix } from '../../../agents/formats/conversation.ts'
+import { isErrorRecord } from '../../../agents/formats/error-record.ts'
 import { userDefinedLimits } from '../../../agents/formats/message.ts'
 import { agentNamePattern, peerNamePattern, stemPattern } from '../../../agents/formats/names.ts'
-import { toJson } from '../../../agents/formats/state-codec.ts'
+import { charsSaved } from '../../../agents/formats/state-codec.ts'
 import type {
   Effect,
   Encoded,
   StreakEnd,
+  TurnError,
   TurnInput,
   TurnOutcome,
 } from '../../../agents/formats/turn.ts'
@@ -24,7 +26,9 @@ const envelopeSchema = z.discriminatedUnion('ok', [
   }),
   z.object({
     ok: z.literal(false),
-    error: z.object({ name: z.string(), message: z.string(), stack: z.string() }),
+    error: z.custom<TurnError>(
+      error => isErrorRecord(error) && typeof Object(error).stack === 'string',
+    ),
   }),
 ])
 
@@ -188,11 +192,12 @@ export class OutcomeCheck {
     }
   }
 
-  /** Unlike the state, a value is read by others, so it has to decode. */
+  /** Unlike the state, a value is read by others, so it has to decode, and fit when written out. */
   private value(limit: FatalLimit, encoded: Encoded): number {
-    const sizeBytes = Buffer.byteLength(encoded)
+    const storedBytes = Buffer.byteLength(encoded)
+    this.within(limit, storedBytes)
+    const sizeBytes = storedBytes + parseJson(encoded, charsSaved)
     this.within(limit, sizeBytes)
-    parseJson(encoded, toJson)
     return sizeBytes
   }
 }
@@ -218,7 +223,7 @@ function checkSequence(effects: Effect[], counts: TurnInput['counts']): void {
   }
 }
 
-export function parseJson(text: string, read: (text: string) => unknown): unknown {
+export function parseJson<Value>(text: string, read: (text: string) => Value): Value {
   try {
     return read(text)
   } catch {

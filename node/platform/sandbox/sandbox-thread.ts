@@ -1,4 +1,4 @@
-import { messageOf } from '../../errors.ts'
+import { messageOf, serviceErrorOf } from '../../errors.ts'
 import { second } from '../../limits.ts'
 import type { Cancel } from '../clock.ts'
 import type { Log } from '../log.ts'
@@ -122,7 +122,7 @@ export class SandboxThread {
       const text = await turn.callService(service, method, args)
       this.thread.notify({ id, ok: true, text })
     } catch (error) {
-      this.thread.notify({ id, ok: false, text: messageOf(error) })
+      this.thread.notify({ id, ok: false, text: JSON.stringify(serviceErrorOf(error)) })
     }
   }
 }

@@ -18,7 +18,7 @@ export interface Call {
   args: Encoded
 }
 
-/** `text` is the encoded result, or the message of the refusal. */
+/** `text` is the encoded result, or the refusal's `ErrorRecord` as JSON. */
 export interface Answer {
   id: number
   ok: boolean

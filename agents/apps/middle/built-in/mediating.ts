@@ -9,7 +9,7 @@ import {
   type Talk,
 } from 'are-agents/agent'
 import { localNameOf } from '../../../formats/names.ts'
-import { encode } from '../../../formats/state-codec.ts'
+import { encodeAsTree } from '../../../formats/state-codec.ts'
 import {
   middleLimits,
   middleProtocols,
@@ -79,7 +79,7 @@ export const mediating = respondent<Mediating>({
       const request = understood(talk, message, readRequest)
       if (!request) return
       const { capability, where, timeoutMs } = request
-      const chars = encode(request).length
+      const chars = encodeAsTree(request).length
       const open = { id: talk.id, owner: message.owner, capability, where, chars }
       decide(talk.agent, { kind: 'request', request: open })
       const data = { request: { ...request, level: message.level }, dueAt: talk.now + timeoutMs }

@@ -6,7 +6,7 @@ import {
   respondent,
   signal,
 } from 'are-agents/agent'
-import { encode } from '../../../formats/state-codec.ts'
+import { encodeAsTree } from '../../../formats/state-codec.ts'
 import { compositionLimits } from '../formats/composition.ts'
 import {
   type Answer,
@@ -148,10 +148,10 @@ export class UIAgent extends RootAgent<{ errands: Map<string, OpenRequest> }> {
     const history = this.use('mining-history')
     const { text = '', examples = [] } = (await history.get(open.id)) ?? {}
     const { known, rejected, preferences } = await history.recall({ text, examples })
-    const refused = new Set(rejected.map(program => encode(program)))
+    const refused = new Set(rejected.map(program => encodeAsTree(program)))
     for (const { peer, content } of others) {
       for (const { text, isSame, ...solution } of await history.screen(content).catch(() => [])) {
-        if (refused.has(encode(solution.program))) continue
+        if (refused.has(encodeAsTree(solution.program))) continue
         const suggestion = { text, expression: solution.expression, from: peer }
         await history.tell(open.id, { kind: 'suggestion', suggestion })
         if (isSame && known.length < miningLimits.known) known.push(solution)

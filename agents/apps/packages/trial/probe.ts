@@ -1,5 +1,5 @@
 // One call of a composition search, made for every example.
-import { decode, encode } from '../../../formats/state-codec.ts'
+import { decode, encodeAsTree } from '../../../formats/state-codec.ts'
 import { dataViewOf, methodsOf } from './data-view.ts'
 
 export type Expression = (namespace: unknown, ...operands: unknown[]) => unknown
@@ -56,10 +56,10 @@ function observe(results: unknown[], maxChars: number): string {
   const [first] = results
   if (typeof first === 'function') return '{"isFunction":true}\n'
   const methods = methodsOf(first)
-  if (methods.length === 0) return `\n${encode(dataViewOf(results, maxChars))}`
+  if (methods.length === 0) return `\n${encodeAsTree(dataViewOf(results, maxChars))}`
   const head = `${stringify({ methods })}\n`
   try {
-    return head + encode(dataViewOf(results, maxChars))
+    return head + encodeAsTree(dataViewOf(results, maxChars))
   } catch {
     return head
   }

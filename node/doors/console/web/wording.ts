@@ -1,4 +1,5 @@
 import JSON5 from 'json5'
+import { inexactNumberIn } from '../../../../agents/formats/exact-numbers.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 
 export function counted(count: number, one: string, many = `${one}s`): string {
@@ -33,8 +34,16 @@ export function linesOf(text = ''): string[] {
 
 /** Reads JSON as people type it. An empty field is no value. */
 export function valueIn(text: string | undefined, label: string): unknown {
+  if (!text?.trim()) return undefined
+  const value = parsed(text, label)
+  const inexact = inexactNumberIn(text)
+  if (inexact) throw new AreError('invalid', `${label}: ${inexact}`)
+  return value
+}
+
+function parsed(text: string, label: string): unknown {
   try {
-    return text?.trim() ? JSON5.parse(text) : undefined
+    return JSON5.parse(text)
   } catch (error) {
     const fault = messageOf(error).replace('JSON5: ', '')
     throw new AreError(

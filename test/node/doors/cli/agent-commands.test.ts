@@ -94,11 +94,11 @@ describe('the commands for agents', () => {
       const members = `
         start() { this.state = { cache: { good: 1 } } }
         onMessage({ content }) {
-          const bad = { function: () => 1, instance: new (class Parser {})(), cycle: this.state }
+          const bad = { function: () => 1, instance: new (class Parser {})(), getter: { get size() { return 1 } } }
           this.state.cache.lookup = bad[content]
         }`
       const agent = await a.launch(lab.file('hoarder.ts', agentSource(members)))
-      for (const content of ['function', 'instance', 'cycle']) {
+      for (const content of ['function', 'instance', 'getter']) {
         const reply: any = await a.client.call('send', { agent, content, wait: true })
         assert.equal(reply.performative, 'failure')
         assert.match(reply.content.reason, /state\.cache\.lookup/)

@@ -11,7 +11,11 @@ describe('a turn that fails', () => {
   const unfit = {
     'a function': () => () => {},
     'a class instance': () => new URL('https://example.org'),
-    'a cycle': state => state,
+    'a getter': () => ({
+      get size() {
+        return 1
+      },
+    }),
   }
   for (const [what, make] of Object.entries(unfit)) {
     it(`names the field that holds ${what}, and keeps the last good state`, async () => {

@@ -31,7 +31,7 @@ describe('the limits of a turn', () => {
       'endless service calls': "for (;;) await this.use('s').m()",
       'a slow regular expression': "/(a+)+$/.test('a'.repeat(60) + '!')",
       'a slow built-in': "Array(2 ** 32 - 1).join('')",
-      'an endless getter in the state': 'this.state = { get x() { for (;;); } }',
+      'an endless proxy in the state': 'this.state = new Proxy({}, { ownKeys() { for (;;); } })',
     })) {
       stopsAt(run, 'computeMs', what, body)
     }
@@ -94,6 +94,11 @@ describe('the limits of a turn', () => {
       ['stackBytes', 'deep JSON', "JSON.parse('['.repeat(1e5))"],
       ['stateBytes', 'a large state', "this.state = 'é'.repeat(600)"],
       ['valueBytes', 'a large result', `this.finish(${text(2000)})`],
+      [
+        'valueBytes',
+        'a result that is large once written out',
+        `this.finish(Array(9).fill([${text(200)}]))`,
+      ],
       ['valueBytes', 'a large service call', `await this.use('s').m(${text(2000)})`],
       ['argsBytes', "a child's large arguments", `this.spawn('default', ${text(100)})`],
       ['effects', 'many effects', 'for (let n = 0; n < 21; n++) this.emit(n)'],

@@ -1,6 +1,6 @@
 // The search proper: makes the most likely calls, and goes on from each value that is new.
 import { setImmediate } from 'node:timers/promises'
-import { encode } from '../../../../../agents/formats/state-codec.ts'
+import { encodeAsTree } from '../../../../../agents/formats/state-codec.ts'
 import type { Observation, Sighting } from '../../../packages/trial/messages.ts'
 import type { Access } from '../../../packages/trial/sandboxes.ts'
 import { composerLimits } from '../limits.ts'
@@ -45,10 +45,10 @@ export class Exploration {
   constructor(request: SearchRequest, wording: Wording, tools: Tool[]) {
     const { examples, parts } = request
     this.goal = new Goal(examples)
-    this.maxChars = Math.max(composerLimits.resultChars, 4 * encode(examples).length)
+    this.maxChars = Math.max(composerLimits.resultChars, 4 * encodeAsTree(examples).length)
     this.inputs = (examples[0]?.args ?? []).map((_, at) => ({
       value: valueSeen(
-        { results: encode(examples.map(it => it.args[at])) },
+        { results: encodeAsTree(examples.map(it => it.args[at])) },
         examples.length,
       ) as Value,
       ...{ origin: at, inputs: 1 << at, alternatives: [] },

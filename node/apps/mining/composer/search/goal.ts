@@ -1,7 +1,7 @@
 // What the examples ask for, and what a value's looks say of the way there.
 import { isDeepStrictEqual } from 'node:util'
 import type { Example } from '../../../../../agents/apps/packages/formats/example.ts'
-import { decode, encode } from '../../../../../agents/formats/state-codec.ts'
+import { decode, encodeAsTree } from '../../../../../agents/formats/state-codec.ts'
 import { sortOf, type Value } from './values.ts'
 
 const comparedChars = 300
@@ -18,11 +18,11 @@ export class Goal {
 
   constructor(examples: Example[]) {
     // As values come from the sandbox: with no objects that lack a prototype.
-    this.results = decode(encode(structuredClone(examples.map(it => it.result)))) as unknown[]
+    this.results = decode(encodeAsTree(structuredClone(examples.map(it => it.result)))) as unknown[]
     this.texts = this.results.map(textOf)
     this.pairs = this.texts.map(pairsIn)
     this.distinctness = Math.min(1, this.texts.join('').length / 16)
-    const given = encode(examples)
+    const given = encodeAsTree(examples)
     this.debris = debris.filter(sign => !given.includes(sign))
   }
 
@@ -67,7 +67,7 @@ export class Goal {
 }
 
 function textOf(value: unknown): string {
-  return typeof value === 'string' ? value : encode(value)
+  return typeof value === 'string' ? value : encodeAsTree(value)
 }
 
 function pairsIn(text: string): Set<string> {

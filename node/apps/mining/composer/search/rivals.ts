@@ -2,7 +2,7 @@
 import type { Rival } from '../../../../../agents/apps/mining/formats/composition.ts'
 import type { Example } from '../../../../../agents/apps/packages/formats/example.ts'
 import { argumentsOf, literalOf } from '../../../../../agents/formats/literal.ts'
-import { encode } from '../../../../../agents/formats/state-codec.ts'
+import { encodeAsTree } from '../../../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../../../agents/formats/turn.ts'
 import type { Access } from '../../../packages/trial/sandboxes.ts'
 import { expressionOf } from '../code/module-source.ts'
@@ -29,7 +29,8 @@ export async function rivalsOf(
   const columns = new Map<Call, Promise<Column>>()
 
   function columnOf(origin: Call | number): Promise<Column> {
-    if (typeof origin === 'number') return Promise.resolve(variants.map(it => encode([it[origin]])))
+    if (typeof origin === 'number')
+      return Promise.resolve(variants.map(it => encodeAsTree([it[origin]])))
     const column = columns.get(origin) ?? replay(origin)
     columns.set(origin, column)
     return column

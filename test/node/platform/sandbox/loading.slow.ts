@@ -1,0 +1,3 @@
+import { itCanAlwaysBeLoaded } from './loading.ts'
+
+describe('a state, under the default limits', () => itCanAlwaysBeLoaded(1))
