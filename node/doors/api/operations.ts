@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { apps } from '../../apps/index.ts'
 import { AreError } from '../../errors.ts'
+import { unlessAborted, withAnySignal } from '../../platform/abort.ts'
 import type { Operation } from './operation.ts'
 import { access, config } from './operations/config.ts'
 import { bundle, consoleLink, examples } from './operations/console.ts'
@@ -72,7 +73,7 @@ export async function perform<Name extends OperationName>(
   input: InputOf<Name>,
   caller: Caller<ProgressOf<Name>> = {},
 ): Promise<OutputOf<Name>> {
-  const { signal = new AbortController().signal, onProgress, isBehind = () => false } = caller
+  const { signal, onProgress, isBehind = () => false } = caller
   const operation = operations[name] as unknown as Operation<
     PeerParts,
     z.ZodType,
@@ -85,31 +86,24 @@ export async function perform<Name extends OperationName>(
   const { halted, core } = parts
   // An edit by hand holds for the very next command.
   parts.config.refresh()
-  const over = new AbortController()
   const app = parts.apps.list.find(app => Object.hasOwn(app.operations, name))
-  const context: Context<ProgressOf<Name>> = {
-    // The types of an application's operations were checked against its own parts.
-    ...((app ? parts.apps.partsOf(app) : parts) as PeerParts),
-    isBehind,
-    signal: AbortSignal.any([signal, over.signal]),
-    progress: news => onProgress && core.tasks.whenDurable(() => onProgress(news)),
-  }
-  if (operation.needsNoDisk) return operation.run(parsed.data, context)
-
-  halted.throwIfAborted()
-  // A stopped core wakes no one, so whatever waits on it has to be let go here.
-  const halt = new Promise<never>((_, reject) => {
-    halted.addEventListener('abort', () => reject(halted.reason), { signal: over.signal })
-  })
-  const work = async (): Promise<OutputOf<Name>> => {
-    const relayed = relayHome(name, parsed.data, context) as Promise<OutputOf<Name>> | undefined
-    const output = await (relayed ?? operation.run(parsed.data, context))
-    await core.store.durable()
-    return output
-  }
-  return Promise.race([work(), halt])
-    .catch(error => {
+  return withAnySignal([signal], async (over): Promise<OutputOf<Name>> => {
+    const context: Context<ProgressOf<Name>> = {
+      // The types of an application's operations were checked against its own parts.
+      ...((app ? parts.apps.partsOf(app) : parts) as PeerParts),
+      isBehind,
+      signal: over,
+      progress: news => onProgress && core.tasks.whenDurable(() => onProgress(news)),
+    }
+    if (operation.needsNoDisk) return operation.run(parsed.data, context)
+    // A stopped core wakes no one, so whatever waits on it has to be let go here.
+    return unlessAborted(halted, async (): Promise<OutputOf<Name>> => {
+      const relayed = relayHome(name, parsed.data, context) as Promise<OutputOf<Name>> | undefined
+      const output = await (relayed ?? operation.run(parsed.data, context))
+      await core.store.durable()
+      return output
+    }).catch(error => {
       throw error instanceof Rejection ? new AreError('invalid', error.message) : error
     })
-    .finally(() => over.abort())
+  })
 }

@@ -4,6 +4,7 @@ import { HTTPException } from 'hono/http-exception'
 import { stream } from 'hono/streaming'
 import type { ApiDoor } from '../../apps/app.ts'
 import { AreError } from '../../errors.ts'
+import { withAnySignal } from '../../platform/abort.ts'
 import { consoleRoutes } from '../console/routes.ts'
 import { metricsRoutes } from '../metrics/routes.ts'
 import { limitedBody, parseInput } from './body.ts'
@@ -46,7 +47,7 @@ export function routesFor(parts: PeerParts, token: string): Hono {
         const until = (signal: AbortSignal): Promise<unknown> =>
           perform(parts, name, input as never, { ...caller, signal })
         if (isOneOf(given, [token])) return until(left)
-        return parts.sessions.within(given, ended => until(AbortSignal.any([left, ended])))
+        return parts.sessions.within(given, ended => withAnySignal([left, ended], until))
       }
       if (context.req.header('accept') !== 'application/x-ndjson' && !operations[name].isEndless)
         return context.json((await run()) as object)

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Signals, Topic } from '../../kernel/base/signals.ts'
 import { second } from '../../limits.ts'
+import { withAnySignal } from '../../platform/abort.ts'
 
 /** Resolves with false if the time passes first. It looks each second whether the caller has gone. */
 export async function waitUntil(
@@ -26,8 +27,8 @@ export async function within<T>(
   timeoutMs: number | undefined,
   signal: AbortSignal,
 ): Promise<T | undefined> {
-  const over = new AbortController()
   const delayMs = Math.min(timeoutMs ?? Infinity, 2 ** 31 - 1)
-  const late = setTimeout(delayMs, undefined, { signal: AbortSignal.any([signal, over.signal]) })
-  return Promise.race([work, late]).finally(() => over.abort())
+  return withAnySignal([signal], over =>
+    Promise.race([work, setTimeout(delayMs, undefined, { signal: over })]),
+  )
 }

@@ -1,9 +1,9 @@
 import { once } from 'node:events'
 import { type IncomingMessage, request } from 'node:http'
-import { createInterface } from 'node:readline'
 import { AreError } from '../../errors.ts'
 import { readContact } from '../../home/contact.ts'
 import type { Home } from '../../home/layout.ts'
+import { linesOf } from '../../platform/lines.ts'
 import type { InputOf, OperationName, OutputOf, ProgressOf } from '../api/operations.ts'
 import type { Line } from '../api/routes.ts'
 
@@ -18,22 +18,20 @@ export class Client {
     signal?: AbortSignal,
   ): Promise<OutputOf<Name>> {
     const response = await this.post(name, JSON.stringify(input))
-    const lines = createInterface({ input: response })
-    signal?.addEventListener('abort', () => {
-      lines.close()
-      response.destroy()
-    })
-    // A peer that dies resets the connection, which is told below like any other early end.
-    lines.on('error', () => {})
+    const leave = (): void => void response.destroy()
+    signal?.addEventListener('abort', leave)
     try {
-      for await (const text of lines) {
+      for await (const text of linesOf(response)) {
         const line: Line = JSON.parse(text)
         if ('error' in line) throw new AreError(line.error.code, line.error.message)
         if ('result' in line) return line.result as OutputOf<Name>
         onProgress?.(line.progress as ProgressOf<Name>)
       }
     } catch (error) {
+      // A peer that dies resets the connection, which is told below like any other early end.
       if (error instanceof AreError || response.complete) throw error
+    } finally {
+      signal?.removeEventListener('abort', leave)
     }
     throw new AreError(
       'unreachable',

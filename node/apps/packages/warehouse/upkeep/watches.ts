@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import pLimit, { type LimitFunction } from 'p-limit'
 import { AreError, messageOf } from '../../../../errors.ts'
+import { withAnySignal } from '../../../../platform/abort.ts'
 import { Maps } from '../../../../platform/store/maps.ts'
 import type { AddOptions, AddReport } from '../adding.ts'
 import { compareText } from '../component.ts'
@@ -43,8 +44,9 @@ export class Watches {
     for (const path of watching) {
       this.paths.put(all, path, true)
       const { watch, ending, inTurn } = this.running.get(path) ?? this.run(path)
-      const signal = AbortSignal.any([ending.signal, ...(options.signal ? [options.signal] : [])])
-      const report = await inTurn(() => watch.look({ ...options, signal }, true))
+      const report = await withAnySignal([ending.signal, options.signal], signal =>
+        inTurn(() => watch.look({ ...options, signal }, true)),
+      )
       total.added += report.added
       total.unchanged += report.unchanged
       total.skipped = total.skipped.concat(report.skipped)
