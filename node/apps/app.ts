@@ -1,4 +1,5 @@
 // The one interface between a peer and its applications.
+
 import { readFileSync } from 'node:fs'
 import type { Hono, MiddlewareHandler } from 'hono'
 import type { z } from 'zod'
@@ -9,6 +10,7 @@ import type { BuiltInAgent } from '../kernel/management/built-ins.ts'
 import type { HostService } from '../kernel/turns/services.ts'
 import type { PeerOptions } from '../peer-options.ts'
 import { distFile } from '../platform/sandbox/dist-file.ts'
+import type { Store } from '../platform/store/store.ts'
 import type { AppHome, AppHost } from './app-host.ts'
 
 /** The fields that applications add to `are status`. Each declares its own here by augmentation. */
@@ -77,6 +79,8 @@ export interface App<
   agents?: BuiltInAgent[]
   /** Its folders in the home that a backup holds. They are linked, so a file must never change. */
   backedUp?: string[]
+  /** Says, for each damaged file in a backup's copy of those folders, what it is and how to mend it. */
+  checkFiles?(homeFolder: string, store: Store): AsyncIterable<string>
   /** For what can fail, such as taking a port: joining comes next, and uses up the token. */
   prepare?(options: PeerOptions, home: AppHome<z.output<z.ZodObject<Shape>>>): Promise<Prepared>
   /** Runs before the network connects, so that the first call or message finds it ready. */

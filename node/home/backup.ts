@@ -1,19 +1,27 @@
 import { existsSync } from 'node:fs'
 import { copyFile, link, mkdir, mkdtemp, open, readdir, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
 import { basename, dirname, join, relative } from 'node:path'
-import { create, extract } from 'tar'
+import { create } from 'tar'
 import { AreError, hasCode, messageOf } from '../errors.ts'
-import { MiB } from '../limits.ts'
+import { storeLimits } from '../limits.ts'
 import { renameWhenFree } from '../platform/rename.ts'
-import type { Changes } from '../platform/store/disk.ts'
+import { type Changes, everyKey } from '../platform/store/disk.ts'
 import { openLevelDisk } from '../platform/store/level-disk.ts'
 import type { Store } from '../platform/store/store.ts'
+import {
+  type Checked,
+  checkCopy,
+  type KeepsFiles,
+  label,
+  partsOf,
+  requireSoundFiles,
+  unpackChecked,
+} from './backup-check.ts'
+import { readKeys } from './keys.ts'
 import { type Home, homeAt } from './layout.ts'
 
-/** Comes last in the archive, so one that is cut short lacks it. */
-const label = 'are-backup.json'
-
-const partsOf = (home: Home): string[] => [home.peerKey, home.ownerKey, home.store]
+const salvageStep = 'The rest is whole, and `are restore --salvage` restores it.'
 
 /**
  * Writes the peer as it stands at one instant, while it goes on running. `mark` joins the copy.
@@ -25,6 +33,7 @@ export async function writeBackup(
   file: string,
   mark: [key: string, value: Uint8Array],
   folders: string[],
+  apps: readonly KeepsFiles[],
 ): Promise<{ sizeBytes: number }> {
   await mkdir(home.scratch, { recursive: true })
   const output = await open(file, 'wx', 0o600).catch(error => {
@@ -35,6 +44,7 @@ export async function writeBackup(
   })
   let copy: Home | undefined
   try {
+    await readKeys(home, store)
     copy = homeAt(await mkdtemp(join(home.scratch, 'backup-')))
     await copyFile(home.peerKey, copy.peerKey)
     await copyFile(home.ownerKey, copy.ownerKey)
@@ -43,6 +53,10 @@ export async function writeBackup(
     await linkFolders(home, copy, folders)
     await copyStore(store, copy.store, mark)
     await linkFolders(home, copy, folders)
+    // A damaged table may have hidden records from the copy.
+    await store.verify()
+    const step = 'No backup was written. Mend them, and try again.'
+    requireSoundFiles(await checkCopy(copy, apps), 'This peer', step)
     await writeFile(join(copy.folder, label), '{"format":1}\n')
     const names = [...(await heldBy(copy)), label]
     await writeFile(output, create({ cwd: copy.folder, gzip: { level: 1 }, portable: true }, names))
@@ -50,6 +64,7 @@ export async function writeBackup(
     return { sizeBytes: (await output.stat()).size }
   } catch (error) {
     await rm(file, { force: true })
+    if (error instanceof AreError) throw error
     throw new AreError(
       'disk',
       `The backup could not be written: ${messageOf(error)}. Check the free space.`,
@@ -60,31 +75,43 @@ export async function writeBackup(
   }
 }
 
-export async function restoreBackup(file: string, home: Home): Promise<void> {
+/** Unpacks it into a temporary folder that only this user can read. */
+export async function verifyBackup(
+  file: string,
+  apps: readonly KeepsFiles[],
+): Promise<Omit<Checked, 'damagedFiles'>> {
+  requireFile(file)
+  const copy = homeAt(await mkdtemp(join(tmpdir(), 'are-verify-')))
+  try {
+    const checked = await unpackChecked(file, copy, apps)
+    requireSoundFiles(checked, file, salvageStep)
+    return { name: checked.name, records: checked.records }
+  } finally {
+    await rm(copy.folder, { recursive: true, force: true })
+  }
+}
+
+/** `salvage` lets applications' files be damaged. It gives what is wrong with those. */
+export async function restoreBackup(
+  file: string,
+  home: Home,
+  apps: readonly KeepsFiles[],
+  { salvage = false } = {},
+): Promise<string[]> {
   if (partsOf(home).some(existsSync)) throw notEmpty(home)
-  if (!existsSync(file)) throw new AreError('not-found', `${file} does not exist.`)
+  requireFile(file)
   await mkdir(home.scratch, { recursive: true, mode: 0o700 })
   const copy = homeAt(await mkdtemp(join(home.scratch, 'restore-')))
   try {
-    const refusal = (fault: string): AreError =>
-      new AreError(
-        'invalid',
-        `${file} is not a whole backup (${fault}). Name a file that \`are backup\` wrote.`,
-      )
-    try {
-      // The asynchronous form goes on writing after it has failed, into a folder that is being removed.
-      extract({ file, cwd: copy.folder, strict: true, preserveOwner: false, sync: true })
-    } catch (error) {
-      throw refusal(messageOf(error))
-    }
-    const missing = [...partsOf(copy), join(copy.folder, label)].find(part => !existsSync(part))
-    if (missing) throw refusal(`it lacks ${basename(missing)}`)
+    const checked = await unpackChecked(file, copy, apps)
+    if (!salvage) requireSoundFiles(checked, file, salvageStep)
     const names = await heldBy(copy)
     const taken = names.find(
       name => name !== basename(home.config) && existsSync(join(home.folder, name)),
     )
     if (taken) throw notEmpty(home)
     for (const name of names) await renameWhenFree(join(copy.folder, name), join(home.folder, name))
+    return checked.damagedFiles
   } finally {
     await rm(home.scratch, { recursive: true, force: true })
   }
@@ -95,10 +122,10 @@ async function copyStore(store: Store, folder: string, mark: [string, Uint8Array
   try {
     let batch: Changes = new Map([mark])
     let bytes = 0
-    for await (const [key, value] of store.scan({ gte: '', lt: '\u{10ffff}' })) {
+    for await (const [key, value] of store.scan(everyKey)) {
       batch.set(key, value)
       bytes += key.length + value.length
-      if (bytes < 4 * MiB) continue
+      if (bytes < storeLimits.copyBatchBytes) continue
       await disk.write(batch)
       batch = new Map()
       bytes = 0
@@ -107,6 +134,10 @@ async function copyStore(store: Store, folder: string, mark: [string, Uint8Array
   } finally {
     await disk.close()
   }
+}
+
+function requireFile(file: string): void {
+  if (!existsSync(file)) throw new AreError('not-found', `${file} does not exist.`)
 }
 
 function notEmpty(home: Home): AreError {

@@ -11,13 +11,18 @@ export async function readKeyFile(
   path: string,
   nextStep = 'Name a file that `are owner export` wrote, saved as UTF-8.',
 ): Promise<Uint8Array> {
-  let fault = 'does not hold a key'
+  const seed = await seedOrFault(path)
+  if (typeof seed === 'string') throw new AreError('invalid', `${path} ${seed}. ${nextStep}`)
+  return seed
+}
+
+/** The fault is in words that go on from the file's name. */
+export async function seedOrFault(path: string): Promise<Uint8Array | string> {
   try {
     const stats = await stat(path)
     const text = stats.isFile() && stats.size < KiB ? (await readFile(path, 'utf8')).trim() : ''
-    if (/^[\w-]{43}$/.test(text)) return Buffer.from(text, 'base64url')
+    return /^[\w-]{43}$/.test(text) ? Buffer.from(text, 'base64url') : 'does not hold a key'
   } catch (error) {
-    fault = hasCode(error, 'ENOENT') ? 'is missing' : `cannot be read (${messageOf(error)})`
+    return hasCode(error, 'ENOENT') ? 'is missing' : `cannot be read (${messageOf(error)})`
   }
-  throw new AreError('invalid', `${path} ${fault}. ${nextStep}`)
 }

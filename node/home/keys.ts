@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { chmod, rm, writeFile } from 'node:fs/promises'
-import { newSeed, ownerSigner, peerSigner } from '../../crypto/keys.ts'
+import { newSeed, type PublicKey, peerSigner } from '../../crypto/keys.ts'
 import { AreError, messageOf } from '../errors.ts'
 import { ownMemberIn } from '../network/membership/roster.ts'
 import type { Store } from '../platform/store/store.ts'
-import { keyFileText, readKeyFile } from './key-file.ts'
+import { keyFileText, seedOrFault } from './key-file.ts'
 import type { Home } from './layout.ts'
 import { writePrivateFile } from './private-file.ts'
 import { settingsIn } from './settings.ts'
@@ -14,22 +14,28 @@ export interface Seeds {
   ownerSeed: Uint8Array
 }
 
-const nextStep =
-  'The peer is nobody without it. Put it back from a backup, or start a new peer with another --home.'
+export class KeyFault extends AreError {
+  constructor(readonly finding: string) {
+    super(
+      'disk',
+      `${finding}. The peer is nobody without it. Put it back from a backup, or start a new peer with another --home.`,
+    )
+  }
+}
 
 /** Any 32 bytes are a key, so only the store can tell that one has changed. */
 export async function readKeys(home: Home, store: Store): Promise<Seeds> {
-  const seed = await readKeyFile(home.peerKey, nextStep)
-  const ownerSeed = await readKeyFile(home.ownerKey, nextStep)
   const self = settingsIn(store).load() && ownMemberIn(store)
-  const changed = (path: string): AreError =>
-    new AreError(
-      'disk',
-      `${path} is damaged or was replaced: it is not the key that this peer has had. ${nextStep}`,
-    )
-  if (self && self.key !== peerSigner(seed).publicKey) throw changed(home.peerKey)
-  if (self && self.owner !== ownerSigner(ownerSeed).publicKey) throw changed(home.ownerKey)
-  return { seed, ownerSeed }
+  const read = async (path: string, known: PublicKey | undefined): Promise<Uint8Array> => {
+    const seed = await seedOrFault(path)
+    if (typeof seed === 'string') throw new KeyFault(`${path} ${seed}`)
+    if (known === undefined || known === peerSigner(seed).publicKey) return seed
+    throw new KeyFault(`${path} is damaged or was replaced: it is not the key that this peer had`)
+  }
+  return {
+    seed: await read(home.peerKey, self?.key),
+    ownerSeed: await read(home.ownerKey, self?.owner),
+  }
 }
 
 /** Only a peer's first start may make keys. */

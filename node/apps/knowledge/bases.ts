@@ -7,6 +7,8 @@ import type { Level } from '../../../agents/formats/message.ts'
 import { AreError } from '../../errors.ts'
 import { grants } from '../../kernel/security/access.ts'
 import { MiB } from '../../limits.ts'
+import { withAnySignal } from '../../platform/abort.ts'
+import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { AppHost } from '../app-host.ts'
 import { BaseFiles } from './base-files.ts'
@@ -17,6 +19,8 @@ export interface StoredBase extends KnowledgeBaseInfo {
   format: 1
   file: string
 }
+
+export const basesIn = (store: Store): Table<StoredBase> => new Table(store, 'knowledge-base')
 
 export interface LoadReport {
   kb: string
@@ -41,7 +45,7 @@ export class Bases {
     private readonly halted: AbortSignal,
     onDeleted: (path: string) => void,
   ) {
-    this.table = new Table(host.store, 'knowledge-base')
+    this.table = basesIn(host.store)
     this.files = new BaseFiles(
       folder,
       async () => (await this.list()).map(base => base.file),
@@ -79,9 +83,8 @@ export class Bases {
   ): Promise<LoadReport> {
     if (this.oneAtATime.pendingCount >= knowledgeLimits.waitingLoads)
       throw new AreError('conflict', 'Too many loads are waiting. Try again when some have ended.')
-    const either = AbortSignal.any([signal, this.halted])
-    return this.oneAtATime(() =>
-      this.files.hold(() => this.rebuild(name, load, either, onProgress)),
+    return withAnySignal([signal, this.halted], either =>
+      this.oneAtATime(() => this.files.hold(() => this.rebuild(name, load, either, onProgress))),
     )
   }
 

@@ -13,6 +13,7 @@ import { openSifting } from './sifting/service.ts'
 import { Sandboxes } from './trial/sandboxes.ts'
 import { trialService } from './trial/service.ts'
 import { Upstream } from './upstream/upstream.ts'
+import { damagedTarballs } from './warehouse/check-files.ts'
 import { Exchange } from './warehouse/exchange.ts'
 import { Reservations } from './warehouse/reservations/reservations.ts'
 import { warehouseService } from './warehouse/service.ts'
@@ -36,6 +37,7 @@ export const packages = defineApp({
   settings,
   agents: builtInAgents('packages', 'with-peer', ['CLAgent', 'DLAgent']),
   backedUp: [tarballs],
+  checkFiles: (home, store) => damagedTarballs(join(home, tarballs), store),
   async prepare({ upstream }, { settings }) {
     if (upstream !== undefined) await settings.edit([['upstream'], upstream])
   },

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { builtInAgents, defineApp } from '../app.ts'
+import { damagedDeliverables } from './files/check-files.ts'
 import { agendaOperations } from './operations/agenda.ts'
 import { tacl } from './operations/tacl.ts'
 import { workflowOperations } from './operations/workflow.ts'
@@ -29,6 +30,7 @@ export const workflow = defineApp({
     'PersonalAgent',
   ]),
   backedUp: [deliverables],
+  checkFiles: home => damagedDeliverables(join(home, deliverables)),
   open(host) {
     const workflow = new Workflow(host, {
       deliverables: join(host.folder, deliverables),

@@ -6,6 +6,8 @@ export interface KeyRange {
   lt: string
 }
 
+export const everyKey: KeyRange = { gte: '', lt: '\u{10ffff}' }
+
 /** A value of `undefined` deletes its key. */
 export type Changes = Map<string, Uint8Array | undefined>
 

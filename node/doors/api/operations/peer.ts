@@ -82,7 +82,7 @@ export const backup = operation({
   async run({ file }, { core, home, apps }) {
     const mark = backupMark(core.clock.now())
     const written = await apps.withFolders(folders =>
-      writeBackup(home, core.store, file, mark, folders),
+      writeBackup(home, core.store, file, mark, folders, apps.list),
     )
     return { file, ...written }
   },

@@ -8,6 +8,12 @@ import { colours, counted, fields, note, safe, say } from '../terminal.ts'
 
 const inMiB = (bytes: number): string => `${(bytes / MiB).toFixed(1)} MiB`
 
+/** Only these commands pay for loading the applications, which know their own files. */
+const loadBackups = async () => ({
+  ...(await import('../../../home/backup.ts')),
+  ...(await import('../../../apps/index.ts')),
+})
+
 export function addPeerCommands(program: Command, session: Session, apps: AppCommands[]): void {
   /** A peer that is not running may be unable to. */
   const orDamage = async (error: unknown): Promise<never> => {
@@ -91,7 +97,17 @@ export function addPeerCommands(program: Command, session: Session, apps: AppCom
     .command('backup')
     .description('write the whole running peer, with its keys, to a new file')
     .argument('<file>')
-    .action(async (file: string) => {
+    .option('--verify', 'check that backup wholly instead; needs no running peer')
+    .action(async (file: string, { verify }: { verify?: boolean }) => {
+      if (verify) {
+        const { verifyBackup, apps } = await loadBackups()
+        session.print({ file: resolve(file), ...(await verifyBackup(file, apps)) }, it =>
+          say(
+            `${safe(file)} is a whole backup of ${it.name}, with ${counted(it.records, 'record')}.`,
+          ),
+        )
+        return
+      }
       session.print(await session.client.call('backup', { file: resolve(file) }), ({ sizeBytes }) =>
         say(
           `Wrote ${safe(file)} (${inMiB(sizeBytes)}). It holds this peer's keys, so keep it private.`,
@@ -103,10 +119,11 @@ export function addPeerCommands(program: Command, session: Session, apps: AppCom
     .command('restore')
     .description('make a new home from a backup; needs no running peer')
     .argument('<file>')
-    .action(async (file: string) => {
-      const { restoreBackup } = await import('../../../home/backup.ts')
+    .option('--salvage', 'go on though packages, knowledge bases or deliverables are damaged')
+    .action(async (file: string, options: { salvage?: boolean }) => {
+      const { restoreBackup, apps } = await loadBackups()
       const { home } = session.client
-      await restoreBackup(file, home)
+      for (const finding of await restoreBackup(file, home, apps, options)) note(safe(finding))
       session.print({ home: home.folder }, () => {
         say(
           `Restored into ${safe(home.folder)}. Make sure that the old peer is off, then run \`are up\`.`,

@@ -124,7 +124,7 @@ describe('settings, shares and own services on real peers', () => {
   it('backs up the file with its comments, and does not start on a broken one', async () => {
     await b.client.call('backup', { file: lab.path('b.backup') })
     const copy = lab.peer('b')
-    await restoreBackup(lab.path('b.backup'), homeAt(copy.home))
+    await restoreBackup(lab.path('b.backup'), homeAt(copy.home), [])
     const file = join(copy.home, 'config.jsonc')
     assert.match(readFileSync(file, 'utf8'), /"owner" \/\* mine \*\//)
     writeFileSync(file, '{\n  "share": {}\n}')
