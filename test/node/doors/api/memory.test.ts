@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { getEventListeners } from 'node:events'
-import { setTimeout } from 'node:timers/promises'
+import { setImmediate } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { bundleAgent } from '../../../../node/doors/bundling/bundle-agent.ts'
@@ -22,18 +22,20 @@ describe('calls of the API that wait, ten at a time', () => {
       const client = new Client(peer.home)
       const { agent } = await client.call('run', await bundleAgent(puppetFile))
       const content = { ballast: 'x'.repeat(MiB / 2) }
+      const listeners = () => getEventListeners(peer.halted, 'abort').length
       const measure = async (rounds: number) => {
         for (let round = 0; round < rounds; round++) {
+          const idle = listeners()
           const send = () => client.call('send', { agent, content, wait: true })
           const calls = Promise.all(Array.from({ length: 10 }, send))
           // What held the calls was lost only if a collection came while several were waiting.
-          await setTimeout(20)
+          for (let over = false; !over && listeners() < idle + 3; )
+            over = await Promise.race([calls.then(() => true), setImmediate(false)])
           collect()
           await calls
         }
         collect()
-        const listeners = getEventListeners(peer.halted, 'abort').length
-        return { listeners, heapBytes: process.memoryUsage().heapUsed }
+        return { listeners: listeners(), heapBytes: process.memoryUsage().heapUsed }
       }
       const [before, later] = [await measure(1), await measure(6)]
       assert.equal(later.listeners, before.listeners)
