@@ -31,7 +31,7 @@ export const networkLimits = {
   connections: 1024,
   pendingConnections: 256,
   connectionsPerSecondPerHost: 256,
-  /** A link's own four, and those of circuits and lookups. */
+  /** A link's own, and those of circuits and lookups. */
   streamsPerConnection: 144,
   circuitsPerLink: 128,
   /** The members that a peer of a large network picks for standing links, by default. */
@@ -65,6 +65,10 @@ export const networkLimits = {
   dialMs: 5 * second,
   dialStaggerMs: 50,
   handshakeMs: 10 * second,
+  /** For a further stream to open on a link. It may be queued behind data on a slow line. */
+  negotiationMs: 2 * minute,
+  /** How much longer an answer is awaited while the link has a backlog. */
+  backlogMs: 10 * minute,
   /** How long a peer that was turned away has to read why. */
   lingerMs: second,
   firstRedialMs: 100,

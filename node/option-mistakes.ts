@@ -5,7 +5,7 @@ import { requirePeerName } from './network/membership/enrolment.ts'
 import { requireNeighbours } from './network/routing/neighbourhood.ts'
 import { requireAnnouncedAddress } from './network/transport/addresses.ts'
 import { readBootstraps } from './network/transport/bootstrap.ts'
-import { requireListenAddress } from './network/transport/host.ts'
+import { requireListenAddress } from './network/transport/listening.ts'
 import type { PeerOptions } from './peer-options.ts'
 
 /** Says what is wrong with the form of an option, without touching the home or a port. */

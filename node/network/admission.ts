@@ -34,6 +34,10 @@ export function refusalOf(ledger: Ledger, peer: PublicKey): Refusal {
 export class Admission implements Gate {
   constructor(private readonly parts: Parts) {}
 
+  isMember(peer: PublicKey): boolean {
+    return this.parts.roster.ledger.isPresent(peer)
+  }
+
   credentials(): Uint8Array {
     const { roster } = this.parts
     // The longest chain and a peer record fit one page.
@@ -85,7 +89,7 @@ export class Admission implements Gate {
     if (!roster.ledger.isPresent(from)) return false
     const { statements, peerRecords } = readNews(news)
     let isSound = true
-    // The link stays: the teller may run a newer release, and would only repeat this on a new one.
+    // The link stays: the teller would only repeat this on a new one.
     const onFault = ({ message }: Rejection): void => {
       isSound = false
       const reason = `Ignored news of a member. ${message}`

@@ -19,11 +19,11 @@ import { Routing } from './routing/routing.ts'
 import { dialOrder } from './transport/addresses.ts'
 import type { Bootstrap } from './transport/bootstrap.ts'
 import type { Discovery } from './transport/discovery.ts'
-import type { Topic } from './transport/gossip.ts'
 import type { Host } from './transport/host.ts'
 import { Refusal } from './transport/link-failure.ts'
 import { Links, type LinkWatcher } from './transport/links.ts'
 import { peerIdOf } from './transport/peer-id.ts'
+import type { Topic } from './transport/services.ts'
 import { within } from './transport/within.ts'
 
 interface Parts {
@@ -169,7 +169,8 @@ export class Connections {
       const relay = this.links.get(peer)?.relay
       const via = relay && nameIn(roster.ledger, relay)
       const isPresent = routing.neighbourhood.isPresent(peer)
-      return { name, peerRecord, link, via, isPresent, failure: dialler?.failure, heard }
+      const failure = this.links.mismatchWith(peer) ?? dialler?.failure
+      return { name, peerRecord, link, via, isPresent, failure, heard }
     })
     return {
       name: roster.self.name,
@@ -199,7 +200,8 @@ export class Connections {
   async stop(): Promise<void> {
     this.state = 'stopped'
     this.cancelAddressCheck?.()
-    await Promise.all([this.routing.stop(), this.links.stop()])
+    this.routing.stop()
+    await this.links.stop()
   }
 
   private async allTried(limitMs: number): Promise<void> {

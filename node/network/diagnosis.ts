@@ -178,7 +178,11 @@ function absent({ name, peerRecord, failure, heard, isPresent }: Observed): Find
   }
   const { reason, message, address } = failure
   if (reason === 'version')
-    return finding('problem', 'version', `${name} cannot connect. ${message}`)
+    return finding(
+      'problem',
+      'version',
+      `${name} cannot connect. ${message} Agents and mail for ${name} wait until then.`,
+    )
   if (reason === 'membership' || reason === 'invitation') {
     const text = `${name} and this peer do not accept each other as members. ${message} If either has a new home or network, it must join again with a token from \`are invite\`.`
     return finding('problem', 'membership', text)

@@ -47,12 +47,11 @@ export interface MeshOptions {
   neighbours?: number
 }
 
-/** The directory's gossip. Every member hears it, but for those that are off or of the first release. */
+/** The directory's gossip. Every member hears it, but for those that are off. */
 export interface Notices {
   publish(bytes: Uint8Array): void
   /** The listener checks a notice, and says whether it is fit to be passed on. */
   listen(listener: (bytes: Uint8Array) => boolean): void
-  reaches(peer: PublicKey): boolean
 }
 
 export interface PeerStatus {
@@ -63,6 +62,8 @@ export interface PeerStatus {
   via?: string
   /** There is no link now, and one is opened when there is something to send. */
   onDemand?: true
+  /** It speaks another protocol than this peer. The text says which to upgrade. */
+  incompatible?: string
   /** Its release of ARE, as last heard. */
   version: string
   level: Level
@@ -116,14 +117,13 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
   const { announce = [], neighbours = networkLimits.neighbours } = options
   for (const address of announce) requireAnnouncedAddress(address)
   requireNeighbours(neighbours)
-  const host = await openHost(options.seed, options.listen)
+  const host = await openHost(options.seed, options.listen, clock)
   const discovery = mdns ? new Discovery(host, clock) : undefined
   const addresses = (): string[] => reachableAt(host.listening, announce)
   const describeSelf = (): Omit<PeerRecord, 'serial'> => ({
     addresses: addresses(),
     release: version,
     mdns,
-    routes: true,
   })
   const closeHost = async (): Promise<void> => {
     await discovery?.stop()
@@ -155,7 +155,9 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
 
     const { links } = connections
     const network = connections.routing.network
-    const routeTo = (peer: PublicKey): Pick<PeerStatus, 'via' | 'onDemand'> => {
+    const routeTo = (peer: PublicKey): Pick<PeerStatus, 'via' | 'onDemand' | 'incompatible'> => {
+      const mismatch = links.mismatchWith(peer)
+      if (mismatch) return { incompatible: mismatch.message }
       const relay = links.get(peer)?.relay
       if (relay) return { via: nameIn(roster.ledger, relay) }
       return network.link(peer)?.onStandby ? { onDemand: true } : {}
@@ -177,7 +179,6 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
         listen(listener) {
           hearNotice = listener
         },
-        reaches: peer => roster.peerRecordOf(peer)?.routes === true,
       },
       peerId,
       addresses: () => addresses().map(address => `${address}/p2p/${peerId}`),

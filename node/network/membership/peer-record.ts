@@ -6,15 +6,13 @@ import { isTcpAddress } from '../transport/addresses.ts'
 import { releaseSchema } from '../transport/control.ts'
 
 const peerRecordSchema = z.object({
-  // Kinds of address that a later release adds are left out.
+  // The addresses will be dialled, so names and socket files are left out.
   addresses: z
     .array(z.string())
     .max(networkLimits.addressesPerMember)
     .transform(all => all.filter(isTcpAddress)),
   release: releaseSchema,
   mdns: z.boolean(),
-  /** It dials on demand, relays, and hears the directory's gossip. The first release does not. */
-  routes: z.boolean().optional(),
   /** A peer record replaces those with a lower serial. */
   serial: countSchema,
 })

@@ -7,12 +7,12 @@ import type { Log } from '../../platform/log.ts'
 import type { Roster } from '../membership/roster.ts'
 import type { Host } from '../transport/host.ts'
 import type { Links } from '../transport/links.ts'
-import { Lookup } from '../transport/lookup.ts'
-import { Relay } from '../transport/relay.ts'
 import { within } from '../transport/within.ts'
 import type { Dialler } from './dialler.ts'
+import { Lookup } from './lookup.ts'
 import type { Neighbourhood } from './neighbourhood.ts'
 import type { Presence } from './presence.ts'
+import { Relay } from './relay.ts'
 
 interface Parts {
   host: Host
@@ -40,29 +40,24 @@ export class Fallbacks {
   private stopped = false
 
   constructor(private readonly parts: Parts) {
-    const { host, links, roster, neighbourhood, diallerOf } = parts
-    this.relay = new Relay(host, links)
-    this.lookup = new Lookup({
-      host,
-      links,
-      contacts: () =>
-        roster.others().flatMap(({ key }) => {
-          const isDialable = neighbourhood.isPresent(key) && !diallerOf(key)?.failure
-          return isDialable ? key : []
-        }),
-      addressesOf: peer => {
-        const addresses = [
-          diallerOf(peer)?.lastGoodAddress ?? [],
-          roster.peerRecordOf(peer)?.addresses ?? [],
-        ]
-        return roster.get(peer) ? [...new Set(addresses.flat())] : []
-      },
-      reach: peer => this.linkDirectly(peer),
+    const { host, clock, roster, diallerOf } = parts
+    this.relay = new Relay(host, clock)
+    this.lookup = new Lookup(host, peer => {
+      const reached = diallerOf(peer)?.lastGoodAddress ?? []
+      return [...new Set([reached, roster.peerRecordOf(peer)?.addresses ?? []].flat())]
     })
   }
 
-  async serve(): Promise<void> {
-    await Promise.all([this.relay.serve(), this.lookup.serve()])
+  /** Others look for a relay among this peer's standing links. */
+  review(): void {
+    for (const link of this.parts.links.all()) {
+      if (link.lifetime.isStanding && !link.relay) this.relay.reserveAt(link)
+    }
+  }
+
+  /** This peer has reached the member at a new address, which others may look up. */
+  share(peer: PublicKey): void {
+    this.lookup.share(peer)
   }
 
   async take(peer: PublicKey): Promise<void> {
@@ -81,23 +76,22 @@ export class Fallbacks {
     }
   }
 
-  async stop(): Promise<void> {
+  stop(): void {
     this.stopped = true
     this.cancelPause?.()
-    await Promise.all([this.relay.stop(), this.lookup.stop()])
   }
 
   /** The member's neighbours. One with many links is likely to be open to all. */
   private relaysFor(peer: PublicKey): PublicKey[] {
     const { links, presence, roster, diallerOf } = this.parts
-    const promiseOf = (via: PublicKey): number => {
+    const scoreOf = (via: PublicKey): number => {
       if (links.isDirect(via)) return networkLimits.members + Math.random()
       return diallerOf(via)?.failure ? 0 : (presence.of(via)?.links.size ?? 0)
     }
     return [...presence.graph(peer)]
       .filter(via => via !== roster.self.key)
-      .map(via => ({ via, promise: promiseOf(via) }))
-      .sort((a, b) => b.promise - a.promise)
+      .map(via => ({ via, score: scoreOf(via) }))
+      .sort((a, b) => b.score - a.score)
       .slice(0, networkLimits.relaysTried)
       .map(({ via }) => via)
   }

@@ -48,14 +48,9 @@ export class Neighbourhood {
     return this.chosen.has(peer)
   }
 
-  /** The first release reaches only those with which it has a link. */
-  alwaysLinks(peer: PublicKey): boolean {
-    return !this.isLarge || !this.parts.roster.peerRecordOf(peer)?.routes
-  }
-
   /** A link with an absent member may be the only one between two parts of the network. */
   keeps(peer: PublicKey): boolean {
-    return this.alwaysLinks(peer) || this.chosen.has(peer) || !this.present.has(peer)
+    return !this.isLarge || this.chosen.has(peer) || !this.present.has(peer)
   }
 
   passOver(peer: PublicKey): void {
@@ -76,7 +71,7 @@ export class Neighbourhood {
     this.choose()
     for (const { peer, relay, lifetime } of links.all()) {
       const isBridge = (): boolean => lifetime.weKeep && !isSpare(self, peer, presence.toldGraph)
-      lifetime.keep(this.alwaysLinks(peer) || (!relay && (this.keeps(peer) || isBridge())))
+      lifetime.keep(!this.isLarge || (!relay && (this.keeps(peer) || isBridge())))
     }
   }
 
@@ -88,9 +83,8 @@ export class Neighbourhood {
     this.retireIdleLinks()
   }
 
-  private routers(): PublicKey[] {
-    const others = this.parts.roster.others().map(({ key }) => key)
-    return others.filter(peer => !this.alwaysLinks(peer))
+  private candidates(): PublicKey[] {
+    return this.isLarge ? this.parts.roster.others().map(({ key }) => key) : []
   }
 
   private roundsSinceMiss(peer: PublicKey): number {
@@ -107,7 +101,7 @@ export class Neighbourhood {
       (this.isAlone || this.present.has(peer)) &&
       this.roundsSinceMiss(peer) >= roundsIn(networkLimits.passOverMs) &&
       diallerOf(peer) !== undefined
-    const fit = this.routers().filter(peer => links.isDirect(peer) || isWorthDialling(peer))
+    const fit = this.candidates().filter(peer => links.isDirect(peer) || isWorthDialling(peer))
     const before = this.chosen
     this.chosen = new Set(bestFirst(roster.self.key, fit).slice(0, neighbours))
     for (const peer of this.chosen) if (!before.has(peer)) diallerOf(peer)?.dialNow()
@@ -117,7 +111,7 @@ export class Neighbourhood {
   private probe(): void {
     const { neighbours, diallerOf } = this.parts
     const pause = roundsIn(this.isAlone ? networkLimits.redialMs : networkLimits.probeMs)
-    const due = this.routers()
+    const due = this.candidates()
       .filter(peer => !this.present.has(peer) && diallerOf(peer)?.isBusy === false)
       // The random part keeps peers from all trying the same member.
       .map(peer => ({ peer, waited: Math.min(this.roundsSinceMiss(peer), 1e6) + Math.random() }))
@@ -128,8 +122,8 @@ export class Neighbourhood {
 
   private retireIdleLinks(): void {
     const passing = this.parts.links.all().filter(({ lifetime }) => !lifetime.isStanding)
-    for (const { lifetime, hasSideStreams } of passing) {
-      lifetime.idleRounds = hasSideStreams ? 0 : lifetime.idleRounds + 1
+    for (const { lifetime, carriesCircuits } of passing) {
+      lifetime.idleRounds = carriesCircuits ? 0 : lifetime.idleRounds + 1
     }
     const lifetimes = passing
       .map(({ lifetime }) => lifetime)

@@ -22,7 +22,7 @@ interface Waiting {
 }
 
 /**
- * The network as the core sees it. A member is up while there is a link with it, or while it is on
+ * The network as the kernel sees it. A member is up while there is a link with it, or while it is on
  * standby: then the first frame opens a link. Whenever a frame may have been lost, it goes down.
  */
 export class OnDemandNetwork implements Network, LinkListener {

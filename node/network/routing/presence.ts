@@ -26,7 +26,7 @@ const presences = new SignedKind('presence', presenceSchema)
 
 const sizeOf = ({ bytes, signature }: Signed): number => bytes.length + signature.length + 100
 
-// It is a page of news, of which the first release knows no field.
+// Presences travel as pages of news, whose other fields `readNews` reads.
 const pageSchema = z.object({
   presences: z
     .array(signedSchema.refine(it => sizeOf(it) <= networkLimits.presenceBytes))

@@ -53,7 +53,7 @@ export class Routing {
       members: roster,
       ownLinks: () =>
         links.all().flatMap(({ peer, relay, lifetime }) => {
-          return lifetime.isStanding && lifetime.isRouting && !relay ? peer : []
+          return lifetime.isStanding && !relay ? peer : []
         }),
       isLinked: peer => links.isDirect(peer),
       changed: () => this.reviewSoon(),
@@ -78,6 +78,7 @@ export class Routing {
         this.hint(peer, [address])
         const dialler = diallerOf(peer)
         if (dialler) dialler.lastGoodAddress = address
+        this.fallbacks.share(peer)
         await dialler?.tried
       },
     }
@@ -85,9 +86,8 @@ export class Routing {
     parts.discovery?.watch(peer => this.diallers.has(peer) && this.moved(peer))
   }
 
-  /** `serveLinks` is called once everything that a link may ask for is in place. */
+  /** `serveLinks` is called once there can be diallers, which a link that comes up tells. */
   async start(serveLinks: () => Promise<void>): Promise<void> {
-    await this.fallbacks.serve()
     this.isRunning = true
     await serveLinks()
     if (!this.isRunning) return
@@ -132,18 +132,19 @@ export class Routing {
     this.parts.clock.soon(() => this.review())
   }
 
-  async stop(): Promise<void> {
+  stop(): void {
     this.isRunning = false
     this.cancelRound?.()
     for (const part of [this.network, this.presence, ...this.bootstraps]) part.stop()
     for (const dialler of this.diallers.values()) dialler.stop()
-    await this.fallbacks.stop()
+    this.fallbacks.stop()
   }
 
   private review(): void {
     this.isReviewDue = false
     if (!this.isRunning) return
     this.neighbourhood.review()
+    this.fallbacks.review()
     this.presence.renew()
     this.network.refreshAll([...this.diallers.keys()])
     for (const dialler of this.diallers.values()) dialler.resume()
@@ -157,14 +158,14 @@ export class Routing {
 
   private standbyOf(peer: PublicKey): Standby | undefined {
     const { neighbourhood, presence, parts } = this
-    const isOnDemand = neighbourhood.isPresent(peer) && !neighbourhood.alwaysLinks(peer)
+    const isOnDemand = neighbourhood.isPresent(peer) && neighbourhood.isLarge
     return isOnDemand && parts.mayDial(peer) ? presence.of(peer) : undefined
   }
 
   private needOf(peer: PublicKey): Need | undefined {
     const { network, neighbourhood } = this
     if (network.hasFramesFor(peer)) return 'frames'
-    if (neighbourhood.alwaysLinks(peer) || network.doubts(peer)) return 'link'
+    if (!neighbourhood.isLarge || network.doubts(peer)) return 'link'
     return neighbourhood.isChosen(peer) ? 'neighbour' : undefined
   }
 

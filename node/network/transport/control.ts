@@ -11,19 +11,19 @@ import type { Channel } from './network.ts'
 /** It has no version in its name, so that any two releases can tell each other theirs. */
 export const helloProtocol = '/are/hello'
 
-export type StreamName = Channel | 'gossip'
-
 /** The streams of a link that open once the hellos are accepted. */
-export const streamProtocols: Record<StreamName, string> = {
+export const channelProtocols: Record<Channel, string> = {
   calls: '/are/calls/1.0.0',
   migrate: '/are/migrate/1.0.0',
-  gossip: '/are/gossip/1.0.0',
 }
 
-export const streamNames = Object.keys(streamProtocols) as StreamName[]
+export const channels = Object.keys(channelProtocols) as Channel[]
 
-/** The range of link protocol versions that this release speaks. */
-export const spoken = { oldest: 1, newest: 1 }
+/** The version of all that peers say to each other. Peers whose versions differ do not link. */
+export const wireProtocol = 2
+
+/** A hello gives the version as a range. */
+export const spoken = { oldest: wireProtocol, newest: wireProtocol }
 
 export const releaseSchema = z.string().regex(/^[\w.+-]{1,64}$/)
 
@@ -32,7 +32,8 @@ const speaker = {
   protocol: z.object({ oldest: countSchema, newest: countSchema }),
 }
 
-// Later releases may add fields and kinds, which this one ignores.
+// To refuse a peer by name, any release must read its `hello`, `join` and `refused`. So these keep
+// their fields, and a field that is added to them needs a default.
 const frameSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('hello'),
@@ -42,8 +43,8 @@ const frameSchema = z.discriminatedUnion('kind', [
     /** Differs each time the peer starts. */
     run: z.string().max(128),
     now: z.number(),
-    /** Whether it wants the link to stand. A release without this keeps every link. */
-    keeps: z.boolean().optional(),
+    /** Whether it wants the link to stand. */
+    keeps: z.boolean().default(false),
   }),
   z.object({ kind: z.literal('join'), ...speaker, request: bytesSchema }),
   z.object({ kind: z.literal('welcome') }),
@@ -57,6 +58,7 @@ const frameSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('choice'), chosen: z.boolean() }),
   z.object({ kind: z.literal('news'), news: bytesSchema }),
   z.object({ kind: z.literal('heartbeat'), now: z.number() }),
+  z.object({ kind: z.literal('received'), totalBytes: countSchema }),
   z.object({ kind: z.literal('keep'), keeps: z.boolean() }),
   z.object({ kind: z.literal('retire'), sent: countSchema, received: countSchema }),
   z.object({ kind: z.literal('stay') }),
@@ -66,14 +68,8 @@ const frameSchema = z.discriminatedUnion('kind', [
 export type ControlFrame = z.infer<typeof frameSchema>
 export type FrameOf<Kind> = Extract<ControlFrame, { kind: Kind }>
 
-const kindSchema = z.object({ kind: z.string() })
-const knownKinds = new Set<string>(frameSchema.options.map(option => option.shape.kind.value))
-
-/** Undefined for a kind of frame that this release does not know. */
-export function decodeControlFrame(bytes: Uint8Array): ControlFrame | undefined {
-  const what = 'A control frame'
-  const { kind } = unpack(bytes, kindSchema, what)
-  return knownKinds.has(kind) ? unpack(bytes, frameSchema, what) : undefined
+export function decodeControlFrame(bytes: Uint8Array): ControlFrame {
+  return unpack(bytes, frameSchema, 'A control frame')
 }
 
 /** The `/are/hello` stream: first the handshake, then the snapshot, and heartbeats for as long as the link lives. */
@@ -93,8 +89,7 @@ export class Control {
 
   /** Reads the next frame, which must be of one of these kinds. It may throw a `Refusal`. */
   async read<Kind extends ControlFrame['kind']>(...kinds: Kind[]): Promise<FrameOf<Kind>> {
-    let frame: ControlFrame | undefined
-    while (!frame) frame = decodeControlFrame((await this.frames.read()).subarray())
+    const frame = decodeControlFrame((await this.frames.read()).subarray())
     if (kinds.includes(frame.kind as Kind)) return frame as FrameOf<Kind>
     if (frame.kind === 'refused') throw new Refusal(frame.reason, frame.message)
     throw new Rejection(`A ${frame.kind} frame came in place of ${kinds.join(' or ')}.`)

@@ -1,15 +1,13 @@
 import type { Stream } from '@libp2p/interface'
 import { LengthPrefixedDecoder } from '@libp2p/utils'
 import { Rejection } from '../../../crypto/rejection.ts'
-import { KiB, networkLimits } from '../../limits.ts'
+import { networkLimits } from '../../limits.ts'
 
 type Chunk = Parameters<LengthPrefixedDecoder['decode']>[0]
-export type LengthReader = (data: Chunk) => number
+type LengthReader = (data: Chunk) => number
 
 /** A frame follows its length, a 32-bit big-endian number. */
 export const prefixBytes = 4
-/** The most that Noise encrypts at once. */
-const packetBytes = 64 * KiB
 
 /** Throws a `RangeError` while the prefix is incomplete, which tells libp2p's readers to wait. */
 export function lengthReader(limitBytes: number): LengthReader {
@@ -28,7 +26,7 @@ export function lengthReader(limitBytes: number): LengthReader {
  * A decoder meets an incomplete prefix after every frame, and throwing is dear. Any length makes it
  * wait just as well, and it asks again when more has come.
  */
-export function patiently(read: LengthReader, bytes: number): LengthReader {
+function patiently(read: LengthReader, bytes: number): LengthReader {
   return data => (data.byteLength < bytes ? 0 : read(data))
 }
 
@@ -43,13 +41,19 @@ export function frameDecoder(): LengthPrefixedDecoder {
   })
 }
 
-export function writeFrame(stream: Stream, frame: Uint8Array): void {
-  if (stream.writeBufferLength + frame.length > networkLimits.unsentBytes) {
-    throw new Rejection(`More than ${networkLimits.unsentBytes} bytes wait to be sent.`)
-  }
+export function prefixOf(frame: Uint8Array): Uint8Array {
   const prefix = Buffer.allocUnsafe(prefixBytes)
   prefix.writeUInt32BE(frame.length)
-  // A small frame is encrypted and sent as one piece. A large one is cut up anyway, so it is not copied.
-  const pieces = frame.length > packetBytes ? [prefix, frame] : [Buffer.concat([prefix, frame])]
-  for (const piece of pieces) stream.send(piece)
+  return prefix
+}
+
+export function requireRoom(unsentBytes: number, frame: Uint8Array): void {
+  if (unsentBytes + frame.length <= networkLimits.unsentBytes) return
+  throw new Rejection(`More than ${networkLimits.unsentBytes} bytes wait to be sent.`)
+}
+
+/** For small frames. Those of channels go through a `FrameWriter`. */
+export function writeFrame(stream: Stream, frame: Uint8Array): void {
+  requireRoom(stream.writeBufferLength, frame)
+  stream.send(Buffer.concat([prefixOf(frame), frame]))
 }

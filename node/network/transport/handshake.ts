@@ -2,13 +2,14 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { networkLimits } from '../../limits.ts'
 import type { Clock } from '../../platform/clock.ts'
-import { type Control, type FrameOf, spoken } from './control.ts'
+import { type Control, type FrameOf, spoken, wireProtocol } from './control.ts'
 import { Refusal, type RefusalCause } from './link-failure.ts'
 import type { Link } from './network.ts'
 import type { Session } from './session.ts'
 
 /** Decides who is let in. To the network, credentials, requests and news are only bytes. */
 export interface Gate {
+  isMember(peer: PublicKey): boolean
   credentials(): Uint8Array
   /** Throws a `Rejection` or a `Refusal` unless the credentials make `peer` a member. */
   admit(peer: PublicKey, credentials: Uint8Array): void
@@ -36,7 +37,7 @@ export interface Greeted {
   run: string
   /** What the two hellos said of keeping the link. */
   weKeep: boolean
-  theyKeep: boolean | undefined
+  theyKeep: boolean
 }
 
 /** Asks to join, and returns the inviter's news. It may throw a `Refusal`. */
@@ -129,17 +130,27 @@ export class Handshake {
     }
     this.checkProtocol(hello)
     const { version, incarnation, run, now } = hello
-    const link = { version, incarnation, clockSkewMs: now - this.clock.now() }
+    const link = {
+      version,
+      incarnation,
+      clockSkewMs: now - this.clock.now(),
+      clearForMs: () => session.backlog.clearForMs,
+    }
     return { session, control, link, run, theyKeep: hello.keeps }
   }
 
   private checkProtocol({ protocol, version }: FrameOf<'hello' | 'join'>): void {
-    if (protocol.oldest <= spoken.newest && spoken.oldest <= protocol.newest) return
+    if (protocol.newest === wireProtocol) return
     const ours = this.self.version
-    const [older, newer] = protocol.newest < spoken.oldest ? [version, ours] : [ours, version]
+    const [older, newer] = [
+      { release: version, wire: protocol.newest },
+      { release: ours, wire: wireProtocol },
+    ]
+      .sort((a, b) => a.wire - b.wire)
+      .map(({ release, wire }) => `ARE ${release} (protocol ${wire})`)
     throw new Refusal(
       'version',
-      `ARE ${older} and ARE ${newer} have no protocol in common. Upgrade the peer that runs ${older}.`,
+      `${older} cannot talk to ${newer}. Upgrade the peer that runs ${older}.`,
     )
   }
 }

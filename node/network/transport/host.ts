@@ -1,75 +1,119 @@
 import { noise } from '@chainsafe/libp2p-noise'
 import { yamux } from '@chainsafe/libp2p-yamux'
+import { circuitRelayTransport } from '@libp2p/circuit-relay-v2'
 import { privateKeyFromRaw } from '@libp2p/crypto/keys'
-import type { GossipSubComponents } from '@libp2p/gossipsub'
-import type {
-  AbortOptions,
-  Connection,
-  Libp2p,
-  Libp2pEvents,
-  Listener,
-  TypedEventTarget,
-  Upgrader,
-} from '@libp2p/interface'
+import type { Connection, Libp2p, PeerId, Stream, Upgrader } from '@libp2p/interface'
+import type { TransportManager } from '@libp2p/interface-internal'
 import type { MulticastDNSComponents } from '@libp2p/mdns'
 import { tcp } from '@libp2p/tcp'
 import { type Multiaddr, multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p } from 'libp2p'
-import type { PublicKey } from '../../../crypto/keys.ts'
-import { secretKeyOf } from '../../../crypto/keys.ts'
-import { AreError, messageOf } from '../../errors.ts'
+import { type PublicKey, secretKeyOf } from '../../../crypto/keys.ts'
 import { networkLimits } from '../../limits.ts'
-import { endpointOf, isTcpAddress, withPort } from './addresses.ts'
-import { gathering } from './gathering.ts'
-import { peerIdOf } from './peer-id.ts'
+import type { Clock } from '../../platform/clock.ts'
+import { isTcpAddress } from './addresses.ts'
+import { helloProtocol } from './control.ts'
+import { listenOn } from './listening.ts'
+import { keyOfPeerId, peerIdOf } from './peer-id.ts'
+import { DatastoreWithoutRecords, type Services, services } from './services.ts'
+import { layered } from './wire/encrypter.ts'
 
-/** The parts that libp2p hands to its services, as far as ARE uses them. */
-type Components = MulticastDNSComponents &
-  GossipSubComponents & {
-    upgrader: Upgrader
-    events: TypedEventTarget<Libp2pEvents>
-    transportManager: {
-      dial(address: Multiaddr, options: AbortOptions): Promise<Connection>
-      listen(addresses: Multiaddr[]): Promise<void>
-      getListeners(): Listener[]
-    }
-  }
+/** The parts that libp2p hands to each service, as far as ARE uses them. */
+type Components = MulticastDNSComponents & {
+  upgrader: Upgrader
+  transportManager: TransportManager
+}
+
+/** Who may use this node. Until one is set, no one is a member, and only a hello is let through. */
+export interface Guard {
+  isMember(peer: PublicKey): boolean
+  /** Rejects unless the stream may be used. It is asked in both directions, but not for a hello. */
+  permit(stream: Stream, connection: Connection): Promise<void>
+}
 
 /** A libp2p node that listens, and dials only when told to. */
 export interface Host {
-  libp2p: Libp2p
+  libp2p: Libp2p<Services>
   components: Components
   /** The listen addresses with their real ports. */
   listening: string[]
+  guardWith(guard: Guard): void
   /** Fails unless `peer` answers, if one is named. The signal also destroys the connection, however late it fires. */
   dial(peer: PublicKey | undefined, address: string, signal: AbortSignal): Promise<Connection>
+  /** Lets libp2p dial members meanwhile. At other times Kademlia's upkeep would only open links. */
+  withServicesDialling<T>(work: () => Promise<T>): Promise<T>
 }
 
-export async function openHost(seed: Uint8Array, listen: string[]): Promise<Host> {
+const closed: Guard = {
+  isMember: () => false,
+  permit: () => Promise.reject(new Error('This peer is in no network yet.')),
+}
+
+const isTcp = (address: Multiaddr): boolean =>
+  isTcpAddress(address.toString().replace(/\/p2p\/\w+$/, ''))
+
+export async function openHost(seed: Uint8Array, listen: string[], clock: Clock): Promise<Host> {
+  let guard = closed
+  let diallingServices = 0
+  const isMember = (id: PeerId): boolean => guard.isMember(keyOfPeerId(id) ?? '')
   const libp2p = await createLibp2p({
     privateKey: privateKeyFromRaw(secretKeyOf(seed)),
-    transports: [tcp()],
-    connectionEncrypters: [components => gathering(noise()(components))],
+    transports: [
+      tcp(),
+      circuitRelayTransport({
+        maxInboundStopStreams: networkLimits.circuitsPerLink,
+        // One relay on a slow line must not hold up the reservations at the others.
+        reservationConcurrency: networkLimits.members,
+        maxReservationQueueLength: networkLimits.members,
+        reservationCompletionTimeout: networkLimits.negotiationMs,
+      }),
+    ],
+    connectionEncrypters: [components => layered(noise()(components), clock)],
     streamMuxers: [yamux({ maxInboundStreams: networkLimits.streamsPerConnection })],
+    addresses: {
+      // Members know each other's relays from their links, and mDNS would tell them to anyone.
+      announceFilter: all => all.filter(isTcp).slice(0, networkLimits.addressesPerMember),
+    },
+    connectionGater: {
+      denyDialPeer: id => diallingServices === 0 || !isMember(id),
+      // Addresses come from other peers, so no other kind is dialled: no names, no socket files.
+      denyDialMultiaddr: address => !isTcp(address),
+      filterMultiaddrForPeer: (_, address) => isTcp(address),
+    },
     connectionManager: {
       maxConnections: networkLimits.connections,
       maxIncomingPendingConnections: networkLimits.pendingConnections,
       inboundConnectionThreshold: networkLimits.connectionsPerSecondPerHost,
       inboundUpgradeTimeout: networkLimits.handshakeMs,
+      inboundStreamProtocolNegotiationTimeout: networkLimits.negotiationMs,
+      outboundStreamProtocolNegotiationTimeout: networkLimits.negotiationMs,
+      // It would redial relays, with no longest pause and past ARE's handshake.
+      reconnectRetries: 0,
+      resolvers: {},
     },
-    // Links have a heartbeat of their own, which a busy connection cannot fail.
+    // Its pings queue behind data, and time out on a slow line. `WatchedSocket` does its job.
     connectionMonitor: { enabled: false },
-    services: { inside: (components: Components) => ({ components }) },
+    datastore: new DatastoreWithoutRecords(),
+    peerStore: { maxAddressAge: Infinity, maxPeerAge: Infinity },
+    services: { ...services(), are: (components: Components) => ({ components }) },
   })
-  // libp2p would remember every stranger that ever connected. The roster is what ARE remembers.
-  libp2p.addEventListener('peer:disconnect', ({ detail }) => {
-    libp2p.peerStore.delete(detail).catch(() => {})
+  libp2p.use(async (stream, connection, next) => {
+    if (stream.protocol !== helloProtocol) await guard.permit(stream, connection)
+    next(stream, connection)
   })
+  // The peer store would keep every stranger that ever connected, or that a lookup named.
+  const forgetStranger = (id: PeerId): void => {
+    if (isMember(id) || id.equals(libp2p.peerId) || libp2p.getConnections(id).length > 0) return
+    libp2p.peerStore.delete(id).catch(() => {})
+  }
+  libp2p.addEventListener('peer:disconnect', ({ detail }) => forgetStranger(detail))
+  libp2p.addEventListener('peer:discovery', ({ detail }) => forgetStranger(detail.id))
 
-  const { components } = libp2p.services.inside
+  const { components } = libp2p.services.are
+  const { transportManager } = components
   const listening: string[] = []
   try {
-    for (const address of listen) listening.push(await listenOn(components, address))
+    for (const address of listen) listening.push(await listenOn(transportManager, address))
   } catch (error) {
     await libp2p.stop()
     throw error
@@ -78,63 +122,18 @@ export async function openHost(seed: Uint8Array, listen: string[]): Promise<Host
     libp2p,
     components,
     listening,
+    guardWith(given) {
+      guard = given
+    },
     // libp2p's dial queue tries a peer's addresses one by one, and merges dials that share an
     // address even when they expect different peers. Going to the transport avoids both.
     dial: (peer, address, signal) =>
-      components.transportManager.dial(
-        multiaddr(peer ? `${address}/p2p/${peerIdOf(peer)}` : address),
-        { signal },
-      ),
-  }
-}
-
-export function requireListenAddress(address: string): void {
-  if (isTcpAddress(address)) return
-  throw new AreError(
-    'invalid',
-    `Cannot listen on ${JSON.stringify(address)}. Give a TCP multiaddr such as /ip4/0.0.0.0/tcp/4001, with a port from 0 (any free one) to 65535.`,
-  )
-}
-
-async function listenOn({ transportManager }: Components, address: string): Promise<string> {
-  requireListenAddress(address)
-  try {
-    await transportManager.listen([multiaddr(address)])
-  } catch (error) {
-    throw listenError(address, messageOf(error))
-  }
-  const [bound] = transportManager.getListeners().at(-1)?.getAddrs() ?? []
-  return bound ? withPort(address, endpointOf(String(bound)).port) : address
-}
-
-/** libp2p keeps only the text of the system's error. */
-function listenError(address: string, text: string): AreError {
-  const { host, port } = endpointOf(address)
-  const code = /listen (E[A-Z]+)/.exec(text)?.[1]
-  const cannot = `Cannot listen on ${address}`
-  switch (code) {
-    case 'EADDRINUSE':
-      return new AreError(
-        'conflict',
-        `${cannot}: port ${port} is already in use. Stop the program that holds it, or take a free port with --listen ${withPort(address, 0)}.`,
-      )
-    case 'EADDRNOTAVAIL':
-    case 'EAFNOSUPPORT':
-      return new AreError(
-        'invalid',
-        `${cannot}: this machine does not have the address ${host}. Use --listen /ip4/0.0.0.0/tcp/${port} for all of its addresses.`,
-      )
-    case 'EACCES':
-      // Windows sets ranges of ports aside, and other ones at each boot.
-      if (port > 1023) {
-        const message = `${cannot}: the system has reserved port ${port}. Take a free one with --listen ${withPort(address, 0)}.`
-        return new AreError('conflict', message)
-      }
-      return new AreError(
-        'forbidden',
-        `${cannot}: this user may not open port ${port}. Choose a port above 1023 with --listen.`,
-      )
-    default:
-      return new AreError('invalid', `${cannot} (${code ?? text}). Choose another with --listen.`)
+      transportManager.dial(multiaddr(peer ? `${address}/p2p/${peerIdOf(peer)}` : address), {
+        signal,
+      }),
+    withServicesDialling(work) {
+      diallingServices++
+      return work().finally(() => diallingServices--)
+    },
   }
 }

@@ -14,28 +14,22 @@ interface Events {
 
 /**
  * How long one link lasts. It stands while either side keeps it. Otherwise it may be retired, which
- * loses no frame, so that the core need not hear of it.
+ * loses no frame, so that the kernel need not hear of it.
  */
 export class LinkLifetime {
-  /** False for a release that keeps a link with everyone. */
-  readonly isRouting: boolean
   /** Frames must wait, because the other side is just being told how many there were. */
   isRetiring = false
   /** Whoever watches for idle links counts this up. */
   idleRounds = 0
-  private theyKeep: boolean
   private sent = 0
   private received = 0
 
   constructor(
     private readonly session: Pick<Session, 'tell' | 'sendLast' | 'close'>,
     public weKeep: boolean,
-    theyKeep: boolean | undefined,
+    private theyKeep: boolean,
     private readonly events: Events,
-  ) {
-    this.isRouting = theyKeep !== undefined
-    this.theyKeep = theyKeep ?? true
-  }
+  ) {}
 
   get isStanding(): boolean {
     return this.weKeep || this.theyKeep

@@ -1,17 +1,18 @@
-import type { Connection, Stream, StreamHandler, StreamHandlerOptions } from '@libp2p/interface'
+import type { Connection, Stream } from '@libp2p/interface'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { messageOf } from '../../errors.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
-import { helloProtocol, streamNames, streamProtocols } from './control.ts'
-import { Gossip, type Topic } from './gossip.ts'
+import { channelProtocols, channels, helloProtocol } from './control.ts'
+import { Gossip } from './gossip.ts'
 import { type Gate, type Greeted, Handshake, type Identity } from './handshake.ts'
 import type { Host } from './host.ts'
 import { LinkFailure, Refusal } from './link-failure.ts'
 import type { Channel, NetworkListener } from './network.ts'
 import { OpenLink } from './open-link.ts'
 import { keyOfPeerId, relayOf } from './peer-id.ts'
+import type { Topic } from './services.ts'
 import { Session } from './session.ts'
 
 export interface LinkListener extends NetworkListener {
@@ -52,7 +53,9 @@ interface Parts {
 export class Links {
   private readonly sessions = new Map<Connection, Session>()
   private readonly current = new Map<PublicKey, OpenLink>()
-  private readonly served = new WeakSet<Session>()
+  private readonly calls = new WeakMap<Session, Promise<void>>()
+  /** By member, why its protocol and this peer's differ. */
+  private readonly mismatches = new Map<PublicKey, Refusal>()
   private readonly handshake: Handshake
   private readonly gossip: Gossip
   private listener: LinkListener | undefined
@@ -61,9 +64,13 @@ export class Links {
 
   constructor(private readonly parts: Parts) {
     this.handshake = new Handshake(parts.self, parts.gate, parts.clock, parts.keeps)
-    this.gossip = new Gossip(parts.host, parts.clock, (...message) => this.hear(...message))
+    this.gossip = new Gossip(parts.host.libp2p, (...message) => this.hear(...message))
     // Every connection gets a session at once, and with it a deadline to say hello.
     parts.host.libp2p.addEventListener('connection:open', ({ detail }) => this.sessionOf(detail))
+    parts.host.guardWith({
+      isMember: peer => parts.gate.isMember(peer),
+      permit: (stream, connection) => this.permit(stream, connection),
+    })
   }
 
   get(peer: PublicKey): OpenLink | undefined {
@@ -77,6 +84,11 @@ export class Links {
   isDirect(peer: PublicKey): boolean {
     const open = this.current.get(peer)
     return open !== undefined && !open.relay
+  }
+
+  /** The refusal of a member that runs another protocol, until it has linked again. */
+  mismatchWith(peer: PublicKey): Refusal | undefined {
+    return this.mismatches.get(peer)
   }
 
   /** Returns false if no link takes frames for that member now. */
@@ -106,48 +118,73 @@ export class Links {
   async serve(watcher: LinkWatcher): Promise<void> {
     const { libp2p } = this.parts.host
     this.watcher = watcher
-    await this.gossip.start()
-    for (const channel of streamNames) {
-      await libp2p.handle(streamProtocols[channel], (stream, connection) =>
+    for (const channel of channels) {
+      await libp2p.handle(channelProtocols[channel], (stream, connection) =>
         this.sessionOf(connection)?.acceptChannel(channel, stream),
       )
     }
     await libp2p.handle(helloProtocol, (stream, connection) => this.answer(stream, connection))
   }
 
-  /** Serves a further protocol on links. Anyone else who asks for it is disconnected. */
-  handle(protocol: string, options: StreamHandlerOptions, handler: StreamHandler): Promise<void> {
-    const guarded: StreamHandler = (stream, connection) => {
-      const session = this.sessionOf(connection)
-      if (session && this.current.get(session.peer)?.session === session)
-        return handler(stream, connection)
-      // A link that has just been retired is no offence.
-      if (session && this.served.has(session)) stream.abort(new Error('The link is gone.'))
-      else session?.end(new Rejection(`${protocol} was asked for without permission.`))
-    }
-    return this.parts.host.libp2p.handle(protocol, guarded, options)
-  }
-
   /** Greets a member that this peer has dialled. Throws a `LinkFailure`. */
   async call(connection: Connection): Promise<void> {
     const session = this.sessionOf(connection)
     if (!session) throw new LinkFailure('broken', 'the connection closed at once')
-    try {
-      await this.choose(await this.handshake.call(session))
-    } catch (error) {
-      session.end(error)
-      if (error instanceof LinkFailure) throw error
-      throw new LinkFailure('broken', `the handshake failed (${messageOf(error)})`)
-    }
+    if (!this.calls.has(session)) this.calls.set(session, this.greet(session))
+    await this.calls.get(session)
   }
 
-  /** The listener hears nothing more, not even `down`. */
+  /** The listener hears nothing more, not even `down`. Resolves once the last frames have left. */
   stop(): Promise<void> {
     this.stopped = true
     for (const open of this.current.values()) open.release()
     this.current.clear()
     for (const session of this.sessions.values()) session.close()
-    return this.gossip.stop()
+    return new Promise(resolve => this.parts.clock.soon(resolve))
+  }
+
+  /** libp2p's services run on links alone. A non-member that asks for one is disconnected. */
+  private async permit(stream: Stream, connection: Connection): Promise<void> {
+    const { protocol } = stream
+    const session = this.sessionOf(connection)
+    if (!session) throw new Error('The connection is not wanted.')
+    // Channels open during the handshake, and the session checks them.
+    if (Object.values(channelProtocols).includes(protocol)) return
+    const isCurrent = (): boolean => this.current.get(session.peer)?.session === session
+    if (!isCurrent()) {
+      if (!this.parts.gate.isMember(session.peer)) {
+        // One that has just been expelled is still to read why.
+        if (!session.isEnding)
+          session.end(new Rejection(`${protocol} was asked for without permission.`))
+        throw new Error('The peer is not a member.')
+      }
+      // Kademlia dials by itself, and knows of no handshake.
+      if (connection.direction === 'outbound') await this.call(connection)
+      if (!(await session.linked) || !isCurrent()) throw new Error('The link is gone.')
+    }
+    if (this.gossip.carries(protocol)) session.dependOn('gossip', stream)
+  }
+
+  private async greet(session: Session): Promise<void> {
+    try {
+      await this.choose(await this.handshake.call(session))
+    } catch (error) {
+      session.end(error)
+      this.noteMismatch(session.peer, error)
+      if (error instanceof LinkFailure) throw error
+      throw new LinkFailure('broken', `the handshake failed (${messageOf(error)})`)
+    }
+  }
+
+  /** Says whether it is a mismatch that was known. Such a member dials again every few seconds. */
+  private noteMismatch(peer: PublicKey, error: unknown): boolean {
+    const { gate, log, nameOf } = this.parts
+    if (!(error instanceof Refusal && error.reason === 'version' && gate.isMember(peer)))
+      return false
+    const isKnown = this.mismatches.has(peer)
+    this.mismatches.set(peer, error)
+    if (!isKnown) log.warn({ peer: nameOf(peer) }, error.message)
+    return isKnown
   }
 
   private hear(topic: Topic, from: PublicKey, news: Uint8Array): boolean {
@@ -189,7 +226,7 @@ export class Links {
       if (greeted) await this.choose(greeted)
     } catch (error) {
       if (!(error instanceof Refusal)) return session.end(error)
-      this.parts.turnedAway(session.peer, error)
+      if (!this.noteMismatch(session.peer, error)) this.parts.turnedAway(session.peer, error)
       session.refuse(error)
     }
   }
@@ -217,7 +254,7 @@ export class Links {
 
   /** Replacing a link loses frames, which is worth it only for one that will stand. */
   private improves({ session, weKeep, theyKeep }: Greeted, held: OpenLink): boolean {
-    return !!held.relay && !relayOf(session.connection) && (weKeep || theyKeep !== false)
+    return !!held.relay && !relayOf(session.connection) && (weKeep || theyKeep)
   }
 
   private bringUp(greeted: Greeted): void {
@@ -238,7 +275,7 @@ export class Links {
       },
     )
     this.current.set(peer, open)
-    this.served.add(session)
+    this.mismatches.delete(peer)
     const via = open.relay && nameOf(open.relay)
     const level = open.lifetime.isStanding ? 'info' : 'debug'
     log[level]({ peer: nameOf(peer), version: open.link.version, via }, 'connected')

@@ -12,6 +12,8 @@ export interface Link {
   clockSkewMs: number
   /** There is no connection now, and a frame would open one. So send nothing that can wait. */
   onStandby?: boolean
+  /** For how long no frame has been held up by the line, in either direction. */
+  clearForMs?(): number
 }
 
 export interface NetworkListener {

@@ -1,7 +1,6 @@
-import type { Stream } from '@libp2p/interface'
+import { RELAY_V2_HOP_CODEC, RELAY_V2_STOP_CODEC } from '@libp2p/circuit-relay-v2'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Clock } from '../../platform/clock.ts'
-import { streamNames } from './control.ts'
 import type { Gossip } from './gossip.ts'
 import type { Gate, Greeted } from './handshake.ts'
 import { LinkLifetime } from './link-lifetime.ts'
@@ -31,7 +30,7 @@ export class OpenLink {
   readonly lifetime: LinkLifetime
   /** The member that carries it, unless it is direct. */
   readonly relay: PublicKey | undefined
-  private gossipStream: Stream | undefined
+  private isGossiping = false
   private isReleased = false
 
   constructor(
@@ -57,9 +56,6 @@ export class OpenLink {
         this.lifetime.countReceived()
         events.frame(channel, bytes)
       },
-      gossip: stream => {
-        this.gossipStream = stream
-      },
       news: news => !this.isReleased && gate.news(session.peer, news, 'link'),
       heartbeat: remoteNow => {
         if (this.isReleased) return
@@ -76,9 +72,10 @@ export class OpenLink {
     return this.session.peer
   }
 
-  /** Whether a circuit or a lookup runs on it, besides its channels and the control stream. */
-  get hasSideStreams(): boolean {
-    return this.session.connection.streams.length > streamNames.length + 1
+  get carriesCircuits(): boolean {
+    return this.session.connection.streams.some(
+      ({ protocol }) => protocol === RELAY_V2_HOP_CODEC || protocol === RELAY_V2_STOP_CODEC,
+    )
   }
 
   send(channel: Channel, frame: Uint8Array): boolean {
@@ -96,17 +93,15 @@ export class OpenLink {
 
   /** A passing link needs neither gossip nor a snapshot, and so is cheap to open. */
   private gossipIfStanding(): void {
-    const { gossipStream, lifetime, session } = this
-    if (!gossipStream || !lifetime.isStanding) return
-    this.gossipStream = undefined
-    if (lifetime.isRouting) this.parts.gossip.favour(session.connection)
-    // Sending the snapshot only once gossip reaches it leaves no news between the two.
-    this.parts.gossip.attach(session.connection, gossipStream, () => {
-      this.sendSnapshot().catch(error => session.end(error))
-    })
+    if (this.isGossiping || !this.lifetime.isStanding) return
+    this.isGossiping = true
+    this.gossipAndSendSnapshot().catch(error => this.isReleased || this.session.end(error))
   }
 
-  private async sendSnapshot(): Promise<void> {
+  /** The snapshot is taken only once gossip reaches the member, so no news falls between the two. */
+  private async gossipAndSendSnapshot(): Promise<void> {
+    await this.parts.gossip.attach(this.session.connection)
+    if (this.isReleased) return
     const pages = await this.parts.gate.snapshot()
     if (this.isReleased) return
     for (const news of pages) this.session.tell({ kind: 'news', news })

@@ -40,6 +40,9 @@ export function addMembershipCommands(program: Command, session: Session): void 
           peer.peerId,
         ])
         table(['NAME', 'STATUS', 'VERSION', 'ROLE', 'PEER ID'], rows)
+        for (const { name, incompatible } of peers) {
+          if (incompatible) note(`${safe(name)} cannot connect. ${safe(incompatible)}`)
+        }
         if (peers.length === 0) note('This peer is alone. `are invite` lets another join.')
       })
     })
@@ -87,7 +90,13 @@ export function addMembershipCommands(program: Command, session: Session): void 
     })
 }
 
-function statusOf(peer: { connected: boolean; via?: string; onDemand?: boolean }): string {
+function statusOf(peer: {
+  connected: boolean
+  via?: string
+  onDemand?: boolean
+  incompatible?: string
+}): string {
+  if (peer.incompatible) return 'incompatible'
   if (!peer.connected) return 'absent'
   if (peer.onDemand) return 'on demand'
   return peer.via ? `via ${peer.via}` : 'connected'

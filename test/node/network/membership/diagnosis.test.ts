@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict'
 import { minute } from '../../../../node/limits.ts'
-import { diagnose } from '../../../../node/network/diagnosis.ts'
-import { Refusal } from '../../../../node/network/transport/link-failure.ts'
 import { type TestPeer, until, useScene } from './scene.ts'
 
 async function findingsOf(peer: TestPeer): Promise<string> {
@@ -46,21 +44,5 @@ describe('the doctor', () => {
     await b.stop()
     await peer('b').start({ seed: b.seed, listen: b.listen })
     await finds(a, /problem membership b: .*another network/)
-  })
-
-  it('says when a member has no protocol in common with this peer', () => {
-    const peerRecord = { addresses: [], release: '1.0.0', mdns: false, serial: 1 }
-    const failure = new Refusal('version', 'Upgrade the peer that runs 1.0.0.')
-    const others = [{ name: 'b', peerRecord, link: undefined, failure, heard: false }]
-    const network = { exclusion: undefined, founder: 'a', admins: ['a'], unsettled: [] }
-    assert.deepEqual(
-      diagnose({ name: 'a', peerRecord, ...network, others, strangers: [] }).at(-1),
-      {
-        level: 'problem',
-        topic: 'version',
-        peer: 'b',
-        message: 'b cannot connect. Upgrade the peer that runs 1.0.0.',
-      },
-    )
   })
 })

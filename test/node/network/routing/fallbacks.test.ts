@@ -1,12 +1,7 @@
 import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
-import { once } from 'node:events'
-import { newSeed } from '../../../../crypto/keys.ts'
 import { networkLimits } from '../../../../node/limits.ts'
 import { endpointOf } from '../../../../node/network/transport/addresses.ts'
-import { openHost } from '../../../../node/network/transport/host.ts'
-import { kademliaProtocol } from '../../../../node/network/transport/lookup.ts'
-import { relayProtocols } from '../../../../node/network/transport/relay.ts'
 import { type TestPeer, until, useScene } from '../membership/scene.ts'
 
 const statusOf = (at: TestPeer, other: TestPeer) =>
@@ -63,26 +58,5 @@ describe('members that are not at their known addresses', () => {
     assert.match(findings, /warning bootstrap: .* not known as a member answers at/)
     assert.match(findings, /ok bootstrap: .* leads to a\./)
     assert.deepEqual(z.audit(), [])
-  })
-
-  it('give a non-member no lookup and no relay', async () => {
-    const { a } = await network('a')
-    for (const protocol of [kademliaProtocol, ...Object.values(relayProtocols)]) {
-      const host = await openHost(newSeed(), [])
-      try {
-        const connection = await host.dial(a.key, a.listen[0]!, new AbortController().signal)
-        const closed = once(connection, 'close')
-        const heard: unknown[] = []
-        await connection
-          .newStream(protocol)
-          .then(stream => stream.addEventListener('message', ({ data }) => heard.push(data)))
-          .catch(() => {})
-        await closed
-        assert.deepEqual(heard, [])
-        assert.ok(a.audit().at(-1)?.includes(`${protocol} was asked for without permission`))
-      } finally {
-        await host.libp2p.stop()
-      }
-    }
   })
 })

@@ -8,7 +8,15 @@ describe('control frames', () => {
   const bytes = Buffer.from('opaque')
   const speaker = { version: '1.0.0', protocol: spoken }
   const frames = [
-    { kind: 'hello', ...speaker, credentials: bytes, incarnation: 'i', run: 'r', now: 2 ** 40 },
+    {
+      kind: 'hello',
+      ...speaker,
+      credentials: bytes,
+      incarnation: 'i',
+      run: 'r',
+      keeps: true,
+      now: 2 ** 40,
+    },
     { kind: 'join', ...speaker, request: bytes },
     { kind: 'welcome' },
     { kind: 'refused', reason: 'version', message: 'Too old.' },
@@ -18,7 +26,7 @@ describe('control frames', () => {
     { kind: 'heartbeat', now: 2 ** 40 },
   ]
 
-  it('are read without the fields that a later release adds', () => {
+  it('are read without the fields that another release adds, so that it can be refused by name', () => {
     for (const frame of frames) {
       assert.deepEqual(decodeControlFrame(pack({ ...frame, added: 1 })), frame)
     }

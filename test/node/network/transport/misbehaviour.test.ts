@@ -9,26 +9,20 @@ import { peerRecords } from '../../../../node/network/membership/peer-record.ts'
 import { Roster } from '../../../../node/network/membership/roster.ts'
 import {
   Control,
+  channelProtocols,
   helloProtocol,
   spoken,
-  streamProtocols,
+  wireProtocol,
 } from '../../../../node/network/transport/control.ts'
 import { writeFrame } from '../../../../node/network/transport/framing.ts'
 import { type Host, openHost } from '../../../../node/network/transport/host.ts'
+import { systemClock } from '../../../../node/platform/clock.ts'
 import { type TestPeer, until, useScene } from '../membership/scene.ts'
+import { openBareHost } from './bare-host.ts'
 
 const credentialsOf = (peer: TestPeer) =>
   unpackTrusted(Roster.load(peer.store!)!.newsOf([], [peer.key])[0]!) as object
 const peerRecord = { addresses: [], release: '1.0.0', mdns: false, serial: 2 ** 50 }
-
-/** A gossipsub RPC of one short field, behind its length. */
-function rpc(field: number, ...parts: (number[] | Uint8Array)[]) {
-  const body = Buffer.concat(parts.map(part => Buffer.from(part)))
-  return Buffer.from([body.length + 2, (field << 3) | 2, body.length, ...body])
-}
-
-const topic = Buffer.from('\x07members')
-const subscription = rpc(1, [0x08, 1, 0x12], topic)
 
 function hello(credentials: object, fields = {}) {
   const self = { version: '1.0.0', protocol: spoken, incarnation: 'x', run: 'x', now: Date.now() }
@@ -48,12 +42,12 @@ describe('a peer that breaks the rules', () => {
 
   /** A bare libp2p connection, on which the test speaks by hand. */
   async function call(target: TestPeer, seed = newSeed()) {
-    const host = await openHost(seed, [])
+    const host = await openBareHost(seed)
     hosts.push(host)
     const connection = await host.dial(target.key, target.listen[0]!, new AbortController().signal)
     const closed = once(connection, 'close')
     const stream = await connection.newStream(helloProtocol)
-    return { connection, closed, stream, control: new Control(stream) }
+    return { libp2p: host.libp2p, connection, closed, stream, control: new Control(stream) }
   }
 
   /** Stops `member`, and takes its place in a link with `target`. */
@@ -65,11 +59,11 @@ describe('a peer that breaks the rules', () => {
 
   async function link(member: TestPeer, credentials: object, target: TestPeer, fields = {}) {
     const line = await call(target, member.seed)
+    line.libp2p.services.pubsub.subscribe('members')
     line.control.send(hello(credentials, fields))
     await line.control.read('hello')
-    const calls = await line.connection.newStream(streamProtocols.calls)
-    await line.connection.newStream(streamProtocols.migrate)
-    const gossip = await line.connection.newStream(streamProtocols.gossip)
+    const calls = await line.connection.newStream(channelProtocols.calls)
+    await line.connection.newStream(channelProtocols.migrate)
     if (member.key < target.key) {
       await line.control.read('ready')
       line.control.send({ kind: 'choice', chosen: true })
@@ -77,8 +71,8 @@ describe('a peer that breaks the rules', () => {
       line.control.send({ kind: 'ready' })
       await line.control.read('choice')
     }
-    gossip.send(subscription)
     await line.control.read('news')
+    const gossip = line.connection.streams.find(({ protocol }) => /meshsub/.test(protocol))!
     return { ...line, calls, gossip }
   }
 
@@ -86,7 +80,7 @@ describe('a peer that breaks the rules', () => {
     const { a } = await network('a')
     const { connection, closed } = await call(a)
     await connection
-      .newStream(streamProtocols.calls)
+      .newStream(channelProtocols.calls)
       .then(stream => writeFrame(stream, Buffer.from('hi')))
       .catch(() => {})
     await closed
@@ -94,23 +88,47 @@ describe('a peer that breaks the rules', () => {
     assert.match(a.logged.at(-1)!.reason!, /calls channel was opened without permission/)
   })
 
-  it('gets no gossip and no identify as a non-member', async () => {
-    const { a } = await network('a')
-    const { connection, closed } = await call(a)
-    for (const protocol of ['/meshsub/1.2.0', '/floodsub/1.0.0', '/ipfs/id/1.0.0']) {
-      await assert.rejects(connection.newStream(protocol), { name: 'UnsupportedProtocolError' })
+  it('gets not a byte from any protocol but the hello as a non-member, and is disconnected', async () => {
+    const { a } = await network('a', 'b')
+    const protocols = (await call(a)).libp2p.getProtocols()
+    for (const part of ['meshsub', 'id', 'ping', 'kad', 'hop', 'stop'])
+      assert.ok(
+        protocols.some(protocol => protocol.includes(`/${part}`)),
+        part,
+      )
+    for (const protocol of protocols) {
+      a.logged.length = 0
+      const { connection, closed } = await call(a)
+      const heard: unknown[] = []
+      await connection
+        .newStream(protocol)
+        .then(stream => {
+          stream.addEventListener('message', ({ data }) => heard.push(data))
+          stream.send(Buffer.alloc(32))
+        })
+        .catch(() => {})
+      await closed
+      assert.deepEqual(heard, [])
+      await until('a has recorded it', () => a.audit().length > 0)
+      assert.deepEqual(a.audit(), [
+        `Dropped a connection. ${protocol} was asked for without permission.`,
+      ])
     }
-    const heard: unknown[] = []
-    await connection
-      .newStream(streamProtocols.gossip)
-      .then(stream => {
-        stream.addEventListener('message', ({ data }) => heard.push(data))
-        stream.send(subscription)
-      })
-      .catch(() => {})
-    await closed
-    assert.deepEqual(heard, [])
-    assert.match(a.audit().join(), /gossip channel was opened without permission/)
+  })
+
+  it('gets nothing from a peer that listens but is in no network yet', async () => {
+    const seed = newSeed()
+    const joining = await openHost(seed, ['/ip4/127.0.0.1/tcp/0'], systemClock)
+    const host = await openBareHost(newSeed())
+    hosts.push(joining, host)
+    const connection = await host.dial(
+      undefined,
+      joining.listening[0]!,
+      new AbortController().signal,
+    )
+    await assert.rejects(host.libp2p.services.identify.identify(connection))
+    joining.guardWith({ isMember: () => true, permit: async () => {} })
+    await host.libp2p.services.identify.identify(connection)
   })
 
   it('is refused and recorded each time that it dials after it was revoked', async () => {
@@ -171,11 +189,26 @@ describe('a peer that breaks the rules', () => {
     assert.deepEqual(a.mesh.peers(), [])
   })
 
-  it('is told which side to upgrade when it shares no protocol', async () => {
+  it('is refused by name while it speaks another protocol, and that is recorded once', async () => {
     const { a, b } = await network('a', 'b')
-    const future = { version: '9.0.0', protocol: { oldest: 8, newest: 9 } }
-    const message = /Upgrade the peer that runs 1\.0\.0/
-    await assert.rejects(linkAs(b, a, future), { reason: 'version', message })
+    const credentials = credentialsOf(b)
+    await b.stop()
+    await until('a misses b', () => a.connected().length === 0)
+    a.logged.length = 0
+    const older = { version: '0.2.0', protocol: { oldest: 1, newest: 1 } }
+    const message = `ARE 0.2.0 (protocol 1) cannot talk to ARE 1.0.0 (protocol ${wireProtocol}). Upgrade the peer that runs ARE 0.2.0 (protocol 1).`
+    for (let tries = 0; tries < 2; tries++)
+      await assert.rejects(link(b, credentials, a, older), { reason: 'version', message })
+    assert.equal(a.audit().length, 1)
+    assert.equal(a.mesh.peers()[0]!.incompatible, message)
+    const finding = (await a.mesh.diagnose()).at(-1)!
+    assert.deepEqual([finding.topic, finding.message.includes(message)], ['version', true])
+
+    const newer = { version: '9.0.0', protocol: { oldest: 99, newest: 99 } }
+    await assert.rejects(link(b, credentials, a, newer), /Upgrade the peer that runs ARE 1\.0\.0/)
+    await b.start()
+    await b.reaches(a)
+    assert.equal(a.mesh.peers()[0]!.incompatible, undefined)
   })
 
   const faults: [string, RegExp, (line: Awaited<ReturnType<typeof link>>) => void][] = [
@@ -202,7 +235,7 @@ describe('a peer that breaks the rules', () => {
     [
       'malformed gossip',
       /news of members is malformed/,
-      ({ gossip }) => gossip.send(rpc(2, [0x12, 1, 0xc1, 0x22], topic)),
+      ({ libp2p }) => void libp2p.services.pubsub.publish('members', Buffer.from([0xc1])),
     ],
     ['a closed gossip stream', /gossip stream closed/, ({ gossip }) => void gossip.close()],
     ['a reset stream', /calls stream closed/, ({ calls }) => calls.abort(new Error('reset'))],
@@ -236,15 +269,14 @@ describe('a peer that breaks the rules', () => {
     assert.match(chooser.logged[0]!.reason!, /replaces it/)
   })
 
-  it('cannot change the peer record of another member, and keeps its link over unknown frames', async () => {
+  it('cannot change the peer record of another member, and keeps its link', async () => {
     const { a, b, c } = await network('a', 'b', 'c')
     const forged = {
       ...peerRecords.sign(peerSigner(b.seed), { ...peerRecord, release: '6.6.6' }),
       signer: c.key,
     }
     await c.stop()
-    const { stream, control, calls } = await linkAs(b, a)
-    writeFrame(stream, pack({ kind: 'from-a-later-release' }))
+    const { control, calls } = await linkAs(b, a)
     control.send({ kind: 'news', news: pack({ cards: [forged] }) })
     await until('a has read it', () => a.logged.some(line => /was changed/.test(line.reason ?? '')))
     writeFrame(calls, Buffer.from('still here'))
