@@ -13,14 +13,18 @@ export interface Lan {
   partition(hostIndexes: number[]): void
   /** Silently drops what matches an nftables expression, such as `tcp dport 4001`. */
   drop(match: string): void
+  /** Limits what each host sends, to a rate such as `200kbit`. */
+  throttle(rate: string): void
+  /** All that has left that host, headers included. */
+  bytesSentBy(hostIndex: number): number
   /** Undoes every `partition` and `drop`. */
   heal(): void
   /** Stop the processes on the hosts first. */
   destroy(): void
 }
 
-function run(command: string[], input?: string): void {
-  execFileSync(command[0]!, command.slice(1), { input, stdio: 'pipe' })
+function run(command: string[], input?: string): string {
+  return execFileSync(command[0]!, command.slice(1), { input, stdio: 'pipe', encoding: 'utf8' })
 }
 
 const inside = (namespace: string) => ['ip', 'netns', 'exec', namespace]
@@ -91,6 +95,12 @@ export function createLan(count: number): Lan {
         drop(`iifname != ${ports} oifname ${ports}`)
       },
       drop,
+      throttle(rate) {
+        const qdisc = `tc qdisc replace dev eth0 root tbf rate ${rate} burst 4kb latency 400ms`
+        for (const { prefix } of hosts) run([...prefix, ...qdisc.split(' ')])
+      },
+      bytesSentBy: index =>
+        Number(run([...hosts[index]!.prefix, 'cat', '/sys/class/net/eth0/statistics/tx_bytes'])),
       heal: () => nft('flush chain bridge lan faults'),
       destroy,
     }

@@ -5,6 +5,7 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError, errorCodes } from '../../errors.ts'
 import { callLimits, MiB, networkLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
+import { afterNoAnswer } from '../../network/transport/answer-timer.ts'
 import type { Channel, Network } from '../../network/transport/network.ts'
 import type { Log } from '../../platform/log.ts'
 import type { Store } from '../../platform/store/store.ts'
@@ -94,7 +95,7 @@ export class Calls {
     if (!this.canReach(peer)) throw this.unreachable(peer)
     const id = ++this.lastId
     const bytes = encode({ version: 1, kind: 'call', id, name: call.name, body: request })
-    const cancel = this.parts.tasks.after(timeoutMs, () => {
+    const cancel = afterNoAnswer(this.parts, peer, timeoutMs, () => {
       const message = `${this.parts.nameOf(peer)} does not answer. Run \`are doctor\` to see why.`
       this.pending.get(id)?.reject(new AreError('timeout', message))
     })

@@ -7,6 +7,7 @@ import { encodeFrame, type ReceiverFrame, type SenderFrame } from '../../../migr
 import * as sender from '../../../migration/sender.ts'
 import { moveLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
+import { afterNoAnswer } from '../../network/transport/answer-timer.ts'
 import type { Channel, Network } from '../../network/transport/network.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
@@ -90,8 +91,11 @@ export class Transfers {
     return this.open.size(peer) < moveLimits.transfersPerPeer
   }
 
+  /** Frames that are still on a slow line count as heard. */
   lastHeardFrom(peer: PublicKey): number {
-    return this.heardAt.get(peer) ?? 0
+    const { network, clock } = this.parts
+    const clearForMs = network.link(peer)?.clearForMs?.() ?? Infinity
+    return Math.max(this.heardAt.get(peer) ?? 0, Math.floor(clock.now() - clearForMs))
   }
 
   isInDoubt({ transfer }: Resident): boolean {
@@ -172,7 +176,7 @@ export class Transfers {
   }
 
   private carryOut(live: Live, action: sender.SenderAction): void {
-    const { residents, bundles, tasks } = this.parts
+    const { residents, bundles } = this.parts
     const { id, peer } = live.transfer
     switch (action.kind) {
       case 'requestToSend':
@@ -201,7 +205,7 @@ export class Transfers {
       }
       case 'wait':
         live.cancelWait?.()
-        live.cancelWait = tasks.after(action.ms, () => this.hearNothing(live))
+        live.cancelWait = afterNoAnswer(this.parts, peer, action.ms, () => this.hearNothing(live))
         return
       case 'handOver':
         this.handOver(live)

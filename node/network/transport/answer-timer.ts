@@ -8,14 +8,14 @@ import type { Network } from './network.ts'
  * starts anew when the link's backlog has cleared.
  */
 export function afterNoAnswer(
-  { network, timers }: { network: Pick<Network, 'link'>; timers: Pick<Clock, 'after'> },
+  { network, tasks }: { network: Pick<Network, 'link'>; tasks: Pick<Clock, 'after'> },
   peer: PublicKey,
   timeoutMs: number,
   action: () => void,
 ): Cancel {
   let cancel: Cancel
   const wait = (ms: number, extendedMs: number): void => {
-    cancel = timers.after(ms, () => {
+    cancel = tasks.after(ms, () => {
       const leftMs = Math.ceil(timeoutMs - (network.link(peer)?.clearForMs?.() ?? Infinity))
       if (leftMs > 0 && extendedMs < networkLimits.backlogMs) wait(leftMs, extendedMs + leftMs)
       else action()
