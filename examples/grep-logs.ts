@@ -1,9 +1,16 @@
 // Greps a shared folder on every peer, and brings home only the matching lines.
 //   on each peer:  are share logs /var/log
 //   on any:        are run grep-logs.ts --args '{contains: "timeout", ignoreCase: true}' --wait
-import { type Cursor, type LineFilter, type MoveFailure, RootAgent } from 'are-agents/agent'
+import {
+  type Cursor,
+  type LineFilter,
+  type MoveFailure,
+  RootAgent,
+  type TextOptions,
+} from 'are-agents/agent'
 
-type Args = LineFilter & { share?: string; limit?: number }
+/** Add `encoding: "latin1"` for files that are not UTF-8. They are otherwise named in `missed`. */
+type Args = LineFilter & TextOptions & { share?: string; limit?: number }
 
 /** A folder to list or a file to read, and how far that has come. */
 type Task =
@@ -12,7 +19,7 @@ type Task =
 
 type State = {
   share: string
-  filter: LineFilter
+  filter: LineFilter & TextOptions
   limit: number
   peers: string[]
   tasks: Task[]
@@ -22,10 +29,11 @@ type State = {
 }
 
 const most = { matches: 5000, textChars: 500, missed: 200, callsPerTurn: 8 }
-const packed = /\.(gz|xz|bz2|zst|zip|journal)$/
+const packed = /\.(xz|bz2|zst|zip|journal)$/
 
 export default class GrepLogs extends RootAgent<State> {
-  start({ share = 'logs', limit = 1000, contains, pattern, ignoreCase }: Args = {}): void {
+  start({ share = 'logs', limit = 1000, ...filter }: Args = {}): void {
+    const { contains, pattern } = filter
     if (!contains && !pattern) {
       throw new Error(`Say what to look for: --args '{contains: "text"}' or '{pattern: "a|b"}'.`)
     }
@@ -34,7 +42,7 @@ export default class GrepLogs extends RootAgent<State> {
     const peers = this.peers({ all: true })
     this.state = {
       share,
-      filter: { contains, pattern, ignoreCase },
+      filter,
       limit: Math.min(limit, most.matches),
       peers: peers.filter(peer => peer.reachable).map(peer => peer.name),
       tasks: [],

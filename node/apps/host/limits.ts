@@ -26,6 +26,12 @@ export const fileLimits = {
   /** For one block. */
   filterMs: 2 * second,
   filterIdleMs: 15 * second,
+  /** A gzip file is refused once it has unpacked to more than both of these. */
+  unpackedBytes: 256 * MiB,
+  unpackRatio: 500,
+  /** Gzip files that are kept open between pages. Any other is unpacked from its start again. */
+  gzipReaders: 8,
+  gzipIdleMs: minute,
   /** A cursor knows its file by this many bytes at the start, and as many before its place. */
   markBytes: KiB,
   /** How many of a folder's files are tried for a rotated log. Those named like it come first. */

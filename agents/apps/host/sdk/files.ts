@@ -17,7 +17,7 @@ export interface FolderPage {
 export interface Line {
   /** Counts from 1 in each file, or from where `from: 'end'` began. */
   number: number
-  /** Where it starts in the file, in bytes. */
+  /** Where it starts in the file, in bytes. A gzip file counts as unpacked. */
   offset: number
   /** Without its line ending. */
   text: string
@@ -34,6 +34,16 @@ export interface Cursor {
   head: number
   mark: string
   modifiedAt: number
+  afterReturn?: boolean | undefined
+  isPacked?: boolean | undefined
+}
+
+/** A file that is not text in its encoding makes the call throw, with the code `EILSEQ`. */
+export interface TextOptions {
+  /** As `TextDecoder` names it, such as `latin1`. The default is UTF-8; a byte order mark wins. */
+  encoding?: string | undefined
+  /** With `false`, malformed bytes are read as U+FFFD instead. */
+  fatal?: boolean | undefined
 }
 
 /** The host leaves out the lines that fail any of these. */
@@ -45,7 +55,7 @@ export interface LineFilter {
   ignoreCase?: boolean | undefined
 }
 
-export interface LineOptions extends LineFilter {
+export interface LineOptions extends LineFilter, TextOptions {
   /** From the page before, of the same path at the same peer. */
   cursor?: Cursor | null | undefined
   /** Where to begin without a cursor. The default is `start`. */

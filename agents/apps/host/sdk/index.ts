@@ -1,4 +1,4 @@
-import type { Files } from './files.ts'
+import type { Files, TextOptions } from './files.ts'
 
 export type {
   Cursor,
@@ -8,6 +8,7 @@ export type {
   LineFilter,
   LineOptions,
   LinePage,
+  TextOptions,
 } from './files.ts'
 
 declare module '../../../sdk/services.ts' {
@@ -18,7 +19,7 @@ declare module '../../../sdk/services.ts' {
     resources: {
       list(): { path: string; sizeBytes: number }[]
       read(path: string, range?: { offset?: number; length?: number }): Uint8Array
-      text(path: string): string
+      text(path: string, options?: TextOptions): string
     }
   }
 }

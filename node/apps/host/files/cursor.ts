@@ -15,16 +15,26 @@ export const cursorSchema = z.object({
   head: countSchema.max(markBytes),
   mark: z.string().max(32),
   modifiedAt: z.number(),
+  afterReturn: z.boolean().optional(),
+  isPacked: z.boolean().optional(),
 })
 
-export async function cursorAt(file: Opened, { offset, line }: Place): Promise<Cursor> {
+/** A place in a gzip file counts unpacked bytes, so only the file's first bytes can mark it. */
+export async function cursorAt(file: Opened, place: Place, isPacked = false): Promise<Cursor> {
+  const { offset, line, afterReturn } = place
   const head = Math.min(sizeOf(file), markBytes)
-  const mark = await markOf(file, head, offset)
-  return { offset, line, inode: inodeOf(file), head, mark, modifiedAt: modifiedAtOf(file) }
+  const mark = await markOf(file, head, isPacked ? 0 : offset)
+  return {
+    ...{ offset, line, inode: inodeOf(file), head, mark, modifiedAt: modifiedAtOf(file) },
+    ...(afterReturn && { afterReturn }),
+    ...(isPacked && { isPacked }),
+  }
 }
 
 /** Whether the file holds what the cursor has seen. Inodes are reused, so only content can tell. */
-export async function fits(file: Opened, { head, offset, mark }: Cursor): Promise<boolean> {
+export async function fits(file: Opened, cursor: Cursor): Promise<boolean> {
+  const { head, mark } = cursor
+  const offset = cursor.isPacked ? 0 : cursor.offset
   return sizeOf(file) >= Math.max(head, offset) && (await markOf(file, head, offset)) === mark
 }
 

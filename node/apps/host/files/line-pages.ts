@@ -1,23 +1,43 @@
-import type { LineFilter, LineOptions, LinePage } from '../../../../agents/apps/host/sdk/files.ts'
+import type { LineOptions, LinePage } from '../../../../agents/apps/host/sdk/files.ts'
 import { AreError } from '../../../errors.ts'
+import { FileError } from '../file-error.ts'
 import { fileLimits } from '../limits.ts'
+import { formatOf, isGzip, malformedText } from '../text-format.ts'
 import { type Confinement, type Opened, readRange, sizeOf } from './confinement.ts'
 import { cursorAt, fits } from './cursor.ts'
 import type { FilterThread } from './filter-thread.ts'
+import type { GzipReaders } from './gzip.ts'
+import { LineEndings } from './line-endings.ts'
 import { fileStart, RotatedMeanwhile, resume, type Source } from './rotation.ts'
 import { longestLineBytes, type Place, type Split, splitLines } from './split-lines.ts'
+
+/** What calls of `lines` share. */
+export interface LineReaders {
+  thread: FilterThread
+  gzip: GzipReaders
+}
+
+/** A file's bytes, unpacked if need be. */
+interface Content {
+  /** For messages. */
+  label: string
+  head: Buffer
+  read(offset: number, length: number): Promise<Buffer>
+}
 
 /** Undefined if neither the file nor a rotated one for the cursor is there. */
 export async function readLines(
   share: Confinement,
   names: string[],
   options: LineOptions,
-  thread: FilterThread,
+  readers: LineReaders,
 ): Promise<LinePage | undefined> {
   for (let attempt = 1; attempt <= fileLimits.rotationAttempts; attempt++) {
     try {
       const source = await locate(share, names, options)
-      return source && (await pageOf(source, options, thread))
+      if (!source) return undefined
+      const label = JSON.stringify([...names.slice(0, -1), source.name].join('/'))
+      return await pageOf(source, label, options, readers)
     } catch (error) {
       if (!(error instanceof RotatedMeanwhile)) throw error
     }
@@ -28,49 +48,66 @@ export async function readLines(
 async function locate(
   share: Confinement,
   names: string[],
-  { cursor, from }: LineOptions,
+  options: LineOptions,
 ): Promise<Source | undefined> {
   const file = await share.open(names)
-  if (file?.stats.isDirectory()) {
-    throw new AreError('invalid', `"${names.join('/')}" is a folder. Use list() for it.`)
-  }
-  if (file && (await isUtf16(file))) {
-    const message = `"${names.join('/')}" is UTF-16 text, and lines() reads UTF-8. Use read() with a TextDecoder.`
-    throw new AreError('invalid', message)
-  }
-  if (cursor) return resume(share, names, file, cursor)
+  const label = JSON.stringify(names.join('/'))
+  if (file?.stats.isDirectory())
+    throw new FileError('EISDIR', `${label} is a folder. Use list() for it.`)
+  if (options.cursor) return resume(share, names, file, options.cursor)
   if (!file) return undefined
-  return { name: names.at(-1) ?? '', file, place: from === 'end' ? await endOf(file) : fileStart }
+  const place = options.from === 'end' ? await endOf(file, label, options) : fileStart
+  return { name: names.at(-1) ?? '', file, place }
 }
 
-/** As Windows PowerShell writes logs. Taken for UTF-8, no line of it would ever match a filter. */
-async function isUtf16(file: Opened): Promise<boolean> {
-  return ['fffe', 'feff'].includes((await readRange(file, 0, 2)).toString('hex'))
+function headOf(file: Opened): Promise<Buffer> {
+  return readRange(file, 0, 3)
 }
 
 /** Just after the last line ending, so that a line that is being written comes whole. */
-async function endOf(file: Opened): Promise<Place> {
-  const start = Math.max(sizeOf(file) - longestLineBytes, 0)
-  const tail = await readRange(file, start, longestLineBytes)
-  return { offset: start + tail.lastIndexOf('\n') + 1, line: 1 }
+async function endOf(file: Opened, label: string, options: LineOptions): Promise<Place> {
+  const head = await headOf(file)
+  if (isGzip(head))
+    throw new AreError('invalid', `${label} is compressed, so it can be read only from its start.`)
+  // An even offset, for UTF-16.
+  const start = 2 * Math.floor(Math.max(sizeOf(file) - longestLineBytes, 0) / 2)
+  const tail = await readRange(file, start, longestLineBytes + 1)
+  const endings = new LineEndings(tail, formatOf(head, options).encoding)
+  const place: Place = { offset: start, line: 1 }
+  for (let at = endings.next(0); at < tail.length; at = endings.next(at + endings.unitBytes)) {
+    place.offset = start + at + endings.unitBytes
+    place.afterReturn = endings.isReturn(at)
+  }
+  return place
 }
 
 async function pageOf(
   { name, file, place, next, gap }: Source,
-  {
-    cursor: given,
-    limit = fileLimits.defaultPageLines,
-    contains,
-    pattern,
-    ignoreCase,
-  }: LineOptions,
-  thread: FilterThread,
+  label: string,
+  options: LineOptions,
+  { thread, gzip }: LineReaders,
 ): Promise<LinePage> {
+  const given = options.cursor
   const before = given && place === given ? given : await cursorAt(file, place)
-  const filter = { contains, pattern, ignoreCase }
-  const { lines, unfinished, ...end } = await scan(file, place, limit, filter, thread)
+  const head = await headOf(file)
+  const deadline = performance.now() + fileLimits.scanMs
+  const scanOf = (content: Content): Promise<Split> =>
+    scan(content, place, options, deadline, thread)
+  const { lines, unfinished, ...end } = isGzip(head)
+    ? await gzip.use(file, place.offset, async (reader): Promise<Split> => {
+        if (!(await reader.seek(file, label, place.offset, deadline)))
+          return { lines: [], place, isFull: true }
+        return scanOf({
+          label,
+          head: reader.head,
+          read: (...range) => reader.read(file, label, ...range),
+        })
+      })
+    : await scanOf({ label, head, read: (...range) => readRange(file, ...range) })
   const movesOn = next && !end.isFull
-  const cursor = movesOn ? await cursorAt(next, fileStart) : await cursorAt(file, end.place)
+  const cursor = movesOn
+    ? await cursorAt(next, fileStart)
+    : await cursorAt(file, end.place, isGzip(head))
   // A file that was truncated meanwhile has given lines of its new content at the old offsets.
   if (!(await fits(file, before))) throw new RotatedMeanwhile()
 
@@ -83,27 +120,30 @@ async function pageOf(
 }
 
 async function scan(
-  file: Opened,
+  content: Content,
   start: Place,
-  limit: number,
-  filter: LineFilter,
+  options: LineOptions,
+  deadline: number,
   thread: FilterThread,
 ): Promise<Split> {
-  const isFiltered = Boolean(filter.contains || filter.pattern)
-  const deadline = performance.now() + fileLimits.scanMs
+  const { limit = fileLimits.defaultPageLines, contains, pattern, ignoreCase } = options
+  const filter = { contains, pattern, ignoreCase }
+  const format = formatOf(content.head, options)
+  const isFiltered = Boolean(contains || pattern)
+  const blockBytes = isFiltered ? fileLimits.filteredBlockBytes : fileLimits.blockBytes
   const room = { lines: limit, chars: fileLimits.pageChars }
   const lines: Split['lines'] = []
-  for (let place = { offset: start.offset, line: start.line }; ; ) {
-    const blockBytes = isFiltered ? fileLimits.filteredBlockBytes : fileLimits.blockBytes
-    const bytes = await readRange(file, place.offset, blockBytes)
-    const block = { bytes, place, isLast: bytes.length < blockBytes, filter, room }
+  for (let place = start; ; ) {
+    const bytes = await content.read(place.offset, blockBytes)
+    const block = { bytes, place, isLast: bytes.length < blockBytes, format, filter, room }
     const split = isFiltered ? await thread.split(block) : splitLines(block)
+    place = split.place
+    if (split.isMalformed) throw malformedText(`Line ${place.line} of ${content.label}`, format)
     for (const line of split.lines) {
       lines.push(line)
       room.lines--
       room.chars -= line.text.length
     }
-    place = split.place
     if (split.isFull || block.isLast) return { ...split, lines }
     if (place.offset - start.offset >= fileLimits.scanBytes || performance.now() > deadline) {
       return { lines, place, isFull: true }

@@ -7,10 +7,13 @@ import { type Caller, defineMethod, type HostService } from '../../../kernel/tur
 import { MiB, turnLimits } from '../../../limits.ts'
 import { FairLimit } from '../../../platform/fair-queue.ts'
 import type { Log } from '../../../platform/log.ts'
+import { FileError } from '../file-error.ts'
 import { fileLimits } from '../limits.ts'
+import { textSchema } from '../text-schema.ts'
 import { Confinement, namesOf, readRange, type Secrets, sizeOf } from './confinement.ts'
 import { cursorSchema } from './cursor.ts'
 import { FilterThread } from './filter-thread.ts'
+import { GzipReaders } from './gzip.ts'
 import { readLines } from './line-pages.ts'
 import { infoOf, listPage } from './listing.ts'
 
@@ -32,7 +35,7 @@ const rangeSchema = z.strictObject({
   offset: countSchema.default(0),
   length: countSchema.default(Number.POSITIVE_INFINITY),
 })
-const linesSchema = z.strictObject({
+const linesSchema = textSchema.extend({
   cursor: cursorSchema.nullish(),
   from: z.enum(['start', 'end']).optional(),
   limit: z.int().min(1).max(fileLimits.pageLines).optional(),
@@ -48,7 +51,7 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
     capacity: fileLimits.callsAtOnce,
     mayStart: (agent, running) => !running.includes(agent),
   })
-  const thread = new FilterThread()
+  const readers = { thread: new FilterThread(), gzip: new GzipReaders() }
 
   const visibleTo = ({ level }: Caller): string[] =>
     Object.entries(shares())
@@ -90,15 +93,15 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
         }
         const result = await work(share, namesOf(path))
         if (result !== undefined) return result
-        throw new AreError('not-found', `There is no file or folder ${what}.`)
+        throw new FileError('ENOENT', `There is no file or folder ${what}.`)
       } catch (error) {
-        if (error instanceof AreError) throw error
+        if (error instanceof AreError || error instanceof FileError) throw error
         // The system's own message names the host's path.
         if (hasCode(error, 'EACCES') || hasCode(error, 'EPERM')) {
-          throw new AreError('conflict', `The peer has no permission to read ${what}.`)
+          throw new FileError('EACCES', `The peer has no permission to read ${what}.`)
         }
         log.warn({ err: error, share: name }, 'A shared file could not be read')
-        throw new AreError('disk', `${what} could not be read. The peer's log says why.`)
+        throw new FileError('EIO', `${what} could not be read. The peer's log says why.`)
       } finally {
         await share?.close()
       }
@@ -119,7 +122,7 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
         within([name, path, caller], async (share, names) => {
           const folder = await share.open(names)
           if (!folder?.stats.isFile()) return folder && listPage(share, names, folder, page)
-          throw new AreError('invalid', `"${path}" is a file. Use lines() or read() for it.`)
+          throw new FileError('ENOTDIR', `"${path}" is a file. Use lines() or read() for it.`)
         }),
     }),
     stat: defineMethod({
@@ -141,13 +144,13 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
           const file = await share.open(names)
           if (!file) return undefined
           if (!file.stats.isFile()) {
-            throw new AreError('invalid', `"${path}" is a folder. Use list() for it.`)
+            throw new FileError('EISDIR', `"${path}" is a folder. Use list() for it.`)
           }
           if (Math.min(length, sizeOf(file) - offset) <= turnLimits.valueBytes) {
             return readRange(file, offset, length)
           }
           const message = `One read gives at most ${turnLimits.valueBytes / MiB} MiB. Use read(share, path, {offset, length}), or lines().`
-          throw new AreError('invalid', message)
+          throw new FileError('EFBIG', message)
         }),
     }),
     lines: defineMethod({
@@ -155,7 +158,7 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
       level: 'guest',
       args: z.tuple([text, text, linesSchema.optional()]),
       run: ([name, path, options = {}], caller) =>
-        within([name, path, caller], (share, names) => readLines(share, names, options, thread)),
+        within([name, path, caller], (share, names) => readLines(share, names, options, readers)),
     }),
   }
 }

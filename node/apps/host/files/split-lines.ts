@@ -2,10 +2,14 @@
 
 import type { Line, LineFilter } from '../../../../agents/apps/host/sdk/files.ts'
 import { fileLimits } from '../limits.ts'
+import { decoderOf, isMalformed, isSuspect, type TextFormat } from '../text-format.ts'
+import { LineEndings } from './line-endings.ts'
 
 export interface Place {
   offset: number
   line: number
+  /** The line before ended in CR, so an LF here is the rest of that ending. */
+  afterReturn?: boolean | undefined
 }
 
 export interface Block {
@@ -14,6 +18,7 @@ export interface Block {
   place: Place
   /** The file ends with this block. */
   isLast: boolean
+  format: TextFormat
   filter: LineFilter
   /** What the page can still take. */
   room: { lines: number; chars: number }
@@ -25,6 +30,8 @@ export interface Split {
   place: Place
   /** It stopped for lack of room, not of bytes. */
   isFull: boolean
+  /** It stopped at a line that is not text in this format. */
+  isMalformed?: boolean
   /** What follows the file's last line ending, if the filter lets it pass. */
   unfinished?: Line
 }
@@ -32,57 +39,68 @@ export interface Split {
 const { pieceBytes, pieceOverlapBytes } = fileLimits
 export const longestLineBytes = pieceBytes + pieceOverlapBytes
 
-const newline = 0x0a
-
-export function splitLines({ bytes: given, place, isLast, filter, room }: Block): Split {
+export function splitLines({ bytes: given, place, isLast, format, filter, room }: Block): Split {
   const bytes = Buffer.from(given.buffer, given.byteOffset, given.length)
+  const decode = decoderOf(format)
+  const endings = new LineEndings(bytes, format.encoding)
   const [literal, pattern] = expressionsOf(filter)
-  // Most blocks lack the literal, and then their lines need only be counted.
-  const mayPass = !literal || literal.test(bytes.toString())
+  // Most blocks are well formed and lack the literal, and then their lines need only be counted.
+  // The block's end may cut a character, which the next block then has whole.
+  const whole = literal && decode(bytes)
+  const mayMatter =
+    !whole ||
+    literal.test(whole) ||
+    isSuspect(whole.endsWith('\uFFFD') ? whole.slice(0, -1) : whole)
   const lines: Line[] = []
-  let { line } = place
+  let { line, afterReturn } = place
   let start = 0
   let chars = 0
 
   const textTo = (end: number): string => {
-    const text = bytes.toString('utf8', start, end)
-    return place.offset + start === 0 ? text.replace(/^\uFEFF/, '') : text
+    const text = decode(bytes.subarray(start, end))
+    return place.offset + start === 0 ? text.replace(/^\uFEFF+/, '') : text
   }
-  const passing = (end: number): Line | undefined => {
-    if (!mayPass) return undefined
+  const lookAt = (end: number, mayBeCut: boolean): Line | 'malformed' | undefined => {
+    if (!mayMatter) return undefined
     const text = textTo(end)
+    if (isMalformed(bytes.subarray(start, end), text, format, mayBeCut)) return 'malformed'
     if (literal?.test(text) === false || pattern?.test(text) === false) return undefined
     return { number: line, offset: place.offset + start, text }
   }
-  const withoutReturn = (end: number): number => (bytes[end - 1] === 0x0d ? end - 1 : end)
-  const stop = (isFull: boolean): Split => ({
+  const stop = (why: Partial<Split> = {}): Split => ({
     lines,
-    place: { offset: place.offset + start, line },
-    isFull,
+    place: { offset: place.offset + start, line, afterReturn },
+    isFull: false,
+    ...why,
   })
 
   while (start < bytes.length) {
-    if (lines.length >= room.lines || chars >= room.chars) return stop(true)
-    const ending = bytes.indexOf(newline, start)
-    let found: Line | undefined
-    if ((ending < 0 ? bytes.length : ending) - start > longestLineBytes) {
-      // The filter sees a little of the next piece too, so that it misses no match on the border.
-      const end = characterStart(bytes, start + pieceBytes)
-      found = passing(start + longestLineBytes)
+    const ending = endings.next(start)
+    if (afterReturn && ending === start && !endings.isReturn(ending)) {
+      start += endings.unitBytes
+      afterReturn = false
+      continue
+    }
+    if (lines.length >= room.lines || chars >= room.chars) return stop({ isFull: true })
+    const isLong = Math.min(ending, bytes.length) - start > longestLineBytes
+    const isEnded = !isLong && ending < bytes.length
+    if (!isLong && !isEnded && !isLast) break
+    // The filter sees a little of the next piece too, so that it misses no match on the border.
+    let found = lookAt(isEnded ? ending : start + longestLineBytes, !isEnded)
+    if (found === 'malformed') return stop({ isMalformed: true })
+    if (isLong) {
+      const end = pieceEnd(start, textTo)
       found &&= { ...found, text: textTo(end), continues: true }
       start = end
-    } else if (ending >= 0) {
-      found = passing(withoutReturn(ending))
-      start = ending + 1
+    } else if (isEnded) {
+      start = ending + endings.unitBytes
       line++
-    } else {
-      const unfinished = isLast ? passing(withoutReturn(bytes.length)) : undefined
-      return unfinished ? { ...stop(false), unfinished } : stop(false)
-    }
+    } else return stop(found && { unfinished: found })
+    afterReturn = isEnded && endings.isReturn(ending)
     if (found) lines.push(found)
     chars += found?.text.length ?? 0
   }
-  return stop(false)
+  return stop()
 }
 
 function expressionsOf({ contains, pattern, ignoreCase }: LineFilter): (RegExp | undefined)[] {
@@ -92,9 +110,8 @@ function expressionsOf({ contains, pattern, ignoreCase }: LineFilter): (RegExp |
   )
 }
 
-/** Steps back over the at most three bytes that continue a UTF-8 character. */
-function characterStart(bytes: Buffer, at: number): number {
-  let start = at
-  while (at - start < 3 && (bytes.readUint8(start) & 0xc0) === 0x80) start--
-  return start
+/** A character has at most four bytes, and one that is cut decodes as U+FFFD. */
+function pieceEnd(start: number, textTo: (end: number) => string): number {
+  const end = start + pieceBytes
+  return [end, end - 1, end - 2, end - 3].find(at => !textTo(at).endsWith('\uFFFD')) ?? end
 }

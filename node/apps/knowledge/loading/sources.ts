@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
+import { createReadStream } from 'node:fs'
 import { readFile, stat } from 'node:fs/promises'
+import { pipeline } from 'node:stream/promises'
 import { pathToFileURL } from 'node:url'
-import { gunzipSync } from 'node:zlib'
+import { createGunzip, gunzipSync } from 'node:zlib'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import { KiB, MiB } from '../../../limits.ts'
 import { readTurtle, TurtleError, type TurtleOptions } from '../graph/turtle.ts'
@@ -30,10 +32,28 @@ export async function fileSource(file: string, baseIri?: string): Promise<Source
   const stats = await stat(file).catch(unreadable)
   if (!stats.isFile()) throw refusal('is not a regular file. Name Turtle or N-Triples files')
   if (stats.size > fileBytes) throw refusal(`is over ${fileBytes / MiB} MiB. Split it`)
+  const isPacked = /\.gz$/i.test(file)
+  if (isPacked && (await unpacksPast(file, fileBytes).catch(unreadable)))
+    throw refusal(`unpacks to over ${fileBytes / MiB} MiB. Split it`)
   const bytes = await readFile(file)
-    .then(read => (/\.gz$/i.test(file) ? gunzipSync(read, { maxOutputLength: fileBytes }) : read))
+    .then(read => (isPacked ? gunzipSync(read, { maxOutputLength: fileBytes }) : read))
     .catch(unreadable)
   return { name: file, bytes, baseIri: baseIri ?? pathToFileURL(file).href }
+}
+
+/** Counts without keeping. The size in a gzip file's trailer is modulo 4 GiB, and of its last member. */
+async function unpacksPast(file: string, limitBytes: number): Promise<boolean> {
+  let sizeBytes = 0
+  const count = async (chunks: AsyncIterable<Buffer>): Promise<void> => {
+    for await (const chunk of chunks) {
+      sizeBytes += chunk.length
+      if (sizeBytes > limitBytes) return
+    }
+  }
+  await pipeline(createReadStream(file), createGunzip({ chunkSize: MiB }), count).catch(error => {
+    if (sizeBytes <= limitBytes) throw error
+  })
+  return sizeBytes > limitBytes
 }
 
 export function readSource(

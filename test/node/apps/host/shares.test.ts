@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { restoreBackup } from '../../../../node/home/backup.ts'
 import { homeAt } from '../../../../node/home/layout.ts'
 import {
@@ -31,7 +32,7 @@ describe('settings, shares and own services on real peers', () => {
     lab.file('a-logs/app.log', 'fine\r\nERROR at a')
     // More than the sandbox's memory.
     lab.file('b-logs/big.log', `${`${'fine '.repeat(19)}\n`.repeat(750_000)}ERROR at the end\n`)
-    lab.file('b-logs/old.log.gz', 'ERROR packed\n')
+    lab.file('b-logs/old.log.gz', gzipSync('ERROR packed\n'))
     for (let at = 0; at < 10; at++) lab.file(`b-logs/web/${at}.log`, at === 9 ? 'error 9\n' : '')
   })
   after(async () => {
@@ -43,6 +44,7 @@ describe('settings, shares and own services on real peers', () => {
     await b.json('share', 'logs', lab.path('b-logs'))
     const atB = [
       { peer: 'b', file: 'big.log', line: 750_001, text: 'ERROR at the end' },
+      { peer: 'b', file: 'old.log.gz', line: 1, text: 'ERROR packed' },
       { peer: 'b', file: 'web/9.log', line: 1, text: 'error 9' },
     ]
     assert.deepEqual(await grep({ contains: 'error', ignoreCase: true }), {

@@ -30,6 +30,14 @@ describe('loading RDF', () => {
     assert.deepEqual(await loaded(''), [])
   })
 
+  it('refuses a small file that unpacks past the limit', async () => {
+    const member = gzipSync(Buffer.alloc(2 ** 24, '# a comment.\n'))
+    await assert.rejects(
+      loaded(Buffer.concat(Array(96).fill(member)), 'huge.ttl.gz'),
+      /huge.ttl.gz unpacks to over 1024 MiB. Split it. Nothing was loaded/,
+    )
+  })
+
   it('names the file and the line of a fault', async () => {
     const good = '<e:a> <e:b> <e:c> .\n'
     const refused = (content, message) => assert.rejects(loaded(content), message)

@@ -4,6 +4,7 @@ import { linkSync, promises, readdirSync, renameSync, rmSync, symlinkSync } from
 import { syncBuiltinESMExports } from 'node:module'
 import { mock } from 'node:test'
 import fc from 'fast-check'
+import { FileError } from '../../../../../node/apps/host/file-error.ts'
 import { AreError } from '../../../../../node/errors.ts'
 import { Scene } from './scene.ts'
 
@@ -44,7 +45,7 @@ describe('a shared folder', () => {
     )
     for (const path of ['fifo', 'hard', 'key', 'home', 'home/peer.key', 'out.log', 'loop']) {
       for (const method of ['stat', 'read', 'lines', 'list']) {
-        await assert.rejects(scene.call(method, path), { code: 'not-found' })
+        await assert.rejects(scene.call(method, path), { code: 'ENOENT' })
       }
     }
   })
@@ -63,7 +64,10 @@ describe('a shared folder', () => {
             answered++
             return method === 'read' ? String(Buffer.from(result)) : JSON.stringify(result)
           },
-          error => (error instanceof AreError ? error.message : assert.fail(error)),
+          error =>
+            error instanceof AreError || error instanceof FileError
+              ? error.message
+              : assert.fail(error),
         )
         assert.ok(!told.includes('SECRET') && !told.includes(scene.top), told)
       }),
@@ -93,13 +97,13 @@ describe('a shared folder', () => {
         renameSync(scene.path('sub'), scene.path('was-sub'))
         symlinkSync('../outside', scene.path('sub'))
       })
-      await assert.rejects(scene.call(method, path), { code: 'not-found' })
+      await assert.rejects(scene.call(method, path), { code: 'ENOENT' })
     })
   }
 
   it('does not wait for a FIFO that is swapped in after the check', async () => {
     beforeOpening(() => renameSync(scene.path('fifo'), scene.path('app.log')))
-    await assert.rejects(scene.call('read', 'app.log'), { code: 'not-found' })
+    await assert.rejects(scene.call('read', 'app.log'), { code: 'ENOENT' })
   })
 
   it('is seen and read only from its level up, and only while it is shared', async () => {

@@ -8,6 +8,7 @@ import {
   truncateSync,
   utimesSync,
 } from 'node:fs'
+import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import type { Cursor } from '../../../../../agents/index.ts'
 import { fileLimits } from '../../../../../node/apps/host/limits.ts'
@@ -19,11 +20,6 @@ describe('reading a shared file by lines', () => {
     scene = new Scene()
   })
   after(() => scene.close())
-
-  it('says that a log is UTF-16, instead of finding nothing in it', async () => {
-    scene.write('windows.log', Buffer.from('\ufeffERROR one\r\n', 'utf16le'))
-    await assert.rejects(scene.page('windows.log', { contains: 'ERROR' }), /is UTF-16 text/)
-  })
 
   it('takes a null cursor for none', async () => {
     scene.write('fresh.log', 'one\n')
@@ -50,18 +46,21 @@ describe('reading a shared file by lines', () => {
     await fc.assert(
       fc.asyncProperty(
         fc.array(line, { maxLength: 5 }),
-        fc.constantFrom('\n', '\r\n'),
+        fc.constantFrom('\n', '\r\n', '\r'),
+        fc.constantFrom('utf-8', 'utf-16le'),
+        fc.boolean(),
         fc.integer({ min: 1, max: 9 }),
-        async (written, ending, limit) => {
-          scene.write('text', written.map(text => text + ending).join(''))
+        async (written, ending, encoding, isPacked, limit) => {
+          const bytes = Buffer.from(written.map(text => text + ending).join(''), encoding)
+          scene.write('text', isPacked ? gzipSync(bytes) : bytes)
           const read: string[] = []
-          for (const { number, text } of (await scene.all('text', { limit })).lines) {
+          for (const { number, text } of (await scene.all('text', { limit, encoding })).lines) {
             read[number - 1] = (read[number - 1] ?? '') + text
           }
           assert.deepEqual(read, written)
         },
       ),
-      { seed: 2, numRuns: 40 },
+      { seed: 2, numRuns: 80 },
     )
   })
 
