@@ -21,6 +21,13 @@ export interface AppStatus {}
 // biome-ignore lint/suspicious/noEmptyInterface: it is augmented.
 export interface AppSubjects {}
 
+export interface AppFinding {
+  level: 'ok' | 'warning' | 'problem'
+  topic: string
+  /** The cause, and what to do next. */
+  message: string
+}
+
 /** What an application's routes get from the API's server. */
 export interface ApiDoor {
   url: string
@@ -47,6 +54,8 @@ export interface OpenApp<Parts = unknown> {
   settingsChanged?(): void
   /** Settings that have no effect, for `are config` and `are doctor`. */
   warnings?(): string[] | Promise<string[]>
+  /** For `are doctor`. */
+  findings?(): AppFinding[]
   status?(): Partial<AppStatus>
   metrics?(): Reading[]
   /** For each subject, a value that changes when the subject does. */

@@ -1,7 +1,7 @@
 import type { Hono } from 'hono'
 import type { Reading } from '../doors/metrics/reading.ts'
 import type { PeerOptions } from '../peer-options.ts'
-import type { ApiDoor, App, AppStatus, OpenApp } from './app.ts'
+import type { ApiDoor, App, AppFinding, AppStatus, OpenApp } from './app.ts'
 import type { AppHome, AppHost } from './app-host.ts'
 
 /** The applications of a running peer, for the doors that speak for all of them. */
@@ -50,6 +50,10 @@ export class OpenApps {
 
   metrics(): Reading[] {
     return this.all.flatMap(app => app.metrics?.() ?? [])
+  }
+
+  findings(): AppFinding[] {
+    return this.all.flatMap(app => app.findings?.() ?? [])
   }
 
   async warnings(): Promise<string[]> {

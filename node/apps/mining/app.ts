@@ -39,7 +39,7 @@ export const mining = defineApp({
     const mining = openMining(host, warehouse, () => host.settings.current.mining)
     return {
       parts: { host, mining, packageWriter: packageWriter(host, warehouse, sandboxes) },
-      services: { composer: composerService(sandboxes), ...mining.services },
+      services: { composer: composerService(host, sandboxes), ...mining.services },
     }
   },
 })

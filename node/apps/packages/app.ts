@@ -3,8 +3,16 @@ import { Hono } from 'hono'
 import { single } from '../../doors/metrics/reading.ts'
 import { builtInAgents, defineApp } from '../app.ts'
 import type { AppHost } from '../app-host.ts'
+import { Catalogue } from './catalogue/catalogue.ts'
+import { FactStore } from './catalogue/fact-store.ts'
+import { openTeamPackages } from './catalogue/open.ts'
+import { CatalogueSync } from './catalogue/sync.ts'
+import { visibleWarehouse } from './catalogue/visible.ts'
+import { DebouncedChanges } from './directory/debounce.ts'
 import { Library } from './directory/library.ts'
+import { DirectoryNews } from './directory/news.ts'
 import { directoryService } from './directory/service.ts'
+import { OwnSummary } from './directory/summary.ts'
 import { registryRoutes } from './npm/routes.ts'
 import { operations } from './operations/index.ts'
 import type { PackagesParts } from './parts.ts'
@@ -17,6 +25,7 @@ import { damagedTarballs } from './warehouse/check-files.ts'
 import { Exchange } from './warehouse/exchange.ts'
 import { Reservations } from './warehouse/reservations/reservations.ts'
 import { warehouseService } from './warehouse/service.ts'
+import { Register } from './warehouse/upkeep/register.ts'
 import { openUpkeep } from './warehouse/upkeep/upkeep.ts'
 import { Warehouse } from './warehouse/warehouse.ts'
 
@@ -43,16 +52,16 @@ export const packages = defineApp({
   },
   async open(host) {
     const parts = await openParts(host)
-    const { warehouse, exchange, sandboxes, upkeep, upstream } = parts
-    const sifting = openSifting(warehouse, host.log)
+    const { warehouse, warehouseFor, sandboxes, upkeep, upstream } = parts
+    const sifting = openSifting(warehouse, warehouseFor, host.log)
     host.onStop(sifting.close)
     host.onStop(() => upstream.use(''))
     return {
       parts,
       services: {
-        warehouse: warehouseService(warehouse, exchange),
-        trial: trialService(host, warehouse, sandboxes),
-        directory: directoryService({ ...parts, gossip: host.gossip, halted: host.halted }),
+        warehouse: warehouseService(parts),
+        trial: trialService(host, warehouseFor, sandboxes),
+        directory: directoryService(parts),
         sifting: sifting.service,
       },
       routes: door => new Hono().route('/npm', registryRoutes(parts, door)),
@@ -61,8 +70,9 @@ export const packages = defineApp({
         upstream.use(host.settings.current.upstream)
       },
       warnings: () => reservationWarnings(host),
+      findings: () => parts.team.findings(),
       status: () => ({ packages: warehouse.count() }),
-      revisions: () => ({ packages: warehouse.count() }),
+      revisions: () => ({ packages: `${warehouse.count()} ${parts.catalogue.digest()}` }),
       metrics: () => [
         single('are_packages', 'Package versions in the warehouse.', warehouse.count()),
       ],
@@ -80,13 +90,28 @@ async function openParts(host: AppHost<PackagesSettings>): Promise<PackagesParts
     folder: join(host.folder, tarballs),
   })
   const settings = (): PackagesSettings['warehouse'] => host.settings.current.warehouse
-  const reservations = new Reservations(host, settings)
-  const exchange = new Exchange(host, warehouse, join(host.folder, 'downloads'), reservations)
-  const library = new Library(host, (name, addedBy) => exchange.isAllowed(name, addedBy))
-  const common = { host, warehouse, exchange, library }
+  const facts = await FactStore.open(host)
+  const sync = new CatalogueSync(host, facts)
+  const reservations = new Reservations(host, facts, settings)
+  const catalogue = new Catalogue(host, facts, reservations, sync)
+  const warehouseFor = visibleWarehouse(warehouse, catalogue)
+  const library = new Library(host, found => catalogue.offers(found))
+  const news = new DirectoryNews({
+    ...{ host, library, halted, gossip: host.gossip },
+    own: new OwnSummary(warehouse, catalogue),
+    changes: new DebouncedChanges(warehouse, catalogue),
+  })
+  const known = { host, warehouse, warehouseFor, catalogue, sync, library, news }
+  const downloadsFolder = join(host.folder, 'downloads')
+  const common = { ...known, exchange: new Exchange({ ...known, reservations, downloadsFolder }) }
+  const register = new Register(warehouse)
   return {
     ...common,
-    upkeep: openUpkeep({ ...common, reservations, settings, homeFolder: host.folder, halted }),
+    team: await openTeamPackages({ ...common, facts, reservations, register, settings }),
+    upkeep: openUpkeep(
+      { ...common, reservations, settings, homeFolder: host.folder, halted },
+      register,
+    ),
     sandboxes: new Sandboxes({ ...common, folder: host.scratch, halted }),
     upstream: new Upstream(host.log),
   }

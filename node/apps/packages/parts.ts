@@ -1,6 +1,11 @@
 import { type Invocation, operationOn } from '../../doors/api/operation.ts'
 import type { AppHost } from '../app-host.ts'
+import type { Catalogue } from './catalogue/catalogue.ts'
+import type { TeamPackages } from './catalogue/open.ts'
+import type { CatalogueSync } from './catalogue/sync.ts'
+import type { WarehouseFor } from './catalogue/visible.ts'
 import type { Library } from './directory/library.ts'
+import type { DirectoryNews } from './directory/news.ts'
 import type { PackagesSettings } from './settings.ts'
 import type { Sandboxes } from './trial/sandboxes.ts'
 import type { Upstream } from './upstream/upstream.ts'
@@ -12,7 +17,13 @@ import type { Warehouse } from './warehouse/warehouse.ts'
 export interface PackagesParts {
   host: AppHost<PackagesSettings>
   warehouse: Warehouse
+  /** The warehouse as a caller of some level may see it. */
+  warehouseFor: WarehouseFor
+  catalogue: Catalogue
+  sync: CatalogueSync
+  team: TeamPackages
   exchange: Exchange
+  news: DirectoryNews
   library: Library
   sandboxes: Sandboxes
   upkeep: Upkeep

@@ -21,6 +21,7 @@ const peerNameSchema = z
 const warehouseSchema = z.strictObject({
   cacheMiB: z.number().nonnegative().default(2048),
   pinnedForOthersMiB: z.number().nonnegative().default(2048),
+  teamCopiesMiB: z.number().nonnegative().default(8192),
   reserved: z.record(reservedNameSchema, z.array(peerNameSchema)).default({}),
 })
 
@@ -29,6 +30,7 @@ export const settings = {
   explanations: {
     'warehouse.cacheMiB': 'The cap on fetched packages. The last copy in the network stays anyway.',
     'warehouse.pinnedForOthersMiB': 'The room for what other members pin here with --copies.',
+    'warehouse.teamCopiesMiB': "The room for copies of other members' team packages.",
     'warehouse.reserved':
       'Who may add a package or a scope, such as "lodash": ["lab-1"], "@acme": ["lab-1", "ci"].\n' +
       'The other peers learn of these, and follow them too.',

@@ -15,6 +15,8 @@ export interface Members {
   get(key: PublicKey): Member | undefined
   /** A present member, or a former one: revoked, left or replaced. */
   ever(key: PublicKey): Member | undefined
+  /** Whether it is an admin, or was one when it left. */
+  wasAdmin(key: PublicKey): boolean
   /** Ignores letter case. */
   named(name: string): Member | undefined
 }

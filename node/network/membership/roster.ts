@@ -122,6 +122,10 @@ export class Roster implements Members {
     return this.everyone.get(key)
   }
 
+  wasAdmin(key: PublicKey): boolean {
+    return this.ledger.statusOf(key)?.adminCertificate !== undefined
+  }
+
   named(name: string): Member | undefined {
     return this.byName.get(name.toLowerCase())
   }

@@ -53,6 +53,7 @@ export abstract class World extends EventEmitter<Happenings> {
       all: () => all,
       get: key => all.find(member => member.key === key),
       ever: key => all.find(member => member.key === key),
+      wasAdmin: key => all[0]?.key === key,
       named: name => all.find(member => member.name === name.toLowerCase()),
     }
   }

@@ -45,8 +45,13 @@ export class CLAgent extends RootAgent<State> {
     else this.reply(waiting, { performative: 'inform', content: report.result })
   }
 
-  async search(words: string, limit: number, names?: string[]): Promise<Match[]> {
-    const matches = await this.use('warehouse').search(words, limit, names)
+  async search(
+    words: string,
+    limit: number,
+    names: string[] | undefined,
+    level: Message['level'],
+  ): Promise<Match[]> {
+    const matches = await this.use('warehouse').search(words, limit, names, level)
     return matches.map(({ name, version, description, score, filesHash, addedBy, addedAt }) => {
       return { name, version, description, score, filesHash, addedBy, addedAt }
     })

@@ -51,7 +51,8 @@ async function serve(talk: Talk<Serving>, message: Message): Promise<void> {
   const request: Request = Object(message.content)
   const { words, limit = searchLimits.ranked, names, add, replace, remove, version } = request
   const paths = add ?? replace
-  if (words !== undefined) return inform(talk, await agent.search(words, limit, names))
+  if (words !== undefined)
+    return inform(talk, await agent.search(words, limit, names, message.level))
   if (paths === undefined && remove === undefined) {
     const forms = '{words, limit}, {add: paths}, {replace: paths} or {remove: name, version}'
     return decline(talk, 'not-understood', `${agent.name} takes ${forms}.`)

@@ -1,3 +1,4 @@
+import type { Level } from '../../../formats/message.ts'
 import type { Directory, Sifting } from './search.ts'
 import type { TrialRequest } from './trial.ts'
 import type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
@@ -13,8 +14,9 @@ declare module '../../../sdk/services.ts' {
       count(): number
       list(): PackageInfo[]
       versions(name: string): PackageInfo[]
-      /** `limit` counts names. With `names`, only those are looked at. */
-      search(words: string, limit?: number, names?: string[]): PackageMatch[]
+      /** `limit` counts names. With `names`, only those are looked at. An agent that searches for
+       * another gives that one's level, so that a guest gets no package of the team. */
+      search(words: string, limit?: number, names?: string[], onBehalfOf?: Level): PackageMatch[]
       /** Every version that fits the words, best first. */
       scores(words: string): (PackageVersion & { score: number })[]
       /** In the same order, with `undefined` for what is not held. */

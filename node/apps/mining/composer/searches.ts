@@ -36,7 +36,7 @@ export class Searches {
     const entry = this.byCursor.get(cursor) as Entry
     const { search } = entry
     try {
-      const outcome = await search.slice(this.sandboxes.accessFor(caller.owner, signal))
+      const outcome = await search.slice(this.sandboxes.accessFor(caller, signal))
       const { progress, untried } = search
       if (outcome) return { progress, outcome, untried }
       const forget = (): boolean => this.byCursor.delete(cursor)

@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import type { CheckReport } from '../../../../agents/apps/mining/formats/composition.ts'
 import { AreError } from '../../../errors.ts'
+import { levelOf } from '../../../kernel/security/access.ts'
 import { type Caller, defineMethod, type HostService } from '../../../kernel/turns/services.ts'
+import type { AppHost } from '../../app-host.ts'
 import type { Sandboxes } from '../../packages/trial/sandboxes.ts'
 import { expressionOf } from './code/module-source.ts'
 import { validate } from './code/validation.ts'
@@ -9,7 +11,7 @@ import { checkSchema, searchSchema } from './request.ts'
 import type { Searches } from './searches.ts'
 
 /** Composes programs of packages. Anyone may ask, and pays for the time in the sandboxes. */
-export function composerService(sandboxes: Sandboxes): HostService {
+export function composerService(host: AppHost, sandboxes: Sandboxes): HostService {
   let searches: Promise<Searches> | undefined
   return {
     search: defineMethod({
@@ -18,7 +20,7 @@ export function composerService(sandboxes: Sandboxes): HostService {
       args: z.tuple([searchSchema]),
       async run([request], caller, signal) {
         searches ??= import('./searches.ts').then(({ Searches }) => new Searches(sandboxes))
-        return (await searches).slice(request, payerOf(request, caller), signal)
+        return (await searches).slice(request, payerOf(host, request, caller), signal)
       },
     }),
     check: defineMethod({
@@ -28,7 +30,7 @@ export function composerService(sandboxes: Sandboxes): HostService {
       async run([request], caller, signal): Promise<CheckReport> {
         const validated = await validate(
           request,
-          sandboxes.accessFor(payerOf(request, caller).owner, signal),
+          sandboxes.accessFor(payerOf(host, request, caller), signal),
         )
         if (typeof validated === 'string') return { fits: false, reason: validated }
         return { fits: true, expression: expressionOf(request.program, request.examples) }
@@ -37,8 +39,9 @@ export function composerService(sandboxes: Sandboxes): HostService {
   }
 }
 
-function payerOf({ payer }: { payer?: string | undefined }, caller: Caller): Caller {
+function payerOf(host: AppHost, { payer }: { payer?: string | undefined }, caller: Caller): Caller {
   if (payer === undefined || payer === caller.owner) return caller
-  if (caller.level === 'owner') return { ...caller, owner: payer, level: 'guest' }
+  const level = levelOf(host, payer) === 'guest' ? 'guest' : 'member'
+  if (caller.level === 'owner') return { ...caller, owner: payer, level }
   throw new AreError('forbidden', "Only the peer's owner may name another payer.")
 }

@@ -1,5 +1,6 @@
 import { Option } from 'commander'
 import { type AppCommands, commandNamed, helpGroups } from '../../../doors/cli/app-commands.ts'
+import { addClaimCommand } from './claims.ts'
 import { addDemoCommand } from './demo.ts'
 import { addNpmConfigCommand } from './npm-config.ts'
 import { addReservationCommands } from './reservations.ts'
@@ -15,6 +16,7 @@ export const packagesCommands: AppCommands = {
     addWarehouseCommands(program, session)
     addSearchCommands(program, session)
     addUpkeepCommands(program, session)
+    addClaimCommand(program, session)
     addReservationCommands(program, session)
     addNpmConfigCommand(program, session)
     commandNamed(program, 'up')

@@ -2,6 +2,7 @@
 
 import type { OutputOf } from '../../../doors/api/operations.ts'
 import { colours, fields, flag, safe, say, sizeText, table } from '../../../doors/cli/terminal.ts'
+import { standings, whyHidden } from '../wording.ts'
 
 export function peersText(peers: string[]): string {
   return peers.length > 0 ? peers.join(', ') : 'no one'
@@ -12,6 +13,7 @@ export function showProfile(profile: OutputOf<'info'>): void {
   say(colours.bold(safe(`${name}@${version}`)))
   if (description) say(safe(description))
   const details: [string, string | undefined][] = [
+    ['name', standings[profile.standing]],
     ['licence', profile.license],
     ['author', profile.author],
     ['keywords', profile.keywords?.join(', ')],
@@ -26,9 +28,15 @@ export function showProfile(profile: OutputOf<'info'>): void {
   showVersions(profile)
   if (profile.readme) say(`\n${safe(profile.readme.replace(/\r\n?/g, '\n').trim())}`)
   for (const { version, addedBy, peers, reason } of profile.hidden) {
-    const why = reason === 'reserved' ? 'the name is reserved for others' : 'it has been replaced'
-    flag('hidden', `${version} added by ${addedBy} and held by ${peers.join(', ')}: ${why}.`)
+    flag(
+      'hidden',
+      `${version} added by ${addedBy} and held by ${peers.join(', ')}: ${whyHidden[reason]}.`,
+    )
   }
+  for (const { version, by } of profile.withdrawn) flag('withdrawn', `${version} by ${by}`)
+  for (const { version, deprecated } of profile.versions)
+    if (deprecated) flag('deprecated', `${version}: ${deprecated}`)
+  for (const notice of profile.notices) flag('warning:', notice)
   for (const peer of profile.absent) {
     const versions = profile.heldAway.filter(held => held.peer === peer).map(held => held.version)
     flag('not reachable', versions.length > 0 ? `${peer}, which had ${versions.join(', ')}` : peer)
@@ -39,11 +47,12 @@ export function showProfile(profile: OutputOf<'info'>): void {
 function showVersions({ versions, tags }: OutputOf<'info'>): void {
   const rows = versions.map(row => {
     const holders = row.peers.map(peer =>
-      row.keeping[peer] === 'added' ? peer : `${peer} (${row.keeping[peer]})`,
+      ['added', 'team'].includes(row.keeping[peer] ?? '') ? peer : `${peer} (${row.keeping[peer]})`,
     )
     const notes = [
       ...(row.conflict ? [`CONFLICT: files ${row.filesHash.slice(0, 8)}`] : []),
       ...Object.keys(tags).filter(tag => tags[tag] === row.version),
+      ...(row.deprecated ? ['deprecated'] : []),
       ...(row.original ? [] : ['repack']),
     ]
     return [row.version, sizeText(row.sizeBytes), row.addedBy, holders.join(', '), notes.join(', ')]

@@ -14,6 +14,7 @@ import {
   say,
   table,
 } from '../../../doors/cli/terminal.ts'
+import { whyWithheld } from '../wording.ts'
 
 /** With more functions than this, one example has not told them apart. */
 const fewFunctions = 3
@@ -38,7 +39,7 @@ export function showCaveats(answer: SearchAnswer, question: Question, why: boole
     const some = withheld.slice(0, shownWithheld)
     const names = some.map(({ name, version, addedBy }) => `${name}@${version} from ${addedBy}`)
     const rest = withheld.length > some.length ? ` and ${withheld.length - some.length} more` : ''
-    warn(`Left out, since the name is reserved for other peers: ${names.join(', ')}${rest}.`)
+    warn(`Left out, since ${whyWithheld}: ${names.join(', ')}${rest}.`)
   }
   showUntried(answer, why)
   if (results.length === 0 && question.words !== undefined && stagesOf(question).length > 0)

@@ -14,6 +14,7 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .description('add package folders, .tgz files, or trees such as node_modules')
     .argument('[paths...]')
     .option('--replace', 'replace other files that are held under the same version')
+    .option('--team', "they are the team's own: claim their names, and publish them")
     .option('--watch', 'have the peer keep these paths current, until `are unwatch`')
     .action(
       async (paths: string[], options: LockfileOptions & { watch?: boolean }, command: Command) => {
@@ -50,9 +51,10 @@ export function addWarehouseCommands(program: Command, session: Session): void {
         const rows = packages.map(held => [
           ...[held.name, held.version, held.addedBy],
           held.hidden ? 'hidden' : held.keeping,
+          held.standing,
           ...[held.license, held.description],
         ])
-        table(['NAME', 'VERSION', 'ADDED BY', 'STATE', 'LICENCE', 'DESCRIPTION'], rows)
+        table(['NAME', 'VERSION', 'ADDED BY', 'STATE', 'STANDING', 'LICENCE', 'DESCRIPTION'], rows)
         if (rows.length === 0) note('The warehouse is empty. Fill it with `are add node_modules`.')
       })
     })
@@ -71,21 +73,30 @@ export function addWarehouseCommands(program: Command, session: Session): void {
 
   program
     .command('remove')
-    .description('remove one version of a package, or all, from this peer')
+    .description("remove a version, or all, from this peer; a team's package from every peer")
     .argument('<name[@version]>')
-    .option('--force', 'even if a pin keeps it')
+    .option('--force', 'even if a pin keeps it, or others published some versions')
     .action(async (spec: string, { force }: { force?: boolean }) => {
       const input = { ...packageSpec(spec), force }
-      session.print(await session.client.call('remove', input), ({ removed, heldElsewhere }) => {
-        for (const { name, version } of removed) say(safe(`Removed ${name}@${version}.`))
-        const peers = [...new Set(heldElsewhere.map(({ peer }) => peer))]
-        if (peers.length > 0)
-          note(
-            safe(
-              `Searches and installs still find a copy at ${peers.join(', ')}. \`are remove\` there removes it.`,
-            ),
-          )
-      })
+      session.print(
+        await session.client.call('remove', input),
+        ({ removed, withdrawn, later, heldElsewhere }) => {
+          for (const { name, version } of removed) {
+            const reach = withdrawn.some(it => it.version === version)
+              ? ' from every peer. Its number cannot be used again'
+              : ''
+            say(safe(`Removed ${name}@${version}${reach}.`))
+          }
+          if (later.length > 0) note(safe(`${later.join(', ')} will follow when next connected.`))
+          const peers = [...new Set(heldElsewhere.map(({ peer }) => peer))]
+          if (peers.length > 0)
+            note(
+              safe(
+                `Searches and installs still find a copy at ${peers.join(', ')}. \`are remove\` there removes it.`,
+              ),
+            )
+        },
+      )
     })
 
   program
@@ -94,14 +105,20 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .argument('<name[@range]>')
     .requiredOption('--out <dir>', 'a new or empty folder')
     .option('--from <peer>', 'ask only this peer')
-    .action(async (spec: string, { out, from }: { out: string; from?: string }) => {
-      const { name, version: range } = packageSpec(spec)
-      session.print(
-        await session.client.call('get', { name, range, from, out: resolve(out) }),
-        ({ version, from, addedBy }) => {
-          const origin = addedBy === from ? from : `${from} (added by ${addedBy})`
-          say(safe(`Unpacked ${name}@${version} from ${origin} into ${out}.`))
-        },
-      )
-    })
+    .option('--integrity <hash>', 'that very tarball, as a lockfile names it')
+    .action(
+      async (
+        spec: string,
+        { out, ...choice }: { out: string; from?: string; integrity?: string },
+      ) => {
+        const { name, version: range } = packageSpec(spec)
+        session.print(
+          await session.client.call('get', { name, range, ...choice, out: resolve(out) }),
+          ({ version, from, addedBy }) => {
+            const origin = addedBy === from ? from : `${from} (added by ${addedBy})`
+            say(safe(`Unpacked ${name}@${version} from ${origin} into ${out}.`))
+          },
+        )
+      },
+    )
 }

@@ -1,6 +1,5 @@
 import { EventEmitter, once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
-import type { Warehouse } from '../warehouse/warehouse.ts'
 import { libraryLimits } from './limits.ts'
 
 /** A burst of changes to the warehouse, such as one `are add`, is announced in one notice. */
@@ -10,11 +9,12 @@ export class DebouncedChanges {
   private count = 1
   private announced = 0
 
-  constructor(warehouse: Warehouse) {
-    warehouse.onChange(() => {
-      this.count++
-      this.events.emit('change')
-    })
+  constructor(...sources: { onChange(listener: () => void): unknown }[]) {
+    for (const source of sources)
+      source.onChange(() => {
+        this.count++
+        this.events.emit('change')
+      })
   }
 
   /** Resolves once the warehouse has changed since the last call, and has become quiet. */

@@ -5,11 +5,12 @@ import { groupBy } from '../../../group-by.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import { keyOf, Table } from '../../../platform/store/table.ts'
 import type { AppHost } from '../../app-host.ts'
+import type { Found } from '../catalogue/catalogue.ts'
 import { compareText } from '../warehouse/component.ts'
 import { readmeWordsOf } from '../warehouse/readme-words.ts'
 import { SearchIndex } from '../warehouse/search-index.ts'
 import { libraryLimits } from './limits.ts'
-import { digestAfter, type Entry, partOf, type Update } from './summary.ts'
+import { digestAfter, type Entry, hashIn, partCount, partsOf, type Update } from './summary.ts'
 
 interface Cover {
   digest: string
@@ -26,10 +27,14 @@ export class Library {
   private readonly covers: Table<Cover>
   private readonly parts: Table<Entry[]>
   private readonly indexes = new LRUCache<string, SearchIndex>({ max: libraryLimits.absentIndexes })
+  /** By member, part and its hash: each name's stamp. */
+  private readonly stamps = new LRUCache<string, Map<string, string | undefined>>({
+    max: libraryLimits.stampedParts,
+  })
 
   constructor(
     private readonly host: AppHost,
-    readonly isAllowed: (name: string, addedBy: string) => boolean,
+    readonly offers: (found: Found) => boolean,
   ) {
     this.covers = new Table(host.store, 'library-cover')
     this.parts = new Table(host.store, 'library-part')
@@ -47,6 +52,30 @@ export class Library {
     return this.coverOf(member).digest
   }
 
+  teamDigestOf(member: Member): string {
+    const { digest } = this.coverOf(member)
+    return Array.from({ length: libraryLimits.teamParts }, (_, at) =>
+      hashIn(digest, libraryLimits.parts + at),
+    ).join('')
+  }
+
+  /** Empty if that member holds nothing of the name, and undefined if its summary cannot tell. */
+  stampOf(member: Member, name: string): string | undefined {
+    const { digest, counts } = this.coverOf(member)
+    for (const part of partsOf(name)) {
+      const count = counts[part] ?? 0
+      if (count >= libraryLimits.entriesPerPart) return undefined
+      if (count === 0) continue
+      const key = keyOf(member.key, part)
+      const version = key + hashIn(digest, part)
+      const stamps =
+        this.stamps.get(version) ?? new Map(this.parts.get(key)?.map(it => [it.name, it.stamp]))
+      this.stamps.set(version, stamps)
+      if (stamps.has(name)) return stamps.get(name)
+    }
+    return ''
+  }
+
   completes(peer: string, update: Update): boolean {
     const member = this.host.members.named(peer)
     return !member || digestAfter(this.coverOf(member).digest, update) === update.digest
@@ -56,7 +85,7 @@ export class Library {
     const member = this.host.members.named(peer)
     if (!member || update.parts.length === 0) return
     const { digest, counts: stored } = this.coverOf(member)
-    const counts = [...stored]
+    const counts = Array.from({ length: partCount }, (_, part) => stored[part] ?? 0)
     for (const [part, entries] of update.parts) {
       this.parts.put(keyOf(member.key, part), entries)
       counts[part] = entries.length
@@ -64,15 +93,15 @@ export class Library {
     this.covers.put(member.key, { digest: digestAfter(digest, update), counts })
   }
 
-  /** With reservations applied. The function that it returns reads each part once. */
+  /** Only what is offered. The function that it returns reads each part once. */
   lookUp(): (name: string) => Holder[] {
     const read = new Map<number, Map<string, Holder[]>>()
-    return name => {
-      const part = partOf(name)
-      const byName = read.get(part) ?? this.holdersIn(part)
-      read.set(part, byName)
-      return (byName.get(name) ?? []).filter(({ addedBy }) => this.isAllowed(name, addedBy))
-    }
+    return name =>
+      partsOf(name).flatMap(part => {
+        const byName = read.get(part) ?? this.holdersIn(part)
+        read.set(part, byName)
+        return (byName.get(name) ?? []).filter(held => this.offers(held))
+      })
   }
 
   /** What the members that are off held under a name, when they were last heard from. */
@@ -127,7 +156,7 @@ export class Library {
     const cached = this.indexes.get(key)
     if (cached) return cached
     const index = new SearchIndex()
-    for (let part = 0; part < libraryLimits.parts; part++) {
+    for (let part = 0; part < partCount; part++) {
       for (const entry of this.parts.get(keyOf(member.key, part)) ?? [])
         index.put({ ...entry, keywords: [], license: '', author: '' }, noReadme)
       await setImmediate()
@@ -137,7 +166,7 @@ export class Library {
   }
 
   private coverOf({ key }: Member): Cover {
-    return this.covers.get(key) ?? { digest: '', counts: Array(libraryLimits.parts).fill(0) }
+    return this.covers.get(key) ?? { digest: '', counts: [] }
   }
 
   private others(): Member[] {

@@ -3,6 +3,8 @@ import { KiB, MiB, second } from '../../../limits.ts'
 export const libraryLimits = {
   /** A summary is split by the hash of each name, and only the parts that differ are sent. */
   parts: 32,
+  /** Further parts for the names that guests may not see. Gossip carries only their hashes. */
+  teamParts: 8,
   /** Further versions are left out of the summary, and are still found by a search. */
   entriesPerPart: 2000,
   descriptionChars: 120,
@@ -14,6 +16,10 @@ export const libraryLimits = {
   noticeDelayMs: 10 * second,
   /** Members without a link spread their fetches over this time. */
   fetchSpreadMs: 10 * second,
+  /** How long a command waits for a member to hear that this peer's summary has changed. */
+  announceMs: 2 * second,
+  /** Parts of summaries whose stamps are kept at hand. */
+  stampedParts: 512,
   /** What one search tells of the packages of absent peers. */
   absentMatches: 5,
   /** Word indexes of absent peers that are kept between searches. */

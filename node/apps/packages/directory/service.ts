@@ -1,36 +1,18 @@
 import { z } from 'zod'
 import type { Match } from '../../../../agents/apps/packages/formats/search.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
-import type { Notices } from '../../../network/mesh.ts'
-import type { AppHost } from '../../app-host.ts'
-import type { Warehouse } from '../warehouse/warehouse.ts'
-import { DebouncedChanges } from './debounce.ts'
+import type { PackagesParts } from '../parts.ts'
 import { foundSchema } from './finding.ts'
-import type { Library } from './library.ts'
-import { libraryLimits } from './limits.ts'
-import { DirectoryNews } from './news.ts'
-import { OwnSummary, updateSchema } from './summary.ts'
+import { updateSchema } from './summary.ts'
 
-interface Parts {
-  host: AppHost
-  warehouse: Warehouse
-  library: Library
-  gossip: Notices
-  halted: AbortSignal
-}
-
-/** Anyone may read this peer's own summary. What it knows of others is for its owner's agents. */
-export function directoryService(parts: Parts): HostService {
-  const { host, warehouse, library } = parts
-  const own = new OwnSummary(warehouse)
-  new DirectoryNews({ ...parts, own, changes: new DebouncedChanges(warehouse) })
-
+/** Anyone may read this peer's own summary, as far as their level sees. What it knows of others is for its owner's agents. */
+export function directoryService({ host, warehouse, library, news }: PackagesParts): HostService {
   return {
     changes: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([z.string()]),
-      run: ([digest]) => own.changesSince(digest, libraryLimits.updateChars),
+      run: ([digest], { level }) => news.changesFor(level, digest),
     }),
     summaries: defineMethod({
       kind: 'read',
@@ -66,7 +48,7 @@ export function directoryService(parts: Parts): HostService {
       level: 'owner',
       args: z.tuple([foundSchema]),
       run([{ matches, work }]) {
-        const isAllowed = ({ name, addedBy }: Match): boolean => library.isAllowed(name, addedBy)
+        const isAllowed = (match: Match): boolean => library.offers(match)
         const withheld = matches
           .filter(match => !isAllowed(match))
           .map(({ name, version, addedBy }) => ({ name, version, addedBy }))

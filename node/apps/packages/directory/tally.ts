@@ -21,7 +21,7 @@ type FoundNews = SearchNews & { kind: 'found' }
 export interface TallyParts {
   here: string
   warehouse: Pick<Warehouse, 'versions'>
-  library: Pick<Library, 'lookUp' | 'isAllowed' | 'searchSummaries'>
+  library: Pick<Library, 'lookUp' | 'offers' | 'searchSummaries'>
 }
 
 /** Gathers a `DLAgent`'s news of one search into its answer. What is told twice counts once. */
@@ -61,13 +61,17 @@ export class Tally {
    * A peer gives only its best names. If it holds a name that another's copy has put among the
    * results, it has to be asked again, or the version shown would depend on who holds what.
    */
-  gaps(): { names: string[]; peers: string[] } | undefined {
+  gaps(
+    mayAsk: (peer: string) => boolean = () => true,
+  ): { names: string[]; peers: string[] } | undefined {
     if (stagesOf(this.question).length > 0) return undefined
     const given = new Map(this.visited.map(peer => [peer, this.entriesAt(peer)]))
     const copiesOf = this.lookUp()
     const gaps = this.ranking().results.flatMap(({ name }) =>
       copiesOf(name)
-        .filter(({ peer }) => this.cut.has(peer) && given.get(peer)?.has(name) === false)
+        .filter(
+          ({ peer }) => this.cut.has(peer) && mayAsk(peer) && given.get(peer)?.has(name) === false,
+        )
         .map(({ peer }) => ({ name, peer })),
     )
     if (gaps.length === 0) return undefined
@@ -122,7 +126,7 @@ export class Tally {
       ...holdersOf(name).filter(({ peer }) => this.visited.includes(peer)),
       ...warehouse
         .versions(name)
-        .filter(({ addedBy }) => library.isAllowed(name, addedBy))
+        .filter(held => library.offers(held))
         .map(held => ({ ...held, peer: here })),
     ]
   }

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError, messageOf } from '../../../errors.ts'
+import type { Catalogue } from '../catalogue/catalogue.ts'
 import { fromPeers, holdingsOf, lackOf, type Peers } from '../upstream/from-peers.ts'
 import { fits } from '../upstream/integrity.ts'
 import { addTarball, identify, withScratchFile } from '../upstream/tarball-file.ts'
@@ -41,6 +42,7 @@ export interface StockOptions extends Watching {
 
 interface Sources extends Peers {
   upstream: Upstream
+  catalogue: Catalogue
   /** This peer's name. */
   here: string
 }
@@ -87,6 +89,11 @@ async function stockOne(sources: Sources, locked: Locked, options: StockOptions)
   return withScratchFile(options.scratch, async (file): Promise<Outcome> => {
     if (npmCache && (await copyFromNpmCache(npmCache, locked, file))) await identify(file, locked)
     else if (await isTakenFromPeers(sources, locked, signal)) return 'added'
+    else if (!(await mayAskUpstream(sources, locked.name)))
+      throw new AreError(
+        'not-found',
+        "Neither npm's cache nor the peers have that tarball, and the upstream is not asked for that name.",
+      )
     else if (!(await upstream.download(locked, file))) {
       const reason = upstream.isSet
         ? "Neither npm's cache, the peers nor the upstream has that tarball."
@@ -95,6 +102,11 @@ async function stockOne(sources: Sources, locked: Locked, options: StockOptions)
     }
     return (await addTarball(warehouse, file, { replace, signal })).outcome
   })
+}
+
+async function mayAskUpstream({ catalogue }: Sources, name: string): Promise<boolean> {
+  await catalogue.caughtUp()
+  return catalogue.mayAskUpstream(name)
 }
 
 /** A holder that fails is no reason to pass over the upstream. */
@@ -114,7 +126,7 @@ async function isTakenFromPeers(
 
 async function isStocked({ warehouse, exchange }: Peers, locked: Locked): Promise<boolean> {
   for (const held of warehouse.tarballs(locked)) {
-    if (!held.added || !exchange.isAllowed(held.name, held.addedBy)) continue
+    if (!held.added || !exchange.offers(held)) continue
     const isSound = locked.integrity
       ? await fits(warehouse.tarballPath(held), locked.integrity)
       : await warehouse.isIntact(held)

@@ -1,5 +1,6 @@
-import type { MiddlewareHandler } from 'hono'
+import type { Context, MiddlewareHandler } from 'hono'
 import { HTTPException } from 'hono/http-exception'
+import type { Level } from '../../../../agents/formats/message.ts'
 import { isFromThisMachine, isOneOf, tokenIn } from '../../../doors/api/credentials.ts'
 import { AreError } from '../../../errors.ts'
 
@@ -15,15 +16,20 @@ export const noEmbedding: MiddlewareHandler = async (context, next) => {
   await next()
 }
 
+/** What a caller may see: with no token, what a guest may. */
+export function levelOf(context: Context): Level {
+  return context.get('level') ?? 'guest'
+}
+
 /** Only reading, and only from this machine, goes without a token. */
 export function tokenUnlessLocalRead(tokens: () => (string | undefined)[]): MiddlewareHandler {
   return (context, next) => {
     // npm posts its audit. No route changes anything at a POST.
     const isRead = ['GET', 'HEAD', 'POST'].includes(context.req.method)
-    if (isRead && isFromThisMachine(context)) return next()
-
     const given = tokenIn(context)
-    if (given && isOneOf(given, tokens())) return next()
+    const hasToken = given !== undefined && isOneOf(given, tokens())
+    context.set('level', hasToken ? 'member' : 'guest')
+    if (hasToken || (isRead && isFromThisMachine(context))) return next()
     const fault = given
       ? "That is not this peer's registry token."
       : `${isRead ? 'Reading from another machine' : 'A change'} needs this peer's registry token.`

@@ -1,4 +1,5 @@
 // Answers in the forms that npm reads and shows.
+
 import type { FileHandle } from 'node:fs/promises'
 import { finished } from 'node:stream'
 import { ReadableStream } from 'node:stream/web'
@@ -9,8 +10,10 @@ import { explain, statuses } from '../../../doors/api/failure.ts'
 import { AreError, hasCode } from '../../../errors.ts'
 import type { Log } from '../../../platform/log.ts'
 import { oneLine } from '../warehouse/manifest.ts'
+import { levelOf } from './access.ts'
 import { mayHideFailure } from './client.ts'
 import { registryLimits } from './limits.ts'
+import { tokenHint } from './team-guard.ts'
 
 export function notify(context: Context, notices: string[]): void {
   if (notices.length === 0) return
@@ -51,6 +54,7 @@ export function failures(log: Log): ErrorHandler {
       return context.json({ error: thrown.message }, thrown.status)
     const { code, message } = explain(thrown, context, log)
     if (thrown instanceof AreError && mayHideFailure(context.req)) notify(context, [message])
-    return context.json({ error: message }, statuses[code])
+    const hint = code === 'not-found' && levelOf(context) === 'guest' ? tokenHint : ''
+    return context.json({ error: message + hint }, statuses[code])
   }
 }

@@ -56,7 +56,13 @@ export function packumentOf(
     const integrity = integrityOf(held, beyond, hashes)
     // `npm view` prints "undefined" for a missing shasum or email.
     const dist = { tarball: tarballOf(version), integrity, shasum: '' }
-    releases.set(version, { deprecated: beyond?.deprecated, ...describeHeld(held), dist })
+    const deprecation = view.standing === 'team' && { deprecated: held.deprecated }
+    releases.set(version, {
+      deprecated: beyond?.deprecated,
+      ...describeHeld(held),
+      ...deprecation,
+      dist,
+    })
     time[version] ??= isoTime(copies[0].addedAt)
   }
 

@@ -14,9 +14,8 @@ export interface Reading {
   notices: string[]
 }
 
-/** No peer can have that name, so this is false for every name that is reserved. */
-export function mayAskUpstream({ exchange, upstream }: PackagesParts, name: string): boolean {
-  return upstream.isSet && exchange.isAllowed(name, '(the upstream)')
+export function mayAskUpstream({ catalogue, upstream }: PackagesParts, name: string): boolean {
+  return upstream.isSet && catalogue.mayAskUpstream(name)
 }
 
 export async function readPackument(
@@ -47,7 +46,7 @@ export async function readPackument(
   }
   const unmet = dependents.unmet(name, listed)
   const gaps = unmet.map(need => notFound(view, need.range).message + whoNeeds([need]))
-  return { packument, notices: [...conflictsIn(view), ...gaps] }
+  return { packument, notices: [...view.notices, ...conflictsIn(view), ...gaps] }
 }
 
 /** The peers' README of the latest version costs a download, so only `npm view` gets it. */

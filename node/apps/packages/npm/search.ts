@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { SearchAnswer } from '../../../../agents/apps/packages/formats/search.ts'
+import type { Level } from '../../../../agents/formats/message.ts'
 import { isoTime } from '../../../doors/api/input.ts'
 import type { ApiDoor } from '../../app.ts'
 import type { PackagesParts } from '../parts.ts'
@@ -22,13 +23,15 @@ export async function searchFor(
   parts: PackagesParts,
   door: ApiDoor,
   query: Record<string, string>,
+  level: Level,
   signal: AbortSignal,
 ): Promise<Findings> {
   const { text, size, from } = querySchema.parse(query)
   const input = { words: text, limit: from + size, timeoutMs: registryLimits.searchMs }
-  const { results, missed } = text
+  const { results: all, missed } = text
     ? ((await door.perform('search', input, signal)) as SearchAnswer)
     : { results: [], missed: [] }
+  const results = all.filter(({ name }) => parts.catalogue.maySee(level, name))
   const objects = await Promise.all(
     results.slice(from).map(async ({ name, version, description, score }) => {
       const { versions } = await parts.exchange.versions(name)

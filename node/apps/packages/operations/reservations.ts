@@ -33,9 +33,10 @@ export const reserve = operation({
     const peers = [...new Set(named)]
     const respelt = entriesFor(parts, name).filter(key => key !== name)
     await parts.host.settings.edit(...respelt.map(key => entry(key)), entry(name, peers))
+    const later = await announce(parts)
     const { reservations } = parts.upkeep
     const others = reservations.all().filter(it => it.name === name && it.by !== members.self.name)
-    return { name, peers, others, later: await reservations.announce() }
+    return { name, peers, others, later }
   },
 })
 
@@ -54,9 +55,16 @@ export const unreserve = operation({
       throw new AreError('not-found', `This peer has not reserved ${name}. ${advice}`)
     }
     await parts.host.settings.edit(...keys.map(key => entry(key)))
-    return { name, others: reservations.on(name), later: await reservations.announce() }
+    const later = await announce(parts)
+    return { name, others: reservations.on(name), later }
   },
 })
+
+/** Returns the members that will have to learn of it later. */
+function announce({ upkeep, sync }: PackagesParts): Promise<string[]> {
+  upkeep.reservations.signOwn()
+  return sync.tellEveryone()
+}
 
 function entriesFor({ host }: PackagesParts, name: string): string[] {
   return Object.keys(host.settings.current.warehouse.reserved).filter(

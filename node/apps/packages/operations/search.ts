@@ -17,6 +17,7 @@ import { Tally } from '../directory/tally.ts'
 import { type Context, operation } from '../parts.ts'
 import { questionOf } from '../search-question.ts'
 import { warehouseLimits } from '../warehouse/limits.ts'
+import { hasSay } from '../warehouse/trust.ts'
 
 /** The rest of a child's arguments is its itinerary. */
 const questionBytes = turnLimits.argsBytes / 2
@@ -58,7 +59,8 @@ export const search = operation({
     await follow(host, request, signal, news => {
       for (const step of tally.take(news)) progress(step)
     })
-    const gaps = tally.gaps()
+    // The second round names what the first has found, which may be the team's.
+    const gaps = tally.gaps(peer => hasSay(host, host.members.named(peer)?.key ?? ''))
     const leftMs = endsAt - performance.now()
     if (gaps && leftMs > 0) {
       await follow(host, { ...request, ...gaps, timeoutMs: leftMs }, signal, news => {

@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import { absolutePath, nothing } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
+import { groupBy } from '../../../group-by.ts'
+import { shortageNotice } from '../catalogue/copies.ts'
 import { type Context, operation, type PackagesParts } from '../parts.ts'
 import type { AddOptions, AddProgress, AddReport, Taken } from '../warehouse/adding.ts'
 import { idOf, keepingOf } from '../warehouse/component.ts'
@@ -15,15 +17,17 @@ export const add = operation({
     paths: z.array(absolutePath).min(1),
     replace: z.boolean().optional(),
     watch: z.boolean().optional(),
+    team: z.boolean().optional(),
   }),
   async run(
-    { paths, replace, watch },
+    { paths, replace, watch, team },
     context: Context<AddProgress>,
   ): Promise<AddReport & { watching?: string[]; warnings: string[] }> {
     const { warehouse, upkeep, progress, signal } = context
     const taken: Taken[] = []
     const options: AddOptions = {
       replace,
+      team,
       signal,
       onProgress: progress,
       onTaken: it => taken.push(it),
@@ -33,15 +37,26 @@ export const add = operation({
       folder =>
         `The packages in ${folder} were not added, and installs may need them. Name that folder too.`,
     )
-    return { ...report, warnings: [...warningsAbout(taken, context), ...leftOut] }
+    return {
+      ...report,
+      warnings: [...warningsAbout(taken, context), ...shortagesIn(taken), ...leftOut],
+    }
   },
 })
 
 /** What was added, but will not reach others as its adder may expect. */
-function warningsAbout(taken: Taken[], { host, exchange, library }: PackagesParts): string[] {
+function warningsAbout(
+  taken: Taken[],
+  { host, exchange, library, catalogue }: PackagesParts,
+): string[] {
   const here = host.members.self.name
   const holdersOf = library.lookUp()
   return taken.flatMap(own => {
+    if (
+      catalogue.entry(own.name).releases.get(own.version)?.winner.receipt.filesHash ===
+      own.filesHash
+    )
+      return []
     if (!exchange.isAllowed(own.name, here))
       return `${idOf(own)} is offered to no one: its name is reserved. \`are reserve\` shows for whom.`
     const rivals = holdersOf(own.name)
@@ -50,6 +65,17 @@ function warningsAbout(taken: Taken[], { host, exchange, library }: PackagesPart
       .map(({ peer }) => peer)
     if (rivals.length === 0) return []
     return `${idOf(own)} has different files at ${rivals.join(', ')}, so peers will use neither. Give one a new version, or remove it.`
+  })
+}
+
+/** One notice for all the packages that have the same holders. */
+function shortagesIn(taken: Taken[]): string[] {
+  const groups = groupBy(taken, ({ spread }) => JSON.stringify(spread ?? ''))
+  return [...groups.values()].flatMap(([first, ...rest]) => {
+    if (!first?.spread) return []
+    const what =
+      rest.length > 0 ? `${idOf(first)} and ${rest.length} more are` : `${idOf(first)} is`
+    return shortageNotice(what, first.spread) ?? []
   })
 }
 
@@ -68,13 +94,14 @@ function hintingAtAbsent<T>(
 export const list = operation({
   summary: "List this peer's packages",
   input: nothing,
-  run: (_, { warehouse, exchange }) =>
+  run: (_, { warehouse, exchange, catalogue }) =>
     warehouse.list().map(component => ({
       ...infoOf(component),
       sizeBytes: component.sizeBytes,
       addedBy: component.addedBy,
       keeping: keepingOf(component),
-      hidden: !exchange.isAllowed(component.name, component.addedBy),
+      standing: catalogue.standingOf(component.name),
+      hidden: !exchange.offers(component),
     })),
 })
 
@@ -92,44 +119,13 @@ export const info = operation({
   },
 })
 
-export const remove = operation({
-  summary: 'Remove a package from this peer',
-  input: z.object({
-    name: z.string(),
-    version: z.string().optional(),
-    force: z.boolean().optional(),
-  }),
-  run({ name, version, force }, { warehouse, upkeep, library }) {
-    const pins = force ? [] : upkeep.pins.keeping(name, version)
-    if (pins.length > 0) {
-      const message = `${name} is pinned here, by the pin of ${pins.join(' and of ')}. Use \`are unpin\` first, or --force.`
-      throw new AreError('conflict', message)
-    }
-    const held = warehouse.versions(name).map(component => component.version)
-    const removed = warehouse.remove(name, version)
-    if (removed.length > 0) {
-      const copies = library
-        .lookUp()(name)
-        .filter(copy => removed.some(it => idOf(it) === idOf(copy)))
-      return {
-        removed: removed.map(component => ({ name, version: component.version })),
-        heldElsewhere: copies.map(({ peer, version }) => ({ peer, version })),
-      }
-    }
-    const message =
-      held.length > 0
-        ? `This peer does not hold ${name}@${version}. It has ${held.join(', ')}.`
-        : `This peer does not hold ${name}. \`are list\` shows what it has.`
-    throw new AreError('not-found', message)
-  },
-})
-
 export const get = operation({
   summary: 'Unpack a package into a folder',
   input: z.object({
     name: z.string(),
     range: z.string().optional(),
     from: z.string().optional(),
+    integrity: z.string().optional(),
     out: absolutePath,
   }),
   async run({ out, ...wanted }, context) {

@@ -8,12 +8,13 @@ import type { OutputOf } from '../../../doors/console/web/peer/api.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { sizeOf } from '../../../doors/console/web/wording.ts'
+import { standings } from '../wording.ts'
 import { PackageLink } from './package-link.tsx'
 import { Readme } from './readme.tsx'
 
 export function PackagePage({ spec }: { spec: string }): VNode {
   const [, name = spec, range] = /^(.[^@]*)@(.+)$/.exec(spec) ?? []
-  const info = useAnswer('info', { name, range }, ['peers'])
+  const info = useAnswer('info', { name, range }, ['peers', 'packages'])
   const title = (
     <>
       {name} <span class="muted">{info.value?.version}</span>
@@ -39,6 +40,9 @@ function Profile(profile: OutputOf<'info'>): VNode {
     dependencies = [],
     installScripts = [],
   } = profile
+  const deprecated = versions.find(row => row.version === version)?.deprecated
+  const tagsOf = (tagged: string): string[] =>
+    Object.keys(profile.tags).filter(tag => profile.tags[tag] === tagged)
   const spec = shellWord(`${name}@${version}`)
   return (
     <div class="split">
@@ -51,6 +55,13 @@ function Profile(profile: OutputOf<'info'>): VNode {
           <Command
             text={`npm install --registry ${shellWord(`${location.origin}/npm/`)} ${spec.startsWith('-') ? '-- ' : ''}${spec}`}
           />
+          {profile.standing !== 'mirror' && (
+            <p class="muted">
+              It needs the token that <code>are npm-config</code> prints.
+            </p>
+          )}
+          <Problem tone="warn" error={deprecated && `Deprecated: ${deprecated}`} />
+          <Problem tone="warn" error={profile.notices.join('\n')} />
           {installScripts.length > 0 && (
             <Problem
               tone="warn"
@@ -59,6 +70,7 @@ function Profile(profile: OutputOf<'info'>): VNode {
           )}
           <Facts
             facts={{
+              Name: standings[profile.standing],
               Licence: profile.license,
               Author: profile.author,
               Keywords: profile.keywords?.join(', '),
@@ -74,6 +86,8 @@ function Profile(profile: OutputOf<'info'>): VNode {
                 <>
                   <a href={linkTo('warehouse', `${name}@${row.version}`)}>{row.version}</a>{' '}
                   {row.conflict && <Badge tone="warn">conflict</Badge>}
+                  {row.deprecated && <Badge tone="warn">deprecated</Badge>}{' '}
+                  <span class="muted">{tagsOf(row.version).join(', ')}</span>
                 </>
               ),
               'Held by': row => <PeerNames peers={row.peers} />,
@@ -81,6 +95,11 @@ function Profile(profile: OutputOf<'info'>): VNode {
               Size: row => sizeOf(row.sizeBytes),
             }}
           />
+          {profile.withdrawn.length > 0 && (
+            <p class="muted">
+              Withdrawn: {profile.withdrawn.map(it => `${it.version} by ${it.by}`).join(', ')}.
+            </p>
+          )}
           {profile.absent.length > 0 && (
             <p class="muted">No answer from {profile.absent.join(', ')}.</p>
           )}

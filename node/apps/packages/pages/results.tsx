@@ -5,6 +5,7 @@ import { PeerNames } from '../../../doors/console/web/parts/links.tsx'
 import { Badge, Loading, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { counted } from '../../../doors/console/web/wording.ts'
+import { whyWithheld } from '../wording.ts'
 import { PackageLink } from './package-link.tsx'
 import { type Hit, keyOf, type Search } from './searching.ts'
 
@@ -74,6 +75,6 @@ function gapsIn({ missed, absent, withheld }: SearchAnswer): string {
     ...absent.slice(0, 5).map(({ name, version, peer }) => `${peer} last had ${name}@${version}.`),
     ...withheld
       .slice(0, 5)
-      .map(({ name, addedBy }) => `${name} from ${addedBy} is left out: its name is reserved.`),
+      .map(({ name, addedBy }) => `${name} from ${addedBy} is left out: ${whyWithheld}.`),
   ].join('\n')
 }

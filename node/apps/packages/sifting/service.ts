@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { searchLimits } from '../../../../agents/apps/packages/formats/search.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { Log } from '../../../platform/log.ts'
+import type { WarehouseFor } from '../catalogue/visible.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { Grep } from './grep.ts'
 import { siftingLimits } from './limits.ts'
@@ -16,6 +17,7 @@ const patternSchema = z
 /** The questions that no index answers, put to each package in turn. */
 export function openSifting(
   warehouse: Warehouse,
+  warehouseFor: WarehouseFor,
   log: Log,
 ): { service: HostService; close(): Promise<unknown> } {
   const grep = new Grep(warehouse)
@@ -25,14 +27,14 @@ export function openSifting(
     grep: defineMethod({
       ...terms,
       args: z.tuple([sliceRequestSchema.extend({ pattern: patternSchema })]),
-      run: ([request], _caller, signal) =>
-        grep.run(request.pattern, new Walk(warehouse, request), signal),
+      run: ([request], { level }, signal) =>
+        grep.run(request.pattern, new Walk(warehouseFor(level), request), signal),
     }),
     where: defineMethod({
       ...terms,
       args: z.tuple([sliceRequestSchema.extend({ predicate: questionText })]),
-      run: ([request], _caller, signal) =>
-        predicates.run(request.predicate, new Walk(warehouse, request), signal),
+      run: ([request], { level }, signal) =>
+        predicates.run(request.predicate, new Walk(warehouseFor(level), request), signal),
     }),
   }
   return { service, close: () => Promise.all([grep.close(), predicates.close()]) }

@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import type { Slice } from '../../../../agents/apps/packages/sdk/search.ts'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { VisibleWarehouse } from '../catalogue/visible.ts'
 import { type Component, compareText, idOf } from '../warehouse/component.ts'
 import { oneLine } from '../warehouse/manifest.ts'
-import type { Warehouse } from '../warehouse/warehouse.ts'
 import { siftingLimits } from './limits.ts'
 
 export const sliceRequestSchema = z.object({
@@ -26,7 +26,10 @@ export class Walk<Hit> {
   private readonly seenBefore: number
   private slow: number
 
-  constructor(warehouse: Warehouse, { packages, cursor }: z.infer<typeof sliceRequestSchema>) {
+  constructor(
+    warehouse: VisibleWarehouse,
+    { packages, cursor }: z.infer<typeof sliceRequestSchema>,
+  ) {
     const [seen = 0, slow = 0, after = ''] = cursor?.split(' ') ?? []
     const wanted = packages && new Set(packages.map(idOf))
     this.seenBefore = Number(seen)

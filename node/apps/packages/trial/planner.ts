@@ -28,6 +28,7 @@ export class Planner {
     private readonly warehouse: Warehouse,
     private readonly exchange: Exchange,
     library: Library,
+    private readonly maySee: (name: string) => boolean,
     private readonly cancelled: AbortSignal,
   ) {
     this.holdersOf = library.lookUp()
@@ -120,9 +121,10 @@ export class Planner {
   private async find(need: Dependency, deadline: number): Promise<Supply> {
     const { warehouse, exchange } = this
     if (/[:/]/.test(need.range)) return 'That is not a version from a registry.'
+    if (!this.maySee(need.name)) return noneHeld
     const held = warehouse
       .versions(need.name)
-      .find(component => fits(component, need) && exchange.isAllowed(need.name, component.addedBy))
+      .find(component => fits(component, need) && exchange.offers(component))
     if (held && !this.isDisputed(held)) {
       exchange.noteUse(held)
       return held
@@ -134,7 +136,7 @@ export class Planner {
     const view = await exchange.versions(need.name)
     if (view.versions.length === 0 && view.hidden.length === 0) {
       const absent = view.absent.length > 0 ? ` Not reachable: ${view.absent.join(', ')}.` : ''
-      return `No peer has it. Add it with \`are add\`.${absent}`
+      return noneHeld + absent
     }
     const { holdings } = soleCopy(chooseVersion(view, need.range))
     try {
@@ -156,6 +158,7 @@ function exactly({ name, version }: PackageVersion): Dependency {
   return { name, range: version, optional: false, isFromRegistry: true }
 }
 
+const noneHeld = 'No peer has it. Add it with `are add`.'
 const tooSlow = 'It did not arrive in time. Search again.'
 
 /** A path names a sibling in a workspace, which was added under its own name. */

@@ -1,7 +1,7 @@
 import semver from 'semver'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError } from '../../../errors.ts'
-import type { Warehouse } from '../warehouse/warehouse.ts'
+import type { VisibleWarehouse } from '../catalogue/visible.ts'
 import type { Request } from './request.ts'
 
 export interface Step extends PackageVersion {
@@ -10,7 +10,7 @@ export interface Step extends PackageVersion {
 }
 
 /** The packages that a request has still to try, in order. */
-export function remaining(warehouse: Warehouse, { packages, cursor }: Request): Step[] {
+export function remaining(warehouse: VisibleWarehouse, { packages, cursor }: Request): Step[] {
   if (packages) {
     if (cursor !== undefined && !/^\d+$/.test(cursor)) throw strangeCursor()
     const steps = packages.map((wanted, at) => ({ ...wanted, cursor: `${at + 1}` }))

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
-import type { PublicKey } from '../../../../crypto/keys.ts'
+import type { Caller } from '../../../kernel/turns/services.ts'
 import type { AppHost } from '../../app-host.ts'
+import type { Catalogue } from '../catalogue/catalogue.ts'
 import type { Library } from '../directory/library.ts'
 import type { Exchange } from '../warehouse/exchange.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
@@ -16,6 +17,7 @@ export interface SandboxParts {
   warehouse: Warehouse
   exchange: Exchange
   library: Library
+  catalogue: Catalogue
   /** Must be empty at each start, since an image fits only the process that wrote it. */
   folder: string
   halted: AbortSignal
@@ -44,11 +46,12 @@ export class Sandboxes {
     this.queue = new TrialQueue(host)
   }
 
-  /** The owner pays for the time. */
-  accessFor(owner: PublicKey, signal: AbortSignal): Access {
-    const { warehouse, exchange, library } = this.parts
+  /** The owner pays for the time, and the level says which packages it may use. */
+  accessFor({ owner, level }: Pick<Caller, 'owner' | 'level'>, signal: AbortSignal): Access {
+    const { warehouse, exchange, library, catalogue } = this.parts
+    const maySee = (name: string): boolean => catalogue.maySee(level, name)
     return {
-      planner: new Planner(warehouse, exchange, library, signal),
+      planner: new Planner(warehouse, exchange, library, maySee, signal),
       perform: (plan, work) =>
         this.queue.run(owner, signal, charge =>
           this.images.use(plan, image => this.inThread({ plan, work, image }, signal, charge)),

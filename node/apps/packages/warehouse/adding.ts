@@ -1,5 +1,6 @@
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
+import type { Spread } from '../catalogue/copies.ts'
 import type { Component } from './component.ts'
 import { type Discovery, reasonOf, type Skipped, type Source } from './discover.ts'
 
@@ -15,8 +16,10 @@ export interface AddOptions {
   replace?: boolean | ((held: Component) => boolean)
   /** Into the cache, as for a tarball from an upstream registry. */
   cached?: boolean
-  /** It must not become the latest, as with `npm publish --tag next`. */
-  sideRelease?: boolean
+  /** The names are the team's, even if peers mirror them. */
+  team?: boolean | undefined
+  /** Given by `npm publish`, and by nothing else. */
+  tags?: string[]
   onProgress?(progress: AddProgress): void
   onTaken?(taken: Taken): void
   signal?: AbortSignal
@@ -32,6 +35,8 @@ export interface AddReport {
 export interface Taken extends PackageVersion {
   filesHash: string
   outcome: 'added' | 'unchanged'
+  /** For a package of the team, where its copies are. */
+  spread?: Spread
 }
 
 const diskFaults = ['ENOSPC', 'EDQUOT', 'EROFS']

@@ -113,6 +113,7 @@ export class Catalog {
 }
 
 function foremostFirst(a: Component, b: Component): number {
+  if (Boolean(a.team) !== Boolean(b.team)) return a.team ? -1 : 1
   const byKeeping = keepings.indexOf(keepingOf(a)) - keepings.indexOf(keepingOf(b))
   return byKeeping || (a.filesHash === b.filesHash ? bestTarballFirst(a, b) : b.addedAt - a.addedAt)
 }

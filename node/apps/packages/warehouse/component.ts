@@ -1,4 +1,5 @@
 import type { PackageInfo, PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { hashOf } from '../../../../crypto/hash.ts'
 
 /** One tarball of one version of a package, as a warehouse holds it. */
 export interface Component extends PackageInfo {
@@ -14,6 +15,8 @@ export interface Component extends PackageInfo {
   addedAt: number
   /** Whether this peer's user asked for it, so that it stays until it is removed. */
   added: boolean
+  /** The catalogue gives it for its version, so it stays until that is withdrawn. */
+  team?: boolean
   /** The pins that keep it here. */
   pins: string[]
 }
@@ -31,18 +34,27 @@ export function withClaim(component: Component, { added = false, pin }: Claim): 
   return { ...component, added: component.added || added, pins }
 }
 
-export const keepings = ['added', 'pinned', 'cached'] as const
+export const keepings = ['added', 'team', 'pinned', 'cached'] as const
 
 /** Why a tarball is held. Only a cached one may go by itself. */
 export type Keeping = (typeof keepings)[number]
 
-export function keepingOf({ added, pins }: Component): Keeping {
+export function keepingOf({ added, team, pins }: Component): Keeping {
   if (added) return 'added'
+  if (team) return 'team'
   return pins.length > 0 ? 'pinned' : 'cached'
 }
 
 export function idOf({ name, version }: PackageVersion): string {
   return `${name}@${version}`
+}
+
+/** Changes with a peer's tarballs of one name. It is empty if there is none. */
+export function stampOf(
+  tarballs: { integrity: string; addedAt: number; keeping: Keeping }[],
+): string {
+  const marks = tarballs.map(({ integrity, addedAt, keeping }) => integrity + addedAt + keeping)
+  return marks.length > 0 ? hashOf(marks.sort().join()).slice(0, 10) : ''
 }
 
 /** Unlike `localeCompare`, this gives the same order on every machine. */

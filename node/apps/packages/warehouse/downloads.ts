@@ -9,9 +9,10 @@ import { defineCall, isSilence } from '../../../kernel/base/calls.ts'
 import { readAt } from '../../../platform/disk-files.ts'
 import type { AppHost } from '../../app-host.ts'
 import { idOf } from './component.ts'
-import type { Holding } from './holdings.ts'
+import type { Holding, HoldingsParts } from './holdings.ts'
 import type { Contents } from './inspect.ts'
 import { warehouseLimits } from './limits.ts'
+import { levelOfPeer } from './trust.ts'
 import { verifyTarball } from './unpack.ts'
 import type { Warehouse } from './warehouse.ts'
 
@@ -42,14 +43,18 @@ export class Downloads {
   /** By file, the last in the line of those who want it. */
   private readonly lines = new Map<string, Promise<unknown>>()
 
+  private readonly host: AppHost
+  private readonly warehouse: Warehouse
+
   constructor(
-    private readonly host: AppHost,
-    private readonly warehouse: Warehouse,
+    { host, warehouse, warehouseFor }: Pick<HoldingsParts, 'host' | 'warehouse' | 'warehouseFor'>,
     private readonly folder: string,
   ) {
+    this.host = host
+    this.warehouse = warehouse
     const reads = pLimit(warehouseLimits.downloadsAtOnce)
-    host.calls.serve(readPiece, async ({ offset, ...wanted }) => {
-      const component = warehouse.tarball(wanted)
+    host.calls.serve(readPiece, async ({ offset, ...wanted }, from) => {
+      const component = warehouseFor(levelOfPeer(host, from)).tarball(wanted)
       if (!component)
         throw new AreError('not-found', `${idOf(wanted)} has just been removed there.`)
       const length = Math.min(warehouseLimits.pieceBytes, Math.max(component.sizeBytes - offset, 0))
@@ -70,7 +75,7 @@ export class Downloads {
   ): Promise<T> {
     const faults: string[] = []
     for (const holding of holdings) {
-      const part = join(this.folder, `${hashOf(holding.integrity)}.part`)
+      const part = this.partOf(holding)
       const isLast = holding === holdings.at(-1)
       const outcome = await this.inLine(part, async () => {
         const download = await this.bring(holding, part, isLast, signal).catch(error => {
@@ -82,7 +87,16 @@ export class Downloads {
       if (outcome) return outcome.value
       await this.sweep()
     }
-    throw new AreError('unreachable', faults.join('\n'))
+    throw new AreError('unreachable', faults.join('\n') || 'No connected peer holds that tarball.')
+  }
+
+  async discard(tarballs: { integrity: string }[]): Promise<void> {
+    for (const part of tarballs.map(tarball => this.partOf(tarball)))
+      await this.inLine(part, () => rm(part, { force: true }))
+  }
+
+  private partOf({ integrity }: { integrity: string }): string {
+    return join(this.folder, `${hashOf(integrity)}.part`)
   }
 
   private inLine<T>(part: string, work: () => Promise<T>): Promise<T> {

@@ -1,17 +1,22 @@
+// Which tarballs of a name the peers hold.
+import { LRUCache } from 'lru-cache'
 import semver from 'semver'
 import { z } from 'zod'
-import { hashOf } from '../../../../crypto/hash.ts'
 import { Rejection } from '../../../../crypto/rejection.ts'
-import { type Signed, signedSchema } from '../../../../crypto/signed.ts'
+import { signedSchema } from '../../../../crypto/signed.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { defineCall } from '../../../kernel/base/calls.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import type { AppHost } from '../../app-host.ts'
-import { idOf, type Keeping, keepingOf, keepings } from './component.ts'
+import type { Catalogue } from '../catalogue/catalogue.ts'
+import type { WarehouseFor } from '../catalogue/visible.ts'
+import type { Library } from '../directory/library.ts'
+import type { DirectoryNews } from '../directory/news.ts'
+import { type Keeping, keepingOf, keepings, stampOf } from './component.ts'
 import { warehouseLimits } from './limits.ts'
-import { describe, type Manifest, parseManifest } from './manifest.ts'
-import { openReceipt, type Receipt } from './receipt.ts'
-import { type Tag, tagSchema } from './tags.ts'
+import type { Manifest } from './manifest.ts'
+import { checkManifest, openReceipt, type Receipt } from './receipt.ts'
+import { levelOfPeer } from './trust.ts'
 import type { Warehouse } from './warehouse.ts'
 
 const listedSchema = z.object({
@@ -26,14 +31,11 @@ const listTarballs = defineCall({
   name: 'package-tarballs',
   request: z.object({
     name: z.string(),
-    /** Only this version. */
-    version: z.string().optional(),
-    /** Otherwise only versions older than this. */
+    /** Only versions older than this. */
     before: z.string().refine(semver.valid).optional(),
   }),
   answer: z.object({
     tarballs: z.array(listedSchema),
-    tags: z.array(tagSchema).max(warehouseLimits.tagsPerName),
     /** The `before` of the next page. */
     next: z.string().optional(),
   }),
@@ -49,92 +51,139 @@ export interface Holding extends Receipt {
 
 export interface Survey {
   holdings: Holding[]
-  tags: (Tag & { setBy: string })[]
   absent: string[]
 }
 
-export function serveHoldings(host: AppHost, warehouse: Warehouse): void {
-  host.calls.serve(listTarballs, ({ name, version, before }) => {
-    const tags = warehouse.tagsOf(name)
-    const isOlder = (it: { version: string }): boolean => !before || semver.lt(it.version, before)
-    const versions =
-      version === undefined ? warehouse.versions(name).filter(isOlder) : [{ name, version }]
-    const tarballs: Listed[] = []
-    let pageBytes = 0
-    for (const held of versions) {
-      for (const component of warehouse.tarballs(held)) {
-        const receipt = warehouse.receiptOf(component).signed
-        const manifest = warehouse.manifestTextOf(component)
-        tarballs.push({ receipt, manifest, keeping: keepingOf(component) })
-        pageBytes += Buffer.byteLength(manifest) + receipt.bytes.length
-      }
-      if (pageBytes >= warehouseLimits.pageBytes) return { tarballs, tags, next: held.version }
-    }
-    return { tarballs, tags }
+/** A member to ask, with the stamp that its answer should have if its summary is current. */
+interface Holder {
+  member: Member
+  stamp: string | undefined
+}
+
+export interface SurveyPlan {
+  holders: Holder[]
+  absent: string[]
+  /** The same for two plans that must give the same survey. */
+  key: string
+}
+
+export interface HoldingsParts {
+  host: AppHost
+  warehouse: Warehouse
+  warehouseFor: WarehouseFor
+  catalogue: Catalogue
+  library: Library
+  news: DirectoryNews
+}
+
+/** Asks only the members whose summaries list a name, and only when those have changed. */
+export class Holdings {
+  /** By holder, name and stamp. */
+  private readonly listings = new LRUCache<string, Holding[]>({
+    maxSize: warehouseLimits.rememberedHoldings,
+    sizeCalculation: holdings => holdings.length + 1,
   })
-}
 
-/** Asks every member, this one included. */
-export async function survey(host: AppHost, name: string, version?: string): Promise<Survey> {
-  const members = host.members.all()
-  const parts = await Promise.all(members.map(holder => ask(host, holder, name, version)))
-  return {
-    holdings: parts.flatMap(part => part.holdings),
-    tags: parts.flatMap(part => part.tags),
-    absent: parts.flatMap(part => part.absent),
+  constructor(private readonly parts: HoldingsParts) {
+    const { host, warehouse, warehouseFor } = parts
+    host.calls.serve(listTarballs, ({ name, before }, from) => {
+      const visible = warehouseFor(levelOfPeer(host, from))
+      const isOlder = (it: { version: string }): boolean => !before || semver.lt(it.version, before)
+      const tarballs: Listed[] = []
+      let pageBytes = 0
+      for (const held of visible.versions(name).filter(isOlder)) {
+        for (const component of visible.tarballs(held)) {
+          const receipt = warehouse.receiptOf(component).signed
+          const manifest = warehouse.manifestTextOf(component)
+          tarballs.push({ receipt, manifest, keeping: keepingOf(component) })
+          pageBytes += Buffer.byteLength(manifest) + receipt.bytes.length
+        }
+        if (pageBytes >= warehouseLimits.pageBytes) return { tarballs, next: held.version }
+      }
+      return { tarballs }
+    })
   }
-}
 
-/** No peer can have this name, so no reservation lets in what a stranger signed. */
-export function adderOf(host: AppHost, receipt: Receipt): string {
-  return host.members.ever(receipt.adder)?.name ?? '(unknown peer)'
-}
-
-/** Returns undefined for a false receipt, and notes in the audit who showed it. */
-export function checkedReceipt(host: AppHost, holder: Member, signed: Signed): Receipt | undefined {
-  return audited(host, holder, () => openReceipt(signed))
-}
-
-async function ask(host: AppHost, holder: Member, name: string, version?: string): Promise<Survey> {
-  const found: Survey = { holdings: [], tags: [], absent: [] }
-  let before: string | undefined
-  for (let pages = 0; pages < warehouseLimits.pagesPerName; pages++) {
-    const page = await host.calls.attempt(holder.key, listTarballs, { name, version, before })
-    if (!page) return { holdings: [], tags: [], absent: [holder.name] }
-    for (const listed of page.tarballs) {
-      const holding = audited(host, holder, () => holdingOf(host, holder, listed))
-      if (holding?.name === name && holding.version === (version ?? holding.version))
-        found.holdings.push(holding)
+  /** It does no I/O but this peer's store. A member whose summary may be stale counts as a holder. */
+  plan(name: string): SurveyPlan {
+    const { host, warehouse, catalogue, library, news } = this.parts
+    const holders: Holder[] = []
+    const absent: string[] = []
+    for (const member of host.members.all()) {
+      if (member.key === host.members.self.key) {
+        const stamp = warehouse.stampOf(name)
+        if (stamp) holders.push({ member, stamp })
+      } else if (!host.calls.canReach(member.key)) absent.push(member.name)
+      else {
+        const stamp = news.isCurrent(member) ? library.stampOf(member, name) : undefined
+        // The question alone would tell a guest the name.
+        if (stamp !== '' && catalogue.maySee(levelOfPeer(host, member.key), name))
+          holders.push({ member, stamp })
+      }
     }
-    found.tags = page.tags.map(tag => ({ ...tag, setBy: holder.name }))
-    before = page.next
-    if (before === undefined) break
+    const key = [...holders.map(({ member, stamp }) => member.key + stamp), ...absent].join()
+    return { holders, absent, key }
   }
-  return found
+
+  /** `isAsPlanned` is false if an answer was missing, or differed from its holder's summary. */
+  async survey(name: string, plan: SurveyPlan): Promise<Survey & { isAsPlanned: boolean }> {
+    const survey = { holdings: [] as Holding[], absent: [...plan.absent], isAsPlanned: true }
+    const answers = await Promise.all(plan.holders.map(holder => this.listingOf(holder, name)))
+    for (const [at, { member, stamp }] of plan.holders.entries()) {
+      const holdings = answers[at]
+      if (holdings) survey.holdings = survey.holdings.concat(holdings)
+      else survey.absent.push(member.name)
+      survey.isAsPlanned &&= holdings !== undefined && stampOf(holdings) === stamp
+    }
+    return survey
+  }
+
+  private async listingOf({ member, stamp }: Holder, name: string): Promise<Holding[] | undefined> {
+    const known = stamp && this.listings.get(`${member.key} ${name} ${stamp}`)
+    if (known) return known
+    const holdings = await this.ask(member, name)
+    if (holdings?.length) this.listings.set(`${member.key} ${name} ${stampOf(holdings)}`, holdings)
+    return holdings
+  }
+
+  private async ask(holder: Member, name: string): Promise<Holding[] | undefined> {
+    const { host } = this.parts
+    const holdings: Holding[] = []
+    let before: string | undefined
+    for (let pages = 0; pages < warehouseLimits.pagesPerName; pages++) {
+      const page = await host.calls.attempt(holder.key, listTarballs, { name, before })
+      if (!page) return undefined
+      for (const listed of page.tarballs) {
+        const holding = audited(host, holder.name, () => holdingOf(host, holder, listed))
+        if (holding?.name === name) holdings.push(holding)
+      }
+      before = page.next
+      if (before === undefined) break
+    }
+    return holdings
+  }
 }
 
-function holdingOf(host: AppHost, holder: Member, listed: Listed): Holding {
+/** Throws if the receipt is false, or not that of the manifest. */
+export function holdingOf(host: AppHost, holder: Member, listed: Listed): Holding {
   const receipt = openReceipt(listed.receipt)
-  const manifest = parseManifest(Buffer.from(listed.manifest))
-  const isSigned = hashOf(listed.manifest) === receipt.manifestHash
-  if (!isSigned || idOf(describe(manifest)) !== idOf(receipt))
-    throw new Rejection('The package.json is not the one that was signed.')
   return {
     ...receipt,
-    addedBy: adderOf(host, receipt),
-    manifest: { ...manifest, name: receipt.name, version: receipt.version },
+    // No peer can have this name, so no reservation lets in what a stranger signed.
+    addedBy: host.members.ever(receipt.adder)?.name ?? '(unknown peer)',
+    manifest: checkManifest(receipt, listed.manifest),
     holder,
     keeping: listed.keeping,
   }
 }
 
-function audited<T>(host: AppHost, holder: Member, check: () => T): T | undefined {
+/** Returns undefined for what fails the check, and notes in the audit who showed it. */
+export function audited<T>(host: AppHost, peer: string, check: () => T): T | undefined {
   try {
     return check()
   } catch (error) {
     if (!(error instanceof Rejection || error instanceof AreError)) throw error
-    const reason = `Ignored a package. ${messageOf(error)}`
-    host.audit.record({ kind: 'tampering', peer: holder.name, reason })
+    host.audit.record({ kind: 'tampering', peer, reason: `Ignored a package. ${messageOf(error)}` })
     return undefined
   }
 }

@@ -22,11 +22,27 @@ export interface IntakeParts {
 }
 
 type Offer = Omit<Facts, 'addedAt'>
+type Signature = Omit<Arrival, 'contents'>
+
+/** A package that has been read, and is not on the shelf yet. */
+export interface Candidate {
+  offer: Offer
+  /** The text of its package.json. */
+  manifest: string
+  source: Source
+  options: AddOptions
+  /** Keeps it beside whatever is held, under that receipt or a new one. Call it once at most. */
+  shelve(claim: Claim, signed?: Signature): Promise<Component>
+}
+
+/** Takes over the packages of the team, and resolves with undefined for any other. */
+export type Gate = (candidate: Candidate) => Promise<Pick<Taken, 'outcome' | 'spread'> | undefined>
 
 /** Decides what comes into a warehouse, and what gives way to it. */
 export class Intake {
   /** Packages are shelved one at a time, so that two calls of `add` cannot both claim a version. */
   private readonly inTurn = pLimit(1)
+  gate: Gate | undefined
 
   constructor(
     private readonly parts: IntakeParts,
@@ -56,8 +72,17 @@ export class Intake {
         integrity: await integrityOf(draft),
         sizeBytes: (await stat(draft)).size,
         original: isTarball && !isRepackName(source.path),
-        ...(options.sideRelease && { sideRelease: true }),
       }
+      const shelve: Candidate['shelve'] = (claim, given) =>
+        this.inTurn(() => this.stock.shelve(draft, this.arrivalOf(offer, contents, given), claim))
+      const published = await this.gate?.({
+        offer,
+        manifest: contents.manifest,
+        source,
+        options,
+        shelve,
+      })
+      if (published) return { name, version, filesHash, ...published }
       return this.inTurn(async () => {
         const isWanted = await this.wants(offer, options)
         if (isWanted) await this.signFor(draft, offer, contents, options)
@@ -92,11 +117,16 @@ export class Intake {
     contents: Contents,
     { cached }: AddOptions,
   ): Promise<void> {
-    const { name, signer } = this.parts.self
-    const receipt = signReceipt(signer, { ...offer, addedAt: this.nextTime(offer) })
-    const arrival = { contents, receipt, addedBy: name }
+    const arrival = this.arrivalOf(offer, contents)
     const component = await this.stock.shelve(draft, arrival, { added: !cached })
     if (!cached) await this.displaceBy(component)
+  }
+
+  private arrivalOf(offer: Offer, contents: Contents, given?: Signature): Arrival {
+    const { name, signer } = this.parts.self
+    if (given) return { contents, ...given }
+    const receipt = signReceipt(signer, { ...offer, addedAt: this.nextTime(offer) })
+    return { contents, receipt, addedBy: name }
   }
 
   /** A replacement is known by its later time, so that must not depend on the clock. */

@@ -18,11 +18,12 @@ export const warehouseLimits = {
   /** One `add` looks at this many folders and archives, and reports where it stopped. */
   placesPerAdd: 200_000,
 
-  tagsPerName: 100,
-
   /** A peer lists the versions of a name in pages. Those past the last page are not seen. */
   pageBytes: MiB / 2,
   pagesPerName: 64,
+  /** What peers have answered is kept for this many tarballs, and checks of hashes likewise. */
+  rememberedHoldings: 10_000,
+  recheckMs: 600_000,
   /** Further questions to the network, and further downloads, wait their turn. */
   surveysAtOnce: 32,
   downloadsAtOnce: 8,
@@ -43,6 +44,8 @@ export const warehouseLimits = {
   /** The cache is trimmed this soon after it has grown, and spares what was used as lately. */
   trimAfterMs: 2000,
   spareMs: 10_000,
+  /** A use is written down only if the last that was is older than this. */
+  usePrecisionMs: 60_000,
   /** While last copies hold the cache above its cap, it is tried again this often. */
   trimAgainMs: 60_000,
   /** One question about other copies names this many tarballs, or this much. */

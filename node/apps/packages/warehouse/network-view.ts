@@ -4,11 +4,11 @@ import semver from 'semver'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError } from '../../../errors.ts'
 import { groupBy } from '../../../group-by.ts'
+import type { Standing } from '../catalogue/entry.ts'
 import { bestTarballFirst, idOf } from './component.ts'
 import type { Holding, Survey } from './holdings.ts'
 import { type Manifest, oneLine } from './manifest.ts'
 import { replaces } from './receipt.ts'
-import { mergeTags } from './tags.ts'
 
 /** One set of files under a version, however many tarballs and peers hold it. */
 export interface Copy {
@@ -22,41 +22,51 @@ export interface Copy {
   /** The first peer to add these files. */
   addedBy: string
   addedAt: number
-  /** As that peer added them. */
-  sideRelease: boolean
   manifest: Manifest
-  /** Best first. */
+  /** Best first. A version of the team is listed even if there is none. */
   holdings: Holding[]
 }
 
 export interface NetworkVersion extends PackageVersion {
   /** More than one is a conflict. */
   copies: [Copy, ...Copy[]]
+  deprecated?: string | undefined
+}
+
+/** Only a `replaced` one is given to whoever names its hash. */
+export interface Hidden extends Holding {
+  reason: 'reserved' | 'replaced' | 'guest' | 'unpublished'
 }
 
 export interface NetworkView {
   name: string
+  standing: Standing
   /** Newest first. */
   versions: NetworkVersion[]
   /** With `latest`, if there is any version. */
   tags: Record<string, string>
-  /** The members that did not answer. */
+  /** The members that are off, or did not answer. */
   absent: string[]
   /** Held somewhere, but offered to no one. */
-  hidden: (Holding & { reason: 'reserved' | 'replaced' })[]
+  hidden: Hidden[]
+  withdrawn: { version: string; by: string }[]
+  /** What this peer's user should hear of the name. */
+  notices: string[]
 }
 
+/** Of a name that is not the team's. */
 export function viewOf(
   name: string,
-  { holdings, tags, absent }: Survey,
-  isAllowed: (peer: string) => boolean,
+  { holdings, absent }: Survey,
+  whyHidden: (holding: Holding) => Hidden['reason'] | undefined,
 ): NetworkView {
   const hidden: NetworkView['hidden'] = []
   const versions: NetworkVersion[] = []
   for (const [version, held] of groupBy(holdings, holding => holding.version)) {
     const offered: Holding[] = []
     for (const holding of held) {
-      if (!isAllowed(holding.addedBy)) hidden.push({ ...holding, reason: 'reserved' })
+      const reason = whyHidden(holding)
+      if (reason) hidden.push({ ...holding, reason })
       else if (held.some(it => replaces(it, holding)))
         hidden.push({ ...holding, reason: 'replaced' })
       else offered.push(holding)
@@ -67,11 +77,9 @@ export function viewOf(
     if (first) versions.push({ name, version, copies: [first, ...rivals] })
   }
   versions.sort((a, b) => semver.rcompare(a.version, b.version))
-  const merged = mergeTags(
-    tags.filter(tag => isAllowed(tag.setBy)),
-    versions.map(({ version, copies: [first] }) => ({ ...first, version })),
-  )
-  return { name, versions, tags: merged, absent, hidden }
+  const latest = versions.find(({ version }) => !semver.prerelease(version)) ?? versions[0]
+  const tags: NetworkView['tags'] = latest ? { latest: latest.version } : {}
+  return { name, standing: 'mirror', versions, tags, absent, hidden, withdrawn: [], notices: [] }
 }
 
 /** The version that npm would take for a tag or a range: `latest` if it fits, else the newest. */
@@ -104,16 +112,26 @@ export function soleCopy(held: NetworkVersion): Copy {
   )
 }
 
-export function notFound({ name, versions, absent, hidden }: NetworkView, range: string): AreError {
+export function notFound(view: NetworkView, range: string): AreError {
+  const { name, versions, absent, hidden, withdrawn } = view
   const held = versions.map(({ version }) => version)
-  const reserved = hidden.filter(({ reason }) => reason === 'reserved')
-  const strays = [...new Set(reserved.map(it => `${it.version} added by ${it.addedBy}`))]
+  const strays = (reason: Hidden['reason']): string => {
+    const fitting = hidden.filter(it => it.reason === reason)
+    return [...new Set(fitting.map(it => `${it.version} added by ${it.addedBy}`))].join(', ')
+  }
+  const gone = withdrawn.filter(
+    ({ version }) => held.length === 0 || semver.satisfies(version, range),
+  )
   const sentences = [
+    ...gone.slice(-3).map(({ version, by }) => `${name}@${version} was withdrawn by ${by}.`),
     held.length > 0
       ? `No peer has a version of ${name} that fits ${oneLine(range)}. They have ${held.join(', ')}.`
       : `No peer has ${name}${range === 'latest' ? '' : `@${oneLine(range)}`}. \`are search\` finds packages by words, and \`are add\` adds one.`,
-    strays.length > 0 &&
-      `The name is reserved, which hides ${strays.join(', ')}: see \`are reserve\`.`,
+    strays('reserved') &&
+      `The name is reserved, which hides ${strays('reserved')}: see \`are reserve\`.`,
+    strays('guest') && `A guest has ${strays('guest')}, which only \`are get --from PEER\` takes.`,
+    strays('unpublished') &&
+      `The name is the team's, which has not published ${strays('unpublished')}.`,
     absent.length > 0 && `Not reachable: ${absent.join(', ')}.`,
   ]
   return new AreError('not-found', sentences.filter(Boolean).join(' '))
@@ -123,10 +141,9 @@ function copyOf(alike: Holding[]): Copy {
   const holdings = alike.toSorted(bestTarballFirst)
   const { filesHash, integrity, sizeBytes, original, manifest } = holdings[0] as Holding
   const first = alike.reduce((a, b) => (b.addedAt < a.addedAt ? b : a))
-  const { addedBy, addedAt, sideRelease = false } = first
+  const { addedBy, addedAt } = first
   return {
     ...{ filesHash, integrity, sizeBytes, original, manifest, addedBy, addedAt, holdings },
-    sideRelease,
     otherIntegrities: [...new Set(holdings.map(holding => holding.integrity))].slice(1),
     holders: [...new Set(alike.map(({ holder }) => holder.name))],
   }

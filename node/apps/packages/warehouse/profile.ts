@@ -6,7 +6,13 @@ import type { Keeping } from './component.ts'
 import { type Dependency, dependenciesOf } from './dependencies.ts'
 import type { Exchange, Wanted } from './exchange.ts'
 import { describe } from './manifest.ts'
-import { type Copy, chooseVersion, type NetworkView } from './network-view.ts'
+import {
+  type Copy,
+  chooseVersion,
+  type Hidden,
+  type NetworkVersion,
+  type NetworkView,
+} from './network-view.ts'
 
 export interface VersionRow {
   version: string
@@ -21,10 +27,12 @@ export interface VersionRow {
   keeping: Record<string, Keeping>
   /** Another row has the same version and other files. */
   conflict: boolean
+  deprecated?: string | undefined
 }
 
 export interface Profile extends Partial<ReturnType<typeof describe>> {
   name: string
+  standing: NetworkView['standing']
   /** The one that the details and the README are of. It has none while it is in conflict. */
   version: string
   dependencies?: Dependency[]
@@ -36,7 +44,9 @@ export interface Profile extends Partial<ReturnType<typeof describe>> {
   /** Newest first. */
   versions: VersionRow[]
   tags: Record<string, string>
-  hidden: { version: string; addedBy: string; peers: string[]; reason: 'reserved' | 'replaced' }[]
+  hidden: { version: string; addedBy: string; peers: string[]; reason: Hidden['reason'] }[]
+  withdrawn: NetworkView['withdrawn']
+  notices: string[]
   absent: string[]
 }
 
@@ -44,11 +54,10 @@ export async function profileOf(exchange: Exchange, wanted: Wanted): Promise<Pro
   const { name, range, from, signal } = wanted
   const view = await exchange.versions(name, { from })
   const { version, copies } = chooseVersion(view, range)
-  const versions = view.versions.flatMap(held =>
-    held.copies.map(copy => rowOf(held.version, copy, held.copies.length > 1)),
-  )
-  const { tags, absent } = view
-  const profile = { name, version, versions, tags, hidden: hiddenOf(view), absent }
+  const versions = view.versions.flatMap(held => held.copies.map(copy => rowOf(held, copy)))
+  const { standing, tags, absent, withdrawn, notices } = view
+  const hidden = hiddenOf(view)
+  const profile = { name, standing, version, versions, tags, hidden, absent, withdrawn, notices }
   if (copies.length > 1) {
     const problem = `Peers hold different files as ${name}@${version}. See one side with --from PEER.`
     return { ...profile, problem }
@@ -82,7 +91,7 @@ async function readmeOf(
   }
 }
 
-function rowOf(version: string, copy: Copy, conflict: boolean): VersionRow {
+function rowOf({ version, copies, deprecated }: NetworkVersion, copy: Copy): VersionRow {
   const { filesHash, integrity, original, sizeBytes, addedBy, holders, holdings } = copy
   // Of a peer's several tarballs, the best one speaks for it.
   const keepings = holdings.toReversed().map(({ holder, keeping }) => [holder.name, keeping])
@@ -91,7 +100,8 @@ function rowOf(version: string, copy: Copy, conflict: boolean): VersionRow {
     addedAt: new Date(copy.addedAt).toISOString(),
     peers: holders,
     keeping: Object.fromEntries(keepings),
-    conflict,
+    conflict: copies.length > 1,
+    deprecated,
   }
 }
 

@@ -1,9 +1,12 @@
 import { z } from 'zod'
-import { hashSchema } from '../../../../crypto/hash.ts'
+import { hashOf, hashSchema } from '../../../../crypto/hash.ts'
 import type { PublicKey, Signer } from '../../../../crypto/keys.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
+import { Rejection } from '../../../../crypto/rejection.ts'
 import { type Signed, SignedKind } from '../../../../crypto/signed.ts'
+import { idOf } from './component.ts'
 import { warehouseLimits } from './limits.ts'
+import { describe, type Manifest, parseManifest } from './manifest.ts'
 
 export const integritySchema = z.string().regex(/^sha512-[A-Za-z0-9+/]{85}[AQgw]==$/)
 
@@ -15,7 +18,7 @@ const factsSchema = z.object({
   integrity: integritySchema,
   sizeBytes: countSchema.max(warehouseLimits.tarballBytes),
   original: z.boolean(),
-  /** Published under a tag other than `latest`, so it never becomes the latest by itself. */
+  /** Releases up to 0.2.0 marked so what was published under a tag other than `latest`. */
   sideRelease: z.boolean().exactOptional(),
   addedAt: countSchema.max(8.64e15),
 })
@@ -43,6 +46,14 @@ export function openReceipt(signed: Signed): Receipt {
 /** For one that has been opened before. */
 export function readReceipt(signed: Signed): Receipt {
   return { ...receipts.read(signed).facts, adder: signed.signer, signed }
+}
+
+/** Returns it with name and version in their normal spelling, or throws if it is another. */
+export function checkManifest(receipt: Receipt, text: string): Manifest {
+  const manifest = parseManifest(Buffer.from(text))
+  if (hashOf(text) !== receipt.manifestHash || idOf(describe(manifest)) !== idOf(receipt))
+    throw new Rejection('The package.json is not the one that was signed.')
+  return { ...manifest, name: receipt.name, version: receipt.version }
 }
 
 /** A peer that adds other files under a version takes back its own earlier ones, and no others. */

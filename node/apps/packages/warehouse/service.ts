@@ -2,38 +2,43 @@ import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { searchLimits } from '../../../../agents/apps/packages/formats/search.ts'
 import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { levelSchema } from '../../../kernel/security/policy.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
+import type { PackagesParts } from '../parts.ts'
 import { idOf } from './component.ts'
-import type { Exchange } from './exchange.ts'
 import { verifyTarball } from './unpack.ts'
-import type { Warehouse } from './warehouse.ts'
 
 export function infoOf(component: PackageInfo): PackageInfo {
   const { name, version, description, keywords, license, author, filesHash } = component
   return { name, version, description, keywords, license, author, filesHash }
 }
 
-/** The warehouse as agents see it. Anyone may read it; only its owner's agents may change it. */
-export function warehouseService(warehouse: Warehouse, exchange: Exchange): HostService {
+/** The warehouse as agents see it. Guests read its mirrored packages; only its owner's agents change it. */
+export function warehouseService({
+  warehouse,
+  warehouseFor,
+  exchange,
+  news,
+}: PackagesParts): HostService {
   const nameAndVersion = z.tuple([z.string(), z.string().optional()])
   return {
     count: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([]),
-      run: () => warehouse.count(),
+      run: (_, { level }) => warehouseFor(level).count(),
     }),
     list: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([]),
-      run: () => warehouse.list().map(infoOf),
+      run: (_, { level }) => warehouseFor(level).list().map(infoOf),
     }),
     versions: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([z.string()]),
-      run: ([name]) => warehouse.versions(name).map(infoOf),
+      run: ([name], { level }) => warehouseFor(level).versions(name).map(infoOf),
     }),
     search: defineMethod({
       kind: 'read',
@@ -42,17 +47,18 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
         z.string(),
         z.int().min(1).max(searchLimits.namesPerPeer).optional(),
         z.array(z.string()).max(searchLimits.namesPerPeer).optional(),
+        levelSchema.optional(),
       ]),
-      run: ([words, limit = searchLimits.ranked, names]) =>
-        warehouse.search(words, limit, { names }),
+      run: ([words, limit = searchLimits.ranked, names, onBehalfOf], { level }) =>
+        warehouseFor(onBehalfOf === 'guest' ? onBehalfOf : level).search(words, limit, { names }),
     }),
     scores: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([z.string()]),
       // An audit must not lose the older versions.
-      run: ([words]) =>
-        warehouse
+      run: ([words], { level }) =>
+        warehouseFor(level)
           .search(words, Infinity, { versions: Infinity })
           .map(({ name, version, score }) => ({ name, version, score })),
     }),
@@ -62,10 +68,10 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
       args: z.tuple([
         z.array(z.object({ name: z.string(), version: z.string() })).max(searchLimits.results),
       ]),
-      run([packages]) {
+      run([packages], { level }) {
         const names = [...new Set(packages.map(({ name }) => name))]
         const byId = new Map(
-          names.flatMap(name => warehouse.versions(name)).map(held => [idOf(held), held]),
+          names.flatMap(name => warehouseFor(level).versions(name)).map(held => [idOf(held), held]),
         )
         return packages.map(wanted => {
           const held = byId.get(idOf(wanted))
@@ -80,7 +86,11 @@ export function warehouseService(warehouse: Warehouse, exchange: Exchange): Host
         z.array(z.string().refine(isAbsolute, 'must be an absolute path')).min(1),
         z.object({ replace: z.boolean().default(false) }).prefault({}),
       ]),
-      run: ([paths, { replace }], _caller, signal) => warehouse.add(paths, { replace, signal }),
+      async run([paths, { replace }], _caller, signal) {
+        const report = await warehouse.add(paths, { replace, signal })
+        await news.announce()
+        return report
+      },
     }),
     remove: defineMethod({
       kind: 'write',

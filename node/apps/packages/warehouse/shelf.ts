@@ -1,12 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { mkdir, readdir, rm } from 'node:fs/promises'
+import { mkdir, readdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { renameDurably } from '../../../platform/disk-files.ts'
 import { integrityOf } from './inspect.ts'
+import { warehouseLimits } from './limits.ts'
 
 /** The tarballs of a warehouse on disk, each named by its hash. */
 export class Shelf {
+  private readonly checked = new LRUCache<string, string>({
+    max: warehouseLimits.rememberedHoldings,
+    ttl: warehouseLimits.recheckMs,
+  })
+
   private constructor(private readonly folder: string) {}
 
   /** Deletes what a crash left behind: every tarball but those with the given hashes. */
@@ -41,8 +48,16 @@ export class Shelf {
     return renameDurably(draft, this.pathOf(integrity))
   }
 
+  /** A file is hashed again once it has been touched, and now and then, since disks rot unseen. */
   async isIntact(integrity: string): Promise<boolean> {
-    return (await integrityOf(this.pathOf(integrity)).catch(() => undefined)) === integrity
+    const path = this.pathOf(integrity)
+    const stats = await stat(path, { bigint: true }).catch(() => undefined)
+    if (!stats) return false
+    const mark = `${stats.ino} ${stats.size} ${stats.ctimeNs}`
+    if (this.checked.get(integrity) === mark) return true
+    const isIntact = (await integrityOf(path).catch(() => undefined)) === integrity
+    if (isIntact) this.checked.set(integrity, mark)
+    return isIntact
   }
 
   /** Synchronous, so that it cannot overtake a later `keep` of the same tarball. */

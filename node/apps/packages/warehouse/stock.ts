@@ -1,11 +1,13 @@
 import { setImmediate } from 'node:timers/promises'
+import { LRUCache } from 'lru-cache'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import type { Store } from '../../../platform/store/store.ts'
 import { Catalog, type Metadata } from './catalog.ts'
-import { type Claim, type Component, idOf, withClaim } from './component.ts'
+import { type Claim, type Component, idOf, keepingOf, stampOf, withClaim } from './component.ts'
 import type { Contents } from './inspect.ts'
+import { warehouseLimits } from './limits.ts'
 import { readmeWordsOf } from './readme-words.ts'
 import type { Receipt } from './receipt.ts'
 import { SearchIndex } from './search-index.ts'
@@ -27,6 +29,10 @@ export class Stock {
   private readonly listeners = new Set<(changed: PackageVersion) => void>()
   /** The hashes of the tarballs that are on their way to the shelf and have no record yet. */
   private readonly arriving = new Set<string>()
+
+  private readonly stamps = new LRUCache<string, string>({
+    max: warehouseLimits.rememberedHoldings,
+  })
 
   private constructor(
     private readonly store: Store,
@@ -65,6 +71,7 @@ export class Stock {
       ...{ integrity, sizeBytes, original, addedBy, addedAt },
       added: held?.added ?? false,
       pins: held?.pins ?? [],
+      ...(held?.team && { team: true }),
     }
     const { manifest, readme } = contents
     const metadata = { receipt: receipt.signed, manifest, readme, words: readmeWordsOf(readme) }
@@ -89,6 +96,15 @@ export class Stock {
     throw new AreError('not-found', `${idOf(component)} has just been removed. Try again.`)
   }
 
+  stampOf(name: string): string {
+    const known = this.stamps.get(name)
+    if (known !== undefined) return known
+    const tarballs = this.catalog.versions(name).flatMap(held => this.catalog.tarballs(held))
+    const stamp = stampOf(tarballs.map(held => ({ ...held, keeping: keepingOf(held) })))
+    this.stamps.set(name, stamp)
+    return stamp
+  }
+
   onChange(listener: (changed: PackageVersion) => void): () => void {
     this.listeners.add(listener)
     return () => void this.listeners.delete(listener)
@@ -96,6 +112,7 @@ export class Stock {
 
   private announce(component: Component): void {
     const { name, version, integrity } = component
+    this.stamps.delete(name)
     this.store.whenDurable(() => {
       // By now the same tarball may have come in again.
       const isWanted = this.catalog.tarball(component) || this.arriving.has(integrity)

@@ -3,17 +3,15 @@ import type {
   PackageMatch,
   PackageVersion,
 } from '../../../../agents/apps/packages/sdk/warehouse.ts'
-import { AreError } from '../../../errors.ts'
 import { type AddOptions, type AddReport, type Taken, takeEach } from './adding.ts'
 import type { Catalog } from './catalog.ts'
 import { type Claim, type Component, type TarballName, withClaim } from './component.ts'
 import { discover, type Source } from './discover.ts'
-import { Intake, type IntakeParts } from './intake.ts'
+import { type Gate, Intake, type IntakeParts } from './intake.ts'
 import { warehouseLimits } from './limits.ts'
-import { type Manifest, oneLine } from './manifest.ts'
+import type { Manifest } from './manifest.ts'
 import { type Receipt, readReceipt } from './receipt.ts'
 import { type Arrival, Stock } from './stock.ts'
-import { type Tag, Tags } from './tags.ts'
 
 export type { Claim, Component, TarballName }
 
@@ -26,13 +24,13 @@ export interface SearchOptions {
   names?: string[] | undefined
   /** How many of each name. */
   versions?: number
+  isShown?(held: Component): boolean
 }
 
 /** The packages of one peer, as the rest of the peer sees them. */
 export class Warehouse {
   private readonly catalog: Catalog
   private readonly intake: Intake
-  private readonly tags: Tags
 
   private constructor(
     private readonly parts: WarehouseParts,
@@ -40,7 +38,6 @@ export class Warehouse {
   ) {
     this.catalog = stock.catalog
     this.intake = new Intake(parts, stock)
-    this.tags = new Tags(parts.store, parts.clock)
   }
 
   static async open(parts: WarehouseParts): Promise<Warehouse> {
@@ -54,6 +51,10 @@ export class Warehouse {
     const report = await takeEach(found, options, source => this.take(source, options))
     await this.parts.store.durable()
     return report
+  }
+
+  useGate(gate: Gate): void {
+    this.intake.gate = gate
   }
 
   /** Adds one package, and throws if it cannot. */
@@ -83,6 +84,11 @@ export class Warehouse {
   /** Every tarball of one version. */
   tarballs(held: PackageVersion): Component[] {
     return this.catalog.tarballs(held)
+  }
+
+  /** Changes at once with the tarballs of a name. */
+  stampOf(name: string): string {
+    return this.stock.stampOf(name)
   }
 
   allTarballs(): Component[] {
@@ -132,6 +138,10 @@ export class Warehouse {
     return this.stock.put(withClaim(held, claim))
   }
 
+  keepAs(held: Component, reasons: Pick<Component, 'added' | 'team'>): void {
+    this.stock.put({ ...held, ...reasons })
+  }
+
   unpin(wanted: TarballName, pin: string): void {
     const held = this.catalog.tarball(wanted)
     if (held) this.stock.put({ ...held, pins: held.pins.filter(other => other !== pin) })
@@ -152,23 +162,6 @@ export class Warehouse {
     this.stock.drop(component)
   }
 
-  /** The version may be held by any peer. */
-  setTag(name: string, tag: string, version: string): void {
-    const clean = semver.clean(version, { loose: true })
-    if (!clean)
-      throw new AreError('invalid', `${oneLine(version)} is not a version, such as 1.2.3.`)
-    this.tags.set(name, tag, clean)
-  }
-
-  /** Also overrides the tag where another peer set it earlier. */
-  removeTag(name: string, tag: string): void {
-    this.tags.set(name, tag, undefined)
-  }
-
-  tagsOf(name: string): Tag[] {
-    return this.tags.of(name)
-  }
-
   /** Best first. `limit` counts names: each comes with its best version, and its newest that fit. */
   search(words: string, limit: number, options: SearchOptions = {}): PackageMatch[] {
     const { names, versions = warehouseLimits.versionsPerMatch } = options
@@ -177,7 +170,7 @@ export class Warehouse {
       const fitting = byName.get(match.name) ?? []
       const hasRoom = fitting.length > 0 || byName.size < limit
       const held = hasRoom && (names?.includes(match.name) ?? true) && this.catalog.get(match)
-      if (!held) continue
+      if (!held || options.isShown?.(held) === false) continue
       fitting.push({ ...match, addedBy: held.addedBy, addedAt: held.addedAt })
       byName.set(match.name, fitting)
     }

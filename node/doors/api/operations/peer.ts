@@ -48,7 +48,7 @@ export const doctor = operation({
       topic: 'config',
       message,
     }))
-    return { findings: [...(await mesh.diagnose()), ...ofConfig] }
+    return { findings: [...(await mesh.diagnose()), ...ofConfig, ...parts.apps.findings()] }
   },
 })
 

@@ -32,7 +32,10 @@ export function packageWriter(
   async function write(given: PackageOrder, signal: AbortSignal): Promise<WrittenPackage> {
     const order = checked(given)
     await checkFolder(order.out)
-    const validated = await validate(order, sandboxes.accessFor(host.members.self.owner, signal))
+    const validated = await validate(
+      order,
+      sandboxes.accessFor({ owner: host.members.self.owner, level: 'owner' }, signal),
+    )
     if (typeof validated === 'string') {
       const message = `The program was not written, since it fails at ${host.members.self.name}. ${validated}`
       throw new AreError('invalid', message)

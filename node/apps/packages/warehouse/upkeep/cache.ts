@@ -33,6 +33,8 @@ export interface TrimReport {
 /** Holds what was fetched, and neither added nor pinned, under its cap. The least used goes first. */
 export class Cache {
   private readonly usedAt: Table<number>
+  /** Exact, where the table is only written now and then. */
+  private readonly usedLately = new Map<string, number>()
   private readonly vouching: Vouching
   private readonly oneAtATime = pLimit(1)
   private next: { delayMs: number; cancel: Cancel } | undefined
@@ -44,7 +46,7 @@ export class Cache {
     const { host, warehouse, exchange } = parts
     this.usedAt = new Table(host.store, 'package-used')
     this.vouching = new Vouching(parts)
-    exchange.onUse(used => this.noteUse(used))
+    exchange.onUse(used => keepingOf(used) === 'cached' && this.touch(idOf(used)))
     warehouse.onChange(changed => this.noteUse(changed))
   }
 
@@ -115,23 +117,39 @@ export class Cache {
   private leastUsedFirst(cached: Component[], options: TrimOptions): Component[] {
     return cached
       .filter(tarball => !this.isSpared(tarball, options))
-      .map(tarball => ({ tarball, usedAt: this.usedAt.get(idOf(tarball)) ?? 0 }))
+      .map(tarball => ({ tarball, usedAt: this.lastUseOf(tarball) }))
       .sort((a, b) => a.usedAt - b.usedAt)
       .map(({ tarball }) => tarball)
   }
 
   private isSpared(tarball: Component, { spareMs = 0 }: TrimOptions): boolean {
-    const idleMs = this.parts.host.clock.now() - (this.usedAt.get(idOf(tarball)) ?? 0)
+    const idleMs = this.parts.host.clock.now() - this.lastUseOf(tarball)
     return Math.abs(idleMs) < spareMs
   }
 
   private noteUse(used: PackageVersion): void {
-    const { host, warehouse } = this.parts
+    const { warehouse } = this.parts
     const id = idOf(used)
     if (warehouse.tarballs(used).some(tarball => keepingOf(tarball) === 'cached')) {
-      this.usedAt.put(id, host.clock.now())
+      this.touch(id)
       this.trimSoon()
-    } else if (this.usedAt.has(id)) this.usedAt.delete(id)
+    } else {
+      this.usedLately.delete(id)
+      if (this.usedAt.has(id)) this.usedAt.delete(id)
+    }
+  }
+
+  /** To serve a tarball must not wait for the disk. */
+  private touch(id: string): void {
+    const now = this.parts.host.clock.now()
+    this.usedLately.set(id, now)
+    const writtenAt = this.usedAt.get(id) ?? Number.NEGATIVE_INFINITY
+    if (Math.abs(now - writtenAt) > warehouseLimits.usePrecisionMs) this.usedAt.put(id, now)
+  }
+
+  private lastUseOf(tarball: Component): number {
+    const id = idOf(tarball)
+    return this.usedLately.get(id) ?? this.usedAt.get(id) ?? 0
   }
 }
 

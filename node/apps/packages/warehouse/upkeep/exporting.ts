@@ -7,8 +7,8 @@ import { hashOf } from '../../../../../crypto/hash.ts'
 import { AreError, messageOf } from '../../../../errors.ts'
 import { groupBy } from '../../../../group-by.ts'
 import { renameWhenFree } from '../../../../platform/rename.ts'
+import { teamMark } from '../../catalogue/admission.ts'
 import { idOf } from '../component.ts'
-import type { Exchange } from '../exchange.ts'
 import type { Holding } from '../holdings.ts'
 import { integrityOf } from '../inspect.ts'
 import { repackSuffix } from '../pack.ts'
@@ -51,9 +51,11 @@ export async function exportPackages(
   await mkdir(out, { recursive: true }).catch(error => Promise.reject(unwritable(out, error)))
   for (const [at, chosen] of packages.entries()) {
     const id = idOf(chosen)
+    if (chosen.copy.holdings.length === 0)
+      report.skipped.push({ id, reason: 'No connected peer holds it.' })
     for (const holdings of tarballsOf(chosen)) {
       await skippingFaults(id, report, async () => {
-        report[await write(exchange, holdings, out, signal)]++
+        report[await write(parts, holdings, out, signal)]++
       })
     }
     onProgress?.({ doing: 'Exporting', done: at + 1, total: packages.length, id })
@@ -104,23 +106,23 @@ function tarballsOf({ copy }: Chosen): Holding[][] {
 }
 
 async function write(
-  exchange: Exchange,
+  { exchange, catalogue }: UpkeepParts,
   holdings: Holding[],
   out: string,
   signal?: AbortSignal,
 ): Promise<'exported' | 'unchanged'> {
   signal?.throwIfAborted()
   const best = holdings[0] as Holding
-  const target = join(out, fileNameOf(best))
+  const target = join(out, fileNameOf(best, catalogue.standingOf(best.name) === 'team'))
   if ((await integrityOf(target).catch(() => undefined)) === best.integrity) return 'unchanged'
   await exchange.lend(holdings, ({ file }) => place(file, out, target), signal)
   return 'exported'
 }
 
 /** The hash keeps names apart where a disk ignores letter case, or a character had to go. */
-function fileNameOf(holding: Holding): string {
+function fileNameOf(holding: Holding, isTeams: boolean): string {
   const stem = idOf(holding).replace(/[^\w.@-]/g, '+')
-  const suffix = holding.original ? '.tgz' : repackSuffix
+  const suffix = (isTeams ? teamMark : '') + (holding.original ? '.tgz' : repackSuffix)
   return `${stem.slice(0, 120)}-${hashOf(holding.integrity).slice(0, 10)}${suffix}`
 }
 

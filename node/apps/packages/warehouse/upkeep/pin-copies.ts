@@ -6,7 +6,7 @@ import { Maps } from '../../../../platform/store/maps.ts'
 import { connectedMembers, syncWithMembers } from '../anti-entropy.ts'
 import { type Component, compareText, idOf } from '../component.ts'
 import { warehouseLimits } from '../limits.ts'
-import { hasSay } from '../trust.ts'
+import { hasSay, levelOfPeer } from '../trust.ts'
 import type { UpkeepParts } from './parts.ts'
 import { pinCopy, unpinCopies } from './pin-hosting.ts'
 import type { TreeOptions } from './tree.ts'
@@ -79,14 +79,20 @@ export class PinCopies {
   }
 
   /** Those that keep it already come first. The hash spreads different pins over the network. */
-  private candidates({ pin, holders }: Spread): Member[] {
-    const { host } = this.parts
+  private candidates({ pin, holders, tarballs }: Spread): Member[] {
+    const { host, catalogue } = this.parts
+    const maySeeAll = ({ key }: Member): boolean => {
+      const level = levelOfPeer(host, key)
+      return tarballs.every(({ name }) => catalogue.maySee(level, name))
+    }
     const rankOf = ({ key, name }: Member): string => {
       const isNew = !this.keepers.get(pin, key)
       const marks = [isNew, !hasSay(host, key), holders.includes(name)]
       return marks.map(Number).join('') + hashOf(pin + key)
     }
-    return connectedMembers(host).sort((a, b) => compareText(rankOf(a), rankOf(b)))
+    return connectedMembers(host)
+      .filter(maySeeAll)
+      .sort((a, b) => compareText(rankOf(a), rankOf(b)))
   }
 
   /** Returns why it failed, if it did. */

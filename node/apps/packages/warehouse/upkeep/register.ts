@@ -2,7 +2,7 @@ import type { PackageVersion } from '../../../../../agents/apps/packages/sdk/war
 import { type Component, idOf, keepingOf } from '../component.ts'
 import type { Warehouse } from '../warehouse.ts'
 
-/** The cached and the pinned tarballs, so that upkeep need not read the whole catalog. */
+/** The tarballs that are pinned or were not added here, so that upkeep need not read the whole catalog. */
 export class Register {
   private readonly byVersion = new Map<string, Component[]>()
 
@@ -18,6 +18,11 @@ export class Register {
 
   pinned(): Component[] {
     return this.all().filter(({ pins }) => pins.length > 0)
+  }
+
+  /** Those of the team that this peer keeps for others. */
+  teamCopies(): Component[] {
+    return this.all().filter(component => keepingOf(component) === 'team')
   }
 
   private all(): Component[] {

@@ -3,7 +3,7 @@ import { Cache } from './cache.ts'
 import { type ExportReport, type ExportRequest, exportPackages } from './exporting.ts'
 import type { UpkeepParts } from './parts.ts'
 import { Pins } from './pins.ts'
-import { Register } from './register.ts'
+import type { Register } from './register.ts'
 import { Watches } from './watches.ts'
 
 /** The work that keeps a warehouse in order. */
@@ -16,9 +16,8 @@ export interface Upkeep {
   settingsChanged(): void
 }
 
-export function openUpkeep(parts: UpkeepParts): Upkeep {
-  const { host, warehouse, reservations } = parts
-  const register = new Register(warehouse)
+export function openUpkeep(parts: UpkeepParts, register: Register): Upkeep {
+  const { reservations } = parts
   const cache = new Cache(parts, register)
   return {
     reservations,
@@ -28,7 +27,7 @@ export function openUpkeep(parts: UpkeepParts): Upkeep {
     exportPackages: request => exportPackages(parts, request),
     settingsChanged(): void {
       cache.trimSoon()
-      host.tasks.detach(async () => void (await reservations.announce()))
+      reservations.signOwn()
     },
   }
 }

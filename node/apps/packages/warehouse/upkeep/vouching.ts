@@ -57,8 +57,8 @@ export class Vouching {
     const stays = (held: Component): boolean =>
       !this.leaving.has(held.integrity) && warehouse.tarball(held) !== undefined
     const fitting = warehouse.tarballs(asked).filter(held => {
-      // A copy that a reservation hides is of no use to anyone.
-      const isOffered = exchange.isAllowed(held.name, held.addedBy)
+      // A copy that is hidden is of no use to anyone.
+      const isOffered = exchange.offers(held)
       const own = warehouse.receiptOf(held)
       return (isOffered || own.adder === asked.adder) && standsIn(own, asked)
     })

@@ -12,7 +12,7 @@ import type { UpkeepParts } from './parts.ts'
 export interface Seen {
   fingerprint: string
   /** `isOwn` if the watch put it into the warehouse, and so may take it out again. */
-  gave?: Omit<Taken, 'outcome'> & { isOwn: boolean }
+  gave?: Omit<Taken, 'outcome' | 'spread'> & { isOwn: boolean }
   problem?: Skipped
 }
 
@@ -85,7 +85,8 @@ export class Watch {
     try {
       const replace = options.replace || isItsOwn
       const taken = await this.parts.warehouse.take(source, { ...options, replace })
-      const { outcome, ...gave } = taken
+      const { outcome, name, version, filesHash } = taken
+      const gave = { name, version, filesHash }
       const isOwn = outcome === 'added' || (gaveIt(taken) && before?.isOwn === true)
       note({ gave: { ...gave, isOwn } })
       return taken
@@ -133,7 +134,8 @@ export class Watch {
     const isFolder = !tarballName.test(path)
     for (const held of warehouse.tarballs(gave)) {
       const isIts = held.added && held.filesHash === gave.filesHash && !(isFolder && held.original)
-      if (isIts && held.pins.length === 0) warehouse.drop(held)
+      // To withdraw a version of the team is for good, and a folder may only be on another branch.
+      if (isIts && !held.team && held.pins.length === 0) warehouse.drop(held)
     }
   }
 }

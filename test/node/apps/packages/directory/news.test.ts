@@ -10,14 +10,18 @@ describe('news of a warehouse', () => {
     const { world, a, b } = await network('a', 'b')
     const held = new Map()
     let onChange, announce, hear
-    const own = new OwnSummary({
-      list: () => [],
-      versions: name => [held.get(name)],
-      onChange: listener => (onChange = listener),
-    } as any)
+    const own = new OwnSummary(
+      {
+        list: () => [],
+        versions: name => [held.get(name)],
+        stampOf: () => 'stamp',
+        onChange: listener => (onChange = listener),
+      } as any,
+      { maySee: () => true, onChange() {} },
+    )
     const serve = ({ core }, gossip, next) => {
       const library = new Library(core, () => true)
-      new DirectoryNews({ core, gossip, library, own, changes: { next } } as any)
+      new DirectoryNews({ host: core, gossip, library, own, changes: { next } } as any)
       return library
     }
     const changed = () => new Promise(resolve => (announce = resolve))

@@ -44,7 +44,7 @@ function search(held: any[], route: string[], limit: number) {
       .map(({ name, version, score }) => ({ ...match(name, version, score), peer }))
   const library = {
     lookUp: () => name => route.flatMap(heldAt).filter(it => it.name === name),
-    isAllowed: () => true,
+    offers: () => true,
     searchSummaries: async () => [],
   }
   const parts = { here: 'home', warehouse: { versions: () => [] }, library }

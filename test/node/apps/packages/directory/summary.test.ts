@@ -18,14 +18,18 @@ describe('the summary of a warehouse', () => {
     const property = fc.property(fc.array(step, { maxLength: 30 }), steps => {
       const held = new Map()
       let onChange
-      const own = new OwnSummary({
-        list: () => [],
-        versions: name => (held.has(name) ? [held.get(name)] : []),
-        onChange(listener) {
-          onChange = listener
-          return () => {}
+      const own = new OwnSummary(
+        {
+          list: () => [],
+          versions: name => (held.has(name) ? [held.get(name)] : []),
+          stampOf: () => 'stamp',
+          onChange(listener) {
+            onChange = listener
+            return () => {}
+          },
         },
-      })
+        { maySee: (_, name) => name < 'k', onChange() {} },
+      )
       const copy = { digest: '', parts: new Map() }
       const byName = entries => [...entries].sort((a, b) => a.name.localeCompare(b.name))
       const hear = sent => {
@@ -38,15 +42,17 @@ describe('the summary of a warehouse', () => {
       }
       let told = ''
       for (const { name, filesHash, roomChars } of steps) {
-        const origin = { addedBy: 'a', addedAt: 1 }
+        const origin = { addedBy: 'a', addedAt: 1, stamp: 'stamp' }
         held.set(name, { name, version: '1.0.0', description: '', filesHash, ...origin })
         if (!filesHash) held.delete(name)
         onChange({ name })
-        const notice = own.changesSince(told, roomChars ?? 10_000)
+        const notice = own.changesSince(told, roomChars ?? 10_000, 'gossip')
+        assert.doesNotMatch(notice.parts, /"name":"[k-p]"/)
         told = notice.digest
         if (roomChars) hear(notice)
       }
-      assert.ok(hear(own.changesSince(copy.digest, 10_000)))
+      assert.ok(hear(own.changesSince(copy.digest, 10_000, 'member')))
+      assert.doesNotMatch(own.changesSince('', 10_000, 'guest').parts, /"name":"[k-p]"/)
     })
     fc.assert(property, { seed: 5, numRuns: 100 })
   })

@@ -24,6 +24,8 @@ describe('the npm registry', () => {
 
   const ask = (path: string, init?: RequestInit) => fetch(`${b.ready.api}/npm/${path}`, init)
   const read = async (path: string): Promise<any> => (await ask(path)).json()
+  const withToken = () => ({ headers: { authorization: `Bearer ${token}` } })
+  const readTeams = async (path: string): Promise<any> => (await ask(path, withToken())).json()
   const bytesAt = async (path: string, headers = {}) =>
     Buffer.from(await (await ask(path, { headers })).arrayBuffer())
   const add = (peer: PeerProcess, tarball: Buffer) =>
@@ -153,12 +155,18 @@ describe('the npm registry', () => {
       await assertRefused(put('ladle', { versions: {} }), 400, /one new version/)
       await assertRefused(ask('ladle'), 404, /No peer has/)
       await add(a, tarballOf({ name: 'ladle' }, { 'index.js': '' }))
-      await assertRefused(put('ladle', publication(tarball)), 409, /added by a with different/)
+      await assertRefused(
+        put('ladle', publication(tarball)),
+        409,
+        /mirrored.*added by a.*are claim ladle/,
+      )
     })
 
     it('does not let an unpublish pass for done', async () => {
       const headers = { authorization: `Bearer ${token}` }
-      await assertRefused(ask('whisk/-rev/1', { method: 'DELETE', headers }), 405, /are remove/)
+      await assertRefused(ask('whisk/-rev/1', { method: 'DELETE', headers }), 409, /changed/)
+      await assertRefused(ask('whisk?write=true'), 401, /are npm-config/)
+      await assertRefused(ask('ladle?write=true', { headers }), 403, /no package of the team/)
     })
 
     it('leaves latest alone when another tag moves', async () => {
@@ -168,23 +176,11 @@ describe('the npm registry', () => {
         '2.0.1': 'next',
       }))
         await put('sieve', publication(tarballOf({ name: 'sieve', version }), version, tag))
-      assert.deepEqual(await read('-/package/sieve/dist-tags'), { latest: '1.0.0', next: '2.0.1' })
-      await assertRefused(put('-/package/sieve/dist-tags/next', '3.0.0'), 404, /They have 2\.0\.1/)
-    })
-
-    it('keeps a side release from becoming the latest where only a copy of it is left', async () => {
-      await add(a, tarballOf({ name: 'ladle', version: '1.0.0' }))
-      await put(
-        'ladle',
-        publication(tarballOf({ name: 'ladle', version: '2.0.0' }), '2.0.0', 'next'),
-      )
-      await fetch(`${a.ready.api}/npm/ladle/-/ladle-2.0.0.tgz`).then(it => it.arrayBuffer())
-      await b.client.call('remove', { name: 'ladle' })
-      const headers = { authorization: `Bearer ${token}` }
-      await ask('-/package/ladle/dist-tags/next', { method: 'DELETE', headers })
-      // No peer has had to set `latest`, so none has to be reachable for it to hold.
-      const { tags, versions } = await a.client.call('info', { name: 'ladle' })
-      assert.deepEqual([tags, versions.length], [{ latest: '1.0.0' }, 2])
+      assert.deepEqual(await readTeams('-/package/sieve/dist-tags'), {
+        latest: '1.0.0',
+        next: '2.0.1',
+      })
+      await assertRefused(put('-/package/sieve/dist-tags/next', '3.0.0'), 404, /It has 2\.0\.1/)
     })
   })
 
@@ -222,8 +218,13 @@ describe('the npm registry', () => {
       const entry = outside.offer({ name: '@house/salt', version: '99.0.0' })
       await add(a, tarballOf({ name: '@house/salt' }))
       await b.json('reserve', '@house', 'a')
-      assert.deepEqual(Object.keys((await read('@house/salt')).versions), ['1.0.0'])
-      await assertRefused(ask('@house/salt/-/salt-99.0.0.tgz'), 404, /They have 1\.0\.0/)
+      await eventually('a to publish it', async () => (await readTeams('@house/salt')).versions)
+      assert.deepEqual(Object.keys((await readTeams('@house/salt')).versions), ['1.0.0'])
+      await assertRefused(
+        ask('@house/salt/-/salt-99.0.0.tgz', withToken()),
+        404,
+        /They have 1\.0\.0/,
+      )
       const file = lockfile({ '@house/salt': entry })
       assert.match((await b.client.call('add-lockfile', { file })).missing[0]!.reason, /reserved/)
       assert.ok(!outside.asked('salt'))

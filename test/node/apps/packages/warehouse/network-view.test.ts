@@ -2,7 +2,6 @@ import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { dependenciesOf } from '../../../../../node/apps/packages/warehouse/dependencies.ts'
 import { soleCopy, viewOf } from '../../../../../node/apps/packages/warehouse/network-view.ts'
-import { mergeTags } from '../../../../../node/apps/packages/warehouse/tags.ts'
 
 describe("the network's view of a name", () => {
   const peer = fc.constantFrom('a', 'b', 'c')
@@ -16,8 +15,8 @@ describe("the network's view of a name", () => {
 
   it('offers nothing that is reserved, and never picks between two adders', () => {
     const property = fc.property(fc.array(holding), fc.array(peer), (holdings, allowed) => {
-      const view = viewOf('x', { holdings, tags: [], absent: [] }, it =>
-        allowed.includes(it as any),
+      const view = viewOf('x', { holdings, absent: [] }, it =>
+        allowed.includes(it.addedBy as any) ? undefined : 'reserved',
       )
       const offered = view.versions.flatMap(it => it.copies).flatMap(copy => copy.holdings)
       assert.ok(offered.every(({ addedBy }) => allowed.includes(addedBy as any)))
@@ -32,25 +31,6 @@ describe("the network's view of a name", () => {
         if (new Set(lastWords.map(it => it.filesHash)).size > 1)
           assert.throws(() => soleCopy(held), { code: 'conflict' })
       }
-    })
-    fc.assert(property, { seed: 5, numRuns: 300 })
-  })
-})
-
-describe('the latest version', () => {
-  it('depends on no other tag', () => {
-    const version = fc.constantFrom('3.0.0-rc.1', '2.0.0', '1.1.0', '1.0.0')
-    const release = fc.record({ version, addedAt: fc.nat(9), sideRelease: fc.boolean() })
-    const releases = fc.uniqueArray(release, { selector: it => it.version })
-    const tag = fc.record({
-      tag: fc.constantFrom('latest', 'next', 'old'),
-      version: fc.option(version, { nil: undefined }),
-      setAt: fc.nat(9),
-    })
-    const property = fc.property(fc.array(tag), releases, (tags, held) => {
-      held.sort((one, other) => other.version.localeCompare(one.version))
-      const alone = tags.filter(it => it.tag === 'latest')
-      assert.equal(mergeTags(tags, held).latest, mergeTags(alone, held).latest)
     })
     fc.assert(property, { seed: 5, numRuns: 300 })
   })

@@ -16,7 +16,11 @@ describe('the warehouses of a network', () => {
   })
   afterEach(() => mock.restoreAll())
 
-  const obtain = (peer, name, options?) => team.peers[peer].exchange.obtain(name, '1.0.0', options)
+  async function obtain(peer, name, options?) {
+    const held = await team.peers[peer].exchange.obtain(name, '1.0.0', options)
+    await team.peers[peer].news.announce()
+    return held
+  }
   const fileAt = (peer, name) => {
     const { warehouse } = team.peers[peer]
     return warehouse.tarballPath(warehouse.versions(name)[0])

@@ -71,7 +71,8 @@ export class Team extends Workshop {
       for (const { name } of this.peers[peer].warehouse.list())
         this.peers[peer].warehouse.remove(name)
       await this.at(peer, 'config', { key: 'warehouse', unset: true })
-      await this.peers[peer].upkeep.reservations.announce()
+      await this.peers[peer].sync.tellEveryone()
+      await this.peers[peer].news.announce()
     }
   }
 

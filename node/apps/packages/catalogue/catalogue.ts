@@ -1,0 +1,78 @@
+import type { PackageOrigin } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { Level } from '../../../../agents/formats/message.ts'
+import { grants } from '../../../kernel/security/access.ts'
+import type { AppHost } from '../../app-host.ts'
+import type { Component } from '../warehouse/component.ts'
+import type { Reservations } from '../warehouse/reservations/reservations.ts'
+import { hasSay } from '../warehouse/trust.ts'
+import type { Entry, Release, Standing } from './entry.ts'
+import { reservationsName } from './fact.ts'
+import type { FactStore } from './fact-store.ts'
+import type { CatalogueSync } from './sync.ts'
+
+export type Found = Pick<Component, 'name' | 'version' | 'filesHash'> &
+  Pick<PackageOrigin, 'addedBy'>
+
+/** Whose each name is, and so who may see it. It answers from memory, whoever is off. */
+export class Catalogue {
+  constructor(
+    private readonly host: AppHost,
+    private readonly facts: FactStore,
+    private readonly reservations: Reservations,
+    private readonly sync: CatalogueSync,
+  ) {}
+
+  /** Await it before an answer that must hold for a peer that has just come back. */
+  caughtUp(): Promise<void> {
+    return this.sync.caughtUp()
+  }
+
+  entry(name: string): Entry {
+    return this.facts.entry(name)
+  }
+
+  /** Changes with any fact. */
+  digest(): string {
+    return this.facts.digest()
+  }
+
+  /** Those of which there is any fact. */
+  names(): string[] {
+    return this.facts.names().filter(name => name !== reservationsName)
+  }
+
+  standingOf(name: string): Standing {
+    const { standing } = this.entry(name)
+    if (standing === 'team' || standing === 'mirror') return standing
+    return this.reservations.isInTeamScope(name) ? 'team' : (standing ?? 'mirror')
+  }
+
+  /** The one rule for every door. A caller of the registry with no token is a guest. */
+  maySee(level: Level, name: string): boolean {
+    return grants(level, 'member') || this.standingOf(name) === 'mirror'
+  }
+
+  mayAskUpstream(name: string): boolean {
+    return this.standingOf(name) === 'mirror' && this.reservations.on(name).length === 0
+  }
+
+  /** Whether a reservation lets its publisher add the name. */
+  isAllowed({ winner: { receipt } }: Release): boolean {
+    return this.reservations.isAllowed(receipt.name, this.host.nameOf(receipt.adder))
+  }
+
+  /** Whether a search or a trial may use what some peer says that it holds. */
+  offers({ name, version, filesHash, addedBy }: Found): boolean {
+    if (this.standingOf(name) === 'team') {
+      const release = this.entry(name).releases.get(version)
+      return release?.winner.receipt.filesHash === filesHash && this.isAllowed(release)
+    }
+    const adder = this.host.members.named(addedBy)
+    return this.reservations.isAllowed(name, addedBy) && (!adder || hasSay(this.host, adder.key))
+  }
+
+  /** With no name, the standing of any may have changed. */
+  onChange(listener: (name?: string) => void): void {
+    this.facts.onChange(name => (name === reservationsName ? listener() : listener(name)))
+  }
+}
