@@ -157,10 +157,8 @@ export const intlLimits = {
   intlChars: 64 * KiB,
   /** A formatter's locales and options. */
   intlSettingsChars: 2 * KiB,
-  /** Those made anew in one turn. */
-  intlFormatters: 1000,
   /** By one thread. The least recently used goes first. */
-  keptFormatters: 512,
+  keptFormatters: 256,
 }
 
 export const bundleLimits = {

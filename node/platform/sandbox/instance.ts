@@ -28,7 +28,6 @@ export interface Output {
 
 /** The Web Crypto limit for one call. */
 const maxRandomBytes = 65536
-/** A thread runs one turn at a time. */
 const intl = new IntlAnswers(agentDefaults)
 
 /** One bundle in one QuickJS: the host's side of `agents/guest/main.ts`. */
@@ -105,7 +104,6 @@ export class Instance {
 
   begin({ state, ...input }: TurnInput): void {
     this.stateAtStart = state
-    intl.renewQuota()
     this.heap.beginTurn()
     const stateHandle = state === undefined ? this.vm.undefined : this.vm.newString(state)
     this.invoke('begin', this.vm.newString(JSON.stringify(input)), stateHandle).dispose()

@@ -1,4 +1,6 @@
 // The host's side of `agents/guest/intl.ts`. Nothing here reads or changes anything of the peer's.
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
 import { LRUCache } from 'lru-cache'
 import { recordOf } from '../../../agents/formats/error-record.ts'
 import {
@@ -44,11 +46,6 @@ export class IntlAnswers implements IntlHost {
 
   constructor(private readonly defaults: IntlDefaults) {}
 
-  /** V8 frees a formatter's memory late, since it does not know its size. So a turn has a quota. */
-  renewQuota(): void {
-    this.madeCount = 0
-  }
-
   intl(kind: string, settings: string, member: string, args: string): string {
     try {
       return encode({ value: this.answer(kind, settings, member, plainList(args, 'intlChars')) })
@@ -85,7 +82,6 @@ export class IntlAnswers implements IntlHost {
     const key = kind + settings
     const kept = this.formatters.get(key)
     if (kept) return kept
-    within('intlFormatters', ++this.madeCount)
     let [locales, options] = plainList(settings, 'intlSettingsChars')
     if (kind !== 'Locale') locales = this.orDefault(locales)
     if (kind === 'DateTimeFormat' && options !== null) {
@@ -93,6 +89,8 @@ export class IntlAnswers implements IntlHost {
     }
     const made = new kinds[kind](locales, options)
     this.formatters.set(key, made)
+    // V8 does not know that a formatter can hold 75 KB of ICU's, and would let gigabytes pile up.
+    if (++this.madeCount % intlLimits.keptFormatters === 0) collectGarbage()
     return made
   }
 
@@ -100,6 +98,11 @@ export class IntlAnswers implements IntlHost {
   private orDefault(locales: unknown): string[] {
     return [...Intl.getCanonicalLocales(locales as string[]), this.defaults.locale]
   }
+}
+
+function collectGarbage(): void {
+  setFlagsFromString('--expose-gc')
+  runInNewContext('gc()')
 }
 
 function membersOf(prototype: object): { methods: string[]; getters: string[] } {
@@ -115,13 +118,8 @@ function membersOf(prototype: object): { methods: string[]; getters: string[] } 
 /** ICU cannot be interrupted, and takes quadratic time over some texts. */
 function within(limit: keyof typeof intlLimits, amount: number): void {
   if (amount <= intlLimits[limit]) return
-  const advice =
-    limit === 'intlFormatters'
-      ? 'Use fewer different locales and options in one turn.'
-      : 'Give it less at a time.'
-  throw new RangeError(
-    `Intl was asked too much: the limit ${limit} is ${intlLimits[limit]}. ${advice}`,
-  )
+  const message = `Intl was given too much: the limit ${limit} is ${intlLimits[limit]}. Give it less at a time.`
+  throw new RangeError(message)
 }
 
 /** ICU is given only primitives, and flat lists and records of them. */

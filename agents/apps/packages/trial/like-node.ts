@@ -1,21 +1,11 @@
 // Where QuickJS lacks something or would give another value than Node, Node does the computing.
+import { installIntl } from '../../../guest/locale-methods.ts'
 import { ask, host } from './host.ts'
 import { languageObjects } from './language-objects.ts'
 
 /** Their last digit depends on the engine's C library. */
 const inexact =
   'acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 log log10 log1p log2 pow sin sinh tan tanh'
-
-const intlMethods = {
-  Collator: ['compare'],
-  DateTimeFormat: ['format', 'formatToParts', 'formatRange'],
-  DisplayNames: ['of'],
-  ListFormat: ['format', 'formatToParts'],
-  NumberFormat: ['format', 'formatToParts'],
-  PluralRules: ['select'],
-  RelativeTimeFormat: ['format', 'formatToParts'],
-  Segmenter: ['segment'],
-}
 
 export function computeLikeNode(): void {
   dropWhatNodeLacks()
@@ -24,12 +14,15 @@ export function computeLikeNode(): void {
     define(Math, name, (x: number, y: number) => host.math(name, +x, +y))
   }
   define(Math, 'random', () => host.math('random', 0, 0))
-  define(globalThis, 'Intl', intl())
-  delegate(Number.prototype, 'toLocaleString')
-  delegate(BigInt.prototype, 'toLocaleString')
-  delegate(String.prototype, 'localeCompare', 'toLocaleLowerCase', 'toLocaleUpperCase')
-  delegate(Date.prototype, 'toString', 'toTimeString')
-  delegate(Date.prototype, 'toLocaleString', 'toLocaleDateString', 'toLocaleTimeString')
+  installIntl({
+    intl: (...call) => ask('intl', ...call),
+    collate: (...call) => ask('collate', ...call),
+  })
+  for (const method of ['toString', 'toTimeString']) {
+    define(Date.prototype, method, function (this: Date) {
+      return ask('dateText', method, `${this.getTime()}`)
+    })
+  }
   parseDatesLikeNode()
 }
 
@@ -59,43 +52,6 @@ function completeCallSites(): void {
   for (const name of 'getEvalOrigin getThis getTypeName getMethodName'.split(' ')) {
     define(prototype, name, () => undefined)
   }
-}
-
-/** Spells what JSON would lose. */
-function tagged(value: unknown): [kind: string, value?: unknown] {
-  if (value instanceof Date) return ['date', `${value.getTime()}`]
-  if (typeof value === 'number') return ['number', Object.is(value, -0) ? '-0' : `${value}`]
-  if (typeof value === 'bigint') return ['bigint', `${value}`]
-  return value === undefined ? ['undefined'] : ['json', value]
-}
-
-function delegate(prototype: object, ...methods: string[]): void {
-  for (const method of methods) {
-    define(prototype, method, function (this: object, ...args: unknown[]): unknown {
-      const self = this instanceof Date ? this : this.valueOf()
-      return ask('localMethod', method, [self, ...args].map(tagged))
-    })
-  }
-}
-
-function intl(): object {
-  const kinds = Object.entries(intlMethods).map(([kind, methods]) => {
-    // Not a class, since some of these may be called without `new`.
-    function Formatter(this: object, ...settings: unknown[]): object {
-      const formatter = new.target ? this : Object.create(Formatter.prototype)
-      const taggedSettings = settings.map(tagged)
-      const use =
-        (method: string) =>
-        (...args: unknown[]): unknown =>
-          ask('intl', kind, taggedSettings, method, args.map(tagged))
-      for (const method of [...methods, 'resolvedOptions']) define(formatter, method, use(method))
-      // Bad settings throw here, not at the first use.
-      formatter.resolvedOptions()
-      return formatter
-    }
-    return [kind, Formatter]
-  })
-  return Object.fromEntries(kinds)
 }
 
 /** V8 reads many more spellings of a date than the standard asks for. */

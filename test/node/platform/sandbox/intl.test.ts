@@ -119,6 +119,7 @@ describe('Intl in the sandbox', () => {
     const body = `this.state = [['z', 'Émile', 'ä', 'Bob'].sort((a, b) => a.localeCompare(b)).join(),
       1234.5.toLocaleString(), 1234.5.toLocaleString('zz'), new Date(0).toLocaleTimeString('en-GB'), new Date(0).getHours()]`
     const script = `globalThis.after = () => {}
+      await import(${source(new URL('../../../../node/platform/polyfill.ts', import.meta.url))})
       const { sandboxWith } = await import(${source(new URL('scene.ts', import.meta.url))})
       console.log((await sandboxWith().run(${source(body)})).state)`
     const got = inNode(
@@ -140,7 +141,6 @@ describe('Intl in the sandbox', () => {
       ['intlChars', "'x'.repeat(1e5).localeCompare('y')"],
       ['intlChars', "new Intl.ListFormat().format(Array(1e5).fill('x'))"],
       ['intlSettingsChars', "new Intl.Locale('x'.repeat(5000))"],
-      ['intlFormatters', 'for (let n = 0; ; n++) new Intl.Collator("en-x-" + n)'],
     ]) {
       assert.match((await run(body)).error.message, new RegExp(`the limit ${limit} is`))
     }

@@ -1,32 +1,17 @@
 // The host's side of the stand-ins in agents/apps/packages/trial. None of these reads or changes anything.
 import { createHash, createHmac, getHashes } from 'node:crypto'
 import zlib from 'node:zlib'
-import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import { languageObjects } from '../../../../../agents/apps/packages/trial/language-objects.ts'
+import { intlLimits } from '../../../../limits.ts'
+import { IntlAnswers } from '../../../../platform/sandbox/intl-answers.ts'
 import { trialLimits } from '../limits.ts'
+import { Lacking } from './module-tree.ts'
 
 type Methods = Record<string, (...args: unknown[]) => unknown>
 
-const values = z.array(
-  z.tuple([z.string(), z.unknown().optional()]).transform(([kind, value]): unknown => {
-    if (kind === 'date') return new Date(Number(value))
-    if (kind === 'number') return Number(value)
-    return kind === 'bigint' ? BigInt(String(value)) : value
-  }),
-)
-
-const localCall = z.tuple([
-  z.string().regex(/^(?:toLocale\w+|localeCompare|toString|toTimeString)$/),
-  values,
-])
-
-const intlCall = z.tuple([
-  z.string().regex(/^(?:Collator|DisplayNames|PluralRules|Segmenter|\w+Format)$/),
-  values,
-  z.string().regex(/^(?:compare|of|select|segment|resolvedOptions|format\w*)$/),
-  values,
-])
+const intlCall = z.tuple([z.string(), z.string(), z.string(), z.string()])
+const collateCall = z.tuple([z.string(), z.string(), z.string()])
 
 const digestCall = z.tuple([
   z.string(),
@@ -41,12 +26,9 @@ const zlibCall = z.tuple([
   z.object({ level: z.int(), memLevel: z.int(), strategy: z.int(), windowBits: z.int() }).partial(),
 ])
 
-/** Making one takes far longer than using it. */
-const formatters = new LRUCache<string, Methods>({
-  max: 64,
-  maxSize: 65_536,
-  sizeCalculation: (_, key) => key.length,
-})
+/** A hit must hold in this machine's Node, so the defaults are its own. */
+const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions()
+const intl = new IntlAnswers({ locale, timeZone })
 
 export const computations: Methods = {
   release: () => ({
@@ -63,21 +45,19 @@ export const computations: Methods = {
 
   parseDate: text => Date.parse(String(text)),
 
-  localMethod(...call) {
-    const [method, [self, ...args]] = localCall.parse(call)
-    return (self as Methods)[method]?.(...args)
-  },
+  dateText: (method, time) =>
+    new Date(Number(time))[method === 'toString' ? method : 'toTimeString'](),
 
   intl(...call) {
-    const [kind, settings, method, args] = intlCall.parse(call)
-    const key = JSON.stringify(call.slice(0, 2))
-    const formatter: Methods =
-      formatters.get(key) ?? Reflect.construct(Reflect.get(Intl, kind), settings)
-    formatters.set(key, formatter)
-    const result = formatter[method]?.(...args)
-    if (method !== 'segment') return result
-    // Each segment holds the whole input, which would make the answer quadratic.
-    return Array.from(result as Intl.Segments, ({ input: _, ...segment }) => segment)
+    const [kind, settings, member, args] = intlCall.parse(call)
+    requireRoom(settings, args.length)
+    return intl.intl(kind, settings, member, args)
+  },
+
+  collate(...call) {
+    const [settings, one, other] = collateCall.parse(call)
+    requireRoom(settings, one.length + other.length)
+    return intl.collate(settings, one, other)
   },
 
   zlib(...call) {
@@ -92,6 +72,12 @@ export const computations: Methods = {
       key === undefined ? createHash(algorithm) : createHmac(algorithm, Buffer.from(key, 'base64'))
     return hash.update(data, 'base64').digest().toString(encoding)
   },
+}
+
+/** Node has no such limits, so a package that catches their error must not count as a hit. */
+function requireRoom(settings: string, chars: number): void {
+  if (settings.length <= intlLimits.intlSettingsChars && chars <= intlLimits.intlChars) return
+  throw new Lacking('It passed more data to Intl than a trial allows.')
 }
 
 export function math(name: string, x: number, y: number): number {

@@ -100,6 +100,9 @@ const builtIns = `
       String(await util.promisify(zlib.gunzip)(zlib.gzipSync(text))),
       require('http').STATUS_CODES[404],
       new Intl.NumberFormat('de').format(1234.5),
+      [text, 'Z', 'ä'].sort((a, b) => a.localeCompare(b)),
+      new Date(0).toLocaleDateString('sv', { timeZone: 'UTC' }),
+      new Date(0).toString().endsWith(new Date(0).toTimeString()),
     ]
   }`
 
@@ -142,7 +145,7 @@ describe('a trial', () => {
 
   it("stands in for Node's common modules", async () => {
     await addScript('built-ins', builtIns)
-    const example = `'hi' => ['hi', 2, '6869', '49f68a', 'hi:1', 'hi', '/b/hi', 'text=hi', 'hi', 'Not Found', '1.234,5']`
+    const example = `'hi' => ['hi', 2, '6869', '49f68a', 'hi:1', 'hi', '/b/hi', 'text=hi', 'hi', 'Not Found', '1.234,5', ['ä', 'hi', 'Z'], '1970-01-01', true]`
     const { hits, untried } = await trial(a, [example], only('built-ins'))
     assert.deepEqual(untried, [])
     assert.equal(hits.length, 1)
