@@ -104,6 +104,19 @@ describe('a peer with agents, a package and a knowledge base', () => {
     assert.deepEqual(filesIn(tarballs(peer.home)), filesIn(tarballs(sound.home)))
   })
 
+  it('is told by `doctor` to make a backup while it can, if its log is damaged as it runs', async () => {
+    const peer = await copy().up()
+    flipBit(inStore(peer.home, '.log'), 20)
+    const [{ message }] = (await peer.client.call('doctor', {})).findings
+    assert.match(message, /\.log fails its checksum.*are backup/)
+    await peer.json('backup', lab.path('rescued.are'))
+    await peer.kill()
+    const fresh = lab.peer('fresh')
+    await fresh.json('restore', lab.path('rescued.are'))
+    await fresh.up()
+    assert.deepEqual((await fresh.ask(agent, {})).notes, ['in a table', 'in the log'])
+  })
+
   it('writes no backup of a damaged key, tarball or base', async () => {
     const peer = await copy().up()
     const file = lab.path('never.are')

@@ -1,9 +1,11 @@
 import { z } from 'zod'
 import { AreError } from '../../../errors.ts'
 import { writeBackup } from '../../../home/backup.ts'
+import { findDamage } from '../../../home/find-damage.ts'
 import { evacuate } from '../../../kernel/management/evacuation.ts'
 import { backupMark } from '../../../kernel/management/restoration.ts'
 import type { Finding } from '../../../network/mesh.ts'
+import { Damage } from '../../../platform/store/damage.ts'
 import { release } from '../../../release.ts'
 import { absolutePath, nothing } from '../input.ts'
 import { operation } from '../peer-parts.ts'
@@ -43,6 +45,12 @@ export const doctor = operation({
     const { failure } = core.store
     if (failure)
       return { findings: [{ level: 'problem', topic: 'disk', message: failure.message }] }
+    // LevelDB reads its logs and manifest only as it opens, so the peer still has all that they held.
+    const damage = await findDamage(parts.home)
+    if (damage instanceof Damage) {
+      const message = `The store's files are damaged, and the next start will be refused: ${damage.finding}. This peer still has all its records, so run \`are backup FILE\` now, before it stops, and restore that into a new home.`
+      return { findings: [{ level: 'problem', topic: 'disk', message }] }
+    }
     const ofConfig = (await configWarnings(parts)).map(message => ({
       level: message === config.problem ? ('problem' as const) : ('warning' as const),
       topic: 'config',
