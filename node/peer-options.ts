@@ -21,8 +21,10 @@ export interface PeerOptions {
   join?: string
   /** An npm registry that fills the network's gaps. It is kept in the settings; `''` means none. */
   upstream?: string
-  /** Files with host services of your own. They are not remembered. */
+  /** Files with host services of your own. They are added to those in the settings. */
   services?: string[]
+  /** Files to take out of the settings' services. */
+  forgetServices?: string[]
   /** `HOST:PORT` for FIPA's HTTP transport, which is off without it. It is not remembered. */
   fipaHttp?: string
 }

@@ -40,7 +40,12 @@ export interface OpenPeer extends PeerParts {
   closed: Promise<void>
 }
 
-export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer> {
+/** `onHome` is called as soon as the home exists and is this peer's, before any service loads. */
+export async function openPeer(
+  options: PeerOptions,
+  log: Log,
+  onHome?: (folder: string) => void,
+): Promise<OpenPeer> {
   const home = homeAt(options.home)
   const halting = new AbortController()
   setMaxListeners(0, halting.signal)
@@ -69,6 +74,7 @@ export async function openPeer(options: PeerOptions, log: Log): Promise<OpenPeer
   }
 
   try {
+    onHome?.(home.folder)
     const settings = settingsIn(store)
     const remembered = settings.load()
     const name = chooseName(options.name, remembered)

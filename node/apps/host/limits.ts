@@ -48,6 +48,8 @@ export const operatorLimits = {
   longestJobMs: 7 * day,
   /** How long its thread has to answer, once a call has been given up. */
   stuckMs: 2 * second,
+  /** Between SIGTERM and SIGKILL, for a program that an earlier attempt of a job has left. */
+  programGraceMs: 5 * second,
   callsAtOnce: 256,
   heapMiB: 512,
 }

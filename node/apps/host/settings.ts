@@ -7,19 +7,23 @@ const shareNameSchema = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}_-]{0,62}$/u, 
   error: "a share's name has only letters, digits, - and _",
 })
 
-const shareSchema = z.strictObject({
-  folder: z
-    .string()
-    .transform(folder => (/^~($|[/\\])/.test(folder) ? join(homedir(), folder.slice(1)) : folder))
-    .refine(isAbsolute, 'give the whole path, such as "/var/log" or "~/logs"'),
-  level: levelSchema.default('member'),
-})
+const pathSchema = z
+  .string()
+  .transform(path => (/^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path))
+  .refine(isAbsolute, 'give the whole path, such as "/var/log" or "~/logs"')
+
+const shareSchema = z.strictObject({ folder: pathSchema, level: levelSchema.default('member') })
 
 export const settings = {
-  shape: { shares: z.record(shareNameSchema, shareSchema).default({}) },
+  shape: {
+    shares: z.record(shareNameSchema, shareSchema).default({}),
+    services: z.array(pathSchema).default([]),
+  },
   explanations: {
     shares:
       'Folders that agents may read, such as "logs": { "folder": "/var/log", "level": "member" }.',
+    services:
+      'The files of your own services, as `are up --service` adds them. Read at each start.',
   },
 }
 

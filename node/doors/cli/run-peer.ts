@@ -11,13 +11,18 @@ import { reportToStarter, type Started } from './detach.ts'
 import { boundedLog, openLogFile } from './log-file.ts'
 import { peerLog } from './peer-log.ts'
 
+/** Services then have one working folder, and the one that it was started in can be unmounted. */
+function enterHome(folder: string): void {
+  process.chdir(folder)
+}
+
 export async function runAttended(
   options: PeerOptions,
   logLevel: string,
   announce: (started: Started) => void,
 ): Promise<void> {
   const log = peerLog(logLevel)
-  await serve(await openPeer(options, log), log, announce)
+  await serve(await openPeer(options, log, enterHome), log, announce)
 }
 
 export async function runUnattended(
@@ -30,7 +35,7 @@ export async function runUnattended(
   process.on('uncaughtExceptionMonitor', err => log.error({ err }, 'The peer has crashed'))
   let peer: OpenPeer
   try {
-    peer = await openPeer(options, log)
+    peer = await openPeer(options, log, enterHome)
   } catch (error) {
     const isExpected = error instanceof AreError
     const message = messageOf(error)
@@ -40,8 +45,6 @@ export async function runUnattended(
     if (error instanceof HomeInUse) return
     throw error
   }
-  // It must not keep the folder that it was started in from being deleted or unmounted.
-  process.chdir(home.folder)
   await serve(peer, log, started => {
     log.info({ ...started.ready, version: release }, 'Started')
     reportToStarter(started)

@@ -69,6 +69,8 @@ export interface Job {
   method: string
   args: string
   reportMethod: string
+  /** The last that was begun. Absent for the first. */
+  attempt?: number
 }
 
 export interface Transfer {

@@ -1,5 +1,6 @@
 import { detailsOf } from '../../../agents/formats/error-record.ts'
 import { decode } from '../../../agents/formats/state-codec.ts'
+import { hashOf } from '../../../crypto/hash.ts'
 import { serviceErrorOf } from '../../errors.ts'
 import type { Tasks } from '../base/tasks.ts'
 import { type Backlog, reportOf } from '../lifecycle/backlog.ts'
@@ -16,6 +17,8 @@ export interface JobsParts extends ServicesParts {
 /** Long work that a host service does for an agent. Each job is reported once, in a later turn. */
 export class Jobs {
   private readonly running = new Map<AgentId, Map<number, AbortController>>()
+  /** Those whose turn is not durable yet. Any other that is not running may have run before. */
+  private readonly fresh = new Set<string>()
 
   constructor(private readonly parts: JobsParts) {}
 
@@ -25,7 +28,11 @@ export class Jobs {
       jobs: [...earlier, ...jobs],
       counts: { ...counts, jobs: counts.jobs + jobs.length },
     })
-    this.parts.tasks.whenDurable(() => this.resume(id))
+    for (const job of jobs) this.fresh.add(`${id} ${job.id}`)
+    this.parts.tasks.whenDurable(() => {
+      this.resume(id)
+      for (const job of jobs) this.fresh.delete(`${id} ${job.id}`)
+    })
   }
 
   /** Starts every stored job that is not running. */
@@ -37,7 +44,9 @@ export class Jobs {
       if (running.has(job.id)) continue
       const controller = new AbortController()
       this.running.set(id, running.set(job.id, controller))
-      this.parts.tasks.detach(() => this.run(id, job, controller.signal))
+      if (this.fresh.has(`${id} ${job.id}`))
+        this.parts.tasks.detach(() => this.run(id, job, controller.signal))
+      else this.retry(id, job, controller.signal)
     }
   }
 
@@ -56,13 +65,28 @@ export class Jobs {
     for (const id of this.running.keys()) this.abort(id)
   }
 
+  /** The number is stored first, so that no two attempts get the same. */
+  private retry(id: AgentId, job: Job, signal: AbortSignal): void {
+    const { residents, tasks } = this.parts
+    const next = { ...job, attempt: (job.attempt ?? 1) + 1 }
+    const jobs = residents.require(id).jobs.map(other => (other.id === job.id ? next : other))
+    residents.patch(id, { jobs })
+    tasks.whenDurable(() => {
+      if (!signal.aborted) tasks.detach(() => this.run(id, next, signal))
+    })
+  }
+
   private async run(id: AgentId, job: Job, signal: AbortSignal): Promise<void> {
     let outcome: object
     try {
-      const caller = callerOf(this.parts, this.parts.residents.require(id))
+      const resident = this.parts.residents.require(id)
+      const caller = callerOf(this.parts, resident)
+      // An agent that is recovered from a checkpoint numbers its jobs again, in a later epoch.
+      const identity = [this.parts.members.self.key, id, resident.epoch, job.id].join(' ')
+      const attempt = { id: hashOf(identity).slice(0, 32), attempt: job.attempt ?? 1 }
       const method = findMethod(this.parts, caller, job.service, job.method)
       const args = checkedArgs(method, `${job.service}.${job.method}`, decode(job.args))
-      outcome = { result: await method.run(args, caller, signal) }
+      outcome = { result: await method.run(args, caller, signal, attempt) }
     } catch (error) {
       const record = serviceErrorOf(error)
       outcome = { error: record.message, name: record.name, ...detailsOf(record) }

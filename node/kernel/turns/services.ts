@@ -37,6 +37,13 @@ export interface Caller {
   bundle: BundleId
 }
 
+export interface JobAttempt {
+  /** The same in every attempt, and no other job's. */
+  id: string
+  /** Counts from 1. A crash just before an attempt begins skips its number. */
+  attempt: number
+}
+
 export type ServiceMethod<Args = unknown[]> = {
   /** The lowest level that may call it. */
   level: Level
@@ -48,7 +55,10 @@ export type ServiceMethod<Args = unknown[]> = {
   /** Runs in the batch of a turn that succeeds, and may write only to the store. */
   | { kind: 'write'; run(args: Args, caller: Caller): void }
   /** Starts after that batch, and again after a crash. The agent names its report method first. */
-  | { kind: 'job'; run(args: Args, caller: Caller, signal: AbortSignal): Promise<unknown> }
+  | {
+      kind: 'job'
+      run(args: Args, caller: Caller, signal: AbortSignal, job: JobAttempt): Promise<unknown>
+    }
 )
 
 export type HostService = Record<string, ServiceMethod>

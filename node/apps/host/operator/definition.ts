@@ -8,6 +8,8 @@ export interface Call {
   level: Level
   /** Aborts when the time is up, or when a job's agent leaves. */
   signal: AbortSignal
+  /** Only for a job. `id` is the same in each of its attempts, which count from 1, and no other job's. */
+  job?: { id: string; attempt: number } | undefined
 }
 
 interface Terms {

@@ -2,12 +2,18 @@ import { z } from 'zod'
 import { errorOf, recordOf } from '../../../../agents/formats/error-record.ts'
 import { decode } from '../../../../agents/formats/state-codec.ts'
 import { AreError, messageOf } from '../../../errors.ts'
-import type { Caller, HostService, ServiceMethod } from '../../../kernel/turns/services.ts'
+import type {
+  Caller,
+  HostService,
+  JobAttempt,
+  ServiceMethod,
+} from '../../../kernel/turns/services.ts'
 import type { Cancel } from '../../../platform/clock.ts'
 import type { Log } from '../../../platform/log.ts'
 import { setRunningTimeout } from '../../../platform/threads/running-timeout.ts'
 import { operatorLimits } from '../limits.ts'
 import { compileService } from './compile.ts'
+import { endProgramsOf } from './job-programs.ts'
 import type { Description, MethodTerms } from './messages.ts'
 import { ServiceThread } from './service-thread.ts'
 
@@ -17,7 +23,7 @@ export class HostedService {
   private isStopped = false
 
   private constructor(
-    private readonly file: string,
+    readonly file: string,
     private readonly description: Description,
     private thread: ServiceThread,
     private readonly restart: () => ServiceThread,
@@ -28,7 +34,7 @@ export class HostedService {
     const moduleUrl = await compileService(file, scratch)
     const thread = new ServiceThread(moduleUrl, file, log)
     const description = await thread.loaded.catch(error => {
-      const message = `The service ${file} cannot be loaded: ${messageOf(error)}. Mend it, or start without it.`
+      const message = `The service ${file} cannot be loaded: ${messageOf(error)}.`
       throw new AreError('invalid', message)
     })
     return new HostedService(file, description, thread, () => {
@@ -46,11 +52,6 @@ export class HostedService {
 
   addTo(services: Map<string, HostService>): void {
     const { name, methods } = this.description
-    if (services.has(name)) {
-      const taken = [...services.keys()].join(', ')
-      const message = `The service ${this.file} is named "${name}", and that name is taken. Choose one other than ${taken}.`
-      throw new AreError('conflict', message)
-    }
     const hosted = Object.entries(methods).map(([method, terms]): [string, ServiceMethod] => [
       method,
       {
@@ -58,8 +59,8 @@ export class HostedService {
         level: terms.level,
         price: terms.price,
         args: z.array(z.unknown()),
-        run: (args: unknown[], caller: Caller, signal?: AbortSignal) =>
-          this.call(method, terms, args, caller, signal),
+        run: (args: unknown[], caller: Caller, signal?: AbortSignal, job?: JobAttempt) =>
+          this.call(method, terms, args, caller, signal, job),
       },
     ])
     services.set(name, Object.fromEntries(hosted))
@@ -76,6 +77,7 @@ export class HostedService {
     args: unknown[],
     caller: Caller,
     cancelled: AbortSignal | undefined,
+    job: JobAttempt | undefined,
   ): Promise<unknown> {
     const label = `${this.description.name}.${method}`
     if (this.calls >= operatorLimits.callsAtOnce) {
@@ -91,8 +93,9 @@ export class HostedService {
       await thread.loaded.catch(() => {})
       cancelTimeout = setRunningTimeout(() => late.abort(), timeoutMs)
       const signal = AbortSignal.any(cancelled ? [late.signal, cancelled] : [late.signal])
+      if (job && job.attempt > 1) await endProgramsOf(job.id, signal)
       const { agent, level } = caller
-      return decode(await thread.call({ method, args, agent, level }, kind, signal))
+      return decode(await thread.call({ method, args, agent, level, job }, kind, signal))
     } catch (error) {
       if (late.signal.aborted)
         throw new AreError('timeout', `${label} did not answer within ${timeoutMs} ms.`)

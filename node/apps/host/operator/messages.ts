@@ -1,6 +1,8 @@
 // What a service's thread and the peer say to each other.
+
 import type { Level } from '../../../../agents/formats/message.ts'
 import type { Encoded } from '../../../../agents/formats/turn.ts'
+import type { Call } from './definition.ts'
 
 export interface MethodTerms {
   kind: 'read' | 'job'
@@ -21,6 +23,7 @@ export interface Invocation {
   args: unknown[]
   agent: string
   level: Level
+  job: Call['job']
 }
 
 export interface Serving {

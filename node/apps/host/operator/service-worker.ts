@@ -7,12 +7,14 @@ import type { Encoded } from '../../../../agents/formats/turn.ts'
 import { MiB, turnLimits } from '../../../limits.ts'
 import { serve } from '../../../platform/threads/serve.ts'
 import { operatorLimits } from '../limits.ts'
+import { markPrograms } from './job-programs.ts'
 import type { Description, Invocation, Serving } from './messages.ts'
 import { serviceSchema } from './schema.ts'
 
 type Service = z.infer<typeof serviceSchema>
 
 const running = new Map<number, AbortController>()
+const asJob = markPrograms()
 
 function describe({ name, methods, ...common }: Service): Description {
   const terms = Object.entries(methods).map(([name, { kind, level, price, timeoutMs }]) => [
@@ -29,7 +31,7 @@ function describe({ name, methods, ...common }: Service): Description {
 
 async function answer(
   { methods }: Service,
-  { id, method, args, agent, level }: Invocation,
+  { id, method, args, agent, level, job }: Invocation,
 ): Promise<Encoded> {
   const controller = new AbortController()
   running.set(id, controller)
@@ -37,8 +39,8 @@ async function answer(
     // The schema has copied the methods, and one may use `this` to reach another.
     const written = exported.methods[method]
     const self = typeof written === 'function' ? exported.methods : written
-    const call = { agent, level, signal: controller.signal }
-    const value = await methods[method]?.run.call(self, args, call)
+    const call = { agent, level, job, signal: controller.signal }
+    const value = await asJob(job?.id, () => methods[method]?.run.call(self, args, call))
     const result = encode(value, 'result')
     if (Buffer.byteLength(result) <= turnLimits.valueBytes) return result
     throw new RangeError(`its result is over ${turnLimits.valueBytes / MiB} MiB.`)

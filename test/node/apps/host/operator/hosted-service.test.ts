@@ -5,6 +5,7 @@ import { setTimeout } from 'node:timers/promises'
 import { pino } from 'pino'
 import { operatorLimits } from '../../../../../node/apps/host/limits.ts'
 import { HostedService } from '../../../../../node/apps/host/operator/hosted-service.ts'
+import { checkName } from '../../../../../node/apps/host/operator/naming.ts'
 import type { Caller, HostService } from '../../../../../node/kernel/turns/services.ts'
 import { eventually, Lab } from '../../../../end-to-end/processes.ts'
 
@@ -149,7 +150,7 @@ describe("an operator's service", () => {
     for (const [source, message] of faults) {
       await assert.rejects(load('broken.ts', source), { name: 'AreError', message })
     }
-    assert.throws(() => hosted.addTo(services), /is named "lab", and that name is taken/)
+    assert.throws(() => checkName(hosted, [hosted]), /is named "lab", and that name is taken/)
   })
 
   it("shares one interface with agents' authors, which the compiler holds both to", () => {

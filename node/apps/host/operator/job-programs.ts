@@ -1,0 +1,66 @@
+// Programs that a job starts outlive a peer that is killed. They are found again by a variable that
+// they inherit, since a process id may have passed to another program by then.
+import { AsyncLocalStorage } from 'node:async_hooks'
+import { readdir, readFile } from 'node:fs/promises'
+import { setTimeout } from 'node:timers/promises'
+import { hasCode } from '../../../errors.ts'
+import { operatorLimits } from '../limits.ts'
+
+const variable = 'ARE_JOB_ID'
+const pollMs = 50
+
+/**
+ * For a service's thread, whose `process.env` is its own. Returns a function that runs a job.
+ * `node:child_process` reads `process.env` as it starts a program, and so gets that job's id.
+ */
+export function markPrograms(): <T>(jobId: string | undefined, run: () => T) => T {
+  const current = new AsyncLocalStorage<string | undefined>()
+  let { env } = process
+  Object.defineProperty(process, 'env', {
+    get() {
+      const jobId = current.getStore()
+      if (jobId === undefined) delete env[variable]
+      else env[variable] = jobId
+      return env
+    },
+    set(replacement) {
+      env = replacement
+    },
+  })
+  return (jobId, run) => current.run(jobId, run)
+}
+
+/** Resolves once none is left. Only Linux shows other processes' variables. */
+export async function endProgramsOf(jobId: string, signal: AbortSignal): Promise<void> {
+  if (process.platform !== 'linux') return
+  const killAt = performance.now() + operatorLimits.programGraceMs
+  const asked = new Set<number>()
+  for (let pids = await programsOf(jobId); pids.length > 0; pids = await programsOf(jobId)) {
+    for (const pid of pids) {
+      if (performance.now() > killAt) send(pid, 'SIGKILL')
+      else if (!asked.has(pid)) send(pid, 'SIGTERM')
+      asked.add(pid)
+    }
+    await setTimeout(pollMs, undefined, { signal })
+  }
+}
+
+async function programsOf(jobId: string): Promise<number[]> {
+  const found: number[] = []
+  for (const pid of (await readdir('/proc')).map(Number)) {
+    // The job may have been one that restarts the peer.
+    if (!pid || pid === process.pid) continue
+    // Another user's process cannot be read, and one that has ended reads as empty.
+    const environment = await readFile(`/proc/${pid}/environ`, 'utf8').catch(() => '')
+    if (environment.split('\0').includes(`${variable}=${jobId}`)) found.push(pid)
+  }
+  return found
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal)
+  } catch (error) {
+    if (!hasCode(error, 'ESRCH')) throw error
+  }
+}
