@@ -4,6 +4,7 @@ import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Sandbox } from '../../platform/sandbox/sandbox.ts'
+import { CpuStopwatch } from '../../platform/threads/cpu-time.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
 import type { Bundles } from '../persistence/bundles.ts'
@@ -41,11 +42,13 @@ export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork
   if (!isStillHere(parts, before)) return
 
   const committingAt = parts.clock.now()
+  const stopwatch = new CpuStopwatch()
   settle(parts, id, { work, outcome, session, followers: followers.length })
   parts.activity.turnMs += busyMs
   // Storing a turn's effects takes the host's time too, even if they are then refused.
-  const cpu =
-    (busyMs + Math.max(0, parts.clock.now() - committingAt)) * parts.policy.credits.prices.cpuMs
+  // The peer's clock bounds it, so that it is nothing in simulated time.
+  const commitMs = Math.max(0, Math.min(stopwatch.elapsedMs, parts.clock.now() - committingAt))
+  const cpu = (busyMs + commitMs) * parts.policy.credits.prices.cpuMs
   parts.credits.charge(payerOf(before, work.event), { cpu, services: session.cost })
 }
 

@@ -1,5 +1,6 @@
 import { AreError } from '../../../errors.ts'
 import { second } from '../../../limits.ts'
+import { CpuStopwatch } from '../../../platform/threads/cpu-time.ts'
 import { knowledgeLimits } from '../limits.ts'
 
 /** An `undefined` is a pause: nothing has been found, and another query may have a turn. */
@@ -11,10 +12,10 @@ const entryBytes = 64
 /** Counts the memory that one query holds on to, and how long it has kept the others waiting. */
 export class Workspace {
   bytes = 0
-  private sliceBeganAt = performance.now()
+  private slice = new CpuStopwatch()
 
   beginSlice(): void {
-    this.sliceBeganAt = performance.now()
+    this.slice = new CpuStopwatch()
   }
 
   /** Leaves out what has come before. */
@@ -59,7 +60,7 @@ export class Workspace {
   /** Work on the hierarchies cannot pause. Left to run, it would cost every asker the thread. */
   private checkTime(): void {
     const { longestSliceMs } = knowledgeLimits
-    if (performance.now() - this.sliceBeganAt <= longestSliceMs) return
+    if (!this.slice.exceeds(longestSliceMs)) return
     const message = `The query spent over ${longestSliceMs / second} s at once on the hierarchies of classes and properties. Name the property in each pattern, or ask fewer bases.`
     throw new AreError('conflict', message)
   }
