@@ -90,7 +90,7 @@ export class Team extends Workshop {
 }
 
 /** A team for the present suite, with some limits lowered. It fails if a peer logs an error. */
-export function useTeam([founder, ...others]: string[], limits: object = {}): () => Team {
+export function useTeam([founder, ...others]: string[], limits: object = {}, { isCleared = true } = {}): () => Team {
   const usual = { ...warehouseLimits }
   let team: Team
   before(async () => {
@@ -99,7 +99,7 @@ export function useTeam([founder, ...others]: string[], limits: object = {}): ()
     await team.up(founder)
     for (const name of others) await team.up(name, { by: founder })
   })
-  afterEach(() => team.clear())
+  if (isCleared) afterEach(() => team.clear())
   after(async () => {
     await team.end()
     Object.assign(warehouseLimits, usual)
