@@ -35,11 +35,17 @@ export const mining = defineApp({
     'CRAgent',
     'CVAgent',
   ]),
-  open(host, { packages: { warehouse, sandboxes } }) {
-    const mining = openMining(host, warehouse, () => host.settings.current.mining)
+  open(host, { packages: { warehouse, sandboxes, catalogue } }) {
+    // A task searches in the name of this peer's owner, and tells its asker what it has found.
+    const isClosed = (): boolean => !catalogue.maySeeAll(host.settings.current.mining.level)
+    const mining = openMining(host, warehouse, () => ({
+      ...host.settings.current.mining,
+      ...(isClosed() && { level: 'member' }),
+    }))
     return {
       parts: { host, mining, packageWriter: packageWriter(host, warehouse, sandboxes) },
       services: { composer: composerService(host, sandboxes), ...mining.services },
+      warnings: () => (isClosed() ? ["mining.level lets no guest in, since a task could show the team's packages."] : []),
     }
   },
 })

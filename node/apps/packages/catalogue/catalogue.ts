@@ -1,10 +1,11 @@
+import { type PublicKey } from '../../../../crypto/keys.ts'
 import type { PackageOrigin } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import type { Level } from '../../../../agents/formats/message.ts'
 import { grants } from '../../../kernel/security/access.ts'
 import type { AppHost } from '../../app-host.ts'
 import type { Component } from '../warehouse/component.ts'
 import type { Reservations } from '../warehouse/reservations/reservations.ts'
-import { hasSay } from '../warehouse/trust.ts'
+import { hasSay, trustsAdder } from '../warehouse/trust.ts'
 import type { Entry, Release, Standing } from './entry.ts'
 import { reservationsName } from './fact.ts'
 import type { FactStore } from './fact-store.ts'
@@ -52,13 +53,24 @@ export class Catalogue {
     return grants(level, 'member') || this.standingOf(name) === 'mirror'
   }
 
+  /** For a door that cannot tell one name from another. */
+  maySeeAll(level: Level): boolean {
+    if (grants(level, 'member')) return true
+    return !this.reservations.hasTeamScopes() && this.names().every(name => this.maySee(level, name))
+  }
+
   mayAskUpstream(name: string): boolean {
     return this.standingOf(name) === 'mirror' && this.reservations.on(name).length === 0
   }
 
-  /** Whether a reservation lets its publisher add the name. */
+  /** Why nothing that a peer has added under a name is offered here, if that is so. */
+  whyHidden(name: string, adder: PublicKey): 'reserved' | 'guest' | undefined {
+    if (!this.reservations.isAllowed(name, this.host.nameOf(adder))) return 'reserved'
+    return trustsAdder(this.host, adder) ? undefined : 'guest'
+  }
+
   isAllowed({ winner: { receipt } }: Release): boolean {
-    return this.reservations.isAllowed(receipt.name, this.host.nameOf(receipt.adder))
+    return this.whyHidden(receipt.name, receipt.adder) === undefined
   }
 
   /** Whether a search or a trial may use what some peer says that it holds. */

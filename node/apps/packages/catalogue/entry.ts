@@ -91,6 +91,18 @@ export function publicationOf(fact: FactOf<'published'>): Publication {
   return { fact, receipt: readReceipt(fact.receipt) }
 }
 
+/** Repacks of its files go too, and what its publisher had under that number before. */
+export function isRetracted(held: Receipt, { retracted, releases, standing }: Entry): boolean {
+  if (releases.get(held.version)?.winner.receipt.integrity === held.integrity) return false
+  return retracted.some(({ receipt }) => {
+    if (receipt.version !== held.version) return false
+    const isPublishers = receipt.adder === held.adder
+    // Once the name is a public one again, its public tarballs may come in under that number.
+    if (standing !== 'team') return isPublishers && held.addedAt <= receipt.addedAt
+    return isPublishers || receipt.filesHash === held.filesHash
+  })
+}
+
 /** Those with other files than the winner, from other publishers. */
 export function rivalsOf({ winner: { receipt }, others }: Release): Publication[] {
   return others.filter(

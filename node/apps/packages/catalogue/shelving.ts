@@ -1,7 +1,7 @@
 // Keeps this peer's tarballs in step with the catalogue.
 import { type Component, idOf } from '../warehouse/component.ts'
-import { type Receipt, replaces } from '../warehouse/receipt.ts'
-import type { Entry } from './entry.ts'
+import { replaces } from '../warehouse/receipt.ts'
+import { isRetracted } from './entry.ts'
 import type { CatalogueParts } from './parts.ts'
 import { lossNotice } from './view.ts'
 
@@ -33,7 +33,7 @@ export function followCatalogue(parts: CatalogueParts): void {
       const team = held.integrity === winner?.integrity
       const isReplaced = winner !== undefined && replaces(winner, receipt)
       const added = team ? held.added || winner.adder === viewer.self : held.added && !isReplaced
-      if (!team && isRetracted(receipt, entry)) warehouse.drop(held)
+      if (isRetracted(receipt, entry)) warehouse.drop(held)
       else if (team !== Boolean(held.team) || added !== held.added)
         warehouse.keepAs(held, { team, added })
     }
@@ -44,13 +44,3 @@ export function followCatalogue(parts: CatalogueParts): void {
   warehouse.onChange(changed => host.tasks.run(() => followVersion(changed)))
 }
 
-/** Repacks of its files go too, and what its publisher had under that number before. */
-function isRetracted(held: Receipt, { retracted, standing }: Entry): boolean {
-  return retracted.some(({ receipt }) => {
-    if (receipt.version !== held.version) return false
-    const isPublishers = receipt.adder === held.adder
-    // Once the name is a public one again, its public tarballs may come in under that number.
-    if (standing !== 'team') return isPublishers && held.addedAt <= receipt.addedAt
-    return isPublishers || receipt.filesHash === held.filesHash
-  })
-}

@@ -14,7 +14,7 @@ import { hasSay } from '../warehouse/trust.ts'
 import { type Fact, openFact } from './fact.ts'
 import type { FactStore } from './fact-store.ts'
 import { catalogueLimits } from './limits.ts'
-import { isTeammate, requireTeammate, teamOf } from './team.ts'
+import { isTeammate, teamOf } from './team.ts'
 
 const listDigests = defineCall({
   name: 'catalogue-digests',
@@ -55,7 +55,7 @@ export class CatalogueSync {
       return pageOf(facts.inBucket(bucket), new Set(known))
     })
     host.calls.serve(catchUp, ({ digest }, from) => {
-      requireTeammate(host, from)
+      if (!isTeammate(host, from)) return false
       return digest === facts.digest() || this.pull(from)
     })
     syncWithMembers(host, async member => this.isNeighbour(member) && this.tell(member))

@@ -10,8 +10,8 @@ import { resolveTags } from './tags.ts'
 interface Viewer {
   self: PublicKey
   nameOf(peer: PublicKey): string
-  /** Whether the reservations let that peer add the name. */
-  isAllowed(peer: string): boolean
+  /** Why this peer offers nothing of the name that the other has added. */
+  whyHidden(adder: PublicKey): Hidden['reason'] | undefined
 }
 
 export function teamViewOf(
@@ -21,14 +21,11 @@ export function teamViewOf(
   viewer: Viewer,
 ): NetworkView {
   const releases = [...entry.releases.values()].filter(({ winner }) =>
-    viewer.isAllowed(viewer.nameOf(winner.receipt.adder)),
+    !viewer.whyHidden(winner.receipt.adder),
   )
-  const isWithdrawn = ({ version, integrity }: Holding): boolean =>
-    entry.withdrawn.has(version) ||
-    entry.retracted.some(({ receipt }) => receipt.integrity === integrity)
   const hidden = holdings.flatMap((holding): Hidden[] => {
     const reason = whyHidden(holding, entry.releases.get(holding.version), viewer)
-    return reason && !isWithdrawn(holding) ? [{ ...holding, reason }] : []
+    return reason ? [{ ...holding, reason }] : []
   })
   return {
     ...{ name, absent, hidden, standing: 'team' },
@@ -45,7 +42,7 @@ export function teamViewOf(
 /** For the author of a publication that lost. */
 export function lossNotice(
   release: Release,
-  viewer: Omit<Viewer, 'isAllowed'>,
+  viewer: Omit<Viewer, 'whyHidden'>,
 ): string | undefined {
   const lost = rivalsOf(release).find(({ receipt }) => receipt.adder === viewer.self)
   if (!lost) return undefined
@@ -59,9 +56,8 @@ function whyHidden(
   release: Release | undefined,
   viewer: Viewer,
 ): Hidden['reason'] | undefined {
-  const adder = release ? viewer.nameOf(release.winner.receipt.adder) : holding.addedBy
-  if (!viewer.isAllowed(adder)) return 'reserved'
-  if (!release) return 'unpublished'
+  const reason = viewer.whyHidden((release?.winner.receipt ?? holding).adder)
+  if (reason || !release) return reason ?? 'unpublished'
   const { winner, others } = release
   if (holding.integrity === winner.receipt.integrity) return undefined
   const wasPublished = others.some(({ receipt }) => receipt.integrity === holding.integrity)

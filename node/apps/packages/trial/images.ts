@@ -7,6 +7,8 @@ import type { Plan, Task, Verdict } from './messages.ts'
 interface Entry {
   sizeBytes: number
   usedAt: number
+  /** The hashes of the packages' files that it was made of. */
+  sources: string[]
   /** Of a package that does not load. */
   refusal?: Verdict
 }
@@ -35,9 +37,15 @@ export class Images {
     const verdict = await perform(hasPlace ? { file: join(this.folder, key), stored } : undefined)
     const sizeBytes = verdict.imageBytes ?? (stored ? known.sizeBytes : undefined)
     if (verdict.failure || sizeBytes === undefined) this.drop(key)
-    if (verdict.failure && hasPlace) this.put(key, { sizeBytes: 0, refusal: verdict })
-    else if (sizeBytes !== undefined) this.put(key, { sizeBytes })
+    const sources = plan.map(({ filesHash }) => filesHash)
+    if (verdict.failure && hasPlace) this.put(key, { sizeBytes: 0, sources, refusal: verdict })
+    else if (sizeBytes !== undefined) this.put(key, { sizeBytes, sources })
     return verdict
+  }
+
+  /** Deletes every image that holds the code of those files. */
+  discard(filesHash: string): void {
+    for (const [key, { sources }] of this.entries) if (sources.includes(filesHash)) this.drop(key)
   }
 
   /**

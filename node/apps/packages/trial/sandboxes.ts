@@ -36,7 +36,7 @@ export class Sandboxes {
   private readonly queue: TrialQueue
 
   constructor(private readonly parts: SandboxParts) {
-    const { host, folder, halted } = parts
+    const { host, catalogue, folder, halted } = parts
     const blank = {}
     this.images = new Images(join(folder, 'trial'))
     this.freeThreads = Array.from(
@@ -44,6 +44,10 @@ export class Sandboxes {
       () => new TrialThread(blank, host.log, halted),
     )
     this.queue = new TrialQueue(host)
+    catalogue.onChange(name => {
+      for (const { receipt } of name === undefined ? [] : catalogue.entry(name).retracted)
+        this.images.discard(receipt.filesHash)
+    })
   }
 
   /** The owner pays for the time, and the level says which packages it may use. */

@@ -1,3 +1,5 @@
+import { isRetracted } from '../catalogue/entry.ts'
+import { type PublicKey } from '../../../../crypto/keys.ts'
 import { LRUCache } from 'lru-cache'
 import pLimit from 'p-limit'
 import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse.ts'
@@ -8,7 +10,7 @@ import { type Component, idOf } from './component.ts'
 import { type Download, Downloads } from './downloads.ts'
 import { type Holding, Holdings, type HoldingsParts, type Survey } from './holdings.ts'
 import { warehouseLimits } from './limits.ts'
-import { chooseVersion, type NetworkView, notFound, soleCopy, viewOf } from './network-view.ts'
+import { chooseVersion, type Hidden, type NetworkView, notFound, soleCopy, viewOf } from './network-view.ts'
 import type { Receipt } from './receipt.ts'
 import type { Reservations } from './reservations/reservations.ts'
 import { trustsAdder } from './trust.ts'
@@ -170,23 +172,21 @@ export class Exchange {
     return (await warehouse.isIntact(held)) ? warehouse.claim(held, claim) : undefined
   }
 
-  private viewOf(name: string, survey: Survey, only?: Member): NetworkView {
+  private viewOf(name: string, { holdings, absent }: Survey, only?: Member): NetworkView {
     const { host, catalogue } = this.parts
-    const standing = catalogue.standingOf(name)
-    if (standing === 'team') {
-      const view = teamViewOf(name, catalogue.entry(name), survey, {
-        self: host.members.self.key,
-        nameOf: host.nameOf,
-        isAllowed: peer => this.isAllowed(name, peer),
-      })
-      const isHeld = view.versions.filter(({ copies }) => copies[0].holdings.length > 0)
-      return only ? { ...view, versions: isHeld } : view
+    const entry = catalogue.entry(name)
+    // A holder may not have heard of the withdrawal yet.
+    const survey = { absent, holdings: holdings.filter(holding => !isRetracted(holding, entry)) }
+    const whyHidden = (adder: PublicKey): Hidden['reason'] | undefined => {
+      const reason = catalogue.whyHidden(name, adder)
+      return reason === 'guest' && adder === only?.key ? undefined : reason
     }
-    const view = viewOf(name, survey, ({ addedBy, adder }) => {
-      if (!this.isAllowed(name, addedBy)) return 'reserved'
-      return adder === only?.key || trustsAdder(host, adder) ? undefined : 'guest'
-    })
-    return { ...view, standing }
+    const standing = catalogue.standingOf(name)
+    if (standing !== 'team') return { ...viewOf(name, survey, it => whyHidden(it.adder)), standing }
+    const viewer = { self: host.members.self.key, nameOf: host.nameOf, whyHidden }
+    const view = teamViewOf(name, entry, survey, viewer)
+    const held = view.versions.filter(({ copies }) => copies[0].holdings.length > 0)
+    return only ? { ...view, versions: held } : view
   }
 }
 

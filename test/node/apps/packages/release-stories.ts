@@ -24,6 +24,11 @@ export const stories: Record<string, Story> = {
       assert.equal(readFileSync(lab.path('got/index.js'), 'utf8'), source)
       assert.match(JSON.stringify(await a.json('pin')), /"shout"/)
       assert.match(JSON.stringify(await b.json('reserve')), /"@team/)
+      assert.match(JSON.stringify(await a.json('reserve')), /"@team/)
+      assert.equal((await c.json('info', 'shout')).standing, 'undecided')
+      await b.json('claim', 'shout')
+      const { standing, versions } = await c.json('info', 'shout')
+      assert.deepEqual([standing, versions.map(it => it.addedBy)], ['team', ['b']])
     },
   },
 }

@@ -22,7 +22,7 @@ const all = 'all'
  * notices run out on a large tree, miss network disks, and say nothing of the time the peer was off.
  */
 export class Watches {
-  private readonly paths: Maps<true>
+  private readonly paths: Maps<true | 'team'>
   private readonly seen: Maps<Seen>
   private readonly running = new Map<string, Running>()
 
@@ -42,7 +42,7 @@ export class Watches {
     const absent = paths.filter(path => !watching.includes(path))
     const total = await this.parts.warehouse.add(absent, options)
     for (const path of watching) {
-      this.paths.put(all, path, true)
+      this.paths.put(all, path, options.team ? 'team' : true)
       const { watch, ending, inTurn } = this.running.get(path) ?? this.run(path)
       const report = await withAnySignal([ending.signal, options.signal], signal =>
         inTurn(() => watch.look({ ...options, signal }, true)),
@@ -87,7 +87,8 @@ export class Watches {
     const { watch, inTurn } = running
     const look = async (): Promise<void> => {
       try {
-        const { added } = await inTurn(() => watch.look({ signal }))
+        const team = this.paths.get(all, watch.path) === 'team'
+        const { added } = await inTurn(() => watch.look({ signal, team }))
         if (added > 0) log.info({ path: watch.path, added }, 'Added what changed in a watched path')
         this.lookLater(running, signal, watch.scanMs * (watch.isUnsettled ? 1 : watchRestFactor))
       } catch (error) {

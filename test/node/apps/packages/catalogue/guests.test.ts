@@ -1,3 +1,5 @@
+import { join } from 'node:path'
+import { readdirSync } from 'node:fs'
 import assert from 'node:assert/strict'
 import { mock } from 'node:test'
 import { z } from 'zod'
@@ -98,6 +100,14 @@ describe('a guest, or a caller with no token', () => {
     assert.equal(((await obtained('member')) as any).name, wanted.name)
   })
 
+  it('is not mined for, even where `mining.level` would let it', async () => {
+    const { warnings } = await team.at('a', 'config', { key: 'mining.level', value: 'guest' })
+    assert.match(warnings[0], /lets no guest in/)
+    const request = { request: 'double a number', examples: ['21 => 42'], server: 'a' }
+    const outcome = await team.at('g', 'mine', request).catch(error => error.message)
+    assert.match(JSON.stringify(outcome), /mines only for the level member/)
+  })
+
   it("reads mirrored packages on loopback, and nothing of the team's", async () => {
     const anyone = withoutToken('b')
     await anyone.install('open')
@@ -124,5 +134,20 @@ describe('a guest, or a caller with no token', () => {
     assert.equal((await team.get('b', 'gift', { from: 'g' })).addedBy, 'g')
     assert.deepEqual((await team.at('b', 'search', { words: 'gift' })).results, [])
     assert.equal((await team.get('g', 'open')).version, '1.0.1')
+  })
+
+  it('is also a member whom this peer has made one', async () => {
+    await (await npm('a')).publish('@acme/vault', '1.0.2')
+    await team.at('b', 'access', { peer: 'a', level: 'guest' })
+    await (await npm('b')).publish('@acme/vault', '1.0.3')
+    assert.deepEqual(Object.keys((await (await npm('b')).read('@acme/vault')).versions), ['1.0.3'])
+    assert.equal(team.peers.a.catalogue.entry('@acme/vault').releases.has('1.0.3'), false)
+  })
+
+  it("leaves no trial's image of a version that is withdrawn", async () => {
+    const images = () => readdirSync(join(team.peers.a.host.scratch, 'trial')).length
+    const before = images()
+    await team.at('a', 'remove', { name: '@acme/vault', version: '1.0.0' })
+    assert.equal(images(), before - 1)
   })
 })
