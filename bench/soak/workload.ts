@@ -33,12 +33,12 @@ export async function work(lab: Lab, endsAt: number): Promise<{ errands: Tally; 
   const peerFor = (round: number): PeerProcess => peers[round % peers.length] as PeerProcess
   const route = peers.map(peer => peer.name)
   for (const { name, client } of peers) {
-    const folder = lab.package(
+    const file = lab.tarball(
       name,
       { name: `kettle-${name}`, description: 'boils water' },
       { 'index.js': 'exports.boil = 100' },
     )
-    await client.call('add', { paths: [folder] })
+    await client.call('add', { paths: [file] })
   }
   const correspondent = await peerFor(0).launch(agentFile('wanderer.ts'), {
     args: { route, stayMs: second },

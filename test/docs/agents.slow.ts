@@ -9,7 +9,7 @@ describe('the agents in the docs, on real peers', () => {
   let other: PeerProcess
   before(async () => {
     ;[home, other] = await lab.network('lab-1', 'lab-2')
-    const days = lab.package(
+    const days = lab.tarball(
       'days',
       { name: 'days' },
       { 'index.js': 'exports.ms = text => parseInt(text) * 864e5' },

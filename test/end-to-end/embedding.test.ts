@@ -23,7 +23,7 @@ describe('peers embedded with startPeer', () => {
   })
 
   it('join, stock, search and run a touring agent', async () => {
-    const { added, skipped } = await b.add(lab.package('pad', { name: 'pad' }))
+    const { added, skipped } = await b.add(lab.tarball('pad', { name: 'pad' }))
     assert.deepEqual([added, skipped], [1, []])
     const [found] = (await a.search('pad')).results
     assert.deepEqual([found.name, found.peers], ['pad', ['b']])

@@ -79,7 +79,7 @@ describe('a misbehaving member, at more length', () => {
 
   // The simulator's peers have no warehouse and no API, so these calls are mutated here.
   it('gets an answer or a clear refusal to mutated calls for packages and records', async () => {
-    await a.client.call('add', { paths: [lab.package('pad', { name: 'pad' })] })
+    await a.client.call('add', { paths: [lab.tarball('pad', { name: 'pad' })] })
     await a.json('owner', 'export', lab.path('a.key'))
     const owner = ownerSigner(await readKeyFile(lab.path('a.key')))
     const mandate = signedMandate.sign(owner, { peer: m.keyOf('m') })

@@ -172,7 +172,7 @@ describe('a misbehaving member', () => {
   })
 
   it("cannot have a home's packages removed in the name of an agent that it holds", async () => {
-    await a.client.call('add', { paths: [lab.package('ward', { name: 'ward' })] })
+    await a.client.call('add', { paths: [lab.tarball('ward', { name: 'ward' })] })
     const name = await puppetAfter(a, ['m'])
     const { position, resident } = m.hold(name)
     const librarian = await m.call('a', 'locate', { name: 'CLAgent@a', wanted: false })

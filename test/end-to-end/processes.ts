@@ -1,4 +1,5 @@
 // Real `are` processes, as a user runs them. Tests and benchmarks share this.
+
 import assert from 'node:assert/strict'
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
@@ -8,6 +9,7 @@ import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
+import { create } from 'tar'
 import { bundleAgent } from '../../node/doors/bundling/bundle-agent.ts'
 import { Client } from '../../node/doors/cli/client.ts'
 import { homeAt } from '../../node/home/layout.ts'
@@ -231,6 +233,14 @@ export class Lab {
     this.file(join(folder, 'package.json'), JSON.stringify({ version: '1.0.0', ...manifest }))
     for (const [name, content] of Object.entries(files)) this.file(join(folder, name), content)
     return this.path(folder)
+  }
+
+  /** The same as an archive, which a peer mirrors, where it would publish a folder to its team. */
+  tarball(name: string, manifest: object, files: Record<string, string> = {}): string {
+    const cwd = dirname(this.package(`unpacked/${name}/package`, manifest, files))
+    const file = this.file(`${name}.tgz`, '')
+    create({ file, cwd, gzip: true, portable: true, noMtime: true, sync: true }, ['package'])
+    return file
   }
 
   async close(): Promise<void> {

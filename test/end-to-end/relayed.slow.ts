@@ -94,7 +94,7 @@ describe('two `are up` in network namespaces that cannot dial each other', funct
   })
 
   it('hear of each other’s packages', async () => {
-    await b.client.call('add', { paths: [lab.package('far', { name: 'far-away' })] })
+    await b.client.call('add', { paths: [lab.tarball('far', { name: 'far-away' })] })
     await eventually('the notice', async () => {
       const holders = await a.ask('DLAgent@a', { holders: 'far-away' })
       return holders[0]?.peer === 'b'

@@ -14,7 +14,7 @@ describe('sealed values', () => {
   })
 
   it('are gathered at each stop by the example, and open at home', async () => {
-    await b.client.call('add', { paths: [lab.package('gnu', { name: 'gnu', license: 'GPL-3.0' })] })
+    await b.client.call('add', { paths: [lab.tarball('gnu', { name: 'gnu', license: 'GPL-3.0' })] })
 
     const { agent, result } = await a.json('run', surveyFile, '--wait')
 

@@ -45,7 +45,10 @@ export const mining = defineApp({
     return {
       parts: { host, mining, packageWriter: packageWriter(host, warehouse, sandboxes) },
       services: { composer: composerService(host, sandboxes), ...mining.services },
-      warnings: () => (isClosed() ? ["mining.level lets no guest in, since a task could show the team's packages."] : []),
+      warnings: () =>
+        isClosed()
+          ? ["mining.level lets no guest in, since a task could show the team's packages."]
+          : [],
     }
   },
 })

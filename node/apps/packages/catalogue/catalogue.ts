@@ -1,6 +1,6 @@
-import { type PublicKey } from '../../../../crypto/keys.ts'
 import type { PackageOrigin } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import type { Level } from '../../../../agents/formats/message.ts'
+import type { PublicKey } from '../../../../crypto/keys.ts'
 import { grants } from '../../../kernel/security/access.ts'
 import type { AppHost } from '../../app-host.ts'
 import type { Component } from '../warehouse/component.ts'
@@ -56,7 +56,9 @@ export class Catalogue {
   /** For a door that cannot tell one name from another. */
   maySeeAll(level: Level): boolean {
     if (grants(level, 'member')) return true
-    return !this.reservations.hasTeamScopes() && this.names().every(name => this.maySee(level, name))
+    return (
+      !this.reservations.hasTeamScopes() && this.names().every(name => this.maySee(level, name))
+    )
   }
 
   mayAskUpstream(name: string): boolean {

@@ -43,4 +43,3 @@ export function followCatalogue(parts: CatalogueParts): void {
   catalogue.onChange(name => name !== undefined && follow(name))
   warehouse.onChange(changed => host.tasks.run(() => followVersion(changed)))
 }
-

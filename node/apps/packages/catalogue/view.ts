@@ -20,8 +20,8 @@ export function teamViewOf(
   { holdings, absent }: Survey,
   viewer: Viewer,
 ): NetworkView {
-  const releases = [...entry.releases.values()].filter(({ winner }) =>
-    !viewer.whyHidden(winner.receipt.adder),
+  const releases = [...entry.releases.values()].filter(
+    ({ winner }) => !viewer.whyHidden(winner.receipt.adder),
   )
   const hidden = holdings.flatMap((holding): Hidden[] => {
     const reason = whyHidden(holding, entry.releases.get(holding.version), viewer)

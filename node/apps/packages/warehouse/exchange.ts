@@ -1,16 +1,23 @@
-import { isRetracted } from '../catalogue/entry.ts'
-import { type PublicKey } from '../../../../crypto/keys.ts'
 import { LRUCache } from 'lru-cache'
 import pLimit from 'p-limit'
 import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import type { Member } from '../../../network/membership/members.ts'
+import { isRetracted } from '../catalogue/entry.ts'
 import { teamViewOf } from '../catalogue/view.ts'
 import { type Component, idOf } from './component.ts'
 import { type Download, Downloads } from './downloads.ts'
 import { type Holding, Holdings, type HoldingsParts, type Survey } from './holdings.ts'
 import { warehouseLimits } from './limits.ts'
-import { chooseVersion, type Hidden, type NetworkView, notFound, soleCopy, viewOf } from './network-view.ts'
+import {
+  chooseVersion,
+  type Hidden,
+  type NetworkView,
+  notFound,
+  soleCopy,
+  viewOf,
+} from './network-view.ts'
 import type { Receipt } from './receipt.ts'
 import type { Reservations } from './reservations/reservations.ts'
 import { trustsAdder } from './trust.ts'

@@ -3,7 +3,7 @@ import type { Lab } from '../../../end-to-end/processes.ts'
 /** Small packages whose functions no step of the language itself can stand in for. */
 export function miningPackages(lab: Lab): string[] {
   const one = (name: string, description: string, source: string, keywords: string[] = []) =>
-    lab.package(
+    lab.tarball(
       `packages/${name}`,
       { name, description, keywords, license: 'MIT' },
       { 'index.js': source },

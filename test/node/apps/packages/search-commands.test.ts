@@ -8,15 +8,15 @@ describe('the questions of a search', () => {
   let b: PeerProcess
   const hooked = Array.from({ length: 12 }, (_, at) => `hooked-${at + 10}`)
   const add = (peer: PeerProcess, manifest, files = {}) => {
-    const folder = lab.package(`${peer.name}/${manifest.name}${manifest.version}`, manifest, files)
-    return peer.client.call('add', { paths: [folder] })
+    const file = lab.tarball(`${peer.name}/${manifest.name}${manifest.version}`, manifest, files)
+    return peer.client.call('add', { paths: [file] })
   }
   const search = (input: object) => a.client.call('search', input)
   const names = async (input: object) => (await search(input)).results.map(({ name }) => name)
 
   before(async () => {
     ;[a, b] = await lab.network('a', 'b')
-    for (const name of hooked) lab.package(`tree/${name}`, { name, scripts: { postinstall: 'x' } })
+    for (const name of hooked) lab.tarball(`tree/${name}`, { name, scripts: { postinstall: 'x' } })
     await b.client.call('add', { paths: [lab.path('tree')] })
     await add(a, { name: 'kettle', license: 'MIT' }, { 'index.js': '\uFEFF// Steam\r\nboil()\r\n' })
     await add(
@@ -136,8 +136,8 @@ describe('the questions of a search', () => {
   })
 
   it('the CLAgent adds, replaces and removes for its owner, and for no one else', async () => {
-    const first = lab.package('first', { name: 'ward' }, { 'index.js': 'first' })
-    const second = lab.package('second', { name: 'ward' }, { 'index.js': 'second' })
+    const first = lab.tarball('first', { name: 'ward' }, { 'index.js': 'first' })
+    const second = lab.tarball('second', { name: 'ward' }, { 'index.js': 'second' })
     assert.equal((await a.ask('CLAgent', { add: [first] })).added, 1)
     assert.equal((await a.ask('CLAgent', { add: [second] })).added, 0)
     for (const content of [{ add: [second] }, { replace: [second] }, { remove: 'ward' }])

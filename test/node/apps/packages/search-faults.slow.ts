@@ -11,8 +11,8 @@ describe('a search among failing peers', function () {
   before(async () => {
     ;[a, b, c] = await lab.network('a', 'b', 'c')
     for (const peer of [a, b, c]) {
-      const folder = lab.package(peer.name, { name: `widget-${peer.name}` })
-      await peer.client.call('add', { paths: [folder] })
+      const file = lab.tarball(peer.name, { name: `widget-${peer.name}` })
+      await peer.client.call('add', { paths: [file] })
     }
     // The CRAgent then waits at b, long enough for b to fail under it.
     await b.client.call('suspend', { agent: 'CLAgent' })

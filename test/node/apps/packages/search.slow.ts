@@ -11,7 +11,7 @@ describe('a search under strain', function () {
   const search = (input: object, onProgress?) => a.client.call('search', input, onProgress)
   const names = async (input: object) => (await search(input)).results.map(({ name }) => name)
   const add = (peer: PeerProcess, name: string, files = {}) =>
-    peer.client.call('add', { paths: [lab.package(`${peer.name}/${name}`, { name }, files)] })
+    peer.client.call('add', { paths: [lab.tarball(`${peer.name}/${name}`, { name }, files)] })
 
   before(async () => {
     ;[a, b] = await lab.network('a', 'b')

@@ -15,8 +15,8 @@ describe('the commands that keep a warehouse', () => {
   before(async () => {
     ;[a, b] = await lab.network('a', 'b')
     const readme = { 'README.md': '# App\r\n\u001b[2Jwiped' }
-    lab.package('stock/app', { name: 'app', dependencies: { lib: '^1', gone: '2' } }, readme)
-    lab.package('stock/lib', { name: 'lib', optionalDependencies: { extra: '1' } })
+    lab.tarball('stock/app', { name: 'app', dependencies: { lib: '^1', gone: '2' } }, readme)
+    lab.tarball('stock/lib', { name: 'lib', optionalDependencies: { extra: '1' } })
     await a.json('add', lab.path('stock'))
   })
 
@@ -25,7 +25,7 @@ describe('the commands that keep a warehouse', () => {
 
   it('`info` shows holders and the README, whose control codes stay text', async () => {
     const { stdout } = await b.are('info', 'app')
-    assert.match(stdout, /^1\.0\.0\t1 KiB\ta\ta\tlatest, repack$/m)
+    assert.match(stdout, /^1\.0\.0\t1 KiB\ta\ta\tlatest$/m)
     assert.ok(stdout.endsWith('# App\n\\u001b[2Jwiped\n'), stdout)
   })
 
@@ -48,7 +48,7 @@ describe('the commands that keep a warehouse', () => {
   })
 
   it('`reserve` holds at another peer, also after both were killed', async () => {
-    await b.json('add', lab.package('stray', { name: 'lib', version: '99.0.0' }))
+    await b.json('add', lab.tarball('stray', { name: 'lib', version: '99.0.0' }))
     await a.json('reserve', 'lib')
     await Promise.all([a.kill(), b.kill()])
     await b.up()

@@ -90,7 +90,7 @@ describe('the commands for the warehouse', () => {
   })
 
   it('`remove` says where a copy is left', async () => {
-    await add(b, lab.package('echo', { name: 'echo' }))
+    await add(b, lab.tarball('echo', { name: 'echo' }))
     await (await fetch(`${a.ready.api}/npm/echo/-/echo-1.0.0.tgz`)).arrayBuffer()
     // A visit brings the summary of a up to date, without waiting for its notice.
     await b.client.call('search', { words: 'echo' })
@@ -129,9 +129,9 @@ describe('the commands for the warehouse', () => {
   })
 
   it('`get` unpacks nothing from a damaged tarball, and takes a sound copy instead', async () => {
-    const folder = lab.package('fragile', { name: 'fragile' })
+    const file = lab.tarball('fragile', { name: 'fragile' })
     const before = tarballsOf(a)
-    await add(a, folder)
+    await add(a, file)
     const tarball = tarballsOf(a).find(file => !before.includes(file))!
     const bytes = readFileSync(tarball)
     bytes[bytes.length - 20]! ^= 1
@@ -140,12 +140,12 @@ describe('the commands for the warehouse', () => {
     const out = lab.path('out/fragile')
     await b.refuses(1, /From a: .*does not match the hash/, 'get', 'fragile', '--out', out)
     assert.ok(!existsSync(out))
-    await add(b, folder)
+    await add(b, file)
     assert.equal((await a.client.call('get', { name: 'fragile', out })).from, 'b')
   })
 
   it("an agent fetches a package into its owner's warehouse, but changes no one else's", async () => {
-    await add(b, lab.package('wanted', { name: 'wanted' }))
+    await add(b, lab.tarball('wanted', { name: 'wanted' }))
     const members = `
       async start() { await this.use('warehouse').fetch('fetched', 'wanted') }
       fetched({ result }) { this.state.from = result.from; this.go('b', 'remove') }

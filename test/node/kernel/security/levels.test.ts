@@ -140,7 +140,7 @@ describe("an agent's level", () => {
     const { a, b } = await network('a', 'b')
     const removed = []
     const warehouse: any = { remove: name => removed.push(name) }
-    b.provide('warehouse', warehouseService(warehouse, {} as any))
+    b.provide('warehouse', warehouseService({ warehouse } as any))
 
     assert.match(await callAt(a, ['b'], 'warehouse', 'remove', 'theirs'), /needs the level owner/)
     assert.match(await callAt(a, ['b'], 'warehouse', 'fetch', 'onward', 'x'), /the level owner/)

@@ -69,7 +69,7 @@ describe('a slow line', function () {
     const content = 'x'.repeat(1400 * KiB)
     const data = randomBytes(500 * KiB).toString('base64')
     const agent = await b.launch(lab.file('reader.js', reader))
-    await a.client.call('add', { paths: [lab.package('large', { name: 'large' }, { data })] })
+    await a.client.call('add', { paths: [lab.tarball('large', { name: 'large' }, { data })] })
     await crossesOnce('1mbit', 1900 * KiB, async () => {
       await a.client.call('send', { agent, content })
       await b.client.call('get', { name: 'large', out: lab.path('got') })

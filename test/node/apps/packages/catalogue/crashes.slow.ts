@@ -30,11 +30,17 @@ describe("a team's package, on real peers", () => {
     await user.npmFails(/E403.*published by b/s, 'unpublish', `${name}@2.0.0`)
     await author.npm('unpublish', `${name}@2.0.0`)
     const { versions, 'dist-tags': tags } = await (await npm(a)).read(name)
-    assert.deepEqual(Object.values(versions).map((it: any) => it.deprecated), [undefined, 'Use 2'])
+    assert.deepEqual(
+      Object.values(versions).map((it: any) => it.deprecated),
+      [undefined, 'Use 2'],
+    )
     assert.deepEqual(tags, { latest: '1.1.0' })
     await author.npm('unpublish', name, '--force')
     for (const peer of peers) assert.deepEqual(await peer.client.call('list', {}), [])
-    assert.deepEqual((await a.json('claim')).map(it => [it.name, it.standing]), [[name, 'team']])
+    assert.deepEqual(
+      (await a.json('claim')).map(it => [it.name, it.standing]),
+      [[name, 'team']],
+    )
   })
 
   it(`installs once acknowledged, whichever peer is killed and when (seed ${seed})`, async function () {
@@ -43,7 +49,9 @@ describe("a team's package, on real peers", () => {
     // Several pieces, so that a copy can be cut short.
     const publish = async (peer: RegistryClient, version: string) => {
       const tag = `round-${version}`
-      const outcome = await peer.publish('pot', version, randomBytes(1_200_000), tag).catch(() => undefined)
+      const outcome = await peer
+        .publish('pot', version, randomBytes(1_200_000), tag)
+        .catch(() => undefined)
       if (outcome?.status === 201) acknowledged.set(version, { integrity: outcome.integrity, tag })
       return outcome?.status
     }
@@ -69,7 +77,11 @@ describe("a team's package, on real peers", () => {
     const startedAt = performance.now()
     assert.equal(await publish(await npm(peers[0]), '0.0.1'), 201)
     const publishMs = performance.now() - startedAt
-    const round = fc.record({ at: fc.nat(2), victim: fc.constantFrom(0, 0, 1, 2), jitter: fc.nat(99) })
+    const round = fc.record({
+      at: fc.nat(2),
+      victim: fc.constantFrom(0, 0, 1, 2),
+      jitter: fc.nat(99),
+    })
     const rounds = fc.sample(fc.noBias(round), { seed, numRuns: 10 })
     for (const [index, { at, victim: offset, jitter }] of rounds.entries()) {
       const version = `1.${index}.0`
@@ -82,7 +94,8 @@ describe("a team's package, on real peers", () => {
       const status = await publishing
       if (offset > 0) assert.equal(status, 201)
       // Other files under that number are acknowledged only if the first can never come back.
-      if (status !== 201) assert.ok([201, 409].includes((await publish(await npm(survivors[0]), version))!))
+      if (status !== 201)
+        assert.ok([201, 409].includes((await publish(await npm(survivors[0]), version))!))
       await check(survivors)
       await victim.up()
       await connected(peers)

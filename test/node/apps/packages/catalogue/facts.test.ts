@@ -55,24 +55,31 @@ describe('the facts of the catalogue', () => {
   )
   // Few clocks, so that many facts tie.
   const anyFact = fc
-    .tuple(fc.constantFrom(...signers), fc.nat(4), statement, fc.nat(2), fc.constantFrom('pot', 'pan'))
+    .tuple(
+      fc.constantFrom(...signers),
+      fc.nat(4),
+      statement,
+      fc.nat(2),
+      fc.constantFrom('pot', 'pan'),
+    )
     .map(([signer, clock, said, files, name]: any) =>
       said.kind === 'published'
         ? published(signer, clock, `${said.version} ${files}`, { ...said }, name)
         : fact(signer, clock, said, name),
     )
-  const emptyStore = () =>
-    FactStore.open({ store: { set() {}, async *scan() {} } } as any)
+  const emptyStore = () => FactStore.open({ store: { set() {}, async *scan() {} } } as any)
   const all = (store: FactStore) => store.names().flatMap(name => store.of(name))
 
   it('give one result in any order, however often and by whichever peer they come', async () => {
-    const histories = fc.array(anyFact, { maxLength: 24, size: 'max' }).chain(facts =>
-      fc.tuple(
-        fc.constant(facts),
-        fc.shuffledSubarray(facts, { minLength: facts.length }),
-        fc.shuffledSubarray(facts),
-      ),
-    )
+    const histories = fc
+      .array(anyFact, { maxLength: 24, size: 'max' })
+      .chain(facts =>
+        fc.tuple(
+          fc.constant(facts),
+          fc.shuffledSubarray(facts, { minLength: facts.length }),
+          fc.shuffledSubarray(facts),
+        ),
+      )
     const property = fc.asyncProperty(histories, async ([facts, shuffled, some]) => {
       const [direct, relay, other] = await Promise.all([emptyStore(), emptyStore(), emptyStore()])
       for (const one of facts) direct.merge(one)
@@ -104,7 +111,10 @@ describe('the facts of the catalogue', () => {
     const agreed = published(b, 2, 'late', { hasMajority: true })
     const release = entryOf([early, agreed]).releases.get('1.0.0')!
     assert.equal(release.winner.fact, agreed)
-    assert.deepEqual(rivalsOf(release).map(it => it.fact), [early])
+    assert.deepEqual(
+      rivalsOf(release).map(it => it.fact),
+      [early],
+    )
   })
 
   it('let only the winner replace or withdraw a version, and a loser take back its own files', () => {
@@ -112,7 +122,10 @@ describe('the facts of the catalogue', () => {
     assert.equal(filesOf([...both, published(b, 3, 'b2', { replaces: true })]), hashOf('a'))
     assert.equal(filesOf([...both, published(a, 3, 'a2', { replaces: true })]), hashOf('a2'))
     const entry = entryOf([...both, withdrawn(b, 3)])
-    assert.deepEqual([[...entry.releases.keys()], entry.retracted.map(it => it.fact)], [['1.0.0'], [both[1]]])
+    assert.deepEqual(
+      [[...entry.releases.keys()], entry.retracted.map(it => it.fact)],
+      [['1.0.0'], [both[1]]],
+    )
     assert.equal(filesOf([...both, withdrawn(admin, 3)]), hashOf('a'))
     assert.equal(entryOf([...both, withdrawn(a, 3)]).retracted.length, 2)
   })
@@ -122,7 +135,10 @@ describe('the facts of the catalogue', () => {
     assert.deepEqual(openFact(sound.signed), sound)
     assert.throws(() => openFact({ ...sound.signed, signer: b.publicKey }), /changed after/)
     const { receipt, manifest } = published(a, 1, 'a', {}, 'pan') as any
-    assert.throws(() => openFact(published(a, 1, 'a', { receipt, manifest }).signed), /does not fit/)
+    assert.throws(
+      () => openFact(published(a, 1, 'a', { receipt, manifest }).signed),
+      /does not fit/,
+    )
     assert.throws(() => openFact(published(a, 1, 'a', { manifest }).signed), /not the one/)
   })
 })

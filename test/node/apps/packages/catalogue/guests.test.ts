@@ -1,6 +1,6 @@
-import { join } from 'node:path'
-import { readdirSync } from 'node:fs'
 import assert from 'node:assert/strict'
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { mock } from 'node:test'
 import { z } from 'zod'
 import { eventually } from '../../../../end-to-end/processes.ts'
@@ -10,7 +10,7 @@ import { useCatalogue } from './scene.ts'
 describe('a guest, or a caller with no token', () => {
   const { teamOf, npm, withoutToken, holdersOf } = useCatalogue(['a', 'b'])
   const secret = /vault/
-  const files = { 'index.js': "exports.twice = n => 2 * n // API_KEY\n" }
+  const files = { 'index.js': 'exports.twice = n => 2 * n // API_KEY\n' }
   let team: Team
   let integrity: string
   /** All that the members' calls and answers have brought to the guest. */
@@ -25,7 +25,11 @@ describe('a guest, or a caller with no token', () => {
       heard += Buffer.from(bytes).toString('latin1')
       receive(from, bytes)
     })
-    const manifest = { name: '@acme/vault', description: 'Doubles numbers', dependencies: { gone: '1' } }
+    const manifest = {
+      name: '@acme/vault',
+      description: 'Doubles numbers',
+      dependencies: { gone: '1' },
+    }
     await team.at('a', 'add', { paths: [team.folder('vault', manifest, files)] })
     await team.at('a', 'reserve', { name: '@vaults' })
     const open = [{ path: 'package/index.js', body: files['index.js'] }]
@@ -53,8 +57,13 @@ describe('a guest, or a caller with no token', () => {
     example: { examples: ['21 => 42', '1 => 2'] },
   })) {
     it(`finds only public packages by ${kind}`, async () => {
-      const [atGuest, atMember] = await Promise.all(['g', 'b'].map(it => team.at(it, 'search', question)))
-      assert.deepEqual(atGuest.results.map(it => it.name), ['open'])
+      const [atGuest, atMember] = await Promise.all(
+        ['g', 'b'].map(it => team.at(it, 'search', question)),
+      )
+      assert.deepEqual(
+        atGuest.results.map(it => it.name),
+        ['open'],
+      )
       assert.doesNotMatch(JSON.stringify(atGuest), secret)
       assert.deepEqual(atMember.results.map(it => it.name).sort(), ['@acme/vault', 'open'])
     })
@@ -65,7 +74,11 @@ describe('a guest, or a caller with no token', () => {
     assert.equal((await team.get('g', 'open')).addedBy, 'a')
     assert.equal(await (await npm('g')).download('@acme/vault', '1.0.0', integrity), '404')
     const call = (name: string, request: object) =>
-      team.peers.g.core.calls.call(team.peers.a.host.members.self.key, { name, request: z.any(), answer: z.any() }, request)
+      team.peers.g.core.calls.call(
+        team.peers.a.host.members.self.key,
+        { name, request: z.any(), answer: z.any() },
+        request,
+      )
     const wanted = { name: '@acme/vault', version: '1.0.0', integrity, offset: 0 }
     assert.deepEqual(await call('package-tarballs', wanted), { tarballs: [] })
     await assert.rejects(call('package-read', wanted), { code: 'not-found' })
@@ -95,7 +108,9 @@ describe('a guest, or a caller with no token', () => {
     }
     assert.equal(await run('guest', 'warehouse', 'count'), 1)
     const obtained = (level: any) =>
-      team.peers.a.sandboxes.accessFor({ owner: '', level }, new AbortController().signal).planner.obtain(wanted)
+      team.peers.a.sandboxes
+        .accessFor({ owner: '', level }, new AbortController().signal)
+        .planner.obtain(wanted)
     assert.match((await obtained('guest')) as string, /^No peer has it/)
     assert.equal(((await obtained('member')) as any).name, wanted.name)
   })

@@ -9,7 +9,8 @@ describe('a home from before the catalogue', () => {
   const { teamOf, npm, withoutToken, holdersOf, findings } = useCatalogue(['a', 'b'])
   const outside = new OutsideRegistry()
   let team: Team
-  const standings = (...names: string[]) => names.map(name => team.peers.a.catalogue.standingOf(name))
+  const standings = (...names: string[]) =>
+    names.map(name => team.peers.a.catalogue.standingOf(name))
 
   before(async () => {
     team = teamOf()
@@ -18,7 +19,8 @@ describe('a home from before the catalogue', () => {
     for (const name of ['fetched', 'mine', 'theirs']) outside.offer({ name, version: '9.0.0' })
     const { warehouse, host } = team.peers.b
     warehouse.useGate(async () => undefined)
-    for (const name of ['tagged', 'reserved', 'mine', 'theirs', 'folder']) await team.add('b', { name })
+    for (const name of ['tagged', 'reserved', 'mine', 'theirs', 'folder'])
+      await team.add('b', { name })
     await team.add('b', { name: 'tagged', version: '2.0.0' })
     await team.add('b', { name: 'private', private: true })
     await (await npm('b')).install('fetched')
@@ -49,13 +51,18 @@ describe('a home from before the catalogue', () => {
     assert.equal((await withoutToken('a').ask('mine')).status, 404)
     assert.ok(!outside.asked('mine'))
     assert.match(await findings('b'), /folder, mine, theirs\..*are claim/)
-    assert.match((await (await npm('a')).publish('theirs', '2.0.0')).error, /may be a public package/)
+    assert.match(
+      (await (await npm('a')).publish('theirs', '2.0.0')).error,
+      /may be a public package/,
+    )
   })
 
   it('lets their owner say which they are', async () => {
     await team.at('b', 'add', { paths: [team.folder('f', { name: 'folder', version: '1.1.0' })] })
     await team.at('b', 'claim', { names: ['mine'] })
-    assert.deepEqual((await team.at('b', 'claim', { undecided: true, public: true })).names, ['theirs'])
+    assert.deepEqual((await team.at('b', 'claim', { undecided: true, public: true })).names, [
+      'theirs',
+    ])
     const versionsOf = async (client, name) => Object.keys((await client.read(name)).versions)
     assert.deepEqual(await versionsOf(await npm('a'), 'folder'), ['1.0.0', '1.1.0'])
     assert.deepEqual(await versionsOf(await npm('a'), 'mine'), ['1.0.0'])

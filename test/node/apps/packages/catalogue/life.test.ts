@@ -74,7 +74,10 @@ describe("a team's package", () => {
     await team.up('c')
 
     for (const peer of 'cba') assert.equal(await (await npm(peer)).install('solo'), first.integrity)
-    assert.equal(await (await npm('c')).download('solo', '1.0.0', second.integrity), second.integrity)
+    assert.equal(
+      await (await npm('c')).download('solo', '1.0.0', second.integrity),
+      second.integrity,
+    )
     const out = team.path('lost')
     await team.at('a', 'get', { name: 'solo', integrity: second.integrity, out })
     assert.equal(readFileSync(`${out}/index.js`, 'utf8'), 'of b')
@@ -83,8 +86,14 @@ describe("a team's package", () => {
     assert.match((await (await npm('b')).ask('solo')).headers.get('npm-notice')!, told)
     assert.doesNotMatch(await findings('a'), told)
 
-    assert.deepEqual((await team.at('b', 'remove', { name: 'solo', version: '1.0.0' })).withdrawn, [])
-    assert.deepEqual([holdersOf(second.integrity), holdersOf(first.integrity)], [[], ['a', 'b', 'c']])
+    assert.deepEqual(
+      (await team.at('b', 'remove', { name: 'solo', version: '1.0.0' })).withdrawn,
+      [],
+    )
+    assert.deepEqual(
+      [holdersOf(second.integrity), holdersOf(first.integrity)],
+      [[], ['a', 'b', 'c']],
+    )
     assert.doesNotMatch(await findings('b'), told)
   })
 
@@ -92,10 +101,15 @@ describe("a team's package", () => {
     const b = await npm('b')
     const sound = await b.publish('leak', '1.0.0')
     const secret = await b.publish('leak', '1.1.0', 'API_KEY=1')
-    await assert.rejects(team.at('c', 'remove', { name: 'leak', version: '1.1.0' }), /that peer or an admin/)
+    await assert.rejects(
+      team.at('c', 'remove', { name: 'leak', version: '1.1.0' }),
+      /that peer or an admin/,
+    )
     await assert.rejects(team.at('a', 'remove', { name: 'leak' }), /others published.*--force/)
     await team.down('c')
-    assert.deepEqual((await team.at('b', 'remove', { name: 'leak', version: '1.1.0' })).later, ['c'])
+    assert.deepEqual((await team.at('b', 'remove', { name: 'leak', version: '1.1.0' })).later, [
+      'c',
+    ])
     await team.down('b')
     await team.up('c')
     const c = await npm('c')
@@ -121,7 +135,10 @@ describe("a team's package", () => {
 
   it('is replaced by its publisher alone, and the old files stay for lockfiles', async () => {
     const add = (peer: string, code: string, more = {}) =>
-      team.at(peer, 'add', { paths: [team.folder('draft', { name: 'draft' }, { 'x.js': code })], ...more })
+      team.at(peer, 'add', {
+        paths: [team.folder('draft', { name: 'draft' }, { 'x.js': code })],
+        ...more,
+      })
     assert.deepEqual((await add('a', 'first')).warnings, [])
     const c = await npm('c')
     const first = await c.install('draft')
@@ -146,13 +163,18 @@ describe("a team's package", () => {
       await team.at('b', 'reserve', { name: '@house' })
       await team.add('b', { name: '@house/after' })
       await team.add('b', { name: 'plain' })
-      await team.at('b', 'add', { paths: [team.folder('node_modules/installed', { name: 'installed' })] })
+      await team.at('b', 'add', {
+        paths: [team.folder('node_modules/installed', { name: 'installed' })],
+      })
       const names = ['by-flag', 'by-folder', 'by-private', '@house/before', '@house/after']
       await team.down('b')
-      for (const name of names.filter(it => it !== '@house/before')) await (await npm('c')).install(name)
+      for (const name of names.filter(it => it !== '@house/before'))
+        await (await npm('c')).install(name)
       assert.deepEqual([...names, '@house/none'].map(standing), Array(6).fill('team'))
       assert.deepEqual(['plain', 'installed'].map(standing), ['mirror', 'mirror'])
-      assert.deepEqual(Object.keys((await (await npm('c')).read('@house/before')).versions), ['1.0.0'])
+      assert.deepEqual(Object.keys((await (await npm('c')).read('@house/before')).versions), [
+        '1.0.0',
+      ])
     })
 
     it('is not taken from a mirrored package by accident, and can be given back', async () => {
@@ -168,7 +190,9 @@ describe("a team's package", () => {
       await team.at('b', 'add', { paths, team: true })
       assert.deepEqual(Object.keys((await c.read('lodash')).versions), ['5.0.0'])
       assert.equal(await c.download('lodash', '4.0.0', original), '404')
-      const stray = await team.at('a', 'add', { paths: [team.tarball('l.tgz', { name: 'lodash' })] })
+      const stray = await team.at('a', 'add', {
+        paths: [team.tarball('l.tgz', { name: 'lodash' })],
+      })
       assert.match(stray.skipped[0].reason, /name of the team.*--team/)
 
       const decide = (peer: string) => team.at(peer, 'claim', { names: ['lodash'], public: true })
@@ -200,7 +224,8 @@ describe("a team's package", () => {
     const asked: string[] = []
     const call = core.calls.call.bind(core.calls)
     mock.method(core.calls, 'call', (peer, kind, ...rest) => {
-      if (kind.name.startsWith('package-') && core.nameOf(peer) !== 'c') asked.push(core.nameOf(peer))
+      if (kind.name.startsWith('package-') && core.nameOf(peer) !== 'c')
+        asked.push(core.nameOf(peer))
       return call(peer, kind, ...rest)
     })
     await quiet()
@@ -249,7 +274,9 @@ describe("the copies of a team's package", () => {
   it('stay withdrawn for a newcomer after the admin who did it was revoked', async () => {
     const team = teamOf()
     await team.at('a', 'promote', { peer: 'd' })
-    await eventually('d to know', () => team.peers.d.host.members.wasAdmin(team.peers.d.host.members.self.key))
+    await eventually('d to know', () =>
+      team.peers.d.host.members.wasAdmin(team.peers.d.host.members.self.key),
+    )
     await team.at('d', 'remove', { name: 'urn', version: '1.0.0' })
     await team.down('d')
     await team.at('a', 'revoke', { peer: 'd' })

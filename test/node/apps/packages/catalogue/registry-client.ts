@@ -46,7 +46,9 @@ export class RegistryClient {
   /** Its hash, or the status if it is refused. */
   async download(name: string, version: string, integrity?: string): Promise<string> {
     const path = `${name}/-/${name.split('/').at(-1)}-${version}.tgz`
-    const response = await this.ask(path, { headers: integrity && { 'pacote-integrity': integrity } })
+    const response = await this.ask(path, {
+      headers: integrity && { 'pacote-integrity': integrity },
+    })
     const bytes = Buffer.from(await response.arrayBuffer())
     return response.ok ? integrityOf(bytes) : String(response.status)
   }

@@ -194,7 +194,7 @@ describe('a trial', () => {
     assert.match(untried[0]!.reason, /^triple@1\.0\.0 needs three@\^1\.0\.0\. No peer has it/)
 
     const three = (version: string, source: string, manifest = {}) =>
-      lab.package(version, { name: 'three', version, ...manifest }, { 'index.js': source })
+      lab.tarball(version, { name: 'three', version, ...manifest }, { 'index.js': source })
     await add(
       b,
       three('1.2.0', 'module.exports = require("one") * 3', { dependencies: { one: '1' } }),
@@ -206,7 +206,7 @@ describe('a trial', () => {
 
   it('uses no cached dependency that has been replaced or is in conflict', async () => {
     const rate = (by: number) =>
-      lab.package(`rate-${by}`, { name: 'rate' }, { 'index.js': `module.exports = ${by}` })
+      lab.tarball(`rate-${by}`, { name: 'rate' }, { 'index.js': `module.exports = ${by}` })
     await addScript('scale', 'module.exports = n => n * require("rate")', {
       dependencies: { rate: '1' },
     })

@@ -90,7 +90,11 @@ export class Team extends Workshop {
 }
 
 /** A team for the present suite, with some limits lowered. It fails if a peer logs an error. */
-export function useTeam([founder, ...others]: string[], limits: object = {}, { isCleared = true } = {}): () => Team {
+export function useTeam(
+  [founder, ...others]: string[],
+  limits: object = {},
+  { isCleared = true } = {},
+): () => Team {
   const usual = { ...warehouseLimits }
   let team: Team
   before(async () => {
