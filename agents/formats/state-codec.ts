@@ -31,8 +31,8 @@ export function encodeState(state: unknown): Encoded {
   return JSON.stringify(tagged(state, 'state', 'cyclic'))
 }
 
-/** For the sandbox alone, where the turn's limits bound any walk of the result. */
-export function decodeState(encoded: Encoded): unknown {
+/** Reads a state too, and is quicker. It checks less, since a turn's limits bound any walk. */
+export function decodeInSandbox(encoded: Encoded): unknown {
   const tree = JSON.parse(encoded)
   return holds(encoded, '$":') ? revived(tree, originalForms, true) : tree
 }

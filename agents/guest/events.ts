@@ -1,5 +1,5 @@
 import { detailsOf } from '../formats/error-record.ts'
-import { decode } from '../formats/state-codec.ts'
+import { decodeInSandbox } from '../formats/state-codec.ts'
 import type { TurnError, TurnEvent } from '../formats/turn.ts'
 import type { AgentEvent, TurnFailure } from '../sdk/hooks.ts'
 
@@ -38,12 +38,15 @@ export function handlerOf(encoded: TurnEvent): Handler {
 function decodeEvent(event: TurnEvent): AgentEvent {
   switch (event.kind) {
     case 'start':
-      return { ...event, args: decode(event.args) }
+      return { ...event, args: decodeInSandbox(event.args) }
     case 'timer':
     case 'job':
-      return { ...event, data: decode(event.data) }
+      return { ...event, data: decodeInSandbox(event.data) }
     case 'message':
-      return { ...event, message: { ...event.message, content: decode(event.message.content) } }
+      return {
+        ...event,
+        message: { ...event.message, content: decodeInSandbox(event.message.content) },
+      }
     case 'error':
       return { ...event, error: failureOf(event.error), event: decodeEvent(event.event) }
     default:

@@ -10,7 +10,7 @@ import { survey } from './survey.ts'
 import { dropTimeouts, takeTimeout } from './timeouts.ts'
 import { RunningTurn, type TurnHost } from './turn.ts'
 
-export { decodeState } from '../formats/state-codec.ts'
+export { decodeInSandbox } from '../formats/state-codec.ts'
 
 interface Host extends GlobalsHost {
   /** Returns the id under which `answer` will be called. */

@@ -1,6 +1,6 @@
 import { defineHidden } from '../formats/error-kinds.ts'
 import { errorOf, recordOf } from '../formats/error-record.ts'
-import { decode } from '../formats/state-codec.ts'
+import { decodeInSandbox } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall } from '../formats/turn.ts'
 
 /** Knows whether the agent has looked at it, on any engine: `await` calls a subclass's `then`. */
@@ -42,7 +42,7 @@ export class ServiceCalls {
     let error: Error
     const answer = new Answer(async (resolve, reject) => {
       try {
-        resolve(decode(await this.callService(service, method, args)))
+        resolve(decodeInSandbox(await this.callService(service, method, args)))
       } catch (thrown) {
         error = errorOf(recordOf(thrown))
         defineHidden(error, 'stack', origin.stack)

@@ -1,7 +1,7 @@
 import { conversationPrefix } from '../formats/conversation.ts'
 import { recordOf } from '../formats/error-record.ts'
 import type { Message } from '../formats/message.ts'
-import { decodeState, encodeState, UnencodableError } from '../formats/state-codec.ts'
+import { decodeInSandbox, encodeState, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import { suppliedProtocols } from '../sdk/conversations/supplied.ts'
 import { turnLink } from '../sdk/turn-link.ts'
@@ -113,7 +113,7 @@ export class RunningTurn {
       const agent = new (agentClass(bundleExports, input.exportName))()
       const { event } = input
       const isReset = event.kind === 'upgrade' && event.state === 'reset'
-      if (input.state !== undefined && !isReset) agent.state = decodeState(input.state)
+      if (input.state !== undefined && !isReset) agent.state = decodeInSandbox(input.state)
       // A redeclared field, as in `state!: State`, has just been reset to undefined.
       else if (agent.state === undefined) agent.state = {}
       const actions = new Actions(agent, input, bundleExports, this.calls, host)

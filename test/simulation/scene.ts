@@ -1,6 +1,6 @@
 // The simulated world with no faults of its own, for tests that stage one.
 import type { Message } from '../../agents/formats/message.ts'
-import { decode, decodeState, encode } from '../../agents/formats/state-codec.ts'
+import { decode, decodeInSandbox, encode } from '../../agents/formats/state-codec.ts'
 import type { BuiltInAgent } from '../../node/kernel/management/built-ins.ts'
 import { giveOrder } from '../../node/kernel/management/control.ts'
 import { launch } from '../../node/kernel/management/launch.ts'
@@ -108,7 +108,7 @@ export class Peer extends Machine {
   }
 
   stateOf(agent: string): any {
-    return decodeState(this.core.residents.states.require(idOf(this.copyOf(agent)!)))
+    return decodeInSandbox(this.core.residents.states.require(idOf(this.copyOf(agent)!)))
   }
 }
 

@@ -159,7 +159,7 @@ export class Instance {
     // Text that is too long is refused by that name.
     if (!heap.mayBeTooLarge(state) || Buffer.byteLength(state) > limits.stateBytes) return
     try {
-      const sizeBytes = heap.sizeOf(() => this.invoke('decodeState', this.vm.newString(state)))
+      const sizeBytes = heap.sizeOf(() => this.invoke('decodeInSandbox', this.vm.newString(state)))
       if (sizeBytes <= limits.loadedStateBytes) return
     } catch (error) {
       if (this.deadline.hasPassed) throw error

@@ -3,7 +3,7 @@ import fc from 'fast-check'
 import {
   charsSaved,
   decode,
-  decodeState,
+  decodeInSandbox,
   encode,
   encodeAsTree,
   encodeState,
@@ -136,7 +136,7 @@ describe('the state codec', () => {
             const [from, to] = link.map(end => end % made.length)
             if (mayLoop || from < to) chosen[from][1](made[from], made[to], n)
           }
-          assert.deepEqual(shapeOf(decodeState(encodeState(made))), shapeOf(made))
+          assert.deepEqual(shapeOf(decodeInSandbox(encodeState(made))), shapeOf(made))
           JSON.stringify(toJson(encodeState(made)))
           if (mayLoop) return
           assert.deepEqual(shapeOf(decode(encode(made))), shapeOf(made))
@@ -177,7 +177,7 @@ describe('the state codec', () => {
       l: [undefined],
       m: new Map([[1n, new Date(0)]]),
     }
-    assert.deepEqual([decode(text), decodeState(text)], [value, value])
+    assert.deepEqual([decode(text), decodeInSandbox(text)], [value, value])
   })
 
   const cycle: any = { next: {} }

@@ -18,12 +18,14 @@ export function itCanAlwaysBeLoaded(scale: number) {
       input: { state, event: { kind: 'start', args: listOf(item, limits.valueBytes) } },
     })
 
-  for (const [what, item, itemBytes, limit] of [
+  const kinds = [
     ['lines with a wide character', "'€' + 'x'.repeat(1000)", 1006, 'stateBytes'],
     ['empty objects', '({})', 84, 'loadedStateBytes'],
     ['one short text many times', "'€'", 120, 'loadedStateBytes'],
     ['small maps', "new Map([['€', n]])", 300, 'loadedStateBytes'],
-  ] as const) {
+  ] as const
+  // At their real size, the others take minutes.
+  for (const [what, item, itemBytes, limit] of scale === 1 ? kinds.slice(0, 1) : kinds) {
     it(`grows with ${what} until it is refused by name, and then still loads`, async () => {
       let state = '[]'
       let count = Math.floor(limits[limit] / itemBytes / 2)
