@@ -89,7 +89,7 @@ export class Admission implements Gate {
     if (!roster.ledger.isPresent(from)) return false
     const { statements, peerRecords } = readNews(news)
     let isSound = true
-    // The link stays: the teller would only repeat this on a new one.
+    // A bad item does not end the link, since each new link starts with the same snapshot.
     const onFault = ({ message }: Rejection): void => {
       isSound = false
       const reason = `Ignored news of a member. ${message}`
@@ -98,7 +98,7 @@ export class Admission implements Gate {
     const change = roster.adopt(roster.ledger.with(statements, onFault), peerRecords, onFault)
     changed(change, from)
     const isWorthTelling = this.parts.presence().hear(news, via, onFault)
-    // Sound gossip is passed on as it came.
+    // Gossipsub forwards a page that is sound. What is new in any other page is published from here.
     if (via === 'link' || !isSound) spread(change)
     return isSound && isWorthTelling
   }

@@ -40,7 +40,7 @@ interface Parts {
   neighbours: number
   notice(bytes: Uint8Array): boolean
   report(incident: Incident): void
-  /** What this peer's peer record should say now. */
+  /** What this peer's own record should say now. */
   describeSelf(): Omit<PeerRecord, 'serial'>
 }
 
@@ -235,7 +235,7 @@ export class Connections {
         }
       }
     }
-    // A peer that was restored from a backup may hear of a peer record of its own that it has forgotten.
+    // A peer that was restored from a backup may hear of a newer record of its own, and must outbid it.
     if (toDial.delete(self.key)) this.renewPeerRecord()
     for (const peer of toDial) this.routing.moved(peer, peer === from)
   }

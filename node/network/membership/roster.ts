@@ -140,7 +140,7 @@ export class Roster implements Members {
     holders.delete(this.self.key)
     // A machine that was just installed may not know the time yet, but its inviter did.
     const networkAgeMs = Math.max(now, issuedAt) - (chain[0]?.issuedAt ?? issuedAt)
-    // For a peer that is out, the others may as well be successors.
+    // Once a peer is out its name may be given again, so the other holders need not be earlier ones.
     if (this.own.exclusion) holders.clear()
     return { predecessors: holders.size, networkAgeMs: Math.max(networkAgeMs, 0) }
   }

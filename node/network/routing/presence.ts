@@ -103,7 +103,7 @@ export class Presence {
     const { presenceDelayMs, presenceLullMs } = networkLimits
     this.cancelLull ??= clock.after(presenceLullMs, () => this.tell())
     if (this.cancelDelay || !this.isUrgent()) return
-    // Of a newcomer's neighbours, the first to tell spares the others.
+    // One link is enough to make a newcomer present, so after a random delay most need not tell.
     this.cancelDelay = clock.after(presenceDelayMs * (0.1 + Math.random()), () => {
       this.cancelDelay = undefined
       if (this.isUrgent()) this.tell()
@@ -150,7 +150,7 @@ export class Presence {
     if (known && Buffer.compare(known.signed.bytes, signed.bytes) === 0) return false
     const heard = heardFrom(signed, presences.open(signed))
     if (signed.signer === this.parts.self.key) {
-      // An earlier run had a clock that was ahead.
+      // Serials come from the clock, so one of an earlier run may be higher, and would hide this run's.
       if (heard.serial >= this.serial) this.outbid(heard.serial)
       return false
     }

@@ -186,7 +186,7 @@ export class Routing {
       ],
       fallBack: () => this.fallbacks.take(peer),
       missed: () => {
-        // The member has come through a relay first, so no fallback from here will look it up.
+        // A fallback runs only while there is no link, so a member that came through a relay is looked up here.
         if (this.parts.links.get(peer)) this.fallbacks.seek(peer)
         this.neighbourhood.passOver(peer)
         this.reviewSoon()

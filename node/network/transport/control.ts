@@ -67,6 +67,7 @@ const frameSchema = z.discriminatedUnion('kind', [
 
 export type ControlFrame = z.infer<typeof frameSchema>
 export type FrameOf<Kind> = Extract<ControlFrame, { kind: Kind }>
+export type LinkLifetimeFrame = FrameOf<'keep' | 'retire' | 'stay' | 'retired'>
 
 export function decodeControlFrame(bytes: Uint8Array): ControlFrame {
   return unpack(bytes, frameSchema, 'A control frame')

@@ -1,7 +1,5 @@
-import type { FrameOf } from './control.ts'
+import type { FrameOf, LinkLifetimeFrame } from './control.ts'
 import type { Session } from './session.ts'
-
-export type LinkLifetimeFrame = FrameOf<'keep' | 'retire' | 'stay' | 'retired'>
 
 interface Events {
   /** A side has begun or ceased to keep the link. */

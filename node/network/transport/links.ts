@@ -153,7 +153,7 @@ export class Links {
     const isCurrent = (): boolean => this.current.get(session.peer)?.session === session
     if (!isCurrent()) {
       if (!this.parts.gate.isMember(session.peer)) {
-        // One that has just been expelled is still to read why.
+        // A peer that has just been expelled has a refusal on its way, which an abort would lose.
         if (!session.isEnding)
           session.end(new Rejection(`${protocol} was asked for without permission.`))
         throw new Error('The peer is not a member.')

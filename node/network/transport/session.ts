@@ -4,11 +4,17 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import { networkLimits } from '../../limits.ts'
 import type { Cancel, Clock } from '../../platform/clock.ts'
 import { Backlog } from './backlog.ts'
-import { Control, type ControlFrame, channelProtocols, channels, helloProtocol } from './control.ts'
+import {
+  Control,
+  type ControlFrame,
+  channelProtocols,
+  channels,
+  helloProtocol,
+  type LinkLifetimeFrame,
+} from './control.ts'
 import { FrameWriter } from './frame-writer.ts'
 import { frameDecoder, prefixBytes } from './framing.ts'
 import type { Refusal } from './link-failure.ts'
-import type { LinkLifetimeFrame } from './link-lifetime.ts'
 import type { Channel } from './network.ts'
 import { Silence } from './wire/watched-socket.ts'
 
