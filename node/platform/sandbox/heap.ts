@@ -1,12 +1,13 @@
 import type { QuickJS } from 'quickjs-wasi'
 import type { Encoded } from '../../../agents/formats/turn.ts'
-import { KiB } from '../../limits.ts'
+import { KiB, MiB } from '../../limits.ts'
 import type { TurnLimits } from './thread-messages.ts'
 
 /** With less room than this, the heap counts as full. */
 const fullSlackBytes = 16 * KiB
 /** More than QuickJS takes for any one value, with its key and its place in a container. */
 const mostBytesOfValue = 256
+const largeHeapBytes = 24 * MiB
 const [comma, bracket, brace] = Buffer.from(',[{')
 
 /** The most that a turn may add to the heap, even while the runtime reads or writes the state. */
@@ -37,10 +38,22 @@ export class Heap {
 
   beginTurn(): void {
     this.baseBytes = this.vm.getAllocatedSize()
-    this.raiseForRuntime()
+    this.raise()
   }
 
-  raiseForRuntime(): void {
+  /**
+   * The memory grows a page at a time, and once it is large V8 collects garbage at each step. So
+   * room for writing a large state is made at once, which saves two thirds of the time.
+   */
+  endTurn(): void {
+    this.raise()
+    const sizeBytes = this.vm.getAllocatedSize()
+    if (sizeBytes < largeHeapBytes) return
+    const { wasm_malloc: allocate, wasm_free: free } = this.vm._getExports()
+    free(allocate(sizeBytes))
+  }
+
+  private raise(): void {
     this.isRaised = true
     this.limitTo(this.baseBytes + ceilingOf(this.limits))
   }

@@ -126,7 +126,7 @@ export class Instance {
   /** Ends the turn and begins the next of a streak, if the guest finds that it can. */
   carryOn(): boolean {
     if (this.unhandled.size > 0) return false
-    this.heap.raiseForRuntime()
+    this.heap.endTurn()
     const hasBegun = this.invoke('carryOn').consume(answer => answer.toNumber() === 1)
     if (hasBegun) this.vm.executePendingJobs()
     return hasBegun
@@ -137,7 +137,7 @@ export class Instance {
       handle.isUndefined ? undefined : this.text(handle)
     const [first] = this.unhandled.values()
     if (first) this.invoke('fail', first[1].dup()).dispose()
-    this.heap.raiseForRuntime()
+    this.heap.endTurn()
     const output = this.invoke('end').consume(parts => ({
       outcomeJson: parts.getProp('0').consume(json => this.text(json)),
       state: parts.getProp('1').consume(stateIn),
