@@ -67,13 +67,16 @@ function isClaim({ source, options, manifest }: Candidate): boolean {
  * that peers mirror, since a claim would hide the public package from every member.
  */
 async function isMirrored(
-  { host, exchange }: CatalogueParts,
+  { host, exchange, library }: CatalogueParts,
   { offer, options }: Candidate,
 ): Promise<boolean> {
   // A guest's claim holds at its own peer alone.
   if (host.members.self.level === 'guest') return false
-  const { name, standing, versions } = await exchange.versions(offer.name)
-  const copies = versions.flatMap(held => held.copies)
+  const { name, standing, versions, absent } = await exchange.versions(offer.name)
+  const away = library
+    .lookUp()(name)
+    .filter(({ peer }) => absent.includes(peer))
+  const copies = [...versions.flatMap(held => held.copies), ...away]
   const others = copies.filter(
     copy => standing === 'mirror' || copy.addedBy !== host.members.self.name,
   )

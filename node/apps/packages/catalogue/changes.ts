@@ -2,7 +2,7 @@ import { AreError } from '../../../errors.ts'
 import { idOf } from '../warehouse/component.ts'
 import { oneLine } from '../warehouse/manifest.ts'
 import { reserved } from './admission.ts'
-import type { Entry, Release } from './entry.ts'
+import { type Entry, type Release, rivalsOf } from './entry.ts'
 import type { Statement } from './fact.ts'
 import type { Inheritance } from './inheritance.ts'
 import { catalogueLimits } from './limits.ts'
@@ -82,9 +82,9 @@ export class Changes {
     this.stateAll(name, statements)
   }
 
-  hasPublished({ winner, others }: Release): boolean {
+  hasPublished(release: Release): boolean {
     const self = this.parts.host.members.self.key
-    return [winner, ...others].some(({ receipt }) => receipt.adder === self)
+    return [release.winner, ...rivalsOf(release)].some(({ receipt }) => receipt.adder === self)
   }
 
   /** Throws for a name that is not the team's. */

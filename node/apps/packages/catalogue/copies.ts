@@ -64,10 +64,12 @@ export class Copies {
       wanted: this.wanted(),
       refusals: [],
     }
-    const candidates = rankedFor(
-      idOf(publication.receipt),
-      connectedTeamOf(this.parts.host),
-    ).filter(({ name }) => !spread.holders.includes(name))
+    const { receipt } = publication
+    const isPublisher = ({ key }: Member): number => Number(key === receipt.adder)
+    // With the publisher first, a holder that acts on old news asks the very members that it did.
+    const candidates = rankedFor(idOf(receipt), connectedTeamOf(this.parts.host))
+      .filter(({ name }) => !spread.holders.includes(name))
+      .sort((a, b) => isPublisher(b) - isPublisher(a))
     while (spread.holders.length < spread.wanted && candidates.length > 0) {
       const next = candidates.splice(0, spread.wanted - spread.holders.length)
       await Promise.all(next.map(member => this.copyTo(member, publication, spread)))

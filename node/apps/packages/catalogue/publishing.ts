@@ -70,7 +70,9 @@ export class Publishing {
     const { host, facts, warehouse } = this.parts
     const { offer, options } = candidate
     const { name, version, integrity } = offer
-    for (const tag of options.tags ?? []) facts.state(name, { kind: 'tagged', tag, version })
+    // The tags that it came with may have moved on since.
+    for (const tag of options.tags?.filter(it => !winner.fact.tags.includes(it)) ?? [])
+      facts.state(name, { kind: 'tagged', tag, version })
     const isWinner = integrity === winner.receipt.integrity
     const isListed = isWinner || others.some(({ receipt }) => receipt.integrity === integrity)
     const held = warehouse.tarball(offer)

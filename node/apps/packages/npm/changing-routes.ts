@@ -26,9 +26,10 @@ export function changingRoutes(parts: PackagesParts): Hono {
   const inTurn = pLimit(1)
 
   /** Answers once the connected members have it, and names the others. */
-  async function done(context: Context): Promise<Response> {
+  async function done(context: Context, notices: string[] = []): Promise<Response> {
     const later = await sync.tellEveryone()
-    if (later.length > 0) notify(context, [`${later.join(', ')} will follow when next connected.`])
+    const delay = later.length > 0 ? [`${later.join(', ')} will follow when next connected.`] : []
+    notify(context, [...notices, ...delay])
     return context.json({ ok: true })
   }
 
@@ -43,7 +44,15 @@ export function changingRoutes(parts: PackagesParts): Hono {
     return releases.filter(release => catalogue.isAllowed(release)).map(({ version }) => version)
   }
 
-  function edit(name: string, body: unknown, mayWithdraw: boolean): void {
+  /** Returns notices. */
+  function withdraw(name: string, versions: string[]): string[] {
+    changes.withdraw(name, versions)
+    return versions
+      .filter(version => catalogue.entry(name).releases.has(version))
+      .map(version => `This peer's files of ${name}@${version} are gone. Another publisher's stay.`)
+  }
+
+  function edit(name: string, body: unknown, mayWithdraw: boolean): string[] {
     const edited = editedSchema.safeParse(body).data
     const strange = new AreError(
       'invalid',
@@ -53,12 +62,13 @@ export function changingRoutes(parts: PackagesParts): Hono {
     checkRevision(name, edited._rev)
     const gone = offered(name).filter(version => !Object.hasOwn(edited.versions, version))
     if (gone.length > 0 && !mayWithdraw) throw strange
+    if (gone.length > 0) return withdraw(name, gone)
     const { releases } = changes.teamEntry(name)
     const messages = Object.entries(edited.versions)
       .map(([version, { deprecated = '' }]): [string, string] => [version, deprecated])
       .filter(([version, message]) => message !== (releases.get(version)?.deprecated ?? ''))
-    if (gone.length > 0) changes.withdraw(name, gone)
-    else changes.deprecate(name, new Map(messages))
+    changes.deprecate(name, new Map(messages))
+    return []
   }
 
   const app = new Hono()
@@ -106,17 +116,15 @@ export function changingRoutes(parts: PackagesParts): Hono {
     if (revisionPath.test(pathOf(context))) {
       const { name, revision } = matched(context, revisionPath)
       const body = parseBody(await context.req.text())
-      edit(name, { ...Object(body), _rev: revision }, true)
-      return done(context)
+      return done(context, edit(name, { ...Object(body), _rev: revision }, true))
     }
     const { name } = matched(context, packumentPath)
-    const notices = await inTurn(async () => {
+    return inTurn(async () => {
       const body = parseBody(await context.req.text())
-      return isPublication(body) ? publish(parts, name, body) : edit(name, body, false)
+      if (!isPublication(body)) return done(context, edit(name, body, false))
+      notify(context, await publish(parts, name, body))
+      return context.json({ ok: true }, 201)
     })
-    if (!notices) return done(context)
-    notify(context, notices)
-    return context.json({ ok: true }, 201)
   })
 
   app.delete('*', context => {
@@ -124,15 +132,12 @@ export function changingRoutes(parts: PackagesParts): Hono {
     if (tarball) {
       // The last step of an unpublish, whose PUT has withdrawn the version already.
       const { name, version } = tarball
-      const entry = changes.teamEntry(name)
-      if (!entry.retracted.some(({ receipt }) => receipt.version === version))
-        changes.withdraw(name, [version])
-    } else {
-      const { name, revision } = matched(context, revisionPath)
-      checkRevision(name, revision)
-      changes.withdraw(name, offered(name))
+      const isGone = changes.teamEntry(name).retracted.some(it => it.receipt.version === version)
+      return done(context, isGone ? [] : withdraw(name, [version]))
     }
-    return done(context)
+    const { name, revision } = matched(context, revisionPath)
+    checkRevision(name, revision)
+    return done(context, withdraw(name, offered(name)))
   })
   return app
 }

@@ -56,7 +56,7 @@ export function registryRoutes(parts: PackagesParts, door: ApiDoor): Hono {
   )
 
   app.route('/', changingRoutes(parts))
-  app.use(teamGuard(parts.catalogue))
+  app.use(teamGuard(parts))
 
   app.get('/-/ping', context => context.json({}))
   app.get('/-/whoami', context => context.json({ username: host.members.self.name }))

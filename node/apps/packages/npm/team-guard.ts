@@ -1,7 +1,8 @@
 import type { MiddlewareHandler } from 'hono'
 import { AreError } from '../../../errors.ts'
-import type { Catalogue } from '../catalogue/catalogue.ts'
+import type { PackagesParts } from '../parts.ts'
 import { packageAt } from '../upstream/tarball-path.ts'
+import { isPackageName } from '../warehouse/manifest.ts'
 import { levelOf } from './access.ts'
 import { packumentPath, pathOf, tagsPath } from './paths.ts'
 
@@ -9,7 +10,7 @@ import { packumentPath, pathOf, tagsPath } from './paths.ts'
 export const tokenHint = " The team's own packages need the token that `are npm-config` prints."
 
 /** To a caller with no token, a name of the team is one that no peer has. */
-export function teamGuard(catalogue: Catalogue): MiddlewareHandler {
+export function teamGuard({ catalogue, exchange }: PackagesParts): MiddlewareHandler {
   return async (context, next) => {
     await catalogue.caughtUp()
     const level = levelOf(context)
@@ -19,8 +20,12 @@ export function teamGuard(catalogue: Catalogue): MiddlewareHandler {
       packageAt(new URL(context.req.url).pathname)?.name,
       (tagsPath.exec(path) ?? packumentPath.exec(path))?.groups?.name,
     ]
-    const hidden = names.find(name => name !== undefined && !catalogue.maySee(level, name))
-    if (hidden === undefined) return next()
-    throw new AreError('not-found', `No peer has ${hidden}.`)
+    for (const name of names) {
+      if (name === undefined || !isPackageName(name)) continue
+      // Its holders may bring this peer a claim that it has yet to hear of.
+      if (catalogue.maySee(level, name)) await exchange.versions(name)
+      if (!catalogue.maySee(level, name)) throw new AreError('not-found', `No peer has ${name}.`)
+    }
+    await next()
   }
 }

@@ -1,4 +1,5 @@
 // Which tarballs of a name the peers hold.
+
 import { LRUCache } from 'lru-cache'
 import semver from 'semver'
 import { z } from 'zod'
@@ -9,6 +10,8 @@ import { defineCall } from '../../../kernel/base/calls.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import type { AppHost } from '../../app-host.ts'
 import type { Catalogue } from '../catalogue/catalogue.ts'
+import type { CatalogueSync } from '../catalogue/sync.ts'
+import { isTeammate } from '../catalogue/team.ts'
 import type { WarehouseFor } from '../catalogue/visible.ts'
 import type { Library } from '../directory/library.ts'
 import type { DirectoryNews } from '../directory/news.ts'
@@ -38,6 +41,8 @@ const listTarballs = defineCall({
     tarballs: z.array(listedSchema),
     /** The `before` of the next page. */
     next: z.string().optional(),
+    /** The holder keeps the name from guests. */
+    isPrivate: z.boolean(),
   }),
 })
 
@@ -72,6 +77,7 @@ export interface HoldingsParts {
   warehouse: Warehouse
   warehouseFor: WarehouseFor
   catalogue: Catalogue
+  sync: CatalogueSync
   library: Library
   news: DirectoryNews
 }
@@ -85,22 +91,25 @@ export class Holdings {
   })
 
   constructor(private readonly parts: HoldingsParts) {
-    const { host, warehouse, warehouseFor } = parts
+    const { host, warehouse, warehouseFor, catalogue } = parts
     host.calls.serve(listTarballs, ({ name, before }, from) => {
       const visible = warehouseFor(levelOfPeer(host, from))
       const isOlder = (it: { version: string }): boolean => !before || semver.lt(it.version, before)
+      const versions = visible.versions(name).filter(isOlder)
+      const isPrivate = versions.length > 0 && !catalogue.maySee('guest', name)
       const tarballs: Listed[] = []
       let pageBytes = 0
-      for (const held of visible.versions(name).filter(isOlder)) {
+      for (const held of versions) {
         for (const component of visible.tarballs(held)) {
           const receipt = warehouse.receiptOf(component).signed
           const manifest = warehouse.manifestTextOf(component)
           tarballs.push({ receipt, manifest, keeping: keepingOf(component) })
           pageBytes += Buffer.byteLength(manifest) + receipt.bytes.length
         }
-        if (pageBytes >= warehouseLimits.pageBytes) return { tarballs, next: held.version }
+        if (pageBytes >= warehouseLimits.pageBytes)
+          return { tarballs, isPrivate, next: held.version }
       }
-      return { tarballs }
+      return { tarballs, isPrivate }
     })
   }
 
@@ -147,12 +156,17 @@ export class Holdings {
   }
 
   private async ask(holder: Member, name: string): Promise<Holding[] | undefined> {
-    const { host } = this.parts
+    const { host, catalogue, sync } = this.parts
     const holdings: Holding[] = []
     let before: string | undefined
     for (let pages = 0; pages < warehouseLimits.pagesPerName; pages++) {
       const page = await host.calls.attempt(holder.key, listTarballs, { name, before })
       if (!page) return undefined
+      // The claim is still on its way here, and without it these would pass for public.
+      const isAhead =
+        page.isPrivate && catalogue.maySee('guest', name) && isTeammate(host, holder.key)
+      if (isAhead && !(await sync.pull(holder.key)) && catalogue.maySee('guest', name))
+        return undefined
       for (const listed of page.tarballs) {
         const holding = audited(host, holder.name, () => holdingOf(host, holder, listed))
         if (holding?.name === name) holdings.push(holding)

@@ -80,11 +80,11 @@ describe('a guest, or a caller with no token', () => {
         request,
       )
     const wanted = { name: '@acme/vault', version: '1.0.0', integrity, offset: 0 }
-    assert.deepEqual(await call('package-tarballs', wanted), { tarballs: [] })
+    assert.deepEqual(await call('package-tarballs', wanted), { tarballs: [], isPrivate: false })
     await assert.rejects(call('package-read', wanted), { code: 'not-found' })
     await assert.rejects(call('catalogue-digests', {}), { code: 'forbidden' })
     await assert.rejects(call('catalogue-facts', { bucket: 0, known: [] }), { code: 'forbidden' })
-    await assert.rejects(call('catalogue-changed', { digest: '' }), { code: 'forbidden' })
+    assert.equal(await call('catalogue-changed', { digest: '' }), false)
   })
 
   it("gets none through a member's services, also not to try or to mine with", async () => {
@@ -162,7 +162,7 @@ describe('a guest, or a caller with no token', () => {
   it("leaves no trial's image of a version that is withdrawn", async () => {
     const images = () => readdirSync(join(team.peers.a.host.scratch, 'trial')).length
     const before = images()
-    await team.at('a', 'remove', { name: '@acme/vault', version: '1.0.0' })
+    await team.at('a', 'remove', { name: '@acme/vault', version: '1.0.0', force: true })
     assert.equal(images(), before - 1)
   })
 })

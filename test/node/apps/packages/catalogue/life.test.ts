@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { mock } from 'node:test'
+import { AreError } from '../../../../../node/errors.ts'
 import { eventually } from '../../../../end-to-end/processes.ts'
 import { OutsideRegistry } from '../outside-registry.ts'
 import type { Team } from '../warehouse/team.ts'
 import { useCatalogue } from './scene.ts'
 
 describe("a team's package", () => {
-  const { teamOf, npm, holdersOf, findings } = useCatalogue(['a', 'b', 'c'])
+  const { teamOf, npm, withoutToken, holdersOf, findings } = useCatalogue(['a', 'b', 'c'])
   const outside = new OutsideRegistry()
   let team: Team
   before(async () => {
@@ -123,6 +124,32 @@ describe("a team's package", () => {
     assert.ok(!outside.asked('leak'))
   })
 
+  it('keeps its tags when a publish is sent again', async () => {
+    const a = await npm('a')
+    for (const version of ['1.0.0', '1.1.0', '1.0.0'])
+      assert.equal((await a.publish('again', version)).status, 201)
+    assert.deepEqual((await a.read('again'))['dist-tags'], { latest: '1.1.0' })
+    assert.equal((await (await npm('b')).publish('again', '1.0.0')).status, 409)
+  })
+
+  it('is not taken for a public one by a peer that has yet to hear of it', async () => {
+    outside.offer({ name: 'early', version: '9.0.0' })
+    const deaf = team.peers.c.host.members.self.key
+    for (const { core } of [team.peers.a, team.peers.b]) {
+      const call = core.calls.call.bind(core.calls)
+      mock.method(core.calls, 'call', (peer, kind, ...rest) =>
+        peer === deaf && kind.name.startsWith('catalogue-')
+          ? Promise.reject(new AreError('timeout', 'It was lost.'))
+          : call(peer, kind, ...rest),
+      )
+    }
+    await (await npm('a')).publish('early', '1.0.0')
+    assert.equal(team.peers.c.catalogue.standingOf('early'), 'mirror')
+    assert.equal((await withoutToken('c').ask('early')).status, 404)
+    assert.deepEqual(Object.keys((await (await npm('c')).read('early')).versions), ['1.0.0'])
+    assert.ok(!outside.asked('early'))
+  })
+
   it('is not changed by a client that has missed a version', async () => {
     const [a, b] = [await npm('a'), await npm('b')]
     for (const version of ['1.0.0', '1.1.0']) await a.publish('stale', version)
@@ -179,12 +206,17 @@ describe("a team's package", () => {
 
     it('is not taken from a mirrored package by accident, and can be given back', async () => {
       outside.offer({ name: 'lodash', version: '4.0.0' })
-      const c = await npm('c')
+      let c = await npm('c')
       const original = await c.install('lodash')
       await team.peers.c.news.announce()
       const paths = [team.folder('fork', { name: 'lodash', version: '5.0.0' })]
       assert.match((await (await npm('b')).publish('lodash', '5.0.0')).error, /are claim lodash/)
       assert.match((await team.at('b', 'add', { paths })).skipped[0].reason, /mirrored/)
+      await eventually('the summary', () => team.peers.b.library.lookUp()('lodash').length > 0)
+      await team.down('c')
+      assert.match((await team.at('b', 'add', { paths })).skipped[0].reason, /mirrored/)
+      await team.up('c')
+      c = await npm('c')
       assert.equal(await c.install('lodash'), original)
 
       await team.at('b', 'add', { paths, team: true })
