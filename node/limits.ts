@@ -287,6 +287,8 @@ export const retentionLimits = {
   unusedBundles: { count: 32, ageMs: day },
   events: { count: 100_000, bytes: 64 * MiB },
   logLines: { count: 10_000, bytes: 4 * MiB },
+  notices: { count: 10_000, bytes: 4 * MiB },
+  noticeChars: 4 * KiB,
   traceEntries: 1000,
   checkpoints: 5,
 }

@@ -16,6 +16,8 @@ export type TurnEvent =
   | { kind: 'timer'; method: string; data: Encoded }
   /** `data` is a `JobReport`. */
   | { kind: 'job'; method: string; data: Encoded }
+  /** The end of a child. `data` is its result, or an `ErrorRecord` if it `hasFailed`. */
+  | { kind: 'child'; method: string; child: string; hasFailed: boolean; data: Encoded }
   /** With `method`, the answer to an `ask`. */
   | { kind: 'message'; message: Message<Encoded>; method?: string }
   | { kind: 'moveFailed'; peer: string; reason: string }
@@ -24,7 +26,7 @@ export type TurnEvent =
 
 /** What will call the agent later, so new code must be ready for it. */
 export type Pending =
-  | { kind: 'timer' | 'ask' | 'job' | 'move'; method: string }
+  | { kind: 'timer' | 'ask' | 'job' | 'move' | 'child'; method: string }
   /** A conversation of the API's own, whose data may name a method of the agent. */
   | { kind: 'supplied'; machine: string; data: Encoded }
   | ({ kind: 'conversation' } & Pick<Conversation, 'machine' | 'role' | 'state' | 'onEnd'>)
@@ -53,8 +55,6 @@ export interface TurnInput {
   /** How many timers and questions, children and turns the agent has had so far. */
   counts: { ids: number; children: number; turns: number }
   now: number
-  /** The outcome is to say whether the agent `isDeaf`. */
-  isScheduled?: boolean | undefined
   event: TurnEvent | UpgradeEvent
   /** The open conversation that the event's message belongs to. */
   conversation?: Conversation | undefined
@@ -71,11 +71,21 @@ export type Effect =
   | { kind: 'wait'; conversation: Conversation; hasEntered: boolean }
   | { kind: 'close'; id: string }
   | { kind: 'after'; id: number; delayMs: number; method: string; data: Encoded }
+  | { kind: 'every'; id: number; intervalMs: number; method: string }
   | { kind: 'cancel'; id: number }
-  | { kind: 'spawn'; child: number; exportName: string; stem: string; args: Encoded; at?: string }
+  | {
+      kind: 'spawn'
+      child: number
+      exportName: string
+      stem: string
+      args: Encoded
+      at?: string
+      onEnd?: string
+    }
   | { kind: 'emit'; value: Encoded }
   | { kind: 'checkpoint' }
   | { kind: 'finish'; result: Encoded }
+  | { kind: 'fail'; error: ErrorRecord }
 
 export interface TurnError extends ErrorRecord {
   /** Frames in the author's own files, as `at count (census.ts:12:5)`. Empty if there are none. */

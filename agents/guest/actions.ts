@@ -1,4 +1,5 @@
 import { complaintOntology } from '../formats/conversation.ts'
+import { recordOf } from '../formats/error-record.ts'
 import type { Draft, Message } from '../formats/message.ts'
 import { agentName, agentNamePattern, childProcessId, homeOf } from '../formats/names.ts'
 import type { Effect, Encoded, TurnInput } from '../formats/turn.ts'
@@ -21,7 +22,7 @@ export class Actions implements TurnActions {
   private talks: Conversations | undefined
   private ids: number
   private children: number
-  private departure: 'go' | 'finish' | undefined
+  private departure: string | undefined
 
   constructor(
     private readonly agent: Agent,
@@ -55,6 +56,11 @@ export class Actions implements TurnActions {
 
   finish(result: unknown): void {
     this.depart({ kind: 'finish', result: check.encodedArgument('finish', 'result', result) })
+  }
+
+  failWith(error: unknown): void {
+    const thrown = error instanceof Error ? error : new Error(logLine([error]))
+    this.depart({ kind: 'fail', error: recordOf(thrown) })
   }
 
   send(to: string | readonly string[], draft: Draft): void {
@@ -92,6 +98,16 @@ export class Actions implements TurnActions {
     return this.ids
   }
 
+  every(intervalMs: number, method: string): number {
+    if (!(intervalMs > 0)) throw check.misuse('every', 'an interval of more than 0 ms', intervalMs)
+    const timer = {
+      intervalMs: check.duration('every', 'an interval', intervalMs),
+      method: this.methodName('every', method),
+    }
+    this.effects.push({ kind: 'every', id: ++this.ids, ...timer })
+    return this.ids
+  }
+
   cancel(id: number): void {
     if (!Number.isSafeInteger(id) || id < 0) {
       throw check.misuse('cancel', 'an id that this.after returned', id)
@@ -104,7 +120,7 @@ export class Actions implements TurnActions {
       throw check.misuse('spawn', 'the name of an export, as a string', exportName)
     }
     const childClass = agentClass(this.bundleExports, exportName)
-    const { at, name } = check.optionsOf('spawn', options, '{ at, name }')
+    const { at, name, onEnd } = check.optionsOf('spawn', options, '{ at, name, onEnd }')
     const stem = name === undefined ? stemOf(childClass) : check.stem('spawn', name)
     const child = this.children + 1
     const { processId, epoch, name: parent } = this.input
@@ -121,6 +137,7 @@ export class Actions implements TurnActions {
       stem,
       args: check.encodedArgument('spawn', 'args', args),
       ...(at === undefined ? {} : { at: check.peerName('spawn', at) }),
+      ...(onEnd === undefined ? {} : { onEnd: this.methodName('spawn', onEnd) }),
     })
     this.children = child
     return childName
@@ -169,14 +186,15 @@ export class Actions implements TurnActions {
     if (letter.to.length > 0) this.effects.push({ kind: 'send', ...letter })
   }
 
-  private depart(effect: Extract<Effect, { kind: 'go' | 'finish' }>): void {
+  private depart(effect: Extract<Effect, { kind: 'go' | 'finish' | 'fail' }>): void {
+    const call = check.spelling(effect.kind)
     if (this.departure) {
       throw new Error(
-        `this.${effect.kind} cannot follow this.${this.departure} in the same turn. ` +
+        `${call} cannot follow ${this.departure} in the same turn. ` +
           'Both take effect when the handler ends, so return after the first.',
       )
     }
-    this.departure = effect.kind
+    this.departure = call
     this.effects.push(effect)
   }
 

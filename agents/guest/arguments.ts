@@ -10,8 +10,13 @@ const centuryMs = 100 * 365 * 24 * 60 * 60 * 1000
 /** The first release dropped these from a draft, so its agents may keep any value there. */
 const laterFields = ['encoding', 'from', 'to', 'force']
 
+/** As the author writes it: two of the calls are imported functions. */
+export function spelling(call: string): string {
+  return call === 'every' || call === 'fail' ? call : `this.${call}`
+}
+
 export function misuse(call: string, needs: string, got: unknown): TypeError {
-  return new TypeError(`this.${call} needs ${needs}, but got ${inspect(got).slice(0, 200)}.`)
+  return new TypeError(`${spelling(call)} needs ${needs}, but got ${inspect(got).slice(0, 200)}.`)
 }
 
 function matching(pattern: RegExp, needs: string): (call: string, value: unknown) => string {

@@ -1,7 +1,7 @@
-import { detailsOf } from '../formats/error-record.ts'
+import { detailsOf, type ErrorRecord } from '../formats/error-record.ts'
 import { decodeInSandbox } from '../formats/state-codec.ts'
 import type { TurnError, TurnEvent } from '../formats/turn.ts'
-import type { AgentEvent, TurnFailure } from '../sdk/hooks.ts'
+import type { AgentEvent, ChildEnd, TurnFailure } from '../sdk/hooks.ts'
 
 /** The method that an event calls. A hook may be absent; a method that the agent named may not. */
 export interface Handler {
@@ -19,6 +19,7 @@ export function handlerOf(encoded: TurnEvent): Handler {
       return { method: event.method, isHook: false, args: [] }
     case 'timer':
     case 'job':
+    case 'child':
       return { method: event.method, isHook: false, args: [event.data] }
     case 'message':
       return { method: event.method ?? 'onMessage', isHook: !event.method, args: [event.message] }
@@ -42,6 +43,8 @@ function decodeEvent(event: TurnEvent): AgentEvent {
     case 'timer':
     case 'job':
       return { ...event, data: decodeInSandbox(event.data) }
+    case 'child':
+      return { kind: 'child', method: event.method, data: childEndOf(event) }
     case 'message':
       return {
         ...event,
@@ -52,6 +55,12 @@ function decodeEvent(event: TurnEvent): AgentEvent {
     default:
       return event
   }
+}
+
+function childEndOf({ child, hasFailed, data }: TurnEvent & { kind: 'child' }): ChildEnd {
+  if (!hasFailed) return { child, result: decodeInSandbox(data) }
+  const record = decodeInSandbox(data) as ErrorRecord
+  return { child, error: record.message, name: record.name, ...detailsOf(record) }
 }
 
 function failureOf(error: TurnError): TurnFailure['error'] {

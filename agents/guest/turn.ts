@@ -58,7 +58,6 @@ export async function runTurn(
 export class RunningTurn {
   private readonly calls: ServiceCalls
   private readonly name: string
-  private readonly isScheduled: boolean | undefined
   private live: { agent: Agent; actions: Actions } | undefined
   private settled = false
   private handled = false
@@ -66,7 +65,6 @@ export class RunningTurn {
 
   constructor(bundleExports: BundleExports, input: TurnInput, host: TurnHost) {
     this.name = input.name
-    this.isScheduled = input.isScheduled
     this.calls = new ServiceCalls(host.callService, host.onProgress)
     void this.handle(bundleExports, input, host)
   }
@@ -95,7 +93,7 @@ export class RunningTurn {
           effects: this.live.actions.effects,
           logs: [],
           handled: this.handled,
-          ...(this.isScheduled && { isDeaf: isDeaf(this.live.agent) }),
+          ...(isDeaf(this.live.agent) && { isDeaf: true }),
         }
       } catch (error) {
         this.fail(error)

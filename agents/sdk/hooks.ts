@@ -8,12 +8,21 @@ export interface MoveFailure {
   reason: string
 }
 
+/**
+ * What the method that `spawn` names in `onEnd` gets. `code` is `killed`, `expired`, `lost`, `idle`
+ * or `unreachable` unless the error is the child's own.
+ */
+export type ChildEnd<Result = unknown> =
+  | { child: string; result: Result }
+  | ({ child: string; error: string; name: string } & ErrorDetails)
+
 /** What began a turn. */
 export type AgentEvent =
   | { kind: 'start'; args: unknown }
   | { kind: 'arrival'; method: string }
   | { kind: 'timer' | 'job'; method: string; data: unknown }
   | { kind: 'message'; message: Message; method?: string }
+  | { kind: 'child'; method: string; data: ChildEnd }
   | ({ kind: 'moveFailed' } & MoveFailure)
   | ({ kind: 'error' } & TurnFailure)
   | { kind: 'end'; reason: EndReason }

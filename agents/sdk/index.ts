@@ -1,6 +1,7 @@
 // The part of `are-agents/agent` that belongs to no application.
 
 export type { DeliveryFailure, Draft, Level, Message } from '../formats/message.ts'
+export { every, fail } from './calls.ts'
 export { converse, signal } from './conversations/calls.ts'
 export {
   type Initiator,
@@ -12,7 +13,7 @@ export {
 export type { Ontology } from './conversations/ontology.ts'
 export type { ConversationId, Outcome } from './conversations/shape.ts'
 export { step } from './conversations/step.ts'
-export type { AgentEvent, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
+export type { AgentEvent, ChildEnd, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
 export { contractNet } from './protocols/contract-net.ts'
 export type { Duty } from './protocols/duty.ts'
 export { fipaQuery, fipaRequest } from './protocols/request.ts'

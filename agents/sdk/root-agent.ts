@@ -93,7 +93,12 @@ export abstract class RootAgent<State = Record<string, unknown>> {
   }
 
   /** Starts a child from a class that the agent's file exports, and returns the child's name. */
-  spawn(exportName: string, args?: unknown, options?: SpawnOptions): string {
+  spawn<Method extends string = never>(
+    this: NoInfer<Record<Method, (end: never) => unknown>>,
+    exportName: string,
+    args?: unknown,
+    options?: SpawnOptions<Method>,
+  ): string {
     return turnOf(this, 'spawn').spawn(exportName, args, options)
   }
 

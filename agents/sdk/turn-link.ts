@@ -10,11 +10,13 @@ export interface Deadline {
   timeoutMs?: number
 }
 
-export interface SpawnOptions {
+export interface SpawnOptions<Method extends string = string> {
   /** The peer where the child starts. The default is this one. */
   at?: string
   /** What stands before the child's process ID. The default is its class's name. */
   name?: string
+  /** The method that gets a `ChildEnd`, once, however the child ends. */
+  onEnd?: Method
 }
 
 export interface TurnConversations {
@@ -35,6 +37,7 @@ export interface TurnActions {
   reply(message: Message, draft: Draft): void
   ask(to: string | readonly string[], content: unknown, method: string, options?: Deadline): void
   after(delayMs: number, method: string, data: unknown): number
+  every(intervalMs: number, method: string): number
   cancel(id: number): void
   spawn(exportName: string, args: unknown, options?: SpawnOptions): string
   emit(value: unknown): void
@@ -43,6 +46,7 @@ export interface TurnActions {
   seal(value: unknown): string
   use(service: string): unknown
   finish(result: unknown): void
+  failWith(error: unknown): void
 }
 
 export function turnOf(agent: object, member: string): TurnActions {

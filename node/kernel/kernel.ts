@@ -21,6 +21,8 @@ import { Pursuit } from './directory/pursuit.ts'
 import { Sightings } from './directory/sightings.ts'
 import { Checkpoints } from './dock/checkpoints.ts'
 import { Dock } from './dock/dock.ts'
+import { Notices } from './dock/notices.ts'
+import { Supervision } from './dock/supervision.ts'
 import { Backlog, type StoredEvent } from './lifecycle/backlog.ts'
 import { Lifecycle } from './lifecycle/lifecycle.ts'
 import { Timers } from './lifecycle/timers.ts'
@@ -116,6 +118,8 @@ export class Kernel {
   readonly pursuit: Pursuit
   readonly sightings: Sightings
   readonly dock: Dock
+  readonly notices: Notices
+  readonly supervision: Supervision
   readonly reporter: Reporter
   readonly inboxes: Inboxes
   readonly outboxes: Outboxes
@@ -154,6 +158,8 @@ export class Kernel {
     this.pursuit = new Pursuit(this)
     this.sightings = new Sightings(this)
     this.dock = new Dock(this)
+    this.notices = new Notices(this)
+    this.supervision = new Supervision(this)
     this.reporter = new Reporter(this)
     this.inboxes = new Inboxes(this)
     this.outboxes = new Outboxes(store)

@@ -58,6 +58,17 @@ describe('the simulator, given a broken core', () => {
     await assertCaught(dropTimers, /Not settled: timer \d+ of \S+ has not fired/)
   })
 
+  it("catches a child's end that never leaves for its parent", async () => {
+    const dropEnds = ({ post }) => {
+      const enqueue = post.enqueue.bind(post)
+      post.enqueue = (sender, receiver, letter, delayMs) =>
+        letter.message?.inReplyTo?.startsWith('are-child-') ||
+        enqueue(sender, receiver, letter, delayMs)
+    }
+
+    await assertCaught(dropEnds, /Not settled: .*has not heard of the end/)
+  })
+
   it('catches an upgrade that changes the state and leaves the code', async () => {
     const keepLaunch = ({ residents }) => {
       residents.relaunch = id => residents.require(id)

@@ -6,7 +6,7 @@ import { unlessAborted, withAnySignal } from '../../platform/abort.ts'
 import type { Operation } from './operation.ts'
 import { access, config } from './operations/config.ts'
 import { bundle, consoleLink, examples } from './operations/console.ts'
-import { checkpoints, events, logs, result, trace } from './operations/dock.ts'
+import { checkpoints, events, logs, notices, result, trace } from './operations/dock.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
 import {
@@ -34,7 +34,7 @@ import { relayHome } from './relay.ts'
 const own = {
   ...{ status, doctor, down, backup, 'metrics-token': metricsToken },
   ...{ peers, invite, promote, revoke, leave },
-  ...{ run, send, result, events, logs, trace, checkpoints },
+  ...{ run, send, result, events, logs, notices, trace, checkpoints },
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew, upgrade },
   ...{ console: consoleLink, news, sniff, 'find-agents': findAgents, examples, bundle },
   ...{ audit, credits, owner, config, access },

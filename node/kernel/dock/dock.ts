@@ -18,6 +18,8 @@ import { isDesk } from '../persistence/desks.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
 import { lastOf } from '../security/custody.ts'
 import type { Checkpoints } from './checkpoints.ts'
+import type { Notices } from './notices.ts'
+import type { Supervision } from './supervision.ts'
 import type { TrailsParts } from './trails.ts'
 import { Trails } from './trails.ts'
 
@@ -26,6 +28,9 @@ export interface DockParts extends RetentionParts, TrailsParts {
   signals: Signals
   checkpoints: Checkpoints
   positions: Positions
+  notices: Notices
+  supervision: Supervision
+  builtIns: { includes(born: number): boolean }
 }
 
 export interface Docked {
@@ -114,7 +119,20 @@ export class Dock {
       if (seq <= (this.heardFromPeers.get(sender.name) ?? 0)) continue
       this.heardFromPeers.put(sender.name, seq)
       if (report?.kind === 'moved') this.hearMove(from, report.name, report.position)
+      else if (report?.kind === 'notice') this.hearNotice(from, report)
     }
+  }
+
+  /** Built-in agents deal with their own failures, which the owner could do nothing about. */
+  private hearNotice(from: PublicKey, { agent, text }: Report & { kind: 'notice' }): void {
+    const { notices, builtIns, members, clock, signals } = this.parts
+    const docked = this.get(agent)
+    if (homeOf(agent) !== members.self.name) return
+    if (!docked || !builtIns.includes(docked.born)) notices.add(agent, text)
+    if (!docked) return
+    const peer = this.parts.nameOf(from)
+    this.logs.append(agent, { at: clock.now(), peer, level: 'error', text })
+    signals.raise(`dock:${agent}`)
   }
 
   private hearMove(from: PublicKey, name: string, position: Position): void {
@@ -140,7 +158,9 @@ export class Dock {
     this.trails.note(name, position)
     for (const { seq, report } of letters) {
       const isRepeat: boolean = epoch === docked.heard.epoch && seq <= docked.heard.seq
-      if (isRepeat || !report || docked.endedAt !== undefined) continue
+      if (isRepeat || !report) continue
+      // Its last mail may fail after its end.
+      if (docked.endedAt !== undefined && report.kind !== 'notice') continue
       docked = { ...docked, ...this.fileOrRefuse(docked, position, report), heard: { epoch, seq } }
     }
     this.records.put(name, docked)
@@ -169,7 +189,7 @@ export class Dock {
     position: Position,
     report: Report,
   ): Partial<Docked> | undefined {
-    const { checkpoints, clock } = this.parts
+    const { checkpoints, supervision, clock } = this.parts
     const id = idOf({ name, born })
     switch (report.kind) {
       case 'event':
@@ -186,6 +206,19 @@ export class Dock {
         return undefined
       case 'failure':
         return { failure: report.error }
+      case 'awaits':
+        for (const child of report.children) {
+          if (child.position) this.hearMove(position.peer, child.name, child.position)
+          if ((this.get(child.name)?.born ?? born) === born)
+            supervision.expect(child.name, { parent: name, isRecovered: !child.position })
+        }
+        return undefined
+      case 'notice': {
+        // The name of its parent may have passed on.
+        const agent = this.get(report.agent)?.born === born ? report.agent : name
+        this.hearNotice(position.peer, { ...report, agent })
+        return undefined
+      }
       case 'end':
         if (!position.ended || lastOf(position).entry.stateOut !== hashOfOutcome(report.outcome)) {
           throw new Rejection('Refused a result that the last host has not signed.')
@@ -193,6 +226,7 @@ export class Dock {
         this.outcomes.put(name, report.outcome)
         this.ended.keep(name)
         checkpoints.clear(name)
+        supervision.review(name)
         this.endFiled.emit(id, report.outcome)
         return { failure: undefined, endedAt: clock.now() }
       case 'moved':
@@ -203,6 +237,7 @@ export class Dock {
   private forget(name: string): void {
     for (const part of [this.events, this.logs, this.trails, this.parts.checkpoints])
       part.clear(name)
+    this.parts.supervision.forget(name)
     this.outcomes.delete(name)
     this.records.delete(name)
     this.ended.spare(name)

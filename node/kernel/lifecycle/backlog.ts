@@ -12,6 +12,13 @@ const causeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('arrival'), method: z.string() }),
   z.object({ kind: z.literal('timer'), method: z.string(), data: z.string() }),
   z.object({ kind: z.literal('job'), method: z.string(), data: z.string() }),
+  z.object({
+    kind: z.literal('child'),
+    method: z.string(),
+    child: z.string(),
+    hasFailed: z.boolean(),
+    data: z.string(),
+  }),
   z.object({ kind: z.literal('message'), message: receivedSchema, method: z.string().optional() }),
   z.object({ kind: z.literal('moveFailed'), peer: z.string(), reason: z.string() }),
 ])
@@ -26,6 +33,8 @@ const setAsideSchema = z.object({
   event: causeSchema,
   error: turnErrorSchema,
   failedAt: z.number(),
+  /** The sender of the message knows. Earlier releases told it only when the agent ended. */
+  isTold: z.boolean().optional(),
 })
 
 export const packedBacklogSchema = z.object({

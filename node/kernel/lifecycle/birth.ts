@@ -30,11 +30,12 @@ export function admitNewborn(
   weigh(parts, parts.residents.require(idOf(traveller)))
 }
 
+/** Returns the child if its parent awaits it. The home then hears of it from the parent. */
 export function spawn(
   parts: BirthParts,
   parentId: AgentId,
   effect: Effect & { kind: 'spawn' },
-): void {
+): { name: string; position: Position } | undefined {
   const { residents, members, reporter, clock } = parts
   const parent = residents.require(parentId)
   const processId = childProcessId(parent.processId, effect.child, parent.epoch)
@@ -55,9 +56,14 @@ export function spawn(
   const inheritedHops = parent.inheritedHops + parent.hop
   admitNewborn(
     parts,
-    { ...child, inheritedHops },
+    { ...child, inheritedHops, isAwaited: effect.onEnd === undefined ? undefined : true },
     { launch: residents.launches.require(parentId), position },
     effect.args,
   )
-  reporter.moved(name, position)
+  if (effect.onEnd === undefined) {
+    reporter.moved(name, position)
+    return undefined
+  }
+  parts.conversations.awaitChild(parentId, name, effect.onEnd)
+  return { name, position }
 }

@@ -1,9 +1,13 @@
+import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
 import type { Positions } from '../directory/positions.ts'
+import { childEnd, childIn } from '../mail/child-ends.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import type { Post } from '../mail/post.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import { hashOfOutcome, type Outcome } from '../mail/reports.ts'
+import { unheardFailure } from '../mail/unheard.ts'
+import { isHad } from '../persistence/desks.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import type { CustodyParts } from '../security/custody.ts'
@@ -23,9 +27,14 @@ export interface EndingParts extends CustodyParts {
 }
 
 /** The writes of an end. The record stays until its outbox is empty. */
-export function windUp(parts: EndingParts, ended: Resident, outcome: Outcome): void {
+export function windUp(
+  parts: EndingParts,
+  ended: Resident,
+  outcome: Outcome,
+  error?: ErrorRecord,
+): void {
   const { residents, positions, inboxes, backlog, post } = parts
-  const { name } = ended
+  const { name, parent, isAwaited } = ended
   const id = idOf(ended)
   const position = extendLog(parts, residents.positionOf(ended), hashOfOutcome(outcome))
   residents.place(id, position)
@@ -36,7 +45,7 @@ export function windUp(parts: EndingParts, ended: Resident, outcome: Outcome): v
   const { urgent, setAside } = backlog.pack(id)
   // A sender who asked for an answer hears of a failed turn after its onError, if that has run.
   const untold = urgent.flatMap(event => (event.kind === 'error' ? [event.event] : []))
-  const failed = [...setAside.map(({ event }) => event), ...urgent]
+  const failed = [...setAside.flatMap(({ event, isTold }) => (isTold ? [] : event)), ...urgent]
   for (const event of [
     ...failed.filter(event => !isQuestion(event)),
     ...untold.filter(isQuestion),
@@ -46,12 +55,21 @@ export function windUp(parts: EndingParts, ended: Resident, outcome: Outcome): v
     post.bounce(event.message, { reason, receiver: name, arrived: 'yes' })
   }
   for (const message of inboxes.pack(id).messages) {
+    if (childIn(message.inReplyTo) !== undefined || isHad(message.sender)) {
+      const isNews = !parts.conversations.isSpent(id, message)
+      const text = isNews ? unheardFailure(name, message) : undefined
+      if (text !== undefined) parts.reporter.tellOwner(id, text)
+      continue
+    }
     const reason = `${name} ended before it read the message.`
     post.bounce(message, { reason, receiver: name, arrived: 'no' })
   }
   for (const part of [inboxes, backlog, parts.timers]) part.clear(id)
   parts.conversations.abandon(id)
   residents.states.delete(id)
+  // It has no expiry, since the parent waits without a deadline.
+  if (parent !== undefined && isAwaited)
+    post.enqueue(id, parent, { message: childEnd(parent, name, outcome, error) })
 }
 
 function isQuestion(event: StoredEvent): boolean {

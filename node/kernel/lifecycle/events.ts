@@ -1,4 +1,5 @@
 // What the lifecycle is told, and what it answers with.
+import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Outcome, Report } from '../mail/reports.ts'
 import type { Goal, Resident, Transfer } from '../persistence/resident.ts'
@@ -20,7 +21,10 @@ type TurnEvent =
   /** Something went wrong that the agent did not deal with. */
   | { kind: 'failed'; error: string }
   | { kind: 'succeeded' }
-  | { kind: 'finished'; outcome: Outcome }
+  /** Nothing is left to wake it. `why` is the owner's text, and `error` the parent's. */
+  | { kind: 'stalled'; hasFailed: boolean; why: string; error: ErrorRecord }
+  /** `error` is what a parent is told of an outcome that is an error. */
+  | { kind: 'finished'; outcome: Outcome; error?: ErrorRecord }
 
 type MoveEvent =
   | { kind: 'offered'; transfer: Transfer }
@@ -63,8 +67,12 @@ export type Write =
   | { kind: 'reportPosition'; position: Position }
   | { kind: 'log'; line: string; level: 'info' | 'error' }
   | { kind: 'tellParent'; parent: string; reason: string }
-  /** Signs the end into the travel log, sends the outcome home and returns unread mail. */
-  | { kind: 'windUp'; outcome: Outcome }
+  /** `agent` is the one in whose log it also goes. */
+  | { kind: 'tellOwner'; agent: string; text: string }
+  /** Has the home say again which of its children have ended. */
+  | { kind: 'askAfterChildren' }
+  /** Signs the end into the travel log, tells the home and the parent, and returns unread mail. */
+  | { kind: 'windUp'; outcome: Outcome; error?: ErrorRecord }
   /** Deletes the record and all that belongs to it. */
   | { kind: 'erase' }
 

@@ -1,6 +1,9 @@
 import type { Resident } from '../persistence/resident.ts'
 
-/** What users are shown. `running` and `serializing` are not stored: they last while the process does. */
+/**
+ * What users are shown. `running` and `serializing` are not stored: they last while the process does.
+ * An agent is `lost` if its peer is no longer a member.
+ */
 export const lifeStates = [
   'initial',
   'running',
@@ -8,6 +11,8 @@ export const lifeStates = [
   'suspended',
   'serializing',
   'migrating',
+  'failed',
+  'lost',
   'ended',
 ] as const
 
@@ -17,5 +22,6 @@ export function storedLifeOf(resident: Resident): LifeState {
   if (resident.ended) return 'ended'
   if (resident.transfer) return 'migrating'
   if (resident.suspended || resident.heldSince !== undefined) return 'suspended'
+  if (resident.stalled === 'failed') return 'failed'
   return resident.counts.turns === 0 ? 'initial' : 'idle'
 }

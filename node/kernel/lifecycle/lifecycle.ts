@@ -11,6 +11,7 @@ import type { Transfer } from '../persistence/resident.ts'
 import { type AgentId, idOf, type Resident, type Traveller } from '../persistence/resident.ts'
 import { recordOf } from '../persistence/residents.ts'
 import type { Credits } from '../security/credits.ts'
+import { askAfterChildren } from './children.ts'
 import type { EndingParts } from './ending.ts'
 import { windUp } from './ending.ts'
 import type { Action, LifeEvent, Write } from './events.ts'
@@ -100,8 +101,14 @@ export class Lifecycle {
       case 'tellParent':
         post.notify(write.parent, {}, { reason: write.reason, receiver: name, arrived: 'no' })
         return
+      case 'tellOwner':
+        reporter.tellOwner(id, write.text, write.agent)
+        return
+      case 'askAfterChildren':
+        askAfterChildren(this.parts, id)
+        return
       case 'windUp':
-        windUp(this.parts, agent, write.outcome)
+        windUp(this.parts, agent, write.outcome, write.error)
         return
       case 'erase':
         this.erase(id, agent)

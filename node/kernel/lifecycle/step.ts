@@ -1,7 +1,9 @@
 // The life of one copy of an agent at one peer. There is no I/O here and no clock: `lifecycle.ts`
 // stores the record and the writes, and carries out the actions once those have been committed.
+import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
 import { moveLimits } from '../../limits.ts'
+import { endingBy } from '../mail/child-ends.ts'
 import type { Outcome } from '../mail/reports.ts'
 import { isUnstartedChild, type Resident, type Transfer } from '../persistence/resident.ts'
 import type { Action, LifeEvent, LifeStep, Write } from './events.ts'
@@ -69,7 +71,9 @@ function whileActive(agent: Resident, event: LifeEvent): LifeStep | undefined {
     case 'succeeded':
       return agent.failing ? tellHealth(agent, undefined) : stay(agent)
     case 'finished':
-      return end(agent, event.outcome)
+      return end(agent, event.outcome, event.error)
+    case 'stalled':
+      return stall(agent, event)
     case 'offered':
       return freeze(agent, { kind: 'leaving', transfer: event.transfer })
     case 'moveFailed':
@@ -172,18 +176,44 @@ function thaw(agent: Resident, writes: Write[] = []): LifeStep {
 /** The home forgets the agent's failure when it grants an epoch, so the record does too. */
 function recover(agent: Resident, position: Position, here: string): LifeStep {
   const line = `Resumed from a copy at ${here}. Turns since that copy may repeat.`
-  return thaw({ ...agent, epoch: position.epoch, hop: position.hop, failing: false }, [
-    { kind: 'place', position },
-    { kind: 'reportPosition', position },
-    { kind: 'log', line, level: 'info' },
-  ])
+  return thaw(
+    { ...agent, epoch: position.epoch, hop: position.hop, failing: false, stalled: undefined },
+    [
+      { kind: 'place', position },
+      { kind: 'reportPosition', position },
+      { kind: 'log', line, level: 'info' },
+      { kind: 'askAfterChildren' },
+    ],
+  )
 }
 
-function end(agent: Resident, outcome: Outcome, lastWords: Write[] = []): LifeStep {
+/** A parent that waits has the error to deal with. Any other agent stays, for `are retry`. */
+function stall(
+  agent: Resident,
+  { hasFailed, why, error }: LifeEvent & { kind: 'stalled' },
+): LifeStep {
+  if (agent.isAwaited) return end(agent, { error: why }, error)
+  const told = tellHealth(agent, why)
+  const stalled = { ...agent, failing: true, stalled: hasFailed ? 'failed' : 'idle' } as const
+  return stay(stalled, hasFailed ? [tellOwner(agent, why), ...told.writes] : told.writes)
+}
+
+function tellOwner({ name, parent = name }: Resident, error: string): Write {
+  return { kind: 'tellOwner', agent: parent, text: `${name} failed: ${error}` }
+}
+
+function end(agent: Resident, outcome: Outcome, error?: ErrorRecord, told: Write[] = []): LifeStep {
+  const isUnwatched = agent.parent !== undefined && !agent.isAwaited
+  // An end that the owner ordered, or set a time for, is no failure.
+  const isOrdered = error?.code === 'killed' || error?.code === 'expired'
+  const lastWords =
+    isUnwatched && 'error' in outcome && !isOrdered
+      ? [...told, tellOwner(agent, outcome.error)]
+      : told
   const emptied = { goal: undefined, detour: undefined, jobs: [], conversationBytes: undefined }
   return stay(
     inPhase({ ...agent, ...emptied, stateBytes: 0 }, { kind: 'ended' }),
-    [...lastWords, { kind: 'windUp', outcome }],
+    [...lastWords, { kind: 'windUp', outcome, ...(error && { error }) }],
     [{ kind: 'abortJobs' }, { kind: 'forgetDeparture' }, wake],
   )
 }
@@ -226,14 +256,18 @@ function giveUpMove(agent: Resident, reason: string): LifeStep {
   }
   const error = `${name} could not move to ${detour}: ${reason}`
   // A child that was spawned for another peer must not start at the wrong one.
-  if (parent !== undefined && isUnstartedChild(agent))
-    return end(agent, { error }, [{ kind: 'tellParent', parent, reason: error }])
+  if (parent !== undefined && isUnstartedChild(agent)) {
+    const told: Write[] = agent.isAwaited ? [] : [{ kind: 'tellParent', parent, reason: error }]
+    return end(agent, { error }, endingBy('unreachable', error), told)
+  }
   return stay({ ...agent, detour: undefined }, [logError(error)], actions)
 }
 
 function tellHealth(agent: Resident, error: string | undefined): LifeStep {
   const report = { kind: 'failure', error } as const
-  return stay({ ...agent, failing: error !== undefined }, [{ kind: 'report', report }])
+  return stay({ ...agent, failing: error !== undefined, stalled: undefined }, [
+    { kind: 'report', report },
+  ])
 }
 
 function logError(line: string): Write {

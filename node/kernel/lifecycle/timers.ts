@@ -12,6 +12,8 @@ const timerSchema = z.object({
   dueAt: z.number(),
   method: z.string(),
   data: z.string(),
+  /** Set if it repeats. */
+  intervalMs: z.number().min(1).optional(),
 })
 
 export const packedTimersSchema = z.array(timerSchema)
@@ -21,13 +23,21 @@ export type Timer = z.infer<typeof timerSchema>
 export class Timers {
   private readonly pending: Maps<Timer>
   private readonly dataBytes: Table<number>
+  /** The id of each method's repeating timer. */
+  private readonly repeating: Maps<number>
 
   constructor(store: Store) {
     this.pending = new Maps(store, 'timer')
     this.dataBytes = new Table(store, 'timer-bytes')
+    this.repeating = new Maps(store, 'repeating-timer')
   }
 
   add(agent: AgentId, timer: Timer): void {
+    if (timer.intervalMs !== undefined) {
+      const replaced = this.repeating.get(agent, timer.method)
+      if (replaced !== undefined) this.cancel(agent, replaced)
+      this.repeating.put(agent, timer.method, timer.id)
+    }
     const bytes = this.bytes(agent) + timer.data.length
     if (this.pending.size(agent) >= agentLimits.timers || bytes > agentLimits.timerBytes) {
       const limit = `${agentLimits.timers} timers with ${agentLimits.timerBytes / MiB} MiB of data`
@@ -42,7 +52,18 @@ export class Timers {
     const timer = this.pending.get(agent, keyOf(id))
     if (!timer) return
     this.pending.delete(agent, keyOf(id))
+    if (timer.intervalMs !== undefined) this.repeating.delete(agent, timer.method)
     this.dataBytes.put(agent, this.dataBytes.require(agent) - timer.data.length)
+  }
+
+  /** A repeating timer keeps its beat, and skips the times that it has missed. */
+  fired(agent: AgentId, timer: Timer, now: number): void {
+    const { id, dueAt, intervalMs } = timer
+    if (intervalMs === undefined) this.cancel(agent, id)
+    else {
+      const next = now + intervalMs - (Math.max(now - dueAt, 0) % intervalMs)
+      this.pending.put(agent, keyOf(id), { ...timer, dueAt: next }, next)
+    }
   }
 
   bytes(agent: AgentId): number {
@@ -73,6 +94,7 @@ export class Timers {
 
   clear(agent: AgentId): void {
     this.pending.clear(agent)
+    this.repeating.clear(agent)
     if (this.dataBytes.has(agent)) this.dataBytes.delete(agent)
   }
 }

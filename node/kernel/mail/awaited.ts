@@ -1,7 +1,10 @@
 // Which open conversation a message belongs to. Knowing an id is not enough: the sender must be a partner.
+
 import { conversationPrefix, timeUp } from '../../../agents/formats/conversation.ts'
-import { isHad } from '../persistence/desks.ts'
+import { homeOf } from '../../../agents/formats/names.ts'
+import { hadOf, isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
+import { childIn } from './child-ends.ts'
 import type { ConversationTable } from './conversation-table.ts'
 import type { Received } from './letter.ts'
 import { type Ask, hasLapsed, isTalk, type Talk } from './waits.ts'
@@ -13,7 +16,12 @@ export function askOf(
   agent: AgentId,
   message: Received,
 ): Ask | undefined {
-  const { inReplyTo } = message
+  const { sender, inReplyTo } = message
+  const child = childIn(inReplyTo)
+  if (child !== undefined) {
+    const mayTell = sender === child || sender === hadOf(homeOf(child))
+    return mayTell ? (table.get(agent, inReplyTo as string) as Ask | undefined) : undefined
+  }
   const ask = inReplyTo?.startsWith(askPrefix) ? table.get(agent, inReplyTo) : undefined
   return ask && !isTalk(ask) && ask.waiting.includes(answererOf(message)) ? ask : undefined
 }

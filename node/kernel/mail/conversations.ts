@@ -15,6 +15,7 @@ import { hadOf, isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { answererOf, askOf, askPrefix, isTimeUp, talkOf } from './awaited.ts'
+import { childIn, waitFor } from './child-ends.ts'
 import { ConversationTable } from './conversation-table.ts'
 import type { Inboxes } from './inboxes.ts'
 import { type Received, sizeOf } from './letter.ts'
@@ -54,6 +55,15 @@ export class Conversations {
     const draft = { performative: 'request', content, replyWith, replyBy: deadline }
     const waiting = post.send(agent, ask.to, draft, deadline)
     this.table.put(agent, replyWith, { method, waiting, timeoutMs, deadline })
+  }
+
+  awaitChild(agent: AgentId, child: string, method: string): void {
+    this.checkRoom(agent)
+    this.table.put(agent, waitFor(child), { method, waiting: [], timeoutMs: 0 })
+  }
+
+  awaitedChildren(agent: AgentId): string[] {
+    return this.table.entries(agent).flatMap(([id]) => childIn(id) ?? [])
   }
 
   wait(agent: AgentId, { conversation, hasEntered }: Effect & { kind: 'wait' }): void {
@@ -127,7 +137,8 @@ export class Conversations {
   isSpent(agent: AgentId, message: Received): boolean {
     const { sender, inReplyTo = '' } = message
     const isNotice =
-      isHad(sender) && [askPrefix, conversationPrefix].some(start => inReplyTo.startsWith(start))
+      childIn(inReplyTo) !== undefined ||
+      (isHad(sender) && [askPrefix, conversationPrefix].some(start => inReplyTo.startsWith(start)))
     return isNotice && !this.askedBy(agent, message) && !this.of(agent, message)
   }
 
@@ -182,7 +193,7 @@ export class Conversations {
 
   private checkRoom(agent: AgentId): void {
     if (this.table.count(agent) < agentLimits.conversations) return
-    const message = `${nameOf(agent)} has ${agentLimits.conversations} conversations and questions open, which is the limit. Wait for some to end.`
+    const message = `${nameOf(agent)} has ${agentLimits.conversations} conversations, questions and awaited children open, which is the limit. Wait for some to end.`
     throw new AreError('conflict', message)
   }
 

@@ -11,9 +11,11 @@ import { deskId, hadOf, isDesk, isHad } from '../persistence/desks.ts'
 import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
+import { childIn } from './child-ends.ts'
 import type { Inboxes } from './inboxes.ts'
 import { type Letter, type Posted, type Received, reaches } from './letter.ts'
 import type { Outboxes, Tried } from './outboxes.ts'
+import { unheardFailure } from './unheard.ts'
 
 export interface PostParts {
   store: Store
@@ -21,7 +23,10 @@ export interface PostParts {
   log: Log
   members: Members
   residents: Residents
-  reporter: { log(id: AgentId, lines: string[], level: 'error'): void }
+  reporter: {
+    tellOwner(id: AgentId, text: string): void
+    tellOwnerOf(agent: string, text: string): void
+  }
   inboxes: Inboxes
   outboxes: Outboxes
   courier: { dispatch(sender: AgentId, receiver: string, delayMs: number): void }
@@ -93,7 +98,7 @@ export class Post {
   }
 
   /** Tells a sender at this peer, whose inbox travels with its outbox, that a message failed. */
-  tellFailure(sender: AgentId, about: Thread, failure: DeliveryFailure): void {
+  tellFailure(sender: AgentId, about: Partial<Posted>, failure: DeliveryFailure): void {
     const { members, residents, inboxes, userDesk, scheduler, reporter } = this.parts
     const notice: Received = {
       ...failureNotice(nameOf(sender), about, failure),
@@ -101,12 +106,15 @@ export class Post {
       owner: members.self.owner,
     }
     if (isOutside(nameOf(sender))) this.parts.gateway.giveBack(about, failure)
-    else if (isDesk(nameOf(sender))) {
-      if (!isHad(nameOf(sender))) userDesk.take(notice)
-    } else if (residents.require(sender).ended) {
-      this.parts.log.info({ agent: nameOf(sender) }, failure.reason)
+    else if (isHad(nameOf(sender)) || childIn(about.inReplyTo) !== undefined) {
+      // It was itself the news of a failure, or of a child's end.
+      const text = isDesk(failure.receiver) ? undefined : unheardFailure(failure.receiver, about)
+      if (text !== undefined) reporter.tellOwnerOf(failure.receiver, text)
+    } else if (isDesk(nameOf(sender))) userDesk.take(notice)
+    else if (residents.require(sender).ended) {
+      reporter.tellOwner(sender, unheardFailure(nameOf(sender), notice) as string)
     } else if (reaches(inboxes.load(sender), mailLimits.overfullInbox)) {
-      reporter.log(sender, [`The inbox has no room for this failure: ${failure.reason}`], 'error')
+      reporter.tellOwner(sender, `The inbox has no room for this failure: ${failure.reason}`)
     } else {
       inboxes.push(sender, notice)
       scheduler.wake(sender)

@@ -1,7 +1,7 @@
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
-import { callLimits, mailLimits } from '../../limits.ts'
+import { callLimits, mailLimits, retentionLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { hadOf } from '../persistence/desks.ts'
@@ -30,6 +30,17 @@ export class Reporter {
   /** Through the agent's own outbox, so that reports keep their order and never expire. */
   report(id: AgentId, report: Report): void {
     this.parts.post.enqueue(id, dockOf(nameOf(id)), { report })
+  }
+
+  /** For what has gone wrong and would else go unseen. It also goes into the log of `agent`. */
+  tellOwner(id: AgentId, text: string, agent = nameOf(id)): void {
+    this.report(id, noticeOf(agent, text))
+  }
+
+  /** The same in the peer's own name, for an agent that has ended, and need not have been here. */
+  tellOwnerOf(agent: string, text: string): void {
+    const expiresAt = this.parts.clock.now() + mailLimits.longestExpiryMs
+    this.parts.post.enqueueFromHad(dockOf(agent), { report: noticeOf(agent, text), expiresAt })
   }
 
   /** How many of the agent's reports its home has yet to confirm. */
@@ -103,6 +114,10 @@ export class Reporter {
       this.report(id, { kind: 'log', lines: part, level, peer: members.self.name, at: clock.now() })
     }
   }
+}
+
+function noticeOf(agent: string, text: string): Report {
+  return { kind: 'notice', agent, text: text.slice(0, retentionLimits.noticeChars) }
 }
 
 const dockOf = (name: string): string => hadOf(homeOf(name))

@@ -33,7 +33,7 @@ const checkpointLabelSchema = z.object({
 })
 
 export const reportSchema = z.discriminatedUnion('kind', [
-  /** The one report that a peer sends in its own name. */
+  /** A peer sends this in its own name. */
   z.object({
     kind: z.literal('moved'),
     name: agentNameSchema,
@@ -56,6 +56,13 @@ export const reportSchema = z.discriminatedUnion('kind', [
     parts: countSchema,
     bytes: bytesSchema,
   }),
+  /** The agent waits for these children. One that it has just spawned comes with its position. */
+  z.object({
+    kind: z.literal('awaits'),
+    children: z.array(z.object({ name: agentNameSchema, position: positionSchema.optional() })),
+  }),
+  /** For the owner, and the log of `agent`: the sender, or its parent. A peer may send it too. */
+  z.object({ kind: z.literal('notice'), agent: agentNameSchema, text: z.string() }),
   z.object({ kind: z.literal('end'), outcome: outcomeSchema }),
 ])
 

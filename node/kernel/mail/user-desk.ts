@@ -7,10 +7,11 @@ import type { Members } from '../../network/membership/members.ts'
 import type { Log } from '../../platform/log.ts'
 import type { Signals } from '../base/signals.ts'
 import type { Tasks } from '../base/tasks.ts'
-import { deskId, userOf } from '../persistence/desks.ts'
+import { deskId, isHad, userOf } from '../persistence/desks.ts'
 import { type Received, reaches } from './letter.ts'
 import type { Outboxes } from './outboxes.ts'
 import type { Post } from './post.ts'
+import { unheardFailure } from './unheard.ts'
 
 export interface UserDeskParts {
   log: Log
@@ -19,6 +20,7 @@ export interface UserDeskParts {
   signals: Signals
   outboxes: Outboxes
   post: Post
+  notices: { add(agent: string, text: string): void }
 }
 
 export interface Correspondence {
@@ -58,13 +60,26 @@ export class UserDesk {
   }
 
   take(message: Received): void {
+    const { inReplyTo = '' } = message
+    if (!this.listeners.has(inReplyTo)) {
+      this.leave(message)
+      return
+    }
     this.parts.tasks.whenDurable(() => {
-      const { sender, performative, content, inReplyTo = '' } = message
       const listener = this.listeners.get(inReplyTo)
-      const level = performative === 'failure' ? 'warn' : 'debug'
-      const fields = { sender, performative, content: content.slice(0, 500) }
       if (listener) listener(message)
-      else this.parts.log[level](fields, 'A message came for the user, and no command was waiting')
+      else this.leave(message)
     })
+  }
+
+  /** For an answer that no command will show. If it is bad news, the owner gets a notice. */
+  leave(message: Received): void {
+    const { members, notices, log } = this.parts
+    const { sender, about = sender, content } = message
+    const performative = message.performative.replace('not-understood', 'failure')
+    const text = unheardFailure(userOf(members.self.name), { performative, content })
+    if (text !== undefined) notices.add(isHad(sender) ? about : sender, text)
+    const fields = { sender, performative: message.performative, content: content.slice(0, 500) }
+    log.debug(fields, 'A message came for the user, and no command was waiting')
   }
 }

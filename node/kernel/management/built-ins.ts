@@ -57,6 +57,14 @@ export class BuiltIns {
     return this.bearerOf(localName)?.stationary ?? false
   }
 
+  /** Whether an agent of this home that was born then is built in, or descends from one that is. */
+  includes(born: number): boolean {
+    return [...this.agents.keys()].some(name => {
+      const bearer = this.bearerOf(name)
+      return bearer?.stationary && bearer.born === born
+    })
+  }
+
   /** Whether the peer's owner may end this built-in agent. */
   isOptional(name: string): boolean {
     return this.agents.get(localNameOf(name))?.begins === 'on-command'

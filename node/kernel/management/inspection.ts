@@ -6,6 +6,7 @@ import type { Members } from '../../network/membership/members.ts'
 import type { Backlog, Cause } from '../lifecycle/backlog.ts'
 import { lifeStates } from '../lifecycle/life.ts'
 import type { Timers } from '../lifecycle/timers.ts'
+import { childIn } from '../mail/child-ends.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
@@ -150,7 +151,7 @@ export function inspect(parts: InspectionParts, resident: Resident): Inspection 
   }
 }
 
-/** Those that time out first. An `ask` shows its method in the place of a state. */
+/** Those that time out first. An `ask` or an awaited child shows its method in the place of a state. */
 function listConversations(
   parts: InspectionParts,
   agent: AgentId,
@@ -162,11 +163,12 @@ function listConversations(
     .sort((one, other) => dueAt(one) - dueAt(other))
   return soonest.slice(0, conversations).map(([id, wait]) => {
     if (!isTalk(wait)) {
-      const partners = wait.waiting.slice(0, mostPartners)
+      const child = childIn(id)
+      const partners = child === undefined ? wait.waiting.slice(0, mostPartners) : [child]
       return {
         id,
         role: 'initiator',
-        machine: 'ask',
+        machine: child === undefined ? 'ask' : 'spawn',
         state: wait.method,
         partners,
         dueAt: wait.deadline,

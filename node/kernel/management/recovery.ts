@@ -12,8 +12,10 @@ import type { Tasks } from '../base/tasks.ts'
 import type { Sightings } from '../directory/sightings.ts'
 import type { Checkpoint, Checkpoints } from '../dock/checkpoints.ts'
 import type { Dock } from '../dock/dock.ts'
+import { askAfterChildren } from '../lifecycle/children.ts'
 import type { SnapshotParts } from '../lifecycle/snapshot.ts'
 import { revive } from '../lifecycle/snapshot.ts'
+import type { Reporter } from '../mail/reporter.ts'
 import {
   type AgentId,
   agentNameSchema,
@@ -34,6 +36,7 @@ export interface RecoveryParts extends ControlParts, CustodyParts, SnapshotParts
   checkpoints: Checkpoints
   sightings: Sightings
   dock: Dock
+  reporter: Reporter
 }
 
 const copySchema = z.object({ name: agentNameSchema, position: positionSchema })
@@ -153,9 +156,11 @@ export class Recovery {
       const host = isUndoing ? this.parts.members.named(checkpoint.peer) : undefined
       const agent = {
         ...snapshot.agent,
+        stalled: undefined,
         detour: host && calls.canReach(host.key) ? host.name : detour,
       }
       revive(this.parts, { ...snapshot, agent }, { launch, position })
+      askAfterChildren(this.parts, idOf(agent))
       const revision = revisionOf(signedLaunch.read(launch))
       dock.trails.noteRevision(name, { ...position, revision })
       return { position, checkpoint }

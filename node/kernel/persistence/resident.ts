@@ -31,6 +31,8 @@ export const travellerSchema = z.object({
   processId: z.string(),
   exportName: z.string(),
   parent: agentNameSchema.optional(),
+  /** Its parent gave `onEnd`, and waits to hear of its end. */
+  isAwaited: z.boolean().optional(),
   epoch: countSchema,
   hop: countSchema,
   /** The hops that its ancestors had made when it was spawned. */
@@ -58,6 +60,8 @@ export const travellerSchema = z.object({
   ending: z.enum(['killed', 'expired']).optional(),
   /** The home was told that the last turn failed, and must be told of the next good one. */
   failing: z.boolean(),
+  /** Nothing is left to wake it, after a failure or without one. Its home was told. */
+  stalled: z.enum(['failed', 'idle']).optional(),
   checkpointedAt: z.number(),
 })
 

@@ -1,10 +1,12 @@
 // What an agent does next.
+
 import { mailLimits, moveLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Backlog, StoredEvent } from '../lifecycle/backlog.ts'
 import type { Lifecycle } from '../lifecycle/lifecycle.ts'
 import type { Timers } from '../lifecycle/timers.ts'
+import { childIn } from '../mail/child-ends.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import { reaches } from '../mail/letter.ts'
@@ -96,19 +98,23 @@ export function owedBeforeGoing(
   id: AgentId,
   cause: StoredEvent,
 ): Resident['owed'] {
-  if (cause.kind === 'message') return undefined
+  if (cause.kind === 'message' || cause.kind === 'child') return undefined
   // A timer that is set from now on is due no earlier than now, so it is not owed.
   const timersDueBy = cause.kind === 'timer' ? 0 : parts.clock.now() - 1
   return { messages: parts.inboxes.load(id).letters, timersDueBy }
 }
 
-function timerWork({ timers, residents }: AgendaParts, id: AgentId, by: number): Work | undefined {
+function timerWork(
+  { timers, residents, clock }: AgendaParts,
+  id: AgentId,
+  by: number,
+): Work | undefined {
   const timer = timers.due(id, by)
   if (!timer) return undefined
   const event = { kind: 'timer', method: timer.method, data: timer.data } as const
   const consume = (): void => {
     residents.patch(id, { servedLast: 'timer' })
-    timers.cancel(id, timer.id)
+    timers.fired(id, timer, clock.now())
   }
   return { kind: 'turn', event, consume }
 }
@@ -131,5 +137,10 @@ export function messageWork(
     inboxes.shift(id)
     if (method !== undefined) conversations.answered(id, message)
   }
-  return { kind: 'turn', event: { kind: 'message', message, method }, consume }
+  const child = childIn(message.inReplyTo)
+  if (child === undefined || method === undefined)
+    return { kind: 'turn', event: { kind: 'message', message, method }, consume }
+  const hasFailed = message.performative === 'failure'
+  const event = { kind: 'child', method, child, hasFailed, data: message.content } as const
+  return { kind: 'turn', event, consume }
 }

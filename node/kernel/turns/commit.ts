@@ -4,14 +4,16 @@ import { agentLimits } from '../../limits.ts'
 import type { Audit } from '../base/audit.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
 import { sendCheckpoint } from '../lifecycle/checkpointing.ts'
+import type { LifeEvent } from '../lifecycle/events.ts'
 import { weigh } from '../lifecycle/weight.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import type { Holdings } from '../security/credits.ts'
 import type { EffectsParts } from './effects.ts'
 import { applyEffects } from './effects.ts'
 import type { FailuresParts } from './failures.ts'
-import { endingOf, failIfStalled, followUp } from './failures.ts'
+import { describe, endedBy, followUp } from './failures.ts'
 import type { ServiceSession } from './services.ts'
+import { noteStall } from './stalls.ts'
 
 export interface CommitParts extends EffectsParts, FailuresParts {
   audit: Audit
@@ -36,16 +38,13 @@ export function commit(
       }
       session?.commit()
       const finished = applyEffects(parts, id, event, outcome.effects)
-      followUp(parts, id, event, outcome)
-      if (event.kind === 'end')
-        parts.lifecycle.tell(id, {
-          kind: 'finished',
-          outcome: { error: endingOf(id, event.reason) },
-        })
-      else if (finished) parts.lifecycle.tell(id, { kind: 'finished', outcome: finished })
+      const unhandled = followUp(parts, id, event, outcome)
+      if (finished || event.kind === 'end') session?.refuseJobs()
+      if (event.kind === 'end') parts.lifecycle.tell(id, endedBy(id, event.reason))
+      else if (finished) parts.lifecycle.tell(id, finishedBy(finished))
       else {
-        failIfStalled(parts, id, outcome)
-        checkpointIfDue(parts, id, outcome.effects)
+        noteStall(parts, id, { event, unhandled, isDeaf: outcome.isDeaf })
+        if (!residents.require(id).ended) checkpointIfDue(parts, id, outcome.effects)
       }
       checkGrowth(parts, id, held)
     })
@@ -54,6 +53,12 @@ export function commit(
     if (!(error instanceof AreError)) throw error
     return { name: 'Error', message: error.message, stack: '' }
   }
+}
+
+function finishedBy(effect: Effect & { kind: 'finish' | 'fail' }): LifeEvent {
+  if (effect.kind === 'finish') return { kind: 'finished', outcome: { result: effect.result } }
+  const { error } = effect
+  return { kind: 'finished', outcome: { error: describe({ ...error, stack: '' }) }, error }
 }
 
 /** An owner who is past a limit can still run the turns that add nothing, and those that finish. */

@@ -1,4 +1,5 @@
-import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
+import { encode } from '../../../agents/formats/state-codec.ts'
+import type { Effect } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
@@ -17,17 +18,20 @@ export interface EffectsParts extends AgendaParts, BirthParts {
   post: Post
 }
 
-/** Returns the result if the agent has finished. Throws an `AreError` if an effect passes a limit. */
+type LastEffect = Effect & { kind: 'finish' | 'fail' }
+
+/** Returns the effect that ends the agent, if any. Throws an `AreError` if an effect passes a limit. */
 export function applyEffects(
   parts: EffectsParts,
   id: AgentId,
   event: StoredEvent,
   effects: Effect[],
-): { result: Encoded } | undefined {
+): LastEffect | undefined {
   pay(parts, id, effects)
   const { counts, expiresAt } = parts.residents.require(id)
   let { ids, children } = counts
-  let finished: { result: Encoded } | undefined
+  let finished: LastEffect | undefined
+  const spawned = []
   for (const effect of effects) {
     switch (effect.kind) {
       case 'send':
@@ -52,6 +56,13 @@ export function applyEffects(
         parts.timers.add(id, { id: effect.id, method, data, dueAt: parts.clock.now() + delayMs })
         break
       }
+      case 'every': {
+        ids = checkedNext(ids, effect.id)
+        const { method, intervalMs } = effect
+        const dueAt = parts.clock.now() + intervalMs
+        parts.timers.add(id, { id: effect.id, method, data: encode(undefined), dueAt, intervalMs })
+        break
+      }
       case 'cancel':
         parts.timers.cancel(id, effect.id)
         break
@@ -60,13 +71,14 @@ export function applyEffects(
         if (event.kind === 'end' && (expiresAt ?? Infinity) <= parts.clock.now())
           throw new AreError('conflict', `${nameOf(id)} has expired, so it cannot spawn.`)
         children = checkedNext(children, effect.child)
-        spawn(parts, id, effect)
+        spawned.push(spawn(parts, id, effect))
         break
       case 'go':
         go(parts, id, event, effect)
         break
       case 'finish':
-        finished = { result: effect.result }
+      case 'fail':
+        finished = effect
         break
       case 'checkpoint':
         // It is taken last, so that it holds all that the turn did.
@@ -76,6 +88,8 @@ export function applyEffects(
   if (ids !== counts.ids || children !== counts.children) {
     parts.residents.patch(id, { counts: { ...parts.residents.require(id).counts, ids, children } })
   }
+  const awaited = spawned.filter(child => child !== undefined)
+  if (awaited.length > 0) parts.reporter.report(id, { kind: 'awaits', children: awaited })
   return finished
 }
 

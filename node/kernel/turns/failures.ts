@@ -1,17 +1,21 @@
 // What the host does for an agent whose turn failed, or that has no hook for the event.
+
 import { headlineOf, reasonLines } from '../../../agents/formats/error-record.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Backlog, Cause, StoredEvent } from '../lifecycle/backlog.ts'
+import type { LifeEvent } from '../lifecycle/events.ts'
 import type { Lifecycle } from '../lifecycle/lifecycle.ts'
 import type { Timers } from '../lifecycle/timers.ts'
+import { endingBy } from '../mail/child-ends.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import type { Received } from '../mail/letter.ts'
 import type { Post } from '../mail/post.ts'
 import { answerTo } from '../mail/post.ts'
 import type { Reporter } from '../mail/reporter.ts'
+import { unheardFailure } from '../mail/unheard.ts'
 import { isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
@@ -29,45 +33,34 @@ export interface FailuresParts {
   lifecycle: Lifecycle
 }
 
+/** Returns the error that the agent has left unhandled, if there is one. */
 export function followUp(
   parts: FailuresParts,
   id: AgentId,
   event: StoredEvent,
   { handled, effects }: TurnOutcome & { ok: true },
-): void {
+): TurnError | undefined {
   if (event.kind === 'error') {
     tellAsker(parts, id, event.event, event.error, effects)
     setFailure(parts, id, handled ? undefined : describe(event.error))
-  } else if (event.kind === 'moveFailed' && !handled) {
-    const failure = `${nameOf(id)} could not move to ${event.peer}: ${event.reason} Define onMoveFailed to carry on.`
-    parts.reporter.log(id, [failure], 'error')
-    setFailure(parts, id, failure)
-  } else if (event.kind === 'message' && !handled) {
+    return handled ? undefined : event.error
+  }
+  if (event.kind === 'moveFailed' && !handled) {
+    const message = `${nameOf(id)} could not move to ${event.peer}: ${event.reason} Define onMoveFailed to carry on.`
+    parts.reporter.log(id, [message], 'error')
+    setFailure(parts, id, message)
+    return { ...endingBy('unreachable', message), stack: '' }
+  }
+  if (event.kind === 'message' && !handled) {
     const { message } = event
-    if (message.performative === 'failure')
-      parts.reporter.log(id, [`Unread failure: ${message.content}`], 'error')
+    const unheard = unheardFailure(nameOf(id), message)
+    if (unheard !== undefined) parts.reporter.tellOwner(id, unheard)
     else answer(parts, id, message, 'not-understood', `${nameOf(id)} has no onMessage method.`)
   } else {
     if (event.kind === 'moveFailed') parts.lifecycle.tell(id, { kind: 'moveFailureHeard' })
     setFailure(parts, id, undefined)
   }
-}
-
-/** A scheduled run that nothing will wake has failed, so that it does not hold up the later ones. */
-export function failIfStalled(
-  parts: FailuresParts,
-  id: AgentId,
-  { isDeaf }: { isDeaf?: boolean },
-): void {
-  const { residents, backlog, timers, conversations, inboxes } = parts
-  const { isScheduled, failing, goal, jobs } = residents.require(id)
-  if (!isScheduled || failing || goal || timers.nextDueAt(id) !== undefined) return
-  const waits = jobs.length + backlog.urgent.length(id) + conversations.table.count(id)
-  if (waits + inboxes.load(id).letters > 0) return
-  const failed = backlog.setAside.at(id, backlog.setAside.length(id) - 1)
-  if (failed) setFailure(parts, id, describe(failed.error))
-  else if (isDeaf)
-    setFailure(parts, id, `${nameOf(id)} has nothing left to wait for, and did not call finish.`)
+  return undefined
 }
 
 export function fail(
@@ -76,26 +69,35 @@ export function fail(
   event: StoredEvent,
   error: TurnError,
 ): void {
-  const { reporter, backlog, post, clock } = parts
+  const { reporter } = parts
   reporter.log(id, [describe(error)], 'error')
   parts.onFailedTurn?.(nameOf(id), event, error)
-  if (event.kind === 'end') {
-    parts.lifecycle.tell(id, { kind: 'finished', outcome: { error: endingOf(id, event.reason) } })
-  } else if (event.kind === 'error') {
+  if (event.kind === 'end') parts.lifecycle.tell(id, endedBy(id, event.reason))
+  else if (event.kind === 'error') {
     // A failed onError is not heard again: that would be the crash loop.
     tellAsker(parts, id, event.event, event.error, [])
     setFailure(parts, id, describe(event.error))
-  } else {
-    // A retry runs the hook again, which alone decides what follows the move.
-    if (event.kind === 'moveFailed') parts.lifecycle.tell(id, { kind: 'moveFailureHeard' })
-    if (event.kind === 'message') parts.conversations.turnFailed(id, event.message)
-    backlog.urgent.push(id, { kind: 'error', error, event })
-    for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now() })) {
-      const reason = `${nameOf(id)} has too many failed events, and dropped the oldest (${dropped.event.kind}).`
-      reporter.log(id, [reason], 'error')
-      if (dropped.event.kind !== 'message') continue
-      post.bounce(dropped.event.message, { reason, receiver: nameOf(id), arrived: 'yes' })
-    }
+  } else setAside(parts, id, event, error)
+}
+
+function setAside(parts: FailuresParts, id: AgentId, event: Cause, error: TurnError): void {
+  const { reporter, backlog, post, clock } = parts
+  const receiver = nameOf(id)
+  // A retry runs the hook again, which alone decides what follows the move.
+  if (event.kind === 'moveFailed') parts.lifecycle.tell(id, { kind: 'moveFailureHeard' })
+  if (event.kind === 'message') parts.conversations.turnFailed(id, event.message)
+  backlog.urgent.push(id, { kind: 'error', error, event })
+  // A sender who asked for an answer is told after `onError`, which may give one.
+  const isTold = event.kind === 'message' && event.message.replyWith === undefined
+  if (isTold) {
+    const reason = `${receiver} failed, and has set the message aside: ${error.message}`
+    post.bounce(event.message, { reason, receiver, arrived: 'yes' })
+  }
+  for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now(), isTold })) {
+    const reason = `${receiver} has too many failed events, and dropped the oldest (${dropped.event.kind}).`
+    reporter.log(id, [reason], 'error')
+    if (dropped.event.kind !== 'message' || dropped.isTold) continue
+    post.bounce(dropped.event.message, { reason, receiver, arrived: 'yes' })
   }
 }
 
@@ -139,6 +141,11 @@ function setFailure(parts: FailuresParts, id: AgentId, error: string | undefined
 
 export function endingOf(id: AgentId, reason: 'killed' | 'expired'): string {
   return `${nameOf(id)} ${reason === 'killed' ? 'was killed' : 'expired'}.`
+}
+
+export function endedBy(id: AgentId, reason: 'killed' | 'expired'): LifeEvent {
+  const error = endingOf(id, reason)
+  return { kind: 'finished', outcome: { error }, error: endingBy(reason, error) }
 }
 
 export function describe(error: TurnError): string {

@@ -7,7 +7,7 @@ import { type AgentId, awaitsPeer, idOf, isFrozen, type Resident } from '../pers
 import { isStranger } from '../security/access.ts'
 import type { Destination } from './agenda.ts'
 import { nextAlarm, nextWork } from './agenda.ts'
-import { endingOf } from './failures.ts'
+import { endedBy } from './failures.ts'
 import { type RunQueue, runQueue } from './run-queue.ts'
 import type { SweepParts } from './sweep.ts'
 import { agentsDueBy } from './sweep.ts'
@@ -141,10 +141,7 @@ export class Scheduler {
     if (!work) return nextAlarm(this.parts, resident, now)
     if (work.event.kind === 'end' && awaitsPeer(resident)) {
       // It has no state for `onEnd` to work with, and this is not its peer.
-      this.parts.lifecycle.tell(id, {
-        kind: 'finished',
-        outcome: { error: endingOf(id, work.event.reason) },
-      })
+      this.parts.lifecycle.tell(id, endedBy(id, work.event.reason))
       return undefined
     }
     const waitMs = work.event.kind === 'end' ? 0 : credits.waitMs(resident.owner)

@@ -169,6 +169,14 @@ export class ServiceSession {
     if (this.jobs.length > 0) this.parts.jobs.add(idOf(this.resident), this.jobs)
   }
 
+  /** For a turn that ends its agent, whose jobs end with it. */
+  refuseJobs(): void {
+    const [job] = this.jobs
+    if (!job) return
+    const message = `${job.service}.${job.method} is a job, and would never run, because ${this.resident.name} ends in this turn. Finish in "${job.reportMethod}", which gets its report.`
+    throw new AreError('conflict', message)
+  }
+
   /** A peer's built-in agents always mean the built-in service. */
   private meantBy(service: string): string {
     const displaced = displacedName(service)

@@ -1,4 +1,5 @@
 // What came out of the sandbox, into one batch.
+
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { Activity } from '../base/activity.ts'
 import type { AgentId } from '../persistence/resident.ts'
@@ -7,6 +8,7 @@ import type { CommitParts } from './commit.ts'
 import { commit } from './commit.ts'
 import { fail } from './failures.ts'
 import type { ServiceSession } from './services.ts'
+import { noteStall } from './stalls.ts'
 import type { Streaks } from './streaks.ts'
 
 export interface SettlementParts extends CommitParts {
@@ -61,7 +63,9 @@ function settleLast(
   count(parts, id, 1)
   parts.reporter.log(id, outcome.logs)
   const error = outcome.ok ? commit(parts, id, work.event, outcome, session) : outcome.error
-  if (error) fail(parts, id, work.event, error)
+  const { event } = work
+  if (error) fail(parts, id, event, error)
+  if (error && event.kind === 'error') noteStall(parts, id, { event, unhandled: event.error })
   parts.activity.turns[error ? 'failed' : 'ok']++
   const isQuiet = outcome.ok && outcome.effects.length + outcome.logs.length === 0
   parts.streaks.note(id, { turns: (outcome.streak?.turns ?? 0) + 1, isQuiet })

@@ -51,7 +51,6 @@ export function inputOf(
   const stamp = stamper(parts)
   return {
     ...standingInput(parts, resident),
-    isScheduled: resident.isScheduled,
     event: withLevel(stamp, event),
     conversation:
       event.kind === 'message' && event.method === undefined

@@ -1,7 +1,7 @@
 // The agent can tamper with the guest runtime, so nothing that comes out of it is believed.
 import * as z from 'zod/mini'
 import { conversationPrefix } from '../../../agents/formats/conversation.ts'
-import { isErrorRecord } from '../../../agents/formats/error-record.ts'
+import { type ErrorRecord, isErrorRecord } from '../../../agents/formats/error-record.ts'
 import { userDefinedLimits } from '../../../agents/formats/message.ts'
 import { agentNamePattern, peerNamePattern, stemPattern } from '../../../agents/formats/names.ts'
 import { charsSaved } from '../../../agents/formats/state-codec.ts'
@@ -91,6 +91,7 @@ function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
     z.object({ kind: z.literal('send'), to, draft }),
     z.object({ kind: z.literal('ask'), id, to, content: value, method: field, timeoutMs }),
     z.object({ kind: z.literal('after'), id, delayMs: duration, method: field, data: value }),
+    z.object({ kind: z.literal('every'), id, intervalMs: duration.check(z.gte(1)), method: field }),
     z.object({ kind: z.literal('cancel'), id }),
     z.object({
       kind: z.literal('spawn'),
@@ -99,10 +100,12 @@ function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
       stem: z.string().check(z.regex(stemPattern)),
       args: value,
       at: z.optional(peer),
+      onEnd: note,
     }),
     z.object({ kind: z.literal('emit'), value }),
     z.object({ kind: z.literal('checkpoint') }),
     z.object({ kind: z.literal('finish'), result: value }),
+    z.object({ kind: z.literal('fail'), error: z.custom<ErrorRecord>(isErrorRecord) }),
   ])
 }
 
@@ -187,6 +190,8 @@ export class OutcomeCheck {
         return this.value('valueBytes', effect.value)
       case 'finish':
         return this.value('valueBytes', effect.result)
+      case 'fail':
+        return this.value('valueBytes', JSON.stringify(JSON.stringify(effect.error)))
       default:
         return 0
     }
@@ -211,13 +216,14 @@ function checkSequence(effects: Effect[], counts: TurnInput['counts']): void {
   let { ids, children } = counts
   let departures = 0
   for (const effect of effects) {
-    if ((effect.kind === 'after' || effect.kind === 'ask') && effect.id !== ++ids) {
+    const isNumbered = effect.kind === 'after' || effect.kind === 'every' || effect.kind === 'ask'
+    if (isNumbered && effect.id !== ++ids) {
       throw malformed('its timers and questions are numbered out of order')
     }
     if (effect.kind === 'spawn' && effect.child !== ++children) {
       throw malformed('its children are numbered out of order')
     }
-    if ((effect.kind === 'go' || effect.kind === 'finish') && ++departures > 1) {
+    if (['go', 'finish', 'fail'].includes(effect.kind) && ++departures > 1) {
       throw malformed('it leaves or finishes more than once')
     }
   }

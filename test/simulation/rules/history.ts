@@ -1,4 +1,4 @@
-import { homeOf } from '../../../agents/formats/names.ts'
+import { agentName, childProcessId, homeOf } from '../../../agents/formats/names.ts'
 import type { Effect, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
 import { type AgentId, idOf, nameOf } from '../../../node/kernel/persistence/resident.ts'
 import type { Machine } from '../world/machine.ts'
@@ -56,4 +56,9 @@ export class History {
 
 export function idIn({ processId }: TurnInput, name: string): AgentId {
   return idOf({ name, born: Number.parseInt(processId, 10) })
+}
+
+export function childOf(input: TurnInput, { stem, child }: Effect & { kind: 'spawn' }): AgentId {
+  const { name, processId, epoch } = input
+  return idIn(input, agentName(stem, childProcessId(processId, child, epoch), homeOf(name)))
 }

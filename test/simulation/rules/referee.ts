@@ -6,6 +6,7 @@ import type { Turn } from '../../../node/platform/sandbox/sandbox.ts'
 import type { Changes } from '../../../node/platform/store/disk.ts'
 import type { Machine } from '../world/machine.ts'
 import type { World } from '../world/world.ts'
+import { ChildRules } from './children.ts'
 import { type Biography, History, idIn } from './history.ts'
 import { HomeRules } from './home.ts'
 import { MailRules } from './mail.ts'
@@ -28,6 +29,7 @@ export class Referee {
   turns = 0
   private isDiskLost = false
   private readonly turnRules: TurnRules
+  private readonly children: ChildRules
   private readonly homes: HomeRules
   private readonly witnessed: (() => void)[] = []
   private readonly setAside = new Set<string>()
@@ -36,6 +38,7 @@ export class Referee {
     const { history } = this
     this.mail = new MailRules(world, history)
     this.turnRules = new TurnRules(world, history)
+    this.children = new ChildRules(world, history)
     this.homes = new HomeRules(world, history)
     world.on('booted', machine => {
       const run = ([number]: [number]) => machine.core.store.set(`witness/${number}`, Buffer.of(1))
@@ -66,6 +69,7 @@ export class Referee {
     return [
       ...this.turnRules.outstanding(),
       ...this.mail.outstanding(this.isDiskLost),
+      ...this.children.outstanding(this.gone),
       ...this.homes.outstanding(),
       ...unrestIn(this.world, this.history, this.gone),
     ]
@@ -81,6 +85,7 @@ export class Referee {
       this.turns++
       this.turnRules.check(turn)
       this.mail.check(turn)
+      this.children.check(turn)
     }
     void callService('witness', 'sign', encode([this.witnessed.push(commit) - 1]))
   }
@@ -88,10 +93,10 @@ export class Referee {
   /** An event whose turn failed counts when `onError` hears of it, and not when it is retried. */
   private freshIn(agent: Biography, epoch: number, event: TurnEvent): TurnEvent | undefined {
     const cause = event.kind === 'error' ? event.event : event
-    if (cause.kind !== 'timer' && cause.kind !== 'message') return cause
-    const { data, message } = cause as any
+    if (!['timer', 'message', 'child'].includes(cause.kind)) return cause
+    const { data, message, child } = cause as any
     const { content, conversationId, inReplyTo } = message ?? {}
-    const key = [agent.id, epoch, data, content, conversationId, inReplyTo].join(' ')
+    const key = [agent.id, epoch, data, child, content, conversationId, inReplyTo].join(' ')
     const isRetry = this.setAside.delete(key)
     if (event.kind === 'error') this.setAside.add(key)
     return isRetry ? undefined : cause

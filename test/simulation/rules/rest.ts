@@ -64,7 +64,10 @@ function* leftoversAt({ disk, world }: Machine, history: History, gone?: Machine
     if (!isHopeless) yield `has mail from ${sender} to ${receiver}`
   }
   for (const table of passingTables) {
-    for (const [owner] of keysIn(table)) yield `has ${table} records of ${owner}`
+    for (const [owner, key] of keysIn(table)) {
+      // A parent waits for as long as its child lives.
+      if (!key?.startsWith('are-child-')) yield `has ${table} records of ${owner}`
+    }
   }
   for (const table of receiverTables) {
     for (const [sender] of keysIn(table)) if (sender !== gone?.key) yield `has ${table} records`

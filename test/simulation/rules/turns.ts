@@ -1,8 +1,7 @@
 // Rule 2: a turn is atomic. Each starts from the one before, and each timer and `go` ends once.
-import { agentName, childProcessId, homeOf } from '../../../agents/formats/names.ts'
-import type { TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
+import type { TurnEvent } from '../../../agents/formats/turn.ts'
 import type { World } from '../world/world.ts'
-import { type Biography, type Committed, type History, idIn } from './history.ts'
+import { type Biography, type Committed, childOf, type History } from './history.ts'
 
 interface Timer {
   agent: Biography
@@ -50,7 +49,7 @@ export class TurnRules {
       }
       this.goals.delete(agent)
     }
-    if (event.kind !== 'timer') return
+    if (event.kind !== 'timer' || event.method === 'pulse') return
     const timer = this.timers.get(event.data)
     if (!timer || timer.firedIn.has(input.epoch) || (timer.cancelled && !agent.excused)) {
       this.world.fail(`Timers: ${agent.name} got a timer that was not pending.`)
@@ -69,15 +68,12 @@ export class TurnRules {
         }
       } else if (effect.kind === 'go') this.goals.set(agent, effect.peer)
       else if (effect.kind === 'emit') agent.emitted.push(effect.value)
-      else if (effect.kind === 'spawn') this.history.of(idIn(input, childName(input, effect)))
+      else if (effect.kind === 'spawn') this.history.of(childOf(input, effect))
+      else if (effect.kind === 'fail') agent.ended = true
       else if (effect.kind === 'finish') {
         agent.ended = true
         agent.result = effect.result
       }
     }
   }
-}
-
-function childName({ name, processId, epoch }: TurnInput, { stem, child }): string {
-  return agentName(stem, childProcessId(processId, child, epoch), homeOf(name))
 }

@@ -1,5 +1,6 @@
 // What no frame may say. Above all, nothing leaves a peer before what it rests on is on disk.
 import { isSettled, nothingSettled } from '../../../migration/settled.ts'
+import { childIn } from '../../../node/kernel/mail/child-ends.ts'
 import { idOf } from '../../../node/kernel/persistence/resident.ts'
 import { keyOf } from '../../../node/platform/store/table.ts'
 import type { Frame } from '../world/network.ts'
@@ -20,7 +21,7 @@ export function prematureIn(frame: Frame, history: History, mail: MailRules): st
   }
   if (frame.kind !== 'deliver') return undefined
   for (const { message, report } of body.letters) {
-    const isFromTurn = message && message.performative !== 'failure'
+    const isFromTurn = message && message.performative !== 'failure' && !childIn(message.inReplyTo)
     if (isFromTurn && !mail.wasSent(message.content, body.to.name)) {
       return 'a message whose turn is not on disk'
     }

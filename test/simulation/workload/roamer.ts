@@ -1,4 +1,4 @@
-import { type Message, RootAgent } from '../../../agents/sdk/index.ts'
+import { every, fail, type Message, RootAgent } from '../../../agents/sdk/index.ts'
 import { chunkBytes } from '../../../crypto/bundle.ts'
 import type { Random } from '../world/random.ts'
 
@@ -20,6 +20,7 @@ interface State {
   stamp: number
   ballast?: string
   timer?: number
+  pulse?: number
 }
 
 /** An agent that does a little of everything, as the seed tells it to. */
@@ -44,9 +45,10 @@ export function roamerFor(script: Script) {
       return { ...saved, version: this.version, stamp: script.unique() }
     }
 
-    start({ isHeavy }: { isHeavy?: boolean }) {
+    start({ isHeavy, isBrief }: { isHeavy?: boolean; isBrief?: boolean }) {
       this.state.version = (this.constructor as typeof Roamer).version
       if (isHeavy) this.state.ballast = 'x'.repeat(1.1 * chunkBytes)
+      if (isBrief) this.after(Math.ceil(random.spread(1, 10_000)), 'retire', script.unique())
       this.beat()
     }
 
@@ -70,6 +72,15 @@ export function roamerFor(script: Script) {
       if (message.performative === 'probe')
         this.reply(message, { ...draft(), expiresInMs: undefined })
       if (message.performative === 'request' && random.chance(0.8)) this.reply(message, draft())
+      this.stumble()
+    }
+
+    pulse() {
+      if (script.budget <= 0) this.cancel(this.state.pulse!)
+      this.stumble()
+    }
+
+    childEnded() {
       this.stumble()
     }
 
@@ -108,10 +119,12 @@ export function roamerFor(script: Script) {
         [10, () => this.ask(receivers(), script.unique(), 'answered', { timeoutMs: patience() })],
         [10, () => this.setTimer()],
         [4, () => this.cancel(this.state.timer ?? 0)],
-        [3, () => this.spawn('default', {}, random.chance(0.6) ? { at: this.somewhere() } : {})],
+        [3, () => this.setPulse()],
+        [6, () => this.beget()],
         [3, () => this.checkpoint()],
         [3, () => this.log('A line')],
         [2, () => this.finish(script.unique())],
+        [1, () => fail(this, 'A last stumble')],
         [10, () => {}],
       ])()
     }
@@ -123,6 +136,21 @@ export function roamerFor(script: Script) {
 
     setTimer() {
       this.state.timer = this.after(patience(), 'ring', script.unique())
+    }
+
+    setPulse() {
+      this.state.pulse = every(this, random.between(500, 5000), 'pulse')
+    }
+
+    beget() {
+      const at = random.chance(0.6) ? this.somewhere() : undefined
+      const onEnd = random.chance(0.7) ? 'childEnded' : undefined
+      this.spawn('default', { isBrief: random.chance(0.5) }, { at, onEnd })
+    }
+
+    /** Most runs are too short for a child to end by chance. */
+    retire() {
+      this.finish(script.unique())
     }
 
     travel() {

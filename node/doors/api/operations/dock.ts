@@ -7,7 +7,8 @@ import type { Journal } from '../../../kernel/base/journal.ts'
 import type { Docked, LogLine } from '../../../kernel/dock/dock.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import { noSuchAgent, tryOrder } from '../../../kernel/management/control.ts'
-import { MiB } from '../../../limits.ts'
+import { idOf } from '../../../kernel/persistence/resident.ts'
+import { MiB, second } from '../../../limits.ts'
 import { fullName, isoTime, oneAgent, timeoutSchema } from '../input.ts'
 import { type Context, operation } from '../peer-parts.ts'
 import { shownValue } from '../unsealing.ts'
@@ -17,7 +18,7 @@ const pageBytes = MiB
 
 export type AgentResult =
   | { agent: string; result: unknown }
-  /** Unless `ended`, its last turn failed and it lives on. */
+  /** Unless `ended`, it lives on: its last turn failed, nothing can wake it, or it is lost. */
   | { agent: string; error: string; ended: boolean }
   | { agent: string; running: true }
 
@@ -45,12 +46,16 @@ export const result = operation({
   async run(input, context: Context<ShownLine>): Promise<AgentResult> {
     const { core, progress } = context
     const { name: agent, born } = await dockedAs(core, input.agent)
+    const id = idOf({ name: agent, born })
     let lastLine = 0
     let answer: AgentResult = { agent, running: true }
     const look = async (): Promise<boolean> => {
       // The agent may have got past its failure already, with the news still on its way.
       const isFailing = core.dock.get(agent)?.failure !== undefined
       if (isFailing) await tryOrder(core, agent, { kind: 'settle' })
+      // Mail that fails at once is then in the log, though the agent has finished.
+      if (input.wait && core.dock.outcomes.has(agent))
+        await core.signals.until(`resident:${id}`, () => !core.courier.isBusy(id), second)
       const docked = core.dock.get(agent)
       if (docked?.born !== born)
         throw new AreError('conflict', `${agent} ended, and its records have been replaced.`)
@@ -128,6 +133,15 @@ export const logs = operation({
     const { name } = await dockedAs(context.core, input.agent)
     const { items, ended } = await pageOf(context.core.dock.logs, name, input, context)
     return { items: items.map(shown), ended }
+  },
+})
+
+export const notices = operation({
+  summary: 'Get what went wrong with no one there to hear it, and mark it as read',
+  input: z.object({ all: z.boolean().default(false).describe('Also those that have been read.') }),
+  run(input, { core }) {
+    const { notices, dropped } = core.notices.read(input)
+    return { notices: notices.map(notice => ({ ...notice, at: isoTime(notice.at) })), dropped }
   },
 })
 

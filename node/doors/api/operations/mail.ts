@@ -47,13 +47,18 @@ export const send = operation({
     const answer = Promise.withResolvers<Received>()
     const content = encodeGiven(input.content, 'content')
     const draft = { performative, content, conversationId, protocol, ontology }
-    const letter = core.userDesk.send(agent, draft, answer.resolve)
+    let unshown: Received | undefined
+    const letter = core.userDesk.send(agent, draft, message => {
+      unshown ??= message
+      answer.resolve(message)
+    })
     try {
       if (!wait) {
         await letter.settled(confirmationMs)
         await core.store.durable()
       }
       const reply = await within(answer.promise, wait ? timeoutMs : 0, signal)
+      if (reply && (wait || isHad(reply.sender))) unshown = undefined
       if (reply && wait) {
         return {
           performative: reply.performative,
@@ -68,6 +73,7 @@ export const send = operation({
       return { agent, delivered: await letter.settled(0) }
     } finally {
       letter.close()
+      core.tasks.run(() => unshown && core.userDesk.leave(unshown))
     }
   },
 })

@@ -28,6 +28,7 @@ export const status = operation({
     members: mesh.peers().length,
     connected: mesh.peers().filter(peer => peer.connected).length,
     agents: core.residents.count,
+    notices: core.store.failure ? 0 : core.notices.unread,
     ...apps.status(),
     memoryBytes: process.memoryUsage.rss(),
     problem: core.store.failure?.message ?? mesh.standing().exclusion ?? config.problem,
@@ -56,7 +57,12 @@ export const doctor = operation({
       topic: 'config',
       message,
     }))
-    return { findings: [...(await mesh.diagnose()), ...ofConfig, ...parts.apps.findings()] }
+    const { unread } = core.notices
+    const message = `Agents or mail have failed with no one to hear it. \`are notices\` has ${unread} unread.`
+    const ofAgents = unread > 0 ? [{ level: 'warning' as const, topic: 'agents', message }] : []
+    return {
+      findings: [...(await mesh.diagnose()), ...ofConfig, ...ofAgents, ...parts.apps.findings()],
+    }
   },
 })
 

@@ -93,6 +93,9 @@ export function addAgentCommands(program: Command, session: Session): void {
         if (hidden.size > 0)
           note(noteColours.dim(`--all shows ${counted(hidden.size, 'more ended agent')}.`))
       })
+      if (session.isJson) return
+      const { notices } = await session.client.call('status', {})
+      if (notices > 0) note(`\`are notices\` has ${counted(notices, 'unread notice')}.`)
     })
 
   program

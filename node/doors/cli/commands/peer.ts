@@ -55,6 +55,10 @@ export function addPeerCommands(program: Command, session: Session, apps: AppCom
           ],
           ['peers', `${status.connected} of ${status.members} connected`],
           ['agents', status.agents],
+          [
+            'notices',
+            status.notices > 0 ? `${status.notices} unread; see \`are notices\`` : 'none unread',
+          ],
           ...apps.flatMap(app => app.status?.(status) ?? []),
         ]),
       )

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import type { Command } from 'commander'
 import { wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
-import { colours, note, safe, say, table } from '../terminal.ts'
+import { colours, counted, note, safe, say, table } from '../terminal.ts'
 
 interface Following {
   after?: number
@@ -71,6 +71,19 @@ export function addRecordCommands(program: Command, session: Session): void {
         }
       }
       if (!options.follow) session.print(all, () => {})
+    })
+
+  program
+    .command('notices')
+    .description('print what went wrong with no one there to hear it, and mark it as read')
+    .option('--all', 'also those that have been read')
+    .action(async (options: { all?: boolean }) => {
+      session.print(await session.client.call('notices', options), ({ notices, dropped }) => {
+        if (dropped > 0) note(`${counted(dropped, 'older notice')} had to make room.`)
+        for (const { at, text } of notices)
+          say(`${colours.dim(at)} ${safe(text).replaceAll('\n', '\n  ')}`)
+        if (notices.length === 0) note('There are no unread notices.')
+      })
     })
 
   program

@@ -1,4 +1,5 @@
 // What an upgrade does with the state, and what the new code has to take over.
+
 import { isSupplied } from '../../../../agents/formats/conversation.ts'
 import { encode } from '../../../../agents/formats/state-codec.ts'
 import type { Pending, UpgradeEvent } from '../../../../agents/formats/turn.ts'
@@ -6,6 +7,7 @@ import type { Edition } from '../../../../crypto/launch.ts'
 import { AreError, type ErrorCode } from '../../../errors.ts'
 import type { Backlog } from '../../lifecycle/backlog.ts'
 import type { Timers } from '../../lifecycle/timers.ts'
+import { childIn } from '../../mail/child-ends.ts'
 import type { Conversations } from '../../mail/conversations.ts'
 import { isTalk } from '../../mail/waits.ts'
 import { idOf, type Resident } from '../../persistence/resident.ts'
@@ -66,16 +68,22 @@ function pendingOf(
   if (resident.goal) add({ kind: 'move', method: resident.goal.method })
   for (const event of backlog.urgent.from(id)) {
     if (!('method' in event) || event.method === undefined) continue
-    const kinds = { arrival: 'move', timer: 'timer', job: 'job', message: 'ask' } as const
+    const kinds = {
+      arrival: 'move',
+      timer: 'timer',
+      job: 'job',
+      child: 'child',
+      message: 'ask',
+    } as const
     add({ kind: kinds[event.kind], method: event.method })
   }
-  for (const [, wait] of conversations.table.entries(id)) {
+  for (const [waitId, wait] of conversations.table.entries(id)) {
     if (isTalk(wait)) {
       const { machine, role, state, parent, data } = wait.conversation
       const onEnd = parent === undefined ? wait.conversation.onEnd : undefined
       add({ kind: 'conversation', machine, role, state, onEnd })
       if (isSupplied(machine)) add({ kind: 'supplied', machine, data })
-    } else add({ kind: 'ask', method: wait.method })
+    } else add({ kind: childIn(waitId) === undefined ? 'ask' : 'child', method: wait.method })
   }
   return [...all.values()]
 }

@@ -69,6 +69,8 @@ export async function runUpgrade(
   parts.store.atomically(() => {
     if (outcome.handled) sendCheckpoint(parts, id, 'requested', { beforeUpgrade: true })
     swap(parts, before, launch, outcome.state)
+    if (before.stalled === 'idle' && !outcome.isDeaf)
+      parts.lifecycle.tell(id, { kind: 'succeeded' })
     session.commit()
     reporter.log(id, [news])
     sendCheckpoint(parts, id, 'requested')

@@ -126,7 +126,10 @@ describe("an agent's life", () => {
   it('ends a child that cannot reach the peer where it must start, and tells its parent', () => {
     const { agent, writes } = tell({ ...active, parent: 'P4@a', hop: 0, detour: 'c' }, 'moveFailed')
 
-    assert.deepEqual([nameOf(agent), kindsOf(writes)], ['ended', ['tellParent', 'windUp']])
+    assert.deepEqual(
+      [nameOf(agent), kindsOf(writes)],
+      ['ended', ['tellParent', 'tellOwner', 'windUp']],
+    )
   })
 })
 

@@ -9,6 +9,8 @@ const tones: Record<LifeState, Tone> = {
   suspended: 'warn',
   migrating: 'busy',
   serializing: 'busy',
+  failed: 'bad',
+  lost: 'bad',
   ended: 'plain',
 }
 
