@@ -21,7 +21,7 @@ const verdictSchema = z.discriminatedUnion('kind', [
     /** Set if the receiver knows of a newer copy. */
     newer: positionSchema.optional(),
   }),
-  /** One side was restored from a backup, so the receiver cannot say what it once answered. */
+  /** One side has gone back in time, so the receiver cannot say what it once answered. */
   z.object({ kind: z.literal('unknown') }),
 ])
 
@@ -52,17 +52,22 @@ const receiverFrameSchema = z.discriminatedUnion('port', [
   z.object({ port: z.literal('endTransfer'), id, verdict: verdictSchema }),
 ])
 
+/** The stamp says how far the sending peer's history had come. The hand-over does not read it. */
+const header = { version: z.literal(1), stamp: bytesSchema.optional() }
+
 const frameSchema = z.discriminatedUnion('role', [
-  z.object({ version: z.literal(1), role: z.literal('sender'), body: senderFrameSchema }),
-  z.object({ version: z.literal(1), role: z.literal('receiver'), body: receiverFrameSchema }),
+  z.object({ ...header, role: z.literal('sender'), body: senderFrameSchema }),
+  z.object({ ...header, role: z.literal('receiver'), body: receiverFrameSchema }),
 ])
 
 export type Verdict = z.infer<typeof verdictSchema>
 export type Offer = z.infer<typeof offerSchema>
 export type SenderFrame = z.infer<typeof senderFrameSchema>
 export type ReceiverFrame = z.infer<typeof receiverFrameSchema>
-export type Frame =
-  { role: 'sender'; body: SenderFrame } | { role: 'receiver'; body: ReceiverFrame }
+export type Frame = (
+  | { role: 'sender'; body: SenderFrame }
+  | { role: 'receiver'; body: ReceiverFrame }
+) & { stamp?: Uint8Array }
 
 export function encodeFrame(frame: Frame): Uint8Array {
   return pack({ version: 1, ...frame })

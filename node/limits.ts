@@ -6,6 +6,14 @@ export const minute = 60 * second
 export const hour = 60 * minute
 export const day = 24 * hour
 
+export const historyLimits = {
+  /** The starts that a peer remembers. A stamp from before them tells it nothing. */
+  starts: 1000,
+  stampBytes: 128,
+  /** For how long `are doctor` tells of a rollback. */
+  shownMs: 7 * day,
+}
+
 export const networkLimits = {
   frameBytes: 5 * MiB,
   /** Frames of one channel that the other side has not taken yet. */
@@ -258,6 +266,8 @@ export const mailLimits = {
   crowdedRetryMs: 250,
   blockedRetryMs: 15 * second,
   filterSenders: 10_000,
+  /** The earlier starts of a sender's peer whose letters the filter can still tell as repeats. */
+  filterOrigins: 8,
   filterAgeMs: 31 * day,
   /** What the peer itself may have queued for one receiver. */
   deskLetters: 10_000,

@@ -1,7 +1,11 @@
 // The one place where the parts of a peer are wired together.
+
+import { History } from './kernel/base/history.ts'
+import { twinNotice } from './kernel/management/meetings.ts'
+import type { Witness } from './network/transport/network.ts'
 import './platform/polyfill.ts'
 
-import { randomBytes } from 'node:crypto'
+import { hash, randomBytes } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { ownerSigner, peerSigner } from '../crypto/keys.ts'
@@ -21,11 +25,11 @@ import { ConfigFile } from './home/config-file.ts'
 import { writeContact } from './home/contact.ts'
 import { loadKeys } from './home/keys.ts'
 import { homeAt } from './home/layout.ts'
-import { openStore } from './home/open-store.ts'
+import { HomeInUse, openStore } from './home/open-store.ts'
 import { bindAsBefore, chooseName, chooseRouting, settingsIn } from './home/settings.ts'
 import { hostForApps } from './host-for-apps.ts'
 import { Kernel } from './kernel/kernel.ts'
-import { incarnationOf, passPredecessors } from './kernel/management/restoration.ts'
+import { passPredecessors } from './kernel/management/restoration.ts'
 import { levelChangesBetween } from './kernel/security/changes.ts'
 import { openMesh } from './network/mesh.ts'
 import { peerConfig } from './peer-config.ts'
@@ -104,13 +108,30 @@ export async function openPeer(
     const listen = options.listen ?? remembered?.listen.asked ?? ['/ip4/0.0.0.0/tcp/0']
     const mdns = options.mdns ?? remembered?.mdns ?? true
     const routing = chooseRouting(options, remembered)
-    const common = { store, clock, log, owner, incarnation: incarnationOf(store, clock.now()) }
+    const common = { store, clock, log, owner }
+    const history = new History({
+      store,
+      clock,
+      secret: hash('sha256', Buffer.concat([Buffer.from('are:stamp\0'), seed]), 'buffer'),
+      drawId: () => randomBytes(8).toString('base64url'),
+    })
+    const witness: Witness = {
+      stampOf: peer => history.stampOf(peer),
+      meet: (peer, stamp) => core.meetings.meet(peer, stamp),
+      twinFound(member, self) {
+        const reason = twinNotice(core, member, self)
+        core.audit.record({ kind: 'rollback', peer: core.members.self.name, reason })
+        if (self === 'later') halting.abort(new HomeInUse('conflict', reason))
+      },
+    }
     const mesh = await bindAsBefore(listen, remembered?.listen, addresses =>
       openMesh({
         ...common,
         ...routing,
         seed,
         name,
+        witness,
+        incarnation: history.incarnation,
         mdns,
         listen: addresses,
         version: release,
@@ -127,8 +148,9 @@ export async function openPeer(
 
     const sandbox = openSandbox({ log })
     const { network, members } = mesh
-    const core = new Kernel({
+    const core: Kernel = new Kernel({
       ...common,
+      history,
       network,
       members,
       sandbox,
@@ -160,6 +182,7 @@ export async function openPeer(
       }),
     )
 
+    core.hooks.wentBack.on(() => mesh.beginAnew(history.incarnation))
     mesh.reportTo(incident => {
       core.audit.record(incident)
       if (incident.kind !== 'membership') return
@@ -170,6 +193,7 @@ export async function openPeer(
     for (const agent of apps.list.flatMap(app => app.agents ?? [])) core.builtIns.add(agent)
     await core.start()
     await mesh.connect()
+    halting.signal.throwIfAborted()
     core.builtIns.open()
     core.wake()
     for (const app of apps.all) app.started?.()

@@ -13,6 +13,7 @@ import { Activity } from './base/activity.ts'
 import { Audit } from './base/audit.ts'
 import { Calls } from './base/calls.ts'
 import { Counters } from './base/counters.ts'
+import type { History } from './base/history.ts'
 import { PeerHooks } from './base/hook.ts'
 import { Signals } from './base/signals.ts'
 import { Tasks } from './base/tasks.ts'
@@ -22,6 +23,7 @@ import { Sightings } from './directory/sightings.ts'
 import { Checkpoints } from './dock/checkpoints.ts'
 import { Dock } from './dock/dock.ts'
 import { Notices } from './dock/notices.ts'
+import { Rivals } from './dock/rivals.ts'
 import { Supervision } from './dock/supervision.ts'
 import { Backlog, type StoredEvent } from './lifecycle/backlog.ts'
 import { Lifecycle } from './lifecycle/lifecycle.ts'
@@ -39,9 +41,10 @@ import { AgentIndex } from './management/agent-index.ts'
 import { BuiltIns } from './management/built-ins.ts'
 import { serveCensus } from './management/census.ts'
 import type { NameHint } from './management/control.ts'
+import { Meetings } from './management/meetings.ts'
 import { serveOrders } from './management/orders.ts'
 import { Recovery } from './management/recovery.ts'
-import { finishRestore } from './management/restoration.ts'
+import { finishRestore, finishRollback } from './management/restoration.ts'
 import { serveUpgradeRequests } from './management/upgrade/request.ts'
 import { Upgrades } from './management/upgrade/upgrades.ts'
 import { Arrivals } from './mobility/arrivals.ts'
@@ -75,7 +78,7 @@ export interface Surroundings {
   owner: Signer
   /** The owner's public key for sealed data. */
   sealingKey?: string
-  incarnation: string
+  history: History
   /** The time between sweeps for due work and for old records. Tests that skip months raise it. */
   sweepEveryMs?: number
   /** Likewise, the longest pause between tries of mail that no link or news has unblocked. */
@@ -135,6 +138,8 @@ export class Kernel {
   readonly scheduler: Scheduler
   readonly streaks: Streaks
   readonly recovery: Recovery
+  readonly rivals: Rivals
+  readonly meetings: Meetings
   readonly builtIns: BuiltIns
   readonly upgrades: Upgrades
   readonly departures: Departures
@@ -175,6 +180,8 @@ export class Kernel {
     this.scheduler = new Scheduler(this)
     this.streaks = new Streaks(this)
     this.recovery = new Recovery(this)
+    this.rivals = new Rivals(this)
+    this.meetings = new Meetings(this)
     this.builtIns = new BuiltIns(this)
     this.upgrades = new Upgrades(this)
     this.departures = new Departures(this)
@@ -196,7 +203,8 @@ export class Kernel {
 
   /** Takes up the stored work. The network must not be connected before this has resolved. */
   async start(): Promise<void> {
-    await finishRestore(this)
+    await finishRollback(this)
+    if (await finishRestore(this)) this.meetings.expectLostHistory()
     this.transfers.resumeAfterRestart()
     for (const desk of [hadOf, userOf, gatewayOf])
       this.courier.resume(deskId(desk(this.members.self.name)))
@@ -218,6 +226,7 @@ export class Kernel {
   membersChanged(): void {
     this.hooks.membersChanged.emit()
     this.departures.membersChanged()
+    this.jobs.abortStrangers()
   }
 
   stop(): void {
@@ -256,6 +265,7 @@ export class Kernel {
         return
       }
       const frame = decodeFrame(bytes)
+      this.history.hear(peer, frame.stamp)
       if (frame.role === 'sender')
         this.store.atomically(() => this.arrivals.receive(peer, frame.body))
       else this.transfers.receive(peer, frame.body)

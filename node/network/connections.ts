@@ -19,9 +19,11 @@ import { Routing } from './routing/routing.ts'
 import { dialOrder } from './transport/addresses.ts'
 import type { Bootstrap } from './transport/bootstrap.ts'
 import type { Discovery } from './transport/discovery.ts'
+import type { Identity } from './transport/handshake.ts'
 import type { Host } from './transport/host.ts'
 import { Refusal } from './transport/link-failure.ts'
 import { Links, type LinkWatcher } from './transport/links.ts'
+import type { Witness } from './transport/network.ts'
 import { peerIdOf } from './transport/peer-id.ts'
 import type { Topic } from './transport/services.ts'
 import { within } from './transport/within.ts'
@@ -32,6 +34,7 @@ interface Parts {
   log: Log
   signer: Signer
   incarnation: string
+  witness: Witness
   host: Host
   discovery: Discovery | undefined
   roster: Roster
@@ -48,6 +51,7 @@ interface Parts {
 export class Connections {
   readonly links: Links
   readonly routing: Routing
+  private readonly self: Identity
   /** While this peer is out: the members that know it, and so need not be dialled. */
   private readonly informed = new Set<PublicKey>()
   private onInformed: (() => void) | undefined
@@ -58,6 +62,7 @@ export class Connections {
     const { roster, signer, incarnation } = parts
     const version = parts.describeSelf().release
     const self = { key: signer.publicKey, version, incarnation, run: randomUUID() }
+    this.self = self
     this.links = new Links({
       ...parts,
       self,
@@ -119,6 +124,13 @@ export class Connections {
       )
     }
     await this.allTried(inviter ? networkLimits.joinMs : networkLimits.firstRoundMs)
+  }
+
+  /** To the members this is a restart. */
+  beginAnew(incarnation: string): void {
+    Object.assign(this.self, { incarnation, run: randomUUID() })
+    this.links.dropAll()
+    this.routing.presence.tellAgain()
   }
 
   /** Stores statements that this peer has signed, and tells the others. */

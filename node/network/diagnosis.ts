@@ -183,6 +183,8 @@ function absent({ name, peerRecord, failure, heard, isPresent }: Observed): Find
       'version',
       `${name} cannot connect. ${message} Agents and mail for ${name} wait until then.`,
     )
+  if (reason === 'twin')
+    return finding('problem', 'connection', `${name} is not connected. ${message}`)
   if (reason === 'membership' || reason === 'invitation') {
     const text = `${name} and this peer do not accept each other as members. ${message} If either has a new home or network, it must join again with a token from \`are invite\`.`
     return finding('problem', 'membership', text)

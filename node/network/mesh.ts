@@ -18,7 +18,7 @@ import { reachableAt, requireAnnouncedAddress } from './transport/addresses.ts'
 import { readBootstraps } from './transport/bootstrap.ts'
 import { Discovery } from './transport/discovery.ts'
 import { openHost } from './transport/host.ts'
-import type { Network } from './transport/network.ts'
+import type { Network, Witness } from './transport/network.ts'
 import { peerIdOf } from './transport/peer-id.ts'
 
 export { type Finding, peerIdOf }
@@ -34,6 +34,8 @@ export interface MeshOptions {
   /** The release of ARE. */
   version: string
   incarnation: string
+  /** It is not asked before `connect`. */
+  witness: Witness
   /** Multiaddrs. Port 0 takes a free port. */
   listen: string[]
   mdns: boolean
@@ -87,6 +89,8 @@ export interface Mesh {
    * dials. After a join it waits for all members to be tried, and fails if the inviter is lost.
    */
   connect(): Promise<void>
+  /** Makes all links anew, for a peer that has found that it went back in time. */
+  beginAnew(incarnation: string): void
   /** The other members, in order of name. */
   peers(): PeerStatus[]
   /** Takes refusals and changes of membership. Call it before `connect`. */
@@ -184,6 +188,7 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
       addresses: () => addresses().map(address => `${address}/p2p/${peerId}`),
       listening: () => [...host.listening],
       connect: () => connections.start(plan.kind === 'join' ? plan.invitation.inviter : undefined),
+      beginAnew: incarnation => connections.beginAnew(incarnation),
       peers: () =>
         roster.others().map(({ key, name, level, owner }) => ({
           name,

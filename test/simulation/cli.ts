@@ -1,35 +1,40 @@
 // npm run simulate -- --seeds N [--from S], or: --seed S [--trace]
+import { disasterKinds } from './workload/disaster.ts'
 import '../../node/platform/polyfill.ts'
 import { parseArgs } from 'node:util'
 import { simulate } from './simulate.ts'
 
-const usage = 'Usage: npm run simulate -- [--seeds N] [--from S] [--seed S] [--trace]'
+const usage =
+  'Usage: npm run simulate -- [--seeds N] [--from S] [--seed S] [--disaster KIND] [--trace]'
 
 function readArguments() {
-  const number = { type: 'string' } as const
+  const text = { type: 'string' } as const
   try {
     const { values } = parseArgs({
-      options: { seeds: number, from: number, seed: number, trace: { type: 'boolean' } },
+      options: { seeds: text, from: text, seed: text, disaster: text, trace: { type: 'boolean' } },
     })
     const first = Number(values.seed ?? values.from ?? 1)
     const count = values.seed === undefined ? Number(values.seeds ?? 1000) : 1
     if (!Number.isSafeInteger(first) || !Number.isSafeInteger(count) || first < 0 || count < 1) {
       throw new Error('Seeds are whole numbers, and at least one must run.')
     }
-    return { first, count, trace: values.trace ? console.log : undefined }
+    const disaster = disasterKinds.find(kind => kind === values.disaster)
+    if (disaster !== values.disaster)
+      throw new Error(`A disaster is one of ${disasterKinds.join(', ')}.`)
+    return { first, count, disaster, trace: values.trace ? console.log : undefined }
   } catch (error) {
     console.error(`${error.message}\n${usage}`)
     process.exit(2)
   }
 }
 
-const { first, count, trace } = readArguments()
+const { first, count, disaster, trace } = readArguments()
 const totals: Record<string, number> = {}
 const began = performance.now()
 let failures = 0
 for (let done = 1; done <= count; done++) {
   try {
-    const tally = await simulate(first + done - 1, { trace })
+    const tally = await simulate(first + done - 1, { disaster, trace })
     for (const [what, amount] of Object.entries(tally)) totals[what] = (totals[what] ?? 0) + amount
   } catch (error) {
     failures++

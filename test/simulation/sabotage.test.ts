@@ -3,10 +3,10 @@ import assert from 'node:assert/strict'
 import { simulate } from './simulate.ts'
 
 /** Some seed must break that rule with the tampering, and pass without. */
-async function assertCaught(tamper, rule: RegExp, firstSeed = 1) {
+async function assertCaught(tamper, rule: RegExp, firstSeed = 1, disaster?) {
   for (let seed = firstSeed; seed <= 300; seed++) {
-    const failure = await simulate(seed, { tamper }).catch(error => error)
-    if (failure instanceof Error && rule.test(failure.message)) return simulate(seed)
+    const failure = await simulate(seed, { tamper, disaster }).catch(error => error)
+    if (failure instanceof Error && rule.test(failure.message)) return simulate(seed, { disaster })
   }
   assert.fail(`No seed failed with ${rule}`)
 }
@@ -75,6 +75,49 @@ describe('the simulator, given a broken core', () => {
     }
 
     await assertCaught(keepLaunch, /Upgrades: version \d+ ran on a state/, 21)
+  })
+
+  it('catches a peer that takes no notice of the history that it has lost', async () => {
+    const trustItself = ({ history }) => {
+      history.lostMomentIn = () => undefined
+    }
+
+    await assertCaught(trustItself, /has not found out|has \d live copies/, 1, 'rollback')
+  })
+
+  it('catches a peer that takes a power cut for a rollback', async () => {
+    const stampTooFarAhead = ({ history }) => {
+      const encode = history.encode.bind(history)
+      history.encode = moment => encode({ ...moment, write: moment.write + 1 })
+    }
+
+    await assertCaught(stampTooFarAhead, /False alarm/)
+  })
+
+  it('catches a filter that tells mail apart by its numbers alone', async () => {
+    const oneOrigin = ({ inboxes }) => {
+      const accept = inboxes.accept.bind(inboxes)
+      const plain = it => ({ ...it, origin: '', sentAt: 0 })
+      inboxes.accept = (id, sender, letters) => accept(id, plain(sender), letters.map(plain))
+    }
+
+    await assertCaught(oneOrigin, /Confirmed mail: \w dropped/, 1, 'rollback')
+  })
+
+  it('catches a new agent that gets the name of a forgotten one', async () => {
+    const countOn = ({ counters }) => {
+      counters.raise = counters.skip = () => {}
+    }
+
+    await assertCaught(countOn, /New identities/, 1, 'rollback')
+  })
+
+  it('catches a recovery from a lost disk that keeps the epoch', async () => {
+    const keepEpoch = ({ dock }) => {
+      dock.grantEpoch = (_, above) => above
+    }
+
+    await assertCaught(keepEpoch, /One of each|Atomic turns/, 1, 'loss')
   })
 
   it('names the seed and the command that replays it', async () => {

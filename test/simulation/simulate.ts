@@ -14,6 +14,8 @@ export interface Options {
   trace?(line: string): void
   /** Is given each core before it starts. */
   tamper?(core: Kernel): void
+  /** In place of the one that the seed picks. */
+  disaster?: DisasterKind
 }
 
 export type Tally = Record<'steps' | 'turns' | 'hops' | 'messages' | 'faults' | 'disasters', number>
@@ -26,7 +28,7 @@ export async function simulate(seed: number, options: Options = {}): Promise<Tal
   try {
     return await play(new Random(seed), options)
   } catch (error) {
-    const replay = `npm run simulate -- --seed ${seed} --trace`
+    const replay = `npm run simulate -- --seed ${seed}${options.disaster ? ` --disaster ${options.disaster}` : ''} --trace`
     throw new Error(`Seed ${seed} failed. ${error.message}\nReplay it with: ${replay}`, {
       cause: error,
     })
@@ -36,7 +38,8 @@ export async function simulate(seed: number, options: Options = {}): Promise<Tal
   }
 }
 
-async function play(random: Random, { trace, tamper }: Options): Promise<Tally> {
+async function play(random: Random, options: Options): Promise<Tally> {
+  const { trace, tamper } = options
   const world = new World(random, ['a', 'b', 'c', 'd', 'e'].slice(0, random.between(3, 5)))
   const referee = new Referee(world)
   let hops = 0
@@ -54,11 +57,13 @@ async function play(random: Random, { trace, tamper }: Options): Promise<Tally> 
   world.pace = erraticPace(random)
 
   const stormMs = random.between(5, 30) * second
-  const kind = random.weighted<DisasterKind | undefined>([
-    [8, undefined],
+  const picked = random.weighted<DisasterKind | undefined>([
+    [7, undefined],
     [1, 'loss'],
     [1, 'restore'],
+    [1, 'rollback'],
   ])
+  const kind = options.disaster ?? picked
   const victim = random.pick(world.machines)
   // The agents of a home that is gone for good keep their reports for ever, so nothing would settle.
   const homes = kind === 'loss' ? world.othersThan(victim) : world.machines

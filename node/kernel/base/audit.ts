@@ -8,9 +8,9 @@ export interface Incident {
   /**
    * `tampering`: something signed or stored was changed, forged or replayed. `refusal`: a level,
    * a budget or a limit said no. `membership`: who belongs has changed, or an outsider knocked.
-   * `upgrade`: an agent's code has changed.
+   * `upgrade`: an agent's code has changed. `rollback`: a peer has gone back in time, or runs twice.
    */
-  kind: 'tampering' | 'refusal' | 'membership' | 'upgrade'
+  kind: 'tampering' | 'refusal' | 'membership' | 'upgrade' | 'rollback'
   /** The peer that it came from: a name, or the id of one that has none. */
   peer?: string | undefined
   agent?: string | undefined
@@ -31,6 +31,7 @@ export class Audit {
     refusal: 0,
     membership: 0,
     upgrade: 0,
+    rollback: 0,
   }
   private readonly entries: Journal<AuditEntry>
   private readonly bursts = new Map<string, { since: number; count: number; skipped: number }>()
@@ -63,7 +64,7 @@ export class Audit {
 
   /** The oldest first. */
   list(): AuditEntry[] {
-    return (['tampering', 'refusal', 'membership', 'upgrade'] as const)
+    return (['tampering', 'refusal', 'membership', 'upgrade', 'rollback'] as const)
       .flatMap(kind => this.entries.page(kind, 0, Infinity))
       .map(({ id: _, ...entry }) => entry)
       .sort((one, other) => one.at - other.at)

@@ -1,6 +1,7 @@
+import { hash } from 'node:crypto'
 import { z } from 'zod'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { conform, countSchema, pack, unpack } from '../../../crypto/packing.ts'
+import { bytesSchema, conform, countSchema, pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError, errorCodes } from '../../errors.ts'
 import { callLimits, MiB, networkLimits } from '../../limits.ts'
@@ -11,6 +12,7 @@ import type { Log } from '../../platform/log.ts'
 import type { Store } from '../../platform/store/store.ts'
 import type { Audit } from './audit.ts'
 import type { Counters } from './counters.ts'
+import type { History } from './history.ts'
 import type { Tasks } from './tasks.ts'
 
 export interface CallsParts {
@@ -21,6 +23,7 @@ export interface CallsParts {
   audit: Audit
   tasks: Tasks
   counters: Counters
+  history: History
   sendWhenDurable(peer: PublicKey, channel: Channel, frame: Uint8Array): void
   nameOf(peer: PublicKey): string
 }
@@ -35,7 +38,7 @@ export function defineCall<Request, Answer>(call: Call<Request, Answer>): Call<R
   return call
 }
 
-const header = { version: z.literal(1), id: countSchema }
+const header = { version: z.literal(1), id: countSchema, stamp: bytesSchema.optional() }
 const frameSchema = z.discriminatedUnion('kind', [
   z.object({ ...header, kind: z.literal('call'), name: z.string().max(64), body: z.unknown() }),
   z.object({ ...header, kind: z.literal('answer'), body: z.unknown() }),
@@ -66,8 +69,10 @@ export class Calls {
   private lastId: number
 
   constructor(private readonly parts: CallsParts) {
-    // An answer to a call from before a restart must not pass for one to a new call.
-    this.lastId = parts.counters.next('starts') * 2 ** 32
+    // An answer to a call from before a restart must not pass for one to a new call, and after a
+    // rollback the count of starts repeats.
+    const offset = hash('sha256', parts.history.start, 'buffer').readUInt32BE() >>> 2
+    this.lastId = parts.counters.next('starts') * 2 ** 32 + offset
   }
 
   /** The handler's writes up to its first `await` are atomic. */
@@ -94,7 +99,12 @@ export class Calls {
     }
     if (!this.canReach(peer)) throw this.unreachable(peer)
     const id = ++this.lastId
-    const bytes = encode({ version: 1, kind: 'call', id, name: call.name, body: request })
+    const bytes = encode({
+      ...this.headerFor(peer, id),
+      kind: 'call',
+      name: call.name,
+      body: request,
+    })
     const cancel = afterNoAnswer(this.parts, peer, timeoutMs, () => {
       const message = `${this.parts.nameOf(peer)} does not answer. Run \`are doctor\` to see why.`
       this.pending.get(id)?.reject(new AreError('timeout', message))
@@ -131,6 +141,7 @@ export class Calls {
 
   receive(from: PublicKey, bytes: Uint8Array): void {
     const frame = unpack(bytes, frameSchema, 'A call')
+    this.parts.history.hear(from, frame.stamp)
     if (frame.kind === 'call') {
       this.parts.tasks.detach(() => this.answer(from, frame))
       return
@@ -152,12 +163,22 @@ export class Calls {
     let bytes: Uint8Array
     try {
       const read = (schema: z.ZodType): unknown => conform(call.body, schema, `The call "${name}"`)
-      bytes = encode({ version: 1, kind: 'answer', id, body: await this.handle(name, read, from) })
+      const body = await this.handle(name, read, from)
+      bytes = encode({ ...this.headerFor(from, id), kind: 'answer', body })
     } catch (error) {
       const { code, message } = this.explain(error, from)
-      bytes = encode({ version: 1, kind: 'error', id, code, message: message.slice(0, 8192) })
+      bytes = encode({
+        ...this.headerFor(from, id),
+        kind: 'error',
+        code,
+        message: message.slice(0, 8192),
+      })
     }
     this.parts.sendWhenDurable(from, 'calls', bytes)
+  }
+
+  private headerFor(peer: PublicKey, id: number): Pick<Frame, keyof typeof header> {
+    return { version: 1, id, stamp: this.parts.history.stampFor(peer) }
   }
 
   private handle(name: string, read: (schema: z.ZodType) => unknown, from: PublicKey): unknown {

@@ -24,6 +24,10 @@ export class Counters {
     return value
   }
 
+  raise(counter: Counter, to: number): void {
+    if (to > this.last(counter)) this.values.put(counter, to)
+  }
+
   /** After a restore, passes over every number that may have been used since the backup. */
   skip(elapsedMs: number): void {
     for (const counter of Object.keys(fastestPerMs) as Counter[]) {

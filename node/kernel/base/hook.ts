@@ -22,4 +22,6 @@ export class PeerHooks {
   readonly woke = new Hook()
   readonly linkUp = new Hook<[peer: PublicKey]>()
   readonly membersChanged = new Hook()
+  /** It has found that it went back in time. Its links must be made anew, under its new incarnation. */
+  readonly wentBack = new Hook()
 }

@@ -53,6 +53,10 @@ export class Positions {
       : { born: 0, epoch: 0, hop: 0, peer, ended: false, log: [] }
   }
 
+  async *names(): AsyncIterable<string> {
+    for await (const [name] of this.known.entries()) yield name
+  }
+
   /** Takes another peer's word only as far as the travel log bears it out. Returns whether it does. */
   hear(from: PublicKey, name: string, position: Position | undefined): boolean {
     if (!position || isDesk(name)) return false

@@ -2,16 +2,16 @@ import { homeOf } from '../../../agents/formats/names.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
-import type { Position } from '../../../migration/position.ts'
+import { isNewer, type Position } from '../../../migration/position.ts'
 import { retentionLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import { Table } from '../../platform/store/table.ts'
 import { Hook } from '../base/hook.ts'
 import { Journal } from '../base/journal.ts'
-import type { RetentionParts } from '../base/retention.ts'
-import { Retention } from '../base/retention.ts'
+import { Retention, type RetentionParts } from '../base/retention.ts'
 import type { Signals } from '../base/signals.ts'
 import type { Positions } from '../directory/positions.ts'
+import { admit, type Taken, takenAfter } from '../mail/filter.ts'
 import type { Letter, Sender } from '../mail/letter.ts'
 import { hashOfOutcome, type Outcome, type Report } from '../mail/reports.ts'
 import { isDesk } from '../persistence/desks.ts'
@@ -19,9 +19,9 @@ import { type AgentId, idOf } from '../persistence/resident.ts'
 import { lastOf } from '../security/custody.ts'
 import type { Checkpoints } from './checkpoints.ts'
 import type { Notices } from './notices.ts'
+import type { Rivals } from './rivals.ts'
 import type { Supervision } from './supervision.ts'
-import type { TrailsParts } from './trails.ts'
-import { Trails } from './trails.ts'
+import { Trails, type TrailsParts } from './trails.ts'
 
 export interface DockParts extends RetentionParts, TrailsParts {
   members: Members
@@ -31,6 +31,7 @@ export interface DockParts extends RetentionParts, TrailsParts {
   notices: Notices
   supervision: Supervision
   builtIns: { includes(born: number): boolean }
+  rivals: Rivals
 }
 
 export interface Docked {
@@ -39,11 +40,13 @@ export interface Docked {
   /** The highest epoch that this home has granted. */
   epoch: number
   /** The duplicate filter for the agent's reports. It lasts as long as this record does. */
-  heard: { epoch: number; seq: number }
+  heard: Taken | { epoch: number; seq: number }
   /** Event ids go on from those of the name's earlier bearers, so that a script misses none. */
   eventsBefore: number
   failure?: string
   endedAt?: number
+  /** Its outcome went down with a disk, so its owner may run it again from a checkpoint. */
+  isOutcomeLost?: boolean
 }
 
 export interface LogLine {
@@ -64,7 +67,8 @@ export class Dock {
   readonly endFiled = new Hook<[id: AgentId, outcome: Outcome]>()
   private readonly records: Table<Docked>
 
-  private readonly heardFromPeers: Table<number>
+  /** Up to 0.2.0 it kept only the number. */
+  private readonly heardFromPeers: Table<Taken | number>
   private readonly ended: Retention
 
   constructor(private readonly parts: DockParts) {
@@ -111,15 +115,18 @@ export class Dock {
     const { name, position } = sender
     if (isDesk(name)) this.hearPeer(from, sender, letters)
     else if (position && homeOf(name) === this.parts.members.self.name)
-      this.hearAgent(name, position, letters)
+      this.hearAgent(sender, position, letters)
   }
 
   private hearPeer(from: PublicKey, sender: Sender, letters: Letter[]): void {
-    for (const { seq, report } of letters) {
-      if (seq <= (this.heardFromPeers.get(sender.name) ?? 0)) continue
-      this.heardFromPeers.put(sender.name, seq)
+    const stored = this.heardFromPeers.get(sender.name)
+    const heard = typeof stored === 'number' ? { epoch: 0, seq: stored } : stored
+    const { fresh } = admit(heard, sender, letters)
+    if (fresh.length > 0) this.heardFromPeers.put(sender.name, takenAfter(heard, sender, letters))
+    for (const { report } of fresh) {
       if (report?.kind === 'moved') this.hearMove(from, report.name, report.position)
       else if (report?.kind === 'notice') this.hearNotice(from, report)
+      else if (report?.kind === 'rival') this.parts.rivals.hear(from, report)
     }
   }
 
@@ -137,8 +144,27 @@ export class Dock {
 
   private hearMove(from: PublicKey, name: string, position: Position): void {
     const { positions, members } = this.parts
-    if (homeOf(name) === members.self.name && positions.hear(from, name, position))
-      this.noteMove(name, position)
+    if (homeOf(name) !== members.self.name || !positions.hear(from, name, position)) return
+    this.noteMove(name, position)
+    const isLast = position.ended && !isNewer(positions.get(name) ?? position, position)
+    if (isLast && from === position.peer) this.loseOutcome(name, position)
+  }
+
+  private loseOutcome(name: string, { born, peer }: Position): void {
+    const docked = this.get(name)
+    if (docked?.born !== born || docked.endedAt !== undefined) return
+    const error = `${name} ended at ${this.parts.nameOf(peer)}, and its outcome was lost when a peer was restored or went back in time. \`are recover ${name}\` runs it again from a checkpoint.`
+    this.records.put(name, { ...docked, ...this.fileEnd(docked, { error }), isOutcomeLost: true })
+    this.parts.signals.raise(`dock:${name}`)
+  }
+
+  /** Takes back an end whose outcome was lost. */
+  reopen(name: string): void {
+    const { endedAt: _, isOutcomeLost, ...docked } = this.records.require(name)
+    if (!isOutcomeLost) return
+    this.records.put(name, docked)
+    this.outcomes.delete(name)
+    this.ended.spare(name)
   }
 
   /** For a position that this peer has made or checked itself. */
@@ -147,23 +173,26 @@ export class Dock {
     // A late report must not bring back the record of an agent that is long over.
     if (!this.get(name) && positions.get(name)?.ended) return
     if (this.register(name, position.born)) this.trails.note(name, position)
+    this.parts.rivals.reported(name, position)
   }
 
-  private hearAgent(name: string, position: Position, letters: Letter[]): void {
+  private hearAgent(sender: Sender, position: Position, letters: Letter[]): void {
+    const { name } = sender
     const { born, epoch } = position
     let docked = this.register(name, born)
     const known = this.parts.positions.get(name)
     if (!docked || epoch < docked.heard.epoch || (known?.born === born && epoch < known.epoch))
       return
     this.trails.note(name, position)
-    for (const { seq, report } of letters) {
-      const isRepeat: boolean = epoch === docked.heard.epoch && seq <= docked.heard.seq
-      if (isRepeat || !report) continue
+    const { fresh } = admit(docked.heard, sender, letters)
+    for (const { report } of fresh) {
       // Its last mail may fail after its end.
-      if (docked.endedAt !== undefined && report.kind !== 'notice') continue
-      docked = { ...docked, ...this.fileOrRefuse(docked, position, report), heard: { epoch, seq } }
+      if (report && (docked.endedAt === undefined || report.kind === 'notice'))
+        docked = { ...docked, ...this.fileOrRefuse(docked, position, report) }
     }
-    this.records.put(name, docked)
+    if (fresh.length === 0) return
+    this.records.put(name, { ...docked, heard: takenAfter(docked.heard, sender, letters) })
+    if (docked.endedAt !== undefined) this.parts.rivals.reported(name, position)
     this.parts.signals.raise(`dock:${name}`)
   }
 
@@ -189,7 +218,7 @@ export class Dock {
     position: Position,
     report: Report,
   ): Partial<Docked> | undefined {
-    const { checkpoints, supervision, clock } = this.parts
+    const { checkpoints, supervision } = this.parts
     const id = idOf({ name, born })
     switch (report.kind) {
       case 'event':
@@ -223,15 +252,20 @@ export class Dock {
         if (!position.ended || lastOf(position).entry.stateOut !== hashOfOutcome(report.outcome)) {
           throw new Rejection('Refused a result that the last host has not signed.')
         }
-        this.outcomes.put(name, report.outcome)
-        this.ended.keep(name)
         checkpoints.clear(name)
-        supervision.review(name)
-        this.endFiled.emit(id, report.outcome)
-        return { failure: undefined, endedAt: clock.now() }
+        return this.fileEnd({ name, born }, report.outcome)
       case 'moved':
+      case 'rival':
         return undefined
     }
+  }
+
+  private fileEnd(agent: Pick<Docked, 'name' | 'born'>, outcome: Outcome): Partial<Docked> {
+    this.outcomes.put(agent.name, outcome)
+    this.ended.keep(agent.name)
+    this.parts.supervision.review(agent.name)
+    this.endFiled.emit(idOf(agent), outcome)
+    return { failure: undefined, endedAt: this.parts.clock.now() }
   }
 
   private forget(name: string): void {

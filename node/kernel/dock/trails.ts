@@ -15,10 +15,12 @@ export interface TrailsParts {
   store: Store
   audit: Audit
   dock: Dock
+  rivals: { forked(name: string): void }
   nameOf(peer: PublicKey): string
 }
 
-const forked = 'a different entry for it came first, so the agent was passed on twice'
+const forked =
+  'a different entry for it came first, so the agent was passed on twice, as by a peer that has gone back in time'
 const rolledBack = 'the agent had code from before an upgrade'
 
 /** Which code an agent had at one point of its journey. */
@@ -62,6 +64,10 @@ export class Trails {
     const known = this.revisions.get(name)
     const isLater = known ? (epoch - known.epoch || revision - known.revision) > 0 : revision > 0
     if (isLater && this.parts.dock.get(name)) this.revisions.put(name, { epoch, hop, revision })
+  }
+
+  hasForked(name: string): boolean {
+    return this.forks.has(name)
   }
 
   revisionOf(name: string): Revised | undefined {
@@ -121,6 +127,7 @@ export class Trails {
     const reason = `Hop ${hop}, signed by ${peer}: ${fault}.`
     if (this.forks.has(name)) return
     this.forks.put(name, reason)
+    this.parts.rivals.forked(name)
     this.parts.audit.record({ kind: 'tampering', peer, agent: name, reason })
   }
 }

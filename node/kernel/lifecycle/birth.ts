@@ -4,14 +4,18 @@ import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
+import type { Positions } from '../directory/positions.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
 import type { CustodyParts } from '../security/custody.ts'
 import { branchLog } from '../security/custody.ts'
 import type { CheckpointingParts } from './checkpointing.ts'
 import { sendCheckpoint } from './checkpointing.ts'
+import { askAfterChildren } from './children.ts'
 import { weigh } from './weight.ts'
 
-export interface BirthParts extends CheckpointingParts, CustodyParts {}
+export interface BirthParts extends CheckpointingParts, CustodyParts {
+  positions: Positions
+}
 
 /** Its first event is `start`, and its home gets a copy from before that. */
 export function admitNewborn(
@@ -45,6 +49,13 @@ export function spawn(
       'conflict',
       `${parent.name} is too many generations deep to spawn. Let an ancestor do it.`,
     )
+  }
+  // Another copy of the parent has taken this turn before, at a peer that has since gone back in time.
+  if (parts.positions.get(name)?.born === parent.born) {
+    if (effect.onEnd === undefined) return undefined
+    parts.conversations.awaitChild(parentId, name, effect.onEnd)
+    askAfterChildren(parts, parentId)
+    return undefined
   }
   const isHere = effect.at === undefined || members.named(effect.at)?.key === members.self.key
   const identity = { name, processId, born: parent.born, exportName: effect.exportName }

@@ -44,7 +44,7 @@ type CopyEvent =
   /** The peer has found it in the store, and may have lost its memory of it in a restart. */
   | { kind: 'loaded' }
   /** A restore, here or at the other end of its transfer, has hidden what happened since then. */
-  | { kind: 'doubted'; since: number }
+  | { kind: 'doubted'; since: number; hasRun?: boolean }
   /** Its home has made this copy the one that counts. `here` is this peer's name. */
   | { kind: 'epochGranted'; position: Position; here: string }
   /** The directory has a newer position for its name. `isHere`: that position is at this peer. */
@@ -73,6 +73,8 @@ export type Write =
   | { kind: 'askAfterChildren' }
   /** Signs the end into the travel log, tells the home and the parent, and returns unread mail. */
   | { kind: 'windUp'; outcome: Outcome; error?: ErrorRecord }
+  /** Tells the senders of its unread mail that the copy which goes on may not have it. */
+  | { kind: 'returnMail' }
   /** Deletes the record and all that belongs to it. */
   | { kind: 'erase' }
 

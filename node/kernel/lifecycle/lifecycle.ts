@@ -110,6 +110,12 @@ export class Lifecycle {
       case 'windUp':
         windUp(this.parts, agent, write.outcome, write.error)
         return
+      case 'returnMail': {
+        const reason = `The message reached a copy of ${name} that was out of date, and has been dropped.`
+        for (const message of [...this.parts.inboxes.waiting(id)])
+          post.bounce(message, { reason, receiver: name, arrived: 'unconfirmed' })
+        return
+      }
       case 'erase':
         this.erase(id, agent)
         return

@@ -85,7 +85,7 @@ function whileActive(agent: Resident, event: LifeEvent): LifeStep | undefined {
       return stay({ ...agent, refusal }, writes, [wake])
     }
     case 'doubted':
-      return hold(agent, event.since)
+      return hold(agent, event)
     default:
       return undefined
   }
@@ -101,7 +101,7 @@ function whileLeaving(agent: Resident, transfer: Transfer, event: LifeEvent): Li
     case 'takenBack':
       return closing(transfer, 'stayed', thaw(agent))
     case 'doubted':
-      return closing(transfer, 'stayed', hold(agent, event.since))
+      return closing(transfer, 'stayed', hold(agent, event))
     case 'epochGranted':
       return closing(transfer, 'stayed', recover(agent, event.position, event.here))
     default:
@@ -114,7 +114,7 @@ function whileHeld(agent: Resident, since: number, event: LifeEvent): LifeStep |
     case 'loaded':
       return stay(agent, [], [{ kind: 'inquire' }, wake])
     case 'doubted':
-      return hold(agent, Math.min(since, event.since))
+      return hold(agent, { ...event, since: Math.min(since, event.since) })
     case 'epochGranted':
       return recover(agent, event.position, event.here)
     case 'positionLearned':
@@ -132,9 +132,10 @@ function afterEnd(agent: Resident, event: LifeEvent): LifeStep | undefined {
     case 'drained':
       return remove(agent)
     case 'positionLearned': {
-      // It still owes its last mail, unless it has been recovered and so has not ended after all.
-      const { born, epoch } = event.position
-      return born > agent.born || epoch === agent.epoch ? stay(agent) : undefined
+      // It still owes its last mail, unless another copy has gone on, and so it has not ended after all.
+      const { born, epoch, hop } = event.position
+      const isSameEnd = epoch === agent.epoch && hop <= agent.hop
+      return born > agent.born || isSameEnd ? stay(agent) : undefined
     }
     default:
       return undefined
@@ -146,6 +147,7 @@ function inAnyPhase(agent: Resident, event: LifeEvent): LifeStep | undefined {
     case 'positionLearned':
       return yieldTo(agent, event.position)
     case 'replaced':
+      return discard(agent)
     case 'disowned':
       return remove(agent)
     case 'placementRetried':
@@ -165,8 +167,11 @@ function freeze(agent: Resident, phase: Phase, actions: Action[] = []): LifeStep
   return stay(inPhase(agent, phase), [], [...stopWork, ...actions])
 }
 
-function hold(agent: Resident, since: number): LifeStep {
-  return freeze(agent, { kind: 'held', since }, [{ kind: 'forgetDeparture' }, { kind: 'inquire' }])
+function hold(agent: Resident, { since, hasRun }: LifeEvent & { kind: 'doubted' }): LifeStep {
+  return freeze(hasRun ? { ...agent, ranInDoubt: true } : agent, { kind: 'held', since }, [
+    { kind: 'forgetDeparture' },
+    { kind: 'inquire' },
+  ])
 }
 
 function thaw(agent: Resident, writes: Write[] = []): LifeStep {
@@ -176,8 +181,9 @@ function thaw(agent: Resident, writes: Write[] = []): LifeStep {
 /** The home forgets the agent's failure when it grants an epoch, so the record does too. */
 function recover(agent: Resident, position: Position, here: string): LifeStep {
   const line = `Resumed from a copy at ${here}. Turns since that copy may repeat.`
+  const { ranInDoubt: _, ...settled } = agent
   return thaw(
-    { ...agent, epoch: position.epoch, hop: position.hop, failing: false, stalled: undefined },
+    { ...settled, epoch: position.epoch, hop: position.hop, failing: false, stalled: undefined },
     [
       { kind: 'place', position },
       { kind: 'reportPosition', position },
@@ -227,6 +233,13 @@ function remove(agent: Resident, actions: Action[] = []): LifeStep {
   return agent.transfer ? closing(agent.transfer, 'left', gone) : gone
 }
 
+/** A copy that was frozen when the newer one was made from it has no mail of its own. */
+function discard(agent: Resident, actions: Action[] = []): LifeStep {
+  const gone = remove(agent, actions)
+  const hasOwnMail = phaseOf(agent).kind === 'active' || agent.ranInDoubt
+  return hasOwnMail ? { ...gone, writes: [{ kind: 'returnMail' }, ...gone.writes] } : gone
+}
+
 function closing(transfer: Transfer, outcome: 'left' | 'stayed', next: LifeStep): LifeStep {
   return {
     agent: next.agent,
@@ -241,7 +254,7 @@ function yieldTo(agent: Resident, position: Position): LifeStep {
   if (!isNewer(position, { ...position, born, epoch, hop, ended })) return stay(agent)
   // News of its arrival may well overtake the verdict on its transfer.
   if (agent.transfer) return remove(agent)
-  return remove(agent, [{ kind: 'warn', message: 'Dropped a copy that is out of date' }])
+  return discard(agent, [{ kind: 'warn', message: 'Dropped a copy that is out of date' }])
 }
 
 /** An ordered move comes before the agent's own, so if there is one, that is what has failed. */

@@ -6,6 +6,7 @@ import { mailLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Cancel, Clock } from '../../platform/clock.ts'
 import type { Calls } from '../base/calls.ts'
+import type { History } from '../base/history.ts'
 import type { Signals } from '../base/signals.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { Positions } from '../directory/positions.ts'
@@ -15,7 +16,7 @@ import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { isStranger } from '../security/access.ts'
 import { deliver } from './delivery.ts'
-import { reaches, type Sender } from './letter.ts'
+import { originOf, reaches, type Sender } from './letter.ts'
 import type { Outboxes } from './outboxes.ts'
 import { never } from './outboxes.ts'
 import type { Post } from './post.ts'
@@ -27,6 +28,7 @@ export interface CourierParts {
   tasks: Tasks
   signals: Signals
   calls: Calls
+  history: History
   residents: Residents
   positions: Positions
   pursuit: Pursuit
@@ -161,7 +163,8 @@ export class Courier {
     outboxes.setTried(id, name, tried)
     if (answer.kind === 'elsewhere') {
       positions.hear(peer, name, answer.position)
-      return undefined
+      positions.hear(peer, sender.name, answer.sender)
+      return run.isHalted ? 'progress' : undefined
     }
     const waiting = outboxes.length(id, name)
     const through = Math.min(answer.through, last.seq)
@@ -186,12 +189,14 @@ export class Courier {
 
   private senderOf(id: AgentId): Sender | undefined {
     const name = nameOf(id)
-    if (isDesk(name)) return { name, born: 0, epoch: 0, owner: this.parts.members.self.owner }
-    const { residents, members } = this.parts
+    const { residents, members, history } = this.parts
+    if (isDesk(name))
+      return { name, born: 0, epoch: 0, owner: members.self.owner, origin: originOf(history.start) }
     const resident = residents.get(id)
-    if (!resident || isFrozen(resident) || isStranger(members, resident.owner)) return undefined
+    if (!resident || isFrozen(resident) || isStranger(members, resident)) return undefined
     const { born, epoch, owner } = resident
-    return { name, born, epoch, owner, position: residents.positionOf(resident) }
+    const origin = originOf(history.start, resident.hop)
+    return { name, born, epoch, owner, origin, position: residents.positionOf(resident) }
   }
 
   private explain(receiver: string, why: 'ended' | 'unknown'): string {

@@ -47,7 +47,12 @@ export const deliver = defineCall({
   answer: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('taken'), through: countSchema, forgotten: z.boolean() }),
     /** None of the letters was taken. The sender keeps them, and follows the agent. */
-    z.object({ kind: z.literal('elsewhere'), position: positionSchema.optional() }),
+    z.object({
+      kind: z.literal('elsewhere'),
+      position: positionSchema.optional(),
+      /** Set if the sender is known to have moved on, so that a copy which was left behind ends. */
+      sender: positionSchema.optional(),
+    }),
   ]),
 })
 
@@ -57,7 +62,8 @@ export function serveDeliveries(parts: DeliveryParts): void {
     const id = idOf(to)
     const taken = (intake: Intake): Intake & { kind: 'taken' } => ({ kind: 'taken', ...intake })
     const elsewhere = { kind: 'elsewhere', position: positions.get(to.name) } as const
-    if (from !== members.self.key && !isHeldBy(parts, from, sender)) return elsewhere
+    if (from !== members.self.key && !isHeldBy(parts, from, sender))
+      return { ...elsewhere, sender: positions.get(sender.name) }
 
     if (isDesk(to.name) && homeOf(to.name) === members.self.name) {
       if (isOutside(to.name)) return taken(parts.gateway.accept(to.name, sender, letters))
@@ -72,7 +78,7 @@ export function serveDeliveries(parts: DeliveryParts): void {
       return taken(intake)
     }
     const resident = residents.get(id)
-    if (!resident || resident.ended || isFrozen(resident) || isStranger(members, resident.owner)) {
+    if (!resident || resident.ended || isFrozen(resident) || isStranger(members, resident)) {
       return elsewhere
     }
     parts.scheduler.wake(id)

@@ -14,7 +14,7 @@ import type { AgentId } from '../persistence/resident.ts'
 import { idOf } from '../persistence/resident.ts'
 import { levelOf } from '../security/access.ts'
 import type { Policy } from '../security/policy.ts'
-import { admit, type Mark } from './filter.ts'
+import { admit, type Taken, takenAfter } from './filter.ts'
 import type { Intake } from './inboxes.ts'
 import {
   type Letter,
@@ -69,7 +69,7 @@ export class Gateway {
   private readonly queues: Queues<Outgoing>
   /** The platforms that mail waits for, and whether their first message may have left. */
   private readonly lines: Maps<{ isOnItsWay: boolean }>
-  private readonly marks: Maps<Mark>
+  private readonly marks: Maps<Taken>
   private readonly waiting: Load = { letters: 0, bytes: 0 }
 
   constructor(private readonly parts: GatewayParts) {
@@ -104,7 +104,9 @@ export class Gateway {
   accept(receiver: string, sender: Sender, letters: Letter[]): Intake {
     const { platform } = outsiderOf(receiver)
     const route = `${idOf(sender)} ${receiver}`
-    const admitted = admit(this.marks.get('', route), sender.epoch, letters)
+    const before = this.marks.get('', route)
+    const admitted = admit(before, sender, letters)
+    if (admitted.forgotten) return admitted
     let { through } = admitted
     for (const { seq, message, expiresAt } of admitted.fresh) {
       if (!this.hasRoom(platform)) break
@@ -119,7 +121,15 @@ export class Gateway {
       }
       through = seq
     }
-    if (through > admitted.through) this.mark(route, sender.epoch, through)
+    if (through > admitted.through)
+      this.mark(
+        route,
+        takenAfter(
+          before,
+          sender,
+          letters.filter(({ seq }) => seq <= through),
+        ),
+      )
     return { through, forgotten: false }
   }
 
@@ -178,9 +188,8 @@ export class Gateway {
     return this.transport(receiver, message, levelOf(this.parts, message.owner))
   }
 
-  private mark(route: string, epoch: number, seq: number): void {
-    const now = this.parts.clock.now()
-    this.marks.put('', route, { epoch, seq, sentAt: now, number: 0 }, now)
+  private mark(route: string, taken: Taken): void {
+    this.marks.put('', route, taken, this.parts.clock.now())
     const oldest = this.marks.size('') > mailLimits.filterSenders ? this.marks.first('') : undefined
     if (oldest) this.marks.delete('', oldest.key)
   }

@@ -13,7 +13,7 @@ import { type AgentId, idOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { levelOf } from '../security/access.ts'
 import type { Policy } from '../security/policy.ts'
-import { admit, type Mark, markSchema } from './filter.ts'
+import { admit, type Mark, markSchema, takenAfter } from './filter.ts'
 import {
   type Letter,
   type Load,
@@ -112,18 +112,20 @@ export class Inboxes {
   /** Takes as many letters from the front of a batch as there is room for. */
   accept(id: AgentId, sender: Sender, letters: Letter[]): Intake {
     const before = this.marks.get(id, idOf(sender))
-    const admitted = admit(before, sender.epoch, letters, this.tally(id).forgottenThrough)
+    const admitted = admit(before, sender, letters, this.tally(id).forgottenThrough)
     if (admitted.forgotten) return admitted
     let { through } = admitted
-    let mark = before
-    for (const { seq, sentAt, message } of admitted.fresh) {
-      if (!this.hasRoom(id, mark)) break
+    let number = before?.number ?? 0
+    let count = letters.length - admitted.fresh.length
+    for (const { seq, message } of admitted.fresh) {
+      if (!this.hasRoom(id, number)) break
       if (message) this.push(id, this.confined(id, receivedFrom(sender, message)))
-      const latest = Math.max(sentAt, mark?.sentAt ?? sentAt)
-      mark = { epoch: sender.epoch, seq, sentAt: latest, number: this.tally(id).received }
+      number = this.tally(id).received
+      count++
       through = seq
     }
-    if (mark && mark !== before) {
+    if (through > admitted.through) {
+      const mark = { ...takenAfter(before, sender, letters.slice(0, count)), number }
       this.marks.put(id, idOf(sender), mark, mark.sentAt)
       if (!before) this.trimFilter(id)
     }
@@ -162,11 +164,11 @@ export class Inboxes {
   }
 
   /** A crowded inbox takes a sender's next message only once it has read their last one. */
-  private hasRoom(id: AgentId, mark: Mark | undefined): boolean {
+  private hasRoom(id: AgentId, lastNumber: number): boolean {
     const load = this.load(id)
     if (!reaches(load, mailLimits.crowdedInbox)) return true
     const read = this.tally(id).received - load.letters
-    return !reaches(load, mailLimits.fullInbox) && (mark?.number ?? 0) <= read
+    return !reaches(load, mailLimits.fullInbox) && lastNumber <= read
   }
 
   private trimFilter(id: AgentId): void {

@@ -50,9 +50,18 @@ export const receivedSchema = postedSchema.extend({
 /** A message as it waits in an inbox. */
 export type Received = z.infer<typeof receivedSchema>
 
+/** One stay of a sender at a peer, within one start of that peer. */
+export const originSchema = z.string().max(48)
+
+export function originOf(start: string, hop = 0): string {
+  return `${start}.${hop}`
+}
+
 export const letterSchema = z.object({
   /** Rises with each letter of one sender and epoch, whoever the receiver is. */
   seq: countSchema,
+  /** Where it was written. Letters of 0.2.0 have none. */
+  origin: originSchema.optional(),
   sentAt: z.number(),
   expiresAt: z.number().optional(),
   message: postedSchema.optional(),
@@ -66,6 +75,8 @@ export const senderSchema = z.object({
   born: countSchema,
   epoch: countSchema,
   owner: publicKeySchema,
+  /** Where it is now. */
+  origin: originSchema.optional(),
   /** Shows that the peer holds the sender. A desk needs none. */
   position: positionSchema.optional(),
 })

@@ -151,6 +151,12 @@ export class Outboxes {
     return expired.sort((one, other) => one.seq - other.seq)
   }
 
+  /** Gives the waiting letters of one origin another, so that no filter takes them for repeats. */
+  replaceOrigin(sender: AgentId, old: string, origin: string): void {
+    for (const receiver of this.receivers(sender))
+      this.refill(sender, receiver, it => (it.origin === old ? { ...it, origin } : it))
+  }
+
   skipSeq(sender: AgentId, count: number): void {
     const total = this.total(sender)
     this.totals.put(sender, { ...total, lastSeq: total.lastSeq + count })
@@ -228,10 +234,13 @@ export class Outboxes {
   /** Every batch would have to step over them. */
   private closeHoles(sender: AgentId, receiver: string): void {
     const span = this.letters.span(keyOf(sender, receiver))
-    if ((span.holes ?? 0) <= lengthOf(span)) return
+    if ((span.holes ?? 0) > lengthOf(span)) this.refill(sender, receiver, letter => letter)
+  }
+
+  private refill(sender: AgentId, receiver: string, change: (letter: Letter) => Letter): void {
     const tried = this.route(sender, receiver)?.tried
     const letters = this.takeWhile(sender, receiver, () => true)
-    for (const letter of letters) this.push(sender, receiver, letter)
+    for (const letter of letters) this.push(sender, receiver, change(letter))
     this.setTried(sender, receiver, tried)
   }
 

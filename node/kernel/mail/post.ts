@@ -7,13 +7,14 @@ import type { Members } from '../../network/membership/members.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { History } from '../base/history.ts'
 import { deskId, hadOf, isDesk, isHad } from '../persistence/desks.ts'
 import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { childIn } from './child-ends.ts'
 import type { Inboxes } from './inboxes.ts'
-import { type Letter, type Posted, type Received, reaches } from './letter.ts'
+import { type Letter, originOf, type Posted, type Received, reaches } from './letter.ts'
 import type { Outboxes, Tried } from './outboxes.ts'
 import { unheardFailure } from './unheard.ts'
 
@@ -22,6 +23,7 @@ export interface PostParts {
   clock: Clock
   log: Log
   members: Members
+  history: History
   residents: Residents
   reporter: {
     tellOwner(id: AgentId, text: string): void
@@ -35,7 +37,7 @@ export interface PostParts {
   scheduler: { wake(id: AgentId): void }
 }
 
-type Unnumbered = Omit<Letter, 'seq' | 'sentAt'>
+type Unnumbered = Omit<Letter, 'seq' | 'origin' | 'sentAt'>
 
 /** The fields by which an answer finds its way back into a conversation. */
 type Thread = Pick<Posted, 'replyWith' | 'conversationId' | 'protocol'>
@@ -65,9 +67,10 @@ export class Post {
   }
 
   enqueue(sender: AgentId, receiver: string, letter: Unnumbered, delayMs = 0): void {
-    const { outboxes, clock, courier, store } = this.parts
+    const { outboxes, clock, courier, store, history, residents } = this.parts
     const seq = outboxes.total(sender).lastSeq + 1
-    outboxes.push(sender, receiver, { ...letter, seq, sentAt: clock.now() })
+    const origin = originOf(history.start, residents.get(sender)?.hop)
+    outboxes.push(sender, receiver, { ...letter, seq, origin, sentAt: clock.now() })
     store.afterCommit(() => courier.dispatch(sender, receiver, delayMs))
   }
 

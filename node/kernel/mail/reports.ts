@@ -4,7 +4,6 @@ import { z } from 'zod'
 import { isErrorRecord, type Reason } from '../../../agents/formats/error-record.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { bytesSchema, countSchema } from '../../../crypto/packing.ts'
-
 import { positionSchema } from '../../../migration/position.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 
@@ -33,11 +32,18 @@ const checkpointLabelSchema = z.object({
 })
 
 export const reportSchema = z.discriminatedUnion('kind', [
-  /** A peer sends this in its own name. */
+  /** A peer sends this in its own name. If the agent has ended there, that peer lacks its outcome. */
   z.object({
     kind: z.literal('moved'),
     name: agentNameSchema,
     position: positionSchema,
+  }),
+  /** From a home to a host: another copy has been at that position, or with `isOver` has ended. */
+  z.object({
+    kind: z.literal('rival'),
+    name: agentNameSchema,
+    position: positionSchema,
+    isOver: z.literal(true).optional(),
   }),
   z.object({ kind: z.literal('event'), value: z.string() }),
   z.object({

@@ -112,10 +112,10 @@ export function standingOf(parts: InspectionParts, resident: Resident): Standing
 
 function hindranceOf(
   { members, credits }: InspectionParts,
-  { owner }: Resident,
+  resident: Resident,
 ): Standing['hindrance'] {
-  if (isStranger(members, owner)) return 'stranger'
-  return credits.waitMs(owner) > 0 ? 'credits' : undefined
+  if (isStranger(members, resident)) return 'stranger'
+  return credits.waitMs(resident.owner) > 0 ? 'credits' : undefined
 }
 
 export function inspect(parts: InspectionParts, resident: Resident): Inspection {

@@ -18,6 +18,7 @@ import { AreError } from '../../errors.ts'
 import { agentLimits, KiB, turnLimits } from '../../limits.ts'
 import type { Member } from '../../network/membership/members.ts'
 import type { Counters } from '../base/counters.ts'
+import type { History } from '../base/history.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Dock } from '../dock/dock.ts'
 import type { BirthParts } from '../lifecycle/birth.ts'
@@ -32,6 +33,7 @@ export interface LaunchParts extends BirthParts {
   owner: Signer
   sealingKey?: string
   counters: Counters
+  history: History
   bundles: Bundles
   positions: Positions
   dock: Dock
@@ -177,9 +179,16 @@ export function storeBundle(
   return hash
 }
 
+/** Until every member has been met, the time that this peer was off may hide launches. */
+function nextProcess({ counters, history }: LaunchParts): number {
+  counters.raise('processes', counters.last('processes') + history.uncheckedMs)
+  history.clearUnchecked()
+  return counters.next('processes')
+}
+
 function numbered(parts: LaunchParts, stem: string): { name: string; born: number } {
   for (;;) {
-    const born = parts.counters.next('processes')
+    const born = nextProcess(parts)
     const name = agentName(stem, String(born), parts.members.self.name)
     // Someone may have chosen `worker7` as a name.
     if (!parts.positions.get(name)) return { name, born }
@@ -198,5 +207,5 @@ function named(parts: LaunchParts, localName: string): { name: string; born: num
     const message = `${name} is already running. Choose another name, or end it with \`are kill ${name}\`.`
     throw new AreError('conflict', message)
   }
-  return { name, born: parts.counters.next('processes') }
+  return { name, born: nextProcess(parts) }
 }

@@ -110,7 +110,7 @@ export class Recovery {
     // A restored home may hear only now that the name has passed on. Its copies are then another's.
     if (known && dock.get(name)) dock.register(name, known.born)
     const docked = dock.get(name)
-    if (!known || !docked || docked.endedAt !== undefined) {
+    if (!known || !docked || (docked.endedAt !== undefined && !docked.isOutcomeLost)) {
       throw new AreError('conflict', `${name} has ended. \`are result ${name}\` shows how.`)
     }
     const stored = checkpoints.list(name)
@@ -125,6 +125,7 @@ export class Recovery {
         .filter(({ standing }) => standing.held || standing.life === 'migrating')
         .sort((one, other) => compareAge(ageOf(other), ageOf(one)))
       if (frozen && (!checkpoint || compareAge(ageOf(frozen), checkpoint) >= 0)) {
+        dock.reopen(name)
         const position = this.grant(name, known, frozen.position.peer)
         await calls.call(position.peer, thaw, {
           name,
@@ -149,6 +150,7 @@ export class Recovery {
         throw new AreError('not-found', message)
       }
       const { launch, snapshot } = checkpoints.open(name, checkpoint.id)
+      dock.reopen(name)
       const position = this.grant(name, known, this.parts.members.self.key)
       // A move that the copy was to make, and the agent did make, may lead to the lost peer.
       const detour = known.hop > checkpoint.hop ? undefined : snapshot.agent.detour
@@ -188,8 +190,9 @@ export class Recovery {
   private async askEveryone(held: Resident): Promise<void> {
     const { members, sightings, calls, positions, residents, tasks } = this.parts
     const { name, heldSince = 0 } = held
-    const position = residents.positionOf(held)
     const answers = await Promise.all(members.all().map(({ key }) => sightings.ask(key, name)))
+    const position = this.claimFor(held)
+    if (!position) return
     const home = members.named(homeOf(name))
     const isConclusive = answers.every(
       answer => answer && answer.completeSince < heldSince - clockMarginMs,
@@ -204,6 +207,18 @@ export class Recovery {
       (await calls.attempt(home.key, claim, { name, position })) ?? {}
     positions.hear(home.key, name, newer)
     if (granted && isNewest()) tasks.run(() => this.takeGrant(home.name, idOf(held), granted))
+  }
+
+  /**
+   * A later epoch that began at this peer, and never left it, ran on a disk that is gone, as in the
+   * rehearsal of a restore. The held copy then stands in for it.
+   */
+  private claimFor(held: Resident): Position | undefined {
+    const { residents, positions, members } = this.parts
+    const copy = residents.get(idOf(held))
+    const known = positions.get(held.name)
+    const isHere = known?.born === held.born && known.peer === members.self.key && !known.ended
+    return isHere && known.hop <= held.hop ? known : copy && residents.positionOf(copy)
   }
 
   /** After a false grant the copy stays held, and the inquiry goes on. */

@@ -1,4 +1,6 @@
-// A backup carries a mark, so a store that came from one is known as such however it got here.
+// Makes an old store safe to run. A backup carries a mark, so a store that came from one is known as
+// such however it got here. Any other learns it from a member, in `meetings.ts`.
+
 import { pack } from '../../../crypto/packing.ts'
 import { hour, minute } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
@@ -6,10 +8,13 @@ import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Counters } from '../base/counters.ts'
+import type { History } from '../base/history.ts'
+import type { Rivals } from '../dock/rivals.ts'
 import type { Lifecycle } from '../lifecycle/lifecycle.ts'
+import { originOf } from '../mail/letter.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
 import { deskId, gatewayOf, hadOf, userOf } from '../persistence/desks.ts'
-import { idOf, type Resident } from '../persistence/resident.ts'
+import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 
 export interface RestorationParts {
@@ -17,6 +22,8 @@ export interface RestorationParts {
   clock: Clock
   members: Members
   counters: Counters
+  history: History
+  rivals: Rivals
   residents: Residents
   outboxes: Outboxes
   lifecycle: Lifecycle
@@ -30,28 +37,68 @@ export function backupMark(takenAt: number): [key: string, value: Uint8Array] {
   return [`${table}/backup`, pack(takenAt)]
 }
 
-/** Names the life of the store since its last restore. Other peers learn it as they connect. */
-export function incarnationOf(store: Store, now: number): string {
-  const marks = new Table<number>(store, table)
-  if (marks.has('backup')) marks.put('restored', now)
-  return String(marks.get('restored') ?? 0)
+export interface Rollback {
+  /** The lost history began no earlier. */
+  since: number
+  foundAt: number
+  reason: string
+  /** The start that went back, if its process was resumed from a snapshot. */
+  resumed?: string
+  isHandled?: boolean
 }
 
-/** Makes a restored store safe to run. A crash on the way leaves the mark, and it runs again. */
-export async function finishRestore(parts: RestorationParts): Promise<void> {
-  const { store, clock, lifecycle } = parts
-  const marks = new Table<number>(store, table)
+const rollbacksIn = (store: Store): Table<Rollback> => new Table(store, table)
+
+export function lastRollback(store: Store): Rollback | undefined {
+  return rollbacksIn(store).get('rollback')
+}
+
+export function markRollback({ store }: RestorationParts, rollback: Rollback): void {
+  rollbacksIn(store).put('rollback', rollback)
+}
+
+/** Says whether the store is from a backup. A crash on the way leaves the mark, and it runs again. */
+export async function finishRestore(parts: RestorationParts): Promise<boolean> {
+  const marks = new Table<number>(parts.store, table)
   const takenAt = marks.get('backup')
-  if (takenAt === undefined) return
+  if (takenAt === undefined) return false
+  doubtAll(parts, await residentsOf(parts), { since: takenAt })
+  marks.delete('backup')
+  return true
+}
+
+/** The same for a peer that has run for a while before it found out. */
+export async function finishRollback(parts: RestorationParts): Promise<void> {
+  const { store, history, outboxes, members } = parts
+  const rollback = lastRollback(store)
+  if (!rollback || rollback.isHandled) return
+  const { since, resumed } = rollback
   const all = await residentsOf(parts)
-  const elapsedMs = Math.ceil(Math.max(clock.now() - takenAt, minute))
+  doubtAll(parts, all, { since, hasRun: true })
+  if (resumed !== undefined) {
+    // The others' mail goes out under a new epoch.
+    const stationary = all.filter(resident => resident.stationary).map(idOf)
+    for (const sender of [...desksOf(members), ...stationary])
+      outboxes.replaceOrigin(sender, originOf(resumed), originOf(history.start))
+  }
+  markRollback(parts, { ...rollback, isHandled: true })
+}
+
+function doubtAll(
+  parts: RestorationParts,
+  all: Resident[],
+  doubt: { since: number; hasRun?: boolean },
+): void {
+  const { clock, counters, history, lifecycle, rivals } = parts
+  const elapsedMs = Math.ceil(Math.max(clock.now() - doubt.since, minute))
   skipPeerNumbers(parts, elapsedMs)
   skipAgentNumbers(parts, all, elapsedMs)
+  history.clearUnchecked()
+  rivals.suspectThrough(counters.last('processes'))
   for (const resident of all) {
     if (!resident.stationary && !resident.ended)
-      lifecycle.tell(idOf(resident), { kind: 'doubted', since: takenAt })
+      lifecycle.tell(idOf(resident), { kind: 'doubted', ...doubt })
   }
-  marks.delete('backup')
 }
 
 /**
@@ -80,9 +127,14 @@ export async function passPredecessors(
 }
 
 async function residentsOf({ residents }: RestorationParts): Promise<Resident[]> {
-  const all = []
-  for await (const resident of residents.all()) all.push(resident)
-  return all
+  const ids = []
+  for await (const resident of residents.all()) ids.push(idOf(resident))
+  // A running peer's agents go on during the scan.
+  return ids.flatMap(id => residents.get(id) ?? [])
+}
+
+function desksOf({ self }: Members): AgentId[] {
+  return [hadOf, userOf, gatewayOf].map(desk => deskId(desk(self.name)))
 }
 
 /** Passes over every number that this peer's name could have used in that time. */
@@ -91,9 +143,7 @@ function skipPeerNumbers(
   elapsedMs: number,
 ): void {
   counters.skip(elapsedMs)
-  for (const desk of [hadOf, userOf, gatewayOf]) {
-    outboxes.skipSeq(deskId(desk(members.self.name)), elapsedMs * mostLettersPerMs)
-  }
+  for (const desk of desksOf(members)) outboxes.skipSeq(desk, elapsedMs * mostLettersPerMs)
 }
 
 /** A stationary agent cannot have moved on, but its receivers remember its later letters. */

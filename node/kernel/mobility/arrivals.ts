@@ -96,7 +96,8 @@ export class Arrivals {
     // Accepting an offer promises nothing. Later pulls wait, so that the disk sets their pace.
     const send = event.kind === 'acceptable' ? 'sendAtOnce' : 'sendWhenDurable'
     const tell = (body: ReceiverFrame): void => {
-      this.parts[send](from, 'migrate', encodeFrame({ role: 'receiver', body }))
+      const stamp = send === 'sendAtOnce' ? undefined : this.parts.history.stampFor(from)
+      this.parts[send](from, 'migrate', encodeFrame({ role: 'receiver', body, stamp }))
       this.parts.tap?.port(pull.landing, body)
     }
     for (const action of actions) this.carryOut(pull, action, tell)

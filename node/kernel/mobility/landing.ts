@@ -13,6 +13,7 @@ import type { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
 import type { Activity } from '../base/activity.ts'
 import type { Audit, Incident } from '../base/audit.ts'
+import type { History } from '../base/history.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Dock } from '../dock/dock.ts'
 import type { SnapshotParts } from '../lifecycle/snapshot.ts'
@@ -27,7 +28,7 @@ import { objectionTo } from './admission.ts'
 export interface LandingParts extends AdmissionParts, SnapshotParts {
   log: Log
   network: Network
-  incarnation: string
+  history: History
   activity: Activity
   audit: Audit
   positions: Positions
@@ -55,8 +56,8 @@ export class Landing {
   ) {}
 
   examine(closedBecause: string | undefined): ReceiverEvent {
-    const { members, bundles, incarnation } = this.parts
-    if (this.offer.incarnation !== incarnation) {
+    const { members, bundles, history } = this.parts
+    if (this.offer.incarnation !== history.incarnation) {
       return { kind: 'unacceptable', verdict: { kind: 'unknown' } }
     }
     const verdict = this.judge(() => {

@@ -14,6 +14,7 @@ import { Maps } from '../../platform/store/maps.ts'
 import { keyOf } from '../../platform/store/table.ts'
 import type { Activity } from '../base/activity.ts'
 import type { Counters } from '../base/counters.ts'
+import type { History } from '../base/history.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Sightings } from '../directory/sightings.ts'
@@ -33,6 +34,7 @@ export interface TransfersParts extends CustodyParts, SnapshotParts {
   activity: Activity
   tasks: Tasks
   counters: Counters
+  history: History
   bundles: Bundles
   positions: Positions
   sightings: Sightings
@@ -264,7 +266,7 @@ export class Transfers {
     if (cause === 'silence') {
       departures.returned(id, `${peer} did not answer for ${live.transfer.timeoutMs} ms.`, false)
     } else if (cause.kind === 'unknown') {
-      departures.returned(id, `${peer} was restored from a backup during the move.`, true)
+      departures.returned(id, `${peer} or this peer went back in time during the move.`, true)
     } else {
       departures.returned(id, `${peer} refused the agent. ${cause.reason}`, cause.transient)
       positions.hear(live.transfer.peer, nameOf(id), cause.newer)
@@ -278,6 +280,7 @@ export class Transfers {
   }
 
   private send(peer: PublicKey, body: SenderFrame): void {
-    this.parts.sendWhenDurable(peer, 'migrate', encodeFrame({ role: 'sender', body }))
+    const stamp = this.parts.history.stampFor(peer)
+    this.parts.sendWhenDurable(peer, 'migrate', encodeFrame({ role: 'sender', body, stamp }))
   }
 }

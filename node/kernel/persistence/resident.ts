@@ -115,6 +115,8 @@ export interface Resident extends Traveller {
   transfer?: Transfer
   /** This copy may be out of date since that time, so it is frozen until that is ruled out. */
   heldSince?: number
+  /** While it is held: it ran before the doubt arose, so it may have mail that no other copy has. */
+  ranInDoubt?: boolean
   /** The record remains only until its outbox is empty. */
   ended: boolean
 }

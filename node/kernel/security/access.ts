@@ -1,4 +1,5 @@
 import type { Level } from '../../../agents/formats/message.ts'
+import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Policy } from './policy.ts'
@@ -38,7 +39,10 @@ export function grants(level: Level, needed: Level): boolean {
   return lowestFirst.indexOf(level) >= lowestFirst.indexOf(needed)
 }
 
-/** No member belongs to this owner any more. */
-export function isStranger(members: Members, owner: PublicKey): boolean {
+/** No member belongs to the agent's owner any more, or this peer is no member itself. */
+export function isStranger(members: Members, agent: { name: string; owner: PublicKey }): boolean {
+  const { name, owner } = agent
+  // The home of any other agent may recover it, and a peer that is out would never hear of that.
+  if (members.isOut) return homeOf(name) !== members.self.name
   return owner !== members.self.owner && !members.all().some(peer => peer.owner === owner)
 }

@@ -91,7 +91,7 @@ export class Tap {
 }
 
 function refusalIn(verdict: Verdict | undefined): string | undefined {
-  if (verdict?.kind === 'unknown') return 'The peer was restored from a backup during the move.'
+  if (verdict?.kind === 'unknown') return 'One of the two peers went back in time during the move.'
   return verdict?.kind === 'failed' ? cut(verdict.reason) : undefined
 }
 

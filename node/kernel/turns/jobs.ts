@@ -38,7 +38,7 @@ export class Jobs {
   /** Starts every stored job that is not running. */
   resume(id: AgentId): void {
     const resident = this.parts.residents.get(id)
-    if (!resident || isFrozen(resident) || isStranger(this.parts.members, resident.owner)) return
+    if (!resident || isFrozen(resident) || isStranger(this.parts.members, resident)) return
     for (const job of resident.jobs) {
       const running = this.running.get(id) ?? new Map<number, AbortController>()
       if (running.has(job.id)) continue
@@ -59,6 +59,14 @@ export class Jobs {
   abort(id: AgentId): void {
     for (const controller of this.running.get(id)?.values() ?? []) controller.abort()
     this.running.delete(id)
+  }
+
+  abortStrangers(): void {
+    const { residents, members } = this.parts
+    for (const id of this.running.keys()) {
+      const resident = residents.get(id)
+      if (resident && isStranger(members, resident)) this.abort(id)
+    }
   }
 
   abortAll(): void {

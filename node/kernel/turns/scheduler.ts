@@ -110,8 +110,8 @@ export class Scheduler {
     const resident = residents.get(id)
     if (!resident) return
     const now = clock.now()
-    if (isStranger(members, resident.owner)) {
-      // Its owner has left the network. It never runs again, and has no one to report its end to.
+    if (isStranger(members, resident)) {
+      // Its owner or this peer has left the network. It never runs here again, and has no one to report its end to.
       if (resident.ended || resident.ending || (resident.expiresAt ?? Infinity) <= now)
         lifecycle.tell(id, { kind: 'disowned' })
       return

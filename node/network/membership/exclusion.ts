@@ -34,5 +34,5 @@ export function noticeOfExclusion(ledger: Ledger, self: PublicKey): string | und
     cause === 'void'
       ? 'To come back, get a token from an admin, and restart with `are up --join TOKEN`.'
       : `To join a network, start a new peer: \`are up --home NEW-FOLDER${cause === 'displaced' ? ' --name OTHER-NAME' : ''} --join TOKEN\`.`
-  return `${whyOut(ledger, self)} This peer keeps its agents and packages, but no member talks to it. ${next}`
+  return `${whyOut(ledger, self)} This peer keeps its agents and packages, but no member talks to it, and it runs no agent of another home. ${next}`
 }

@@ -10,6 +10,8 @@ export interface Member {
 /** Who belongs to this network, as far as this peer has heard. */
 export interface Members {
   readonly self: Member
+  /** This peer knows that it has left, or was revoked or replaced. */
+  readonly isOut: boolean
   /** Every present member, this one included, in order of name. */
   all(): Member[]
   get(key: PublicKey): Member | undefined

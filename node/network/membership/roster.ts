@@ -95,6 +95,10 @@ export class Roster implements Members {
     return own
   }
 
+  get isOut(): boolean {
+    return this.ledger.statusOf(this.self.key)?.exclusion !== undefined
+  }
+
   get size(): number {
     return this.present.size
   }

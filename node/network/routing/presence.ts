@@ -110,6 +110,11 @@ export class Presence {
     })
   }
 
+  tellAgain(): void {
+    this.told = undefined
+    this.renew()
+  }
+
   stop(): void {
     this.isStopped = true
     this.cancelDelay?.()
@@ -161,8 +166,7 @@ export class Presence {
 
   private outbid(serial: number): void {
     this.serial = serial
-    this.told = undefined
-    this.renew()
+    this.tellAgain()
   }
 
   private keep(heard: Heard): void {

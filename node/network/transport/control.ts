@@ -3,6 +3,7 @@ import { type LengthPrefixedStream, lpStream } from '@libp2p/utils'
 import { z } from 'zod'
 import { bytesSchema, countSchema, pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
+import { signedSchema } from '../../../crypto/signed.ts'
 import { networkLimits } from '../../limits.ts'
 import { lengthReader, prefixBytes, writeFrame } from './framing.ts'
 import { Refusal, refusalCauses } from './link-failure.ts'
@@ -42,6 +43,8 @@ const frameSchema = z.discriminatedUnion('kind', [
     incarnation: z.string().max(128),
     /** Differs each time the peer starts. */
     run: z.string().max(128),
+    /** The last stamp that it got from the other side. */
+    stamp: bytesSchema.optional(),
     now: z.number(),
     /** Whether it wants the link to stand. */
     keeps: z.boolean().default(false),
@@ -54,6 +57,9 @@ const frameSchema = z.discriminatedUnion('kind', [
     // It is shown to the user, so it may hold no control codes.
     message: z.string().regex(/^\P{C}{1,1000}$/u),
   }),
+  /** Another run has called with this peer's key. If this one lives, it answers with `twin`. */
+  z.object({ kind: z.literal('challenge'), run: z.string().max(128) }),
+  z.object({ kind: z.literal('twin'), proof: signedSchema }),
   z.object({ kind: z.literal('ready') }),
   z.object({ kind: z.literal('choice'), chosen: z.boolean() }),
   z.object({ kind: z.literal('news'), news: bytesSchema }),

@@ -4,8 +4,9 @@ import { networkLimits } from '../../limits.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { type Control, type FrameOf, spoken, wireProtocol } from './control.ts'
 import { Refusal, type RefusalCause } from './link-failure.ts'
-import type { Link } from './network.ts'
+import type { Link, Witness } from './network.ts'
 import type { Session } from './session.ts'
+import type { Twins } from './twins.ts'
 
 /** Decides who is let in. To the network, credentials, requests and news are only bytes. */
 export interface Gate {
@@ -25,7 +26,7 @@ export interface Identity {
   key: PublicKey
   version: string
   incarnation: string
-  /** Differs each time the peer starts. */
+  /** Differs each time the peer starts, and changes with the incarnation. */
   run: string
 }
 
@@ -61,6 +62,14 @@ export async function askToJoin(
   }
 }
 
+/** What tells a peer from its own past and from its copies. */
+export interface Rivalry {
+  witness: Witness
+  twins: Twins
+  /** The link that this peer has with that member, unless it is with that run. */
+  otherLink(peer: PublicKey, run: string): Session | undefined
+}
+
 /** The exchange of hellos. The caller speaks first, so a stranger who calls learns nothing. */
 export class Handshake {
   constructor(
@@ -68,18 +77,14 @@ export class Handshake {
     private readonly gate: Gate,
     private readonly clock: Clock,
     private readonly keeps: (peer: PublicKey) => boolean,
+    private readonly rivalry: Rivalry,
   ) {}
 
   async call(session: Session): Promise<Greeted> {
     const control = await session.openControl()
     const weKeep = this.keeps(session.peer)
-    control.send(this.hello(weKeep))
-    let frame = await control.read('hello', 'news')
-    // The evidence for a refusal comes ahead of it.
-    for (; frame.kind === 'news'; frame = await control.read('hello', 'news')) {
-      this.gate.news(session.peer, frame.news, 'link')
-    }
-    const greeted = this.check(session, control, frame)
+    control.send(this.hello(session.peer, weKeep))
+    const greeted = await this.check(session, control, await this.helloOf(session, control))
     await session.openChannels()
     return { ...greeted, weKeep }
   }
@@ -96,15 +101,25 @@ export class Handshake {
       session.sendLast({ kind: 'welcome' })
       return undefined
     }
-    const greeted = this.check(session, control, first)
+    const greeted = await this.check(session, control, first)
     const channels = session.awaitChannels()
     const weKeep = this.keeps(session.peer)
-    session.tell(this.hello(weKeep))
+    session.tell(this.hello(session.peer, weKeep))
     await channels
     return { ...greeted, weKeep }
   }
 
-  private hello(keeps: boolean): FrameOf<'hello'> {
+  /** The evidence for a refusal comes ahead of it. */
+  private async helloOf(session: Session, control: Control): Promise<FrameOf<'hello'>> {
+    for (;;) {
+      const frame = await control.read('hello', 'news', 'twin')
+      if (frame.kind === 'hello') return frame
+      if (frame.kind === 'news') this.gate.news(session.peer, frame.news, 'link')
+      else this.rivalry.twins.hear(session, frame)
+    }
+  }
+
+  private hello(peer: PublicKey, keeps: boolean): FrameOf<'hello'> {
     const { version, incarnation, run } = this.self
     return {
       kind: 'hello',
@@ -113,16 +128,17 @@ export class Handshake {
       credentials: this.gate.credentials(),
       incarnation,
       run,
+      stamp: this.rivalry.witness.stampOf(peer),
       now: this.clock.now(),
       keeps,
     }
   }
 
-  private check(
+  private async check(
     session: Session,
     control: Control,
     hello: FrameOf<'hello'>,
-  ): Omit<Greeted, 'weKeep'> {
+  ): Promise<Omit<Greeted, 'weKeep'>> {
     try {
       this.gate.admit(session.peer, hello.credentials)
     } catch (error) {
@@ -136,7 +152,18 @@ export class Handshake {
       clockSkewMs: now - this.clock.now(),
       clearForMs: () => session.backlog.clearForMs,
     }
+    await this.refuseTwin(session, run)
+    await this.rivalry.witness.meet(session.peer, hello.stamp)
+    if (session.isOver) throw await session.ended
     return { session, control, link, run, theyKeep: hello.keeps }
+  }
+
+  private async refuseTwin(session: Session, run: string): Promise<void> {
+    const linked = this.rivalry.otherLink(session.peer, run)
+    const proof = linked && (await this.rivalry.twins.challenge(linked, run))
+    if (!proof) return
+    session.tell({ kind: 'twin', proof })
+    throw new Refusal('twin', 'Two copies of one home are running, and the later one is refused.')
   }
 
   private checkProtocol({ protocol, version }: FrameOf<'hello' | 'join'>): void {

@@ -1,7 +1,7 @@
 import { hasCode, messageOf } from '../../errors.ts'
 
-/** Why one side turns the other away: its certificate, its protocol, or its token or name. */
-export const refusalCauses = ['membership', 'version', 'invitation'] as const
+/** Why one side turns the other away: its certificate, its protocol, its token or name, or a twin. */
+export const refusalCauses = ['membership', 'version', 'invitation', 'twin'] as const
 
 export type RefusalCause = (typeof refusalCauses)[number]
 

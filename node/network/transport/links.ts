@@ -1,5 +1,5 @@
 import type { Connection, Stream } from '@libp2p/interface'
-import type { PublicKey } from '../../../crypto/keys.ts'
+import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { messageOf } from '../../errors.ts'
 import type { Clock } from '../../platform/clock.ts'
@@ -9,11 +9,12 @@ import { Gossip } from './gossip.ts'
 import { type Gate, type Greeted, Handshake, type Identity } from './handshake.ts'
 import type { Host } from './host.ts'
 import { LinkFailure, Refusal } from './link-failure.ts'
-import type { Channel, NetworkListener } from './network.ts'
+import type { Channel, NetworkListener, Witness } from './network.ts'
 import { OpenLink } from './open-link.ts'
 import { keyOfPeerId, relayOf } from './peer-id.ts'
 import type { Topic } from './services.ts'
 import { Session } from './session.ts'
+import { Twins } from './twins.ts'
 
 export interface LinkListener extends NetworkListener {
   /** The link has closed, and no frame was lost. */
@@ -36,6 +37,8 @@ export interface LinkWatcher {
 interface Parts {
   host: Host
   self: Identity
+  signer: Signer
+  witness: Witness
   gate: Gate
   clock: Clock
   log: Log
@@ -58,12 +61,26 @@ export class Links {
   private readonly mismatches = new Map<PublicKey, Refusal>()
   private readonly handshake: Handshake
   private readonly gossip: Gossip
+  private readonly twins: Twins
   private listener: LinkListener | undefined
   private watcher: LinkWatcher | undefined
   private stopped = false
 
   constructor(private readonly parts: Parts) {
-    this.handshake = new Handshake(parts.self, parts.gate, parts.clock, parts.keeps)
+    const { witness } = parts
+    this.twins = new Twins({
+      ...parts,
+      challenged: member => witness.twinFound(member, 'earlier'),
+      outlived: member => witness.twinFound(member, 'later'),
+    })
+    this.handshake = new Handshake(parts.self, parts.gate, parts.clock, parts.keeps, {
+      witness,
+      twins: this.twins,
+      otherLink: (peer, run) => {
+        const held = this.current.get(peer)
+        return held?.run === run ? undefined : held?.session
+      },
+    })
     this.gossip = new Gossip(parts.host.libp2p, (...message) => this.hear(...message))
     // Every connection gets a session at once, and with it a deadline to say hello.
     parts.host.libp2p.addEventListener('connection:open', ({ detail }) => this.sessionOf(detail))
@@ -113,6 +130,11 @@ export class Links {
     for (const session of this.sessions.values()) {
       if (session.peer === peer && session !== linked) session.close()
     }
+  }
+
+  /** Members dial again, and so hear what this peer now says of itself. */
+  dropAll(): void {
+    for (const session of this.sessions.values()) session.end(new Error('This peer begins anew.'))
   }
 
   async serve(watcher: LinkWatcher): Promise<void> {
@@ -265,7 +287,7 @@ export class Links {
     this.takeDown(peer, 'A new connection replaces it.')
     const open = new OpenLink(
       greeted,
-      { ...this.parts, gossip: this.gossip },
+      { ...this.parts, gossip: this.gossip, twins: this.twins },
       {
         frame: (channel, bytes) => this.deliver(session, to => to.frame(peer, channel, bytes)),
         confirmed: () => this.watcher?.confirmed(peer),

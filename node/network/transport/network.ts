@@ -6,7 +6,7 @@ export type Channel = 'calls' | 'migrate'
 export interface Link {
   /** Its release of ARE. */
   version: string
-  /** Changes when the peer is restored from a backup, and so may have forgotten its promises. */
+  /** Changes when the peer is restored or has gone back in time, and so may have forgotten its promises. */
   incarnation: string
   /** Its clock minus ours. */
   clockSkewMs: number
@@ -22,6 +22,14 @@ export interface NetworkListener {
   down(peer: PublicKey): void
   /** The bytes come from that member, but their content is unchecked. */
   frame(peer: PublicKey, channel: Channel, bytes: Uint8Array): void
+}
+
+/** What the kernel compares with a member before they link. To the network a stamp is only bytes. */
+export interface Witness {
+  stampOf(peer: PublicKey): Uint8Array | undefined
+  meet(peer: PublicKey, stamp: Uint8Array | undefined): Promise<void>
+  /** A member has been called by two live copies of this peer. */
+  twinFound(member: PublicKey, self: 'earlier' | 'later'): void
 }
 
 /** Frames between members. Dialling, admission and healing happen below this line. */

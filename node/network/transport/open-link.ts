@@ -7,10 +7,12 @@ import { LinkLifetime } from './link-lifetime.ts'
 import type { Channel, Link } from './network.ts'
 import { relayOf } from './peer-id.ts'
 import type { Session } from './session.ts'
+import type { Twins } from './twins.ts'
 
 interface Parts {
   gate: Gate
   gossip: Gossip
+  twins: Twins
   clock: Clock
 }
 
@@ -62,6 +64,7 @@ export class OpenLink {
         link.clockSkewMs = remoteNow - clock.now()
         events.confirmed()
       },
+      twin: frame => parts.twins.hear(session, frame),
       lifetime: frame => !this.isReleased && this.lifetime.hear(frame),
     })
     if (this.lifetime.isStanding) this.gossipIfStanding()

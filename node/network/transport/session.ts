@@ -16,6 +16,7 @@ import { FrameWriter } from './frame-writer.ts'
 import { frameDecoder, prefixBytes } from './framing.ts'
 import type { Refusal } from './link-failure.ts'
 import type { Channel } from './network.ts'
+import type { TwinFrame } from './twins.ts'
 import { Silence } from './wire/watched-socket.ts'
 
 export interface SessionListener {
@@ -23,6 +24,7 @@ export interface SessionListener {
   news(bytes: Uint8Array): void
   heartbeat(remoteNow: number): void
   lifetime(frame: LinkLifetimeFrame): void
+  twin(frame: TwinFrame): void
 }
 
 /**
@@ -201,11 +203,14 @@ export class Session {
         'retire',
         'stay',
         'retired',
+        'challenge',
+        'twin',
       )
       if (this.isOver) return
       if (frame.kind === 'news') listener.news(frame.news)
       else if (frame.kind === 'heartbeat') listener.heartbeat(frame.now)
       else if (frame.kind === 'received') this.backlog.acknowledged(frame.totalBytes)
+      else if (frame.kind === 'challenge' || frame.kind === 'twin') listener.twin(frame)
       else listener.lifetime(frame)
     }
   }

@@ -30,6 +30,8 @@ export class Store {
   failure: AreError | undefined
   /** Hears what a waiter has thrown. Left as it is, that is an unhandled rejection. */
   onFault = (error: unknown): void => void Promise.reject(error)
+  /** Runs just before each batch that changes something is written, and may add to it. */
+  beforeWrite: (() => void) | undefined
   private readonly disk: RecordDisk
   private open = emptyBatch()
   private writing: Batch | undefined
@@ -45,6 +47,11 @@ export class Store {
     this.disk = new RecordDisk(disk)
     this.timing = new FlushTiming(clock, () => void this.flush())
     void disk.damaged?.then(damage => this.fail(damage))
+  }
+
+  /** Whether there are writes that have yet to set out for the disk. */
+  get hasOpenWrites(): boolean {
+    return this.open.changes.size > 0
   }
 
   get(key: string): unknown {
@@ -137,8 +144,9 @@ export class Store {
   private async flush(): Promise<void> {
     if (this.failure) return
     const batch = this.open
-    this.open = emptyBatch()
     this.writing = batch
+    if (this.hasOpenWrites) this.beforeWrite?.()
+    this.open = emptyBatch()
     try {
       if (batch.changes.size > 0) await this.disk.write(batch.changes)
     } catch (error) {

@@ -24,7 +24,7 @@ export class Connection {
     private readonly ends: [Machine, Machine],
     private readonly onBreak: () => void,
   ) {
-    for (const end of ends) end.after(world.pace.frameMs(0), () => this.open(end))
+    for (const end of ends) end.after(world.pace.frameMs(0), () => this.greet(end))
   }
 
   linkAt(end: Machine): Link | undefined {
@@ -70,12 +70,25 @@ export class Connection {
     end.listener?.down(other.key)
   }
 
+  private greet(end: Machine): void {
+    if (this.isBroken) return
+    const other = this.otherThan(end)
+    end.core.meetings.meet(other.key, other.core.history.stampOf(end.key)).then(
+      () => this.open(end),
+      error => this.world.fail(`${end.name} could not meet ${other.name}: ${error.stack}`),
+    )
+  }
+
   private open(end: Machine): void {
     if (this.isBroken) return
     const other = this.otherThan(end)
     end.connections.get(other.key)?.close(end)
     const clockSkewMs = other.now() - end.now()
-    this.links.set(end, { version: '0.0.0', incarnation: other.core.incarnation, clockSkewMs })
+    this.links.set(end, {
+      version: '0.0.0',
+      incarnation: other.core.history.incarnation,
+      clockSkewMs,
+    })
     end.connections.set(other.key, this)
     this.world.note(() => `${end.name} sees ${other.name} come up`)
     end.listener?.up(other.key)

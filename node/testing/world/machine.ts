@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 import { type PublicKey, peerSigner, type Signer } from '../../../crypto/keys.ts'
 import { type Fleet, openFleet } from '../../apps/fleet/fleet.ts'
+import { History } from '../../kernel/base/history.ts'
 import { Kernel, type Surroundings } from '../../kernel/kernel.ts'
-import { incarnationOf } from '../../kernel/management/restoration.ts'
 import type { Member } from '../../network/membership/members.ts'
 import type { NetworkListener } from '../../network/transport/network.ts'
 import type { Cancel, Clock } from '../../platform/clock.ts'
@@ -37,6 +37,7 @@ export abstract class Machine {
   isUp = false
   skewMs = 0
   private lives = 0
+  private idsDrawn = 0
 
   constructor(
     readonly world: World,
@@ -76,10 +77,18 @@ export abstract class Machine {
       ...this.fittings(),
       signer: signerFor(name),
       owner: signerFor(`owner of ${name}`),
-      incarnation: incarnationOf(store, this.now()),
+      history: new History({
+        store,
+        clock,
+        secret: Buffer.from(name),
+        drawId: () => `${name}${++this.idsDrawn}`.slice(-32),
+      }),
     })
     this.core = core
     this.fleet = openFleet(core)
+    core.hooks.wentBack.on(() => {
+      for (const other of world.othersThan(this)) world.network.breakStream(this, other)
+    })
     world.emit('booted', this)
     core.start().then(
       () => this.after(2 * world.pace.dialMs(), () => core.wake()),

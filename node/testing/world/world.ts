@@ -50,6 +50,7 @@ export abstract class World extends EventEmitter<Happenings> {
     const all = this.machines.map(({ member }) => member)
     return {
       self: machine.member,
+      isOut: false,
       all: () => all,
       get: key => all.find(member => member.key === key),
       ever: key => all.find(member => member.key === key),

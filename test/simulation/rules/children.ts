@@ -22,7 +22,7 @@ export class ChildRules {
   check({ agent, input, effects, fresh }: Committed): void {
     if (fresh?.kind === 'child') {
       const { parent, child, heardIn } = this.awaited.get(fresh.child) ?? {}
-      if (parent !== agent || !child || !heardIn || heardIn.has(input.epoch)) {
+      if (parent !== agent || !child || !heardIn || (heardIn.has(input.epoch) && !agent.forked)) {
         this.world.fail(`Ends once: ${agent.name} was not waiting for the end of ${fresh.child}.`)
         return
       }
@@ -56,7 +56,8 @@ export class ChildRules {
       const isOwed =
         home.entries.has(`outcome/${child.name}`) &&
         !(child.excused && (!gone || lastHost === gone.key))
-      if (isWaiting && isOwed)
+      // The end may have been read by the copy of the parent that was then dropped.
+      if (isWaiting && isOwed && !parent.forked)
         yield `${nameOf(parent.id)} has not heard of the end of ${child.name}`
     }
   }

@@ -26,6 +26,8 @@ export class Biography {
   result: string | undefined
   /** A lost disk or a recovery has touched it, so only the weaker rules hold for it. */
   excused = false
+  /** A peer that went back in time may have run an old copy, so one epoch may have two pasts. */
+  forked = false
   /** Its owner has asked for a second copy. */
   recoveryOrdered = false
 
@@ -33,14 +35,26 @@ export class Biography {
     this.name = nameOf(id)
     this.home = homeOf(this.name)
   }
+
+  fork(): void {
+    this.forked = true
+    this.excused = true
+  }
 }
 
 /** Every agent that has ever been on a disk. */
 export class History {
   private readonly agents = new Map<AgentId, Biography>()
 
+  /** A home that has gone back in time. What it launches before it finds out may clash with the past. */
+  forkedHome: string | undefined
+
   of(id: AgentId): Biography {
-    if (!this.agents.has(id)) this.agents.set(id, new Biography(id))
+    if (!this.agents.has(id)) {
+      const agent = new Biography(id)
+      if (agent.home === this.forkedHome) agent.fork()
+      this.agents.set(id, agent)
+    }
     return this.agents.get(id)!
   }
 

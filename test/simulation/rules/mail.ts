@@ -52,7 +52,7 @@ export class MailRules {
     const { agent, input, effects, fresh } = turn
     if (fresh?.kind === 'message') {
       const { message, method } = fresh
-      if (method) this.checkAnswer(turn, message)
+      if (method && !agent.forked) this.checkAnswer(turn, message)
       if (message.performative === 'failure') this.checkFailure(turn, message)
       else this.checkRead(turn, message)
     }
@@ -93,7 +93,8 @@ export class MailRules {
     }
     const reader = `${agent.id} ${input.epoch}`
     const isStrict = !this.isExcused(letter)
-    if (isStrict ? letter.readBy.size > 0 : letter.readBy.has(reader) && !letter.sender.excused) {
+    const mayRepeat = letter.sender.excused || agent.forked
+    if (isStrict ? letter.readBy.size > 0 : letter.readBy.has(reader) && !mayRepeat) {
       this.world.fail(`Mail once: ${describe(letter)} was read twice.`)
     }
     const pair = `${letter.sender.id} ${agent.id}`

@@ -42,6 +42,8 @@ export function checkRunning(world: World, history: History, input: TurnInput): 
 }
 
 function checkOneOfEach(world: World, agent: Biography, live: Copy[], verb: string): void {
+  // Such an agent must be down to one copy by the end.
+  if (agent.forked) return
   const epochs = new Set(live.map(({ resident }) => resident.epoch))
   if (live.length <= (agent.recoveryOrdered ? epochs.size : 1)) return
   const places = live.map(({ machine }) => machine.name).join(' and ')

@@ -12,6 +12,7 @@ import { HomeRules } from './home.ts'
 import { MailRules } from './mail.ts'
 import { checkDisks, checkRunning } from './ownership.ts'
 import { unrestIn } from './rest.ts'
+import { RollbackRules } from './rollbacks.ts'
 import { TurnRules } from './turns.ts'
 import { prematureIn, unjustRefusalIn } from './wire.ts'
 
@@ -24,6 +25,7 @@ import { prematureIn, unjustRefusalIn } from './wire.ts'
 export class Referee {
   readonly history = new History()
   readonly mail: MailRules
+  readonly rollbacks: RollbackRules
   /** A machine that will never be back. */
   gone: Machine | undefined
   turns = 0
@@ -37,6 +39,7 @@ export class Referee {
   constructor(private readonly world: World) {
     const { history } = this
     this.mail = new MailRules(world, history)
+    this.rollbacks = new RollbackRules(world)
     this.turnRules = new TurnRules(world, history)
     this.children = new ChildRules(world, history)
     this.homes = new HomeRules(world, history)
@@ -54,7 +57,7 @@ export class Referee {
     world.on('sent', frame => {
       const premature = prematureIn(frame, history, this.mail)
       if (premature) world.fail(`Durable first: ${frame.from.name} sent ${premature}.`)
-      const reason = unjustRefusalIn(frame)
+      const reason = unjustRefusalIn(frame, history)
       if (reason) world.fail(`${frame.from.name} refused a sound agent. ${reason}`)
     })
   }
@@ -71,6 +74,7 @@ export class Referee {
       ...this.mail.outstanding(this.isDiskLost),
       ...this.children.outstanding(this.gone),
       ...this.homes.outstanding(),
+      ...this.rollbacks.outstanding(),
       ...unrestIn(this.world, this.history, this.gone),
     ]
   }

@@ -23,7 +23,7 @@ export class TurnRules {
   check(turn: Committed): void {
     const { agent, input, state, fresh } = turn
     const isInLine =
-      agent.states.has(input.epoch) || input.epoch === 0
+      !agent.forked && (agent.states.has(input.epoch) || input.epoch === 0)
         ? input.state === agent.states.get(input.epoch)
         : agent.pastStates.has(input.state)
     if (!isInLine) this.world.fail(`Atomic turns: ${agent.name} ran from a stale state.`)
@@ -51,7 +51,8 @@ export class TurnRules {
     }
     if (event.kind !== 'timer' || event.method === 'pulse') return
     const timer = this.timers.get(event.data)
-    if (!timer || timer.firedIn.has(input.epoch) || (timer.cancelled && !agent.excused)) {
+    const isRepeat = timer?.firedIn.has(input.epoch) && !agent.forked
+    if (!timer || isRepeat || (timer.cancelled && !agent.excused)) {
       this.world.fail(`Timers: ${agent.name} got a timer that was not pending.`)
     }
     timer?.firedIn.add(input.epoch)
@@ -68,8 +69,10 @@ export class TurnRules {
         }
       } else if (effect.kind === 'go') this.goals.set(agent, effect.peer)
       else if (effect.kind === 'emit') agent.emitted.push(effect.value)
-      else if (effect.kind === 'spawn') this.history.of(childOf(input, effect))
-      else if (effect.kind === 'fail') agent.ended = true
+      else if (effect.kind === 'spawn') {
+        const child = this.history.of(childOf(input, effect))
+        if (agent.forked) child.fork()
+      } else if (effect.kind === 'fail') agent.ended = true
       else if (effect.kind === 'finish') {
         agent.ended = true
         agent.result = effect.result

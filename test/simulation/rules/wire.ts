@@ -33,8 +33,10 @@ export function prematureIn(frame: Frame, history: History, mail: MailRules): st
 }
 
 /** Nobody here forges or damages a frame, so a failed check means that a frozen agent changed. */
-export function unjustRefusalIn({ channel, content }: Frame): string | undefined {
+export function unjustRefusalIn({ channel, content }: Frame, history: History): string | undefined {
   const verdict = channel === 'migrate' ? (content.body.verdict ?? content.body.refusal) : undefined
   const isJust = verdict?.kind !== 'failed' || verdict.newer || /shutting down/.test(verdict.reason)
-  return isJust ? undefined : verdict.reason
+  // An old copy may lack an upgrade that its home knows of.
+  const isOldCopy = history.forkedHome !== undefined && /before an upgrade/.test(verdict?.reason)
+  return isJust || isOldCopy ? undefined : verdict.reason
 }

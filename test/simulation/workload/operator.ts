@@ -39,7 +39,7 @@ export class Operator {
     }
   }
 
-  launch(): void {
+  launch(at?: Machine): void {
     const { random } = this.world
     const name = random.chance(0.2) ? 'keeper' : undefined
     const order = {
@@ -53,8 +53,10 @@ export class Operator {
       name,
       lifetimeMs: random.chance(0.1) ? random.between(100, 20_000) : undefined,
     }
-    const home = name ? this.homes[0] : random.pick(this.homes)
-    this.at(home, 'launches an agent', async () => launch(home.core, order))
+    const home = name ? this.homes[0] : (at ?? random.pick(this.homes))
+    this.at(home, 'launches an agent', async () =>
+      this.referee.rollbacks.checkIdentity(home, launch(home.core, order)),
+    )
   }
 
   meddle(): void {
@@ -121,7 +123,7 @@ export class Operator {
     this.at(from, `upgrades ${name} to version ${version}`, () => command().catch(command))
   }
 
-  private write(from: Machine, { name }: Biography, performative = 'inform', onAnswer = _ => {}) {
+  write(from: Machine, { name }: Biography, performative = 'inform', onAnswer = _ => {}) {
     this.at(from, `writes to ${name}`, async () => {
       const { referee } = this
       const content = encode(this.script.unique())

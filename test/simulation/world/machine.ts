@@ -17,6 +17,12 @@ export class Machine extends BareMachine {
     return new Map([...this.disk.entries, backupMark(this.now())])
   }
 
+  /** As a snapshot or `cp` does, which leave no mark. */
+  copyDisk(): Backup {
+    this.world.note(() => `the disk of ${this.name} is copied`)
+    return new Map(this.disk.entries)
+  }
+
   /** Leaves the machine off, with the backup in place of all that its disk held. */
   replaceDisk(backup: Backup = new Map()): void {
     this.crash()

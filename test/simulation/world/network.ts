@@ -18,6 +18,6 @@ export function decipher(frame: RawFrame): void {
 function labelOf(channel: string, kind: string, { id, body }: any): string {
   const outcome = (body?.verdict ?? body?.refusal ?? body)?.kind
   const about = body?.to?.name ?? body?.name
-  const number = channel === 'migrate' ? body.id : id % 2 ** 32
+  const number = channel === 'migrate' ? body.id : id % 10_000
   return [kind, number, about, outcome].filter(part => part !== undefined).join(' ')
 }

@@ -102,7 +102,9 @@ export function rowOf(
 ): ListedAgent {
   const version = standing?.version ?? versionAtHome(core, name)
   const row = { agent: name, at: core.nameOf(position.peer), ...(version ? { version } : {}) }
-  if (position.ended) return { ...row, state: 'ended' }
+  const docked = core.dock.get(name)
+  const hasOutcome = docked?.born === position.born && docked.endedAt !== undefined
+  if (position.ended || hasOutcome) return { ...row, state: 'ended' }
   if (!standing) {
     return core.calls.canReach(position.peer)
       ? { ...row, state: 'migrating' }

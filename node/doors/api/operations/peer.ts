@@ -1,21 +1,36 @@
 import { z } from 'zod'
-import { AreError } from '../../../errors.ts'
+import { AreError, messageOf } from '../../../errors.ts'
 import { writeBackup } from '../../../home/backup.ts'
 import { findDamage } from '../../../home/find-damage.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
 import { evacuate } from '../../../kernel/management/evacuation.ts'
-import { backupMark } from '../../../kernel/management/restoration.ts'
+import { backupMark, lastRollback } from '../../../kernel/management/restoration.ts'
+import { historyLimits } from '../../../limits.ts'
 import type { Finding } from '../../../network/mesh.ts'
 import { Damage } from '../../../platform/store/damage.ts'
 import { release } from '../../../release.ts'
-import { absolutePath, nothing } from '../input.ts'
+import { absolutePath, isoTime, nothing } from '../input.ts'
 import { operation } from '../peer-parts.ts'
 import { configWarnings } from './config.ts'
+
+type DoctorsFinding = Omit<Finding, 'topic'> & { topic: string }
+
+function whyHalted({ aborted, reason }: AbortSignal): string | undefined {
+  return aborted ? messageOf(reason) : undefined
+}
+
+function rollbackFindings({ store, clock }: Kernel): DoctorsFinding[] {
+  const rollback = lastRollback(store)
+  if (!rollback || clock.now() - rollback.foundAt > historyLimits.shownMs) return []
+  const message = `${rollback.reason} It found out at ${isoTime(rollback.foundAt)}, and went on as a restored peer. Run \`are recover\` for any agent that \`are agents\` still shows as held or lost. To check a backup, use \`are backup --verify FILE\`, which starts no peer.`
+  return [{ level: 'warning', topic: 'rollback', message }]
+}
 
 export const status = operation({
   summary: 'Describe this peer',
   input: nothing,
   needsNoDisk: true,
-  run: (_, { core, mesh, home, config, apps, startedAt, apiUrl }) => ({
+  run: (_, { core, mesh, home, config, apps, startedAt, apiUrl, halted }) => ({
     name: core.members.self.name,
     peerId: mesh.peerId,
     addresses: mesh.addresses(),
@@ -31,7 +46,7 @@ export const status = operation({
     notices: core.store.failure ? 0 : core.notices.unread,
     ...apps.status(),
     memoryBytes: process.memoryUsage.rss(),
-    problem: core.store.failure?.message ?? mesh.standing().exclusion ?? config.problem,
+    problem: whyHalted(halted) ?? mesh.standing().exclusion ?? config.problem,
   }),
 })
 
@@ -39,7 +54,7 @@ export const doctor = operation({
   summary: 'Check the network, the disk and the configuration',
   input: nothing,
   needsNoDisk: true,
-  async run(_, parts): Promise<{ findings: (Omit<Finding, 'topic'> & { topic: string })[] }> {
+  async run(_, parts): Promise<{ findings: DoctorsFinding[] }> {
     const { core, mesh, config } = parts
     // Damage that this finds becomes the store's failure.
     await core.store.verify().catch(() => {})
@@ -52,6 +67,8 @@ export const doctor = operation({
       const message = `The store's files are damaged, and the next start will be refused: ${damage.finding}. This peer still has all its records, so run \`are backup FILE\` now, before it stops, and restore that into a new home.`
       return { findings: [{ level: 'problem', topic: 'disk', message }] }
     }
+    const halt = whyHalted(parts.halted)
+    if (halt) return { findings: [{ level: 'problem', topic: 'rollback', message: halt }] }
     const ofConfig = (await configWarnings(parts)).map(message => ({
       level: message === config.problem ? ('problem' as const) : ('warning' as const),
       topic: 'config',
@@ -61,7 +78,13 @@ export const doctor = operation({
     const message = `Agents or mail have failed with no one to hear it. \`are notices\` has ${unread} unread.`
     const ofAgents = unread > 0 ? [{ level: 'warning' as const, topic: 'agents', message }] : []
     return {
-      findings: [...(await mesh.diagnose()), ...ofConfig, ...ofAgents, ...parts.apps.findings()],
+      findings: [
+        ...(await mesh.diagnose()),
+        ...rollbackFindings(core),
+        ...ofConfig,
+        ...ofAgents,
+        ...parts.apps.findings(),
+      ],
     }
   },
 })

@@ -166,7 +166,7 @@ function remarkOn({
     to !== undefined && (inDoubt ? `in doubt: ${to} may have it` : `leaving for ${to}`),
     held && 'held: this copy may be out of date',
     hindrance === 'credits' && 'its owner is out of credits',
-    hindrance === 'stranger' && 'stopped: its owner is no longer a member',
+    hindrance === 'stranger' && 'stopped: its peer or its owner is no longer a member',
     unreachable && `${at} is not connected`,
     setAside !== undefined && `${counted(setAside, 'failed event')} set aside`,
   ]

@@ -94,7 +94,8 @@ describe("an agent's life", () => {
       ['held', { hop: 5 }, true, 'held'],
       ['held', { hop: 5, ended: true }, true, 'gone'],
       ['ended', { born: 6, epoch: 0, hop: 0 }, false, 'ended'],
-      ['ended', { hop: 4 }, false, 'ended'],
+      ['ended', { ended: true }, false, 'ended'],
+      ['ended', { hop: 4 }, false, 'gone'],
       ['ended', { epoch: 2 }, false, 'gone'],
     ] as const
     for (const [phase, fields, isHere, expected] of cases) {

@@ -49,6 +49,7 @@ export class TestPeer {
       name: this.name,
       version: '1.0.0',
       incarnation: 'first',
+      witness: { stampOf() {}, async meet() {}, twinFound() {} },
       listen: this.listen,
       mdns: false,
       ...options,

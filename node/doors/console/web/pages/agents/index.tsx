@@ -106,7 +106,7 @@ function notesOn(row: OutputOf<'agents'>[number]): string | undefined {
     row.inDoubt && 'it waits for the verdict on its move',
     row.held && 'held: this copy may be out of date',
     row.hindrance === 'credits' && 'out of credits',
-    row.hindrance === 'stranger' && 'its owner is no longer a member',
+    row.hindrance === 'stranger' && 'its peer or its owner is no longer a member',
     row.setAside && `${counted(row.setAside, 'failed turn')} set aside`,
   ]
   return notes.filter(Boolean).join('; ') || undefined

@@ -5,7 +5,13 @@ import { Table } from '../../parts/table.tsx'
 import { useAnswer } from '../../peer/use-answer.ts'
 import { timeOf } from '../../wording.ts'
 
-const tones = { tampering: 'bad', refusal: 'warn', membership: 'plain', upgrade: 'plain' } as const
+const tones = {
+  tampering: 'bad',
+  refusal: 'warn',
+  membership: 'plain',
+  upgrade: 'plain',
+  rollback: 'warn',
+} as const
 
 export function AuditLog(): VNode {
   const audit = useAnswer('audit', {}, ['audit'])
