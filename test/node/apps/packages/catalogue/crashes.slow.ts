@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
+import { existsSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import fc from 'fast-check'
 import { connected, eventually, type PeerProcess } from '../../../../end-to-end/processes.ts'
@@ -74,25 +76,39 @@ describe("a team's package, on real peers", () => {
     }
 
     await publish(await npm(peers[0]), '0.0.0')
-    const startedAt = performance.now()
-    assert.equal(await publish(await npm(peers[0]), '0.0.1'), 201)
-    const publishMs = performance.now() - startedAt
-    const round = fc.record({
-      at: fc.nat(2),
-      victim: fc.constantFrom(0, 0, 1, 2),
-      jitter: fc.nat(99),
-    })
-    const rounds = fc.sample(fc.noBias(round), { seed, numRuns: 10 })
-    for (const [index, { at, victim: offset, jitter }] of rounds.entries()) {
+    const filesAt = (peer: PeerProcess, folder: string, ending: string) =>
+      existsSync(join(peer.home, folder))
+        ? readdirSync(join(peer.home, folder)).filter(file => file.endsWith(ending)).length
+        : 0
+    const shelved = (peer: PeerProcess) => filesAt(peer, 'warehouse/tarballs', '.tgz')
+    // Each changes at one step of a publish. A timer alone would miss the short ones on a busy machine.
+    const steps: Record<string, (publisher: PeerProcess, holder: PeerProcess) => number> = {
+      read: publisher => filesAt(publisher, 'warehouse/tarballs', '.draft'),
+      shelved,
+      copying: (_, holder) => filesAt(holder, 'downloads', '.part'),
+      copied: (_, holder) => shelved(holder),
+      acknowledged: () => acknowledged.size,
+    }
+    const chances = fc.record({ at: fc.nat(2), other: fc.constantFrom(1, 2), lateMs: fc.nat(20) })
+    const rounds = [...Object.keys(steps), 'copied', 'shelved', 'copying', 'copied']
+    for (const [index, { at, other, lateMs }] of fc
+      .sample(fc.noBias(chances), { seed, numRuns: rounds.length })
+      .entries()) {
       const version = `1.${index}.0`
-      const victim = peers[(at + offset) % 3]
+      const [publisher, holder] = [peers[at], peers[(at + other) % 3]]
+      const victim = index < 6 ? publisher : holder
       const survivors = peers.filter(peer => peer !== victim)
-      const publishing = publish(await npm(peers[at]), version)
-      // The rounds sweep from the start of a publish to past its end.
-      await setTimeout((1.3 * publishMs * (index + jitter / 100)) / rounds.length)
+      const progress = () => steps[rounds[index]](publisher, holder)
+      const before = progress()
+      let isOver = false
+      const publishing = publish(await npm(publisher), version).finally(() => {
+        isOver = true
+      })
+      while (!isOver && progress() <= before) await setTimeout(1)
+      await setTimeout(lateMs)
       await victim.kill()
       const status = await publishing
-      if (offset > 0) assert.equal(status, 201)
+      if (victim === holder) assert.equal(status, 201)
       // Other files under that number are acknowledged only if the first can never come back.
       if (status !== 201)
         assert.ok([201, 409].includes((await publish(await npm(survivors[0]), version))!))
