@@ -14,6 +14,7 @@ import { DirectoryNews } from './directory/news.ts'
 import { directoryService } from './directory/service.ts'
 import { OwnSummary } from './directory/summary.ts'
 import { registryRoutes } from './npm/routes.ts'
+import { openSearch, sourcesFolder } from './open-search.ts'
 import { operations } from './operations/index.ts'
 import type { PackagesParts } from './parts.ts'
 import { type PackagesSettings, settings } from './settings.ts'
@@ -45,22 +46,22 @@ export const packages = defineApp({
   operations,
   settings,
   agents: builtInAgents('packages', 'with-peer', ['CLAgent', 'DLAgent']),
-  backedUp: [tarballs],
+  backedUp: [tarballs, sourcesFolder],
   checkFiles: (home, store) => damagedTarballs(join(home, tarballs), store),
   async prepare({ upstream }, { settings }) {
     if (upstream !== undefined) await settings.edit([['upstream'], upstream])
   },
   async open(host) {
     const parts = await openParts(host)
-    const { warehouse, warehouseFor, sandboxes, upkeep, upstream } = parts
-    const sifting = openSifting(warehouse, warehouseFor, host.log)
+    const { warehouse, searchableFor, upkeep, upstream } = parts
+    const sifting = openSifting(searchableFor, host.log)
     host.onStop(sifting.close)
     host.onStop(() => upstream.use(''))
     return {
       parts,
       services: {
         warehouse: warehouseService(parts),
-        trial: trialService(host, warehouseFor, sandboxes),
+        trial: trialService(parts),
         directory: directoryService(parts),
         sifting: sifting.service,
       },
@@ -107,6 +108,7 @@ async function openParts(host: AppHost<PackagesSettings>): Promise<PackagesParts
   const register = new Register(warehouse)
   return {
     ...common,
+    ...(await openSearch(host, known)),
     team: await openTeamPackages({ ...common, facts, reservations, register, settings }),
     upkeep: openUpkeep(
       { ...common, reservations, settings, homeFolder: host.folder, halted },

@@ -63,7 +63,7 @@ function patternOf(source: string, ignoreCase: boolean): Pattern {
 }
 
 function exportOf(text: string): string {
-  const name = text.trim()
+  const name = unquoted(text) ?? text.trim()
   checkLength('export', text, name)
   if (!/[\s(),]/.test(name)) return name
   throw faulty('export', text, 'is not a name', 'Give one such as chunk or rgb.hex.')
@@ -71,15 +71,32 @@ function exportOf(text: string): string {
 
 function predicateOf(text: string): string {
   checkLength('predicate', text, text.trim())
+  const inner = unquoted(text.replace(/^[\s(]+|[\s);]+$/g, ''))
+  // Any text is true, so it would match every package.
+  if (inner !== undefined)
+    throw faulty(
+      'predicate',
+      text,
+      'is only a text in quotes, and no test of pkg',
+      'Leave out the outer quotes.',
+    )
   try {
     // Compiled to find its syntax errors, and never called outside the sandbox.
     new Function('pkg', predicateBody(text))
   } catch (error) {
     const fault = /[“”‘’]/.test(text) ? 'its quotes are curly' : messageOf(error)
-    const remedy = `Write one over pkg, the manifest, as in 'pkg.license === "MIT"'.`
+    const remedy = 'Write one over pkg, the manifest, such as: pkg.license === "MIT"'
     throw faulty('predicate', text, `is not a JavaScript expression (${fault})`, remedy)
   }
   return text
+}
+
+/** The content of a text that is one quotation from start to end. */
+function unquoted(text: string): string | undefined {
+  return (
+    /^(["'`])((?:\\.|(?!\1)[^\\])*)\1$/s.exec(text.trim())?.[2] ??
+    /^[“‘](.*)[”’]$/.exec(text.trim())?.[1]
+  )
 }
 
 function checkLength(part: string, text: string, content: string): void {

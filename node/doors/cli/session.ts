@@ -3,7 +3,7 @@ import { homeAt } from '../../home/layout.ts'
 import { Client } from './client.ts'
 import { clearStatus, safe, say } from './terminal.ts'
 
-export const exitCodes = { done: 0, failed: 1, usage: 2, stillRunning: 3 } as const
+export const exitCodes = { done: 0, failed: 1, usage: 2, stillRunning: 3, incomplete: 4 } as const
 
 /** What every command works with: the peer that `--home` picks, and the form that `--json` picks. */
 export class Session {

@@ -45,10 +45,18 @@ export function clearStatus(): void {
 }
 
 /** Aligned under a heading on a terminal, and separated by tabs in a pipe. */
-export function table(heading: string[], rows: (string | number)[][]): void {
+export function table(
+  heading: string[],
+  rows: (string | number)[][],
+  linesBelow: string[][] = [],
+): void {
   const cells = rows.map(row => row.map(cell => oneLine(String(cell))))
+  const below = (text: string): string => safe(text.replace(/[\n\t]/g, ' '))
   if (!process.stdout.isTTY) {
-    for (const row of cells) say(row.join('\t'))
+    for (const [at, row] of cells.entries()) {
+      say(row.join('\t'))
+      for (const text of linesBelow[at] ?? []) say(`\t${below(text)}`)
+    }
     return
   }
   const widths = heading.map((title, at) =>
@@ -64,7 +72,10 @@ export function table(heading: string[], rows: (string | number)[][]): void {
       .join('  ')
       .trimEnd()
   if (cells.length > 0) say(colours.bold(line(heading)))
-  for (const row of cells) say(line(row))
+  for (const [at, row] of cells.entries()) {
+    say(line(row))
+    for (const text of linesBelow[at] ?? []) say(`    ${below(text)}`)
+  }
 }
 
 export function fields(pairs: [label: string, value: string | number][]): void {

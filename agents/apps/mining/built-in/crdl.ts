@@ -39,7 +39,8 @@ export const searching = initiator<{
           if (news.kind === 'missed') missed.push({ peer: news.peer, reason: news.reason })
           if (news.kind === 'done') talk.end({ at, matches, missed })
           if (news.kind !== 'found' || news.matches.length === 0) return
-          talk.data.matches = best([...matches, ...news.matches])
+          // A program cannot depend on a source tree.
+          talk.data.matches = best([...matches, ...news.matches.filter(({ tree }) => !tree)])
           if (audience) talk.signal(audience, 'traced', received(message))
         },
       },

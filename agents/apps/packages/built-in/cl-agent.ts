@@ -52,9 +52,9 @@ export class CLAgent extends RootAgent<State> {
     level: Message['level'],
   ): Promise<Match[]> {
     const matches = await this.use('warehouse').search(words, limit, names, level)
-    return matches.map(({ name, version, description, score, filesHash, addedBy, addedAt }) => {
-      return { name, version, description, score, filesHash, addedBy, addedAt }
-    })
+    return matches.map(
+      ({ keywords: _keywords, license: _license, author: _author, ...match }) => match,
+    )
   }
 
   async remove(name: string, version?: string): Promise<object[]> {

@@ -1,6 +1,7 @@
 import {
   type DeliveryFailure,
   type GrepHit,
+  type IndexState,
   type JobReport,
   type Message,
   type MoveFailure,
@@ -9,7 +10,7 @@ import {
   type Slice,
   type TurnFailure,
 } from 'are-agents/agent'
-import { type Match, type Stage, stagesOf, type Usage } from '../formats/search.ts'
+import { type Match, type Stage, searchLimits, stagesOf, type Usage } from '../formats/search.ts'
 import { type Finding, findings, type Mission } from './mission.ts'
 
 /** A package that has passed the stages so far, with what they learnt of it. */
@@ -25,6 +26,14 @@ interface Visit {
   pulseTimer: number
 }
 
+interface State extends Mission {
+  visit?: Visit | undefined
+  /** For indexes, on the whole itinerary. */
+  waitedMs?: number
+  /** Why the present visit cannot cover all that the peer holds. */
+  shortfall?: string | undefined
+}
+
 /** Well within the time after which the `DLAgent` takes silence for a loss. */
 const pulseMs = 3000
 
@@ -34,7 +43,7 @@ const idOf = ({ name, version }: PackageVersion): string => `${name}@${version}`
  * The component retrieval agent. It carries a question from peer to peer, and mails each finding
  * home at once, so that nothing found is lost with a peer that dies under it.
  */
-export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> {
+export class CRAgent extends RootAgent<State> {
   start(mission: Mission): void {
     this.state = mission
     // Its home may be gone by then, and unable to call it off.
@@ -43,9 +52,38 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
   }
 
   async arrive(): Promise<void> {
-    const { question, limit, itinerary, patienceMs } = this.state
+    const { question, itinerary, timeoutMs, waitedMs = 0 } = this.state
     await this.reportChanges(itinerary[0]?.digest ?? '')
     if (!question) return this.leave()
+    if (question.words === undefined) return this.begin()
+    const index = await this.use('warehouse').indexState()
+    const leftMs = Math.min(timeoutMs / 2, searchLimits.indexWaitMs) - waitedMs
+    if (!index.isWorking || leftMs <= 0) return this.begin(index)
+    this.report({ found: { matches: [], work: { stage: 'index', tried: 0, untried: [] } } })
+    this.state.visit = {
+      stages: [],
+      passed: [],
+      tried: 0,
+      pulseTimer: this.after(pulseMs, 'pulse'),
+    }
+    await this.use('warehouse').awaitIndex('indexed', leftMs)
+  }
+
+  async indexed(report: JobReport<IndexState & { waitedMs: number }>): Promise<void> {
+    if ('error' in report) return this.leave({ end: { reason: report.error } })
+    this.endWork()
+    this.state.waitedMs = (this.state.waitedMs ?? 0) + report.result.waitedMs
+    await this.begin(report.result)
+  }
+
+  private async begin(index?: IndexState): Promise<void> {
+    const { question = {}, limit, patienceMs } = this.state
+    if (index && index.count > 0) {
+      const { unindexed: untried, count } = index
+      this.report({ found: { matches: [], work: { stage: 'index', tried: 0, untried } } })
+      if (count > untried.length)
+        this.state.shortfall = `The functions of ${count} of its packages are not indexed yet.`
+    }
     const { words, names } = question
     const stages = stagesOf(question)
     if (stages.length === 0) {
@@ -133,8 +171,8 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
     return hits.flatMap((hit, at) => {
       const info = held[at]
       if (!info) return []
-      const { description, filesHash, addedBy, addedAt } = info
-      return { score: 0, ...hit, description, filesHash, addedBy, addedAt }
+      const { description, filesHash, addedBy, addedAt, tree } = info
+      return { score: 0, ...hit, description, filesHash, addedBy, addedAt, ...(tree && { tree }) }
     })
   }
 
@@ -161,11 +199,17 @@ export class CRAgent extends RootAgent<Mission & { visit?: Visit | undefined }> 
   }
 
   private leave(finding: Omit<Finding, 'peer'> = {}): void {
-    this.report({ end: {}, ...finding })
-    if (this.state.visit) this.cancel(this.state.visit.pulseTimer)
-    this.state.visit = undefined
+    const { shortfall: reason } = this.state
+    this.report({ end: reason === undefined ? {} : { reason }, ...finding })
+    this.endWork()
+    this.state.shortfall = undefined
     this.state.itinerary.shift()
     this.onward()
+  }
+
+  private endWork(): void {
+    if (this.state.visit) this.cancel(this.state.visit.pulseTimer)
+    this.state.visit = undefined
   }
 
   private onward(): void {

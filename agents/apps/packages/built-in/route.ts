@@ -112,7 +112,7 @@ async function note(route: Route, { peer, summary, found, end }: Finding): Promi
 async function pass(route: Route, peer: string, found: Found): Promise<void> {
   const screened = await route.agent
     .use('directory')
-    .screen(found)
+    .screen(found, peer)
     .catch(() => undefined)
   if (!screened) return settle(route, peer, 'Its answer was malformed.')
   tell(route, { kind: 'found', peer, ...screened })

@@ -16,6 +16,10 @@ export const searchLimits = {
   wordsTimeoutMs: 30_000,
   timeoutMs: 600_000,
   longestTimeoutMs: 3_600_000,
+  /** One agent waits for packages that are being indexed for half of its time, up to this. */
+  indexWaitMs: 60_000,
+  /** A peer names this many that are not indexed. With more, it counts as missed. */
+  unindexed: 500,
 } as const
 
 export interface Pattern {
@@ -34,7 +38,8 @@ export interface Question {
   export?: string | undefined
 }
 
-export type Stage = 'where' | 'grep' | 'trial'
+/** `index` is the wait for functions that words are to find. */
+export type Stage = 'index' | 'where' | 'grep' | 'trial'
 
 /** The work that a question needs at each peer beyond its index, the cheapest first. */
 export function stagesOf({ where, grep, examples, export: name }: Question): Stage[] {
@@ -63,6 +68,19 @@ export interface Usage {
   call: string
 }
 
+/** A function or other export that fits the words. */
+export interface FoundExport {
+  export: string
+  /** Of the instances of the class that is exported. */
+  method?: string
+  /** As it is called after `importLine`. */
+  signature?: string
+  summary?: string
+  importLine: string
+  file: string
+  line: number
+}
+
 /** One version of a package that a peer holds; with `export`, one of its exports. */
 export interface Match extends Partial<Usage> {
   name: string
@@ -73,7 +91,14 @@ export interface Match extends Partial<Usage> {
   filesHash: string
   addedBy: string
   addedAt: number
-  /** The first lines that fit the pattern, and how many there are. */
+  /** For words alone: its best functions. */
+  exports?: FoundExport[]
+  /** It is no package, but the source tree in this folder of its peer. */
+  tree?: string
+  /** Where an export of a source tree is defined. */
+  file?: string
+  line?: number
+  /** The first lines that fit the pattern, and how many there are; for words, a tree's comments. */
   lines?: SourceLine[]
   lineCount?: number
 }
@@ -114,6 +139,10 @@ export interface Absent {
 
 export interface SearchAnswer {
   results: SearchResult[]
+  /** Every peer and package was searched, for all of the words. */
+  complete: boolean
+  /** Those past the limit of a question. */
+  unusedWords: string[]
   /** More fits than the limit let through. */
   more: boolean
   /** Some peers were still being searched when the time ran out, and are among the missed. */

@@ -1,11 +1,23 @@
 import type { Level } from '../../../formats/message.ts'
 import type { Directory, Sifting } from './search.ts'
 import type { TrialRequest } from './trial.ts'
-import type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
+import type {
+  IndexState,
+  PackageInfo,
+  PackageMatch,
+  PackageOrigin,
+  PackageVersion,
+} from './warehouse.ts'
 
 export type { GrepHit, Slice, SummaryUpdate } from './search.ts'
 export type { TrialHit, TrialReport, TrialRequest, Untried } from './trial.ts'
-export type { PackageInfo, PackageMatch, PackageOrigin, PackageVersion } from './warehouse.ts'
+export type {
+  IndexState,
+  PackageInfo,
+  PackageMatch,
+  PackageOrigin,
+  PackageVersion,
+} from './warehouse.ts'
 
 declare module '../../../sdk/services.ts' {
   interface Services {
@@ -19,8 +31,14 @@ declare module '../../../sdk/services.ts' {
       search(words: string, limit?: number, names?: string[], onBehalfOf?: Level): PackageMatch[]
       /** Every version that fits the words, best first. */
       scores(words: string): (PackageVersion & { score: number })[]
+      /** `search` and `scores` do not wait for the functions of packages that have just come. */
+      indexState(): IndexState
+      /** Starts a job that waits for them. It reports an `IndexState`, with `waitedMs`. */
+      awaitIndex(reportMethod: string, withinMs: number): number
       /** In the same order, with `undefined` for what is not held. */
-      describe(packages: PackageVersion[]): ((PackageInfo & PackageOrigin) | undefined)[]
+      describe(
+        packages: PackageVersion[],
+      ): ((PackageInfo & PackageOrigin & { tree?: string }) | undefined)[]
       /** Starts a job that does what `are add` does, with absolute paths on this peer. */
       add(reportMethod: string, paths: string[], options?: { replace?: boolean }): number
       remove(name: string, version?: string): void

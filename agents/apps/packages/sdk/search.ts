@@ -50,5 +50,5 @@ export interface Directory {
   /** Throws if the update is malformed. */
   record(peer: string, update: SummaryUpdate): void
   /** Checks the shape of another peer's answer, and applies this peer's reservations to it. */
-  screen(found: Found): Found & Pick<SearchAnswer, 'withheld'>
+  screen(found: Found, peer: string): Found & Pick<SearchAnswer, 'withheld'>
 }

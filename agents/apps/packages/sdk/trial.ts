@@ -18,6 +18,9 @@ export interface TrialHit extends PackageVersion {
   importLine: string
   /** The first example as an expression. With no examples, the export itself. */
   call: string
+  /** In a source tree: where it is defined. */
+  file?: string
+  line?: number
 }
 
 export interface Untried extends PackageVersion {

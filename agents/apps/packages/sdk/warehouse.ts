@@ -1,3 +1,5 @@
+import type { FoundExport, SourceLine, Undecided } from '../formats/search.ts'
+
 /** One version of an npm package. */
 export interface PackageVersion {
   name: string
@@ -24,4 +26,18 @@ export interface PackageOrigin {
 export interface PackageMatch extends PackageInfo, PackageOrigin {
   /** Depends on the words and this package alone, so scores from different peers compare. */
   score: number
+  /** Its best functions for the words. Only a name's newest match has any. */
+  exports?: FoundExport[]
+  /** It is no package, but the source tree in this folder. */
+  tree?: string
+  /** In a source tree: the comments and inner functions that fit. */
+  lines?: SourceLine[]
+}
+
+/** How far the index of functions has got. */
+export interface IndexState {
+  isWorking: boolean
+  /** The first of the packages whose functions are not all indexed, and how many there are. */
+  unindexed: Undecided[]
+  count: number
 }

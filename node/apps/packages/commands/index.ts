@@ -5,6 +5,7 @@ import { addDemoCommand } from './demo.ts'
 import { addNpmConfigCommand } from './npm-config.ts'
 import { addReservationCommands } from './reservations.ts'
 import { addSearchCommands } from './search.ts'
+import { addSourceCommands } from './sources.ts'
 import { addUpkeepCommands } from './upkeep.ts'
 import { addWarehouseCommands } from './warehouse.ts'
 
@@ -15,6 +16,7 @@ export const packagesCommands: AppCommands = {
     program.commandsGroup('Warehouse:')
     addWarehouseCommands(program, session)
     addSearchCommands(program, session)
+    addSourceCommands(program, session)
     addUpkeepCommands(program, session)
     addClaimCommand(program, session)
     addReservationCommands(program, session)

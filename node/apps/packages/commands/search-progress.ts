@@ -4,11 +4,17 @@ import type {
   Stage,
 } from '../../../../agents/apps/packages/formats/search.ts'
 import { counted, note, noteColours, safe, showStatus } from '../../../doors/cli/terminal.ts'
+import { labelOf } from '../search-wording.ts'
 
 /** Later hits are only counted until the answer, or an audit would be printed twice. */
 const earlyHits = 20
 
-const doings: Record<Stage, string> = { where: 'judged', grep: 'read', trial: 'tried' }
+const doings: Record<Stage, string> = {
+  index: 'still indexing',
+  where: 'judged',
+  grep: 'read',
+  trial: 'tried',
+}
 
 /** Shows the search agents' journey and their first hits, a line for each as it happens. */
 export function followSearch(): (news: SearchProgress) => void {
@@ -19,12 +25,12 @@ export function followSearch(): (news: SearchProgress) => void {
 
   function showHit(peer: string, match: Match): void {
     const { name, version, importLine, call, lines: [first] = [] } = match
-    const key = `${name}@${version} ${match.export}`
+    const key = `${name}@${version} ${match.export} ${match.file}`
     if (hits.has(key) || hits.add(key).size > earlyHits) return
     const detail = call
       ? `${importLine?.replace(/;$/, '')}; ${call}`
       : first && `${first.file}:${first.line}`
-    const text = safe(`${name}@${version} at ${peer}${detail ? `: ${detail}` : ''}`)
+    const text = safe(`${labelOf(match)} at ${peer}${detail ? `: ${detail}` : ''}`)
     note(`  ${noteColours.cyan('+')} ${text.replace(/\s+/g, ' ')}`)
   }
 
@@ -35,7 +41,8 @@ export function followSearch(): (news: SearchProgress) => void {
     } else if (news.kind === 'found') {
       for (const match of news.matches) showHit(news.peer, match)
     } else if (news.kind === 'working') {
-      ahead.set(news.peer, `${news.peer} (${news.done} ${doings[news.stage]})`)
+      const done = news.stage === 'index' ? '' : `${news.done} `
+      ahead.set(news.peer, `${news.peer} (${done}${doings[news.stage]})`)
     } else {
       ahead.delete(news.peer)
       const elapsed = noteColours.dim(`${Math.round(performance.now() - startedAt)} ms`)

@@ -14,6 +14,7 @@ import {
   say,
   table,
 } from '../../../doors/cli/terminal.ts'
+import { incompleteness, labelOf } from '../search-wording.ts'
 import { whyWithheld } from '../wording.ts'
 
 /** With more functions than this, one example has not told them apart. */
@@ -21,12 +22,17 @@ const fewFunctions = 3
 const shownHashChars = 8
 const shownWithheld = 5
 
-export function showResults({ results, visited, missed }: SearchAnswer): void {
+export function showResults({ results, visited, complete }: SearchAnswer): void {
   if (process.stdout.isTTY) note('')
-  const where = missed.length === 0 ? ` on ${counted(visited.length, 'peer')}` : ''
-  if (results.length === 0) note(`Nothing was found${where}.`)
-  else if (results.some(result => result.call || result.lines)) results.forEach(showHit)
-  else table(['NAME', 'VERSION', 'PEERS', 'ADDED BY', 'DESCRIPTION'], results.map(rowOf))
+  const where = complete ? `on ${counted(visited.length, 'peer')}` : 'in what was searched'
+  if (results.length === 0) note(`Nothing was found ${where}.`)
+  else if (results.some(result => result.call || result.lineCount)) results.forEach(showHit)
+  else
+    table(
+      ['NAME', 'VERSION', 'PEERS', 'ADDED BY', 'DESCRIPTION'],
+      results.map(rowOf),
+      results.map(functionLines),
+    )
 }
 
 /** What the results leave out or must not hide. It goes to standard error, also with --json. */
@@ -52,19 +58,43 @@ export function showCaveats(answer: SearchAnswer, question: Question, why: boole
     const another = examples === 1 ? 'a second' : 'another'
     note(`${results.length} functions fit. Add ${another} --example to tell them apart.`)
   }
+  if (results.length === 0 && /^\/.+\/[gimsu]*$/.test(question.grep?.source ?? ''))
+    note('The slashes were searched for as well. Leave them out if they only mark the pattern.')
+  if (!answer.complete) warn(incompleteness(answer))
 }
 
-function rowOf({ name, version, peers, addedBy, description, conflicts }: SearchResult): string[] {
+function rowOf({
+  name,
+  version,
+  peers,
+  addedBy,
+  description,
+  conflicts,
+  tree,
+}: SearchResult): string[] {
   const about = conflicts ? `(conflict) ${description}` : description
-  return [name, version, peers.join(','), addedBy.join(','), about]
+  return [name, tree ? 'source' : version, peers.join(','), addedBy.join(','), tree ?? about]
+}
+
+function functionLines({ exports = [], lines = [], tree }: SearchResult): string[] {
+  const functions = exports.flatMap(
+    ({ export: name, signature, summary, importLine, file, line }) => [
+      `${tree ? `${file}:${line}: ` : ''}${signature ?? name}`,
+      ...(summary ? [`  ${summary}`] : []),
+      `  ${importLine}`,
+    ],
+  )
+  return [...functions, ...lines.map(({ file, line, text }) => `${file}:${line}: ${text}`)]
 }
 
 function showHit(result: SearchResult, at: number): void {
-  const { name, version, importLine, call, lines = [], lineCount = 0, conflicts } = result
-  const title = colours.bold(safe(`${name}@${version}${result.export ? ` ${result.export}` : ''}`))
+  const { importLine, call, lines = [], lineCount = 0, conflicts, tree } = result
+  const title = colours.bold(safe(`${labelOf(result)}${result.export ? ` ${result.export}` : ''}`))
   const mark = conflicts ? ` ${colours.yellow('(conflict)')}` : ''
   if (at > 0) say('')
-  say(`${title}  ${colours.dim(safe(whereabouts(result)))}${mark}`)
+  const place = tree ? `in ${tree} at ${result.peers.join(', ')}` : whereabouts(result)
+  say(`${title}  ${colours.dim(safe(place))}${mark}`)
+  if (result.file) say(`  ${colours.cyan(safe(`${result.file}:${result.line}`))}`)
   if (importLine && call) say(safe(`  ${importLine}\n  ${call}`))
   for (const { file, line, text } of lines)
     say(`  ${colours.cyan(safe(`${file}:${line}:`))} ${safe(text)}`)
@@ -94,7 +124,7 @@ function showUntried({ untried }: SearchAnswer, why: boolean): void {
   const shown = why ? untried : untried.filter(({ stage }) => stage === 'where').slice(0, 1)
   const lines = new Map<string, string[]>()
   for (const { name, version, peer, reason } of shown) {
-    const line = `${name}@${version}: ${reason}`
+    const line = `${labelOf({ name, version })}: ${reason}`
     lines.set(line, [...(lines.get(line) ?? []), peer])
   }
   for (const [line, peers] of lines)

@@ -17,7 +17,7 @@ interface Options extends Omit<Asked, 'words' | 'examples'> {
 
 const examples = `
 A package must fit every part that is given:
-  are search parse yaml
+  are search debounce
   are search --example '"kitten", "sitting" => 3'
   are search --export chunk
   are search --grep 'child_process' --where '!pkg.bin'
@@ -26,7 +26,7 @@ A package must fit every part that is given:
 export function addSearchCommands(program: Command, session: Session): void {
   program
     .command('search')
-    .description('find packages at every peer, by words, behaviour or source')
+    .description('find functions and packages at every peer, by words, behaviour or source')
     .argument('[words...]')
     .option(
       '--example <example>',
@@ -57,7 +57,9 @@ export function addSearchCommands(program: Command, session: Session): void {
       const answer = await session.client.call('search', input, followSearch())
       session.print(answer, showResults)
       showCaveats(answer, question, why)
+      const isAudit = question.grep !== undefined || question.where !== undefined
       if (answer.timedOut) process.exitCode = exitCodes.stillRunning
+      else if (isAudit && !answer.complete) process.exitCode = exitCodes.incomplete
     })
 }
 

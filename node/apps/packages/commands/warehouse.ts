@@ -7,6 +7,7 @@ import { counted, flag, note, safe, say, table } from '../../../doors/cli/termin
 import { addLockfile, checkUsage, type LockfileOptions, lockfileOptions } from './lockfile.ts'
 import { packageSpec } from './package-spec.ts'
 import { showProfile } from './package-view.ts'
+import { addSource } from './sources.ts'
 
 export function addWarehouseCommands(program: Command, session: Session): void {
   const add = program
@@ -15,9 +16,15 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .argument('[paths...]')
     .option('--replace', 'replace other files that are held under the same version')
     .option('--team', "they are the team's own: claim their names, and publish them")
+    .option('--source <dir>', 'make a working tree searchable by the team, less what git ignores')
     .option('--watch', 'have the peer keep these paths current, until `are unwatch`')
     .action(
-      async (paths: string[], options: LockfileOptions & { watch?: boolean }, command: Command) => {
+      async (
+        paths: string[],
+        options: LockfileOptions & { watch?: boolean; source?: string },
+        command: Command,
+      ) => {
+        if (options.source !== undefined) return addSource(session, paths, options, command)
         checkUsage(paths, options, command)
         if (options.lockfile !== undefined) return addLockfile(session, options)
         const show = progressLine()

@@ -15,6 +15,16 @@ export const packageFields = {
   addedAt: z.number(),
 }
 
+const exportSchema = z.object({
+  export: z.string(),
+  method: z.string().exactOptional(),
+  signature: z.string().exactOptional(),
+  summary: z.string().exactOptional(),
+  importLine: z.string(),
+  file: z.string(),
+  line: z.int(),
+})
+
 const matchSchema = z.object({
   ...packageFields,
   score: z.number(),
@@ -23,13 +33,17 @@ const matchSchema = z.object({
   call: z.string().exactOptional(),
   lines: z.array(z.object({ file: z.string(), line: z.int(), text: z.string() })).exactOptional(),
   lineCount: z.int().exactOptional(),
+  exports: z.array(exportSchema).exactOptional(),
+  tree: z.string().exactOptional(),
+  file: z.string().exactOptional(),
+  line: z.int().exactOptional(),
 })
 
 export const foundSchema: z.ZodType<Found> = z.object({
   matches: z.array(matchSchema),
   work: z
     .object({
-      stage: z.enum(['where', 'grep', 'trial']),
+      stage: z.enum(['index', 'where', 'grep', 'trial']),
       tried: z.int().nonnegative(),
       untried: z.array(z.object({ name: label, version: label, reason: z.string() })),
     })

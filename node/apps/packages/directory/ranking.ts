@@ -40,7 +40,8 @@ export function rank(
 /** Matches with the same key make one result. */
 export function entryOf(match: Match, eachVersion: boolean): string {
   if (eachVersion) return idOf(match)
-  return match.export === undefined ? match.name : `${match.name} ${match.export}`
+  const owner = match.tree === undefined ? match.name : `${idOf(match)} ${match.file}`
+  return match.export === undefined ? owner : `${owner} ${match.export}`
 }
 
 /** A cache may still hold files that their adder has replaced. No one is offered those. */
@@ -83,6 +84,7 @@ function bestFirst(one: Held, other: Held): number {
     depthOf(one) - depthOf(other) ||
     compareText(one.name, other.name) ||
     compareText(one.export ?? '', other.export ?? '') ||
+    compareText(one.file ?? '', other.file ?? '') ||
     newestFirst(one, other)
   )
 }

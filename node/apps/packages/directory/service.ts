@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Match } from '../../../../agents/apps/packages/formats/search.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { PackagesParts } from '../parts.ts'
+import { hasSay } from '../warehouse/trust.ts'
 import { foundSchema } from './finding.ts'
 import { updateSchema } from './summary.ts'
 
@@ -46,9 +47,13 @@ export function directoryService({ host, warehouse, library, news }: PackagesPar
     screen: defineMethod({
       kind: 'read',
       level: 'owner',
-      args: z.tuple([foundSchema]),
-      run([{ matches, work }]) {
-        const isAllowed = (match: Match): boolean => library.offers(match)
+      args: z.tuple([foundSchema, z.string()]),
+      run([{ matches: all, work }, peer]) {
+        // A source tree claims no name, so no reservation bears on it. A guest's is not the team's.
+        const isTeams = hasSay(host, host.members.named(peer)?.key ?? '')
+        const matches = all.filter(({ tree }) => tree === undefined || isTeams)
+        const isAllowed = (match: Match): boolean =>
+          match.tree !== undefined || library.offers(match)
         const withheld = matches
           .filter(match => !isAllowed(match))
           .map(({ name, version, addedBy }) => ({ name, version, addedBy }))

@@ -50,7 +50,9 @@ export class Tally {
       this.timedOut = true
       return []
     }
-    if (news.kind === 'missed') this.missed.push({ peer: news.peer, reason: news.reason })
+    // A peer that is asked a second time may have been visited the first.
+    if (news.kind === 'missed' && !this.missed.some(({ peer }) => peer === news.peer))
+      this.missed.push({ peer: news.peer, reason: news.reason })
     if (news.kind !== 'visited') return [news]
     this.visited.push(news.peer)
     const count = this.entriesAt(news.peer).size
@@ -67,8 +69,8 @@ export class Tally {
     if (stagesOf(this.question).length > 0) return undefined
     const given = new Map(this.visited.map(peer => [peer, this.entriesAt(peer)]))
     const copiesOf = this.lookUp()
-    const gaps = this.ranking().results.flatMap(({ name }) =>
-      copiesOf(name)
+    const gaps = this.ranking().results.flatMap(({ name, tree }) =>
+      (tree === undefined ? copiesOf(name) : [])
         .filter(
           ({ peer }) => this.cut.has(peer) && mayAsk(peer) && given.get(peer)?.has(name) === false,
         )
@@ -81,7 +83,7 @@ export class Tally {
     }
   }
 
-  async answer(): Promise<SearchAnswer> {
+  async answer(unusedWords: string[] = []): Promise<SearchAnswer> {
     const { here } = this.parts
     const untried = [...this.untried.values()].sort(
       (one, other) => compareText(idOf(one), idOf(other)) || compareText(one.peer, other.peer),
@@ -92,9 +94,16 @@ export class Tally {
       Number(other === here) - Number(one === here) || compareText(one, other)
     return {
       results,
+      complete:
+        !this.timedOut &&
+        !this.hasOverflowed &&
+        [this.missed, untried, unusedWords].every(gaps => gaps.length === 0),
+      unusedWords,
       more: more || this.hasOverflowed,
       timedOut: this.timedOut,
-      visited: this.visited.sort(homeFirst),
+      visited: this.visited
+        .filter(it => !this.missed.some(({ peer }) => peer === it))
+        .sort(homeFirst),
       missed: this.missed.sort((one, other) => homeFirst(one.peer, other.peer)),
       absent: await this.absent(results, more),
       tried: this.tried(stagesOf(this.question).at(-1)),
@@ -133,10 +142,16 @@ export class Tally {
 
   private add({ peer, matches, work, withheld }: FoundNews): SearchProgress[] {
     const fresh = matches.filter(match =>
-      this.keep(this.matches, `${peer} ${idOf(match)} ${match.export}`, { ...match, peer }),
+      this.keep(this.matches, `${peer} ${idOf(match)} ${match.export} ${match.file}`, {
+        ...match,
+        peer,
+      }),
     )
     for (const held of withheld) this.keep(this.withheld, `${idOf(held)} ${held.addedBy}`, held)
-    const names = new Set([...matches, ...withheld].map(({ name }) => name))
+    const names = new Set([
+      ...matches.map(it => entryOf(it, false)),
+      ...withheld.map(it => it.name),
+    ])
     if (names.size > this.limit) this.cut.add(peer)
     if (!work) return []
     const { stage, tried } = work

@@ -31,7 +31,7 @@ export async function searchFor(
   const { results: all, missed } = text
     ? ((await door.perform('search', input, signal)) as SearchAnswer)
     : { results: [], missed: [] }
-  const results = all.filter(({ name }) => parts.catalogue.maySee(level, name))
+  const results = all.filter(({ name, tree }) => !tree && parts.catalogue.maySee(level, name))
   const objects = await Promise.all(
     results.slice(from).map(async ({ name, version, description, score }) => {
       const { versions } = await parts.exchange.versions(name)

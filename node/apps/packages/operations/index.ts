@@ -6,6 +6,7 @@ import { addLockfile, checkLockfile, npmConfig } from './npm.ts'
 import { remove } from './removal.ts'
 import { reservations, reserve, unreserve } from './reservations.ts'
 import { search } from './search.ts'
+import { addSource, removeSource, sources } from './sources.ts'
 import { exportPackages, gc, pin, pins, unpin, unwatch, watches } from './upkeep.ts'
 import { add, get, info, list } from './warehouse.ts'
 
@@ -28,6 +29,7 @@ export const operations = {
   ...{ pin: announced(pin), unpin: announced(unpin), gc: announced(gc) },
   ...{ watches, unwatch, pins, export: exportPackages },
   ...{ reservations, reserve, unreserve },
+  ...{ sources, 'add-source': addSource, 'remove-source': removeSource },
   ...{
     'add-lockfile': announced(addLockfile),
     'check-lockfile': checkLockfile,

@@ -17,6 +17,7 @@ import { Tally } from '../directory/tally.ts'
 import { type Context, operation } from '../parts.ts'
 import { questionOf } from '../search-question.ts'
 import { warehouseLimits } from '../warehouse/limits.ts'
+import { unusedWordsOf } from '../warehouse/query.ts'
 import { hasSay } from '../warehouse/trust.ts'
 
 /** The rest of a child's arguments is its itinerary. */
@@ -64,10 +65,12 @@ export const search = operation({
     const leftMs = endsAt - performance.now()
     if (gaps && leftMs > 0) {
       await follow(host, { ...request, ...gaps, timeoutMs: leftMs }, signal, news => {
-        if (news.kind === 'found' || news.kind === 'timed-out') tally.take(news)
+        if (news.kind !== 'visited' && news.kind !== 'sent') tally.take(news)
       })
-    }
-    return tally.answer()
+    } else if (gaps) tally.take({ kind: 'timed-out' })
+    return tally.answer(
+      unusedWordsOf(input.words?.trim() ?? '').slice(0, warehouseLimits.queryChars),
+    )
   },
 })
 

@@ -50,14 +50,26 @@ export const exportPackages = operation({
 export const watches = operation({
   summary: 'List the watched folders',
   input: nothing,
-  run: (_, { upkeep }) => upkeep.watches.list(),
+  run: (_, { upkeep, trees, treeWatches }) => [
+    ...upkeep.watches.list(),
+    ...trees
+      .list()
+      .filter(({ isWatched }) => isWatched)
+      .map(({ tree: path }) => {
+        const reason = treeWatches.problemOf(path)
+        return { path, packages: 1, problems: reason ? [{ path, reason }] : [] }
+      }),
+  ],
 })
 
 export const unwatch = operation({
   summary: 'Stop watching a folder',
   input: z.object({ path: absolutePath }),
-  async run({ path }, { upkeep }) {
-    await upkeep.watches.remove(path)
+  async run({ path }, { upkeep, trees }) {
+    const tree = await trees.at(path)
+    if (tree?.isWatched) await trees.unwatch(tree.tree)
+    if (!tree?.isWatched || upkeep.watches.list().some(it => it.path === path))
+      await upkeep.watches.remove(path)
     return { path }
   },
 })

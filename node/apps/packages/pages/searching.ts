@@ -1,4 +1,5 @@
 // The last search, which stays while a package's page is open.
+
 import type {
   Match,
   SearchAnswer,
@@ -10,6 +11,7 @@ import type { MapPeer } from '../../../doors/console/web/parts/peer-map.tsx'
 import { call } from '../../../doors/console/web/peer/api.ts'
 import { counted, linesOf } from '../../../doors/console/web/wording.ts'
 import { messageOf } from '../../../errors.ts'
+import { typedPattern } from './typed-pattern.ts'
 
 export type Hit = Omit<Match, 'addedBy' | 'addedAt'> & { peers: string[]; conflicts?: unknown[] }
 
@@ -37,10 +39,11 @@ export async function startSearch(typed: Typed): Promise<void> {
   leaving.abort()
   leaving = new AbortController()
   const { signal } = leaving
-  const { words, grep, where } = typed
+  const { words, where } = typed
+  const { grep, ignoreCase } = typedPattern(typed.grep)
   const question = {
     ...{ words, grep, where, export: typed.export, examples: linesOf(typed.examples) },
-    ignoreCase: Boolean(grep && typed.ignoreCase),
+    ignoreCase: ignoreCase || Boolean(grep && typed.ignoreCase),
     limit: typed.limit ? Number(typed.limit) : undefined,
   }
   search.set({ ...blank, typed, isRunning: true, stops: new Map() })
@@ -58,7 +61,7 @@ export function stopSearch(): void {
 }
 
 export function keyOf(hit: Omit<Hit, 'peers'>): string {
-  return `${hit.name}@${hit.version} ${hit.export}`
+  return `${hit.name}@${hit.version} ${hit.filesHash} ${hit.export} ${hit.file}`
 }
 
 function take(news: SearchProgress): void {
@@ -67,7 +70,8 @@ function take(news: SearchProgress): void {
     for (const peer of news.itinerary)
       stops.set(peer, { tone: 'busy', figure: '…', note: 'to visit' })
   } else if (news.kind === 'working') {
-    stops.set(news.peer, { tone: 'busy', figure: '…', note: `${news.done} checked` })
+    const note = news.stage === 'index' ? 'still indexing' : `${news.done} checked`
+    stops.set(news.peer, { tone: 'busy', figure: '…', note })
   } else if (news.kind === 'visited') {
     const note = `${news.more ? 'over ' : ''}${counted(news.matches, 'match', 'matches')}`
     stops.set(news.peer, { tone: 'good', figure: '✓', note })

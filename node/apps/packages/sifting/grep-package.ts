@@ -3,6 +3,7 @@ import type { Pattern, SourceLine } from '../../../../agents/apps/packages/forma
 import { messageOf } from '../../../errors.ts'
 import { MiB } from '../../../limits.ts'
 import { OverCpuLimit, Preempted, withinCpuTime } from '../../../platform/threads/cpu-limit.ts'
+import { isText, textOf } from '../text-files.ts'
 import { readArchive } from '../warehouse/archive.ts'
 import { compareText } from '../warehouse/component.ts'
 import { siftingLimits } from './limits.ts'
@@ -33,8 +34,6 @@ interface SourceFile {
 /** Prose and source maps would only repeat what the code says. */
 const notSource =
   /\.(md|markdown|rst|map)$|(^|\/)(readme|licen[cs]e|changelog|history|authors|notice)(\.txt)?$/i
-/** As git does it. */
-const binarySniffBytes = 8000
 const charsBeforeMatch = 40
 
 /** Searches each line of a package's source. It blocks its thread, so only a worker calls it. */
@@ -73,9 +72,8 @@ export async function grepPackage({ tarball, pattern }: GrepOrder): Promise<Grep
   }
 
   function take(file: string, bytes: Buffer): void {
-    const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe
-    if (grepped.isTooSlow || (!isUtf16 && bytes.subarray(0, binarySniffBytes).includes(0))) return
-    batch.push({ file, text: new TextDecoder(isUtf16 ? 'utf-16le' : 'utf-8').decode(bytes) })
+    if (grepped.isTooSlow) return
+    batch.push({ file, text: textOf(bytes) })
     batchBytes += bytes.length
     if (batchBytes >= siftingLimits.batchBytes) searchBatch()
   }
@@ -86,9 +84,10 @@ export async function grepPackage({ tarball, pattern }: GrepOrder): Promise<Grep
     if (!notSource.test(path)) {
       const chunks: Buffer[] = []
       entry.on('end', () => {
-        if (!isTooLarge) take(file, Buffer.concat(chunks))
-        else if (!chunks[0]?.includes(0))
-          grepped.fault ??= `${file} is over ${siftingLimits.fileBytes / MiB} MiB.`
+        const bytes = Buffer.concat(chunks)
+        if (!isText(path, bytes)) return
+        if (!isTooLarge) take(file, bytes)
+        else grepped.fault ??= `${file} is over ${siftingLimits.fileBytes / MiB} MiB.`
       })
       entry.on('data', chunk => (!isTooLarge || chunks.length === 0) && chunks.push(chunk))
     }

@@ -4,7 +4,6 @@ import { messageOf } from '../../../errors.ts'
 import { second } from '../../../limits.ts'
 import { LazyThread } from '../../../platform/threads/lazy-thread.ts'
 import { isTimeout } from '../../../platform/threads/thread.ts'
-import type { Warehouse } from '../warehouse/warehouse.ts'
 import type { GrepOrder, Grepped, Grepping } from './grep-package.ts'
 import { siftingLimits } from './limits.ts'
 import type { Walk } from './slice.ts'
@@ -17,11 +16,9 @@ export class Grep {
     resourceLimits: { maxOldGenerationSizeMb: siftingLimits.threadHeapMiB },
   })
 
-  constructor(private readonly warehouse: Warehouse) {}
-
   async run(pattern: Pattern, walk: Walk<GrepHit>, signal: AbortSignal): Promise<Slice<GrepHit>> {
     for (let held = walk.next(); held; held = walk.next()) {
-      const order = { tarball: this.warehouse.tarballPath(held), pattern }
+      const order = { tarball: walk.searchable.tarballPath(held), pattern }
       const grepped = await this.ask(order, signal)
       const { lines, lineCount, fault = '', isTooSlow } = grepped
       if (isTooSlow) walk.tooSlow(held, fault)

@@ -11,7 +11,6 @@ import { distFile } from '../../../platform/sandbox/dist-file.ts'
 import { openSandbox } from '../../../platform/sandbox/quickjs-sandbox.ts'
 import type { Sandbox } from '../../../platform/sandbox/sandbox.ts'
 import type { Component } from '../warehouse/component.ts'
-import type { Warehouse } from '../warehouse/warehouse.ts'
 import { siftingLimits } from './limits.ts'
 import type { Walk } from './slice.ts'
 
@@ -21,10 +20,7 @@ const advice = 'Look for an endless loop in it.'
 export class Predicates {
   private readonly sandbox: Sandbox
 
-  constructor(
-    private readonly warehouse: Warehouse,
-    log: Log,
-  ) {
+  constructor(log: Log) {
     const { predicateMs, predicateThreads, threadIdleMs } = siftingLimits
     const limits = {
       computeMs: predicateMs,
@@ -46,7 +42,7 @@ export class Predicates {
       }
       for (current = walk.next(); current && !signal.aborted; current = walk.next()) {
         try {
-          return JSON.stringify(this.warehouse.manifestOf(current))
+          return JSON.stringify(walk.searchable.manifestOf(current))
         } catch (error) {
           walk.undecided(current, messageOf(error))
         }

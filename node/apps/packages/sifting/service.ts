@@ -2,8 +2,7 @@ import { z } from 'zod'
 import { searchLimits } from '../../../../agents/apps/packages/formats/search.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { Log } from '../../../platform/log.ts'
-import type { WarehouseFor } from '../catalogue/visible.ts'
-import type { Warehouse } from '../warehouse/warehouse.ts'
+import type { SearchableFor } from '../searchable.ts'
 import { Grep } from './grep.ts'
 import { siftingLimits } from './limits.ts'
 import { Predicates } from './predicate.ts'
@@ -16,25 +15,24 @@ const patternSchema = z
 
 /** The questions that no index answers, put to each package in turn. */
 export function openSifting(
-  warehouse: Warehouse,
-  warehouseFor: WarehouseFor,
+  searchableFor: SearchableFor,
   log: Log,
 ): { service: HostService; close(): Promise<unknown> } {
-  const grep = new Grep(warehouse)
-  const predicates = new Predicates(warehouse, log)
+  const grep = new Grep()
+  const predicates = new Predicates(log)
   const terms = { kind: 'job', level: 'guest', price: siftingLimits.slicePrice } as const
   const service = {
     grep: defineMethod({
       ...terms,
       args: z.tuple([sliceRequestSchema.extend({ pattern: patternSchema })]),
       run: ([request], { level }, signal) =>
-        grep.run(request.pattern, new Walk(warehouseFor(level), request), signal),
+        grep.run(request.pattern, new Walk(searchableFor(level), request), signal),
     }),
     where: defineMethod({
       ...terms,
       args: z.tuple([sliceRequestSchema.extend({ predicate: questionText })]),
       run: ([request], { level }, signal) =>
-        predicates.run(request.predicate, new Walk(warehouseFor(level), request), signal),
+        predicates.run(request.predicate, new Walk(searchableFor(level), request), signal),
     }),
   }
   return { service, close: () => Promise.all([grep.close(), predicates.close()]) }

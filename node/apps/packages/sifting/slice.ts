@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Slice } from '../../../../agents/apps/packages/sdk/search.ts'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
-import type { VisibleWarehouse } from '../catalogue/visible.ts'
+import type { Searchable } from '../searchable.ts'
 import { type Component, compareText, idOf } from '../warehouse/component.ts'
 import { oneLine } from '../warehouse/manifest.ts'
 import { siftingLimits } from './limits.ts'
@@ -27,14 +27,14 @@ export class Walk<Hit> {
   private slow: number
 
   constructor(
-    warehouse: VisibleWarehouse,
+    readonly searchable: Searchable,
     { packages, cursor }: z.infer<typeof sliceRequestSchema>,
   ) {
     const [seen = 0, slow = 0, after = ''] = cursor?.split(' ') ?? []
     const wanted = packages && new Set(packages.map(idOf))
     this.seenBefore = Number(seen)
     this.slow = Number(slow)
-    this.ahead = warehouse
+    this.ahead = searchable
       .list()
       .filter(held => idOf(held) > after && (wanted?.has(idOf(held)) ?? true))
       .sort((one, other) => compareText(idOf(one), idOf(other)))

@@ -26,7 +26,9 @@ export class Images {
 
   /** Calls `perform` unless the plan is known not to load. */
   async use(plan: Plan, perform: (image: Task['image']) => Promise<Verdict>): Promise<Verdict> {
-    const key = hashOf(JSON.stringify(plan.map(each => [each.filesHash, each.dependencies])))
+    const key = hashOf(
+      JSON.stringify(plan.map(each => [each.filesHash, each.dependencies, each.main])),
+    )
     const known = this.entries.get(key)
     const isDoubtful = known?.refusal?.failure === 'passing'
     if (known?.refusal && (!isDoubtful || Date.now() - known.usedAt < trialLimits.retryMs)) {

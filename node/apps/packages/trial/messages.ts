@@ -8,6 +8,8 @@ export interface Linked extends PackageVersion {
   filesHash: string
   /** The path of its tarball, or else its files by their paths. */
   source: string | Record<string, string>
+  /** In a source tree: the first of these files that exists is the only module to try. */
+  main?: string[]
   /** By the name that is imported: a place in the plan, or why there is none. */
   dependencies: [name: string, target: number | string][]
 }

@@ -6,7 +6,7 @@ import type { Holder, Library } from '../directory/library.ts'
 import { type Component, idOf } from '../warehouse/component.ts'
 import { type Dependency, dependenciesOf } from '../warehouse/dependencies.ts'
 import type { Exchange } from '../warehouse/exchange.ts'
-import { oneLine } from '../warehouse/manifest.ts'
+import { type Manifest, oneLine } from '../warehouse/manifest.ts'
 import { chooseVersion, soleCopy } from '../warehouse/network-view.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 import { trialLimits } from './limits.ts'
@@ -44,6 +44,11 @@ export class Planner {
     const filesHash = hashOf(JSON.stringify(files))
     const root = { ...madeHere, filesHash, source: files, dependencies: [] }
     return this.link(root, undefined, packages.map(exactly))
+  }
+
+  /** For a source tree, which the warehouse does not hold. */
+  planTree(root: Linked, manifest: Manifest): Promise<Plan> {
+    return this.link(root, undefined, dependenciesOf(manifest).map(asSibling))
   }
 
   /** That version, fetched if need be, or why there is none. */

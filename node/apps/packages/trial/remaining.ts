@@ -10,7 +10,10 @@ export interface Step extends PackageVersion {
 }
 
 /** The packages that a request has still to try, in order. */
-export function remaining(warehouse: VisibleWarehouse, { packages, cursor }: Request): Step[] {
+export function remaining(
+  warehouse: Pick<VisibleWarehouse, 'list'>,
+  { packages, cursor }: Request,
+): Step[] {
   if (packages) {
     if (cursor !== undefined && !/^\d+$/.test(cursor)) throw strangeCursor()
     const steps = packages.map((wanted, at) => ({ ...wanted, cursor: `${at + 1}` }))

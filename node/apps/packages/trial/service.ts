@@ -2,26 +2,26 @@ import { z } from 'zod'
 import type { TrialReport } from '../../../../agents/apps/packages/sdk/trial.ts'
 import { AreError } from '../../../errors.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
-import type { AppHost } from '../../app-host.ts'
-import type { VisibleWarehouse, WarehouseFor } from '../catalogue/visible.ts'
+import type { PackagesParts } from '../parts.ts'
+import type { Searchable } from '../searchable.ts'
+import { isTree } from '../source/tree.ts'
+import { tryTree } from '../source/tree-trial.ts'
 import type { Plan } from './messages.ts'
 import type { Planner } from './planner.ts'
 import { remaining, type Step } from './remaining.ts'
 import { type Request, requestSchema } from './request.ts'
-import type { Access, Sandboxes } from './sandboxes.ts'
+import type { Access } from './sandboxes.ts'
 import { slice } from './slice.ts'
 
 /** Tries examples on the packages of this peer. Anyone may ask, and pays for the time. */
-export function trialService(
-  host: AppHost,
-  warehouseFor: WarehouseFor,
-  sandboxes: Sandboxes,
-): HostService {
+export function trialService(parts: PackagesParts): HostService {
+  const { host, searchableFor, sandboxes } = parts
+
   /** A string says why there is none. */
   async function planFor(
     { name, version }: Step,
     planner: Planner,
-    warehouse: VisibleWarehouse,
+    warehouse: Searchable,
   ): Promise<Plan | string> {
     const held = warehouse.versions(name).find(component => component.version === version)
     if (!held) return `${host.members.self.name} does not hold it.`
@@ -33,15 +33,17 @@ export function trialService(
     }
   }
 
-  function run(
-    request: Request,
-    { planner, perform }: Access,
-    warehouse: VisibleWarehouse,
-  ): Promise<TrialReport> {
+  function run(request: Request, access: Access, warehouse: Searchable): Promise<TrialReport> {
+    const work = { kind: 'examples', examples: request.examples, export: request.export } as const
     return slice(remaining(warehouse, request), async step => {
-      const plan = await planFor(step, planner, warehouse)
+      const tree = warehouse
+        .versions(step.name)
+        .filter(isTree)
+        .find(it => it.version === step.version)
+      if (tree) return tryTree(parts, tree, work, access)
+      const plan = await planFor(step, access.planner, warehouse)
       if (typeof plan === 'string') return { hits: [], reason: plan }
-      return perform(plan, { kind: 'examples', examples: request.examples, export: request.export })
+      return access.perform(plan, work)
     })
   }
 
@@ -51,7 +53,7 @@ export function trialService(
       level: 'guest',
       args: z.tuple([requestSchema]),
       run: ([request], caller, signal) =>
-        run(request, sandboxes.accessFor(caller, signal), warehouseFor(caller.level)),
+        run(request, sandboxes.accessFor(caller, signal), searchableFor(caller.level)),
     }),
   }
 }

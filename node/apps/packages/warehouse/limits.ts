@@ -15,6 +15,8 @@ export const warehouseLimits = {
   listingMs: 60_000,
   listingHeapMiB: 256,
   listerIdleMs: 2000,
+  /** A private key is looked for in this much of a file that may hold one. */
+  keyFileBytes: 64 * 1024,
   /** One `add` looks at this many folders and archives, and reports where it stopped. */
   placesPerAdd: 200_000,
 
@@ -67,7 +69,7 @@ export const warehouseLimits = {
   /** Distinct words of one README in the index. The most frequent are kept. */
   readmeWords: 400,
 
-  /** The rest of a longer query is ignored. */
+  /** The rest of a longer query is not used, and the answer names it. */
   queryChars: 500,
   queryWords: 16,
   /** A search returns this many of a name's matching versions: the best, and the newest. */

@@ -37,10 +37,7 @@ const synonymStems = synonyms.map(group => group.map(stemOf))
 
 export function parseQuery(text: string): QueryWord[] {
   const all = wordsOf(text.slice(0, warehouseLimits.queryChars))
-  const meaningful = all.filter(word => !stopWords.has(word))
-  // Some packages are called `is` or `has`.
-  const words = [...new Set(meaningful.length > 0 ? meaningful : all)]
-  return words.slice(0, warehouseLimits.queryWords).map(word => {
+  return usedAmong(all).map(word => {
     const stem = stemOf(word)
     const probes = [
       { term: stem, trust: trust.exact },
@@ -52,6 +49,22 @@ export function parseQuery(text: string): QueryWord[] {
     ]
     return { stem, weight: weights.get(stem) ?? 1, probes }
   })
+}
+
+/** The words that lie past the limits of a query. */
+export function unusedWordsOf(text: string): string[] {
+  const used = usedAmong(wordsOf(text.slice(0, warehouseLimits.queryChars)))
+  return meaningfulAmong(wordsOf(text)).filter(word => !used.includes(word))
+}
+
+function usedAmong(words: string[]): string[] {
+  return meaningfulAmong(words).slice(0, warehouseLimits.queryWords)
+}
+
+function meaningfulAmong(words: string[]): string[] {
+  const meaningful = words.filter(word => !stopWords.has(word))
+  // Some packages are called `is` or `has`.
+  return [...new Set(meaningful.length > 0 ? meaningful : words)]
 }
 
 /** `query string` finds `querystring`. */

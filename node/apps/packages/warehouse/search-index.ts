@@ -1,141 +1,188 @@
-import MiniSearch from 'minisearch'
 import semver from 'semver'
-import type {
-  PackageInfo,
-  PackageMatch,
-  PackageVersion,
-} from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { PackageInfo, PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { functionLimits } from '../functions/limits.ts'
 import { compareText, idOf } from './component.ts'
+import { type Evidence, gather } from './evidence.ts'
 import { warehouseLimits } from './limits.ts'
-import { parseQuery, type QueryWord } from './query.ts'
-import { type Field, type Finds, fieldWeights, relevance } from './ranking.ts'
+import { parseQuery } from './query.ts'
+import { combined, contextWeight, functionFocus, packageFocus, type Terms } from './ranking.ts'
 import type { ReadmeWords } from './readme-words.ts'
-import { contentWordsOf, stemOf, wordsOf } from './terms.ts'
+import { TermIndex } from './term-index.ts'
+import { contentWordsOf, labelTerms, spellings, stemOf, wordsOf } from './terms.ts'
 
-/** Each field holds its terms, joined by spaces. */
-type Terms = Record<Field, string> & { id: string }
-
+/** A package is one document, and each of its functions is another. */
 interface Entry {
   info: PackageInfo
-  terms: Terms
-  nameStems: string[]
-  descriptionStems: string[]
+  document: number
+  descriptionParts: number
+  functions?: { first: number; count: number }
 }
 
-type Scored = PackageInfo & Pick<PackageMatch, 'score'>
+export interface Scored extends PackageInfo {
+  score: number
+  /** The functions that fit best, by their places in the list that was put. */
+  fitting: number[]
+}
 
-interface Hit {
-  finds: (Finds | undefined)[]
-  terms: Set<string>
+interface Fit {
+  place: number
+  score: number
 }
 
 /** Added to a relevance of at most 1, so that who types a name gets that package first. */
 const bonus = { fullName: 2, nameInScope: 1, scope: 0.5 }
 
-/** MiniSearch finds the terms. Its own scores are not used: they depend on the whole index. */
+/** Finds packages by words: those of their manifests and READMEs, and those of their functions. */
 export class SearchIndex {
   private readonly entries = new Map<string, Entry>()
-  private readonly index = new MiniSearch<Terms>({
-    fields: Object.keys(fieldWeights),
-    tokenize: terms => terms.split(' '),
-    processTerm: term => term,
-  })
+  private readonly terms = new TermIndex()
+  /** By document. A deleted one has no owner, and its postings stay until half are such. */
+  private owners: (Entry | undefined)[] = []
+  private nameParts: number[] = []
+  private deleted = 0
 
-  put(info: PackageInfo, readme: ReadmeWords): void {
-    this.delete(info)
-    const entry = entryOf(info, readme)
-    this.entries.set(entry.terms.id, entry)
-    this.index.add(entry.terms)
+  put(held: PackageInfo, readme: ReadmeWords): void {
+    this.delete(held)
+    const { name, version, description, keywords, license, author, filesHash } = held
+    const info = { name, version, description, keywords, license, author, filesHash }
+    const terms = termsOf(info, readme)
+    const descriptionParts = countOf(terms.descriptionParts)
+    const entry = { info, document: this.owners.length, descriptionParts }
+    this.entries.set(idOf(info), entry)
+    this.add(entry, terms)
+  }
+
+  /** Does nothing if the package is not in the index with these files, or has them already. */
+  putFunctions(info: PackageInfo, functions: Terms[]): void {
+    const entry = this.entryOf(info)
+    if (!entry || entry.functions) return
+    entry.functions = { first: this.owners.length, count: functions.length }
+    for (const terms of functions) this.add(entry, terms)
   }
 
   has(info: PackageInfo): boolean {
-    return this.entries.get(idOf(info))?.info.filesHash === info.filesHash
+    return this.entryOf(info) !== undefined
+  }
+
+  hasFunctions(info: PackageInfo): boolean {
+    return this.entryOf(info)?.functions !== undefined
   }
 
   delete(held: PackageVersion): void {
     const entry = this.entries.get(idOf(held))
     if (!entry) return
-    this.index.remove(entry.terms)
-    this.entries.delete(entry.terms.id)
+    const { first, count } = entry.functions ?? { first: 0, count: 0 }
+    this.entries.delete(idOf(held))
+    this.owners[entry.document] = undefined
+    this.owners.fill(undefined, first, first + count)
+    this.deleted += 1 + count
+    if (this.deleted * 2 > this.owners.length) this.compact()
   }
 
   /** Every match: best first, then by name, then newest first. */
   search(words: string): Scored[] {
     const text = words.slice(0, warehouseLimits.queryChars).trim().toLowerCase()
-    const query = parseQuery(text)
+    const { owners } = this
+    const evidence = gather(parseQuery(text), this.terms, owners.length, at => owners[at]?.document)
     const matches: Scored[] = []
-    for (const [id, { finds, terms }] of this.hitsOf(query)) {
-      const { info, nameStems, descriptionStems } = this.entries.get(id) as Entry
-      const score = relevance(query, {
-        finds,
-        nameShare: shareOf(nameStems, terms),
-        descriptionShare: shareOf(descriptionStems, terms),
+    for (const [entry, fits] of this.bestFunctions(evidence)) {
+      const { info, document, descriptionParts } = entry
+      const descriptionShare = shareOf(evidence.descriptionParts[document], descriptionParts)
+      const focus = packageFocus(this.nameShare(evidence, document), descriptionShare)
+      const best = fits[0]?.score ?? 0
+      const score =
+        combined((evidence.found[document] ?? 0) * focus, best) + bonusOf(text, info.name)
+      const fitting = fits.filter(fit => fit.score >= best * functionLimits.shownShare)
+      matches.push({
+        ...info,
+        score: Math.round(score * 1e5) / 1e5,
+        fitting: fitting.map(fit => fit.place),
       })
-      matches.push({ ...info, score: Number((score + bonusOf(text, info.name)).toFixed(5)) })
     }
-    return matches.sort(
-      (a, b) =>
-        b.score - a.score || compareText(a.name, b.name) || semver.rcompare(a.version, b.version),
-    )
+    return matches.sort(bestMatchFirst)
   }
 
-  private hitsOf(query: QueryWord[]): Map<string, Hit> {
-    const hits = new Map<string, Hit>()
-    for (const [at, { probes }] of query.entries()) {
-      for (const { term, trust, prefix = false, fuzzy = false } of probes) {
-        for (const { id, match } of this.index.search(term, { prefix, fuzzy })) {
-          const hit: Hit = hits.get(id) ?? { finds: [], terms: new Set() }
-          const finds = hit.finds[at] ?? {}
-          for (const field of Object.values(match).flat() as Field[]) {
-            finds[field] = Math.max(finds[field] ?? 0, trust)
-          }
-          for (const found of Object.keys(match)) hit.terms.add(found).add(stemOf(found))
-          hit.finds[at] = finds
-          hits.set(id, hit)
-        }
+  /** For each package that has any of the words. */
+  private bestFunctions(evidence: Evidence): Map<Entry, Fit[]> {
+    const { documents, found } = evidence
+    const best = new Map<Entry, Fit[]>()
+    for (const document of documents) {
+      const entry = this.owners[document] as Entry
+      let fits = best.get(entry)
+      if (!fits) {
+        fits = []
+        best.set(entry, fits)
       }
+      if (document === entry.document) continue
+      const share = (found[document] as number) + contextWeight * (found[entry.document] as number)
+      const score = share * functionFocus(this.nameShare(evidence, document))
+      if (score < (fits[functionLimits.shown - 1]?.score ?? 0)) continue
+      fits.push({ place: document - (entry.functions?.first ?? 0), score })
+      fits.sort((one, other) => other.score - one.score || one.place - other.place)
+      fits.splice(functionLimits.shown)
     }
-    return hits
+    return best
+  }
+
+  private nameShare({ nameParts }: Evidence, document: number): number {
+    return shareOf(nameParts[document], this.nameParts[document])
+  }
+
+  private entryOf(info: PackageInfo): Entry | undefined {
+    const entry = this.entries.get(idOf(info))
+    return entry?.info.filesHash === info.filesHash ? entry : undefined
+  }
+
+  private add(owner: Entry, terms: Terms): void {
+    this.terms.add(this.owners.length, terms)
+    this.owners.push(owner)
+    this.nameParts.push(countOf(terms.nameParts))
+  }
+
+  private compact(): void {
+    let next = 0
+    const numbers = this.owners.map(owner => (owner ? next++ : undefined))
+    this.terms.renumber(numbers)
+    for (const entry of this.entries.values()) {
+      entry.document = numbers[entry.document] as number
+      if (entry.functions) entry.functions.first = numbers[entry.functions.first] ?? 0
+    }
+    this.nameParts = this.nameParts.filter((_, at) => this.owners[at])
+    this.owners = this.owners.filter(Boolean)
+    this.deleted = 0
   }
 }
 
-function entryOf(held: PackageInfo, readme: ReadmeWords): Entry {
-  const { name, version, description, keywords, license, author, filesHash } = held
+export function bestMatchFirst(a: PackageVersion & { score: number }, b: typeof a): number {
+  return b.score - a.score || compareText(a.name, b.name) || semver.rcompare(a.version, b.version)
+}
+
+function termsOf({ name, description, keywords }: PackageInfo, readme: ReadmeWords): Terms {
   const { scope, bare } = partsOf(name)
+  const described = contentWordsOf(description)
   return {
-    info: { name, version, description, keywords, license, author, filesHash },
-    terms: {
-      id: idOf(held),
-      name: spellings(labelWordsOf(bare)),
-      scope: spellings(labelWordsOf(scope)),
-      description: spellings(contentWordsOf(description)),
-      keywords: spellings(keywords.flatMap(labelWordsOf)),
-      lead: stems(readme.lead),
-      topics: stems(readme.topics),
-      mentions: stems(readme.mentions),
-    },
-    nameStems: wordsOf(bare.replace(/[.-]js$|^js-/, '')).map(stemOf),
-    descriptionStems: [...new Set(contentWordsOf(description).map(stemOf))],
+    name: labelTerms([bare]),
+    scope: labelTerms([scope]),
+    description: spellings(described),
+    keywords: labelTerms(keywords),
+    lead: stems(readme.lead.split(' ')),
+    topics: stems(readme.topics.split(' ')),
+    mentions: stems(readme.mentions.split(' ')),
+    nameParts: stems(wordsOf(bare.replace(/[.-]js$|^js-/, ''))),
+    descriptionParts: stems(described),
   }
 }
 
-/** `word-wrap` is also found as `wordwrap`. */
-function labelWordsOf(label: string): string[] {
-  const words = wordsOf(label)
-  return [...words, ...contentWordsOf(label), words.join('')]
+function stems(words: string[]): string {
+  return [...new Set(words.map(stemOf))].join(' ')
 }
 
-/** A misspelt word has no proper stem, so typos are matched against the words as written. */
-function spellings(words: string[]): string {
-  return [...new Set([...words, ...words.map(stemOf)])].join(' ')
+function countOf(terms: string | undefined): number {
+  return terms ? terms.split(' ').length : 0
 }
 
-function stems(words: string): string {
-  return words.split(' ').map(stemOf).join(' ')
-}
-
-function shareOf(stems: string[], found: Set<string>): number {
-  return stems.filter(stem => found.has(stem)).length / Math.max(1, stems.length)
+function shareOf(found = 0, all = 0): number {
+  return Math.min(found / Math.max(1, all), 1)
 }
 
 function bonusOf(text: string, name: string): number {

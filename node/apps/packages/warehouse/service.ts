@@ -5,6 +5,7 @@ import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse
 import { levelSchema } from '../../../kernel/security/policy.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { PackagesParts } from '../parts.ts'
+import { isTree } from '../source/tree.ts'
 import { idOf } from './component.ts'
 import { verifyTarball } from './unpack.ts'
 
@@ -17,6 +18,7 @@ export function infoOf(component: PackageInfo): PackageInfo {
 export function warehouseService({
   warehouse,
   warehouseFor,
+  searchableFor,
   exchange,
   news,
 }: PackagesParts): HostService {
@@ -50,7 +52,7 @@ export function warehouseService({
         levelSchema.optional(),
       ]),
       run: ([words, limit = searchLimits.ranked, names, onBehalfOf], { level }) =>
-        warehouseFor(onBehalfOf === 'guest' ? onBehalfOf : level).search(words, limit, { names }),
+        searchableFor(onBehalfOf === 'guest' ? onBehalfOf : level).search(words, limit, names),
     }),
     scores: defineMethod({
       kind: 'read',
@@ -58,9 +60,21 @@ export function warehouseService({
       args: z.tuple([z.string()]),
       // An audit must not lose the older versions.
       run: ([words], { level }) =>
-        warehouseFor(level)
-          .search(words, Infinity, { versions: Infinity })
+        searchableFor(level)
+          .scores(words)
           .map(({ name, version, score }) => ({ name, version, score })),
+    }),
+    indexState: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([]),
+      run: (_, { level }) => searchableFor(level).indexState(),
+    }),
+    awaitIndex: defineMethod({
+      kind: 'job',
+      level: 'guest',
+      args: z.tuple([z.number().min(0).max(searchLimits.indexWaitMs)]),
+      run: ([withinMs], { level }, signal) => searchableFor(level).awaitIndex(withinMs, signal),
     }),
     describe: defineMethod({
       kind: 'read',
@@ -71,11 +85,15 @@ export function warehouseService({
       run([packages], { level }) {
         const names = [...new Set(packages.map(({ name }) => name))]
         const byId = new Map(
-          names.flatMap(name => warehouseFor(level).versions(name)).map(held => [idOf(held), held]),
+          names
+            .flatMap(name => searchableFor(level).versions(name))
+            .map(held => [idOf(held), held]),
         )
         return packages.map(wanted => {
           const held = byId.get(idOf(wanted))
-          return held && { ...infoOf(held), addedBy: held.addedBy, addedAt: held.addedAt }
+          if (!held) return undefined
+          const { addedBy, addedAt } = held
+          return { ...infoOf(held), addedBy, addedAt, ...(isTree(held) && { tree: held.tree }) }
         })
       },
     }),

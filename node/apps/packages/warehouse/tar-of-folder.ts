@@ -41,11 +41,23 @@ export async function* tarOf(
         yield Buffer.concat(blocks.splice(0))
         yield* chunksOf(folder, entry)
       }
-      blocks.push(Buffer.alloc((blockBytes - (entry.size % blockBytes)) % blockBytes))
+      blocks.push(paddingAfter(entry.size))
     }
     yield Buffer.concat(blocks)
   }
   yield Buffer.alloc(2 * blockBytes)
+}
+
+export function* tarOfContents(files: Map<string, Buffer>): Iterable<Buffer> {
+  for (const [file, content] of files) {
+    const size = content.length
+    yield Buffer.concat([headerOf({ file, size, mode: 0 }), content, paddingAfter(size)])
+  }
+  yield Buffer.alloc(2 * blockBytes)
+}
+
+function paddingAfter(size: number): Buffer {
+  return Buffer.alloc((blockBytes - (size % blockBytes)) % blockBytes)
 }
 
 async function entryOf(folder: string, file: string, manifest?: Manifest): Promise<Entry> {

@@ -11,6 +11,7 @@ import { type Gate, Intake, type IntakeParts } from './intake.ts'
 import { warehouseLimits } from './limits.ts'
 import type { Manifest } from './manifest.ts'
 import { type Receipt, readReceipt } from './receipt.ts'
+import type { Scored, SearchIndex } from './search-index.ts'
 import { type Arrival, Stock } from './stock.ts'
 
 export type { Claim, Component, TarballName }
@@ -65,6 +66,10 @@ export class Warehouse {
   /** Keeps a copy of a tarball from another peer, under the receipt that it came with. */
   adopt(file: string, arrival: Arrival, claim: Claim): Promise<Component> {
     return this.intake.adopt(file, arrival, claim)
+  }
+
+  get index(): SearchIndex {
+    return this.stock.index
   }
 
   count(): number {
@@ -163,9 +168,9 @@ export class Warehouse {
   }
 
   /** Best first. `limit` counts names: each comes with its best version, and its newest that fit. */
-  search(words: string, limit: number, options: SearchOptions = {}): PackageMatch[] {
+  search(words: string, limit: number, options: SearchOptions = {}): (PackageMatch & Scored)[] {
     const { names, versions = warehouseLimits.versionsPerMatch } = options
-    const byName = new Map<string, PackageMatch[]>()
+    const byName = new Map<string, (PackageMatch & Scored)[]>()
     for (const match of this.stock.index.search(words)) {
       const fitting = byName.get(match.name) ?? []
       const hasRoom = fitting.length > 0 || byName.size < limit

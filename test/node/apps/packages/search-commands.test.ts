@@ -37,6 +37,46 @@ describe('the questions of a search', () => {
     assert.deepEqual(await names({ grep: '^// steam$', ignoreCase: true }), ['kettle'])
   })
 
+  it('`--grep` searches code that holds a NUL', async () => {
+    const files = { 'index.js': '/*\0*/ lurk()', 'bin/run': '#!/bin/sh\n\0lurk' }
+    await add(a, { name: 'odd', license: '' }, files)
+    assert.equal((await search({ grep: 'lurk' })).results[0]!.lineCount, 2)
+    await a.client.call('remove', { name: 'odd' })
+  })
+
+  it('words find a function as soon as it is added, and show how to use it', async () => {
+    const code =
+      '/** Takes off the lime.\n * @param {Kettle} vessel */\nexports.descaleKettle = vessel => {}'
+    await add(b, { name: 'chores' }, { 'index.js': code })
+    const { results, complete } = await search({ words: 'descale' })
+    const [{ signature, summary, importLine }] = results[0]!.exports!
+    const usage = [
+      'descaleKettle(vessel: Kettle)',
+      'Takes off the lime.',
+      "import { descaleKettle } from 'chores'",
+    ]
+    assert.deepEqual([complete, signature, summary, importLine], [true, ...usage])
+    const { stdout } = await a.are('search', 'lime')
+    assert.deepEqual(
+      stdout
+        .split('\n')
+        .slice(1, 4)
+        .map(line => line.trim()),
+      usage,
+    )
+    await b.client.call('remove', { name: 'chores' })
+  })
+
+  it('names the words that are too many to use', async () => {
+    const words = [...Array.from({ length: 16 }, (_, at) => `w${at}`), 'the', 'kettle']
+    const { stdout, stderr } = await a.are('search', ...words, '--json')
+    assert.deepEqual(
+      [JSON.parse(stdout).unusedWords, JSON.parse(stdout).complete],
+      [['kettle'], false],
+    )
+    assert.match(stderr, /these were not used: kettle\.\n$/)
+  })
+
   it('an audit shows all that fits, and says when a limit has cut it', async () => {
     const where = 'pkg.scripts?.postinstall'
     assert.deepEqual(await names({ where }), hooked)
@@ -58,6 +98,7 @@ describe('the questions of a search', () => {
       untried.map(({ name }) => name),
       ['boiler', 'kettle'],
     )
+    assert.equal((await a.are('search', '--where', 'pkg.scripts.postinstall')).status, 4)
     await assert.rejects(search({ where: 'manifest.name' }), /--where failed.*manifest is not def/)
     await assert.rejects(search({ where: 'pkg.license = "MIT"' }), /--where failed.*TypeError/)
   })
@@ -156,6 +197,12 @@ describe('the questions of a search', () => {
     await a.misses(b)
     const { results, absent } = await search({ words: 'light' })
     assert.deepEqual([results, absent], [[], [{ name: 'lantern', version: '1.0.0', peer: 'b' }]])
+    const audit = await a.are('search', '--where', 'pkg.name === "nowhere"')
+    assert.equal(audit.status, 4)
+    assert.match(
+      audit.stderr,
+      /found in what was searched.*incomplete. Not searched in full: b\.\n$/s,
+    )
     const hint = /b had 1\.0\.0 when last connected/
     await assert.rejects(a.client.call('info', { name: 'lantern' }), hint)
     for (const path of ['lantern', 'lantern/-/lantern-1.0.0.tgz'])

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { typedPattern } from '../../../../node/apps/packages/pages/typed-pattern.ts'
 import { questionOf } from '../../../../node/apps/packages/search-question.ts'
 
 describe('a question for a search', () => {
@@ -9,6 +10,8 @@ describe('a question for a search', () => {
       [{ grep: '' }, /pattern is empty/],
       [{ where: 'pkg.name ===' }, /predicate `pkg.name ===` is not a JavaScript expression/],
       [{ where: 'pkg.name === “a”' }, /quotes are curly/],
+      [{ where: `'pkg.license === "MIT"'` }, /is only a text in quotes, and no test of pkg/],
+      [{ where: '("pkg.bin");' }, /no test of pkg/],
       [{ where: 'x'.repeat(9000) }, /predicate `x+…` is longer than/],
       [{ examples: ['1 => 2', 'kitten => 3'] }, /example `kitten => 3`/],
       [{ export: 'chunk()' }, /export `chunk\(\)` is not a name/],
@@ -16,6 +19,20 @@ describe('a question for a search', () => {
     ]
     for (const [asked, message] of cases)
       assert.throws(() => questionOf(asked), { code: 'invalid', message })
+  })
+
+  it('may have quotes within its predicate, and around its export', () => {
+    const where = '"a" in pkg || pkg.name === "b"'
+    assert.equal(questionOf({ where }).where, where)
+    for (const name of ['"chunk"', " 'chunk' ", '`chunk`', '“chunk”'])
+      assert.equal(questionOf({ export: name }).export, 'chunk')
+  })
+
+  it('may have slashes around its pattern in the console', () => {
+    assert.deepEqual(typedPattern('/child_process/'), { grep: 'child_process', ignoreCase: false })
+    assert.deepEqual(typedPattern('/a\\/[/]/gi'), { grep: 'a\\/[/]', ignoreCase: true })
+    for (const path of ['/usr/bin', '/usr/local/', '//'])
+      assert.equal(typedPattern(path).grep, path)
   })
 
   it('has its predicate checked without running it', () => {

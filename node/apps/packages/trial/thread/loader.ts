@@ -93,7 +93,7 @@ function attempt<Result>(work: () => Result): Result | undefined {
   }
 }
 
-function hasModuleSyntax(text: string): boolean {
+export function hasModuleSyntax(text: string): boolean {
   if (!/\b(?:import|export)\b/.test(text)) return false
   try {
     parse(text)

@@ -32,11 +32,13 @@ export class ModuleTree {
 
   /** The file that an import of the package on trial, or of that module of it, leads to. */
   entry(subpath: string): string | undefined {
+    const { main } = this.plan[0]
+    if (main) return main.map(file => `/0/${file}`).find(path => this.bytesOf(path))
     return this.inPackage('/0', subpath ? `./${subpath}` : '.', 'import') || undefined
   }
 
   exportsField(): unknown {
-    return this.manifestIn('/0').exports
+    return this.plan[0].main ? undefined : this.manifestIn('/0').exports
   }
 
   resolve(parent: string, specifier: string, way: Way): string {

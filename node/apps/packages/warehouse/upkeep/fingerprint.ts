@@ -30,7 +30,7 @@ export async function fingerprintOf(source: Source, leftOut: string): Promise<st
 }
 
 /** Unpacking sets a file's `mtime` to what the archive says, but cannot set its `ctime`. */
-function markOf(path: string): Promise<string> {
+export function markOf(path: string): Promise<string> {
   const mark = ({ size, mtimeMs, ctimeMs }: Stats): string =>
     `${path}\0${size} ${mtimeMs} ${ctimeMs}\0`
   return lstat(path).then(mark, () => '')

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
+import { termsOf } from '../../../../../node/apps/packages/functions/entry-terms.ts'
 import { readmeWordsOf } from '../../../../../node/apps/packages/warehouse/readme-words.ts'
 import { SearchIndex } from '../../../../../node/apps/packages/warehouse/search-index.ts'
 import { Scene } from './scene.ts'
@@ -72,11 +73,19 @@ describe('a word search', () => {
       description: text(6),
       keywords: words(3),
       readme: text(80),
+      functions: fc.array(fc.tuple(text(2), text(4)), { maxLength: 6 }),
     })
     const items = fc.uniqueArray(item, { selector: ({ name }) => name, minLength: 2 })
     const indexOf = list => {
       const index = new SearchIndex()
       for (const held of list) index.put({ ...held, version: '1.0.0' }, readmeWordsOf(held.readme))
+      for (const held of list) {
+        const passages = held.functions.map(([name, details]) => ({ name, details, file: 'x' }))
+        index.putFunctions(
+          { ...held, version: '1.0.0' },
+          passages.map(passage => termsOf({ passage })),
+        )
+      }
       return index
     }
     let compared = 0
@@ -84,7 +93,8 @@ describe('a word search', () => {
       const together = indexOf([gone, ...held])
       together.delete({ name: gone.name, version: '1.0.0' })
       const alone = held.flatMap(one => indexOf([one]).search(query))
-      const scores = matches => new Map(matches.map(match => [match.name, match.score]))
+      const scores = matches =>
+        new Map(matches.map(match => [match.name, [match.score, match.fitting]]))
       assert.deepEqual(scores(together.search(query)), scores(alone))
       compared += alone.length
     })

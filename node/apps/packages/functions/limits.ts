@@ -1,0 +1,42 @@
+import { MiB, second } from '../../../limits.ts'
+
+export const functionLimits = {
+  /** A package past one of these is listed as untried by each search by words. */
+  readingMs: 120 * second,
+  threadHeapMiB: 1024,
+  codeBytes: 256 * MiB,
+  parsedBytes: 48 * MiB,
+  entries: 50_000,
+  /** A larger script is passed over, which is a gap only where no declarations stand in for it. */
+  fileBytes: 4 * MiB,
+  threadIdleMs: 3 * second,
+
+  /** How far calls, types and members of exports are followed. */
+  callDepth: 6,
+  callsPerPackage: 50_000,
+  typeDepth: 6,
+  memberDepth: 3,
+
+  /** The rest of each is left out of the index. */
+  overloads: 4,
+  parameters: 16,
+  options: 60,
+  nameChars: 80,
+  typeChars: 120,
+  summaryChars: 200,
+  commentChars: 8000,
+  signatureChars: 300,
+  detailWords: 30,
+
+  /** What one result shows: its best functions, down to this share of the best one's score. */
+  shown: 3,
+  shownShare: 0.7,
+  /** Later results show one function each, so that a peer's answer fits into a message. */
+  fullResults: 50,
+  /** How often a search that waits for the index looks whether it is done. */
+  lookMs: 25,
+  /** Characters of the exports that are kept in memory for the next results. */
+  cacheChars: 4 * MiB,
+  /** The main thread loads stored terms for this long before it lets other work run. */
+  loadSliceMs: 15,
+} as const
