@@ -21,7 +21,6 @@ const program = new Command('npm run bench --')
       .env('JADE_CLASSES')
       .argParser(fromUsersFolder),
   )
-  .addOption(new Option('--verdaccio <url>', 'a Verdaccio on loopback').env('VERDACCIO_URL'))
   .addHelpText('after', ['', 'Parts:', ...partLines].join('\n'))
   .showHelpAfterError()
   .parse()
@@ -42,7 +41,7 @@ for (const [name, { about, load }] of chosen) {
   const lab = new Lab()
   try {
     const { measure } = await load()
-    await measure({ ...program.opts<Pick<Bench, 'jade' | 'verdaccio'>>(), lab, report })
+    await measure({ ...program.opts<Pick<Bench, 'jade'>>(), lab, report })
   } catch (error) {
     report.fail(name, error)
     process.exitCode = 1

@@ -8,8 +8,6 @@ export interface Bench {
   report: Report
   /** The folder of JADE's classes. */
   jade?: string
-  /** The URL of a running Verdaccio. */
-  verdaccio?: string
 }
 
 export interface Part {

@@ -4,7 +4,7 @@ export const parts: Record<string, Part> = {
   hops: { about: 'hops and mail, beside the floor and JADE', load: () => import('./travel.ts') },
   start: { about: "a peer's start, and the commands", load: () => import('./start.ts') },
   search: { about: 'word search over three peers', load: () => import('./search.ts') },
-  npm: { about: 'npm install express, beside Verdaccio', load: () => import('./npm.ts') },
+  npm: { about: 'the npm registry, beside Verdaccio', load: () => import('./npm.ts') },
   grep: { about: 'the log-grep example over 3 × 100 MiB', load: () => import('./log-grep.ts') },
   idle: {
     about: '100,000 idle agents on one peer',

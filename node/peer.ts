@@ -215,7 +215,7 @@ export async function openPeer(
     }
     serveRelay(parts, (name, input) => perform(parts, name, input))
     const token = randomBytes(32).toString('base64url')
-    server.serve(routesFor(parts, token))
+    server.serve(routesFor(parts, token, server))
     await writeContact(home, { name, pid: process.pid, api: { url: server.url, token } })
     return { ...parts, closed: closed.promise }
   } catch (error) {

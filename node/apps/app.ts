@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs'
 import type { Hono, MiddlewareHandler } from 'hono'
 import type { z } from 'zod'
 import type { Operation } from '../doors/api/operation.ts'
+import type { TunnelOpener } from '../doors/api/server.ts'
 import type { Reading } from '../doors/metrics/reading.ts'
 import type { ConfigSections } from '../home/config-format.ts'
 import type { BuiltInAgent } from '../kernel/management/built-ins.ts'
@@ -34,6 +35,7 @@ export interface ApiDoor {
   token: string
   /** Admits only the peer's user, and bounds the body. */
   guards: MiddlewareHandler[]
+  serveTunnels(open: TunnelOpener): void
   /** Runs an operation as a request to `/v1/<name>` does. */
   perform(name: string, input: unknown, signal: AbortSignal): Promise<unknown>
 }

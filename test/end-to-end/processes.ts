@@ -31,6 +31,8 @@ export class PeerProcess {
   log = ''
   /** Another release's, if it is changed. */
   program = distFile('are.js')
+  /** A peer must not ask this machine's npm registry or proxy for a test's packages. */
+  env: NodeJS.ProcessEnv = { npm_config_offline: 'true', npm_config_noproxy: '127.0.0.1,localhost' }
   private child: ChildProcess | undefined
   private closed: Promise<unknown> | undefined
 
@@ -96,7 +98,7 @@ export class PeerProcess {
       ...args,
     ]
     // Reading extra certificates costs each process a tenth of a second, and none uses TLS.
-    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined }
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...this.env }
     return spawn(command!, rest, { stdio: ['ignore', 'pipe', 'pipe'], env })
   }
 

@@ -13,9 +13,12 @@ import { Library } from './directory/library.ts'
 import { DirectoryNews } from './directory/news.ts'
 import { directoryService } from './directory/service.ts'
 import { OwnSummary } from './directory/summary.ts'
+import { LockedVersions } from './lockfile/locked-versions.ts'
 import { registryRoutes } from './npm/routes.ts'
+import { withYarnProxy } from './npm/yarn-proxy.ts'
 import { openSearch, sourcesFolder } from './open-search.ts'
 import { operations } from './operations/index.ts'
+import { InstalledPackages } from './originals/installed.ts'
 import type { PackagesParts } from './parts.ts'
 import { type PackagesSettings, settings } from './settings.ts'
 import { openSifting } from './sifting/service.ts'
@@ -65,7 +68,7 @@ export const packages = defineApp({
         directory: directoryService(parts),
         sifting: sifting.service,
       },
-      routes: door => new Hono().route('/npm', registryRoutes(parts, door)),
+      routes: door => withYarnProxy(new Hono().route('/npm', registryRoutes(parts, door)), door),
       settingsChanged() {
         upkeep.settingsChanged()
         upstream.use(host.settings.current.upstream)
@@ -106,16 +109,20 @@ async function openParts(host: AppHost<PackagesSettings>): Promise<PackagesParts
   const downloadsFolder = join(host.folder, 'downloads')
   const common = { ...known, exchange: new Exchange({ ...known, reservations, downloadsFolder }) }
   const register = new Register(warehouse)
+  const upstream = new Upstream(host.log)
+  const lockedVersions = new LockedVersions(host, name => catalogue.maySee('guest', name))
+  const team = await openTeamPackages({ ...common, facts, reservations, register, settings })
+  const installed = new InstalledPackages({ ...common, team, upstream, lockedVersions })
+  warehouse.findOriginalsWith((...sought) => installed.addOriginal(...sought))
   return {
     ...common,
     ...(await openSearch(host, known)),
-    team: await openTeamPackages({ ...common, facts, reservations, register, settings }),
     upkeep: openUpkeep(
       { ...common, reservations, settings, homeFolder: host.folder, halted },
       register,
     ),
     sandboxes: new Sandboxes({ ...common, folder: host.scratch, halted }),
-    upstream: new Upstream(host.log),
+    ...{ team, upstream, installed, lockedVersions },
   }
 }
 

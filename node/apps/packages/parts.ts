@@ -6,6 +6,8 @@ import type { CatalogueSync } from './catalogue/sync.ts'
 import type { WarehouseFor } from './catalogue/visible.ts'
 import type { Library } from './directory/library.ts'
 import type { DirectoryNews } from './directory/news.ts'
+import type { LockedVersions } from './lockfile/locked-versions.ts'
+import type { InstalledPackages } from './originals/installed.ts'
 import type { SearchableFor, SearchableParts } from './searchable.ts'
 import type { PackagesSettings } from './settings.ts'
 import type { Sandboxes } from './trial/sandboxes.ts'
@@ -31,6 +33,8 @@ export interface PackagesParts extends SearchableParts {
   sandboxes: Sandboxes
   upkeep: Upkeep
   upstream: Upstream
+  installed: InstalledPackages
+  lockedVersions: LockedVersions
 }
 
 export type Context<Progress> = PackagesParts & Invocation<Progress>

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { peerNamePattern } from '../../../agents/formats/names.ts'
 
-const upstreamSchema = z
+const addressSchema = z
   .string()
   .trim()
   .refine(
@@ -26,7 +26,11 @@ const warehouseSchema = z.strictObject({
 })
 
 export const settings = {
-  shape: { warehouse: warehouseSchema.prefault({}), upstream: upstreamSchema.default('') },
+  shape: {
+    warehouse: warehouseSchema.prefault({}),
+    upstream: addressSchema.default(''),
+    publicUrl: addressSchema.default(''),
+  },
   explanations: {
     'warehouse.cacheMiB': 'The cap on fetched packages. The last copy in the network stays anyway.',
     'warehouse.pinnedForOthersMiB': 'The room for what other members pin here with --copies.',
@@ -35,6 +39,7 @@ export const settings = {
       'Who may add a package or a scope, such as "lodash": ["lab-1"], "@acme": ["lab-1", "ci"].\n' +
       'The other peers learn of these, and follow them too.',
     upstream: 'The address of an npm registry for what no peer has. Empty means none.',
+    publicUrl: "This peer's registry as other machines reach it, such as https://npm.example/npm/.",
   },
 }
 

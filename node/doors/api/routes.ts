@@ -13,17 +13,19 @@ import { explain, type Failure, statuses } from './failure.ts'
 import { type Caller, type OperationName, operations, perform } from './operations.ts'
 import { sameSiteOnly } from './origin.ts'
 import type { PeerParts } from './peer-parts.ts'
+import type { ApiServer } from './server.ts'
 
 /** With `Accept: application/x-ndjson`, any number of progress lines and then one of the others. */
 export type Line = { progress: unknown } | { result: unknown } | { error: Failure }
 
-export function routesFor(parts: PeerParts, token: string): Hono {
+export function routesFor(parts: PeerParts, token: string, server?: ApiServer): Hono {
   const app = new Hono()
   const verifyToken = (given: string): boolean =>
     isOneOf(given, [token]) || parts.sessions.admits(given)
   const door: ApiDoor = {
     url: parts.apiUrl(),
     token,
+    serveTunnels: open => server?.serveTunnels(open),
     guards: [sameSiteOnly(parts.apiUrl()), bearerAuth({ verifyToken }), limitedBody],
     perform: (name, input, signal) =>
       perform(parts, name as OperationName, input as never, { signal }),

@@ -1,10 +1,13 @@
 import { once } from 'node:events'
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
+import { createServer, type IncomingMessage } from 'node:http'
+import type { AddressInfo, Socket } from 'node:net'
 import { getRequestListener } from '@hono/node-server'
 import type { Hono } from 'hono'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { minute, second } from '../../limits.ts'
+
+/** Answers a CONNECT, and gives the connection on which this same server then reads requests. */
+export type TunnelOpener = (request: IncomingMessage, socket: Socket) => Promise<Socket>
 
 export interface ApiServer {
   /** `HOST:PORT`, with the real port. */
@@ -12,6 +15,8 @@ export interface ApiServer {
   url: string
   /** Requests that came before this wait for it. */
   serve(app: Hono): void
+  /** Takes CONNECT requests, which are otherwise cut off. */
+  serveTunnels(open: TunnelOpener): void
   /** Lets the answers that are under way go out. */
   close(): Promise<void>
 }
@@ -73,6 +78,15 @@ export async function listenAt(address: string, door = api): Promise<ApiServer> 
     address: `${host}:${bound}`,
     url: `http://${loopbackFor[host] ?? host}:${bound}`,
     serve: app.resolve,
+    serveTunnels(open): void {
+      server.on('connect', (request: IncomingMessage, socket: Socket) => {
+        const drop = (): void => void socket.destroy()
+        open(request, socket.on('error', drop)).then(
+          inner => server.emit('connection', inner),
+          drop,
+        )
+      })
+    },
     async close(): Promise<void> {
       const impatience = setTimeout(() => server.closeAllConnections(), second)
       await once(server.close(), 'close')

@@ -171,8 +171,17 @@ export class CRAgent extends RootAgent<State> {
     return hits.flatMap((hit, at) => {
       const info = held[at]
       if (!info) return []
-      const { description, filesHash, addedBy, addedAt, tree } = info
-      return { score: 0, ...hit, description, filesHash, addedBy, addedAt, ...(tree && { tree }) }
+      const { description, filesHash, addedBy, addedAt, searchOnly, tree } = info
+      return {
+        score: 0,
+        ...hit,
+        description,
+        filesHash,
+        addedBy,
+        addedAt,
+        ...(searchOnly && { searchOnly }),
+        ...(tree && { tree }),
+      }
     })
   }
 

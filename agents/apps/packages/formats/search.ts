@@ -91,6 +91,8 @@ export interface Match extends Partial<Usage> {
   filesHash: string
   addedBy: string
   addedAt: number
+  /** No installer gets it. */
+  searchOnly?: true | undefined
   /** For words alone: its best functions. */
   exports?: FoundExport[]
   /** It is no package, but the source tree in this folder of its peer. */

@@ -21,6 +21,8 @@ export interface PackageOrigin {
   addedBy: string
   /** By that peer's clock. Its later files under the same version replace the earlier. */
   addedAt: number
+  /** An installed folder whose original was not found. No installer gets it. */
+  searchOnly?: true | undefined
 }
 
 export interface PackageMatch extends PackageInfo, PackageOrigin {

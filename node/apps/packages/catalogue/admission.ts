@@ -10,7 +10,7 @@ import type { Publishing } from './publishing.ts'
 
 /** In the name of an exported tarball, so that it is the team's at the other end too. */
 export const teamMark = '.team'
-const exportedByTeam = /\.team(\.repack)?\.tgz$/
+const exportedByTeam = /\.team(\.repack|\.search-only)?\.tgz$/
 
 export function teamGate(
   parts: CatalogueParts,
@@ -28,6 +28,12 @@ export function teamGate(
     const standing = catalogue.standingOf(name)
     const claims = isClaim(candidate)
     if (!claims && standing !== 'team') return undefined
+    if (offer.searchOnly) {
+      // Its name is kept from guests and the upstream, but its version is left for the original.
+      const isNew = standing !== 'team' && reservations.isAllowed(name, here)
+      if (isNew && (options.team || !(await isMirrored(parts, candidate)))) inheritance.claim(name)
+      return undefined
+    }
 
     const release = catalogue.entry(name).releases.get(offer.version)
     if (release?.winner.receipt.filesHash === offer.filesHash) return publishing.publish(candidate)

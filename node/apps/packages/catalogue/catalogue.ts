@@ -12,7 +12,7 @@ import type { FactStore } from './fact-store.ts'
 import type { CatalogueSync } from './sync.ts'
 
 export type Found = Pick<Component, 'name' | 'version' | 'filesHash'> &
-  Pick<PackageOrigin, 'addedBy'>
+  Pick<PackageOrigin, 'addedBy' | 'searchOnly'>
 
 /** Whose each name is, and so who may see it. It answers from memory, whoever is off. */
 export class Catalogue {
@@ -76,9 +76,12 @@ export class Catalogue {
   }
 
   /** Whether a search or a trial may use what some peer says that it holds. */
-  offers({ name, version, filesHash, addedBy }: Found): boolean {
-    if (this.standingOf(name) === 'team') {
-      const release = this.entry(name).releases.get(version)
+  offers({ name, version, filesHash, addedBy, searchOnly }: Found): boolean {
+    const { releases, withdrawn } = this.entry(name)
+    // An installed folder of the team's is searchable until its version is published.
+    const standsIn = searchOnly && !releases.has(version) && !withdrawn.has(version)
+    if (this.standingOf(name) === 'team' && !standsIn) {
+      const release = releases.get(version)
       return release?.winner.receipt.filesHash === filesHash && this.isAllowed(release)
     }
     const adder = this.host.members.named(addedBy)

@@ -103,7 +103,7 @@ export class Inheritance {
     const foremost = (held: Component): Component | undefined =>
       warehouse.versions(held.name).find(({ version }) => version === held.version)
     const published = tarballs
-      .filter(held => foremost(held)?.filesHash === held.filesHash)
+      .filter(held => !held.searchOnly && foremost(held)?.filesHash === held.filesHash)
       .map(held => {
         const { name, version, integrity, addedAt } = held
         const statement = {

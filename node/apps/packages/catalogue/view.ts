@@ -74,7 +74,7 @@ function copyOf({ winner, others }: Release, all: Holding[], viewer: Viewer): Co
   const otherIntegrities = new Set(others.map(other => other.receipt.integrity))
   otherIntegrities.delete(integrity)
   return {
-    ...{ filesHash, integrity, sizeBytes, original, addedBy, addedAt, holdings },
+    ...{ filesHash, integrity, sizeBytes, original, addedBy, addedAt, holdings, receipt },
     manifest: checkManifest(receipt, fact.manifest),
     otherIntegrities: [...otherIntegrities],
     holders: holdings.map(({ holder }) => holder.name),

@@ -1,7 +1,5 @@
 // `are add --lockfile`.
-import { exec } from 'node:child_process'
 import { resolve } from 'node:path'
-import { promisify } from 'node:util'
 import { type Command, Option } from 'commander'
 import type { OutputOf, ProgressOf } from '../../../doors/api/operations.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
@@ -13,6 +11,7 @@ export interface LockfileOptions {
   check?: boolean
   npmCache?: string
   replace?: boolean
+  offline?: boolean
 }
 
 type Gaps = Pick<OutputOf<'check-lockfile'>, 'missing' | 'skipped'>
@@ -20,10 +19,11 @@ type Gaps = Pick<OutputOf<'check-lockfile'>, 'missing' | 'skipped'>
 export const lockfileOptions = [
   new Option(
     '--lockfile <file>',
-    'add the original tarballs that a package-lock.json names',
-  ).conflicts('watch'),
+    'add the original tarballs that a lockfile of npm, pnpm, Yarn or Bun names',
+  ).conflicts(['watch', 'asIs', 'team']),
   new Option('--check', 'with --lockfile: add nothing, and list what the network lacks'),
   new Option('--npm-cache <dir>', "with --lockfile: npm's cache (default: npm config get cache)"),
+  new Option('--offline', "do not ask the project's own registries for originals"),
 ]
 
 /** Refuses a mixture of the two ways to add. */
@@ -35,21 +35,27 @@ export function checkUsage(paths: string[], options: LockfileOptions, command: C
   } else if (paths.length === 0) command.error('error: give paths to add, or --lockfile FILE')
 }
 
-export async function addLockfile(
-  session: Session,
-  { lockfile = '', check, npmCache, replace }: LockfileOptions,
-): Promise<void> {
+export async function addLockfile(session: Session, options: LockfileOptions): Promise<void> {
+  const { lockfile = '', check, npmCache, replace } = options
   const file = resolve(lockfile)
   if (check) {
     const report = await session.client.call('check-lockfile', { file }, showProgress())
     const total = counted(report.held + report.missing.length, 'package')
     show(session, report, `The network has ${report.held} of ${total}.`)
     if (report.missing.length > 0)
-      note(noteColours.dim("Run it without --check where npm's cache or an upstream has the rest."))
+      note(
+        noteColours.dim(
+          "Run it without --check where a client's cache or a registry has the rest.",
+        ),
+      )
     return
   }
-  const cache = npmCache ?? (await npmsOwnCache())
-  const input = { file, npmCache: cache && resolve(cache), replace }
+  const input = {
+    file,
+    npmCache: npmCache && resolve(npmCache),
+    replace,
+    env: environmentFor(options),
+  }
   const report = await session.client.call('add-lockfile', input, showProgress())
   const { added, unchanged, missing } = report
   const counts = [
@@ -78,9 +84,10 @@ function showProgress(): (progress: ProgressOf<'add-lockfile'>) => void {
   return ({ done, total, path }) => showLine(`${done}/${total} ${path}`)
 }
 
-/** Only npm knows all the places that may set it. A machine without npm has none. */
-async function npmsOwnCache(): Promise<string | undefined> {
-  const command = 'npm config get cache --no-workspaces --no-update-notifier'
-  const answer = await promisify(exec)(command).catch(() => undefined)
-  return answer?.stdout.trim() || undefined
+/** Clients take their caches, registries and tokens from the environment, and the peer has its own. */
+export function environmentFor({ offline }: LockfileOptions): Record<string, string> {
+  return {
+    ...(process.env as Record<string, string>),
+    ...(offline && { npm_config_offline: 'true' }),
+  }
 }

@@ -1,10 +1,18 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import type { OutputOf } from '../../../doors/api/operations.ts'
 import { absolute } from '../../../doors/cli/parsers.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
 import { exitCodes, type Session } from '../../../doors/cli/session.ts'
 import { counted, flag, note, safe, say, table } from '../../../doors/cli/terminal.ts'
-import { addLockfile, checkUsage, type LockfileOptions, lockfileOptions } from './lockfile.ts'
+import { groupBy } from '../../../group-by.ts'
+import {
+  addLockfile,
+  checkUsage,
+  environmentFor,
+  type LockfileOptions,
+  lockfileOptions,
+} from './lockfile.ts'
 import { packageSpec } from './package-spec.ts'
 import { showProfile } from './package-view.ts'
 import { addSource } from './sources.ts'
@@ -17,6 +25,7 @@ export function addWarehouseCommands(program: Command, session: Session): void {
     .option('--replace', 'replace other files that are held under the same version')
     .option('--team', "they are the team's own: claim their names, and publish them")
     .option('--source <dir>', 'make a working tree searchable by the team, less what git ignores')
+    .option('--as-is', 'let installers have the installed folders whose originals are not found')
     .option('--watch', 'have the peer keep these paths current, until `are unwatch`')
     .action(
       async (
@@ -30,14 +39,16 @@ export function addWarehouseCommands(program: Command, session: Session): void {
         const show = progressLine()
         const report = await session.client.call(
           'add',
-          { paths: absolute(paths), ...options },
+          { paths: absolute(paths), ...options, env: environmentFor(options) },
           ({ done, total, path }) => show(`${done}/${total} ${path}`),
         )
-        const { added, unchanged, skipped, warnings, watching = [] } = report
+        const { added, unchanged, skipped, searchOnly, warnings, watching = [] } = report
         for (const { path, reason } of skipped) flag('skipped', `${path}: ${reason}`)
+        showSearchOnly(searchOnly)
         for (const warning of warnings) flag('warning:', warning)
         const rest = [
           unchanged > 0 && `${unchanged} held already`,
+          searchOnly.length > 0 && `${searchOnly.length} for search only`,
           skipped.length > 0 && `${skipped.length} skipped`,
         ]
         session.print(report, () => {
@@ -57,7 +68,7 @@ export function addWarehouseCommands(program: Command, session: Session): void {
       session.print(await session.client.call('list', {}), packages => {
         const rows = packages.map(held => [
           ...[held.name, held.version, held.addedBy],
-          held.hidden ? 'hidden' : held.keeping,
+          held.hidden ? 'hidden' : held.keeping + (held.searchOnly ? ', search only' : ''),
           held.standing,
           ...[held.license, held.description],
         ])
@@ -128,4 +139,14 @@ export function addWarehouseCommands(program: Command, session: Session): void {
         )
       },
     )
+}
+
+/** Hundreds may share one reason. */
+function showSearchOnly(packages: OutputOf<'add'>['searchOnly']): void {
+  for (const [reason, alike] of groupBy(packages, it => it.reason)) {
+    const ids = alike.map(({ name, version }) => `${name}@${version}`)
+    flag('search only', `${ids.join(', ')}: ${reason}`)
+  }
+  if (packages.length > 0)
+    note('No installer gets these. If their folders are unchanged, `--as-is` vouches for them.')
 }

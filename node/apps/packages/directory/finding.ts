@@ -13,6 +13,7 @@ export const packageFields = {
   filesHash: label,
   addedBy: label,
   addedAt: z.number(),
+  searchOnly: z.literal(true).optional(),
 }
 
 const exportSchema = z.object({

@@ -8,7 +8,10 @@ import { compareText, idOf } from '../warehouse/component.ts'
 
 export type Held = Match & { peer: string }
 
-export type Copy = Pick<Held, 'version' | 'filesHash' | 'peer' | 'addedBy' | 'addedAt'>
+export type Copy = Pick<
+  Held,
+  'version' | 'filesHash' | 'peer' | 'addedBy' | 'addedAt' | 'searchOnly'
+>
 
 export interface RankingTerms {
   limit: number
@@ -64,7 +67,12 @@ function rowsOf(entry: [Held, ...Held[]], known: Copy[]): SearchResult[] {
     .filter(([{ version }]) => version === newest)
     .map(copy => {
       const { peer: _peer, addedAt: _addedAt, ...match } = copy[0]
-      const rivals = known.filter(it => it.version === newest && it.filesHash !== match.filesHash)
+      const rivals = known.filter(
+        it =>
+          it.version === newest &&
+          it.filesHash !== match.filesHash &&
+          it.searchOnly === match.searchOnly,
+      )
       const conflicts = groups(rivals.toSorted(newestFirst), it => it.filesHash).map(holdingOf)
       const row = { ...match, ...holdingOf(copy), score: entry[0].score, otherVersions }
       return conflicts.length > 0 ? { ...row, conflicts } : row

@@ -125,7 +125,7 @@ function seal(part: Part): { text: string; hash: string } {
 }
 
 function entryOf(component: Component): Entry {
-  const { name, version, filesHash, addedBy, addedAt } = component
+  const { name, version, filesHash, addedBy, addedAt, searchOnly } = component
   const description = oneLine(component.description, libraryLimits.descriptionChars)
-  return { name, version, filesHash, addedBy, addedAt, description }
+  return { name, version, filesHash, addedBy, addedAt, description, searchOnly }
 }

@@ -1,4 +1,4 @@
-import { MiB } from '../../../limits.ts'
+import { MiB, second } from '../../../limits.ts'
 
 export const lockfileLimits = {
   fileBytes: 64 * MiB,
@@ -6,4 +6,7 @@ export const lockfileLimits = {
   atOnce: 8,
   /** The rest of those who need a missing package are left out. */
   dependents: 5,
+  /** Each peer remembers this many of the versions that its lockfiles have named. */
+  rememberedVersions: 10_000,
+  lockedFreshMs: 2 * second,
 } as const

@@ -5,123 +5,115 @@ import { packageAt } from '../upstream/tarball-path.ts'
 import { idOf } from '../warehouse/component.ts'
 import type { Skipped } from '../warehouse/discover.ts'
 import { isPackageName } from '../warehouse/manifest.ts'
-import { type Entry, readEntries } from './entries.ts'
+import type { Entries, Entry } from './entry.ts'
+import { type Format, readEntries } from './formats.ts'
 import { lockfileLimits } from './limits.ts'
 
 /** A registry's tarball that a lockfile names. */
-export interface Locked extends PackageVersion {
-  integrity: string | undefined
-  resolved: string | undefined
-  /** npm goes on without it, and says nothing. */
+export interface Locked
+  extends PackageVersion,
+    Pick<Entry, 'integrity' | 'resolved' | 'deprecated' | 'isAlwaysFetched'> {
+  /** An install goes on without it, and says nothing. */
   optional: boolean
   neededBy: string[]
 }
 
 export interface Lockfile {
+  format: Format
   /** Each tarball once, for every platform. */
   packages: Locked[]
-  /** What npm does not take from a registry. */
+  /** What does not come from a registry, or is broken. */
   skipped: Skipped[]
-  /** The hosts that the packages' `resolved` URLs name, the most frequent first. */
+  /** By the package's name, the same reasons. */
+  reasons: Map<string, string>
+  /** The hosts that the packages' addresses name, the most frequent first. */
   hosts: string[]
-  /** It has git or URL dependencies, whose hosts npm must not replace. */
+  /** It has git or URL dependencies, whose hosts must not be replaced. */
   hasDirectUrls: boolean
 }
 
-const installedName = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)$/
-const gitUrl = /^(git(\+\w+)?|github|gitlab|bitbucket|gist|ssh):/
+const gitUrl = /^(git(\+\w+)?|github|gitlab|bitbucket|gist|ssh):|^git@|\.git(#|$)/
 
 export async function readLockfile(file: string): Promise<Lockfile> {
-  const entries = await readEntries(file)
+  const { entries, format, mend } = await readEntries(file)
   const dependents = dependentsIn(entries)
+  const required = requiredIn(entries, dependents)
+  const root = [...entries.values()].find(entry => entry.role === 'project')
   const packages = new Map<string, Locked>()
   const skipped: Skipped[] = []
+  const reasons = new Map<string, string>()
   let hasDirectUrls = false
   for (const [path, entry] of entries) {
-    // The project and its workspaces are not installed, and a bundled package is in its parent.
-    if (!installedName.test(path) || isInParent(path, entries)) continue
-    const found = packageOf(path, entry)
+    if (entry.role === 'project' || entry.role === 'bundled') continue
+    const found = packageOf(entry, mend)
     if (typeof found === 'string') {
       skipped.push({ path, reason: found })
+      reasons.set(entry.name, found)
       hasDirectUrls ||= gitUrl.test(entry.resolved ?? '') || isWebUrl(entry.resolved)
       continue
     }
-    const { integrity, resolved, optional } = entry
+    const { integrity, resolved, deprecated, isAlwaysFetched } = entry
     const key = `${idOf(found)} ${hashesIn(integrity)}`
-    const locked = packages.get(key) ?? { ...found, integrity, resolved, optional, neededBy: [] }
-    const neededBy = new Set([
-      ...locked.neededBy,
-      ...(dependents.get(path) ?? [labelOf('', entries)]),
-    ])
+    const before = packages.get(key)
+    const neededBy = [...(before?.neededBy ?? []), ...(dependents.get(path) ?? [labelOf(root)])]
     packages.set(key, {
-      ...locked,
-      optional: locked.optional && optional,
-      neededBy: [...neededBy].slice(0, lockfileLimits.dependents),
+      ...{ ...found, integrity, resolved, deprecated, isAlwaysFetched, ...before },
+      optional: (before?.optional ?? true) && (entry.optional ?? !required.has(path)),
+      neededBy: [...new Set(neededBy)].slice(0, lockfileLimits.dependents),
     })
   }
   const all = [...packages.values()]
-  return { packages: all, skipped, hosts: hostsOf(all), hasDirectUrls }
+  return { format, packages: all, skipped, reasons, hosts: hostsOf(all), hasDirectUrls }
 }
 
 /** The package, or why it is none that a registry serves. */
-function packageOf(path: string, entry: Entry): PackageVersion | string {
+function packageOf(entry: Entry, mend: string): PackageVersion | string {
   const { resolved, integrity } = entry
-  if (entry.link) return 'It is a workspace or a linked folder, which npm takes from the project.'
-  if (resolved && gitUrl.test(resolved)) return 'It comes from git, which npm asks itself.'
+  if (entry.role === 'link') return 'It is a workspace or a linked folder, which is in the project.'
+  if (resolved && gitUrl.test(resolved)) return 'It comes from git, which the client asks itself.'
   if (resolved && !isWebUrl(resolved))
-    return 'It is a local file or folder, which npm reads itself.'
+    return 'It is a local file or folder, or another source that the client reads itself.'
   const atUrl = resolved ? packageAt(new URL(resolved).pathname) : undefined
-  if (resolved && !atUrl) return 'It comes from a URL outside any registry, which npm asks itself.'
-  const name = atUrl?.name ?? nameOf(path, entry)
+  if (resolved && !atUrl)
+    return 'It comes from a URL outside any registry, which the client asks itself.'
+  const name = atUrl?.name ?? entry.name
   const version = atUrl?.version ?? semver.clean(entry.version ?? '', { loose: true })
-  const remedy = 'Run `npm install --package-lock-only` to mend the lockfile.'
+  const remedy = `Run \`${mend}\` to mend the lockfile.`
   if (!isPackageName(name)) return `It has a name that npm does not allow. ${remedy}`
   if (!version) return `It has no exact version. ${remedy}`
   if (integrity && hashesIn(integrity).length === 0) return `Its integrity is no hash. ${remedy}`
   return { name, version }
 }
 
-/** What the project itself bundles is marked alike, but comes from the registry. */
-function isInParent(path: string, entries: Map<string, Entry>): boolean {
-  const [outermost = path] = /^.*?node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []
-  return entries.get(path)?.inBundle === true && !entries.get(outermost)?.inBundle
+function labelOf(entry: Entry | undefined): string {
+  const name = entry?.name || 'the project'
+  return entry?.role !== 'project' && entry?.version ? `${name}@${entry.version}` : name
 }
 
-/** An alias has the real name in `name`. */
-function nameOf(path: string, entry: Entry | undefined): string {
-  return entry?.name ?? installedName.exec(path)?.[1] ?? path
-}
-
-function labelOf(path: string, entries: Map<string, Entry>): string {
-  const entry = entries.get(path)
-  const name = nameOf(path, entry) || 'the project'
-  return installedName.test(path) && entry?.version ? `${name}@${entry.version}` : name
-}
-
-/** Who needs each folder. As in Node, a dependency is the nearest one on the way up. */
-function dependentsIn(entries: Map<string, Entry>): Map<string, string[]> {
+/** Who needs each entry. */
+function dependentsIn(entries: Entries): Map<string, string[]> {
   const dependents = new Map<string, string[]>()
-  for (const [path, entry] of entries) {
-    const { dependencies, devDependencies, optionalDependencies, peerDependencies } = entry
-    const needs = {
-      ...dependencies,
-      ...devDependencies,
-      ...optionalDependencies,
-      ...peerDependencies,
-    }
-    const steps = path ? path.split('/') : []
-    for (const name of Object.keys(needs)) {
-      for (let depth = steps.length; depth >= 0; depth--) {
-        const folder = [...steps.slice(0, depth), 'node_modules', name].join('/')
-        if (!entries.has(folder)) continue
-        const known = dependents.get(folder) ?? []
-        if (known.length < lockfileLimits.dependents)
-          dependents.set(folder, [...known, labelOf(path, entries)])
-        break
-      }
+  for (const entry of entries.values()) {
+    for (const { key } of entry.needs) {
+      const known = dependents.get(key) ?? []
+      if (known.length < lockfileLimits.dependents) dependents.set(key, [...known, labelOf(entry)])
     }
   }
   return dependents
+}
+
+/** Yarn 1 does not list the project, so what nothing needs is taken as the project's own need. */
+function requiredIn(entries: Entries, dependents: Map<string, string[]>): Set<string> {
+  const roots = [...entries.keys()].filter(key => !dependents.has(key))
+  const reached = (through: (need: Entry['needs'][number]) => boolean): Set<string> => {
+    const keys = new Set(roots)
+    for (const key of keys)
+      for (const need of entries.get(key)?.needs.filter(through) ?? []) keys.add(need.key)
+    return keys
+  }
+  const [all, required] = [reached(() => true), reached(need => !need.optional)]
+  // A circle of packages may hang from the project alone.
+  return new Set([...entries.keys()].filter(key => required.has(key) || !all.has(key)))
 }
 
 function hostsOf(packages: Locked[]): string[] {

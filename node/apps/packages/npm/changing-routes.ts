@@ -8,9 +8,8 @@ import { limitedBody, parseBody } from '../../../doors/api/body.ts'
 import { AreError } from '../../../errors.ts'
 import type { PackagesParts } from '../parts.ts'
 import { packageAt, tarballPathOf } from '../upstream/tarball-path.ts'
-import { levelOf } from './access.ts'
+import { levelOf, registryUrlOf } from './access.ts'
 import { notify } from './answers.ts'
-import { formFor } from './client.ts'
 import { matched, packumentPath, pathOf, revisionPath, tagsPath } from './paths.ts'
 import { isPublication, publish } from './publishing.ts'
 
@@ -84,7 +83,7 @@ export function changingRoutes(parts: PackagesParts): Hono {
     const view = await parts.exchange.versions(name)
     const { digest, releases } = changes.teamEntry(name)
     const versions = offered(name).map(version => {
-      const dist = { tarball: formFor(context.req).base + tarballPathOf({ name, version }) }
+      const dist = { tarball: registryUrlOf(context) + tarballPathOf({ name, version }) }
       return [version, { name, version, dist, deprecated: releases.get(version)?.deprecated }]
     })
     context.header('cache-control', 'no-store')

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache'
-import semver from 'semver'
 import { dependenciesOf } from '../warehouse/dependencies.ts'
 import { isPackageName, type Manifest, oneLine } from '../warehouse/manifest.ts'
 import { registryLimits } from './limits.ts'
@@ -20,7 +19,15 @@ export class Dependents {
     ttl: registryLimits.neededMs,
   })
 
+  /** Many clients read the same manifests, and once in a while is enough. */
+  private readonly noted = new LRUCache<string, true>({
+    max: registryLimits.neededNames,
+    ttl: registryLimits.neededMs / 2,
+  })
+
   note(by: string, manifest: Manifest): void {
+    if (this.noted.has(by)) return
+    this.noted.set(by, true)
     for (const { name, range } of dependenciesOf(manifest)) {
       if (!isPackageName(name)) continue
       const others = this.of(name).filter(need => need.by !== by)
@@ -33,12 +40,6 @@ export class Dependents {
 
   of(name: string): Need[] {
     return this.needs.get(name) ?? []
-  }
-
-  unmet(name: string, versions: string[]): Need[] {
-    return this.of(name).filter(
-      ({ range }) => semver.validRange(range, true) && !semver.maxSatisfying(versions, range, true),
-    )
   }
 }
 

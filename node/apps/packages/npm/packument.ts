@@ -1,13 +1,18 @@
-// The document that npm reads for one name, from what the peers and the upstream hold. No I/O.
+// The document that clients read for one name, from what the peers and the upstream hold.
 
 import semver from 'semver'
 import { isoTime } from '../../../doors/api/input.ts'
 import { hashesIn, integrityIn } from '../upstream/integrity.ts'
+import type { RemotePackument } from '../upstream/remote-packument.ts'
 import { tarballPathOf } from '../upstream/tarball-path.ts'
-import type { UpstreamPackument } from '../upstream/upstream.ts'
 import { idOf } from '../warehouse/component.ts'
 import type { NetworkVersion, NetworkView } from '../warehouse/exchange.ts'
+import { type Installer, listedTarball } from '../warehouse/installable.ts'
+import type { Listing } from '../warehouse/listing.ts'
 import type { Manifest } from '../warehouse/manifest.ts'
+import type { Receipt } from '../warehouse/receipt.ts'
+import { asPublished, hasInstallScript } from './release.ts'
+import { repackPathOf } from './repack-path.ts'
 
 export interface Release extends Manifest {
   dist: { tarball: string; integrity?: string | undefined; shasum?: string | undefined }
@@ -18,7 +23,7 @@ export interface Packument extends Manifest {
   'dist-tags': Record<string, string>
   /** Oldest first. */
   versions: Record<string, Release>
-  time: Record<string, unknown>
+  time: Record<string, string | undefined>
 }
 
 /**
@@ -27,89 +32,124 @@ export interface Packument extends Manifest {
  */
 export type Hashes = 'best' | 'all' | 'none'
 
-export interface Form {
+export interface Form extends Installer {
   /** The registry's address, with a slash at its end. */
   base: string
   hashes: Hashes
+  /** Only what installing needs. */
+  isShort: boolean
 }
 
-const installScripts = ['preinstall', 'install', 'postinstall']
+export interface Sources {
+  /** Of what installers are offered. */
+  view: NetworkView
+  upstream: RemotePackument | undefined
+  /** Versions that stocked lockfiles name. They get a date, even if no one has them. */
+  locked: string[]
+  /** For a tarball whose receipt has none. */
+  listingOf(receipt: Receipt): Promise<Listing | undefined>
+}
 
-export function packumentOf(
-  view: NetworkView,
-  upstream: UpstreamPackument | undefined,
-  { base, hashes }: Form,
-): Packument {
+/**
+ * pnpm 12 and Yarn 4 refuse what is under a day old, and Yarn also what has no date. This is the
+ * date that npm gives a packed file, to say that it has none.
+ */
+export const unknownDate = '1985-10-26T08:15:00.000Z'
+
+const shortFields = [
+  ...['name', 'version', 'deprecated', 'dist', 'bin', 'directories', 'funding', '_hasShrinkwrap'],
+  ...['dependencies', 'optionalDependencies', 'peerDependencies', 'peerDependenciesMeta'],
+  ...['devDependencies', 'bundleDependencies', 'acceptDependencies', 'dependenciesMeta'],
+  ...['engines', 'os', 'cpu', 'libc'],
+]
+
+export async function packumentOf(sources: Sources, form: Form): Promise<Packument> {
+  const { view, upstream, locked } = sources
   const { name } = view
-  const tarballOf = (version: string): string => base + tarballPathOf({ name, version })
   const releases = new Map<string, Release>()
-  const time: Record<string, unknown> = {}
+  const time: Packument['time'] = {}
+  const upstreamsDate = (version: string): string | undefined => {
+    const date = upstream?.time[version]
+    return typeof date === 'string' ? date : undefined
+  }
   for (const [version, release] of Object.entries(upstream?.versions ?? {})) {
     if (!release || semver.valid(version) !== version) continue
-    const dist = { ...release.dist, tarball: tarballOf(version) }
+    const dist = { ...release.dist, tarball: form.base + tarballPathOf({ name, version }) }
     releases.set(version, { ...release, name, version, dist })
-    time[version] = upstream?.time[version]
+    time[version] = upstreamsDate(version) ?? unknownDate
   }
   for (const held of view.versions) {
-    const { version, copies } = held
-    const beyond = releases.get(version)
-    const integrity = integrityOf(held, beyond, hashes)
-    // `npm view` prints "undefined" for a missing shasum or email.
-    const dist = { tarball: tarballOf(version), integrity, shasum: '' }
-    const deprecation = view.standing === 'team' && { deprecated: held.deprecated }
-    releases.set(version, {
-      deprecated: beyond?.deprecated,
-      ...describeHeld(held),
-      ...deprecation,
-      dist,
-    })
-    time[version] ??= isoTime(copies[0].addedAt)
+    const { version } = held
+    const { release, publishedAt } = await describeHeld(held, releases.get(version), sources, form)
+    releases.set(version, release)
+    const date = publishedAt === undefined ? unknownDate : isoTime(publishedAt)
+    time[version] = upstreamsDate(version) ?? date
   }
+  // An upstream that answers, and lacks a version, may have withdrawn it.
+  if (!upstream) for (const version of locked) time[version] ??= unknownDate
 
-  const versions = Object.fromEntries([...releases].sort(([a], [b]) => semver.compare(a, b)))
-  const tags = tagsOf(view, upstream, Object.keys(versions))
-  const dates = Object.values(time).filter(date => typeof date === 'string')
-  dates.sort()
+  const sorted = [...releases].sort(([a], [b]) => semver.compare(a, b))
+  const versions = Object.fromEntries(sorted.map(([version, it]) => [version, inForm(it, form)]))
+  const dates = Object.values(time).sort()
   return {
-    _id: name,
-    name,
-    'dist-tags': tags,
-    versions,
+    ...{ _id: name, name, 'dist-tags': tagsOf(view, upstream, Object.keys(versions)), versions },
     time: { created: dates[0], modified: dates.at(-1), ...time },
-    readme: upstream?.readme,
+    ...(form.isShort ? { modified: dates.at(-1) } : { readme: upstream?.readme }),
   }
 }
 
-function describeHeld(held: NetworkVersion): Manifest {
-  const [{ manifest, addedBy }] = held.copies
-  // Old clients left their own notes in an installed package.json, such as `_resolved`.
-  const fields = Object.entries(manifest).filter(([key]) => !key.startsWith('_'))
-  const scripts = Object(manifest.scripts)
-  return {
-    ...Object.fromEntries(fields),
-    _id: idOf(held),
-    _npmUser: { name: addedBy, email: '' },
-    hasInstallScript: installScripts.some(script => scripts[script]) || undefined,
-  }
+function inForm(release: Release, { isShort }: Form): Release {
+  const fields = isShort ? Object.fromEntries(shortFields.map(key => [key, release[key]])) : release
+  return { ...fields, dist: release.dist, hasInstallScript: hasInstallScript(release) }
 }
 
-function integrityOf(
-  { copies }: NetworkVersion,
+async function describeHeld(
+  held: NetworkVersion,
   beyond: Release | undefined,
-  hashes: Hashes,
-): string | undefined {
-  // In a conflict any hash would pick a side. Without one, the request for the tarball fails.
-  if (hashes === 'none' || copies.length > 1) return undefined
-  const [{ integrity, otherIntegrities }] = copies
-  if (hashes === 'best') return integrity
+  { view, listingOf }: Sources,
+  form: Form,
+): Promise<{ release: Release; publishedAt: number | undefined }> {
+  const [copy] = held.copies
+  const tarball = listedTarball(copy, form)
+  // Another peer may have had the same tarball with its date.
+  const receipts = [tarball, ...copy.holdings.filter(it => it.integrity === tarball.integrity)]
+  const known = receipts.flatMap(receipt => receipt.listing ?? [])
+  const listing: Listing | undefined =
+    known.length > 0 ? Object.assign({}, ...known.reverse()) : await listingOf(tarball)
   const upstreams = hashesIn(beyond && integrityIn(beyond.dist))
-  return [...new Set([integrity, ...otherIntegrities, ...upstreams])].join(' ')
+  const others = view.hidden.filter(it => it.version === held.version && it.reason === 'replaced')
+  const all = [
+    copy.integrity,
+    ...copy.otherIntegrities,
+    ...others.map(it => it.integrity),
+    ...upstreams,
+  ]
+  // In a conflict any hash would pick a side. Without one, the request for the tarball fails.
+  const hashes = held.copies.length > 1 ? 'none' : form.hashes
+  const path = tarball.asIs && !form.namesHash ? repackPathOf(tarball) : tarballPathOf(held)
+  const dist = {
+    tarball: form.base + path,
+    integrity: { best: tarball.integrity, all: [...new Set(all)].join(' '), none: undefined }[
+      hashes
+    ],
+    shasum: hashes === 'best' ? listing?.shasum : undefined,
+  }
+  const { publishedAt } = listing ?? {}
+  if (beyond && upstreams.includes(tarball.integrity)) {
+    const shasum = hashes === 'best' ? (dist.shasum ?? beyond.dist.shasum) : undefined
+    return { release: { ...beyond, dist: { ...beyond.dist, ...dist, shasum } }, publishedAt }
+  }
+  const published = await asPublished(copy.manifest, listing)
+  const deprecated = view.standing === 'team' ? held.deprecated : (beyond ?? published).deprecated
+  // `npm view` prints "undefined" for a missing email.
+  const _npmUser = { name: copy.addedBy, email: '' }
+  return { release: { ...published, _id: idOf(held), _npmUser, deprecated, dist }, publishedAt }
 }
 
 /** The network's tags win, but what it has merely cached must not hold `latest` back for ever. */
 function tagsOf(
   view: NetworkView,
-  upstream: UpstreamPackument | undefined,
+  upstream: RemotePackument | undefined,
   versions: string[],
 ): Record<string, string> {
   const known = new Set(versions)

@@ -4,6 +4,7 @@ import type { Level } from '../../../../agents/formats/message.ts'
 import { isoTime } from '../../../doors/api/input.ts'
 import type { ApiDoor } from '../../app.ts'
 import type { PackagesParts } from '../parts.ts'
+import { installable } from '../warehouse/installable.ts'
 import { describe } from '../warehouse/manifest.ts'
 import { registryLimits } from './limits.ts'
 
@@ -31,29 +32,34 @@ export async function searchFor(
   const { results: all, missed } = text
     ? ((await door.perform('search', input, signal)) as SearchAnswer)
     : { results: [], missed: [] }
-  const results = all.filter(({ name, tree }) => !tree && parts.catalogue.maySee(level, name))
-  const objects = await Promise.all(
-    results.slice(from).map(async ({ name, version, description, score }) => {
-      const { versions } = await parts.exchange.versions(name)
-      const copies = versions.find(held => held.version === version)?.copies ?? []
-      const adders = copies.map(copy => ({ username: copy.addedBy }))
-      const [first] = copies
-      return {
-        package: {
-          name,
-          version,
-          description: copies.length > 1 ? `(in conflict) ${description}` : description,
-          keywords: first ? describe(first.manifest).keywords : [],
-          date: first && isoTime(first.addedAt),
-          publisher: adders[0],
-          maintainers: adders,
-        },
-        searchScore: score,
-      }
-    }),
-  )
+  const visible = all.filter(({ name, tree }) => !tree && parts.catalogue.maySee(level, name))
+  const found = (await Promise.all(visible.map(result => findingOf(parts, result)))).flat()
   return {
-    answer: { objects, total: results.length, time: isoTime(parts.host.clock.now()) },
+    answer: {
+      objects: found.slice(from),
+      total: found.length,
+      time: isoTime(parts.host.clock.now()),
+    },
     notices: missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
   }
+}
+
+/** It shows the version that an install would take, and nothing that no install can. */
+async function findingOf(
+  { exchange }: PackagesParts,
+  { name, score }: { name: string; score: number },
+): Promise<object[]> {
+  const { versions, tags } = installable(await exchange.versions(name))
+  const latest = versions.find(held => held.version === tags.latest)
+  if (!latest) return []
+  const { version, copies } = latest
+  const [{ manifest, receipt }] = copies
+  const { description, keywords } = describe(manifest)
+  const adders = copies.map(copy => ({ username: copy.addedBy }))
+  const found = {
+    ...{ name, version, keywords, publisher: adders[0], maintainers: adders },
+    description: copies.length > 1 ? `(in conflict) ${description}` : description,
+    date: isoTime(receipt.listing?.publishedAt ?? receipt.addedAt),
+  }
+  return [{ package: found, searchScore: score }]
 }

@@ -2,7 +2,14 @@ import type { z } from 'zod'
 import type { Operation } from '../../../doors/api/operation.ts'
 import type { PackagesParts } from '../parts.ts'
 import { claim, claims } from './claims.ts'
-import { addLockfile, checkLockfile, npmConfig } from './npm.ts'
+import {
+  addLockfile,
+  checkLockfile,
+  createNpmToken,
+  npmConfig,
+  npmTokens,
+  revokeNpmToken,
+} from './npm.ts'
 import { remove } from './removal.ts'
 import { reservations, reserve, unreserve } from './reservations.ts'
 import { search } from './search.ts'
@@ -34,5 +41,8 @@ export const operations = {
     'add-lockfile': announced(addLockfile),
     'check-lockfile': checkLockfile,
     'npm-config': npmConfig,
+    'npm-tokens': npmTokens,
+    'create-npm-token': createNpmToken,
+    'revoke-npm-token': revokeNpmToken,
   },
 }

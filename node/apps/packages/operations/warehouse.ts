@@ -1,8 +1,11 @@
+import { basename } from 'node:path'
 import { z } from 'zod'
+import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { absolutePath, nothing } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
 import { groupBy } from '../../../group-by.ts'
 import { shortageNotice } from '../catalogue/copies.ts'
+import type { ProjectRecords } from '../originals/records.ts'
 import { type Context, operation, type PackagesParts } from '../parts.ts'
 import type { AddOptions, AddProgress, AddReport, Taken } from '../warehouse/adding.ts'
 import { idOf, keepingOf } from '../warehouse/component.ts'
@@ -10,6 +13,11 @@ import { nestedLeftOut } from '../warehouse/discover.ts'
 import { profileOf } from '../warehouse/profile.ts'
 import { infoOf } from '../warehouse/service.ts'
 import { unpackVerified } from '../warehouse/unpack.ts'
+import { environment } from './npm.ts'
+
+interface SearchOnly extends PackageVersion {
+  reason: string
+}
 
 export const add = operation({
   summary: 'Add packages to the warehouse',
@@ -18,31 +26,64 @@ export const add = operation({
     replace: z.boolean().optional(),
     watch: z.boolean().optional(),
     team: z.boolean().optional(),
+    asIs: z.boolean().optional(),
+    env: environment,
   }),
   async run(
-    { paths, replace, watch, team },
+    { paths, replace, watch, team, asIs, env },
     context: Context<AddProgress>,
-  ): Promise<AddReport & { watching?: string[]; warnings: string[] }> {
+  ): Promise<AddReport & { watching?: string[]; searchOnly: SearchOnly[]; warnings: string[] }> {
     const { warehouse, upkeep, progress, signal } = context
     const taken: Taken[] = []
+    const projects = new Set<ProjectRecords>()
     const options: AddOptions = {
       replace,
       team,
+      asIs,
+      env,
       signal,
+      onProject: it => projects.add(it),
       onProgress: progress,
       onTaken: it => taken.push(it),
     }
     const report = await (watch ? upkeep.watches : warehouse).add(paths, options)
+    const lacks: string[] = []
+    // Who names single packages does not mean the whole project.
+    for (const records of paths.some(path => basename(path) === 'node_modules') ? projects : [])
+      lacks.push(
+        ...records.faults,
+        ...(await context.installed.addUninstalled(records, taken, options)),
+      )
     const leftOut = (await nestedLeftOut(paths)).map(
       folder =>
         `The packages in ${folder} were not added, and installs may need them. Name that folder too.`,
     )
     return {
       ...report,
-      warnings: [...warningsAbout(taken, context), ...shortagesIn(taken), ...leftOut],
+      searchOnly: searchOnlyIn(taken),
+      warnings: [
+        ...warningsAbout(taken, context),
+        ...shortagesIn(taken),
+        ...secretsIn(taken),
+        ...lacks,
+        ...leftOut,
+      ],
     }
   },
 })
+
+function searchOnlyIn(taken: Taken[]): SearchOnly[] {
+  const byId = new Map(taken.map(it => [idOf(it), it]))
+  return [...byId.values()].flatMap(({ name, version, searchOnly: reason }) =>
+    reason ? [{ name, version, reason }] : [],
+  )
+}
+
+function secretsIn(taken: Taken[]): string[] {
+  return taken.flatMap(({ secrets, ...held }) =>
+    secrets ? `Left out of ${idOf(held)}, as they may hold secrets: ${secrets.join(', ')}.` : [],
+  )
+}
 
 /** What was added, but will not reach others as its adder may expect. */
 function warningsAbout(
@@ -59,9 +100,10 @@ function warningsAbout(
       return []
     if (!exchange.isAllowed(own.name, here))
       return `${idOf(own)} is offered to no one: its name is reserved. \`are reserve\` shows for whom.`
+    if (own.searchOnly) return []
     const rivals = holdersOf(own.name)
       .filter(held => held.version === own.version && held.filesHash !== own.filesHash)
-      .filter(({ addedBy }) => addedBy !== here)
+      .filter(({ addedBy, searchOnly }) => addedBy !== here && !searchOnly)
       .map(({ peer }) => peer)
     if (rivals.length === 0) return []
     return `${idOf(own)} has different files at ${rivals.join(', ')}, so peers will use neither. Give one a new version, or remove it.`
@@ -101,6 +143,7 @@ export const list = operation({
       addedBy: component.addedBy,
       keeping: keepingOf(component),
       standing: catalogue.standingOf(component.name),
+      searchOnly: component.searchOnly,
       hidden: !exchange.offers(component),
     })),
 })

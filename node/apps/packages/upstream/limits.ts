@@ -7,16 +7,27 @@ export const upstreamLimits = {
   pingMs: 2 * second,
   /** A late answer within this still shows that it is back. */
   latePingMs: 10 * second,
-  retryMs: 3 * second,
+  pingAgainMs: 3 * second,
+  /** A request that fails in passing is made again after each of these pauses. */
+  retryPausesMs: [100, 400, 1500],
+  /** A longer `Retry-After` is passed on to the client, and not waited for. */
+  retryAfterMs: 30 * second,
+  /** However long a registry asks to be left alone, it is asked again after this. */
+  holdOffMs: 10 * minute,
   /** How long a package that peers hold waits for the upstream's other versions. */
-  optionalMs: 5 * second,
+  optionalMs: 10 * second,
   /** An upstream that has not answered its first ping by then is not waited for. */
-  unprovenMs: 0.5 * second,
-  packumentMs: minute,
+  unprovenMs: 1.5 * second,
+  /** A project's own registry that is silent for this long is left out of that `add`. */
+  reachMs: 10 * second,
+  silenceMs: 30 * second,
+  packumentMs: 2 * minute,
   tarballMs: 10 * minute,
   /** Further downloads wait their turn. */
   downloadsAtOnce: 16,
-  packumentBytes: 64 * MiB,
+  connections: 64,
+  packumentBytes: 128 * MiB,
+  auditBytes: 16 * MiB,
   /** Its answers are reused for this long, and the oldest go first past `keptBytes`. */
   keptMs: minute,
   keptBytes: 32 * MiB,

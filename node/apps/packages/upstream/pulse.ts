@@ -11,34 +11,37 @@ export class Pulse {
   /** Resolves at the first verdict. */
   readonly proven: Promise<void>
   private readonly verdict = Promise.withResolvers<void>()
-  private readonly startedAt = performance.now()
+  private startedAt = Infinity
   private life = newLife()
   private heardAt = -Infinity
   private isChecking = false
 
-  /** `ping` rejects if the server does not answer. */
+  /** `ping` rejects if the server does not answer. Until `ready`, silence is not the server's. */
   constructor(
     private readonly ping: (signal: AbortSignal) => Promise<void>,
     private readonly stopped: AbortSignal,
     private readonly onChange: (isUp: boolean) => void,
+    private readonly ready: Promise<unknown>,
   ) {
     this.proven = this.verdict.promise
+    stopped.addEventListener('abort', () => this.life.abort())
     this.check()
   }
 
-  /** Aborted while the server is down. */
+  /** Aborted while the server is down, and once it is no longer watched. */
   get signal(): AbortSignal {
     return this.life.signal
   }
 
   /** How much longer the first verdict is worth waiting for. */
-  get graceLeftMs(): number {
+  async graceLeftMs(): Promise<number> {
+    await this.ready
     return Math.max(this.startedAt + upstreamLimits.unprovenMs - performance.now(), 0)
   }
 
   heard(): void {
     this.heardAt = performance.now()
-    if (this.state === 'up') return
+    if (this.state === 'up' || this.stopped.aborted) return
     if (this.state === 'down') this.life = newLife()
     this.become('up')
   }
@@ -60,9 +63,11 @@ export class Pulse {
   }
 
   private async pingUntilHeard(): Promise<void> {
+    await this.ready
+    this.startedAt = Math.min(this.startedAt, performance.now())
     while (!this.stopped.aborted && !(await this.answers())) {
       this.lost()
-      await sleep(upstreamLimits.retryMs, undefined, { ref: false })
+      await sleep(upstreamLimits.pingAgainMs, undefined, { ref: false })
     }
   }
 

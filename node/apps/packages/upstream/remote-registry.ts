@@ -1,97 +1,180 @@
-import { setMaxListeners } from 'node:events'
 import { unescape as percentDecoded } from 'node:querystring'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { AreError, messageOf } from '../../../errors.ts'
 import { second } from '../../../limits.ts'
-import type { Log } from '../../../platform/log.ts'
 import { isDiskFault } from '../warehouse/adding.ts'
-import { Pulse } from './pulse.ts'
+import { oneLine } from '../warehouse/manifest.ts'
+import { upstreamLimits } from './limits.ts'
 
 export interface RemoteRequest {
   accept: string
+  /** For each attempt. */
   timeoutMs: number
+  /** Is posted as JSON. */
+  body?: object
 }
 
-/** What a proxy answers when it has no way out itself. */
-const gatewayFaults = [502, 503, 504]
+export type BodyReader<T> = (body: AsyncIterable<Uint8Array>) => Promise<T>
 
-/** HTTP to one registry. Nothing waits on it while it is down. */
+export interface RemoteOptions {
+  /** As a message begins: `The upstream`. */
+  title: string
+  /** For npm-registry-fetch. */
+  fetchOptions(): Promise<object>
+}
+
+/** A registry has failed, and may do better later. */
+export class RegistryFault extends AreError {
+  constructor(
+    message: string,
+    /** Of its answer, if there was one. */
+    readonly status?: number,
+    readonly retryAfterMs?: number,
+  ) {
+    super('unreachable', message)
+  }
+}
+
+/** How npm-registry-fetch reports an answer of 400 or more. */
+interface HttpError {
+  statusCode?: number
+  headers?: Record<string, string[]>
+}
+
+/** HTTP to one registry, through the library that npm itself uses. */
 export class RemoteRegistry {
   /** Without the user and password, so that it can be shown. */
   readonly url: URL
-  readonly pulse: Pulse
-  private readonly headers: Record<string, string>
-  private readonly closing = new AbortController()
+  private readonly login: object | undefined
+  /** One request's `Retry-After` holds for all. */
+  private notBefore = 0
 
-  constructor(address: string, userAgent: string, log: Log) {
-    this.headers = { 'user-agent': userAgent }
-    const url = new URL(address)
-    if (url.username || url.password) {
-      const pair = percentDecoded(`${url.username}:${url.password}`)
-      this.headers.authorization = `Basic ${Buffer.from(pair).toString('base64')}`
-    }
-    this.url = new URL(url.origin + url.pathname.replace(/\/*$/, '/'))
-    setMaxListeners(0, this.closing.signal)
-    this.pulse = new Pulse(
-      signal => this.ping(signal),
-      this.closing.signal,
-      isUp => log.info({ upstream: this.url.href }, `The upstream is ${isUp ? 'up' : 'down'}`),
-    )
-  }
-
-  close(): void {
-    this.closing.abort()
+  constructor(
+    address: string,
+    private readonly options: RemoteOptions,
+  ) {
+    const { origin, pathname, username, password } = new URL(address)
+    this.url = new URL(origin + pathname.replace(/\/*$/, '/'))
+    const pair = Buffer.from(percentDecoded(`${username}:${password}`))
+    if (username || password) this.login = { forceAuth: { _auth: pair.toString('base64') } }
   }
 
   /** Resolves with undefined for a 404. `url` must be on this registry's origin. */
-  async get<T>(
+  request<T>(url: URL, request: RemoteRequest, read: BodyReader<T>): Promise<T | undefined> {
+    return this.withRetries(url, request, read)
+  }
+
+  /** Rejects if it is not there. Not every registry knows the path, but any answer of its own counts. */
+  async reach(signal?: AbortSignal): Promise<void> {
+    if (this.notBefore > performance.now()) return
+    const request = { accept: '*/*', timeoutMs: upstreamLimits.reachMs }
+    const endAt = performance.now() + request.timeoutMs
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.attempt(new URL('-/ping', this.url), request, drain, signal)
+      } catch (error) {
+        if (error instanceof RegistryFault && !isSilence(error)) return
+        // One stumble is no sign of death.
+        const pauseMs = upstreamLimits.retryPausesMs.slice(0, -1)[retries]
+        if (pauseMs === undefined || performance.now() >= endAt) throw error
+        await sleep(pauseMs, undefined, { signal })
+      }
+    }
+  }
+
+  fault(what: string, status?: number, retryAfterMs?: number): RegistryFault {
+    const message = `${this.options.title} ${this.url.href} ${what}.`
+    return new RegistryFault(message, status, retryAfterMs)
+  }
+
+  protected load(): Promise<[typeof import('npm-registry-fetch'), object]> {
+    return Promise.all([import('npm-registry-fetch'), this.options.fetchOptions()])
+  }
+
+  /** The library's own retries ignore `Retry-After`, and do not cover a body that breaks off. */
+  protected async withRetries<T>(
     url: URL,
-    { accept, timeoutMs }: RemoteRequest,
-    read: (body: AsyncIterable<Uint8Array>) => Promise<T>,
+    request: RemoteRequest,
+    read: BodyReader<T>,
+    signal?: AbortSignal,
   ): Promise<T | undefined> {
-    const life = this.pulse.signal
+    for (let retries = 0; ; retries++) {
+      await this.holdOff(signal)
+      try {
+        return await this.attempt(url, request, read, signal)
+      } catch (error) {
+        if (!(error instanceof RegistryFault) || !mayPass(error)) throw error
+        const askedMs = Math.min(error.retryAfterMs ?? 0, upstreamLimits.holdOffMs)
+        this.notBefore = Math.max(this.notBefore, performance.now() + askedMs)
+        const pauseMs = upstreamLimits.retryPausesMs[retries]
+        if (pauseMs === undefined || askedMs > upstreamLimits.retryAfterMs) throw error
+        await sleep(pauseMs, undefined, { signal })
+      }
+    }
+  }
+
+  private async attempt<T>(
+    url: URL,
+    { accept, timeoutMs, body }: RemoteRequest,
+    read: BodyReader<T>,
+    signal?: AbortSignal,
+  ): Promise<T | undefined> {
+    const [{ default: fetch }, fetchOptions] = await this.load()
+    signal?.throwIfAborted()
     const over = new AbortController()
     const end = (): void => over.abort()
-    if (life.aborted || this.closing.signal.aborted) throw this.fault('is down')
-    for (const signal of [life, this.closing.signal]) signal.addEventListener('abort', end)
     const deadline = setTimeout(end, timeoutMs)
+    signal?.addEventListener('abort', end)
     try {
-      return await this.pulse.during(async () => {
-        const headers = { ...this.headers, accept }
-        const response = await fetch(url, { headers, signal: over.signal })
-        if (response.status === 404) return undefined
-        if (response.ok && response.body) return read(this.listenTo(response.body))
-        if (gatewayFaults.includes(response.status)) this.pulse.check()
-        throw this.fault(`answered ${url.pathname} with status ${response.status}`)
+      const response = await fetch(url.href, {
+        ...{ ...fetchOptions, ...this.login, registry: this.url.href },
+        ...{ method: body ? 'POST' : 'GET', body, headers: { accept } },
+        ...{ retry: { retries: 0 }, timeout: upstreamLimits.silenceMs, signal: over.signal },
+        maxSockets: upstreamLimits.connections,
       })
+      return await read(response.body)
     } catch (error) {
-      if (error instanceof AreError) throw error
-      if (life.aborted) throw this.fault('is down')
-      if (isDiskFault(error)) throw error
+      signal?.throwIfAborted()
+      if (error instanceof AreError || isDiskFault(error)) throw error
+      if (error instanceof SyntaxError)
+        throw this.fault(`answered ${url.pathname} with no JSON`, 200)
       if (over.signal.aborted) throw this.fault(`took over ${timeoutMs / second} s`)
-      this.pulse.check()
-      throw this.fault(`failed (${messageOf((error as Error).cause ?? error)})`)
+      const { statusCode: status, headers } = error as HttpError
+      if (status === 404) return undefined
+      if (!status) throw this.fault(`failed (${oneLine(messageOf(error), 200)})`)
+      const retryAfterMs = delayIn(headers?.['retry-after']?.[0])
+      throw this.fault(`answered ${url.pathname} with status ${status}`, status, retryAfterMs)
     } finally {
       clearTimeout(deadline)
-      for (const signal of [life, this.closing.signal]) signal.removeEventListener('abort', end)
+      signal?.removeEventListener('abort', end)
       end()
     }
   }
 
-  fault(what: string): AreError {
-    return new AreError('unreachable', `The upstream ${this.url.href} ${what}.`)
+  private async holdOff(signal: AbortSignal | undefined): Promise<void> {
+    const leftMs = Math.ceil(this.notBefore - performance.now())
+    if (leftMs > upstreamLimits.retryAfterMs)
+      throw this.fault(`wants no requests for ${Math.ceil(leftMs / second)} s`, 429, leftMs)
+    if (leftMs > 0) await sleep(leftMs, undefined, { signal })
   }
+}
 
-  private async *listenTo(body: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-    for await (const chunk of body) {
-      this.pulse.heard()
-      yield chunk
-    }
-  }
+/** A proxy answers so when it has no way out itself. */
+export function isSilence({ status, retryAfterMs }: RegistryFault): boolean {
+  return status === undefined || ([502, 503, 504].includes(status) && retryAfterMs === undefined)
+}
 
-  /** Not every registry knows the path, but any answer of its own shows that it is there. */
-  private async ping(signal: AbortSignal): Promise<void> {
-    const response = await fetch(new URL('-/ping', this.url), { headers: this.headers, signal })
-    await response.body?.cancel()
-    if (gatewayFaults.includes(response.status)) throw this.fault('is down')
-  }
+async function drain(body: AsyncIterable<Uint8Array>): Promise<void> {
+  for await (const _ of body);
+}
+
+/** The failures that npm tries again. */
+function mayPass({ status }: RegistryFault): boolean {
+  return status === undefined || status >= 500 || [408, 420, 429].includes(status)
+}
+
+/** `Retry-After` gives seconds or a date. */
+function delayIn(header = ''): number | undefined {
+  const delayMs = /^\d+$/.test(header) ? Number(header) * second : Date.parse(header) - Date.now()
+  return Number.isNaN(delayMs) ? undefined : Math.max(delayMs, 0)
 }

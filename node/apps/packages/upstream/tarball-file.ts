@@ -5,8 +5,8 @@ import { pipeline } from 'node:stream/promises'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError } from '../../../errors.ts'
 import type { AddOptions, Taken } from '../warehouse/adding.ts'
-import { idOf } from '../warehouse/component.ts'
-import { inspect } from '../warehouse/inspect.ts'
+import type { Origin } from '../warehouse/discover.ts'
+import { checkIdentity, inspect } from '../warehouse/inspect.ts'
 import { inMiB, warehouseLimits } from '../warehouse/limits.ts'
 import type { Warehouse } from '../warehouse/warehouse.ts'
 
@@ -42,17 +42,16 @@ export function saveTarball(chunks: AsyncIterable<Uint8Array>, file: string): Pr
   )
 }
 
-/** A tarball from outside must be the package that it was asked for as. Returns its files' hash. */
-export async function identify(file: string, wanted: PackageVersion): Promise<string> {
-  const { info } = await inspect(file)
-  if (idOf(info) === idOf(wanted)) return info.filesHash
-  throw new AreError('invalid', `The tarball given as ${idOf(wanted)} holds ${idOf(info)}.`)
+/** A tarball from outside must be the package that it was given as. */
+export async function identify(file: string, wanted: PackageVersion): Promise<void> {
+  checkIdentity(await inspect(file), wanted)
 }
 
 export function addTarball(
   warehouse: Warehouse,
   file: string,
   options: AddOptions = {},
+  origin?: Origin,
 ): Promise<Taken> {
-  return warehouse.take({ kind: 'tarball', path: file, realPath: file }, options)
+  return warehouse.take({ kind: 'tarball', path: file, realPath: file, origin }, options)
 }

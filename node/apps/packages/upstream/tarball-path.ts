@@ -2,6 +2,17 @@ import { unescape as percentDecoded } from 'node:querystring'
 import semver from 'semver'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 
+export function packumentPathOf(name: string): string {
+  return name.replace('/', '%2f')
+}
+
+/** The registry that a tarball's address lies in, if that has the usual form. */
+export function registryAt(address: URL, name: string): string | undefined {
+  const path = percentDecoded(address.pathname)
+  const end = path.lastIndexOf(`/${name}/-/`)
+  return end < 0 ? undefined : new URL(path.slice(0, end + 1), address).href
+}
+
 /** Where a registry keeps a tarball, below its own address. */
 export function tarballPathOf({ name, version }: PackageVersion): string {
   return `${name}/-/${name.replace(/^@.*\//, '')}-${version}.tgz`

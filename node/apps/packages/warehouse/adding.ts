@@ -1,8 +1,11 @@
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import type { Spread } from '../catalogue/copies.ts'
+import type { ProjectRecords } from '../originals/records.ts'
+import type { Environment } from '../upstream/npm-settings.ts'
 import type { Component } from './component.ts'
 import { type Discovery, reasonOf, type Skipped, type Source } from './discover.ts'
+import { warehouseLimits } from './limits.ts'
 
 export interface AddProgress {
   done: number
@@ -20,6 +23,13 @@ export interface AddOptions {
   team?: boolean | undefined
   /** Given by `npm publish`, and by nothing else. */
   tags?: string[]
+  /** Installers may get the installed folders whose originals are not found. */
+  asIs?: boolean | undefined
+  /** The user's, from which clients take their caches and registries. By default, the peer's. */
+  env?: Environment | undefined
+  /** Resolves once the sources before this one have been dealt with. */
+  turn?: Promise<unknown>
+  onProject?(records: ProjectRecords): void
   onProgress?(progress: AddProgress): void
   onTaken?(taken: Taken): void
   signal?: AbortSignal
@@ -35,23 +45,30 @@ export interface AddReport {
 export interface Taken extends PackageVersion {
   filesHash: string
   outcome: 'added' | 'unchanged'
+  /** Why no installer gets it. */
+  searchOnly?: string
+  /** The files that were left out of its folder. */
+  secrets?: string[]
   /** For a package of the team, where its copies are. */
   spread?: Spread
 }
 
 const diskFaults = ['ENOSPC', 'EDQUOT', 'EROFS']
 
-/** Takes in what was discovered, in order. A bad package is skipped; a bad disk stops the rest. */
+/**
+ * Takes in what was discovered. A bad package is skipped; a bad disk stops the rest. `take` must
+ * await `turn` before it keeps a source's own files, so that the first of two rivals wins.
+ */
 export async function takeEach(
   { sources, skipped }: Discovery,
   { onProgress, onTaken, signal }: AddOptions,
-  take: (source: Source) => Promise<Taken>,
+  take: (source: Source, turn: Promise<unknown>) => Promise<Taken>,
 ): Promise<AddReport> {
   const report: AddReport = { added: 0, unchanged: 0, skipped }
-  for (const [index, source] of sources.entries()) {
+  const record = async (source: Source, taking: Promise<Taken>, done: number): Promise<void> => {
     signal?.throwIfAborted()
     try {
-      const taken = await take(source)
+      const taken = await taking
       report[taken.outcome]++
       onTaken?.(taken)
     } catch (error) {
@@ -59,7 +76,24 @@ export async function takeEach(
       if (stopsAdding(error)) throw isDiskFault(error) ? cannotStore(source, error) : error
       skipped.push({ path: source.path, reason: reasonOf(error) })
     }
-    onProgress?.({ done: index + 1, total: sources.length, path: source.path })
+    onProgress?.({ done, total: sources.length, path: source.path })
+  }
+  const takings: Promise<unknown>[] = []
+  const turns: Promise<void>[] = []
+  try {
+    for (const [index, source] of sources.entries()) {
+      const turn = turns.at(-1) ?? Promise.resolve()
+      // Only the search for an original runs ahead, since it mostly waits.
+      await (source.records ? turns.at(-warehouseLimits.originalsAtOnce) : turn)
+      signal?.throwIfAborted()
+      const taking = take(source, turn)
+      const recorded = turn.then(() => record(source, taking, index + 1))
+      turns.push(recorded)
+      takings.push(Promise.allSettled([taking, recorded]))
+    }
+    await turns.at(-1)
+  } finally {
+    await Promise.all(takings)
   }
   return report
 }

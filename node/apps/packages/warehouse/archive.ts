@@ -1,20 +1,28 @@
 import { createReadStream } from 'node:fs'
 import { posix, win32 } from 'node:path'
+import { PassThrough } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { createGunzip } from 'node:zlib'
 import { Parser, type ReadEntry } from 'tar'
 import { AreError, messageOf } from '../../../errors.ts'
+import { readAt } from '../../../platform/disk-files.ts'
 import { inMiB, warehouseLimits } from './limits.ts'
 import { oneLine } from './manifest.ts'
 
 /** Must consume the entry. `path` is within the package: the archive's top folder is gone. */
 export type FileVisitor = (path: string, entry: ReadEntry) => void
 
+export interface ReadOptions {
+  signal?: AbortSignal | undefined
+  /** Links are never unpacked, so one that leaves its package does no harm here. */
+  onStrayLink?(fault: AreError): void
+}
+
 /** Streams a tarball's files, and throws if it is corrupt, too large or leaves its package. */
 export async function readArchive(
   file: string,
   visit: FileVisitor,
-  signal?: AbortSignal,
+  { signal, onStrayLink }: ReadOptions = {},
 ): Promise<void> {
   const seen = { entries: 0, declaredBytes: 0, bytes: 0, paddingBytes: 0, ended: false }
   // The parser would inflate on this thread and without a limit in bytes, so it is not allowed to.
@@ -31,6 +39,10 @@ export async function readArchive(
     if (entry.type !== 'Directory') seen.entries++
     checkUnpackedSize(seen.entries, seen.declaredBytes)
     const path = pathInPackage(entry)
+    if (entry.linkpath && linkLeaves(entry.type, path, entry.linkpath)) {
+      const link = `${oneLine(entry.path)} -> ${oneLine(entry.linkpath)}`
+      onStrayLink?.(unusable(`holds a link that leaves its package: ${link}`))
+    }
     if (path && isFile(entry)) visit(path, entry)
     else entry.resume()
   })
@@ -55,12 +67,15 @@ export async function readArchive(
   }
 
   try {
-    await pipeline(createReadStream(file), createGunzip({ chunkSize: 65_536 }), parse, { signal })
+    const [first, second] = await readAt(file, 0, 2)
+    const isGzip = first === 0x1f && second === 0x8b
+    const inflate = isGzip ? createGunzip({ chunkSize: 65_536 }) : new PassThrough()
+    await pipeline(createReadStream(file), inflate, parse, { signal })
   } catch (error) {
     signal?.throwIfAborted()
     const cause = failure ?? error
     if (cause instanceof AreError) throw cause
-    throw unusable(`is damaged or is not a gzipped tarball (${oneLine(messageOf(cause))})`)
+    throw unusable(`is damaged or is not a tarball (${oneLine(messageOf(cause))})`)
   }
 }
 
@@ -104,10 +119,6 @@ function pathInPackage(entry: ReadEntry): string {
   const path = withoutTop(entry.path)
   if (leaves(entry.path) || leaves(path)) {
     throw unusable(`holds a path that leaves its package: ${oneLine(entry.path)}`)
-  }
-  if (entry.linkpath && linkLeaves(entry.type, path, entry.linkpath)) {
-    const link = `${oneLine(entry.path)} -> ${oneLine(entry.linkpath)}`
-    throw unusable(`holds a link that leaves its package: ${link}`)
   }
   return path && posix.normalize(path)
 }

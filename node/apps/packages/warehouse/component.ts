@@ -1,4 +1,8 @@
-import type { PackageInfo, PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type {
+  PackageInfo,
+  PackageOrigin,
+  PackageVersion,
+} from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { hashOf } from '../../../../crypto/hash.ts'
 
 /** One tarball of one version of a package, as a warehouse holds it. */
@@ -9,6 +13,9 @@ export interface Component extends PackageInfo {
   sizeBytes: number
   /** False if the tarball was packed from a folder, so that no outside lockfile knows its hash. */
   original: boolean
+  /** As in its receipt. */
+  searchOnly?: true
+  isIrregular?: true
   /** The peer that brought it into the network, which need not be this one. */
   addedBy: string
   /** By that peer's clock. */
@@ -45,6 +52,10 @@ export function keepingOf({ added, team, pins }: Component): Keeping {
   return pins.length > 0 ? 'pinned' : 'cached'
 }
 
+export function originOf({ addedBy, addedAt, searchOnly }: Component): PackageOrigin {
+  return { addedBy, addedAt, ...(searchOnly && { searchOnly }) }
+}
+
 export function idOf({ name, version }: PackageVersion): string {
   return `${name}@${version}`
 }
@@ -62,12 +73,13 @@ export function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b)
 }
 
-type Tarball = Pick<Component, 'original' | 'addedAt' | 'integrity'>
+type Tarball = Pick<Component, 'original' | 'searchOnly' | 'addedAt' | 'integrity'>
 
 /** Among tarballs of the same files. The earliest wins, because lockfiles may name it by now. */
 export function bestTarballFirst(a: Tarball, b: Tarball): number {
   return (
     Number(b.original) - Number(a.original) ||
+    Number(a.searchOnly ?? false) - Number(b.searchOnly ?? false) ||
     a.addedAt - b.addedAt ||
     compareText(a.integrity, b.integrity)
   )

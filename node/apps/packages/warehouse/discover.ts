@@ -1,9 +1,12 @@
-import type { Dirent } from 'node:fs'
+import { type Dirent, existsSync } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, relative, sep } from 'node:path'
+import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
+import { InstallRecords } from '../originals/records.ts'
 import { compareText } from './component.ts'
 import { warehouseLimits } from './limits.ts'
+import type { Publication } from './listing.ts'
 import { isInstalled } from './package-files.ts'
 import { pnpmFile, type Workspace, Workspaces } from './workspaces.ts'
 
@@ -13,6 +16,18 @@ export interface Source {
   path: string
   realPath: string
   workspace?: Workspace | undefined
+  /** Of an installed folder, and no other. */
+  records?: InstallRecords
+  origin?: Origin | undefined
+}
+
+/** Of a tarball that was sought as one version of a registry's package. */
+export interface Origin extends PackageVersion {
+  publication: Publication
+  /** The registry lists these very bytes as that version. */
+  isListed: boolean
+  /** By a project that is being stocked. */
+  isInUse?: boolean
 }
 
 export interface Skipped {
@@ -33,7 +48,10 @@ export const tarballName = /\.(tgz|tar\.gz)$/i
 export async function discover(paths: string[], signal?: AbortSignal): Promise<Discovery> {
   const walk = new Walk(signal)
   for (const path of paths) await walk.start(path)
-  return { sources: [...walk.sources.values()], skipped: walk.skipped }
+  // Of two folders of one version the first is kept, and pnpm has its patched ones beside the clean.
+  const isPatched = ({ realPath }: Source): number => Number(/[_(]patch_hash=/.test(realPath))
+  const sources = [...walk.sources.values()].sort((a, b) => isPatched(a) - isPatched(b))
+  return { sources, skipped: walk.skipped }
 }
 
 /** The `node_modules` inside installed packages that are named one by one, and so are not added. */
@@ -64,6 +82,7 @@ class Walk {
   readonly sources = new Map<string, Source>()
   readonly skipped: Skipped[] = []
   private readonly workspaces = new Workspaces()
+  private readonly records = new InstallRecords()
   private places = 0
   private found = 0
 
@@ -71,6 +90,10 @@ class Walk {
 
   async start(root: string): Promise<void> {
     const before = this.found + this.skipped.length
+    if (basename(root) === 'node_modules' && existsSync(join(root, '../.pnp.cjs'))) {
+      const remedy = 'Add its packages with `are add --lockfile yarn.lock`.'
+      return this.skip(root, `Yarn has installed this project without node_modules. ${remedy}`)
+    }
     const seen = new Set<string>()
     const queue: Place[] = [{ path: root, named: true }]
     for (const place of queue) {
@@ -124,7 +147,7 @@ class Walk {
 
   private async visitPackage({ path, named }: Place, realPath: string): Promise<Place[]> {
     if (isInstalled(realPath)) {
-      this.take({ kind: 'folder', path, realPath })
+      this.take({ kind: 'folder', path, realPath, records: this.records })
       return named ? [] : storedBeside(realPath).map(found)
     }
     const own = await this.workspaces.at(realPath)

@@ -9,9 +9,9 @@ import type { Store } from '../../../platform/store/store.ts'
 import type { AddOptions, Taken } from './adding.ts'
 import { type Claim, type Component, idOf } from './component.ts'
 import type { Source } from './discover.ts'
-import { type Contents, inspect, integrityOf } from './inspect.ts'
-import { copyTarball, isRepackName, packFolder } from './pack.ts'
-import { type Facts, signReceipt } from './receipt.ts'
+import { type Contents, checkIdentity, inspect, integrityOf, shasumOf } from './inspect.ts'
+import { copyTarball, packFolder, packingOf } from './pack.ts'
+import { type Facts, givesWay, type Receipt, readReceipt, signReceipt } from './receipt.ts'
 import type { Arrival, Stock } from './stock.ts'
 
 export interface IntakeParts {
@@ -60,19 +60,9 @@ export class Intake {
     const { failure } = this.parts.store
     if (failure) throw failure
     return this.stock.shelf.withDraft(async draft => {
-      const isTarball = source.kind === 'tarball'
-      // Only the draft is read from here on, so a source that changes cannot belie its record.
-      if (isTarball) await copyTarball(source.realPath, draft, options.signal)
-      else await packFolder(source.realPath, draft, options.signal, source.workspace)
-      const contents = await inspect(draft, options.signal)
-      const { name, version, filesHash } = contents.info
-      const offer: Offer = {
-        ...{ name, version, filesHash },
-        manifestHash: hashOf(contents.manifest),
-        integrity: await integrityOf(draft),
-        sizeBytes: (await stat(draft)).size,
-        original: isTarball && !isRepackName(source.path),
-      }
+      const { offer, contents, secrets } = await this.read(source, draft, options)
+      const { name, version, filesHash } = offer
+      const taken = { name, version, filesHash, ...(secrets.length > 0 && { secrets }) }
       const shelve: Candidate['shelve'] = (claim, given) =>
         this.inTurn(() => this.stock.shelve(draft, this.arrivalOf(offer, contents, given), claim))
       const published = await this.gate?.({
@@ -82,19 +72,52 @@ export class Intake {
         options,
         shelve,
       })
-      if (published) return { name, version, filesHash, ...published }
+      if (published) return { ...taken, ...published }
       return this.inTurn(async () => {
         const isWanted = await this.wants(offer, options)
         if (isWanted) await this.signFor(draft, offer, contents, options)
-        return { name, version, filesHash, outcome: isWanted ? 'added' : 'unchanged' }
+        return { ...taken, outcome: isWanted ? 'added' : 'unchanged' }
       })
     })
+  }
+
+  private async read(
+    source: Source,
+    draft: string,
+    { signal, asIs, tags }: AddOptions,
+  ): Promise<{ offer: Offer; contents: Contents; secrets: string[] }> {
+    const { origin } = source
+    let secrets: string[] = []
+    // Only the draft is read from here on, so a source that changes cannot belie its record.
+    if (source.kind === 'tarball') await copyTarball(source.realPath, draft, signal)
+    else secrets = await packFolder(source.realPath, draft, signal, source.workspace)
+    const listedAs = origin?.isListed ? origin : undefined
+    const contents = await inspect(draft, { signal, linksMayStray: origin !== undefined, listedAs })
+    if (origin) checkIdentity(contents, origin)
+    const { name, version, filesHash } = contents.info
+    const publication = tags
+      ? { publishedAt: Math.floor(this.parts.clock.now()) }
+      : origin?.publication
+    const offer: Offer = {
+      ...{ name, version, filesHash, ...packingOf(source, asIs) },
+      manifestHash: hashOf(contents.manifest),
+      integrity: await integrityOf(draft),
+      sizeBytes: (await stat(draft)).size,
+      listing: { shasum: await shasumOf(draft), ...contents.layout, ...publication },
+      ...(origin?.isInUse && { isInUse: true }),
+      ...(contents.isIrregular && { isIrregular: true }),
+    }
+    return { offer, contents, secrets }
   }
 
   private async wants(offer: Offer, { replace, cached }: AddOptions): Promise<boolean> {
     const { catalog, shelf } = this.stock
     const foremost = catalog.get(offer)
-    if (foremost && foremost.filesHash !== offer.filesHash) {
+    if (
+      foremost &&
+      foremost.filesHash !== offer.filesHash &&
+      !givesWay(this.receiptOf(foremost), offer)
+    ) {
       if (typeof replace === 'function' ? replace(foremost) : replace) return true
       throw new AreError(
         'conflict',
@@ -103,8 +126,10 @@ export class Intake {
     }
     const standsIn = (held: Component): boolean =>
       offer.original
-        ? held.original && held.integrity === offer.integrity
-        : held.filesHash === offer.filesHash
+        ? held.original &&
+          held.integrity === offer.integrity &&
+          Boolean(!offer.isInUse || this.receiptOf(held).isInUse)
+        : held.filesHash === offer.filesHash && Boolean(offer.searchOnly || !held.searchOnly)
     for (const held of catalog.tarballs(offer).filter(standsIn)) {
       if ((held.added || cached) && (await shelf.isIntact(held.integrity))) return false
     }
@@ -136,15 +161,21 @@ export class Intake {
     return Math.max(Math.floor(clock.now()), ...earlier.map(it => it.addedAt + 1))
   }
 
-  /** Other files go, unless pinned. A repack moves to the cache, since a lockfile may name it. */
+  private receiptOf(held: Component): Receipt {
+    return readReceipt(this.stock.metadataOf('receipt', held))
+  }
+
+  /** Other files go, unless pinned. A repack that installers got stays, since a lockfile may name it. */
   private async displaceBy(component: Component): Promise<void> {
     const { stock } = this
     const others = (): Component[] =>
       stock.catalog.tarballs(component).filter(other => other.integrity !== component.integrity)
     for (const other of others()) {
       const isAlike = other.filesHash === component.filesHash
-      if (!isAlike && other.pins.length === 0) stock.drop(other)
-      else if (other.added && !(isAlike && other.original)) stock.put({ ...other, added: false })
+      const isItsRepack = isAlike || givesWay(this.receiptOf(other), this.receiptOf(component))
+      if (isItsRepack && !other.searchOnly) continue
+      if (other.pins.length === 0) stock.drop(other)
+      else if (other.added) stock.put({ ...other, added: false })
     }
     for (const other of others()) {
       if (!(await stock.shelf.isIntact(other.integrity))) stock.drop(other)

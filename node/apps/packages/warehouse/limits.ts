@@ -17,6 +17,10 @@ export const warehouseLimits = {
   listerIdleMs: 2000,
   /** A private key is looked for in this much of a file that may hold one. */
   keyFileBytes: 64 * 1024,
+  /** Further files under `directories.bin` are not linked. */
+  binFiles: 100,
+  /** Installed packages whose originals are sought at once. */
+  originalsAtOnce: 8,
   /** One `add` looks at this many folders and archives, and reports where it stopped. */
   placesPerAdd: 200_000,
 

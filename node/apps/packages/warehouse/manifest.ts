@@ -71,6 +71,11 @@ export function stringsIn(value: unknown): string[] {
   return listOf(value).filter(item => typeof item === 'string')
 }
 
+export function cleanVersion(value: unknown): string | undefined {
+  const version = typeof value === 'string' && semver.clean(value, { loose: true })
+  return version && semver.valid(version) ? version : undefined
+}
+
 function nameOf(value: unknown): string {
   if (value === undefined) throw faulty('has no name', 'Give it one')
   if (typeof value === 'string' && packageName.test(value.trim())) return value.trim()
@@ -79,8 +84,8 @@ function nameOf(value: unknown): string {
 
 function versionOf(value: unknown): string {
   if (value === undefined) throw faulty('has no version', 'Give it one such as "1.0.0"')
-  const version = typeof value === 'string' && semver.clean(value, { loose: true })
-  if (version && semver.valid(version)) return version
+  const version = cleanVersion(value)
+  if (version) return version
   throw faulty(`has the version ${quoted(value)}`, 'Give it one such as "1.0.0"')
 }
 

@@ -8,7 +8,7 @@ import type { Standing } from '../catalogue/entry.ts'
 import { bestTarballFirst, idOf } from './component.ts'
 import type { Holding, Survey } from './holdings.ts'
 import { type Manifest, oneLine } from './manifest.ts'
-import { replaces } from './receipt.ts'
+import { givesWay, type Receipt, replaces } from './receipt.ts'
 
 /** One set of files under a version, however many tarballs and peers hold it. */
 export interface Copy {
@@ -23,6 +23,8 @@ export interface Copy {
   addedBy: string
   addedAt: number
   manifest: Manifest
+  /** Of the best tarball. */
+  receipt: Receipt
   /** Best first. A version of the team is listed even if there is none. */
   holdings: Holding[]
 }
@@ -71,8 +73,11 @@ export function viewOf(
         hidden.push({ ...holding, reason: 'replaced' })
       else offered.push(holding)
     }
+    const yielding = offered.filter(holding => offered.some(it => givesWay(holding, it)))
+    for (const holding of yielding) hidden.push({ ...holding, reason: 'replaced' })
+    const rest = offered.filter(holding => !yielding.includes(holding))
     // The same files have the same manifest, unless an adder lies about one of the two.
-    const alike = groupBy(offered, holding => holding.filesHash + holding.manifestHash)
+    const alike = groupBy(rest, holding => holding.filesHash + holding.manifestHash)
     const [first, ...rivals] = [...alike.values()].map(copyOf).sort((a, b) => a.addedAt - b.addedAt)
     if (first) versions.push({ name, version, copies: [first, ...rivals] })
   }
@@ -139,11 +144,13 @@ export function notFound(view: NetworkView, range: string): AreError {
 
 function copyOf(alike: Holding[]): Copy {
   const holdings = alike.toSorted(bestTarballFirst)
-  const { filesHash, integrity, sizeBytes, original, manifest } = holdings[0] as Holding
+  const receipt = holdings[0] as Holding
+  const { filesHash, integrity, sizeBytes, original, manifest } = receipt
   const first = alike.reduce((a, b) => (b.addedAt < a.addedAt ? b : a))
   const { addedBy, addedAt } = first
   return {
     ...{ filesHash, integrity, sizeBytes, original, manifest, addedBy, addedAt, holdings },
+    receipt,
     otherIntegrities: [...new Set(holdings.map(holding => holding.integrity))].slice(1),
     holders: [...new Set(alike.map(({ holder }) => holder.name))],
   }

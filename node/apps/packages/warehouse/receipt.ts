@@ -6,6 +6,7 @@ import { Rejection } from '../../../../crypto/rejection.ts'
 import { type Signed, SignedKind } from '../../../../crypto/signed.ts'
 import { idOf } from './component.ts'
 import { warehouseLimits } from './limits.ts'
+import { listingSchema } from './listing.ts'
 import { describe, type Manifest, parseManifest } from './manifest.ts'
 
 export const integritySchema = z.string().regex(/^sha512-[A-Za-z0-9+/]{85}[AQgw]==$/)
@@ -18,6 +19,16 @@ const factsSchema = z.object({
   integrity: integritySchema,
   sizeBytes: countSchema.max(warehouseLimits.tarballBytes),
   original: z.boolean(),
+  /** An installed folder whose original was not found. No installer gets it. */
+  searchOnly: z.literal(true).exactOptional(),
+  /** An installed folder that its adder vouches for. */
+  asIs: z.literal(true).exactOptional(),
+  /** An original that a stocked project uses, which no repack may stand in for. */
+  isInUse: z.literal(true).exactOptional(),
+  /** Its registry serves it despite a link that leaves it, or another name or version inside. */
+  isIrregular: z.literal(true).exactOptional(),
+  /** Releases up to 0.2.0 wrote none. */
+  listing: listingSchema.exactOptional(),
   /** Releases up to 0.2.0 marked so what was published under a tag other than `latest`. */
   sideRelease: z.boolean().exactOptional(),
   addedAt: countSchema.max(8.64e15),
@@ -54,6 +65,13 @@ export function checkManifest(receipt: Receipt, text: string): Manifest {
   if (hashOf(text) !== receipt.manifestHash || idOf(describe(manifest)) !== idOf(receipt))
     throw new Rejection('The package.json is not the one that was signed.')
   return { ...manifest, name: receipt.name, version: receipt.version }
+}
+
+/** An installed folder with other files is a patched or built copy of the original, and no rival. */
+export function givesWay(repack: Omit<Facts, 'addedAt'>, to: Omit<Facts, 'addedAt'>): boolean {
+  if (repack.original || repack.filesHash === to.filesHash) return false
+  if (repack.searchOnly) return !to.searchOnly
+  return to.original && Boolean(repack.asIs || to.isInUse)
 }
 
 /** A peer that adds other files under a version takes back its own earlier ones, and no others. */

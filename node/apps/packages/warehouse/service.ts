@@ -6,7 +6,7 @@ import { levelSchema } from '../../../kernel/security/policy.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { PackagesParts } from '../parts.ts'
 import { isTree } from '../source/tree.ts'
-import { idOf } from './component.ts'
+import { idOf, originOf } from './component.ts'
 import { verifyTarball } from './unpack.ts'
 
 export function infoOf(component: PackageInfo): PackageInfo {
@@ -92,8 +92,7 @@ export function warehouseService({
         return packages.map(wanted => {
           const held = byId.get(idOf(wanted))
           if (!held) return undefined
-          const { addedBy, addedAt } = held
-          return { ...infoOf(held), addedBy, addedAt, ...(isTree(held) && { tree: held.tree }) }
+          return { ...infoOf(held), ...originOf(held), ...(isTree(held) && { tree: held.tree }) }
         })
       },
     }),

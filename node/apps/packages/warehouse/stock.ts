@@ -69,6 +69,8 @@ export class Stock {
     const component: Component = {
       ...contents.info,
       ...{ integrity, sizeBytes, original, addedBy, addedAt },
+      ...(receipt.searchOnly && { searchOnly: true }),
+      ...(receipt.isIrregular && { isIrregular: true }),
       added: held?.added ?? false,
       pins: held?.pins ?? [],
       ...(held?.team && { team: true }),

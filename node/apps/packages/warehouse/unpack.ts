@@ -7,7 +7,10 @@ import { checkTarballSize, isFile } from './archive.ts'
 import { type Component, idOf } from './component.ts'
 import { type Contents, inspect, integrityOf } from './inspect.ts'
 
-export type Expected = Pick<Component, 'name' | 'version' | 'integrity' | 'filesHash'>
+export type Expected = Pick<
+  Component,
+  'name' | 'version' | 'integrity' | 'filesHash' | 'isIrregular'
+>
 
 /** Writes a package's files into a new or empty folder, once they have passed every check. */
 export async function unpackVerified(
@@ -42,7 +45,10 @@ export async function verifyTarball(tarballFile: string, expected: Expected): Pr
   if ((await integrityOf(tarballFile)) !== expected.integrity) {
     throw refusal('does not match the hash of its tarball')
   }
-  const contents = await inspect(tarballFile)
+  const contents = await inspect(
+    tarballFile,
+    expected.isIrregular && { linksMayStray: true, listedAs: expected },
+  )
   const { info } = contents
   if (info.filesHash !== expected.filesHash) throw refusal('does not match the hash of its files')
   if (idOf(info) !== idOf(expected)) throw refusal(`is in fact ${idOf(info)}`)

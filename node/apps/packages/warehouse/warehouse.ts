@@ -3,9 +3,10 @@ import type {
   PackageMatch,
   PackageVersion,
 } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { InstallRecords } from '../originals/records.ts'
 import { type AddOptions, type AddReport, type Taken, takeEach } from './adding.ts'
 import type { Catalog } from './catalog.ts'
-import { type Claim, type Component, type TarballName, withClaim } from './component.ts'
+import { type Claim, type Component, originOf, type TarballName, withClaim } from './component.ts'
 import { discover, type Source } from './discover.ts'
 import { type Gate, Intake, type IntakeParts } from './intake.ts'
 import { warehouseLimits } from './limits.ts'
@@ -28,10 +29,18 @@ export interface SearchOptions {
   isShown?(held: Component): boolean
 }
 
+/** Adds the original of an installed folder, or resolves with why it cannot. */
+type OriginalFinder = (
+  source: Source,
+  records: InstallRecords,
+  options: AddOptions,
+) => Promise<Taken | string>
+
 /** The packages of one peer, as the rest of the peer sees them. */
 export class Warehouse {
   private readonly catalog: Catalog
   private readonly intake: Intake
+  private findOriginal: OriginalFinder | undefined
 
   private constructor(
     private readonly parts: WarehouseParts,
@@ -49,9 +58,15 @@ export class Warehouse {
   /** Durable when it resolves. If it is aborted or the disk fails, what came in so far stays. */
   async add(paths: string[], options: AddOptions = {}): Promise<AddReport> {
     const found = await discover(paths, options.signal)
-    const report = await takeEach(found, options, source => this.take(source, options))
+    const report = await takeEach(found, options, (source, turn) =>
+      this.take(source, { ...options, turn }),
+    )
     await this.parts.store.durable()
     return report
+  }
+
+  findOriginalsWith(find: OriginalFinder): void {
+    this.findOriginal = find
   }
 
   useGate(gate: Gate): void {
@@ -59,8 +74,15 @@ export class Warehouse {
   }
 
   /** Adds one package, and throws if it cannot. */
-  take(source: Source, options: AddOptions): Promise<Taken> {
-    return this.intake.take(source, options)
+  async take(source: Source, options: AddOptions): Promise<Taken> {
+    const found = source.records && (await this.findOriginal?.(source, source.records, options))
+    if (typeof found === 'object') return found
+    if (!source.origin) await options.turn
+    const taken = await this.intake.take(source, options)
+    const isAlike = (held: Component): boolean => held.filesHash === taken.filesHash
+    const alike = this.tarballs(taken).filter(isAlike)
+    if (alike.length === 0 || alike.some(held => !held.searchOnly)) return taken
+    return { ...taken, searchOnly: found ?? 'It was packed from an installed folder.' }
   }
 
   /** Keeps a copy of a tarball from another peer, under the receipt that it came with. */
@@ -176,7 +198,7 @@ export class Warehouse {
       const hasRoom = fitting.length > 0 || byName.size < limit
       const held = hasRoom && (names?.includes(match.name) ?? true) && this.catalog.get(match)
       if (!held || options.isShown?.(held) === false) continue
-      fitting.push({ ...match, addedBy: held.addedBy, addedAt: held.addedAt })
+      fitting.push({ ...match, ...originOf(held) })
       byName.set(match.name, fitting)
     }
     return [...byName.values()].flatMap(fitting => {

@@ -13,7 +13,11 @@ describe('the real npm client, through a peer', () => {
   let c: PeerProcess
   let folders = 0
   const add = (peer: PeerProcess, manifest: object, files?: Record<string, string>) =>
-    peer.client.call('add', { paths: [lab.package(`source-${++folders}`, manifest, files)] })
+    peer.client.call('add', { paths: [lab.tarball(`source-${++folders}`, manifest, files)] })
+  const vouchFor = (peer: PeerProcess, manifest: any) => {
+    const paths = [lab.package(`node_modules/${manifest.name}`, manifest)]
+    return peer.client.call('add', { paths, asIs: true })
+  }
 
   before(async () => {
     ;[[a, b, c]] = await Promise.all([lab.network('a', 'b', 'c'), outside.start()])
@@ -37,7 +41,7 @@ describe('the real npm client, through a peer', () => {
     assert.equal(view._npmUser.name ?? view._npmUser, 'a')
     assert.equal((await user.npm('view', '@acme/kettle', 'readme')).stdout.trim(), '# Kettle')
     const found = await user.npm('search', 'boil', 'water')
-    assert.match(found.stdout, /^@acme\/kettle\nBoils water\nVersion 2\.0\.0 published \S+ by a\n/)
+    assert.match(found.stdout, /^@acme\/kettle\nBoils water\nVersion 1\.0\.0 published \S+ by a\n/)
 
     await user.npm('dist-tag', 'add', '@acme/kettle@1.0.0', 'stable')
     await user.npm('dist-tag', 'rm', '@acme/kettle', 'next')
@@ -48,7 +52,7 @@ describe('the real npm client, through a peer', () => {
 
   it('tells why a large publication is refused', async () => {
     const author = await new Project(lab).use(a)
-    author.write('.npmrc', `${author.read('.npmrc')}-mistyped`)
+    author.write('.npmrc', `${author.read('.npmrc').trim()}-mistyped`)
     author.write('blob', randomBytes(12_000_000))
     await author.npmFails(/E401.*not this peer's registry token/s, 'publish')
   })
@@ -76,7 +80,7 @@ describe('the real npm client, through a peer', () => {
   })
 
   it('keeps to a locked repack after the original has come, and locks the original anew', async () => {
-    await add(a, { name: 'saucer' })
+    await vouchFor(a, { name: 'saucer' })
     const project = await new Project(lab).use(c)
     await project.npm('install', 'saucer', '--omit-lockfile-registry-resolved')
     const original = tarballOf({ name: 'saucer' })
@@ -140,7 +144,7 @@ describe('the real npm client, through a peer', () => {
       lockfile = lockfileOf(entries, root).replaceAll('127.0.0.1', 'localhost')
       project = await new Project(lab, root).use(c)
       project.write('package-lock.json', lockfile)
-      await add(a, stove)
+      await vouchFor(a, stove)
       await c.json('config', 'upstream', '--unset')
       outside.requests.length = 0
     })

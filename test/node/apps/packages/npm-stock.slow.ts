@@ -21,7 +21,8 @@ describe('the stock, split over two peers and installed through an empty third',
     const { sources } = await discover([await installedStock()])
     ;[a, b, c] = await lab.network('a', 'b', 'c')
     const half = (which: number) => sources.filter((_, at) => at % 2 === which).map(it => it.path)
-    await Promise.all([a, b].map((peer, at) => peer.client.call('add', { paths: half(at) })))
+    const env = { npm_config_cache: await stockNpmCache(), npm_config_offline: 'true' }
+    await Promise.all([a, b].map((peer, at) => peer.client.call('add', { paths: half(at), env })))
   })
 
   async function assertExpressLoads(project: Project) {
@@ -50,15 +51,22 @@ describe('the stock, split over two peers and installed through an empty third',
     await assertExpressLoads(project)
   })
 
-  it("serves npm ci of the stock's own lockfile after are add --lockfile, and not before", async () => {
+  it("serves npm ci of the stock's own lockfile once its optional packages are stocked too", async () => {
     const project = await new Project(lab).use(c, { token: 'none' })
     for (const name of ['package.json', 'package-lock.json']) project.write(name, stockFile(name))
-    await project.npmFails(/only as a repacked folder/, 'ci')
 
     const cache = ['--npm-cache', await stockNpmCache()]
-    const { added, missing } = await a.json('add', '--lockfile', project.lockfile, ...cache)
+    const { added, unchanged, missing } = await a.json(
+      'add',
+      '--lockfile',
+      project.lockfile,
+      ...cache,
+    )
     assert.deepEqual(missing, [])
-    assert.equal((await c.json('add', '--lockfile', project.lockfile, '--check')).held, added)
+    assert.equal(
+      (await c.json('add', '--lockfile', project.lockfile, '--check')).held,
+      added + unchanged,
+    )
     project.forget()
     await project.npm('ci')
 

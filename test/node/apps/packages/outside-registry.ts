@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { text } from 'node:stream/consumers'
 import { gzipSync } from 'node:zlib'
 import { tarOf } from './warehouse/scene.ts'
 
@@ -17,15 +18,20 @@ export function integrityOf(bytes: Uint8Array, algorithm = 'sha512'): string {
   return `${algorithm}-${createHash(algorithm).update(bytes).digest('base64')}`
 }
 
+export const offeredAt = '2020-02-20T20:20:20.000Z'
+
 export class OutsideRegistry {
   url = ''
   /** It takes requests and never answers, as behind a firewall that drops packets. */
   isSilent = false
-  readonly requests: { path: string; authorization: string | undefined }[] = []
+  readonly requests: { path: string; authorization?: string; body: string; at: number }[] = []
+  /** By a word of the path, how the next requests fail. A status of 0 is a reset. */
+  readonly stumbles = new Map<string, { status: number; retryAfter?: string }[]>()
   /** By URL path. */
   readonly tarballs = new Map<string, Buffer>()
   private readonly waiting: (() => void)[] = []
-  private readonly packuments = new Map<string, any>()
+  /** By URL path. */
+  readonly packuments = new Map<string, any>()
   private readonly server = createServer((request, response) => this.answer(request, response))
 
   async start(): Promise<this> {
@@ -45,15 +51,17 @@ export class OutsideRegistry {
   }
 
   /** Returns the version's entry for a lockfile. */
-  offer(manifest: any, files?: Record<string, string>) {
+  offer(manifest: any, files?: Record<string, string> | Buffer) {
     const { name, version = '1.0.0' } = manifest
-    const tarball = tarballOf(manifest, files)
+    const { deprecated: _, ...packed } = manifest
+    const tarball = Buffer.isBuffer(files) ? files : tarballOf(packed, files)
     const resolved = `${this.url}${name}/-/${name.split('/').at(-1)}-${version}.tgz`
     const integrity = integrityOf(tarball)
     const release = { ...manifest, version, dist: { tarball: resolved, integrity } }
     const path = new URL(name, this.url).pathname
     const versions = { ...this.packuments.get(path)?.versions, [version]: release }
-    this.packuments.set(path, { name, versions, 'dist-tags': { latest: version } })
+    const time = Object.fromEntries(Object.keys(versions).map(listed => [listed, offeredAt]))
+    this.packuments.set(path, { name, versions, 'dist-tags': { latest: version }, time })
     this.tarballs.set(new URL(resolved).pathname, tarball)
     return { ...manifest, name: undefined, version, resolved, integrity }
   }
@@ -62,10 +70,18 @@ export class OutsideRegistry {
     return this.requests.some(({ path }) => path.includes(word))
   }
 
-  private answer(request: IncomingMessage, response: ServerResponse): void {
-    const path = decodeURIComponent(request.url!)
-    this.requests.push({ path, authorization: request.headers.authorization })
-    if (this.isSilent) this.waiting.push(() => this.send(path, response))
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    // As a proxy it is given whole addresses.
+    const path = decodeURIComponent(request.url!).replace(/^http:\/\/[^/]+/, '')
+    const { authorization } = request.headers
+    this.requests.push({ path, authorization, at: Date.now(), body: await text(request) })
+    const stumble = [...this.stumbles].find(([word]) => path.includes(word))?.[1].shift()
+    if (stumble?.status === 0) request.socket.resetAndDestroy()
+    else if (stumble)
+      response
+        .writeHead(stumble.status, stumble.retryAfter ? { 'retry-after': stumble.retryAfter } : {})
+        .end()
+    else if (this.isSilent) this.waiting.push(() => this.send(path, response))
     else this.send(path, response)
   }
 

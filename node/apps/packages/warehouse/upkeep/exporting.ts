@@ -11,7 +11,7 @@ import { teamMark } from '../../catalogue/admission.ts'
 import { idOf } from '../component.ts'
 import type { Holding } from '../holdings.ts'
 import { integrityOf } from '../inspect.ts'
-import { repackSuffix } from '../pack.ts'
+import { suffixOf } from '../pack.ts'
 import type { UpkeepParts } from './parts.ts'
 import { type Chosen, choose, type Missing, type TreeOptions, treeOf } from './tree.ts'
 
@@ -122,7 +122,7 @@ async function write(
 /** The hash keeps names apart where a disk ignores letter case, or a character had to go. */
 function fileNameOf(holding: Holding, isTeams: boolean): string {
   const stem = idOf(holding).replace(/[^\w.@-]/g, '+')
-  const suffix = (isTeams ? teamMark : '') + (holding.original ? '.tgz' : repackSuffix)
+  const suffix = (isTeams ? teamMark : '') + suffixOf(holding)
   return `${stem.slice(0, 120)}-${hashOf(holding.integrity).slice(0, 10)}${suffix}`
 }
 

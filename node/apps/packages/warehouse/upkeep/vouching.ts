@@ -4,7 +4,7 @@ import { defineCall } from '../../../../kernel/base/calls.ts'
 import { connectedMembers } from '../anti-entropy.ts'
 import type { Component } from '../component.ts'
 import { warehouseLimits } from '../limits.ts'
-import { openReceipt, type Receipt, replaces } from '../receipt.ts'
+import { givesWay, openReceipt, type Receipt, replaces } from '../receipt.ts'
 import { hasSay } from '../trust.ts'
 import type { UpkeepParts } from './parts.ts'
 
@@ -69,8 +69,12 @@ export class Vouching {
   }
 }
 
-/** The same tarball, the original of a repack, or what its adder has replaced it with. */
+/** The same tarball, the original of a repack that no lockfile can name, or its adder's replacement. */
 function standsIn(held: Receipt, asked: Receipt): boolean {
-  const isItsOriginal = held.original && !asked.original && held.filesHash === asked.filesHash
-  return held.integrity === asked.integrity || isItsOriginal || replaces(held, asked)
+  const isItsOriginal = held.original && asked.searchOnly === true
+  return (
+    held.integrity === asked.integrity ||
+    isItsOriginal ||
+    (replaces(held, asked) && !givesWay(asked, held))
+  )
 }

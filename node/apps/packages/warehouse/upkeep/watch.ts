@@ -55,8 +55,8 @@ export class Watch {
     }
     this.scanMs = performance.now() - startedAt
     this.unreadable = [...skipped]
-    const report = await takeEach({ sources: [...due.keys()], skipped }, options, source =>
-      this.take(source, due.get(source) as string, options),
+    const report = await takeEach({ sources: [...due.keys()], skipped }, options, (source, turn) =>
+      this.take(source, due.get(source) as string, { ...options, turn }),
     )
     // An empty or absent folder is more likely a disk that is not mounted, or an install under way.
     if (sources.length > 0) await this.forgetVanished(sources)

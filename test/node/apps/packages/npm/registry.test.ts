@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict'
+import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { get } from 'node:http'
 import cacache from 'cacache'
 import { Hono } from 'hono'
-import { tokenUnlessLocalRead } from '../../../../../node/apps/packages/npm/access.ts'
+import { guard } from '../../../../../node/apps/packages/npm/access.ts'
 import { eventually, type PeerProcess } from '../../../../end-to-end/processes.ts'
 import { useLab } from '../../../../end-to-end/scene.ts'
 import { integrityOf, lockfileOf, OutsideRegistry, tarballOf } from '../outside-registry.ts'
@@ -55,7 +56,7 @@ describe('the npm registry', () => {
       const dist = {
         tarball: `${b.ready.api}/npm/@acme/pan/-/pan-1.0.0.tgz`,
         integrity: integrityOf(tarball),
-        shasum: '',
+        shasum: createHash('sha1').update(tarball).digest('hex'),
       }
       assert.deepEqual(
         [release.dist, release.hasInstallScript, release._resolved],
@@ -91,13 +92,16 @@ describe('the npm registry', () => {
     })
 
     it('asks another machine for the token', async () => {
-      const app = new Hono().use(tokenUnlessLocalRead(() => ['secret'])).get('/', it => it.text(''))
+      const access = { publicUrl: () => '', writers: () => ['secret'], isReader: () => false }
+      const app = new Hono()
+        .use(guard({ ...access, apiUrl: b.ready.api }))
+        .get('/', it => it.text(''))
       const statusFor = async (remoteAddress: string, authorization = '') =>
         (
           await app.request(
             '/',
             { headers: { authorization } },
-            { incoming: { socket: { remoteAddress } } },
+            { incoming: { socket: { remoteAddress }, headers: {} } },
           )
         ).status
       for (const local of ['127.0.0.1', '::1', '::ffff:127.0.0.1'])
@@ -132,7 +136,7 @@ describe('the npm registry', () => {
       await assertRefused(ask('@acme/pan/constructor'), 404, /no version or tag/)
       await assertRefused(ask('constructor'), 404, /No peer has constructor/)
       const audit = ask('-/npm/v1/security/advisories/bulk', { method: 'POST', body: '{}' })
-      await assertRefused(audit, 404, /has no POST/)
+      await assertRefused(audit, 404, /keep no advisories/)
     })
   })
 
@@ -211,7 +215,7 @@ describe('the npm registry', () => {
     it('refuses a tarball that fails its hash', async () => {
       outside.offer({ name: 'mug' })
       outside.tarballs.set('/mirror/all/mug/-/mug-1.0.0.tgz', tarballOf({ name: 'mug', x: 1 }))
-      await assertRefused(ask('mug/-/mug-1.0.0.tgz'), 404, /fails its own hash/)
+      await assertRefused(ask('mug/-/mug-1.0.0.tgz'), 503, /fails its own hash/)
     })
 
     it('keeps a reserved name from it, and from this peer', async () => {

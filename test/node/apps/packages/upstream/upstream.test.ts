@@ -6,17 +6,20 @@ import {
   tarballPathOf,
 } from '../../../../../node/apps/packages/upstream/tarball-path.ts'
 import { Upstream } from '../../../../../node/apps/packages/upstream/upstream.ts'
-import { eventually } from '../../../../end-to-end/processes.ts'
+import { eventually, Lab } from '../../../../end-to-end/processes.ts'
 import { OutsideRegistry } from '../outside-registry.ts'
 
 describe('the upstream', () => {
   let outside: OutsideRegistry
   let upstream: Upstream
+  const log = pino({ level: 'silent' })
+  const lab = new Lab()
+  after(() => lab.close())
 
   beforeEach(async () => {
     outside = await new OutsideRegistry().start()
     outside.offer({ name: '@acme/pan' })
-    upstream = new Upstream(pino({ level: 'silent' }))
+    upstream = new Upstream(log, { HOME: lab.folder })
   })
   afterEach(() => {
     upstream.use('')
@@ -26,24 +29,69 @@ describe('the upstream', () => {
   it('is not asked while it is silent, and is again once it answers a ping', async () => {
     outside.isSilent = true
     upstream.use(outside.url)
-    await assert.rejects(upstream.packument('first', 'full'), /is down/)
-    await assert.rejects(upstream.packument('@acme/pan', 'full'), /is down/)
-    assert.equal(await upstream.packumentIfHandy('@acme/pan', 'full'), undefined)
+    await assert.rejects(upstream.packument('first'), /is down/)
+    await assert.rejects(upstream.packument('@acme/pan'), /is down/)
+    assert.match((await upstream.packumentIfHandy('@acme/pan')).fault!.message, /is down/)
     assert.ok(!outside.asked('pan'))
 
     outside.resume()
-    await eventually('its return', () => upstream.packumentIfHandy('@acme/pan', 'full'))
+    await eventually(
+      'its return',
+      async () => (await upstream.packumentIfHandy('@acme/pan')).packument,
+    )
+  })
+
+  for (const status of [429, 500, 503, 0]) {
+    it(`is asked again after ${status || 'a reset'}, also at its first ping`, async () => {
+      for (const word of ['ping', '.tgz', 'pan']) outside.stumbles.set(word, [{ status }])
+      upstream.use(outside.url)
+      const wanted = { name: '@acme/pan', version: '1.0.0' }
+      assert.ok(await upstream.download(wanted, lab.path('pan.tgz')))
+      assert.equal(outside.requests.filter(({ path }) => path.includes('pan')).length, 4)
+    })
+  }
+
+  it('is left alone for as long as Retry-After says', async () => {
+    outside.stumbles.set('pan', [{ status: 429, retryAfter: '1' }])
+    upstream.use(outside.url)
+    assert.ok(await upstream.packument('@acme/pan'))
+    const [first, second] = outside.requests.filter(({ path }) => path.includes('pan'))
+    assert.ok(second!.at - first!.at >= 990)
+
+    const retryAfter = new Date(Date.now() + 300_000).toUTCString()
+    outside.stumbles.set('pot', [{ status: 503, retryAfter }])
+    await assert.rejects(upstream.packument('pot'), /with status 503/)
+    await assert.rejects(upstream.packument('lid'), /wants no requests for \d{3} s/)
+    assert.ok(!outside.asked('lid'))
+  })
+
+  it('is not asked again after a refusal, and is named when it talks nonsense', async () => {
+    outside.stumbles.set('pan', [{ status: 403 }])
+    outside.tarballs.set('/mirror/all/page', Buffer.from('<html>Sign in</html>'))
+    outside.tarballs.set('/mirror/all/error', Buffer.from('{"error": "busy"}'))
+    upstream.use(outside.url)
+    await assert.rejects(upstream.packument('@acme/pan'), /with status 403/)
+    for (const name of ['page', 'error'])
+      await assert.rejects(upstream.packument(name), /upstream http\S+ does not answer for/)
+  })
+
+  it("is reached through the proxy of npm's settings, but not with their tokens", async () => {
+    const closed = await new OutsideRegistry().start()
+    closed.stop()
+    const { origin } = new URL(outside.url)
+    const npmrc = `proxy=${origin}\nnoproxy=none\n${closed.url.slice(5)}:_authToken=secret`
+    upstream = new Upstream(log, { npm_config_userconfig: lab.file('proxied/.npmrc', npmrc) })
+    upstream.use(closed.url)
+    assert.ok(await upstream.packument('@acme/pan'))
+    assert.ok(outside.requests.every(({ authorization }) => !authorization))
   })
 
   it('gets the password of its address, which no message shows', async () => {
     upstream.use(outside.url.replace('//', '//me:p%40ss@').replace(/\/$/, ''))
-    assert.ok(await upstream.packument('@acme/pan', 'install'))
+    assert.ok(await upstream.packument('@acme/pan'))
     assert.equal(outside.requests.at(-1)?.authorization, `Basic ${btoa('me:p@ss')}`)
     outside.stop()
-    await assert.rejects(
-      upstream.packument('pot', 'full'),
-      /^AreError: The upstream http:\/\/127[^@]*$/,
-    )
+    await assert.rejects(upstream.packument('pot'), /^AreError: The upstream http:\/\/127[^@]*$/)
   })
 })
 

@@ -21,7 +21,7 @@ describe('a package archive', () => {
 
   const refusals = {
     'is empty': [Buffer.alloc(0), /damaged.*npm pack/],
-    'is a web page': [Buffer.from('<html>404</html>'), /not a gzipped tarball/],
+    'is a web page': [Buffer.from('<html>404</html>'), /not a tarball/],
     'is gzip but not tar': [gzipSync('hello'), /damaged/],
     'is gzipped twice': [gzipSync(gzipSync(plain)), /damaged/],
     'was cut off': [gzipSync(plain).subarray(0, -10), /damaged.*unexpected end/],

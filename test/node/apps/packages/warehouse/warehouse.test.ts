@@ -98,17 +98,7 @@ describe('a warehouse', () => {
     assert.equal(held.sizeBytes, bytes.length)
     assert.equal(held.integrity, `sha512-${createHash('sha512').update(bytes).digest('base64')}`)
     assert.deepEqual(readFileSync(scene.warehouse.tarballPath(held)), bytes)
-    // A lockfile may name the repack, so it stays as long as the cache has room.
-    assert.deepEqual(
-      scene.warehouse
-        .tarballs(held)
-        .map(it => [it.original, it.added])
-        .sort(),
-      [
-        [false, false],
-        [true, true],
-      ],
-    )
+    assert.deepEqual(scene.warehouse.tarballs(held), [held])
   })
 
   it('keeps one of two different copies of a version, also when they come at once', async () => {

@@ -68,9 +68,8 @@ describe('a watched folder', () => {
     await team.add('a', { name: 'one' }, { text: 'first' })
     await watch()
     write('one', 'patched')
-    await eventually('a complaint', async () => (await problems()).length > 0)
-    assert.match((await problems())[0].reason, /already holds one@1\.0\.0 with different files/)
-    assert.equal(await readme('one'), 'first')
+    await someLooks()
+    assert.deepEqual([await readme('one'), await problems()], ['first', []])
   })
 
   it('names a broken package until it is mended, and keeps its last good files', async () => {
