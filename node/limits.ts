@@ -185,7 +185,7 @@ export const agentLimits = {
   lifetimeMs: 30 * day,
   /** Likewise. */
   hops: 10_000_000,
-  renewalsAtOnce: 64,
+  ordersAtOnce: 64,
   /** However much an owner has overspent, they have credit again after this long. */
   longestDebtMs: 10 * minute,
   /** What an agent counts for in its owner's storage, besides its data. */
@@ -207,6 +207,8 @@ export const agentLimits = {
   snapshotBytes: 320 * MiB,
   snapshotValues: 8_000_000,
   checkpointEveryMs: minute,
+  /** The home's latest copy of an agent that is away. The pause between two grows with their size. */
+  latestCopy: { restMs: second, pauseMs: 3 * second, bytesPerMs: 512, busyFactor: 5 },
   controlTimeoutMs: 10 * second,
   evacuationMs: minute,
 }

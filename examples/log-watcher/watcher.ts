@@ -6,7 +6,7 @@
 //   are upgrade --group watchers watcher.ts                # after a change
 //
 // A turn stores its lines and its cursor together, so no crash or upgrade drops or repeats a line.
-import { type Cursor, type LinePage, RootAgent, type TurnFailure } from 'are-agents/agent'
+import { type Cursor, every, type LinePage, RootAgent } from 'are-agents/agent'
 
 interface Settings {
   share: string
@@ -32,12 +32,9 @@ export default class Watcher extends RootAgent<State> {
     const page = await this.read()
     if (page?.gap) this.emit({ peer, problem: 'Lines may be missing: a rotated log is gone.' })
     for (const { text } of page?.lines ?? []) this.emit({ peer, text })
-    this.after(page?.more ? 0 : this.state.everyMs, 'poll')
-  }
-
-  /** A failed turn sets no timer, and the watch must go on. */
-  onError({ event }: TurnFailure): void {
-    if (event.kind === 'timer') this.after(this.state.everyMs, 'poll')
+    // This starts the wait anew, and the watch goes on even if the next turn fails.
+    every(this, this.state.everyMs, 'poll')
+    if (page?.more) this.after(0, 'poll')
   }
 
   async read(): Promise<LinePage | undefined> {

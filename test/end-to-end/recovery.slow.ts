@@ -35,9 +35,14 @@ describe('losing a machine', function () {
       const checkpoints = await a.client.call('checkpoints', { agent })
       return checkpoints.some(({ cause }) => cause === 'requested')
     })
-    const [first, second] = await a.json('checkpoints', agent)
+    const listed = await a.json('checkpoints', agent)
+    const [first, second] = listed.filter(({ cause }) => cause !== 'latest')
     assert.deepEqual([first.cause, second.cause, second.peer], ['launch', 'requested', 'b'])
-    await a.ask(agent, { note: 'lost with b' })
+    await a.ask(agent, { note: 'kept unasked' })
+    await eventually('its last state to come home', async () => {
+      const checkpoints = await a.client.call('checkpoints', { agent })
+      return checkpoints.at(-1).turns > second.turns
+    })
     await a.refuses(1, /is not lost: b has it/, 'recover', agent)
 
     await b.kill()
@@ -45,11 +50,11 @@ describe('losing a machine', function () {
     const { status, stderr } = await a.are('recover', agent)
     assert.equal(status, 0)
     assert.match(stderr, /may repeat/)
-    assert.deepEqual(await a.ask(agent, {}), { at: 'a', notes: ['kept'] })
+    assert.deepEqual(await a.ask(agent, {}), { at: 'a', notes: ['kept', 'kept unasked'] })
 
     await b.up()
     await eventually('the old copy to end', async () => !(await b.residents()).includes(agent))
-    assert.deepEqual(await b.ask(agent, {}), { at: 'a', notes: ['kept'] })
+    assert.deepEqual(await b.ask(agent, {}), { at: 'a', notes: ['kept', 'kept unasked'] })
   })
 
   it('a restored peer has its packages and agents, but revives none that moved on', async () => {

@@ -52,6 +52,8 @@ export function progressOf(core: Management, placement: Placement): Progress {
       ? { status: 'waiting', reason: `It is on its way to ${peer}.` }
       : { status: 'refused', reason: refusal }
   }
+  if (resident?.isEvacuated)
+    return { status: 'waiting', reason: `It was evacuated, and returns when ${peer} is back.` }
   const failure = core.dock.get(name)?.failure
   return failure === undefined ? { status: 'running' } : { status: 'failing', reason: failure }
 }

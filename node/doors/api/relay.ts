@@ -18,6 +18,7 @@ export const homeOperations = [
   'checkpoints',
   'recover',
   'renew',
+  'kill-family',
 ] as const
 
 export type HomeOperation = (typeof homeOperations)[number]

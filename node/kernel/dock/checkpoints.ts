@@ -86,7 +86,7 @@ export class Checkpoints {
     // Periodic copies never push out the launch, or one that the agent asked for.
     const [dropped] = all
       .filter(checkpoint => checkpoint.cause === label.cause)
-      .slice(0, -retentionLimits.checkpoints)
+      .slice(0, label.cause === 'latest' ? -1 : -retentionLimits.checkpoints)
     if (dropped) this.copies.delete(keyOf(name, dropped.id))
     this.shelves.put(name, { ...shelf, checkpoints: all.filter(kept => kept !== dropped) })
   }

@@ -61,6 +61,8 @@ export class Dock {
   readonly events: Journal<{ value: Encoded }>
   readonly logs: Journal<LogLine>
   readonly outcomes: Table<Outcome>
+  /** Why each of the agents that went down with a former member is lost. */
+  readonly losses: Table<string>
   readonly trails: Trails
   /** Each fires once for a report, in the write that files it. */
   readonly eventFiled = new Hook<[id: AgentId, value: Encoded]>()
@@ -77,6 +79,7 @@ export class Dock {
     this.events = new Journal(store, 'event', events, event => event.value.length + 32)
     this.logs = new Journal(store, 'log', logLines, line => line.text.length + 64)
     this.outcomes = new Table(store, 'outcome')
+    this.losses = new Table(store, 'loss')
     this.records = new Table(store, 'docked')
     this.trails = new Trails(parts)
     this.heardFromPeers = new Table(store, 'heard-from-peer')
@@ -108,6 +111,14 @@ export class Dock {
     const epoch = Math.max(docked.epoch, docked.heard.epoch, above) + 1
     this.records.put(name, { ...docked, epoch, failure: undefined })
     return epoch
+  }
+
+  /** For an end that the home itself has signed, since no host is left to. */
+  fileEnd(name: string, position: Position, outcome: Outcome): void {
+    const docked = this.records.require(name)
+    this.trails.note(name, position)
+    this.records.put(name, { ...docked, ...this.file(docked, position, { kind: 'end', outcome }) })
+    this.parts.signals.raise(`dock:${name}`)
   }
 
   /** The caller has checked that the peer holds the sender. */

@@ -1,7 +1,6 @@
 // A child tells its parent of its end. The home steps in where that word cannot come, or may have
 // gone down with a disk. The parent takes whichever comes first.
 import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
-import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
@@ -15,8 +14,7 @@ export interface SupervisionParts {
   members: Members
   positions: Positions
   post: Post
-  dock: { get(name: string): object | undefined; outcomes: Table<Outcome> }
-  nameOf(peer: PublicKey): string
+  dock: { get(name: string): object | undefined; outcomes: Table<Outcome>; losses: Table<string> }
 }
 
 interface Awaited {
@@ -38,21 +36,31 @@ export class Supervision {
     this.review(child)
   }
 
-  /** Call it when the child has ended, or its last peer has left the network. */
+  async *children(): AsyncIterable<[child: string, parent: string]> {
+    for await (const [child, { parent }] of this.awaited.entries()) yield [child, parent]
+  }
+
+  /** Call it when the child has ended or is lost. */
   review(child: string): void {
     const { dock, positions, members } = this.parts
     const awaited = this.awaited.get(child)
     if (!awaited) return
     const peer = positions.get(child)?.peer
     const outcome = dock.outcomes.get(child)
+    const loss = dock.losses.get(child)
     if (!dock.get(child) || peer === undefined) {
       this.tellOf(child, endingBy('lost', `${child} is lost: its home has no record of it.`))
       this.forget(child)
     } else if (outcome) {
-      if (awaited.isRecovered || !members.get(peer)) this.tell(child, outcome)
-    } else if (!members.get(peer)) {
-      this.tellOf(child, endingBy('lost', lossOf(child, this.parts.nameOf(peer))))
-    }
+      if (awaited.isRecovered || !members.get(peer)) this.repeatEnd(child)
+    } else if (loss !== undefined) this.tellOf(child, endingBy('lost', loss))
+  }
+
+  /** The home's last word on a child that has ended. */
+  repeatEnd(child: string): void {
+    const outcome = this.parts.dock.outcomes.get(child)
+    if (outcome) this.tell(child, outcome)
+    this.forget(child)
   }
 
   /** Returns false if no parent waits for it. */
@@ -70,8 +78,4 @@ export class Supervision {
     this.parts.post.enqueueFromHad(parent, { message: childEnd(parent, child, outcome, error) })
     return true
   }
-}
-
-export function lossOf(agent: string, peer: string): string {
-  return `${agent} was lost with ${peer}, which is no longer a member.`
 }

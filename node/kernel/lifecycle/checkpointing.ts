@@ -24,7 +24,10 @@ export function sendCheckpoint(
 ): void {
   const { residents, clock, members, reporter } = parts
   const takenAt = clock.now()
-  const { epoch, hop, counts, jobs } = residents.patch(id, { checkpointedAt: takenAt })
+  const { epoch, hop, counts, jobs } = residents.require(id)
+  const copied = { at: takenAt, turns: counts.turns }
+  // The latest copy replaces the one before, so it is no point to go back to.
+  residents.patch(id, cause === 'latest' ? { copied } : { copied, checkpointedAt: takenAt })
   const snapshot = takeSnapshot(parts, id)
   // Reports that are still queued reach the home before this copy does.
   const routes = snapshot.outbox.routes.filter(route => !route.letters[0]?.report)

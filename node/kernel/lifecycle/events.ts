@@ -8,7 +8,9 @@ import type { StoredEvent } from './backlog.ts'
 /** What an owner or a host has ordered. */
 type OrderEvent =
   | { kind: 'suspended' | 'resumed' | 'killed' }
-  | { kind: 'moveOrdered'; peer: string }
+  | { kind: 'moveOrdered'; peer: string; returns?: boolean }
+  /** It is to stop waiting for the peer that it was evacuated from. */
+  | { kind: 'released' }
   /** What had failed is to be tried again, or given up. */
   | { kind: 'retried' | 'discarded' }
 
@@ -82,7 +84,7 @@ export type Write =
 export type Action =
   | { kind: 'startMail' | 'stopMail' | 'startJobs' | 'abortJobs' }
   | { kind: 'forgetTransfer'; transfer: Transfer; outcome: 'left' | 'stayed' }
-  | { kind: 'forgetDeparture' | 'forgetStreak' }
+  | { kind: 'forgetDeparture' | 'forgetStreak' | 'forgetCopy' }
   /** Tells the peers that are seeking it that it takes mail here. */
   | { kind: 'announce' }
   /** Asks every member whether this held copy has been overtaken. */

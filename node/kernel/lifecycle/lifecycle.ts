@@ -29,6 +29,7 @@ export interface LifecycleParts extends EndingParts {
   jobs: { resume(id: AgentId): void; abort(id: AgentId): void }
   scheduler: { wake(id: AgentId): void }
   streaks: { forget(id: AgentId): void }
+  latestCopies: { forget(id: AgentId): void }
   recovery: { inquire(id: AgentId): void }
   departures: { forget(id: AgentId): void }
   transfers: {
@@ -156,6 +157,9 @@ export class Lifecycle {
         return
       case 'forgetStreak':
         streaks.forget(id)
+        return
+      case 'forgetCopy':
+        this.parts.latestCopies.forget(id)
         return
       case 'announce':
         sightings.noticed(name)

@@ -39,7 +39,8 @@ function whileActive(agent: Resident, event: LifeEvent): LifeStep | undefined {
     case 'admitted': {
       const { position, isThere } = event
       const arrived = isThere ? { ...agent, detour: undefined } : agent
-      return stay(arrived, [{ kind: 'place', position }], [{ kind: 'announce' }, ...startWork])
+      const isBack = agent.isEvacuated && position.peer === agent.postedTo
+      return stay(isBack ? { ...arrived, isEvacuated: undefined } : arrived, [{ kind: 'place', position }], [{ kind: 'announce' }, ...startWork])
     }
     case 'loaded':
       return stay(agent, [], startWork)
@@ -50,7 +51,9 @@ function whileActive(agent: Resident, event: LifeEvent): LifeStep | undefined {
       // Its `onEnd` runs first, in a turn that leads to `finished`.
       return stay({ ...agent, ending: agent.ending ?? 'killed' }, [], [wake])
     case 'moveOrdered':
-      return stay({ ...agent, detour: event.peer }, [], [wake])
+      return stay({ ...agent, detour: event.peer, isEvacuated: event.returns }, [], [wake])
+    case 'released':
+      return stay({ ...agent, isEvacuated: undefined }, [], [{ kind: 'forgetDeparture' }, wake])
     case 'retried':
       return stay(
         { ...agent, goal: agent.goal ?? agent.failedGoal, failedGoal: undefined },
@@ -228,7 +231,7 @@ function end(agent: Resident, outcome: Outcome, error?: ErrorRecord, told: Write
 function remove(agent: Resident, actions: Action[] = []): LifeStep {
   const gone: LifeStep = {
     writes: [{ kind: 'erase' }],
-    actions: [...stopWork, { kind: 'forgetDeparture' }, { kind: 'forgetStreak' }, ...actions, wake],
+    actions: [...stopWork, { kind: 'forgetDeparture' }, { kind: 'forgetStreak' }, { kind: 'forgetCopy' }, ...actions, wake],
   }
   return agent.transfer ? closing(agent.transfer, 'left', gone) : gone
 }

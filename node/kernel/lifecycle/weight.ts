@@ -16,19 +16,25 @@ export interface WeightParts {
   backlog: Backlog
 }
 
-/** Brings the owner's account up to date with what the agent stores, and returns the growth. */
-export function weigh(parts: WeightParts, resident: Resident): number {
-  const { residents, credits, inboxes, outboxes, timers, backlog } = parts
+export function storedBytes(parts: WeightParts, resident: Resident): number {
+  const { inboxes, outboxes, timers, backlog } = parts
   const id = idOf(resident)
-  if (!credits.budgetOf(resident.owner)) return 0
   const mailBytes = inboxes.load(id).bytes + outboxes.total(id).bytes
-  const weight =
-    agentLimits.recordBytes +
+  return (
     resident.stateBytes +
     (resident.conversationBytes ?? 0) +
     mailBytes +
     timers.bytes(id) +
     backlog.bytes(id)
+  )
+}
+
+/** Brings the owner's account up to date with what the agent stores, and returns the growth. */
+export function weigh(parts: WeightParts, resident: Resident): number {
+  const { residents, credits } = parts
+  const id = idOf(resident)
+  if (!credits.budgetOf(resident.owner)) return 0
+  const weight = agentLimits.recordBytes + storedBytes(parts, resident)
   if (weight === resident.weight) return 0
   residents.patch(id, { weight })
   credits.occupy(resident.owner, { bytes: weight - resident.weight })

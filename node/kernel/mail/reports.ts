@@ -21,7 +21,7 @@ export const turnErrorSchema = z
 const outcomeSchema = z.union([z.object({ result: z.string() }), z.object({ error: z.string() })])
 
 const checkpointLabelSchema = z.object({
-  cause: z.enum(['launch', 'periodic', 'requested']),
+  cause: z.enum(['launch', 'periodic', 'requested', 'latest']),
   epoch: countSchema,
   hop: countSchema,
   turns: countSchema,

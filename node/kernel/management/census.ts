@@ -53,6 +53,17 @@ export function serveCensus(parts: CensusParts): void {
   )
 }
 
+/** Undefined if that peer does not answer. */
+export async function holdsCopy(
+  { calls }: CensusParts,
+  peer: PublicKey,
+  name: string,
+): Promise<boolean | undefined> {
+  if (!calls.canReach(peer)) return undefined
+  const [entry] = (await calls.attempt(peer, census, [name], directoryLimits.seekTimeoutMs)) ?? []
+  return entry && entry.copy !== undefined
+}
+
 /** The agents that were born here or are here, in no particular order. */
 export async function listAgents(parts: CensusParts): Promise<Listed[]> {
   const listed = new Map<string, Listed>()

@@ -100,12 +100,12 @@ export function explainDeadEnd(parts: ControlParts, name: string, deadEnd: DeadE
   }
   const peer = parts.nameOf(deadEnd.position.peer)
   if (!parts.members.get(deadEnd.position.peer)) {
-    const message = `${name} was last at a peer that is no longer a member, ${peer}. \`are recover ${name}\` starts it again.`
+    const message = `${name} was last at a peer that is no longer a member, ${peer}. At its home, \`are recover ${name}\` starts it again, and \`are kill\` ends it.`
     return new AreError('unreachable', message)
   }
   const message = parts.calls.canReach(deadEnd.position.peer)
     ? `${name} is frozen at ${peer}, in the middle of a move or after a restore. \`are agents\` shows which.`
-    : `${name} was last at ${peer}, which is not connected. Try again when it is back; if it is gone for good, run \`are recover ${name}\`.`
+    : `${name} was last at ${peer}, which is not connected. Try again when it is back; if it is gone for good, run \`are recover ${name}\`, or \`are kill --force\` at its home.`
   return new AreError('unreachable', message)
 }
 

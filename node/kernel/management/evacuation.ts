@@ -4,7 +4,7 @@ import { agentLimits, second } from '../../limits.ts'
 import type { Network } from '../../network/transport/network.ts'
 import type { Arrivals } from '../mobility/arrivals.ts'
 import { deskId, hadOf } from '../persistence/desks.ts'
-import { awaitsStart, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
+import { awaitsStart, belongsTo, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import type { OrdersParts } from './orders.ts'
 import { move } from './orders.ts'
 
@@ -76,7 +76,8 @@ async function sendAway(
     if (clock.now() >= deadline) return 'The time for the evacuation ran out.'
     if (!network.link(peer.key)) continue
     try {
-      await move(parts, resident, peer.name)
+      const returns = resident.isEvacuated || belongsTo(resident, members.self.key) || undefined
+      await move(parts, resident, peer.name, { returns })
       return undefined
     } catch (error) {
       if (!(error instanceof AreError)) throw error

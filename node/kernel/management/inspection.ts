@@ -12,7 +12,7 @@ import type { Inboxes } from '../mail/inboxes.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
 import { isTalk, type Wait } from '../mail/waits.ts'
 import type { Transfers } from '../mobility/transfers.ts'
-import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
+import { type AgentId, idOf, isReturning, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { isStranger } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
@@ -96,7 +96,9 @@ export type Inspection = z.infer<typeof inspectionSchema>
 
 export function standingOf(parts: InspectionParts, resident: Resident): Standing {
   const life = parts.scheduler.lifeOf(resident)
-  const wished = life === 'serializing' ? (resident.detour ?? resident.goal?.peer) : undefined
+  const { detour, goal, postedTo = '' } = resident
+  const wish = isReturning(resident) ? parts.nameOf(postedTo) : (detour ?? goal?.peer)
+  const wished = life === 'serializing' ? wish : undefined
   return {
     life,
     to: resident.transfer ? parts.nameOf(resident.transfer.peer) : wished,

@@ -106,7 +106,7 @@ export function launchStored(
       lifetimeMs === undefined ? undefined : Math.ceil(parts.clock.now() + lifetimeMs)
     const { exportName, args, maxHops = isLongLived ? undefined : agentLimits.hops } = order
     const terms = { ...identity, ...order.code, exportName, args, expiresAt, maxHops }
-    begin(parts, { ...terms, scheduled: order.scheduled, stationary: false }, order.at)
+    begin(parts, { ...terms, scheduled: order.scheduled, stationary: false }, order)
     return identity
   })
 }
@@ -141,14 +141,14 @@ export function launchBuiltIn(
 
 type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
 
-function begin(parts: LaunchParts, terms: Terms, at?: Member): void {
+function begin(parts: LaunchParts, terms: Terms, { at, isLongLived }: Partial<LaunchOrder> = {}): void {
   const { name, born, exportName } = terms
   const traveller = newTraveller(
     { name, born, exportName, processId: String(born) },
     parts.clock.now(),
   )
   if (at && at.key !== parts.members.self.key)
-    Object.assign(traveller, { detour: at.name, postedTo: at.key })
+    Object.assign(traveller, { detour: at.name, postedTo: at.key, isStanding: isLongLived })
   parts.dock.register(name, born)
   const position = beginLog(parts, traveller, parts.members.self.key)
   admitNewborn(parts, traveller, { launch: signLaunch(parts, terms), position }, terms.args)

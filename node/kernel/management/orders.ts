@@ -134,6 +134,7 @@ export async function move(
   parts: OrdersParts,
   resident: Resident,
   peerName: string,
+  { returns }: { returns?: boolean } = {},
 ): Promise<void> {
   const { members, residents, departures, signals, lifecycle, calls } = parts
   const id = idOf(resident)
@@ -144,7 +145,10 @@ export async function move(
     const message = `${resident.name} has not started yet: it was launched for ${resident.detour}. Move it after that, or kill it and run it again.`
     throw new AreError('conflict', message)
   }
-  if (peer.key === members.self.key) return
+  if (peer.key === members.self.key) {
+    lifecycle.tell(id, { kind: 'released' })
+    return
+  }
   const stays = `${resident.name} stays at ${members.self.name}`
   if (awaitsStart(resident)) {
     const message = `${resident.name} has not started yet, and it must start at the peer that it was made for. Move it after that.`
@@ -157,7 +161,7 @@ export async function move(
   const stopWatching = departures.watchOrderedMove(id, reason => {
     failure = reason
   })
-  lifecycle.tell(id, { kind: 'moveOrdered', peer: peer.name })
+  lifecycle.tell(id, { kind: 'moveOrdered', peer: peer.name, returns })
   const hasLeft = (): boolean => residents.get(id)?.hop !== resident.hop
   await signals.until(
     `resident:${id}`,

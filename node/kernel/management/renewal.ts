@@ -84,8 +84,8 @@ export async function renew(parts: RenewalParts, name: string, terms: Terms): Pr
       outcome.missed.push({ agent, reason: error.message })
     }
   }
-  for (let start = 0; start < family.length; start += agentLimits.renewalsAtOnce) {
-    await Promise.all(family.slice(start, start + agentLimits.renewalsAtOnce).map(bringTo))
+  for (let start = 0; start < family.length; start += agentLimits.ordersAtOnce) {
+    await Promise.all(family.slice(start, start + agentLimits.ordersAtOnce).map(bringTo))
   }
   return outcome
 }

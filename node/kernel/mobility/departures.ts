@@ -11,6 +11,7 @@ import {
   type AgentId,
   awaitsPeer,
   idOf,
+  isReturning,
   isUnstartedChild,
   type Resident,
 } from '../persistence/resident.ts'
@@ -48,7 +49,7 @@ export class Departures {
   private readonly wishes = new Map<AgentId, Wish>()
   /** Those who wait for a link to a peer, or for one of its transfers to end. */
   private readonly queues = new Map<PublicKey, Set<AgentId>>()
-  /** Those who were launched for a peer that is off or has refused them. They never give up. */
+  /** Those who were launched for, or return to, a peer that is off or has refused them. They never give up. */
   private readonly patient = new Map<PublicKey, Set<AgentId>>()
   private readonly watchers = new Map<AgentId, (reason: string) => void>()
 
@@ -81,7 +82,7 @@ export class Departures {
       earlier?.peer === peer ? earlier : { peer, since: now, attempts: 0, notBefore: now }
     this.wishes.set(id, wish)
     const link = network.link(member.key)
-    if (awaitsPeer(resident) && (!link || now < wish.notBefore)) {
+    if (isPatient(resident) && (!link || now < wish.notBefore)) {
       this.patient.set(member.key, (this.patient.get(member.key) ?? new Set()).add(id))
       return link && wish.notBefore
     }
@@ -166,7 +167,7 @@ export class Departures {
   private fail(resident: Resident, reason: string): undefined {
     const { lifecycle, store } = this.parts
     const id = idOf(resident)
-    if (awaitsPeer(resident)) return this.postpone(resident, reason)
+    if (isPatient(resident)) return this.postpone(resident, reason)
     lifecycle.tell(id, { kind: 'moveFailed', reason })
     if (resident.detour !== undefined) store.afterCommit(() => this.watchers.get(id)?.(reason))
     return undefined
@@ -176,13 +177,14 @@ export class Departures {
   private postpone(resident: Resident, reason: string): undefined {
     const { members, lifecycle, clock } = this.parts
     const id = idOf(resident)
-    const { name, detour: peer = '', postedTo = '' } = resident
-    if (!members.get(postedTo)) {
+    const { name, postedTo = '', detour: peer = members.ever(postedTo)?.name ?? '' } = resident
+    if (!members.get(postedTo) && awaitsPeer(resident)) {
       const error = `${name} never started: ${peer} is no longer a member.`
       lifecycle.tell(id, { kind: 'finished', outcome: { error } })
       return undefined
     }
-    lifecycle.tell(id, { kind: 'placementRefused', reason })
+    if (awaitsPeer(resident)) lifecycle.tell(id, { kind: 'placementRefused', reason })
+    else this.parts.scheduler.wake(id)
     const { firstMs, longestMs } = moveLimits.placementRetry
     const attempts = this.wishes.get(id)?.attempts ?? 0
     const notBefore = clock.now() + Math.min(firstMs * 2 ** attempts, longestMs)
@@ -191,8 +193,13 @@ export class Departures {
   }
 }
 
+function isPatient(resident: Resident): boolean {
+  return awaitsPeer(resident) || isReturning(resident)
+}
+
 /** A move that a person ordered is never refused for this, or no peer could send its guests away. */
 function isOutOfHops(resident: Resident): boolean {
   const { detour, inheritedHops, hop, maxHops = Infinity } = resident
+  if (isReturning(resident)) return false
   return (detour === undefined || isUnstartedChild(resident)) && inheritedHops + hop >= maxHops
 }

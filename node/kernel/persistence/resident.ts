@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { agentNamePattern } from '../../../agents/formats/names.ts'
+import { agentNamePattern, localNameOf } from '../../../agents/formats/names.ts'
 import type { Hash } from '../../../crypto/hash.ts'
 import { type PublicKey, publicKeySchema } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
@@ -52,6 +52,10 @@ export const travellerSchema = z.object({
   detour: z.string().optional(),
   /** The peer that it was launched for, and is first ordered to. It is a key, since a name can pass on. */
   postedTo: publicKeySchema.optional(),
+  /** It was launched to stay at that peer, as a group's agent is. */
+  isStanding: z.boolean().optional(),
+  /** That peer has sent it away. Its work is there, so it takes no turns until it is back. */
+  isEvacuated: z.boolean().optional(),
   /** Timers and mail take turns, so that neither starves the other. */
   servedLast: z.enum(['timer', 'message']).optional(),
   /** The log lines that it has queued since its home fell behind. */
@@ -63,6 +67,8 @@ export const travellerSchema = z.object({
   /** Nothing is left to wake it, after a failure or without one. Its home was told. */
   stalled: z.enum(['failed', 'idle']).optional(),
   checkpointedAt: z.number(),
+  /** Its newest checkpoint of any cause. */
+  copied: z.object({ at: z.number(), turns: countSchema }).optional(),
 })
 
 export type Traveller = z.infer<typeof travellerSchema>
@@ -104,6 +110,8 @@ export interface Resident extends Traveller {
   conversationBytes?: number
   /** The bytes that its owner's account has been told of. */
   weight: number
+  /** When it last took a turn at this peer. */
+  turnedAt?: number
   /** When its owner was last told that it waits for credits. */
   slowedAt?: number
   /** What was waiting when the goal was set, and is served first so that a mover starves nothing. */
@@ -128,6 +136,8 @@ export type Bookkeeping = Pick<
   | 'servedLast'
   | 'lateLogs'
   | 'checkpointedAt'
+  | 'copied'
+  | 'turnedAt'
   | 'conversationBytes'
   | 'weight'
   | 'slowedAt'
@@ -147,6 +157,19 @@ export function awaitsStart({ parent, postedTo, counts, ended }: Resident): bool
 /** It was launched for another peer, and has yet to leave for it. */
 export function awaitsPeer({ postedTo, detour, hop, counts }: Resident): boolean {
   return postedTo !== undefined && detour !== undefined && hop + counts.turns === 0
+}
+
+/** Whether it does the work of the peer that it was launched for, which no other can take over. */
+export function belongsTo(resident: Resident, peer: PublicKey): boolean {
+  const { name, processId, postedTo, isStanding, isScheduled, maxHops } = resident
+  // An earlier release's group agents are known by a numbered name without the default limits.
+  const wasStanding = maxHops === undefined && localNameOf(name).endsWith(processId)
+  return postedTo === peer && Boolean(isStanding || isScheduled || wasStanding)
+}
+
+/** It waits for the peer that evacuated it, with no ordered move to make first. */
+export function isReturning({ isEvacuated, detour }: Resident): boolean {
+  return Boolean(isEvacuated) && detour === undefined
 }
 
 /** A child that has neither run nor left the peer where it was spawned. */

@@ -48,6 +48,13 @@ export function nextWork(parts: AgendaParts, resident: Resident, now: number): W
     resident.ending ?? ((resident.expiresAt ?? Infinity) <= now ? 'expired' : undefined)
   if (ending) return { kind: 'turn', event: { kind: 'end', reason: ending }, consume: () => {} }
   if (detour !== undefined) return { kind: 'leave', peer: detour, timeoutMs: moveLimits.timeoutMs }
+  if (resident.isEvacuated) {
+    const peer = parts.members.get(resident.postedTo ?? '')
+    if (peer && peer.key !== parts.members.self.key)
+      return { kind: 'leave', peer: peer.name, timeoutMs: moveLimits.timeoutMs }
+    // That peer has left for good, or the evacuation did not happen.
+    parts.lifecycle.tell(id, { kind: 'released' })
+  }
   if (resident.suspended) return undefined
 
   parts.conversations.lapse(id, now)

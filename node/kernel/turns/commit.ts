@@ -1,3 +1,4 @@
+import type { LatestCopies } from '../lifecycle/latest-copies.ts'
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
@@ -17,6 +18,7 @@ import { noteStall } from './stalls.ts'
 
 export interface CommitParts extends EffectsParts, FailuresParts {
   audit: Audit
+  latestCopies: LatestCopies
 }
 
 /** Returns why the host refused the turn's effects, in which case none of them took place. */
@@ -76,10 +78,12 @@ function checkGrowth(parts: CommitParts, id: AgentId, before: Holdings): void {
 }
 
 function checkpointIfDue(parts: CommitParts, id: AgentId, effects: Effect[]): void {
-  const { checkpointedAt, stationary } = parts.residents.require(id)
+  const resident = parts.residents.require(id)
+  const { checkpointedAt, stationary } = resident
   const isDue = Math.abs(parts.clock.now() - checkpointedAt) >= agentLimits.checkpointEveryMs
   if (effects.some(effect => effect.kind === 'checkpoint')) sendCheckpoint(parts, id, 'requested')
   // While the home is behind or off, periodic copies would only pile up in the outbox.
   else if (isDue && !stationary && parts.reporter.isKeepingUp(id))
     sendCheckpoint(parts, id, 'periodic')
+  else parts.latestCopies.afterTurn(resident)
 }

@@ -123,8 +123,10 @@ export class Scheduler {
     }
     if (resident.counts.droppedLogLines > 0 && !reporter.isBehind(id)) reporter.tellOfGap(id)
     weigh(this.parts, resident)
-    const wakeAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
-    if (wakeAt === undefined || wakeAt - now > this.horizonMs) return
+    const dueAt = resident.ended ? undefined : this.advance(resident, now, isCalled)
+    const copyAt = this.isBusy(id) ? undefined : this.parts.latestCopies.whileResting(id)
+    const wakeAt = Math.min(dueAt ?? Infinity, copyAt ?? Infinity)
+    if (wakeAt - now > this.horizonMs) return
     const wake = (): void => this.wake(id)
     this.alarms.set(id, tasks.after(wakeAt - now, wake))
   }

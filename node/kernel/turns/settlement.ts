@@ -71,7 +71,7 @@ function settleLast(
   parts.streaks.note(id, { turns: (outcome.streak?.turns ?? 0) + 1, isQuiet })
 }
 
-function count({ residents }: SettlementParts, id: AgentId, turns: number): void {
+function count({ residents, clock }: SettlementParts, id: AgentId, turns: number): void {
   const { counts } = residents.require(id)
-  residents.patch(id, { counts: { ...counts, turns: counts.turns + turns } })
+  residents.patch(id, { counts: { ...counts, turns: counts.turns + turns }, turnedAt: clock.now() })
 }

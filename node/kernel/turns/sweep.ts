@@ -1,5 +1,7 @@
 // Finds the agents that need looking at, without a look at each: most of a large peer's are idle.
 
+import type { Members } from '../../network/membership/members.ts'
+import { isAheadOfHome } from '../lifecycle/latest-copies.ts'
 import type { Backlog } from '../lifecycle/backlog.ts'
 import type { Timers } from '../lifecycle/timers.ts'
 import type { Conversations } from '../mail/conversations.ts'
@@ -10,6 +12,7 @@ import type { Residents } from '../persistence/residents.ts'
 import type { Credits } from '../security/credits.ts'
 
 export interface SweepParts {
+  members: Members
   credits: Credits
   residents: Residents
   inboxes: Inboxes
@@ -30,13 +33,13 @@ export async function* agentsDueBy(parts: SweepParts, by: number): AsyncIterable
   yield* parts.timers.agentsDueBy(by)
   yield* parts.conversations.table.agentsDueBy(by)
   for await (const resident of parts.residents.all()) {
-    if (hasBusiness(resident, by) || isUnweighed(parts, resident)) yield idOf(resident)
+    if (hasBusiness(resident, by) || isUnweighed(parts, resident) || isAheadOfHome(parts.members, resident)) yield idOf(resident)
   }
 }
 
 function hasBusiness(resident: Resident, by: number): boolean {
-  const { goal, detour, ending, ended, jobs, counts, expiresAt = Infinity } = resident
-  const isGoing = goal !== undefined || detour !== undefined || isFrozen(resident)
+  const { goal, detour, isEvacuated, ending, ended, jobs, counts, expiresAt = Infinity } = resident
+  const isGoing = goal !== undefined || detour !== undefined || isEvacuated || isFrozen(resident)
   const isEnding = ended || ending !== undefined || expiresAt <= by
   return isGoing || isEnding || jobs.length > 0 || counts.droppedLogLines > 0
 }

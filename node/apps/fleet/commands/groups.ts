@@ -75,15 +75,19 @@ function inPlaceOfAgent(
   command: Command,
   action: (group: string, ...others: string[]) => Promise<void>,
 ): void {
+  // A command that can do without an agent says itself what else it takes.
+  const needsAgent = command.registeredArguments[0]?.required
   const wanted = command.registeredArguments.map(argument => argument.argOptional())
   const isIncomplete = (): boolean => command.args.length < wanted.length
   divert(
     command,
-    () => 'group' in command.opts() || isIncomplete(),
+    () => 'group' in command.opts() || Boolean(needsAgent && isIncomplete()),
     () => {
       const { group } = command.opts<{ group?: string }>()
       if (command.args.length < wanted.length - 1)
         command.error(`error: missing required argument '${wanted.at(-1)?.name()}'`)
+      const { lost, family, force } = command.opts()
+      if (lost || family || force) command.error('error: --group takes no other way to choose or end agents')
       if (group === undefined || !isIncomplete())
         return command.error('error: give either an agent or --group <name>')
       return action(group, ...command.args)

@@ -19,7 +19,7 @@ const pageBytes = MiB
 export type AgentResult =
   | { agent: string; result: unknown }
   /** Unless `ended`, it lives on: its last turn failed, nothing can wake it, or it is lost. */
-  | { agent: string; error: string; ended: boolean }
+  | { agent: string; error: string; ended: boolean; lost?: true }
   | { agent: string; running: true }
 
 export type ShownLine = Omit<LogLine, 'at'> & { id: number; at: string }
@@ -64,11 +64,13 @@ export const result = operation({
         progress(shown(line))
       }
       const outcome = core.dock.outcomes.get(agent)
+      const loss = core.dock.losses.get(agent)
       if (outcome)
         answer =
           'error' in outcome
             ? { agent, ...outcome, ended: true }
             : { agent, result: await shownValue(outcome.result, context.sealing) }
+      else if (loss !== undefined) answer = { agent, error: loss, ended: false, lost: true }
       else if (isFailing && docked.failure !== undefined)
         answer = { agent, error: docked.failure, ended: false }
       return !('running' in answer)

@@ -2,21 +2,21 @@ import { z } from 'zod'
 import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
-import type { Position } from '../../../../migration/position.ts'
+import { type Position } from '../../../../migration/position.ts'
 import { AreError } from '../../../errors.ts'
-import type { Checkpoints } from '../../../kernel/dock/checkpoints.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
-import type { LifeState } from '../../../kernel/lifecycle/life.ts'
-import type { CensusParts } from '../../../kernel/management/census.ts'
-import { type Listed, listAgents, listNamed } from '../../../kernel/management/census.ts'
+import { type Checkpoints } from '../../../kernel/dock/checkpoints.ts'
+import { type Kernel } from '../../../kernel/kernel.ts'
+import { type LifeState } from '../../../kernel/lifecycle/life.ts'
+import { type CensusParts, type Listed, listAgents, listNamed } from '../../../kernel/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
 import { renew as renewLaunch } from '../../../kernel/management/renewal.ts'
 import { consoleLimits } from '../../../limits.ts'
 import { fullName, hopsSchema, isoTime, lifetimeSchema, nothing, oneAgent } from '../input.ts'
-import type { Operation } from '../operation.ts'
+import { type Operation } from '../operation.ts'
 import { operation, type PeerParts } from '../peer-parts.ts'
 import { shownValue } from '../unsealing.ts'
 import { dockedAs } from './dock.ts'
+import { forEachAgent, kill as killAgent, killFamily as killKin } from '../../../kernel/management/killing.ts'
 
 export interface Whereabouts {
   agent: string
@@ -105,6 +105,7 @@ export function rowOf(
   const docked = core.dock.get(name)
   const hasOutcome = docked?.born === position.born && docked.endedAt !== undefined
   if (position.ended || hasOutcome) return { ...row, state: 'ended' }
+  if (core.dock.losses.has(name)) return { ...row, state: 'lost', unreachable: true }
   if (!standing) {
     return core.calls.canReach(position.peer)
       ? { ...row, state: 'migrating' }
@@ -180,7 +181,7 @@ export const inspect = operation({
 })
 
 function ordering(
-  kind: 'suspend' | 'resume' | 'kill',
+  kind: 'suspend' | 'resume',
   summary: string,
 ): Operation<PeerParts, typeof oneAgent, Whereabouts> {
   return operation({
@@ -195,7 +196,39 @@ function ordering(
 
 export const suspend = ordering('suspend', 'Suspend an agent')
 export const resume = ordering('resume', 'Resume an agent')
-export const kill = ordering('kill', 'End an agent')
+
+const killInput = oneAgent.extend({
+  force: z.boolean().default(false).describe('At its home: end it though its peer is off.'),
+})
+
+export const kill = operation({
+  summary: 'End an agent',
+  input: killInput,
+  async run(input, { core }): Promise<Whereabouts> {
+    const agent = fullName(core, input.agent)
+    return whereabouts(core, agent, await killAgent(core, agent, input.force))
+  },
+})
+
+export const killFamily = operation({
+  summary: 'End an agent and all its descendants',
+  input: killInput,
+  async run(input, { core }) {
+    const { name } = await dockedAs(core, input.agent)
+    const { done, missed } = await killKin(core, name, input.force)
+    return { killed: done, missed }
+  },
+})
+
+export const killLost = operation({
+  summary: 'End all agents of this home that were lost with a former member',
+  input: nothing,
+  async run(_, { core }) {
+    const killed = await core.losses.all()
+    for (const agent of killed) core.losses.end(agent)
+    return { killed }
+  },
+})
 
 export const move = operation({
   summary: 'Move an agent to a peer',
@@ -216,22 +249,33 @@ export const retry = operation({
   },
 })
 
+const recoveryWarning =
+  'Turns and mail since that copy may repeat, and mail that only the lost copy had is gone. If the old copy still runs, it ends when its peer meets one that knows of this recovery.'
+
+async function recoverOne(core: Kernel, agent: string, checkpointId?: number) {
+  const { position, checkpoint } = await core.recovery.recover(agent, checkpointId)
+  const at = core.nameOf(position.peer)
+  const origin = checkpoint?.cause === 'launch' ? 'its launch' : `checkpoint ${checkpoint?.id}`
+  const from = checkpoint ? `${origin} of ${isoTime(checkpoint.takenAt)}` : `the frozen copy at ${at}`
+  return { agent, at, epoch: position.epoch, from }
+}
+
 export const recover = operation({
   summary: 'Restart an agent whose peer is gone, from a copy',
   input: oneAgent.extend({ checkpoint: countSchema.optional() }),
   async run(input, { core }) {
-    const { name: agent } = await dockedAs(core, input.agent)
-    const { position, checkpoint } = await core.recovery.recover(agent, input.checkpoint)
-    const at = core.nameOf(position.peer)
-    const origin = checkpoint?.cause === 'launch' ? 'its launch' : `checkpoint ${checkpoint?.id}`
-    return {
-      agent,
-      at,
-      epoch: position.epoch,
-      from: checkpoint ? `${origin} of ${isoTime(checkpoint.takenAt)}` : `the frozen copy at ${at}`,
-      warning:
-        'Turns and mail since that copy may repeat, and mail that only the lost copy had is gone. If the old copy still runs, it ends when its peer meets one that knows of this recovery.',
-    }
+    const { name } = await dockedAs(core, input.agent)
+    return { ...(await recoverOne(core, name, input.checkpoint)), warning: recoveryWarning }
+  },
+})
+
+export const recoverLost = operation({
+  summary: 'Restart all agents of this home that were lost with a former member',
+  input: nothing,
+  async run(_, { core }) {
+    const lost = await core.losses.all()
+    const { done, missed } = await forEachAgent(lost, agent => recoverOne(core, agent))
+    return { recovered: done, missed, warning: recoveryWarning }
   },
 })
 

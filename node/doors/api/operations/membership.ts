@@ -39,7 +39,7 @@ export const promote = operation({
 export const revoke = operation({
   summary: 'Put a member out for good',
   input: onePeer,
-  run: ({ peer }, { mesh }) => mesh.revoke(peer),
+  run: async ({ peer }, { mesh, core }) => ({ ...(await mesh.revoke(peer)), lost: await core.losses.all() }),
 })
 
 export const leave = operation({

@@ -1,6 +1,6 @@
-import type { Command } from 'commander'
+import { type Command } from 'commander'
 import { complaintOntology } from '../../../../agents/formats/conversation.ts'
-import type { ListedAgent } from '../../api/operations/management.ts'
+import { type ListedAgent } from '../../api/operations/management.ts'
 import { json, seconds } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
@@ -137,7 +137,8 @@ export async function showResult(
     )
   } else if ('error' in outcome) {
     if (!shown.has(outcome.error)) note(`${noteColours.red('error:')} ${safe(outcome.error)}`)
-    if (!outcome.ended) {
+    if (outcome.lost) note('`are recover` starts it again, and `are kill` ends it.')
+    else if (!outcome.ended) {
       note(
         `${outcome.agent} keeps its last good state. See \`are inspect\`, \`are retry\` and \`are kill\`.`,
       )
@@ -152,6 +153,7 @@ function stillRunning(message: string): void {
 }
 
 function remarkOn({
+  state,
   version,
   to,
   inDoubt,
@@ -167,7 +169,7 @@ function remarkOn({
     held && 'held: this copy may be out of date',
     hindrance === 'credits' && 'its owner is out of credits',
     hindrance === 'stranger' && 'stopped: its peer or its owner is no longer a member',
-    unreachable && `${at} is not connected`,
+    unreachable && state !== 'lost' && `${at} is not connected`,
     setAside !== undefined && `${counted(setAside, 'failed event')} set aside`,
   ]
   return remarks.filter(Boolean).join('; ')

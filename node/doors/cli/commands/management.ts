@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { seconds, wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, fields, note, safe, say, showValue, table } from '../terminal.ts'
@@ -66,11 +66,24 @@ export function addManagementCommands(program: Command, session: Session): void 
   program
     .command('kill')
     .description('end an agent, after its onEnd')
-    .argument('<agent>')
-    .action(async (given: string) => {
-      session.print(await session.client.call('kill', { agent: given }), ({ agent, at }) =>
-        say(`${agent} was killed at ${at}.`),
-      )
+    .argument('[agent]')
+    .option('--family', 'and all that descend from it')
+    .option('--force', 'though its peer is off; its onEnd then does not run')
+    .addOption(lostOption().conflicts(['family', 'force']))
+    .action(async (given: string | undefined, { family, force }: Killing, command: Command) => {
+      const agent = agentUnlessLost(command, given)
+      const showKilled = ({ killed }: { killed: string[] }): void =>
+        say([`Killed ${counted(killed.length, 'agent')}.`, ...killed.map(safe)].join('\n  '))
+      if (agent === undefined) session.print(await session.client.call('kill-lost', {}), showKilled)
+      else if (family) {
+        const outcome = await session.client.call('kill-family', { agent, force })
+        session.print(outcome, showKilled)
+        showMissed('killed', outcome.missed)
+      } else {
+        session.print(await session.client.call('kill', { agent, force }), ({ agent, at }) =>
+          say(`${agent} was killed at ${at}.`),
+        )
+      }
     })
 
   onAgent('move', 'send an agent to another peer, without calling a method')
@@ -105,24 +118,54 @@ export function addManagementCommands(program: Command, session: Session): void 
           `Renewed ${counted(renewed.length, 'agent')}: expires ${expiresAt}; ${maxHops} hops in all.`,
         ),
       )
-      for (const { reason } of outcome.missed) note(safe(`Not renewed: ${reason}`))
-      if (outcome.missed.length > 0) process.exitCode = exitCodes.failed
+      showMissed('renewed', outcome.missed)
     })
 
-  onAgent('recover', 'restart an agent from a copy, when its peer is gone for good')
+  program
+    .command('recover')
+    .description('restart an agent from a copy, when its peer is gone for good')
+    .argument('[agent]')
     .option(
       '--from <checkpoint>',
       'use this checkpoint, even if the agent is alive',
       wholeNumber(0),
     )
-    .action(async (given: string, options: { from?: number }) => {
-      const recovered = await session.client.call('recover', {
-        agent: given,
-        checkpoint: options.from,
+    .addOption(lostOption().conflicts('from'))
+    .action(async (given: string | undefined, { from }: { from?: number }, command: Command) => {
+      const agent = agentUnlessLost(command, given)
+      const show = ({ agent, at, from }: { agent: string; at: string; from: string }): void =>
+        say(`${agent} runs again at ${at}, from ${from}.`)
+      if (agent !== undefined) {
+        const recovered = await session.client.call('recover', { agent, checkpoint: from })
+        session.print(recovered, show)
+        note(recovered.warning)
+        return
+      }
+      const outcome = await session.client.call('recover-lost', {})
+      session.print(outcome, ({ recovered }) => {
+        for (const one of recovered) show(one)
       })
-      session.print(recovered, ({ agent, at, from }) =>
-        say(`${agent} runs again at ${at}, from ${from}.`),
-      )
-      note(recovered.warning)
+      note(outcome.recovered.length > 0 ? outcome.warning : 'No agent was recovered.')
+      showMissed('recovered', outcome.missed)
     })
+}
+
+interface Killing {
+  family?: boolean
+  force?: boolean
+}
+
+function lostOption(): Option {
+  return new Option('--lost', 'all agents of this home whose peer is no longer a member')
+}
+
+function agentUnlessLost(command: Command, agent: string | undefined): string | undefined {
+  if ((agent === undefined) === Boolean(command.opts().lost)) return agent
+  const others = command.options.filter(({ long }) => long === '--lost' || long === '--group')
+  return command.error(`error: give either an agent or ${others.map(({ flags }) => flags).reverse().join(' or ')}`)
+}
+
+function showMissed(done: string, missed: { reason: string }[]): void {
+  for (const { reason } of missed) note(safe(`Not ${done}: ${reason}`))
+  if (missed.length > 0) process.exitCode = exitCodes.failed
 }

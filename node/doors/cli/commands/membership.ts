@@ -62,10 +62,14 @@ export function addMembershipCommands(program: Command, session: Session): void 
     .description('put a member out of the network for good')
     .argument('<peer>', 'its name or peer id')
     .action(async (peer: string) => {
-      session.print(await session.client.call('revoke', { peer }), ({ name, admitted }) => {
+      session.print(await session.client.call('revoke', { peer }), ({ name, admitted, lost }) => {
         say(`${safe(name)} is revoked. Members that are off will learn it when they connect.`)
         if (admitted.length > 0) note(`Those that it let in stay: ${safe(admitted.join(', '))}.`)
-        note('If it held agents of yours, `are recover AGENT` starts them again.')
+        if (lost.length > 0) {
+          say(`Lost agents of this home:\n${lost.map(agent => `  ${safe(agent)}`).join('\n')}`)
+          note('`are recover --lost` starts them all again, and `are kill --lost` ends them.')
+        }
+        note('Each other home lists its own lost agents in `are notices`.')
       })
     })
 

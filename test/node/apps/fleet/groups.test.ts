@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { evacuate } from '../../../../node/kernel/management/evacuation.ts'
 import { idOf } from '../../../../node/kernel/persistence/resident.ts'
 import { day, hour, minute, second } from '../../../../node/limits.ts'
 import { network } from '../../../simulation/scene.ts'
@@ -198,5 +199,53 @@ describe('a group', () => {
       )
       assert.deepEqual(events(), expected, `seed ${seed}`)
     }
+  })
+})
+
+describe("a group's agent whose peer is evacuated", () => {
+  async function evacuated() {
+    const scene = await fleet()
+    const { world, a, b, run } = scene
+    const [{ name: agent }] = run(['b'])
+    await world.run(minute)
+    assert.equal((await world.awaiting(evacuate(b.core))).moved, 1)
+    await world.run(second)
+    b.crash()
+    await world.run(hour)
+    a.tell(agent, 'report')
+    await world.run(minute)
+    return { ...scene, agent }
+  }
+
+  it('does none of its work elsewhere, and returns when the peer is back', async () => {
+    const { world, a, b, agent, events, statuses } = await evacuated()
+    assert.deepEqual([statuses(), events()], [['b waiting'], ['b starts 1']])
+    a.restart()
+    await world.run(minute)
+
+    b.start()
+    await world.run(2 * second)
+
+    assert.deepEqual(world.hostsOf(agent), ['b'])
+    assert.deepEqual([statuses(), events()], [['b running'], ['b has ', 'b starts 1']])
+  })
+
+  it('stays where its owner then moves it', async () => {
+    const { world, a, b, agent, events } = await evacuated()
+
+    await a.order(agent, 'move', { peer: 'a' })
+    b.start()
+    await world.run(hour)
+
+    assert.deepEqual([world.hostsOf(agent), events()], [['a'], ['a has ', 'b starts 1']])
+  })
+
+  it('goes on where it is once the peer has left for good', async () => {
+    const { world, b, events } = await evacuated()
+
+    keepOut(world, b)
+    await world.run(second)
+
+    assert.deepEqual(events(), ['a has ', 'b starts 1'])
   })
 })

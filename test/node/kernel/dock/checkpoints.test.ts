@@ -30,7 +30,7 @@ describe('checkpoints', () => {
     await world.run(hour)
 
     const periodic = Array(retentionLimits.checkpoints).fill('periodic')
-    assert.deepEqual(causesAt(a, agent), ['launch', 'requested', ...periodic])
+    assert.deepEqual(causesAt(a, agent), ['launch', 'requested', 'latest', ...periodic])
   })
 
   it('reach the home whole, however large, though the link breaks', async () => {
