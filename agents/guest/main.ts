@@ -120,8 +120,8 @@ export function end(): [outcomeJson: string, state?: Encoded, stateBefore?: Enco
   streak = undefined
   if (!outcome.ok)
     return [JSON.stringify({ ok: false, error: outcome.error }), undefined, stateBefore]
-  const { effects, handled, state } = outcome
-  return [JSON.stringify({ ok: true, effects, handled }), state, stateBefore]
+  const { effects, handled, isDeaf, state } = outcome
+  return [JSON.stringify({ ok: true, effects, handled, isDeaf }), state, stateBefore]
 }
 
 /** A turn that is still busy now will be so for ever. */

@@ -1,19 +1,19 @@
-import { type TurnError } from '../../agents/formats/turn.ts'
-import { type PublicKey, type Signer } from '../../crypto/keys.ts'
+import type { TurnError } from '../../agents/formats/turn.ts'
+import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { Rejection } from '../../crypto/rejection.ts'
 import { decodeFrame } from '../../migration/frames.ts'
 import { mailLimits, retentionLimits } from '../limits.ts'
-import { type Members } from '../network/membership/members.ts'
-import { type Channel, type Network } from '../network/transport/network.ts'
-import { type Clock } from '../platform/clock.ts'
-import { type Log } from '../platform/log.ts'
-import { type Sandbox } from '../platform/sandbox/sandbox.ts'
-import { type Store } from '../platform/store/store.ts'
+import type { Members } from '../network/membership/members.ts'
+import type { Channel, Network } from '../network/transport/network.ts'
+import type { Clock } from '../platform/clock.ts'
+import type { Log } from '../platform/log.ts'
+import type { Sandbox } from '../platform/sandbox/sandbox.ts'
+import type { Store } from '../platform/store/store.ts'
 import { Activity } from './base/activity.ts'
 import { Audit } from './base/audit.ts'
 import { Calls } from './base/calls.ts'
 import { Counters } from './base/counters.ts'
-import { type History } from './base/history.ts'
+import type { History } from './base/history.ts'
 import { PeerHooks } from './base/hook.ts'
 import { Signals } from './base/signals.ts'
 import { Tasks } from './base/tasks.ts'
@@ -26,6 +26,7 @@ import { Notices } from './dock/notices.ts'
 import { Rivals } from './dock/rivals.ts'
 import { Supervision } from './dock/supervision.ts'
 import { Backlog, type StoredEvent } from './lifecycle/backlog.ts'
+import { LatestCopies } from './lifecycle/latest-copies.ts'
 import { Lifecycle } from './lifecycle/lifecycle.ts'
 import { Timers } from './lifecycle/timers.ts'
 import { Conversations } from './mail/conversations.ts'
@@ -40,7 +41,8 @@ import { UserDesk } from './mail/user-desk.ts'
 import { AgentIndex } from './management/agent-index.ts'
 import { BuiltIns } from './management/built-ins.ts'
 import { serveCensus } from './management/census.ts'
-import { type NameHint } from './management/control.ts'
+import type { NameHint } from './management/control.ts'
+import { Losses } from './management/losses.ts'
 import { Meetings } from './management/meetings.ts'
 import { serveOrders } from './management/orders.ts'
 import { Recovery } from './management/recovery.ts'
@@ -58,14 +60,12 @@ import { Authority } from './security/authority.ts'
 import { Credits } from './security/credits.ts'
 import { defaultPolicy, type Policy } from './security/policy.ts'
 import { serveStatements } from './security/statements.ts'
-import { type Tap } from './sniffing/tap.ts'
+import type { Tap } from './sniffing/tap.ts'
 import { serveSniffing } from './sniffing/watches.ts'
 import { Jobs } from './turns/jobs.ts'
 import { Scheduler } from './turns/scheduler.ts'
-import { type HostService } from './turns/services.ts'
+import type { HostService } from './turns/services.ts'
 import { Streaks } from './turns/streaks.ts'
-import { LatestCopies } from './lifecycle/latest-copies.ts'
-import { Losses } from './management/losses.ts'
 
 /** All that the kernel needs of the world. The simulator passes its own. */
 export interface Surroundings {
@@ -254,7 +254,8 @@ export class Kernel {
   }
 
   private linkUp(peer: PublicKey): void {
-    for (const part of [this.sightings, this.transfers, this.departures, this.latestCopies]) part.linkUp(peer)
+    for (const part of [this.sightings, this.transfers, this.departures, this.latestCopies])
+      part.linkUp(peer)
     this.hooks.linkUp.emit(peer)
     this.signals.raise('link')
   }

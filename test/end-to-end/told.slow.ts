@@ -81,7 +81,10 @@ describe('someone is always told', function () {
   it('`kill --family`, of all that it ended', async () => {
     const { parent, child } = await parentWithChildAtB()
 
-    assert.deepEqual(await a.json('kill', parent, '--family'), { killed: [parent, child], missed: [] })
+    assert.deepEqual(await a.json('kill', parent, '--family'), {
+      killed: [parent, child],
+      missed: [],
+    })
     await a.refuses(2, /give either an agent or --group <name> or --lost/, 'kill')
   })
 
@@ -102,7 +105,10 @@ describe('someone is always told', function () {
     await a.refuses(1, /was lost with b/, 'result', puppet, '--wait')
     await a.json('kill', child)
     const { recovered } = await a.json('recover', '--lost')
-    assert.deepEqual(recovered.map(({ agent }) => agent), [puppet])
+    assert.deepEqual(
+      recovered.map(({ agent }) => agent),
+      [puppet],
+    )
     assert.deepEqual(await a.ask(puppet, {}), { at: 'a', notes: ['at b'] })
     assert.deepEqual(await a.json('kill', '--lost'), { killed: [] })
   })

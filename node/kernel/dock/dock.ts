@@ -114,7 +114,7 @@ export class Dock {
   }
 
   /** For an end that the home itself has signed, since no host is left to. */
-  fileEnd(name: string, position: Position, outcome: Outcome): void {
+  fileOwnEnd(name: string, position: Position, outcome: Outcome): void {
     const docked = this.records.require(name)
     this.trails.note(name, position)
     this.records.put(name, { ...docked, ...this.file(docked, position, { kind: 'end', outcome }) })

@@ -13,7 +13,10 @@ export interface LatestCopiesParts extends CheckpointingParts {
 }
 
 /** It is away, and has taken turns of which its home has no copy. */
-export function isAheadOfHome(members: Members, { name, counts, copied, ended }: Resident): boolean {
+export function isAheadOfHome(
+  members: Members,
+  { name, counts, copied, ended }: Resident,
+): boolean {
   return !ended && counts.turns > (copied?.turns ?? 0) && homeOf(name) !== members.self.name
 }
 

@@ -40,7 +40,11 @@ function whileActive(agent: Resident, event: LifeEvent): LifeStep | undefined {
       const { position, isThere } = event
       const arrived = isThere ? { ...agent, detour: undefined } : agent
       const isBack = agent.isEvacuated && position.peer === agent.postedTo
-      return stay(isBack ? { ...arrived, isEvacuated: undefined } : arrived, [{ kind: 'place', position }], [{ kind: 'announce' }, ...startWork])
+      return stay(
+        isBack ? { ...arrived, isEvacuated: undefined } : arrived,
+        [{ kind: 'place', position }],
+        [{ kind: 'announce' }, ...startWork],
+      )
     }
     case 'loaded':
       return stay(agent, [], startWork)
@@ -231,7 +235,14 @@ function end(agent: Resident, outcome: Outcome, error?: ErrorRecord, told: Write
 function remove(agent: Resident, actions: Action[] = []): LifeStep {
   const gone: LifeStep = {
     writes: [{ kind: 'erase' }],
-    actions: [...stopWork, { kind: 'forgetDeparture' }, { kind: 'forgetStreak' }, { kind: 'forgetCopy' }, ...actions, wake],
+    actions: [
+      ...stopWork,
+      { kind: 'forgetDeparture' },
+      { kind: 'forgetStreak' },
+      { kind: 'forgetCopy' },
+      ...actions,
+      wake,
+    ],
   }
   return agent.transfer ? closing(agent.transfer, 'left', gone) : gone
 }

@@ -55,7 +55,11 @@ export async function killFamily(
     for (const agent of generation) tried.add(agent)
     const { done, missed } = await forEachAgent(generation, async agent => {
       await kill(parts, agent, force)
-      await parts.signals.until(`dock:${agent}`, () => dock.outcomes.has(agent), agentLimits.controlTimeoutMs)
+      await parts.signals.until(
+        `dock:${agent}`,
+        () => dock.outcomes.has(agent),
+        agentLimits.controlTimeoutMs,
+      )
       return agent
     })
     tally.done.push(...done)

@@ -141,7 +141,11 @@ export function launchBuiltIn(
 
 type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
 
-function begin(parts: LaunchParts, terms: Terms, { at, isLongLived }: Partial<LaunchOrder> = {}): void {
+function begin(
+  parts: LaunchParts,
+  terms: Terms,
+  { at, isLongLived }: Partial<LaunchOrder> = {},
+): void {
   const { name, born, exportName } = terms
   const traveller = newTraveller(
     { name, born, exportName, processId: String(born) },

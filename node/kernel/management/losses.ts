@@ -77,7 +77,7 @@ export class Losses {
       const position = extendLog(this.parts, begun, hashOfOutcome(outcome))
       supervision.tellOf(name, endingBy('killed', outcome.error))
       positions.learn(name, position)
-      dock.fileEnd(name, position, outcome)
+      dock.fileOwnEnd(name, position, outcome)
     })
   }
 
@@ -138,7 +138,11 @@ export class Losses {
     signals.raise(`dock:${name}`)
     if (supervision.tellOf(name, endingBy('lost', reason))) return
     const parent = this.parentOf(name)
-    if (parent !== undefined && dock.get(parent)?.born === dock.get(name)?.born && !dock.outcomes.has(parent))
+    if (
+      parent !== undefined &&
+      dock.get(parent)?.born === dock.get(name)?.born &&
+      !dock.outcomes.has(parent)
+    )
       post.notify(parent, {}, { reason, receiver: name, arrived: 'unconfirmed' })
   }
 

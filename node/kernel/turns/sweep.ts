@@ -1,8 +1,8 @@
 // Finds the agents that need looking at, without a look at each: most of a large peer's are idle.
 
 import type { Members } from '../../network/membership/members.ts'
-import { isAheadOfHome } from '../lifecycle/latest-copies.ts'
 import type { Backlog } from '../lifecycle/backlog.ts'
+import { isAheadOfHome } from '../lifecycle/latest-copies.ts'
 import type { Timers } from '../lifecycle/timers.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
@@ -33,7 +33,12 @@ export async function* agentsDueBy(parts: SweepParts, by: number): AsyncIterable
   yield* parts.timers.agentsDueBy(by)
   yield* parts.conversations.table.agentsDueBy(by)
   for await (const resident of parts.residents.all()) {
-    if (hasBusiness(resident, by) || isUnweighed(parts, resident) || isAheadOfHome(parts.members, resident)) yield idOf(resident)
+    if (
+      hasBusiness(resident, by) ||
+      isUnweighed(parts, resident) ||
+      isAheadOfHome(parts.members, resident)
+    )
+      yield idOf(resident)
   }
 }
 

@@ -2,21 +2,30 @@ import { z } from 'zod'
 import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
-import { type Position } from '../../../../migration/position.ts'
+import type { Position } from '../../../../migration/position.ts'
 import { AreError } from '../../../errors.ts'
-import { type Checkpoints } from '../../../kernel/dock/checkpoints.ts'
-import { type Kernel } from '../../../kernel/kernel.ts'
-import { type LifeState } from '../../../kernel/lifecycle/life.ts'
-import { type CensusParts, type Listed, listAgents, listNamed } from '../../../kernel/management/census.ts'
+import type { Checkpoints } from '../../../kernel/dock/checkpoints.ts'
+import type { Kernel } from '../../../kernel/kernel.ts'
+import type { LifeState } from '../../../kernel/lifecycle/life.ts'
+import {
+  type CensusParts,
+  type Listed,
+  listAgents,
+  listNamed,
+} from '../../../kernel/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
+import {
+  forEachAgent,
+  kill as killAgent,
+  killFamily as killKin,
+} from '../../../kernel/management/killing.ts'
 import { renew as renewLaunch } from '../../../kernel/management/renewal.ts'
 import { consoleLimits } from '../../../limits.ts'
 import { fullName, hopsSchema, isoTime, lifetimeSchema, nothing, oneAgent } from '../input.ts'
-import { type Operation } from '../operation.ts'
+import type { Operation } from '../operation.ts'
 import { operation, type PeerParts } from '../peer-parts.ts'
 import { shownValue } from '../unsealing.ts'
 import { dockedAs } from './dock.ts'
-import { forEachAgent, kill as killAgent, killFamily as killKin } from '../../../kernel/management/killing.ts'
 
 export interface Whereabouts {
   agent: string
@@ -256,7 +265,9 @@ async function recoverOne(core: Kernel, agent: string, checkpointId?: number) {
   const { position, checkpoint } = await core.recovery.recover(agent, checkpointId)
   const at = core.nameOf(position.peer)
   const origin = checkpoint?.cause === 'launch' ? 'its launch' : `checkpoint ${checkpoint?.id}`
-  const from = checkpoint ? `${origin} of ${isoTime(checkpoint.takenAt)}` : `the frozen copy at ${at}`
+  const from = checkpoint
+    ? `${origin} of ${isoTime(checkpoint.takenAt)}`
+    : `the frozen copy at ${at}`
   return { agent, at, epoch: position.epoch, from }
 }
 

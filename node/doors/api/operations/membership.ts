@@ -39,7 +39,10 @@ export const promote = operation({
 export const revoke = operation({
   summary: 'Put a member out for good',
   input: onePeer,
-  run: async ({ peer }, { mesh, core }) => ({ ...(await mesh.revoke(peer)), lost: await core.losses.all() }),
+  run: async ({ peer }, { mesh, core }) => ({
+    ...(await mesh.revoke(peer)),
+    lost: await core.losses.all(),
+  }),
 })
 
 export const leave = operation({

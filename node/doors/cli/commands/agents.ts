@@ -1,6 +1,6 @@
-import { type Command } from 'commander'
+import type { Command } from 'commander'
 import { complaintOntology } from '../../../../agents/formats/conversation.ts'
-import { type ListedAgent } from '../../api/operations/management.ts'
+import type { ListedAgent } from '../../api/operations/management.ts'
 import { json, seconds } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { counted, note, noteColours, safe, say, showValue, table } from '../terminal.ts'

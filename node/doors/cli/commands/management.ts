@@ -162,7 +162,12 @@ function lostOption(): Option {
 function agentUnlessLost(command: Command, agent: string | undefined): string | undefined {
   if ((agent === undefined) === Boolean(command.opts().lost)) return agent
   const others = command.options.filter(({ long }) => long === '--lost' || long === '--group')
-  return command.error(`error: give either an agent or ${others.map(({ flags }) => flags).reverse().join(' or ')}`)
+  return command.error(
+    `error: give either an agent or ${others
+      .map(({ flags }) => flags)
+      .reverse()
+      .join(' or ')}`,
+  )
 }
 
 function showMissed(done: string, missed: { reason: string }[]): void {

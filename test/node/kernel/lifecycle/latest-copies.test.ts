@@ -58,7 +58,9 @@ describe("the home's latest copy", () => {
     await world.run(hour)
 
     assert.equal(world.frames.length, frames)
-    const causes = [agent, atHome].map(one => a.core.checkpoints.list(one).map(({ cause }) => cause))
+    const causes = [agent, atHome].map(one =>
+      a.core.checkpoints.list(one).map(({ cause }) => cause),
+    )
     assert.deepEqual(causes, [['launch', 'latest'], ['launch']])
   })
 

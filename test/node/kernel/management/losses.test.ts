@@ -147,7 +147,10 @@ describe('a kill', () => {
     await world.awaiting(kill(a.core, child, true))
     await world.run(second)
 
-    assert.deepEqual(a.eventsOf(parent).map(({ code }) => code), ['killed'])
+    assert.deepEqual(
+      a.eventsOf(parent).map(({ code }) => code),
+      ['killed'],
+    )
   })
 
   it('of a family ends its descendants, and no other agent', async () => {
@@ -159,9 +162,15 @@ describe('a kill', () => {
 
     const killed = ['1.1', '1.1.1', '1.1.2', '1.1.2.1'].map(id => `Elder${id}@a`)
     assert.deepEqual([done.sort(), missed], [killed.sort(), []])
-    assert.deepEqual(killed.flatMap(agent => world.hostsOf(agent)), [])
+    assert.deepEqual(
+      killed.flatMap(agent => world.hostsOf(agent)),
+      [],
+    )
     const spared = [parent, 'Elder1.2@a', stranger]
-    assert.deepEqual(spared.flatMap(agent => world.hostsOf(agent)), ['a', 'c', 'a'])
+    assert.deepEqual(
+      spared.flatMap(agent => world.hostsOf(agent)),
+      ['a', 'c', 'a'],
+    )
     await world.run(minute)
     assert.equal(a.core.notices.unread, 0)
   })
