@@ -10,7 +10,7 @@ import type { CustodyParts } from '../security/custody.ts'
 import { branchLog } from '../security/custody.ts'
 import type { CheckpointingParts } from './checkpointing.ts'
 import { sendCheckpoint } from './checkpointing.ts'
-import { askAfterChildren } from './children.ts'
+import { remindHome } from './resumption.ts'
 import { weigh } from './weight.ts'
 
 export interface BirthParts extends CheckpointingParts, CustodyParts {
@@ -54,7 +54,7 @@ export function spawn(
   if (parts.positions.get(name)?.born === parent.born) {
     if (effect.onEnd === undefined) return undefined
     parts.conversations.awaitChild(parentId, name, effect.onEnd)
-    askAfterChildren(parts, parentId)
+    remindHome(parts, parentId)
     return undefined
   }
   const isHere = effect.at === undefined || members.named(effect.at)?.key === members.self.key

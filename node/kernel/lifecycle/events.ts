@@ -71,8 +71,8 @@ export type Write =
   | { kind: 'tellParent'; parent: string; reason: string }
   /** `agent` is the one in whose log it also goes. */
   | { kind: 'tellOwner'; agent: string; text: string }
-  /** Has the home say again which of its children have ended. */
-  | { kind: 'askAfterChildren' }
+  /** Tells the home again whether it is stalled, and which children it waits for. */
+  | { kind: 'remindHome' }
   /** Signs the end into the travel log, tells the home and the parent, and returns unread mail. */
   | { kind: 'windUp'; outcome: Outcome; error?: ErrorRecord }
   /** Tells the senders of its unread mail that the copy which goes on may not have it. */

@@ -22,6 +22,6 @@ export function storedLifeOf(resident: Resident): LifeState {
   if (resident.ended) return 'ended'
   if (resident.transfer) return 'migrating'
   if (resident.suspended || resident.heldSince !== undefined) return 'suspended'
-  if (resident.stalled === 'failed') return 'failed'
+  if (resident.stall?.hasFailed) return 'failed'
   return resident.counts.turns === 0 ? 'initial' : 'idle'
 }

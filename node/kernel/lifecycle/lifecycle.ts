@@ -11,10 +11,10 @@ import type { Transfer } from '../persistence/resident.ts'
 import { type AgentId, idOf, type Resident, type Traveller } from '../persistence/resident.ts'
 import { recordOf } from '../persistence/residents.ts'
 import type { Credits } from '../security/credits.ts'
-import { askAfterChildren } from './children.ts'
 import type { EndingParts } from './ending.ts'
 import { windUp } from './ending.ts'
 import type { Action, LifeEvent, Write } from './events.ts'
+import { remindHome } from './resumption.ts'
 import { step } from './step.ts'
 
 export interface LifecycleParts extends EndingParts {
@@ -105,8 +105,8 @@ export class Lifecycle {
       case 'tellOwner':
         reporter.tellOwner(id, write.text, write.agent)
         return
-      case 'askAfterChildren':
-        askAfterChildren(this.parts, id)
+      case 'remindHome':
+        remindHome(this.parts, id)
         return
       case 'windUp':
         windUp(this.parts, agent, write.outcome, write.error)

@@ -2,7 +2,7 @@
 // stores the record and the writes, and carries out the actions once those have been committed.
 import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
 import { isNewer, type Position } from '../../../migration/position.ts'
-import { moveLimits } from '../../limits.ts'
+import { moveLimits, retentionLimits } from '../../limits.ts'
 import { endingBy } from '../mail/child-ends.ts'
 import type { Outcome } from '../mail/reports.ts'
 import { isUnstartedChild, type Resident, type Transfer } from '../persistence/resident.ts'
@@ -185,17 +185,17 @@ function thaw(agent: Resident, writes: Write[] = []): LifeStep {
   return stay(inPhase(agent, { kind: 'active' }), writes, [{ kind: 'announce' }, ...startWork])
 }
 
-/** The home forgets the agent's failure when it grants an epoch, so the record does too. */
+/** The home forgets the agent's failure when it grants an epoch, so the record does too, unless it lasts. */
 function recover(agent: Resident, position: Position, here: string): LifeStep {
   const line = `Resumed from a copy at ${here}. Turns since that copy may repeat.`
   const { ranInDoubt: _, ...settled } = agent
   return thaw(
-    { ...settled, epoch: position.epoch, hop: position.hop, failing: false, stalled: undefined },
+    { ...settled, epoch: position.epoch, hop: position.hop, failing: agent.stall !== undefined },
     [
       { kind: 'place', position },
       { kind: 'reportPosition', position },
       { kind: 'log', line, level: 'info' },
-      { kind: 'askAfterChildren' },
+      { kind: 'remindHome' },
     ],
   )
 }
@@ -207,7 +207,11 @@ function stall(
 ): LifeStep {
   if (agent.isAwaited) return end(agent, { error: why }, error)
   const told = tellHealth(agent, why)
-  const stalled = { ...agent, failing: true, stalled: hasFailed ? 'failed' : 'idle' } as const
+  const stalled = {
+    ...agent,
+    failing: true,
+    stall: { hasFailed, why: why.slice(0, retentionLimits.noticeChars) },
+  }
   return stay(stalled, hasFailed ? [tellOwner(agent, why), ...told.writes] : told.writes)
 }
 
@@ -292,7 +296,7 @@ function giveUpMove(agent: Resident, reason: string): LifeStep {
 
 function tellHealth(agent: Resident, error: string | undefined): LifeStep {
   const report = { kind: 'failure', error } as const
-  return stay({ ...agent, failing: error !== undefined, stalled: undefined }, [
+  return stay({ ...agent, failing: error !== undefined, stall: undefined }, [
     { kind: 'report', report },
   ])
 }

@@ -12,7 +12,7 @@ import type { Tasks } from '../base/tasks.ts'
 import type { Sightings } from '../directory/sightings.ts'
 import type { Checkpoint, Checkpoints } from '../dock/checkpoints.ts'
 import type { Dock } from '../dock/dock.ts'
-import { askAfterChildren } from '../lifecycle/children.ts'
+import { remindHome } from '../lifecycle/resumption.ts'
 import type { SnapshotParts } from '../lifecycle/snapshot.ts'
 import { revive } from '../lifecycle/snapshot.ts'
 import type { Reporter } from '../mail/reporter.ts'
@@ -158,11 +158,10 @@ export class Recovery {
       const host = isUndoing ? this.parts.members.named(checkpoint.peer) : undefined
       const agent = {
         ...snapshot.agent,
-        stalled: undefined,
         detour: host && calls.canReach(host.key) ? host.name : detour,
       }
       revive(this.parts, { ...snapshot, agent }, { launch, position })
-      askAfterChildren(this.parts, idOf(agent))
+      remindHome(this.parts, idOf(agent))
       const revision = revisionOf(signedLaunch.read(launch))
       dock.trails.noteRevision(name, { ...position, revision })
       return { position, checkpoint }

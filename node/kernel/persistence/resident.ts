@@ -65,7 +65,7 @@ export const travellerSchema = z.object({
   /** The home was told that the last turn failed, and must be told of the next good one. */
   failing: z.boolean(),
   /** Nothing is left to wake it, after a failure or without one. Its home was told. */
-  stalled: z.enum(['failed', 'idle']).optional(),
+  stall: z.object({ hasFailed: z.boolean(), why: z.string() }).optional(),
   checkpointedAt: z.number(),
   /** Its newest checkpoint of any cause. */
   copied: z.object({ at: z.number(), turns: countSchema }).optional(),

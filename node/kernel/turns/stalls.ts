@@ -18,9 +18,9 @@ export function noteStall(parts: AgendaParts, id: AgentId, aftermath: Aftermath)
   const { residents, backlog, lifecycle } = parts
   const { event, unhandled, isDeaf } = aftermath
   const resident = residents.require(id)
-  const { name, stalled, isScheduled, isAwaited, stationary } = resident
+  const { name, stall, isScheduled, isAwaited, stationary } = resident
   const needsWork = isDeaf || isScheduled
-  if (stalled || stationary || !(unhandled || needsWork)) return
+  if (stall || stationary || !(unhandled || needsWork)) return
   const cause = event.kind === 'error' ? event.event : event
   // Mail may be waiting for a child whose `start` threw, but it has no state to read that with.
   const neverStarted = isAwaited && unhandled && cause.kind === 'start'

@@ -69,7 +69,7 @@ export async function runUpgrade(
   parts.store.atomically(() => {
     if (outcome.handled) sendCheckpoint(parts, id, 'requested', { beforeUpgrade: true })
     swap(parts, before, launch, outcome.state)
-    if (before.stalled === 'idle' && !outcome.isDeaf)
+    if (before.stall?.hasFailed === false && !outcome.isDeaf)
       parts.lifecycle.tell(id, { kind: 'succeeded' })
     session.commit()
     reporter.log(id, [news])

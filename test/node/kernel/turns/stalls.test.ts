@@ -133,6 +133,28 @@ describe('an agent with nothing left to wake it', () => {
     assert.match(a.core.dock.get(agent).failure, /A stumble/)
   })
 
+  it('still shows as failed once it is recovered', async () => {
+    class Latecomer extends RootAgent {
+      start() {
+        this.go('b', 'arrive')
+      }
+
+      arrive() {
+        throw new Error('A stumble')
+      }
+    }
+    const { world, a, b } = await network('a', 'b')
+    const agent = a.launch(Latecomer)
+    await world.run(minute)
+    b.crash()
+
+    await a.recover(agent)
+    await world.run(second)
+
+    assert.equal(await lifeOf(a, agent), 'failed')
+    assert.match(a.core.dock.get(agent).failure, /A stumble/)
+  })
+
   it('has its home know that it is idle, unless mail can wake it', async () => {
     class Returner extends RootAgent {
       start() {
