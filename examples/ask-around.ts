@@ -1,4 +1,4 @@
-// Puts one query to the knowledge bases of every peer, and counts the answers of each:
+// Puts one query to the knowledge bases of every member, and counts the answers of each:
 // are run ask-around.ts --args '{pattern: "?thing a ?class"}' --wait
 import { converse, dqlQuery, type KnowledgeQuery, type Outcome, RootAgent } from 'are-agents/agent'
 
@@ -20,7 +20,7 @@ export default class AskAround extends RootAgent<State> {
 
   start(query: KnowledgeQuery): void {
     this.state = { asking: new Map(), outcomes: {} }
-    for (const { name } of this.peers()) {
+    for (const { name } of this.peers().filter(peer => !peer.guest)) {
       const id = converse(this, querying, {
         to: `QueryAgent@${name}`,
         input: query,

@@ -1,4 +1,4 @@
-// Greps a shared folder on every peer, and brings home only the matching lines.
+// Greps a shared folder on every member, and brings home only the matching lines.
 //   on each peer:  are share logs /var/log
 //   on any:        are run grep-logs.ts --args '{contains: "timeout", ignoreCase: true}' --wait
 import {
@@ -39,7 +39,8 @@ export default class GrepLogs extends RootAgent<State> {
     }
     // A mistake in the pattern should show now, and not once for each file.
     if (pattern) new RegExp(pattern)
-    const peers = this.peers({ all: true })
+    // A guest could read the lines that were found at the members.
+    const peers = this.peers({ all: true }).filter(peer => !peer.guest)
     this.state = {
       share,
       filter,

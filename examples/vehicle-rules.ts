@@ -22,7 +22,7 @@ const smallCar = { num_wheels: 4, motor: 'yes', num_doors: 3, size: 'medium' }
 export default class VehicleRules extends RootAgent<RuleBase> {
   start(seen?: Record<string, string | number>): void {
     this.state = { rules, facts: Object.entries(seen ?? smallCar) }
-    const other = this.peers().find(peer => peer.name !== this.here.name)
+    const other = this.peers().find(peer => peer.name !== this.here.name && !peer.guest)
     this.go((other ?? this.here).name, 'reason')
   }
 

@@ -3,7 +3,6 @@ import { fullName } from './doors/api/input.ts'
 import { Retention } from './kernel/base/retention.ts'
 import type { Kernel } from './kernel/kernel.ts'
 import { giveOrder } from './kernel/management/control.ts'
-import { idOf } from './kernel/persistence/resident.ts'
 
 /** The one place that knows both the kernel's parts and what applications see of them. */
 export function hostForApps(
@@ -12,7 +11,7 @@ export function hostForApps(
   rest: Pick<AppHost, 'gossip' | 'apiUrl' | 'sealing'>,
 ): AppHost {
   const { tasks, signals, members, network, calls, signer, credits, audit } = core
-  const { bundles, userDesk, gateway, positions, residents } = core
+  const { bundles, userDesk, gateway, positions } = core
   return {
     ...home,
     ...rest,
@@ -30,10 +29,6 @@ export function hostForApps(
       fullName: given => fullName(core, given),
       spell: name => core.post.spell(name),
       positionOf: name => positions.get(name),
-      resident(name) {
-        const born = positions.get(name)?.born
-        return born === undefined ? undefined : residents.get(idOf({ name, born }))
-      },
       kill: async name => void (await giveOrder(core, name, { kind: 'kill' })),
     },
   }

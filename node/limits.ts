@@ -186,6 +186,8 @@ export const agentLimits = {
   /** Likewise. */
   hops: 10_000_000,
   ordersAtOnce: 64,
+  /** An agent that has been at more peers counts as a guest. */
+  visitedPeers: 256,
   /** However much an owner has overspent, they have credit again after this long. */
   longestDebtMs: 10 * minute,
   /** What an agent counts for in its owner's storage, besides its data. */

@@ -60,8 +60,10 @@ export interface Message<Content = unknown> extends AclFields {
   receivers: string[]
   /** The public key of the sender's owner. */
   owner: string
-  /** That owner's level at the peer where the message is read. */
+  /** The lowest level, where the message is read, of that owner and of the peers that could have written it. */
   level: Level
+  /** Set if that is below the owner's: the least trusted of those peers. */
+  loweredBy?: string
 }
 
 /** The content of a `failure` that ARE itself sends, from `HAD@<peer>`. */

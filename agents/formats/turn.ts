@@ -49,7 +49,7 @@ export interface TurnInput {
   /** What `this.seal` encrypts to. */
   sealingKey?: string
   here: string
-  peers: { name: string; reachable: boolean }[]
+  peers: { name: string; reachable: boolean; guest?: true }[]
   /** Absent before the first turn. */
   state?: Encoded
   /** How many timers and questions, children and turns the agent has had so far. */

@@ -7,6 +7,8 @@ import { type Deadline, type SpawnOptions, turnLink, turnOf } from './turn-link.
 export interface Peer {
   name: string
   reachable: boolean
+  /** Set for a guest. An agent that has been there is itself a guest wherever it goes next. */
+  guest?: true
 }
 
 export interface RootAgent<State> extends Overridable<State> {}
@@ -36,11 +38,11 @@ export abstract class RootAgent<State = Record<string, unknown>> {
     return { name: homeOf(turnOf(this, 'home').input.name) }
   }
 
-  /** The reachable members, this one included. `all` adds the absent ones. */
+  /** The reachable members, this one included, with guests last. `all` adds the absent ones. */
   peers(options?: { all?: boolean }): Peer[] {
     return turnOf(this, 'peers')
       .input.peers.filter(peer => peer.reachable || options?.all)
-      .map(({ name, reachable }) => ({ name, reachable }))
+      .map(peer => ({ ...peer }))
   }
 
   /** Moves when this turn ends, then calls `method` there. If it cannot, `onMoveFailed` runs here. */

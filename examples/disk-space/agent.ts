@@ -7,7 +7,9 @@ type State = { todo: string[]; seconds: number; findings: Record<string, Finding
 
 export default class DiskSurvey extends RootAgent<State> {
   start({ seconds = 1 }: { seconds?: number } = {}): void {
-    this.state = { todo: this.peers().map(peer => peer.name), seconds, findings: {} }
+    // A guest could read and change what the agent has gathered.
+    const members = this.peers().filter(peer => !peer.guest)
+    this.state = { todo: members.map(peer => peer.name), seconds, findings: {} }
     this.onward()
   }
 

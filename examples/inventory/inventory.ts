@@ -25,7 +25,10 @@ const secondRoundAfterMs = 15 * 60_000
 
 export default class Inventory extends RootAgent<State> {
   start(): void {
-    const todo = this.peers({ all: true }).map(peer => peer.name)
+    // A guest could read and change the report.
+    const todo = this.peers({ all: true })
+      .filter(peer => !peer.guest)
+      .map(peer => peer.name)
     const report = { startedAt: new Date(), machines: {}, missed: {} }
     this.state = { todo, isLastRound: false, report }
     this.onward()

@@ -15,7 +15,6 @@ import type { CensusParts } from '../kernel/management/census.ts'
 import type { UpgradeRequestParts } from '../kernel/management/upgrade/request.ts'
 import type { Departures } from '../kernel/mobility/departures.ts'
 import type { Bundles } from '../kernel/persistence/bundles.ts'
-import type { Resident } from '../kernel/persistence/resident.ts'
 import type { Credits } from '../kernel/security/credits.ts'
 import type { Policy } from '../kernel/security/policy.ts'
 import type { Members } from '../network/membership/members.ts'
@@ -84,8 +83,6 @@ export interface AppHost<Settings = unknown> extends AppHome<Settings> {
     /** The name with its peer spelt as that peer does. */
     spell(name: string): string
     positionOf(name: string): Position | undefined
-    /** The agent's record, if it is at this peer. */
-    resident(name: string): Resident | undefined
     kill(name: string): Promise<void>
   }
   /** For an application that launches and steers the owner's agents. */

@@ -9,7 +9,7 @@ import type { AppHost } from '../app-host.ts'
 import { QueryThread } from './answering/query-thread.ts'
 import { Bases, type StoredBase } from './bases.ts'
 
-export type Asker = Pick<Caller, 'agent' | 'owner' | 'level'>
+export type Asker = Pick<Caller, 'agent' | 'owner' | 'level' | 'loweredBy'>
 
 /** A peer's knowledge. Until it is used it reads nothing and starts nothing. */
 export class Knowledge {

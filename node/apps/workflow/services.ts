@@ -9,7 +9,7 @@ import { AreError } from '../../errors.ts'
 import type { Caller, HostService, ServiceMethod } from '../../kernel/turns/services.ts'
 import type { AppHost } from '../app-host.ts'
 import { repertoires } from './calls/repertoires.ts'
-import { weigh } from './calls/weighing.ts'
+import { askerSchema, weigh } from './calls/weighing.ts'
 import {
   appointmentsOf,
   mayHaveDuties,
@@ -42,7 +42,7 @@ export function workflowServices(workflow: Workflow): Record<string, HostService
   }
 }
 
-/** It signs with the peer's key, so not even the owner's own agents may use it: they may have been away. */
+/** It signs with the peer's key, so not even the owner's own agents may use it. */
 function stationaryService(workflow: Workflow, watch: Watch): HostService {
   const { host, exchange, replication } = workflow
   const method: Definer = (kind, args, run) => {
@@ -64,9 +64,9 @@ function stationaryService(workflow: Workflow, watch: Watch): HostService {
     watch: method('job', z.tuple([text]), ([mark], { agent }, signal) =>
       watch(() => mayHaveDuties(workflow, localNameOf(agent)) && workflow.revision, mark, signal),
     ),
-    weigh: method('read', z.tuple([z.unknown(), text]), async ([request, sender], caller) => {
+    weigh: method('read', z.tuple([z.unknown(), askerSchema]), async ([request, asker], caller) => {
       const writes: (() => void)[] = []
-      const weighed = await weigh(workflow, caller.agent, request, sender, writes)
+      const weighed = await weigh(workflow, caller.agent, request, asker, writes)
       if ('reason' in weighed || writes.length === 0) return weighed
       plans.set(++lastPlan, writes)
       return { ...weighed, plan: lastPlan }

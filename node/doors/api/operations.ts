@@ -23,6 +23,7 @@ import {
   resume,
   retry,
   suspend,
+  trust,
   where,
 } from './operations/management.ts'
 import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
@@ -41,7 +42,7 @@ const own = {
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew, upgrade },
   ...{ 'kill-family': killFamily, 'kill-lost': killLost, 'recover-lost': recoverLost },
   ...{ console: consoleLink, news, sniff, 'find-agents': findAgents, examples, bundle },
-  ...{ audit, credits, owner, config, access },
+  ...{ audit, trust, credits, owner, config, access },
 }
 
 type Intersection<Union> = (Union extends unknown ? (each: Union) => void : never) extends (

@@ -16,6 +16,7 @@ import { decodeSnapshot, type Snapshot } from '../lifecycle/snapshot.ts'
 import type { CheckpointLabel, Report } from '../mail/reports.ts'
 import type { Bundles } from '../persistence/bundles.ts'
 import { type BundleId, bundleIdOf } from '../persistence/bundles.ts'
+import type { Visited } from '../persistence/visited.ts'
 import { verifyDescent } from '../security/verification.ts'
 import type { Dock } from './dock.ts'
 
@@ -36,6 +37,8 @@ const mostParts = agentLimits.snapshotBytes / chunkBytes
 export interface Checkpoint extends CheckpointLabel {
   id: number
   sizeBytes: number
+  /** Where its sender had been, and the peer that delivered it. Those of earlier releases lack it. */
+  via?: Visited
 }
 
 interface Shelf {
@@ -61,7 +64,12 @@ export class Checkpoints {
     this.chunks = new Queues(parts.store, 'checkpoint-part', part => part.length)
   }
 
-  receive(name: string, report: Report & { kind: 'checkpoint' }, from: Position): void {
+  receive(
+    name: string,
+    report: Report & { kind: 'checkpoint' },
+    from: Position,
+    via: Visited,
+  ): void {
     const { label, part, parts, bytes } = report
     if (bytes.length > chunkBytes || parts > mostParts) {
       throw new Rejection(`Refused a checkpoint of ${name} that is larger than any agent.`)
@@ -81,7 +89,7 @@ export class Checkpoints {
     this.chunks.clear(name)
     const id = (this.list(name).at(-1)?.id ?? -1) + 1
     const shelf = this.shelfFor(name, decodeCopy(copy).launch, label, from)
-    const all = [...shelf.checkpoints, { ...label, id, sizeBytes: copy.length }]
+    const all = [...shelf.checkpoints, { ...label, id, sizeBytes: copy.length, via }]
     this.copies.put(keyOf(name, id), copy)
     // Periodic copies never push out the launch, or one that the agent asked for.
     const [dropped] = all

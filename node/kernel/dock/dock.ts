@@ -16,6 +16,7 @@ import type { Letter, Sender } from '../mail/letter.ts'
 import { hashOfOutcome, type Outcome, type Report } from '../mail/reports.ts'
 import { isDesk } from '../persistence/desks.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
+import type { Visited } from '../persistence/visited.ts'
 import { lastOf } from '../security/custody.ts'
 import type { Checkpoints } from './checkpoints.ts'
 import type { Notices } from './notices.ts'
@@ -117,7 +118,10 @@ export class Dock {
   fileOwnEnd(name: string, position: Position, outcome: Outcome): void {
     const docked = this.records.require(name)
     this.trails.note(name, position)
-    this.records.put(name, { ...docked, ...this.file(docked, position, { kind: 'end', outcome }) })
+    this.records.put(name, {
+      ...docked,
+      ...this.file(docked, position, [], { kind: 'end', outcome }),
+    })
     this.parts.signals.raise(`dock:${name}`)
   }
 
@@ -188,7 +192,7 @@ export class Dock {
   }
 
   private hearAgent(sender: Sender, position: Position, letters: Letter[]): void {
-    const { name } = sender
+    const { name, visited: via = [] } = sender
     const { born, epoch } = position
     let docked = this.register(name, born)
     const known = this.parts.positions.get(name)
@@ -199,7 +203,7 @@ export class Dock {
     for (const { report } of fresh) {
       // Its last mail may fail after its end.
       if (report && (docked.endedAt === undefined || report.kind === 'notice'))
-        docked = { ...docked, ...this.fileOrRefuse(docked, position, report) }
+        docked = { ...docked, ...this.fileOrRefuse(docked, position, via, report) }
     }
     if (fresh.length === 0) return
     this.records.put(name, { ...docked, heard: takenAfter(docked.heard, sender, letters) })
@@ -211,11 +215,12 @@ export class Dock {
   private fileOrRefuse(
     docked: Docked,
     position: Position,
+    via: Visited,
     report: Report,
   ): Partial<Docked> | undefined {
     const { store, audit } = this.parts
     try {
-      return store.atomically(() => this.file(docked, position, report))
+      return store.atomically(() => this.file(docked, position, via, report))
     } catch (error) {
       if (!(error instanceof Rejection)) throw error
       const peer = this.parts.nameOf(position.peer)
@@ -227,6 +232,7 @@ export class Dock {
   private file(
     { name, born, eventsBefore }: Docked,
     position: Position,
+    via: Visited,
     report: Report,
   ): Partial<Docked> | undefined {
     const { checkpoints, supervision } = this.parts
@@ -242,7 +248,7 @@ export class Dock {
         return undefined
       }
       case 'checkpoint':
-        checkpoints.receive(name, report, position)
+        checkpoints.receive(name, report, position, via)
         return undefined
       case 'failure':
         return { failure: report.error }

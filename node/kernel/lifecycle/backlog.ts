@@ -3,7 +3,7 @@ import { encode } from '../../../agents/formats/state-codec.ts'
 import { agentLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
-import { receivedSchema, sizeOf } from '../mail/letter.ts'
+import { carried, receivedSchema, sizeOf } from '../mail/letter.ts'
 import { turnErrorSchema } from '../mail/reports.ts'
 import type { AgentId, Job } from '../persistence/resident.ts'
 
@@ -87,14 +87,23 @@ export class Backlog {
   }
 
   unpack(agent: AgentId, { urgent, setAside }: PackedBacklog): void {
-    for (const event of urgent) this.urgent.push(agent, event)
-    for (const failed of setAside) this.setAside.push(agent, failed)
+    for (const event of urgent)
+      this.urgent.push(
+        agent,
+        event.kind === 'error' ? { ...event, event: withCarried(event.event) } : withCarried(event),
+      )
+    for (const failed of setAside)
+      this.setAside.push(agent, { ...failed, event: withCarried(failed.event) })
   }
 
   clear(agent: AgentId): void {
     this.urgent.clear(agent)
     this.setAside.clear(agent)
   }
+}
+
+function withCarried<Event extends StoredEvent>(event: Event): Event {
+  return event.kind === 'message' ? { ...event, message: carried(event.message) } : event
 }
 
 export function reportOf({ id, reportMethod }: Job, outcome: object): StoredEvent {

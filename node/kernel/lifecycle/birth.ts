@@ -6,6 +6,7 @@ import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Positions } from '../directory/positions.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
+import { visitedBy } from '../persistence/visited.ts'
 import type { CustodyParts } from '../security/custody.ts'
 import { branchLog } from '../security/custody.ts'
 import type { CheckpointingParts } from './checkpointing.ts'
@@ -67,7 +68,12 @@ export function spawn(
   const inheritedHops = parent.inheritedHops + parent.hop
   admitNewborn(
     parts,
-    { ...child, inheritedHops, isAwaited: effect.onEnd === undefined ? undefined : true },
+    {
+      ...child,
+      inheritedHops,
+      visited: visitedBy(parent),
+      isAwaited: effect.onEnd === undefined ? undefined : true,
+    },
     { launch: residents.launches.require(parentId), position },
     effect.args,
   )

@@ -11,6 +11,8 @@ type OrderEvent =
   | { kind: 'moveOrdered'; peer: string; returns?: boolean }
   /** It is to stop waiting for the peer that it was evacuated from. */
   | { kind: 'released' }
+  /** Its owner vouches for all that it has brought home. */
+  | { kind: 'trusted' }
   /** What had failed is to be tried again, or given up. */
   | { kind: 'retried' | 'discarded' }
 

@@ -10,6 +10,7 @@ import { packedInboxSchema } from '../mail/inboxes.ts'
 import { packedOutboxSchema } from '../mail/outboxes.ts'
 import { packedAsksSchema, packedTalksSchema } from '../mail/waits.ts'
 import { type AgentId, idOf, travellerSchema } from '../persistence/resident.ts'
+import { union, type Visited, visitedBy } from '../persistence/visited.ts'
 import { packedBacklogSchema } from './backlog.ts'
 import type { Lifecycle } from './lifecycle.ts'
 import { packedTimersSchema } from './timers.ts'
@@ -93,14 +94,23 @@ function faultIn({ agent, inbox, outbox, timers }: Snapshot): string | undefined
   return undefined
 }
 
-/** `shiftMs` turns the times of the peer that took the snapshot into this peer's. */
+interface Revival {
+  launch: Signed
+  position: Position
+  /** The peers that brought the snapshot, which its own word may leave out. */
+  via: Visited
+  /** Turns the times of the peer that took the snapshot into this peer's. */
+  shiftMs?: number
+}
+
 export function revive(
   parts: SnapshotParts,
   snapshot: Snapshot,
-  { launch, position, shiftMs = 0 }: { launch: Signed; position: Position; shiftMs?: number },
+  { launch, position, via, shiftMs = 0 }: Revival,
 ): void {
   parts.store.atomically(() => {
-    const id = idOf(parts.lifecycle.admit(snapshot.agent, launch, position))
+    const visited = union(visitedBy(snapshot.agent), via)
+    const id = idOf(parts.lifecycle.admit({ ...snapshot.agent, visited }, launch, position))
     if (snapshot.state !== undefined) parts.residents.putState(id, snapshot.state)
     parts.inboxes.unpack(id, snapshot.inbox)
     parts.outboxes.unpack(id, snapshot.outbox, shiftMs)

@@ -58,6 +58,8 @@ function whileActive(agent: Resident, event: LifeEvent): LifeStep | undefined {
       return stay({ ...agent, detour: event.peer, isEvacuated: event.returns }, [], [wake])
     case 'released':
       return stay({ ...agent, isEvacuated: undefined }, [], [{ kind: 'forgetDeparture' }, wake])
+    case 'trusted':
+      return stay({ ...agent, visited: [] })
     case 'retried':
       return stay(
         { ...agent, goal: agent.goal ?? agent.failedGoal, failedGoal: undefined },

@@ -14,6 +14,7 @@ import type { Pursuit, Reached } from '../directory/pursuit.ts'
 import { isDesk } from '../persistence/desks.ts'
 import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
+import { visitedBy } from '../persistence/visited.ts'
 import { isStranger } from '../security/access.ts'
 import { deliver } from './delivery.ts'
 import { originOf, reaches, type Sender } from './letter.ts'
@@ -196,7 +197,15 @@ export class Courier {
     if (!resident || isFrozen(resident) || isStranger(members, resident)) return undefined
     const { born, epoch, owner } = resident
     const origin = originOf(history.start, resident.hop)
-    return { name, born, epoch, owner, origin, position: residents.positionOf(resident) }
+    return {
+      name,
+      born,
+      epoch,
+      owner,
+      origin,
+      visited: visitedBy(resident),
+      position: residents.positionOf(resident),
+    }
   }
 
   private explain(receiver: string, why: 'ended' | 'unknown'): string {

@@ -1,4 +1,5 @@
 // The receiving end of mail.
+
 import { z } from 'zod'
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
@@ -15,6 +16,7 @@ import { isDesk, isHad } from '../persistence/desks.ts'
 import { isOutside, outsideOwner } from '../persistence/outsiders.ts'
 import { type AgentId, agentNameSchema, idOf, isFrozen } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
+import { union } from '../persistence/visited.ts'
 import { isStranger } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
 import type { Policy } from '../security/policy.ts'
@@ -57,8 +59,12 @@ export const deliver = defineCall({
 })
 
 export function serveDeliveries(parts: DeliveryParts): void {
-  parts.calls.serve(deliver, ({ to, sender, letters }, from) => {
+  parts.calls.serve(deliver, ({ to, sender: claimed, letters }, from) => {
     const { members, residents, inboxes, positions, credits } = parts
+    const sender =
+      from === members.self.key
+        ? claimed
+        : { ...claimed, visited: union(claimed.visited ?? [], [from]) }
     const id = idOf(to)
     const taken = (intake: Intake): Intake & { kind: 'taken' } => ({ kind: 'taken', ...intake })
     const elsewhere = { kind: 'elsewhere', position: positions.get(to.name) } as const

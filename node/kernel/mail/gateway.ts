@@ -12,8 +12,8 @@ import { deskId, gatewayOf } from '../persistence/desks.ts'
 import { outsiderOf } from '../persistence/outsiders.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import { idOf } from '../persistence/resident.ts'
-import { levelOf } from '../security/access.ts'
 import type { Policy } from '../security/policy.ts'
+import { trustIn } from '../security/trust.ts'
 import { admit, type Taken, takenAfter } from './filter.ts'
 import type { Intake } from './inboxes.ts'
 import {
@@ -185,7 +185,8 @@ export class Gateway {
     }
     this.lines.put('', platform, { isOnItsWay: true })
     await store.durable()
-    return this.transport(receiver, message, levelOf(this.parts, message.owner))
+    const { level } = trustIn(this.parts, message.owner, message.visited ?? [])
+    return this.transport(receiver, message, level)
   }
 
   private mark(route: string, taken: Taken): void {

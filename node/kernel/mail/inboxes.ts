@@ -11,10 +11,11 @@ import type { Activity } from '../base/activity.ts'
 import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
-import { levelOf } from '../security/access.ts'
 import type { Policy } from '../security/policy.ts'
+import { trustIn } from '../security/trust.ts'
 import { admit, type Mark, markSchema, takenAfter } from './filter.ts'
 import {
+  carried,
   type Letter,
   type Load,
   type Received,
@@ -106,7 +107,7 @@ export class Inboxes {
     this.tallies.put(id, { ...tally, received: tally.received + 1 })
     this.parts.activity.messages++
     this.parts.tap?.message(id, message)
-    this.messages.push(id, message)
+    this.messages.push(id, message.visited ? message : { ...message, visited: [] })
   }
 
   /** Takes as many letters from the front of a batch as there is room for. */
@@ -139,7 +140,7 @@ export class Inboxes {
 
   unpack(id: AgentId, { tally, messages, marks }: PackedInbox): void {
     if (tally.received > 0) this.tallies.put(id, tally)
-    for (const message of messages) this.messages.push(id, message)
+    for (const message of messages) this.messages.push(id, carried(message))
     for (const [sender, mark] of marks) this.marks.put(id, sender, mark, mark.sentAt)
   }
 
@@ -158,7 +159,8 @@ export class Inboxes {
     if (message.replyTo === undefined) return message
     const { replyTo, ...plain } = message
     const isConfined =
-      this.parts.residents.get(id)?.stationary && levelOf(this.parts, message.owner) === 'guest'
+      this.parts.residents.get(id)?.stationary &&
+      trustIn(this.parts, message.owner, message.visited ?? []).level === 'guest'
     // The gateway lets an outsider name only its own platform.
     return isConfined && !isOutside(message.sender) ? plain : message
   }

@@ -6,6 +6,7 @@ import { positionSchema } from '../../../migration/position.ts'
 import { turnLimits } from '../../limits.ts'
 import { isOutside, outsideOwner, speakerBehind } from '../persistence/outsiders.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
+import { visitedSchema } from '../persistence/visited.ts'
 import { reportSchema } from './reports.ts'
 
 /** Replies and failure notices repeat these fields, so they are held to the sandbox's limits. */
@@ -45,6 +46,10 @@ export type Posted = z.infer<typeof postedSchema>
 export const receivedSchema = postedSchema.extend({
   sender: agentNameSchema,
   owner: publicKeySchema,
+  /** Its sender's, and the peer that delivered it. Mail of earlier releases lacks it. */
+  visited: visitedSchema.optional(),
+  /** It has travelled with its reader, so each of the reader's hosts could have written it. */
+  isCarried: z.literal(true).optional(),
 })
 
 /** A message as it waits in an inbox. */
@@ -77,6 +82,8 @@ export const senderSchema = z.object({
   owner: publicKeySchema,
   /** Where it is now. */
   origin: originSchema.optional(),
+  /** The receiver adds the peer that delivers. A desk has none of its own. */
+  visited: visitedSchema.optional(),
   /** Shows that the peer holds the sender. A desk needs none. */
   position: positionSchema.optional(),
 })
@@ -84,9 +91,16 @@ export const senderSchema = z.object({
 export type Sender = z.infer<typeof senderSchema>
 
 /** Stamps a message with its sender. Mail from outside never bears the gateway's owner. */
-export function receivedFrom({ name, owner }: Sender, { outsider, ...message }: Posted): Received {
-  if (!isOutside(name)) return { ...message, sender: name, owner }
-  return { ...message, sender: speakerBehind(name, outsider), owner: outsideOwner }
+export function receivedFrom(
+  { name, owner, visited = [] }: Sender,
+  { outsider, ...message }: Posted,
+): Received {
+  if (!isOutside(name)) return { ...message, sender: name, owner, visited }
+  return { ...message, sender: speakerBehind(name, outsider), owner: outsideOwner, visited }
+}
+
+export function carried(message: Received): Received {
+  return { ...message, isCarried: true }
 }
 
 export interface Load {

@@ -14,12 +14,16 @@ import { isTalk, type Wait } from '../mail/waits.ts'
 import type { Transfers } from '../mobility/transfers.ts'
 import { type AgentId, idOf, isReturning, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
+import { visitedBy } from '../persistence/visited.ts'
 import { isStranger } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
+import { levelSchema, type Policy } from '../security/policy.ts'
+import { trustIn } from '../security/trust.ts'
 import { describe } from '../turns/failures.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 
 export interface InspectionParts {
+  policy: Policy
   members: Members
   credits: Credits
   residents: Residents
@@ -55,6 +59,12 @@ export const inspectionSchema = z.object({
   state: z.string().optional(),
   expiresAt: z.number().optional(),
   hopsLeft: z.number().optional(),
+  /** As its present host sees it. */
+  trust: z.object({
+    level: levelSchema,
+    loweredBy: z.string().optional(),
+    route: z.array(z.object({ peer: z.string(), level: levelSchema })),
+  }),
   inbox: countSchema,
   outbox: countSchema,
   timers: z.array(
@@ -137,6 +147,7 @@ export function inspect(parts: InspectionParts, resident: Resident): Inspection 
     error: ifRoom(describe(error)) ?? error.name,
     failedAt,
   }))
+  const trust = trustIn(parts, resident.owner, visitedBy(resident))
   const timers = parts.timers.pack(id).sort((one, other) => one.dueAt - other.dueAt)
   return {
     standing: standingOf(parts, resident),
@@ -144,6 +155,7 @@ export function inspect(parts: InspectionParts, resident: Resident): Inspection 
     expiresAt: resident.expiresAt,
     hopsLeft:
       resident.maxHops && Math.max(0, resident.maxHops - resident.inheritedHops - resident.hop),
+    trust: { ...trust, route: trust.route.map(({ peer, level }) => ({ peer, level })) },
     inbox: parts.inboxes.load(id).letters,
     outbox: parts.outboxes.total(id).letters,
     timers: timers.map(timer => ({ ...timer, data: ifRoom(timer.data) })),

@@ -13,8 +13,7 @@ import type { Sightings } from '../directory/sightings.ts'
 import type { Checkpoint, Checkpoints } from '../dock/checkpoints.ts'
 import type { Dock } from '../dock/dock.ts'
 import { remindHome } from '../lifecycle/resumption.ts'
-import type { SnapshotParts } from '../lifecycle/snapshot.ts'
-import { revive } from '../lifecycle/snapshot.ts'
+import { revive, type SnapshotParts } from '../lifecycle/snapshot.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import {
   type AgentId,
@@ -23,11 +22,10 @@ import {
   isFrozen,
   type Resident,
 } from '../persistence/resident.ts'
-import type { CustodyParts } from '../security/custody.ts'
-import { beginLog, openLog } from '../security/custody.ts'
+import { unrecorded } from '../persistence/visited.ts'
+import { beginLog, type CustodyParts, openLog } from '../security/custody.ts'
 import { census } from './census.ts'
-import type { ControlParts } from './control.ts'
-import { tryOrder } from './control.ts'
+import { type ControlParts, tryOrder } from './control.ts'
 import type { Standing } from './inspection.ts'
 
 export interface RecoveryParts extends ControlParts, CustodyParts, SnapshotParts {
@@ -160,7 +158,8 @@ export class Recovery {
         ...snapshot.agent,
         detour: host && calls.canReach(host.key) ? host.name : detour,
       }
-      revive(this.parts, { ...snapshot, agent }, { launch, position })
+      const via = checkpoint.via ?? (known.hop > 0 ? [unrecorded] : [])
+      revive(this.parts, { ...snapshot, agent }, { launch, position, via })
       remindHome(this.parts, idOf(agent))
       const revision = revisionOf(signedLaunch.read(launch))
       dock.trails.noteRevision(name, { ...position, revision })

@@ -1,3 +1,4 @@
+import { whyLevel } from '../../../agents/formats/levels.ts'
 import { agentApiVersion } from '../../../agents/formats/turn.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import { agentLimits, MiB } from '../../limits.ts'
@@ -6,9 +7,11 @@ import type { Bundles } from '../persistence/bundles.ts'
 import { bundleIdOf, excessOf, sizeOfBundle } from '../persistence/bundles.ts'
 import { idOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
-import { grants, levelOf } from '../security/access.ts'
+import type { Visited } from '../persistence/visited.ts'
+import { grants } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
 import type { Policy } from '../security/policy.ts'
+import { trustIn } from '../security/trust.ts'
 import type { Credentials } from '../security/verification.ts'
 
 export interface AdmissionParts {
@@ -24,18 +27,20 @@ export function objectionTo(
   parts: AdmissionParts,
   offer: Offer,
   credentials: Credentials,
+  visited: Visited,
 ): string | undefined {
   const { members, policy, credits, residents, bundles } = parts
   const { launch, manifest, name } = credentials
   const here = members.self.name
   const owner = offer.launch.signer
-  const level = levelOf(parts, owner)
+  const trust = trustIn(parts, owner, visited)
   const excess = excessOf(manifest)
   if (launch.api > agentApiVersion) {
     return `It needs version ${launch.api} of the agent API, and ${here} has ${agentApiVersion}. Upgrade ARE there.`
   }
-  if (!grants(level, policy.access.arrive)) {
-    return `${here} admits agents from the level ${policy.access.arrive} up, and its owner is a ${level} there.`
+  // The host's own agents may always come back, since only at home can their routes be cleared.
+  if (owner !== members.self.owner && !grants(trust.level, policy.access.arrive)) {
+    return `${here} admits agents from the level ${policy.access.arrive} up, and ${whyLevel(name, trust, here)}.`
   }
   if (excess !== undefined) return `It is too large: ${excess}.`
   if (offer.dataBytes > agentLimits.snapshotBytes)

@@ -20,6 +20,7 @@ import type { SnapshotParts } from '../lifecycle/snapshot.ts'
 import { decodeSnapshot, revive, type Snapshot } from '../lifecycle/snapshot.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
+import { union, visitedBy } from '../persistence/visited.ts'
 import { lastOf, UnknownMember } from '../security/custody.ts'
 import { type Credentials, verifyOffer, verifySnapshot } from '../security/verification.ts'
 import type { AdmissionParts } from './admission.ts'
@@ -129,7 +130,7 @@ export class Landing {
     const { name, position } = credentials
     const skewMs = network.link(this.from)?.clockSkewMs ?? 0
     const shiftMs = Math.abs(skewMs) > moveLimits.clockToleranceMs ? -skewMs : 0
-    revive(this.parts, snapshot, { launch: offer.launch, position, shiftMs })
+    revive(this.parts, snapshot, { launch: offer.launch, position, via: [this.from], shiftMs })
     this.payFor(this.latest?.bytes.length ?? 0)
     this.parts.activity.hops.in++
     reporter.hopped(name, position, this.from)
@@ -152,7 +153,9 @@ export class Landing {
         : `A newer copy of ${name} exists.`
       return { ...this.refuse(isReplay ? 'tampering' : 'refusal', reason), newer }
     }
-    const reason = closedBecause ?? objectionTo(this.parts, this.offer, credentials)
+    // Until the data has come, only the last host is known.
+    const visited = union(this.snapshot ? visitedBy(this.snapshot.agent) : [], [this.from])
+    const reason = closedBecause ?? objectionTo(this.parts, this.offer, credentials, visited)
     return reason === undefined ? undefined : this.refuse('refusal', reason)
   }
 

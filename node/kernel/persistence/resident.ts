@@ -6,6 +6,7 @@ import { countSchema } from '../../../crypto/packing.ts'
 import type { Position } from '../../../migration/position.ts'
 
 import type { BundleId } from './bundles.ts'
+import { visitedSchema } from './visited.ts'
 
 export const agentNameSchema = z.string().regex(agentNamePattern)
 
@@ -37,6 +38,8 @@ export const travellerSchema = z.object({
   hop: countSchema,
   /** The hops that its ancestors had made when it was spawned. */
   inheritedHops: countSchema,
+  /** Records of earlier releases lack it, so read it with `visitedBy`. */
+  visited: visitedSchema.optional(),
   counts: z.object({
     turns: countSchema,
     ids: countSchema,
@@ -187,6 +190,7 @@ export function newTraveller(
     epoch: 0,
     hop: 0,
     inheritedHops: 0,
+    visited: [],
     counts,
     suspended: false,
     failing: false,

@@ -1,20 +1,35 @@
 import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import type { Members } from '../../network/membership/members.ts'
+import type { Member, Members } from '../../network/membership/members.ts'
 import type { Policy } from './policy.ts'
 
 const lowestFirst: Level[] = ['guest', 'member', 'owner']
 
-interface Rules {
+export interface Rules {
   members: Members
   policy: Policy
 }
 
-/** An agent acts with its owner's level, whichever peer passed it on. */
-export function levelOf({ members, policy }: Rules, owner: PublicKey): Level {
-  if (owner === members.self.owner) return 'owner'
-  const peers = members.all().filter(peer => peer.owner === owner)
+/** An owner's level. That of an agent or a message may be lower: see `trustIn`. */
+export function levelOf(rules: Rules, owner: PublicKey): Level {
+  if (owner === rules.members.self.owner) return 'owner'
+  return levelBy(
+    rules.policy,
+    owner,
+    rules.members.all().filter(peer => peer.owner === owner),
+  )
+}
+
+/** Gives the levels of many peers' owners for one pass over the members. */
+export function levelsOfPeers({ members, policy }: Rules): (peer: Member) => Level {
+  const owned = new Map<PublicKey, Member[]>()
+  for (const peer of members.all()) owned.set(peer.owner, [...(owned.get(peer.owner) ?? []), peer])
+  return ({ owner }) =>
+    owner === members.self.owner ? 'owner' : levelBy(policy, owner, owned.get(owner) ?? [])
+}
+
+function levelBy(policy: Policy, owner: PublicKey, peers: Member[]): Level {
   const names = peers.map(peer => peer.name.toLowerCase())
   // A name can pass to another machine, so it never stands for the level `owner`.
   const chosen = Object.entries(policy.access.levels)

@@ -1,19 +1,24 @@
+import { whyLevel } from '../../../agents/formats/levels.ts'
+import { homeOf } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
+import type { Audit } from '../base/audit.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
 import type { BirthParts } from '../lifecycle/birth.ts'
 import { spawn } from '../lifecycle/birth.ts'
-import { type Load, reaches, sizeOf } from '../mail/letter.ts'
+import { type Load, type Received, reaches, sizeOf } from '../mail/letter.ts'
 import type { Post } from '../mail/post.ts'
 import { isHad } from '../persistence/desks.ts'
-import { type AgentId, nameOf } from '../persistence/resident.ts'
+import { type AgentId, nameOf, type Resident } from '../persistence/resident.ts'
 import type { Policy } from '../security/policy.ts'
 import type { AgendaParts } from './agenda.ts'
 import { owedBeforeGoing } from './agenda.ts'
+import { type StampParts, stamper } from './turn-input.ts'
 
-export interface EffectsParts extends AgendaParts, BirthParts {
+export interface EffectsParts extends AgendaParts, BirthParts, StampParts {
+  audit: Audit
   policy: Policy
   post: Post
 }
@@ -108,7 +113,19 @@ function send(
     const line = `Dropped a reply to ${notice?.sender}, which takes no mail. Do not reply to a failure.`
     parts.reporter.log(id, [line], 'error')
   }
+  if (mail.draft.performative === 'refuse' && cause.kind === 'message')
+    auditRefusal(parts, parts.residents.require(id), cause.message)
   parts.post.send(id, to, mail.draft)
+}
+
+/** A built-in agent checks levels for its host, and has no other way to the audit record. */
+function auditRefusal(parts: EffectsParts, reader: Resident, received: Received): void {
+  if (!reader.stationary) return
+  const message = stamper(parts, reader)(received)
+  if (message.loweredBy === undefined) return
+  const { sender } = message
+  const reason = `${reader.name} refused a message: ${whyLevel(sender, message, parts.members.self.name)}.`
+  parts.audit.record({ kind: 'refusal', peer: homeOf(sender), agent: sender, reason })
 }
 
 function go(

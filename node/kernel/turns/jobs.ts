@@ -4,9 +4,15 @@ import { hashOf } from '../../../crypto/hash.ts'
 import { serviceErrorOf } from '../../errors.ts'
 import type { Tasks } from '../base/tasks.ts'
 import { type Backlog, reportOf } from '../lifecycle/backlog.ts'
-import { type AgentId, isFrozen, type Job } from '../persistence/resident.ts'
+import { type AgentId, isFrozen, type Job, nameOf } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
-import { callerOf, checkedArgs, findMethod, type ServicesParts } from './services.ts'
+import {
+  auditIfForbidden,
+  callerOf,
+  checkedArgs,
+  findMethod,
+  type ServicesParts,
+} from './services.ts'
 
 export interface JobsParts extends ServicesParts {
   tasks: Tasks
@@ -96,6 +102,7 @@ export class Jobs {
       const args = checkedArgs(method, `${job.service}.${job.method}`, decode(job.args))
       outcome = { result: await method.run(args, caller, signal, attempt) }
     } catch (error) {
+      auditIfForbidden(this.parts.audit, nameOf(id), error)
       const record = serviceErrorOf(error)
       outcome = { error: record.message, name: record.name, ...detailsOf(record) }
     }

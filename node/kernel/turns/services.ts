@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { conversationsService } from '../../../agents/formats/conversation.ts'
+import { wayOut, whyLevel } from '../../../agents/formats/levels.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
@@ -14,9 +14,11 @@ import type { Conversations } from '../mail/conversations.ts'
 import type { BundleId } from '../persistence/bundles.ts'
 import { idOf, type Job, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
-import { grants, levelFor, levelOf } from '../security/access.ts'
+import { visitedBy } from '../persistence/visited.ts'
+import { grants, levelFor } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
 import type { Policy } from '../security/policy.ts'
+import { type Trust, trustIn } from '../security/trust.ts'
 import type { Jobs } from './jobs.ts'
 
 export interface ServicesParts {
@@ -30,10 +32,9 @@ export interface ServicesParts {
   jobs: Jobs
 }
 
-export interface Caller {
+export interface Caller extends Trust {
   agent: string
   owner: PublicKey
-  level: Level
   bundle: BundleId
 }
 
@@ -76,20 +77,27 @@ export function callerOf(parts: ServicesParts, resident: Resident): Caller {
   return {
     agent: resident.name,
     owner: resident.owner,
-    level: serviceLevelOf(parts, resident),
+    ...trustIn(parts, resident.owner, visitedBy(resident)),
     bundle: resident.bundle,
   }
 }
 
 /**
- * Every search hands each peer the owner's signature on all the built-in classes. A changed peer
- * could send any of them back with orders of its own, so none that has been away acts as the owner.
+ * Throws unless the agent's owner, and the owner of each peer of its route, has a grant here.
+ * `what` is what the grant allows, such as "run commands", and `howToGrant` a sentence for the host.
  */
-function serviceLevelOf(parts: ServicesParts, resident: Resident): Level {
-  const level = levelOf(parts, resident.owner)
-  if (level !== 'owner' || resident.hop + resident.inheritedHops === 0) return level
-  const { stationary } = signedLaunch.read(parts.residents.launches.require(idOf(resident)))
-  return stationary ? 'member' : level
+export function requireGrant(
+  caller: Caller,
+  isGranted: (owner: PublicKey) => boolean,
+  { what, here, howToGrant }: { what: string; here: string; howToGrant: string },
+): void {
+  const refusal = `${caller.agent} may not ${what} at ${here}`
+  if (!isGranted(caller.owner))
+    throw new AreError('forbidden', `${refusal}: its owner has no grant. ${howToGrant}`)
+  const lacking = caller.route.find(({ owner }) => owner === undefined || !isGranted(owner))
+  if (!lacking) return
+  const why = `its route includes ${lacking.peer}, with no such grant`
+  throw new AreError('forbidden', `${refusal}: ${why}. ${wayOut(caller.agent)}.`)
 }
 
 export function findMethod(
@@ -114,8 +122,13 @@ export function findMethod(
   }
   const needed = levelFor(parts.policy, service, name, method.level)
   if (grants(caller.level, needed)) return method
-  const message = `${service}.${name} needs the level ${needed}, and the owner of ${caller.agent} is a ${caller.level} at ${here}.`
+  const message = `${service}.${name} needs the level ${needed}, and ${whyLevel(caller.agent, caller, here)}.`
   throw new AreError('forbidden', message)
+}
+
+export function auditIfForbidden(audit: Audit, agent: string, error: unknown): void {
+  if (error instanceof AreError && error.code === 'forbidden')
+    audit.record({ kind: 'refusal', peer: homeOf(agent), agent, reason: error.message })
 }
 
 export function checkedArgs(method: ServiceMethod, label: string, args: unknown): unknown[] {
@@ -151,15 +164,7 @@ export class ServiceSession {
     try {
       return await this.serve(this.meantBy(service), name, encoded)
     } catch (error) {
-      if (error instanceof AreError && error.code === 'forbidden') {
-        const agent = this.resident.name
-        this.parts.audit.record({
-          kind: 'refusal',
-          peer: homeOf(agent),
-          agent,
-          reason: error.message,
-        })
-      }
+      auditIfForbidden(this.parts.audit, this.resident.name, error)
       throw error
     }
   }

@@ -1,23 +1,30 @@
-import type { Level, Message } from '../../../agents/formats/message.ts'
+import type { Message } from '../../../agents/formats/message.ts'
 import type { Encoded, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
-import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Clock } from '../../platform/clock.ts'
 import type { Calls } from '../base/calls.ts'
+import type { Positions } from '../directory/positions.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import type { Received } from '../mail/letter.ts'
+import { isDesk } from '../persistence/desks.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
-import { levelOf } from '../security/access.ts'
+import { union, unrecorded, type Visited, visitedBy } from '../persistence/visited.ts'
+import { levelsOfPeers } from '../security/access.ts'
 import type { Policy } from '../security/policy.ts'
+import { type Trust, trustIn } from '../security/trust.ts'
 
-export interface TurnInputParts {
-  clock: Clock
+export interface StampParts {
   members: Members
   policy: Policy
-  calls: Calls
   residents: Residents
+  positions: Positions
+}
+
+export interface TurnInputParts extends StampParts {
+  clock: Clock
+  calls: Calls
   conversations: Conversations
 }
 
@@ -33,9 +40,7 @@ export function standingInput(parts: TurnInputParts, resident: Resident): Omit<T
     epoch,
     sealingKey,
     here: parts.members.self.name,
-    peers: parts.members
-      .all()
-      .map(peer => ({ name: peer.name, reachable: parts.calls.canReach(peer.key) })),
+    peers: peersOf(parts),
     state: parts.residents.states.get(idOf(resident)),
     counts: { ids: counts.ids, children: counts.children, turns: counts.turns },
     now: parts.clock.now(),
@@ -48,7 +53,7 @@ export function inputOf(
   event: StoredEvent,
   followers: Received[],
 ): TurnInput {
-  const stamp = stamper(parts)
+  const stamp = stamper(parts, resident)
   return {
     ...standingInput(parts, resident),
     event: withLevel(stamp, event),
@@ -65,14 +70,34 @@ function withLevel(stamp: Stamp, event: StoredEvent): TurnEvent {
   return event.kind === 'message' ? { ...event, message: stamp(event.message) } : event
 }
 
-/** Works out each owner's level once, however long the streak. */
-function stamper(parts: TurnInputParts): Stamp {
-  const levels = new Map<PublicKey, Level>()
+/** Works out a level once for each owner and route, however long the streak. */
+export function stamper(parts: StampParts, reader: Resident): Stamp {
+  const known = new Map<string, Trust>()
   return received => {
-    const level = levels.get(received.owner) ?? levelOf(parts, received.owner)
-    levels.set(received.owner, level)
-    if (received.about === undefined) return { ...received, level }
-    const { about: _, ...message } = received
-    return { ...message, level }
+    const { about: _, visited = earlierRouteOf(parts, received), isCarried, ...message } = received
+    // An earlier release did not mark the mail that had travelled.
+    const hosts = isCarried || !received.visited ? union(visited, visitedBy(reader)) : visited
+    const key = `${message.owner} ${hosts}`
+    const trust = known.get(key) ?? trustIn(parts, message.owner, hosts)
+    known.set(key, trust)
+    const { level, loweredBy } = trust
+    return loweredBy === undefined ? { ...message, level } : { ...message, level, loweredBy }
   }
+}
+
+/** For mail that an earlier release took in. */
+function earlierRouteOf({ positions, residents }: StampParts, { sender: name }: Received): Visited {
+  if (isDesk(name)) return []
+  const sender = residents.get(idOf({ name, born: positions.get(name)?.born ?? 0 }))
+  return sender ? visitedBy(sender) : [unrecorded]
+}
+
+/** Guests come last, so that an agent that tours them all is still trusted at each member. */
+function peersOf(parts: TurnInputParts): TurnInput['peers'] {
+  const levelOfPeer = levelsOfPeers(parts)
+  const peers = parts.members.all().map((member): TurnInput['peers'][number] => {
+    const peer = { name: member.name, reachable: parts.calls.canReach(member.key) }
+    return levelOfPeer(member) === 'guest' ? { ...peer, guest: true } : peer
+  })
+  return [...peers.filter(peer => !peer.guest), ...peers.filter(peer => peer.guest)]
 }

@@ -73,7 +73,10 @@ export interface Knowledge {
   bases(): KnowledgeBaseInfo[]
   query(request: KnowledgeQuery | KnowledgeContinuation): AnswerBundle
   /** A query at the level and the cost of a message's sender. */
-  answerFor(asker: { sender: string; owner: string; level: Level }, request: unknown): QueryOutcome
+  answerFor(
+    asker: { sender: string; owner: string; level: Level; loweredBy?: string | undefined },
+    request: unknown,
+  ): QueryOutcome
   /** Starts a job. `reportMethod` gets a `JobReport<{ kb, triples, added }>`. */
   load(reportMethod: string, kb: string, load: KnowledgeLoad): number
   remove(kb: string): void

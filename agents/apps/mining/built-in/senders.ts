@@ -10,7 +10,6 @@ export function reaches(level: Level, needed: Level): boolean {
   return lowestFirst.indexOf(level) >= lowestFirst.indexOf(needed)
 }
 
-/** A peer that has hosted one of the owner's agents can write in its name, but none as `User`. */
 export function isFromUser({ level, sender }: Message): boolean {
   return level === 'owner' && localNameOf(sender) === 'User'
 }

@@ -1,4 +1,5 @@
 import { type Message, RootAgent, respondent } from 'are-agents/agent'
+import { whyLevel } from '../../../formats/levels.ts'
 import { homeOf } from '../../../formats/names.ts'
 import type { MiningOutcome, TaskRecord } from '../formats/mining.ts'
 import { isFromUser, messageOf, reaches, refusal } from './senders.ts'
@@ -35,6 +36,10 @@ export class TMAgent extends RootAgent<{ owners: Map<number, string> }> {
     const settings = await tasks.settings()
     const here = this.here.name
     if (!reaches(message.level, settings.level)) {
+      if (message.loweredBy !== undefined) {
+        const why = whyLevel(message.sender, message, here)
+        return { reason: `${here} mines only for the level ${settings.level}, and ${why}.` }
+      }
       return {
         reason: `${here} mines only for the level ${settings.level}, and you are a ${message.level} there. Leave out --server to mine on your own peer.`,
       }

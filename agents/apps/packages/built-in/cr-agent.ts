@@ -53,6 +53,14 @@ export class CRAgent extends RootAgent<State> {
 
   async arrive(): Promise<void> {
     const { question, itinerary, timeoutMs, waitedMs = 0 } = this.state
+    // A peer that closes its directory may still be searched.
+    const distrusted = await this.use('directory')
+      .distrusted()
+      .catch(() => undefined)
+    if (distrusted !== undefined) {
+      const reason = `The search agent was a guest there, because its route included ${distrusted}.`
+      return this.leave({ end: { reason, distrusted: true } })
+    }
     await this.reportChanges(itinerary[0]?.digest ?? '')
     if (!question) return this.leave()
     if (question.words === undefined) return this.begin()

@@ -1,6 +1,7 @@
 export interface Load {
   peer: string
   packages: number
+  guest?: boolean | undefined
 }
 
 /** An index answers faster than a child sets out, so one agent takes several peers. */

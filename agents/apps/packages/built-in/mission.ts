@@ -32,6 +32,8 @@ export interface Finding {
     reason?: string
     /** The agent did not get there, or had no answer, so more patience may help. */
     unheard?: boolean
+    /** That peer takes an earlier stop for a guest, so an agent that goes straight there sees more. */
+    distrusted?: boolean
   }
 }
 

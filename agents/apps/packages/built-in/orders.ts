@@ -58,7 +58,6 @@ async function serve(talk: Talk<Serving>, message: Message): Promise<void> {
     return decline(talk, 'not-understood', `${agent.name} takes ${forms}.`)
   }
   // The host sees only this agent, whose level is the highest, so the check has to be here.
-  // Any peer that has hosted one of the owner's agents can write in its name, but none as `User`.
   if (message.level !== 'owner' || localNameOf(message.sender) !== 'User') {
     const reason = `Only its owner may have ${agent.name} change anything, with \`are send\`. An agent uses the warehouse service.`
     return decline(talk, 'refuse', reason)

@@ -33,6 +33,8 @@ interface Plan extends Share {
 
 interface Progress extends Plan {
   silentMs: number
+  /** It began with several peers. */
+  isShared?: boolean
   /** The peer that was next when an agent last fell silent. */
   suspect?: string
 }
@@ -55,7 +57,9 @@ const lookMs = 2000
 export const route = initiator<Routing>({
   protocol: findings,
   async start(talk, plan) {
-    const route = Object.assign(talk as Talk<Routing>, { data: { ...plan, silentMs: 0 } })
+    const route = Object.assign(talk as Talk<Routing>, {
+      data: { ...plan, silentMs: 0, isShared: plan.remaining.length > 1 },
+    })
     await dispatch(route)
     listen(route)
   },
@@ -103,7 +107,9 @@ async function note(route: Route, { peer, summary, found, end }: Finding): Promi
   if (!route.data.remaining.includes(peer)) return
   if (summary) await route.agent.record(peer, summary)
   if (found) await pass(route, peer, found)
-  if (end?.unheard && mayWaitLonger(route.data)) waitApart(route, peer)
+  if (end?.distrusted && route.data.isShared)
+    handOver(route, peer, { limit: route.data.limit, isPatient: false })
+  else if (end?.unheard && mayWaitLonger(route.data)) waitApart(route, peer)
   else if (end) settle(route, peer, end.reason)
   if (route.data.remaining.length === 0) route.drop()
   listen(route)

@@ -1,6 +1,8 @@
 // A `DLAgent`'s conversation with whoever asked it: it plans the routes, and passes on their news.
+
 import type { ConversationId, Message, Outcome, Talk } from 'are-agents/agent'
 import { respondent } from 'are-agents/agent'
+import { whyLevel } from '../../../formats/levels.ts'
 import {
   type Question,
   type SearchNews,
@@ -69,6 +71,10 @@ async function answer(talk: Talk<Searching>, request: Message): Promise<void> {
   const content: SearchRequest & { holders?: unknown } = Object(request.content)
   const refuse = (reason: string): void =>
     talk.reply({ performative: 'refuse', content: { reason } })
+  if (request.loweredBy !== undefined)
+    return refuse(
+      `${agent.name} answers its owner only, and ${whyLevel(request.sender, request, agent.here.name)}.`,
+    )
   if (request.level !== 'owner')
     return refuse(`${agent.name} answers its owner only. Ask your own peer's.`)
   if (typeof content.holders === 'string') {
@@ -97,10 +103,14 @@ async function begin(
   const data: Progress = { question, timeoutMs, routes: [], isNameless }
   const search = Object.assign(talk, { data })
 
-  const loads = await loadsOf(search, peers)
+  const all = await loadsOf(search, peers)
+  const loads = all.filter(load => !load.guest)
   const count = Math.min(agents ?? defaultAgents(loads.length, isHeavy), searchLimits.agents)
   for (const remaining of planItineraries(loads, talk.agent.here.name, Math.ceil(count)))
     branch(search, { remaining, limit, isPatient: false })
+  // An agent that has been at a guest's peer is a guest wherever it goes next.
+  for (const { peer } of all.filter(load => load.guest))
+    branch(search, { remaining: [peer], limit, isPatient: false })
   if (data.routes.length === 0) return finish(search)
   talk.agent.underWay.set(talk.id, undefined)
   talk.enter('searching', data, { timeoutMs })
@@ -113,9 +123,9 @@ async function loadsOf(search: Search, wanted: string[] | undefined): Promise<Lo
   const sizes = new Map(summaries.map(({ peer, packages }) => [peer, packages]))
   sizes.set(agent.here.name, await agent.use('warehouse').count())
   const loads: Load[] = []
-  for (const { name, reachable } of agent.peers({ all: true })) {
+  for (const { name, reachable, guest } of agent.peers({ all: true })) {
     if (wanted && !wanted.includes(name)) continue
-    if (reachable) loads.push({ peer: name, packages: sizes.get(name) ?? 0 })
+    if (reachable) loads.push({ peer: name, packages: sizes.get(name) ?? 0, guest })
     else tell(search, { kind: 'missed', peer: name, reason: absence(name) })
   }
   return loads

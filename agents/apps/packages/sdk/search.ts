@@ -44,6 +44,8 @@ export interface SummaryUpdate {
 export interface Directory {
   /** What has changed in this peer's warehouse since the summary with that digest. */
   changes(digest: string): SummaryUpdate
+  /** The peer of the caller's route that makes it a guest here, and so hides the team's packages. */
+  distrusted(): string | undefined
   /** Each other member's summary here. */
   summaries(): { peer: string; digest: string; packages: number }[]
   holders(name: string): { peer: string; version: string; reachable: boolean }[]

@@ -1,4 +1,5 @@
 import { type JobReport, type MoveFailure, RootAgent, type TurnFailure } from 'are-agents/agent'
+import { blamesRoute } from '../../../formats/levels.ts'
 import type { Parcel, Visit } from '../formats/duties.ts'
 import { nextStop } from './itinerary.ts'
 import { hear, isPaused, newWatch, pause, recover, resume, type Watch } from './watching.ts'
@@ -82,8 +83,12 @@ export class ActorAgent extends RootAgent<State> {
   }
 
   onError(failure: TurnFailure): void {
-    this.settle()
-    recover(this, failure)
+    // As when a peer that it has been at is revoked. Its home appoints another, with no route.
+    if (blamesRoute(failure.error.message)) this.finish('distrusted')
+    else {
+      this.settle()
+      recover(this, failure)
+    }
   }
 
   changed(report: JobReport<string>): Promise<void> {

@@ -1,4 +1,5 @@
 // The host services that keep the instances and their files.
+import type { Message } from '../../../formats/message.ts'
 import type { Appointment, Bulletin, Parcel, Weighed, Worklist } from '../formats/duties.ts'
 
 export interface WantedFile {
@@ -15,7 +16,7 @@ declare module 'are-agents/agent' {
     /** For a peer's own stationary workflow agents, and no others. */
     workflow: {
       watch(reportMethod: string, mark: string): number
-      weigh(request: unknown, sender: string): Weighed
+      weigh(request: unknown, asker: Pick<Message, 'sender' | 'level' | 'loweredBy'>): Weighed
       commit(plan: number): void
 
       appointments(): Appointment[]

@@ -15,7 +15,8 @@ export abstract class StationaryAgent<State = Record<string, unknown>> extends R
 
   async serve(message: Message): Promise<void> {
     const workflow = this.use('workflow')
-    const weighed = await workflow.weigh(message.content, message.sender)
+    const { sender, level, loweredBy } = message
+    const weighed = await workflow.weigh(message.content, { sender, level, loweredBy })
     if ('reason' in weighed) return refuse(this, message, weighed.code, weighed.reason)
     if (weighed.plan !== undefined) await workflow.commit(weighed.plan)
     this.reply(message, { performative: 'inform', content: weighed.answer })

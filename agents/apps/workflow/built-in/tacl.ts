@@ -22,9 +22,9 @@ export async function answerTacl(
   agent: RootAgent<unknown>,
   message: Message<string>,
 ): Promise<void> {
-  const { sender, owner, level, performative, content: text } = message
+  const { sender, owner, level, loweredBy, performative, content: text } = message
   const knowledge = agent.use('tacl')
-  const outcome = await knowledge.answer({ sender, owner, level, performative, text })
+  const outcome = await knowledge.answer({ sender, owner, level, loweredBy, performative, text })
   await knowledge.keep()
   agent.reply(message, outcome)
 }

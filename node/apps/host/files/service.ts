@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { whyLevel } from '../../../../agents/formats/levels.ts'
 import type { Level } from '../../../../agents/formats/message.ts'
 import { countSchema } from '../../../../crypto/packing.ts'
 import { AreError, hasCode } from '../../../errors.ts'
@@ -67,7 +68,7 @@ export function filesService({ here, shares, secrets, log }: Sharing): HostServi
       throw new AreError('not-found', message)
     }
     if (grants(caller.level, share.level)) return share.folder
-    const message = `The share ${name} needs the level ${share.level}, and the owner of ${caller.agent} is a ${caller.level} at ${here}.`
+    const message = `The share ${name} needs the level ${share.level}, and ${whyLevel(caller.agent, caller, here)}.`
     throw new AreError('forbidden', message)
   }
 

@@ -4,7 +4,7 @@ import type { Level } from '../../../../agents/formats/message.ts'
 export interface Call {
   /** The full name of the calling agent. */
   agent: string
-  /** Its owner's level at this peer. */
+  /** Its level at this peer: its owner's, or that of the least trusted peer that it has been at. */
   level: Level
   /** Aborts when the time is up, or when a job's agent leaves. */
   signal: AbortSignal

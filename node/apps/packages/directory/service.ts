@@ -15,6 +15,12 @@ export function directoryService({ host, warehouse, library, news }: PackagesPar
       args: z.tuple([z.string()]),
       run: ([digest], { level }) => news.changesFor(level, digest),
     }),
+    distrusted: defineMethod({
+      kind: 'read',
+      level: 'guest',
+      args: z.tuple([]),
+      run: (_, { level, loweredBy }) => (level === 'guest' ? loweredBy : undefined),
+    }),
     summaries: defineMethod({
       kind: 'read',
       level: 'owner',

@@ -5,6 +5,7 @@ import type {
   TaclOutcome,
   TaclRequest,
 } from '../../../../agents/apps/workflow/formats/tacl/reply.ts'
+import { whyLevel } from '../../../../agents/formats/levels.ts'
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
 import { grants, levelFor } from '../../../kernel/security/access.ts'
@@ -17,6 +18,7 @@ const requestSchema = z.object({
   sender: z.string(),
   owner: z.string(),
   level: levelSchema,
+  loweredBy: z.string().optional(),
   performative: z.string(),
   text: z.string(),
 })
@@ -31,11 +33,14 @@ export function taclService(
   const unkept = new Map<string, Changes>()
 
   /** The host sees only the peer's own agent, so the sender's level is checked here. */
-  function permit({ sender, level }: TaclRequest, deed: 'ask' | 'tell'): void {
+  function permit(request: TaclRequest, deed: 'ask' | 'tell'): void {
+    const { sender, level, loweredBy } = request
     const needed = levelFor(host.policy, 'tacl', deed, 'member')
     if (grants(level, needed)) return
-    const reason = `tacl.${deed} needs the level ${needed}, and the owner of ${sender} is a ${level} at ${host.members.self.name}.`
-    host.audit.record({ kind: 'refusal', peer: homeOf(sender), agent: sender, reason })
+    const reason = `tacl.${deed} needs the level ${needed}, and ${whyLevel(sender, request, host.members.self.name)}.`
+    // The kernel records the refusal of a message whose route has lowered its level.
+    if (loweredBy === undefined)
+      host.audit.record({ kind: 'refusal', peer: homeOf(sender), agent: sender, reason })
     throw new AreError('forbidden', reason)
   }
 
@@ -68,10 +73,11 @@ export function taclService(
       kind: 'read',
       level: 'owner',
       args: z.tuple([requestSchema]),
-      run([request], { agent, owner, level }) {
+      run([request], { agent, owner, level, loweredBy }) {
         unkept.delete(agent)
         // Whoever opens this method to others must not thereby let them speak as anyone.
-        const said = level === 'owner' ? request : { ...request, sender: agent, owner, level }
+        const said =
+          level === 'owner' ? request : { ...request, sender: agent, owner, level, loweredBy }
         return answer(said, agent).catch(outcomeOf)
       },
     }),

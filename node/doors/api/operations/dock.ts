@@ -174,6 +174,6 @@ export const checkpoints = operation({
     const { name } = await dockedAs(core, input.agent)
     return core.checkpoints
       .list(name)
-      .map(checkpoint => ({ ...checkpoint, takenAt: isoTime(checkpoint.takenAt) }))
+      .map(({ via: _, ...checkpoint }) => ({ ...checkpoint, takenAt: isoTime(checkpoint.takenAt) }))
   },
 })

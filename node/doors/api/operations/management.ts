@@ -20,6 +20,7 @@ import {
   killFamily as killKin,
 } from '../../../kernel/management/killing.ts'
 import { renew as renewLaunch } from '../../../kernel/management/renewal.ts'
+import { clearRoute } from '../../../kernel/management/vouching.ts'
 import { consoleLimits } from '../../../limits.ts'
 import { fullName, hopsSchema, isoTime, lifetimeSchema, nothing, oneAgent } from '../input.ts'
 import type { Operation } from '../operation.ts'
@@ -168,6 +169,7 @@ export const inspect = operation({
       outbox,
       expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
       hopsLeft,
+      ...inspection.trust,
       data: await shownValue(state ?? 'null', sealing),
       timers: timers.map(timer => ({
         ...timer,
@@ -255,6 +257,15 @@ export const retry = operation({
     const agent = fullName(core, input.agent)
     const { events = 0 } = await giveOrder(core, agent, { kind: discard ? 'discard' : 'retry' })
     return { agent, events }
+  },
+})
+
+export const trust = operation({
+  summary: 'Clear the route of an agent that is at home',
+  input: oneAgent,
+  run(input, { core }) {
+    const agent = fullName(core, input.agent)
+    return { agent, cleared: clearRoute(core, agent) }
   },
 })
 

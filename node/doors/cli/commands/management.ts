@@ -30,6 +30,15 @@ export function addManagementCommands(program: Command, session: Session): void 
             'limits',
             `expires ${found.expiresAt ?? 'never'}; ${found.hopsLeft ?? 'unlimited'} hops left`,
           ],
+          [
+            'route',
+            found.route.map(({ peer, level }) => `${peer} (${level})`).join(', ') ||
+              'no other peer',
+          ],
+          [
+            'level',
+            `${found.level} at ${found.at}${found.loweredBy ? `, lowered by ${found.loweredBy}` : ''}`,
+          ],
         ])
         say(`\n${colours.bold('this.state')}`)
         showValue(found.data)
@@ -103,6 +112,19 @@ export function addManagementCommands(program: Command, session: Session): void 
           say(`${discard ? 'Discarded' : 'Retried'} ${counted(events, 'event')} of ${agent}.`),
       )
     })
+
+  onAgent(
+    'trust',
+    "vouch for an agent that has come home, so that it has its owner's level again",
+  ).action(async (given: string) => {
+    session.print(await session.client.call('trust', { agent: given }), ({ agent, cleared }) =>
+      say(
+        cleared.length === 0
+          ? `${agent} has no other peer in its route.`
+          : safe(`Cleared the route of ${agent}, which included ${cleared.join(', ')}.`),
+      ),
+    )
+  })
 
   onAgent('renew', 'give an agent and its family a new expiry and hop limit')
     .option(

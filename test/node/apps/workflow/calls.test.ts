@@ -33,7 +33,7 @@ class Asker extends RootAgent<any> {
 }
 
 describe('the workflow agents', () => {
-  const team = useTeams(/may use this service|changed after it was signed/)
+  const team = useTeams(/may use this service|changed after it was signed|its route includes jon/)
 
   async function writing(source = example('write-and-review')) {
     const people = await team('tom', 'jon', 'eve')
@@ -53,8 +53,8 @@ describe('the workflow agents', () => {
     const look = { to: 'WorkflowAgent@tom', content: { call: 'getProcessInstance', instance } }
     assert.match(await asked(tom, cancel), /Only the person at tom may/)
     assert.equal((await asked(tom, look)).status, 'active')
-    assert.match(await asked(tom, { ...look, via: 'jon' }), /never left/)
-    assert.match(await asked(jon, look), /never left/)
+    assert.match(await asked(tom, { ...look, via: 'jon' }), /its route includes jon\./)
+    assert.match(await asked(jon, look), /is a member at tom/)
     assert.match(await asked(tom, { service: ['workflow', 'appointments'] }), /built-in/)
     assert.equal(
       await asked(tom, { service: ['workflow-actors', 'pack', instance, 'jon'] }),

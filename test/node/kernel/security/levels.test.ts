@@ -64,15 +64,15 @@ describe('who may arrive', () => {
 })
 
 describe("an agent's level", () => {
-  it("is its owner's, and never that of the peer that passed it on", async () => {
+  it('is never raised by the peer that passed it on', async () => {
     const { a, b, guest } = await network('a', 'b', 'guest')
     guest.member.level = 'guest'
     provideVault(b)
     allow(b, { levels: { [a.member.owner]: 'owner' } })
 
     assert.equal(await callAt(guest, ['a', 'b'], 'vault', 'look'), 'guest')
-    assert.equal(await callAt(a, ['guest', 'b'], 'vault', 'look'), 'owner')
-    assert.equal(await callAt(b, ['guest', 'b'], 'vault', 'look'), 'owner')
+    assert.equal(await callAt(a, ['b'], 'vault', 'look'), 'owner')
+    assert.equal(await callAt(b, ['a', 'b'], 'vault', 'look'), 'owner')
   })
 
   it("is never owner for a built-in agent's child that has been away", async () => {

@@ -13,7 +13,8 @@ export interface TaclReply {
 }
 
 /** A message, as the agent that got it hands it to its peer. */
-export interface TaclRequest extends Pick<Message, 'sender' | 'owner' | 'level' | 'performative'> {
+export interface TaclRequest
+  extends Pick<Message, 'sender' | 'owner' | 'level' | 'loweredBy' | 'performative'> {
   text: string
 }
 

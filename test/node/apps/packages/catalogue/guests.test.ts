@@ -69,6 +69,19 @@ describe('a guest, or a caller with no token', () => {
     })
   }
 
+  it("is searched by a separate agent, so that a member's search loses nothing", async () => {
+    const routes = []
+    const hear = news => news.kind === 'sent' && routes.push(news.itinerary)
+    const { results, missed } = await team.at(
+      'a',
+      'search',
+      { grep: 'API_KEY', agents: 1 },
+      { onProgress: hear },
+    )
+    assert.deepEqual([routes, missed], [[['a', 'b'], ['g']], []])
+    assert.deepEqual(results.map(it => it.name).sort(), ['@acme/vault', 'open'])
+  })
+
   it('gets none by name, from `get`, its registry or a call of its own', async () => {
     await assert.rejects(team.get('g', '@acme/vault', { from: 'a' }), /No peer has/)
     assert.equal((await team.get('g', 'open')).addedBy, 'a')

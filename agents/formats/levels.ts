@@ -1,0 +1,22 @@
+import type { Level } from './message.ts'
+
+const becauseOfRoute = 'because its route includes'
+
+/** A clause for a refusal: why an agent has its level at the peer `here`. It has no full stop. */
+export function whyLevel(
+  agent: string,
+  { level, loweredBy }: { level: Level; loweredBy?: string | undefined },
+  here: string,
+): string {
+  if (loweredBy === undefined) return `the owner of ${agent} is a ${level} at ${here}`
+  return `${agent} is only a ${level} at ${here}, ${becauseOfRoute} ${loweredBy}. ${wayOut(agent)}`
+}
+
+/** Whether a new agent of the same owner might not have met this refusal. */
+export function blamesRoute(refusal: string): boolean {
+  return refusal.includes(becauseOfRoute)
+}
+
+export function wayOut(agent: string): string {
+  return `Send a separate agent there, or bring this one home, check it and run \`are trust ${agent}\``
+}
