@@ -75,7 +75,7 @@ export function addRecordCommands(program: Command, session: Session): void {
 
   program
     .command('notices')
-    .description('print what went wrong with no one there to hear it, and mark it as read')
+    .description('print the failures that no one was there to hear of')
     .option('--all', 'also those that have been read')
     .action(async (options: { all?: boolean }) => {
       session.print(await session.client.call('notices', options), ({ notices, dropped }) => {
