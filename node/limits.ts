@@ -73,6 +73,8 @@ export const networkLimits = {
   dialMs: 5 * second,
   dialStaggerMs: 50,
   handshakeMs: 10 * second,
+  /** How long a linked run of a peer has to show that it lives, when another run calls. */
+  twinMs: 4 * second,
   /** For a further stream to open on a link. It may be queued behind data on a slow line. */
   negotiationMs: 2 * minute,
   /** How much longer an answer is awaited while the link has a backlog. */

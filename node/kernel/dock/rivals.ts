@@ -57,7 +57,8 @@ export class Rivals {
     const newest = positions.get(name)
     if (!newest) return
     // An agent has one outcome, and someone may have read it.
-    const isOver = dock.get(name)?.endedAt !== undefined && !newest.ended
+    const docked = dock.get(name)
+    const isOver = docked?.born === newest.born && docked.endedAt !== undefined && !newest.ended
     if (isOver) this.tell(newest.peer, name, newest, true)
     this.compare(name, newest, position)
   }

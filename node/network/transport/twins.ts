@@ -1,11 +1,15 @@
 // Two live copies of one home have one key. A member that is linked with one, and is called by the
 // other, has the first sign the second's run. Only that proof stops the second, so no member can
 // stop a peer by its own word, and a restart is never mistaken for a twin.
+
 import { z } from 'zod'
 import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { type Signed, SignedKind } from '../../../crypto/signed.ts'
+import { networkLimits } from '../../limits.ts'
+import type { Clock } from '../../platform/clock.ts'
 import type { FrameOf } from './control.ts'
 import type { Session } from './session.ts'
+import { within } from './within.ts'
 
 const proofs = new SignedKind('twin', z.object({ laterRun: z.string() }))
 
@@ -14,6 +18,7 @@ export type TwinFrame = FrameOf<'challenge' | 'twin'>
 interface Parts {
   self: { key: PublicKey; run: string }
   signer: Signer
+  clock: Clock
   /** This peer has signed that it lives, since `witness` was called by a later copy. */
   challenged(witness: PublicKey): void
   /** This peer is the later copy. */
@@ -21,20 +26,20 @@ interface Parts {
 }
 
 export class Twins {
-  private readonly awaited = new Map<Session, Map<string, PromiseWithResolvers<Signed>>>()
+  private readonly awaited = new WeakMap<Session, Map<string, PromiseWithResolvers<Signed>>>()
 
   constructor(private readonly parts: Parts) {}
 
-  /** Resolves with the proof, or without one once the link has ended, as that of a dead peer will. */
-  challenge(linked: Session, run: string): Promise<Signed | undefined> {
+  /** Resolves without a proof if the link ends or stays silent, as that of a dead peer does. */
+  async challenge(linked: Session, run: string): Promise<Signed | undefined> {
     const runs = this.awaited.get(linked) ?? new Map<string, PromiseWithResolvers<Signed>>()
     const proof = runs.get(run) ?? Promise.withResolvers<Signed>()
     this.awaited.set(linked, runs.set(run, proof))
     linked.tell({ kind: 'challenge', run })
-    const ended = linked.ended.then(() => undefined)
-    return Promise.race([proof.promise, ended]).finally(() => {
-      if (runs.delete(run) && runs.size === 0) this.awaited.delete(linked)
-    })
+    const answer = Promise.race([proof.promise, linked.ended.then(() => undefined)])
+    const isInTime = await within(this.parts.clock, networkLimits.twinMs, answer)
+    runs.delete(run)
+    return isInTime ? answer : undefined
   }
 
   /** Throws a `Rejection` if a proof is forged. */

@@ -1,15 +1,22 @@
-// Real peers on loopback, roamers that mail each other, and `kill -9` all the while.
+// Real peers on loopback, roamers that mail each other, and `kill -9` and SIGSTOP all the while.
+
 import { createHash } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
+import { networkLimits } from '../../../node/limits.ts'
 import { connected, eventually, type Lab, type PeerProcess } from '../processes.ts'
 import { type Account, audit } from './audit.ts'
+import { rollBack } from './rollbacks.ts'
 
 export interface Plan {
   peers: number
   agents: number
   messages: number
   kills: number
+  /** Times that a peer gets SIGSTOP, for up to twice as long as members wait for a heartbeat. */
+  pauses: number
+  /** They come last, with roamers of their own. */
+  rollbacks: number
   /** Fixes the choices of the run. The timing of real processes is never the same twice. */
   seed: number
 }
@@ -32,13 +39,14 @@ interface Roamer {
 
 const roamerFile = fileURLToPath(new URL('roamer.ts', import.meta.url))
 const mostDownAtOnce = 2
+const longestPauseMs = 2 * networkLimits.heartbeatMs * networkLimits.missedHeartbeats
 const settlingMs = 180_000
 
 export async function runChaos(lab: Lab, plan: Plan, onKill = (_: number) => {}): Promise<Report> {
   const roll = dice(plan.seed)
   const peers = await lab.network(...Array.from({ length: plan.peers }, (_, at) => `p${at + 1}`))
   const startedAt = Date.now()
-  const roamers = await launchRoamers(peers, plan, roll)
+  const roamers = await launchRoamers('roamer', peers, plan, roll)
 
   const restarts = new Map<PeerProcess, Promise<unknown>>()
   const anyRunning = () => {
@@ -52,24 +60,32 @@ export async function runChaos(lab: Lab, plan: Plan, onKill = (_: number) => {})
   }
 
   const killedAt: number[] = []
+  const blows = plan.kills + plan.pauses
   try {
-    for (let kill = 1; kill <= plan.kills; kill++) {
+    for (let blow = 1, pauses = plan.pauses; blow <= blows; blow++) {
       while (restarts.size >= Math.min(mostDownAtOnce, peers.length - 1)) {
         await Promise.race(restarts.values())
       }
-      await cue(kill / (plan.kills + 1))
+      await cue(blow / (blows + 1))
       await setTimeout(200 + roll(1000))
       const victim = anyRunning()
-      killedAt.push(Date.now())
-      await victim.kill()
-      const restart = setTimeout(roll(1000)).then(async () => {
-        await victim.up()
+      const isPause = roll(blows - blow + 1) < pauses
+      if (isPause) {
+        pauses--
+        victim.signal('SIGSTOP')
+      } else {
+        killedAt.push(Date.now())
+        await victim.kill()
+      }
+      const restart = setTimeout(roll(isPause ? longestPauseMs : 1000)).then(async () => {
+        if (isPause) victim.signal('SIGCONT')
+        else await victim.up()
         restarts.delete(victim)
       })
       // A restart that fails stays in the map, and fails the run at the next wait.
       restart.catch(() => {})
       restarts.set(victim, restart)
-      onKill(kill)
+      if (!isPause) onKill(killedAt.length)
     }
     await Promise.all(restarts.values())
   } finally {
@@ -82,9 +98,10 @@ export async function runChaos(lab: Lab, plan: Plan, onKill = (_: number) => {})
   const durationMs = Date.now() - startedAt
   const accounts = await accountsOf(roamers, peers)
   const letters = accounts.flatMap(({ events }) => events.filter(({ kind }) => kind === 'letter'))
+  const afterRollbacks = plan.rollbacks > 0 ? await roamAndRollBack(lab, peers, plan, roll) : []
   const logged = peers.flatMap(peer => peer.errors.map(line => `${peer.name} logged ${line}`))
   return {
-    faults: [...unsettled, ...audit(accounts), ...logged],
+    faults: [...unsettled, ...audit(accounts), ...afterRollbacks, ...logged],
     delivered: letters.length,
     hops: accounts.reduce((sum, { hops }) => sum + hops, 0),
     failedMoves: accounts.reduce((sum, { state }: any) => sum + state.failedMoves, 0),
@@ -95,12 +112,29 @@ export async function runChaos(lab: Lab, plan: Plan, onKill = (_: number) => {})
   }
 }
 
+async function roamAndRollBack(
+  lab: Lab,
+  peers: PeerProcess[],
+  plan: Plan,
+  roll,
+): Promise<string[]> {
+  const roamers = await launchRoamers('rover', peers, plan, roll)
+  const content = { allowed: Object.fromEntries(roamers.map(({ name, quota }) => [name, quota])) }
+  await peers[0]!.client.call('send', { agent: roamers[0]!.name, content })
+  return rollBack(lab, peers, roamers, { times: plan.rollbacks, roll })
+}
+
 /** Every peer is the home of some. */
-async function launchRoamers(peers: PeerProcess[], plan: Plan, roll): Promise<Roamer[]> {
+async function launchRoamers(
+  stem: string,
+  peers: PeerProcess[],
+  plan: Plan,
+  roll,
+): Promise<Roamer[]> {
   const roamers = Array.from({ length: plan.agents }, (_, at) => {
     const home = peers[at % peers.length]!
     const quota = Math.floor((plan.messages + at) / plan.agents)
-    return { name: `roamer-${at + 1}@${home.name}`, home, quota }
+    return { name: `${stem}-${at + 1}@${home.name}`, home, quota }
   })
   for (const { name, home } of roamers) {
     const others = roamers.map(other => other.name).filter(other => other !== name)

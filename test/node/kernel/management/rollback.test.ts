@@ -92,7 +92,7 @@ describe('a peer whose disk has gone back in time', () => {
     world.network.isolate(b)
     b.skewMs = then - b.now() - 5 * second
     putBack(b, copy)
-    Object.assign(b.core.history['present'], { id: start, write: 1e6 })
+    Object.assign(b.core.history.present, { id: start, write: 1e6 })
     b.tell(listener, 3)
     await world.run(second)
     world.network.heal()

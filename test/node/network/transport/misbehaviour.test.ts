@@ -256,7 +256,7 @@ describe('a peer that breaks the rules', () => {
     })
   }
 
-  it('is replaced at once by its next run while its old connection still looks alive', async () => {
+  it('is replaced by its next run if its old connection is open and does not answer', async () => {
     const { a, b } = await network('a', 'b')
     // The peer with the lower key is the one that chooses.
     const [chooser, other] = a.key < b.key ? [a, b] : [b, a]

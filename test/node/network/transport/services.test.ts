@@ -32,7 +32,16 @@ describe('libp2p’s services', () => {
     }
     const self = { key, version: '1.0.0', incarnation: 'first', run: key }
     const log = { debug: ignore, info: ignore }
-    const links = new Links({ host, self, gate, clock, log, keeps: () => false, nameOf: String })
+    const links = new Links({
+      host,
+      self,
+      gate,
+      clock,
+      log,
+      witness: { stampOf() {}, async meet() {} },
+      keeps: () => false,
+      nameOf: String,
+    })
     await links.serve({ up: ignore, confirmed: ignore, down: ignore, changed: ignore })
     opened.push({ host, links })
     const address = multiaddr(`${host.listening[0]}/p2p/${host.libp2p.peerId}`)
