@@ -25,6 +25,8 @@ const launchSchema = z.object({
   /** A renewal is the same launch, signed later with other limits. */
   signedAt: countSchema,
   expiresAt: countSchema.optional(),
+  /** How far off `expiresAt` was when it was set. Releases up to 0.2.0 left this out. */
+  lifetime: z.object({ ms: countSchema, isDefault: z.boolean() }).optional(),
   /** A child starts with the hops that its ancestors had made. */
   maxHops: countSchema.optional(),
   /** What `this.seal` encrypts to. */

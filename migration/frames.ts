@@ -18,12 +18,24 @@ const verdictSchema = z.discriminatedUnion('kind', [
     reason,
     /** A new attempt may fare better. */
     transient: z.boolean(),
+    /** Set if all that stands in the way is its owner's budget, which may allow it after this long. */
+    waitMs: countSchema.optional(),
     /** Set if the receiver knows of a newer copy. */
     newer: positionSchema.optional(),
   }),
   /** One side has gone back in time, so the receiver cannot say what it once answered. */
   z.object({ kind: z.literal('unknown') }),
 ])
+
+const time = z
+  .number()
+  .min(-(2 ** 52))
+  .max(2 ** 52)
+
+/** A peer's clocks at one moment. The times in an agent's data mean nothing without it. */
+export const clockReadingSchema = z.object({ date: time, now: time, timersLeadMs: time })
+
+export type ClockReading = z.infer<typeof clockReadingSchema>
 
 const offerSchema = z.object({
   port: z.literal('requestToSend'),
@@ -36,6 +48,7 @@ const offerSchema = z.object({
   log: logSchema,
   dataHash: hashSchema,
   dataBytes: z.int().positive(),
+  clock: clockReadingSchema,
 })
 
 const senderFrameSchema = z.discriminatedUnion('port', [

@@ -181,9 +181,18 @@ export const callLimits = {
   timeoutMs: 10 * second,
 }
 
+export const clockLimits = {
+  /** For a sleep that has ended. The time is stored as often. */
+  checksPerSweep: 20,
+  /** Dates that differ by less are taken to agree. */
+  agreementMs: 100,
+  /** A reading that seems to have been longer on its way shows that a date has jumped. */
+  transitMs: second,
+}
+
 export const agentLimits = {
   residents: 200_000,
-  /** For an agent without a chosen name. A named one has no expiry by default. */
+  /** How long an agent without a chosen name may idle. A named one has no expiry by default. */
   lifetimeMs: 30 * day,
   /** Likewise. */
   hops: 10_000_000,
@@ -238,6 +247,8 @@ export const gatewayLimits = {
 export const moveLimits = {
   /** The pause before a peer is offered again an agent that was launched for it. It doubles. */
   placementRetry: { firstMs: 500, longestMs: 10 * minute },
+  /** The pause before a peer is offered again the children of an owner who is past its budget there. */
+  budgetRetry: { leastMs: 250, longestMs: 10 * second },
   /** How much of that peer's refusal is kept. */
   refusalChars: 1000,
   timeoutMs: 30 * second,
@@ -248,7 +259,7 @@ export const moveLimits = {
   lingerMs: second,
   settleNoticeMs: 200,
   cachedDataBytes: 384 * MiB,
-  /** Timers are shifted at a hop only if the two clocks differ by more than this. */
+  /** The times of watched traffic are shifted only if the two dates differ by more than this. */
   clockToleranceMs: second,
 }
 
@@ -269,12 +280,17 @@ export const mailLimits = {
   streak: { letters: 256, bytes: 256 * KiB },
   batchesPerPeer: 16,
   firstRetryMs: 10,
+  /** For senders that no inbox will call: those short of credit, and those past `waitingSenders`. */
   crowdedRetryMs: 250,
+  /** For one inbox. */
+  waitingSenders: 200_000,
   blockedRetryMs: 15 * second,
   filterSenders: 10_000,
   /** The earlier starts of a sender's peer whose letters the filter can still tell as repeats. */
   filterOrigins: 8,
   filterAgeMs: 31 * day,
+  /** The longest that a batch may have been on its way. */
+  filterMarginMs: 15 * minute,
   /** What the peer itself may have queued for one receiver. */
   deskLetters: 10_000,
   /** An agent's home is behind while this many reports wait for it. */
@@ -299,7 +315,9 @@ export const retentionLimits = {
   sweepEveryMs: 10 * minute,
   pointers: { count: 100_000, ageMs: 30 * day },
   recoveries: { count: 1000, ageMs: 365 * day },
+  /** For launched agents, from when the result is read. Children and scheduled runs have as many again. */
   endedAgents: { count: 10_000, ageMs: 7 * day },
+  unreadResults: { count: 10_000, ageMs: Infinity },
   unusedBundles: { count: 32, ageMs: day },
   events: { count: 100_000, bytes: 64 * MiB },
   logLines: { count: 10_000, bytes: 4 * MiB },

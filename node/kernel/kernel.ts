@@ -5,7 +5,7 @@ import { decodeFrame } from '../../migration/frames.ts'
 import { mailLimits, retentionLimits } from '../limits.ts'
 import type { Members } from '../network/membership/members.ts'
 import type { Channel, Network } from '../network/transport/network.ts'
-import type { Clock } from '../platform/clock.ts'
+import type { SystemClock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
 import type { Sandbox } from '../platform/sandbox/sandbox.ts'
 import type { Store } from '../platform/store/store.ts'
@@ -15,6 +15,7 @@ import { Calls } from './base/calls.ts'
 import { Counters } from './base/counters.ts'
 import type { History } from './base/history.ts'
 import { PeerHooks } from './base/hook.ts'
+import { PeerClock } from './base/peer-clock.ts'
 import { Signals } from './base/signals.ts'
 import { Tasks } from './base/tasks.ts'
 import { Positions } from './directory/positions.ts'
@@ -38,6 +39,7 @@ import { Outboxes } from './mail/outboxes.ts'
 import { Post } from './mail/post.ts'
 import { Reporter } from './mail/reporter.ts'
 import { UserDesk } from './mail/user-desk.ts'
+import { WaitingSenders } from './mail/waiting-senders.ts'
 import { AgentIndex } from './management/agent-index.ts'
 import { BuiltIns } from './management/built-ins.ts'
 import { serveCensus } from './management/census.ts'
@@ -70,7 +72,7 @@ import { Streaks } from './turns/streaks.ts'
 /** All that the kernel needs of the world. The simulator passes its own. */
 export interface Surroundings {
   store: Store
-  clock: Clock
+  clock: SystemClock
   log: Log
   network: Network
   members: Members
@@ -88,7 +90,7 @@ export interface Surroundings {
 }
 
 // The constructor copies the surroundings in.
-export interface Kernel extends Surroundings {}
+export interface Kernel extends Omit<Surroundings, 'clock'> {}
 
 /**
  * The composition root. No part imports it: each declares the collaborators that it uses, and sees
@@ -109,6 +111,7 @@ export class Kernel {
   readonly nameHints: NameHint[] = []
   readonly agentIndex = new AgentIndex(this)
   readonly activity = new Activity()
+  readonly clock: PeerClock
   readonly audit: Audit
   readonly authority: Authority
   readonly credits: Credits
@@ -127,6 +130,7 @@ export class Kernel {
   readonly supervision: Supervision
   readonly reporter: Reporter
   readonly inboxes: Inboxes
+  readonly waitingSenders: WaitingSenders
   readonly outboxes: Outboxes
   readonly conversations: Conversations
   readonly post: Post
@@ -153,6 +157,7 @@ export class Kernel {
   constructor(surroundings: Surroundings) {
     Object.assign(this, surroundings)
     const { store } = surroundings
+    this.clock = new PeerClock(surroundings.clock, this)
     this.audit = new Audit(surroundings)
     this.authority = new Authority(this)
     this.credits = new Credits(this)
@@ -171,13 +176,14 @@ export class Kernel {
     this.supervision = new Supervision(this)
     this.reporter = new Reporter(this)
     this.inboxes = new Inboxes(this)
+    this.waitingSenders = new WaitingSenders(this)
     this.outboxes = new Outboxes(store)
     this.conversations = new Conversations(this)
     this.post = new Post(this)
     this.courier = new Courier(this)
     this.userDesk = new UserDesk(this)
     this.gateway = new Gateway(this)
-    this.timers = new Timers(store)
+    this.timers = new Timers(this)
     this.backlog = new Backlog(store)
     this.lifecycle = new Lifecycle(this)
     this.jobs = new Jobs(this)
@@ -203,6 +209,10 @@ export class Kernel {
     this.positions.learned.on((name, position, before) => {
       if (before) this.lifecycle.positionLearned(idOf({ name, born: before.born }), position)
     })
+    this.clock.leapt.on(() => {
+      this.courier.watchExpiries()
+      this.tasks.detach(() => this.scheduler.wakeTheDue())
+    })
     this.sightings.sought.on(name => this.builtIns.sought(name))
   }
 
@@ -223,6 +233,7 @@ export class Kernel {
 
   /** Lets the agents run. Call it once the network has had a chance to connect. */
   wake(): void {
+    this.clock.start()
     this.tasks.detach(() => this.scheduler.sweep())
     this.hooks.woke.emit()
     this.membersChanged()
@@ -254,17 +265,22 @@ export class Kernel {
   }
 
   private linkUp(peer: PublicKey): void {
+    this.clock.meet(peer)
     for (const part of [this.sightings, this.transfers, this.departures, this.latestCopies])
       part.linkUp(peer)
     this.hooks.linkUp.emit(peer)
     this.signals.raise('link')
+    this.signals.raise(`link:${peer}`)
   }
 
   private linkDown(peer: PublicKey): void {
-    for (const part of [this.calls, this.arrivals]) part.linkDown(peer)
+    for (const part of [this.calls, this.arrivals, this.waitingSenders]) part.linkDown(peer)
+    this.signals.raise(`link:${peer}`)
   }
 
   private receive(peer: PublicKey, channel: Channel, bytes: Uint8Array): void {
+    // A link on standby opens unannounced.
+    if (!this.clock.isSettled) this.clock.meet(peer)
     try {
       if (channel === 'calls') {
         this.calls.receive(peer, bytes)

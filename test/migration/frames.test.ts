@@ -18,7 +18,14 @@ const credentials = { incarnation: 'first', launch: signed, bundle: signed, log:
 const frames: Frame[] = [
   {
     role: 'sender',
-    body: { port: 'requestToSend', id, ...credentials, dataHash: hash, dataBytes: 3 },
+    body: {
+      port: 'requestToSend',
+      id,
+      ...credentials,
+      dataHash: hash,
+      dataBytes: 3,
+      clock: { date: 5, now: 4, timersLeadMs: 0 },
+    },
   },
   { role: 'sender', body: { port: 'resource', id, hash, bytes } },
   { role: 'sender', body: { port: 'data', id, offset: chunkBytes, bytes } },

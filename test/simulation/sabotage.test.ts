@@ -11,6 +11,10 @@ async function assertCaught(tamper, rule: RegExp, firstSeed = 1, disaster?) {
   assert.fail(`No seed failed with ${rule}`)
 }
 
+const followTheDate = ({ clock }) => {
+  clock.now = () => clock.date()
+}
+
 describe('the simulator, given a broken core', () => {
   it('catches a sender that gives up on a timeout although it is in doubt', async () => {
     const guessFromSilence = ({ transfers }) => {
@@ -118,6 +122,40 @@ describe('the simulator, given a broken core', () => {
     }
 
     await assertCaught(keepEpoch, /One of each|Atomic turns/, 1, 'loss')
+  })
+
+  it('catches a clock that follows the date, by the timers that it fires early', async () => {
+    await assertCaught(followTheDate, /Time: a timer of \S+ came \d+ ms early/)
+  })
+
+  it('catches a clock that follows the date, by the records that it collects', async () => {
+    await assertCaught(followTheDate, /Retention: \w collected/)
+  })
+
+  it("catches a peer that takes its date's word for how long it was off", async () => {
+    const trustTheDate = ({ clock }) => {
+      if (clock.accounts) clock.accounts.byUptimeMs = clock.accounts.byDateMs
+    }
+
+    await assertCaught(trustTheDate, /Time: the (end|expiry of a letter|timeout of an ask) of/)
+  })
+
+  it("catches a lifetime that goes by the launch's date at every peer", async () => {
+    const expireByDate = ({ residents }) => {
+      residents.expiryOf = ({ expiresAt }) => expiresAt && { signed: expiresAt, at: expiresAt }
+    }
+
+    await assertCaught(expireByDate, /Time: the end of \S+ came \d+ ms early/)
+  })
+
+  it('catches a clock that stands still while its machine sleeps', async () => {
+    const skipPauses = ({ clock }, machine) => {
+      const { uptimeMs } = clock.system
+      const beforeMs = machine.pausedMs
+      clock.system.uptimeMs = () => uptimeMs() - (machine.pausedMs - beforeMs)
+    }
+
+    await assertCaught(skipPauses, /Not settled: timer \d+ of \S+ has not fired/)
   })
 
   it('names the seed and the command that replays it', async () => {

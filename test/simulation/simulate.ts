@@ -1,11 +1,13 @@
 // One seed: a network, a stormy while, and then calm until everything has settled.
+
 import type { Kernel } from '../../node/kernel/kernel.ts'
-import { minute, second } from '../../node/limits.ts'
+import { day, minute, second } from '../../node/limits.ts'
 import { Referee } from './rules/referee.ts'
 import { Disaster, type DisasterKind } from './workload/disaster.ts'
 import { Faults } from './workload/faults.ts'
 import { Operator } from './workload/operator.ts'
 import type { Script } from './workload/roamer.ts'
+import type { Machine } from './world/machine.ts'
 import { erraticPace, steadyPace } from './world/pace.ts'
 import { Random } from './world/random.ts'
 import { World } from './world/world.ts'
@@ -13,7 +15,7 @@ import { World } from './world/world.ts'
 export interface Options {
   trace?(line: string): void
   /** Is given each core before it starts. */
-  tamper?(core: Kernel): void
+  tamper?(core: Kernel, machine: Machine): void
   /** In place of the one that the seed picks. */
   disaster?: DisasterKind
 }
@@ -44,11 +46,11 @@ async function play(random: Random, options: Options): Promise<Tally> {
   const referee = new Referee(world)
   let hops = 0
   world.trace = trace
-  world.on('booted', machine => tamper?.(machine.core))
+  world.on('booted', machine => tamper?.(machine.core, machine as Machine))
   world.on('delivered', ({ content }) => {
     if (content.body?.verdict?.kind === 'resumed') hops++
   })
-  const skewMs = random.pick([0, 500, 20 * second])
+  const skewMs = random.pick([0, 500, 20 * second, 300 * day])
   for (const machine of world.machines) {
     machine.skewMs = random.between(-skewMs, skewMs)
     machine.start()
@@ -75,6 +77,7 @@ async function play(random: Random, options: Options): Promise<Tally> {
   for (let left = random.between(0, 8); left > 0; left--) {
     world.timeline.after(random.spread(50, stormMs), () => operator.meddle())
   }
+  referee.times.slippedMs = () => faults.clocks.slippedMs
   faults.begin(stormMs)
   disaster?.schedule(kind!, stormMs)
   await world.run(stormMs)
@@ -83,6 +86,7 @@ async function play(random: Random, options: Options): Promise<Tally> {
   script.budget = 0
   world.pace = steadyPace()
   faults.end()
+  if (script.longTimerMs) await sleepThrough(random.pick(homes), script.longTimerMs)
   await settle(world, referee, () => {
     operator.resumeAll()
     disaster?.recoverTheLost()
@@ -104,10 +108,19 @@ function scriptFor(world: World, { history }: Referee): Script {
     random,
     budget: random.between(15, 45),
     restlessness: random.pick([0.2, 0.6, 0.9]),
+    longTimerMs: random.chance(0.1) ? 2 * settlingMs : undefined,
     unique: () => ++last,
     fail: message => world.fail(message),
     someone: () => (random.chance(0.97) && random.pick(history.all())?.name) || 'Nobody1@a',
   }
+}
+
+/** A timer that did not count this pause would be too late to settle. */
+async function sleepThrough(machine: Machine, durationMs: number): Promise<void> {
+  await machine.world.run(5 * second)
+  machine.pause()
+  await machine.world.run(durationMs)
+  machine.resume()
 }
 
 async function settle(world: World, referee: Referee, tidy: () => void): Promise<void> {

@@ -32,7 +32,7 @@ export interface Progress {
 
 export function launchFor(core: Management, order: StoredOrder, peer: Member): Placement {
   const agent = launchStored(core, { ...order, at: peer })
-  return { ...agent, peer: peer.name, peerKey: peer.key, launchedAt: core.clock.now() }
+  return { ...agent, peer: peer.name, peerKey: peer.key, launchedAt: core.clock.date() }
 }
 
 export function progressOf(core: Management, placement: Placement): Progress {
@@ -136,7 +136,7 @@ export class Placements {
     const cause = order?.kind === 'kill' ? order.cause : undefined
     const error =
       'error' in outcome ? (cause ?? outcome.error.slice(0, fleetLimits.reasonChars)) : undefined
-    this.lists.put(found.list, id, { ...found.placement, endedAt: this.core.clock.now(), error })
+    this.lists.put(found.list, id, { ...found.placement, endedAt: this.core.clock.date(), error })
     return found.list
   }
 

@@ -3,6 +3,7 @@
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { AreError } from '../../errors.ts'
 import type { StoredOrder } from '../../kernel/management/launch.ts'
+import { hasDefaultLifetime } from '../../kernel/persistence/expiry.ts'
 import { idOf } from '../../kernel/persistence/resident.ts'
 import { endingOf } from '../../kernel/turns/failures.ts'
 import type { Member } from '../../network/membership/members.ts'
@@ -61,7 +62,7 @@ function makeWay(
   const waiting = own.find(run => isUnstarted(core, run))
   if (waiting) throw new AreError('conflict', `${waiting.name} still waits for ${peer.name}.`)
   const doomed = own.filter(run => overlap === 'replace' || failureOf(core, run) !== undefined)
-  const staying = own.filter(run => !doomed.includes(run))
+  const staying = own.filter(run => !doomed.includes(run) && !isAstray(core, run))
   if (overlap === 'skip' && staying[0])
     throw new AreError('conflict', `${staying[0].name} has not ended.`)
   if (staying.length >= fleetLimits.runsAtOnce)
@@ -76,7 +77,20 @@ function makeWay(
 function failureOf(core: Management, run: Placement): string | undefined {
   const { status, reason } = progressOf(core, run)
   if (status === 'failing') return reason
-  const launch = core.checkpoints.launchOf(run.name)
-  const expiresAt = (launch && signedLaunch.read(launch).expiresAt) ?? Infinity
-  return expiresAt <= core.clock.now() ? endingOf(idOf(run), 'expired') : undefined
+  return lapsedLifetimeOf(core, run) === 'given' ? endingOf(idOf(run), 'expired') : undefined
+}
+
+/** Work may keep such a run alive, so it is not killed. But its peer is off, and it blocks no other. */
+function isAstray(core: Management, run: Placement): boolean {
+  const peer = core.positions.get(run.name)?.peer ?? run.peerKey
+  return lapsedLifetimeOf(core, run) === 'default' && !core.calls.canReach(peer)
+}
+
+function lapsedLifetimeOf(core: Management, { name }: Placement): 'given' | 'default' | undefined {
+  const signed = core.checkpoints.launchOf(name)
+  if (!signed) return undefined
+  const launch = signedLaunch.read(signed)
+  const expiresAt = core.dock.get(name)?.expiresAt ?? launch.expiresAt ?? Infinity
+  if (expiresAt > core.clock.now()) return undefined
+  return hasDefaultLifetime(launch) ? 'default' : 'given'
 }

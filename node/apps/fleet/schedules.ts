@@ -84,7 +84,7 @@ export class Schedules {
     const { core } = this
     return core.store.atomically(() => {
       const { group, catchUpMs, overlap = 'skip' } = terms
-      const timing = checkedTiming(terms, core.clock.now())
+      const timing = checkedTiming(terms, core.clock.date())
       const at = Array.isArray(terms.at) ? peersOf(core, terms.at).map(peer => peer.name) : terms.at
       if (order.name !== undefined) checkName('A schedule', order.name)
       if (group !== undefined) this.groups.open(group)
@@ -99,7 +99,7 @@ export class Schedules {
       if (group !== undefined) this.inGroups.put(group, name, true)
       if (before?.group !== group) this.leaveGroup(before)
       const isSameTiming = before?.cron === timing.cron && before.tz === timing.tz
-      const nextAt = isSameTiming ? before.nextAt : nextTime(timing, core.clock.now())
+      const nextAt = isSameTiming ? before.nextAt : nextTime(timing, core.clock.date())
       const isPaused = before?.isPaused ?? false
       this.put({ ...timing, name, at, group, overlap, catchUpMs, nextAt, isPaused })
       this.upgradeWaiting(name, order.content)
@@ -117,7 +117,7 @@ export class Schedules {
   setPaused(name: string, isPaused: boolean): void {
     const schedule = this.get(name)
     if (schedule.isPaused === isPaused) return
-    this.put({ ...schedule, isPaused, nextAt: nextTime(schedule, this.core.clock.now()) })
+    this.put({ ...schedule, isPaused, nextAt: nextTime(schedule, this.core.clock.date()) })
   }
 
   /** Runs that have started go on, and those that wait for a peer end. */
@@ -149,7 +149,7 @@ export class Schedules {
     this.cancelAlarm?.()
     const dueAt = this.schedules.first('')?.rank
     if (dueAt === undefined) return
-    const delayMs = Math.min(dueAt - clock.now(), this.checkEveryMs)
+    const delayMs = Math.min(dueAt - clock.date(), this.checkEveryMs)
     this.cancelAlarm = tasks.after(delayMs, () => this.look())
   }
 
@@ -158,9 +158,9 @@ export class Schedules {
   }
 
   private look(): void {
-    const { clock, tasks, store, members } = this.core
+    const { clock, tasks, store } = this.core
     if (store.failure) return
-    const now = clock.now()
+    const now = clock.date()
     // Should a step fail, the next look comes all the same, and not at once.
     this.cancelAlarm = tasks.after(this.checkEveryMs, () => this.look())
     if (now < (this.reckonedAt.get('') ?? 0) - fleetLimits.clockCorrectionMs) {
@@ -168,8 +168,9 @@ export class Schedules {
       for (const [, schedule] of this.schedules.entries('')) this.store(corrected(schedule, now))
     }
     // A machine that has just woken has no links yet, and a run that tours would find no one.
+    // A date that is wrong for a moment is right again by then, too.
     const isOverdue = (this.schedules.first('')?.rank ?? never) < now - fleetLimits.overdue.afterMs
-    if (isOverdue && !this.hasWaitedForLinks && members.all().length > 1) {
+    if (isOverdue && !this.hasWaitedForLinks) {
       this.hasWaitedForLinks = true
       this.cancelAlarm()
       this.cancelAlarm = tasks.after(fleetLimits.overdue.pauseMs, () => this.look())
@@ -202,7 +203,7 @@ export class Schedules {
   private store(schedule: Schedule): void {
     const { name, isPaused, nextAt = never } = schedule
     this.schedules.put('', name, schedule, isPaused ? never : nextAt)
-    this.reckonedAt.put('', Math.max(this.reckonedAt.get('') ?? 0, this.core.clock.now()))
+    this.reckonedAt.put('', Math.max(this.reckonedAt.get('') ?? 0, this.core.clock.date()))
   }
 
   private upgradeWaiting(name: string, code: NewCode): void {

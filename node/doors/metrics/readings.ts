@@ -48,7 +48,7 @@ function ofAgents({
   departures,
   clock,
 }: Kernel): Reading[] {
-  const doubtsMs = transfers.doubtsSince().map(since => clock.now() - since)
+  const doubtsMs = transfers.doubtsSince().map(since => clock.date() - since)
   return [
     single('are_agents', 'Agents at this peer, built-in ones included.', residents.count),
     split('are_hops_total', 'Agents that arrived or left.', 'direction', activity.hops),

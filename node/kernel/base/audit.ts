@@ -47,7 +47,7 @@ export class Audit {
     this.counts[kind]++
     const source = `${kind} ${peer}`
     const earlier = this.bursts.get(source)
-    const isRecent = earlier !== undefined && at - earlier.since < auditLimits.burstMs
+    const isRecent = earlier !== undefined && Math.abs(at - earlier.since) < auditLimits.burstMs
     const burst = isRecent ? earlier : { since: at, count: 0, skipped: earlier?.skipped ?? 0 }
     if (this.bursts.size >= auditLimits.sources) this.bursts.clear()
     this.bursts.set(source, burst)

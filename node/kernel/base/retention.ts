@@ -1,12 +1,12 @@
 import { retentionLimits } from '../../limits.ts'
-import type { Clock } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { PeerClock } from './peer-clock.ts'
 import type { Tasks } from './tasks.ts'
 
 export interface RetentionParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   sweepEveryMs: number
   tasks: Tasks
 }
@@ -45,6 +45,10 @@ export class Retention {
   /** Takes a record that is in use again out of the collector's hands. */
   spare(key: string): void {
     this.kept.delete(this.kind, key)
+  }
+
+  has(key: string): boolean {
+    return this.kept.get(this.kind, key) !== undefined
   }
 
   keys(): string[] {

@@ -2,7 +2,8 @@ import type { Tasks } from './tasks.ts'
 
 /**
  * What has changed, as `kind` or `kind:name`. The kernel raises `link`; `position`, `sighted`, `pursued`
- * and `dock` with an agent's name; and `resident` with an agent's id. Applications add their own kinds.
+ * and `dock` with an agent's name; `resident` with an agent's id; `link` with a peer's key; and `room`
+ * with a sender and its receiver. Applications add their own kinds.
  */
 export type Topic = string
 

@@ -40,9 +40,10 @@ export class Positions {
     )
   }
 
-  /** Every agent that left or ended here after this time still has its pointer. */
+  /** Every agent that left or ended here after this date still has its pointer. */
   get completeSince(): number {
-    return this.marks.get('forgotten') ?? 0
+    const forgotten = this.marks.get('forgotten')
+    return forgotten === undefined ? 0 : this.parts.clock.toDate(forgotten)
   }
 
   get(name: string): Position | undefined {

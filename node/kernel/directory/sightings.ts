@@ -92,7 +92,9 @@ export class Sightings {
       directoryLimits.seekTimeoutMs,
     )
     positions.hear(peer, name, answer?.position)
-    return answer
+    if (!answer?.completeSince) return answer
+    const skewMs = this.parts.network.link(peer)?.clockSkewMs ?? 0
+    return { ...answer, completeSince: answer.completeSince - skewMs }
   }
 
   async askHome(name: string): Promise<void> {

@@ -12,16 +12,17 @@ import { Queues } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { Audit } from '../base/audit.ts'
+import type { PeerClock, Shift } from '../base/peer-clock.ts'
 import { decodeSnapshot, type Snapshot } from '../lifecycle/snapshot.ts'
 import type { CheckpointLabel, Report } from '../mail/reports.ts'
-import type { Bundles } from '../persistence/bundles.ts'
-import { type BundleId, bundleIdOf } from '../persistence/bundles.ts'
+import { type BundleId, type Bundles, bundleIdOf } from '../persistence/bundles.ts'
 import type { Visited } from '../persistence/visited.ts'
 import { verifyDescent } from '../security/verification.ts'
 import type { Dock } from './dock.ts'
 
 export interface CheckpointsParts {
   store: Store
+  clock: PeerClock
   members: Members
   owner: Signer
   audit: Audit
@@ -34,11 +35,13 @@ const copySchema = z.object({ launch: signedSchema, snapshot: bytesSchema })
 
 const mostParts = agentLimits.snapshotBytes / chunkBytes
 
-export interface Checkpoint extends CheckpointLabel {
+export interface Checkpoint extends Omit<CheckpointLabel, 'clock'> {
   id: number
   sizeBytes: number
   /** Where its sender had been, and the peer that delivered it. Those of earlier releases lack it. */
   via?: Visited
+  /** From the host's times to the home's. */
+  shift?: Shift
 }
 
 interface Shelf {
@@ -89,7 +92,9 @@ export class Checkpoints {
     this.chunks.clear(name)
     const id = (this.list(name).at(-1)?.id ?? -1) + 1
     const shelf = this.shelfFor(name, decodeCopy(copy).launch, label, from)
-    const all = [...shelf.checkpoints, { ...label, id, sizeBytes: copy.length, via }]
+    const { clock, ...shown } = label
+    const shift = clock && this.parts.clock.shiftFrom(from.peer, clock)
+    const all = [...shelf.checkpoints, { ...shown, shift, id, sizeBytes: copy.length, via }]
     this.copies.put(keyOf(name, id), copy)
     // Periodic copies never push out the launch, or one that the agent asked for.
     const [dropped] = all
@@ -117,8 +122,10 @@ export class Checkpoints {
   goBackTo(name: string, id: number): boolean {
     const { former } = this.shelves.require(name)
     if (former?.checkpoint.id !== id) return false
-    const { expiresAt, maxHops, signedAt } = signedLaunch.read(this.launches.require(name))
-    const terms = { ...signedLaunch.read(former.launch), expiresAt, maxHops, signedAt }
+    const { expiresAt, lifetime, maxHops, signedAt } = signedLaunch.read(
+      this.launches.require(name),
+    )
+    const terms = { ...signedLaunch.read(former.launch), expiresAt, lifetime, maxHops, signedAt }
     const copy = this.copies.require(keyOf(name, id))
     const shelf = this.replaceShelf(name, signedLaunch.sign(this.parts.owner, terms))
     this.copies.put(keyOf(name, id), copy)

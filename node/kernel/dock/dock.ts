@@ -8,7 +8,7 @@ import type { Members } from '../../network/membership/members.ts'
 import { Table } from '../../platform/store/table.ts'
 import { Hook } from '../base/hook.ts'
 import { Journal } from '../base/journal.ts'
-import { Retention, type RetentionParts } from '../base/retention.ts'
+import type { RetentionParts } from '../base/retention.ts'
 import type { Signals } from '../base/signals.ts'
 import type { Positions } from '../directory/positions.ts'
 import { admit, type Taken, takenAfter } from '../mail/filter.ts'
@@ -19,6 +19,7 @@ import { type AgentId, idOf } from '../persistence/resident.ts'
 import type { Visited } from '../persistence/visited.ts'
 import { lastOf } from '../security/custody.ts'
 import type { Checkpoints } from './checkpoints.ts'
+import { EndedAgents } from './ended-agents.ts'
 import type { Notices } from './notices.ts'
 import type { Rivals } from './rivals.ts'
 import type { Supervision } from './supervision.ts'
@@ -48,6 +49,9 @@ export interface Docked {
   endedAt?: number
   /** Its outcome went down with a disk, so its owner may run it again from a checkpoint. */
   isOutcomeLost?: boolean
+  /** When its launch runs out, by this peer's clock. Only its host ends it. */
+  expiresAt?: number
+  isScheduled?: boolean
 }
 
 export interface LogLine {
@@ -65,6 +69,7 @@ export class Dock {
   /** Why each of the agents that went down with a former member is lost. */
   readonly losses: Table<string>
   readonly trails: Trails
+  readonly ended: EndedAgents
   /** Each fires once for a report, in the write that files it. */
   readonly eventFiled = new Hook<[id: AgentId, value: Encoded]>()
   readonly endFiled = new Hook<[id: AgentId, outcome: Outcome]>()
@@ -72,11 +77,10 @@ export class Dock {
 
   /** Up to 0.2.0 it kept only the number. */
   private readonly heardFromPeers: Table<Taken | number>
-  private readonly ended: Retention
 
   constructor(private readonly parts: DockParts) {
     const { store } = parts
-    const { events, logLines, endedAgents } = retentionLimits
+    const { events, logLines } = retentionLimits
     this.events = new Journal(store, 'event', events, event => event.value.length + 32)
     this.logs = new Journal(store, 'log', logLines, line => line.text.length + 64)
     this.outcomes = new Table(store, 'outcome')
@@ -84,7 +88,7 @@ export class Dock {
     this.records = new Table(store, 'docked')
     this.trails = new Trails(parts)
     this.heardFromPeers = new Table(store, 'heard-from-peer')
-    this.ended = new Retention(parts, 'ended', endedAgents, name => this.forget(name))
+    this.ended = new EndedAgents(parts, name => this.forget(name))
   }
 
   get(name: string): Docked | undefined {
@@ -104,6 +108,11 @@ export class Dock {
     const docked = { name, born, epoch: 0, heard: { epoch: 0, seq: 0 }, eventsBefore }
     this.records.put(name, docked)
     return docked
+  }
+
+  noteTerms(name: string, terms: Pick<Docked, 'expiresAt' | 'isScheduled'>): void {
+    const docked = this.get(name)
+    if (docked) this.records.put(name, { ...docked, ...terms })
   }
 
   /** No two copies are ever given the same epoch. */
@@ -153,7 +162,7 @@ export class Dock {
     if (!docked || !builtIns.includes(docked.born)) notices.add(agent, text)
     if (!docked) return
     const peer = this.parts.nameOf(from)
-    this.logs.append(agent, { at: clock.now(), peer, level: 'error', text })
+    this.logs.append(agent, { at: clock.date(), peer, level: 'error', text })
     signals.raise(`dock:${agent}`)
   }
 
@@ -279,10 +288,10 @@ export class Dock {
 
   private fileEnd(agent: Pick<Docked, 'name' | 'born'>, outcome: Outcome): Partial<Docked> {
     this.outcomes.put(agent.name, outcome)
-    this.ended.keep(agent.name)
+    this.ended.keep(agent.name, this.get(agent.name)?.isScheduled === true)
     this.parts.supervision.review(agent.name)
     this.endFiled.emit(idOf(agent), outcome)
-    return { failure: undefined, endedAt: this.parts.clock.now() }
+    return { failure: undefined, endedAt: this.parts.clock.date() }
   }
 
   private forget(name: string): void {

@@ -1,13 +1,13 @@
 import { retentionLimits } from '../../limits.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 import { Journal } from '../base/journal.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 
 export interface NoticesParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   log: Log
 }
 
@@ -36,7 +36,7 @@ export class Notices {
   add(agent: string, whole: string): void {
     const { clock, store, log } = this.parts
     const text = whole.slice(0, retentionLimits.noticeChars)
-    this.journal.append('', { at: clock.now(), agent, text })
+    this.journal.append('', { at: clock.date(), agent, text })
     store.afterCommit(() => log.info({ agent }, text))
   }
 

@@ -7,10 +7,8 @@ import { agentLimits } from '../../limits.ts'
 import type { Positions } from '../directory/positions.ts'
 import { type AgentId, idOf, newTraveller, type Traveller } from '../persistence/resident.ts'
 import { visitedBy } from '../persistence/visited.ts'
-import type { CustodyParts } from '../security/custody.ts'
-import { branchLog } from '../security/custody.ts'
-import type { CheckpointingParts } from './checkpointing.ts'
-import { sendCheckpoint } from './checkpointing.ts'
+import { branchLog, type CustodyParts } from '../security/custody.ts'
+import { type CheckpointingParts, sendCheckpoint } from './checkpointing.ts'
 import { remindHome } from './resumption.ts'
 import { weigh } from './weight.ts'
 
@@ -71,6 +69,7 @@ export function spawn(
     {
       ...child,
       inheritedHops,
+      expiry: residents.expiryOf(parent),
       visited: visitedBy(parent),
       isAwaited: effect.onEnd === undefined ? undefined : true,
     },

@@ -2,16 +2,15 @@
 import { chunksOf } from '../../../crypto/bundle.ts'
 import { pack } from '../../../crypto/packing.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import type { CheckpointLabel } from '../mail/reports.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import { reportOf } from './backlog.ts'
-import type { SnapshotParts } from './snapshot.ts'
-import { encodeSnapshot, takeSnapshot } from './snapshot.ts'
+import { encodeSnapshot, type SnapshotParts, takeSnapshot } from './snapshot.ts'
 
 export interface CheckpointingParts extends SnapshotParts {
-  clock: Clock
+  clock: PeerClock
   members: Members
   reporter: Reporter
 }
@@ -23,11 +22,11 @@ export function sendCheckpoint(
   mark?: Pick<CheckpointLabel, 'beforeUpgrade'>,
 ): void {
   const { residents, clock, members, reporter } = parts
-  const takenAt = clock.now()
+  const reading = clock.read()
   const { epoch, hop, counts, jobs } = residents.require(id)
-  const copied = { at: takenAt, turns: counts.turns }
+  const copied = { at: reading.now, turns: counts.turns }
   // The latest copy replaces the one before, so it is no point to go back to.
-  residents.patch(id, cause === 'latest' ? { copied } : { copied, checkpointedAt: takenAt })
+  residents.patch(id, cause === 'latest' ? { copied } : { copied, checkpointedAt: reading.now })
   const snapshot = takeSnapshot(parts, id)
   // Reports that are still queued reach the home before this copy does.
   const routes = snapshot.outbox.routes.filter(route => !route.letters[0]?.report)
@@ -45,7 +44,8 @@ export function sendCheckpoint(
     epoch,
     hop,
     turns: counts.turns,
-    takenAt,
+    takenAt: reading.date,
+    clock: reading,
     peer: members.self.name,
   }
   const chunks = chunksOf(copy)

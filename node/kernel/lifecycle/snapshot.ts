@@ -1,24 +1,27 @@
 import { z } from 'zod'
+import { signedLaunch } from '../../../crypto/launch.ts'
 import { pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { PeerClock, Shift } from '../base/peer-clock.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import { packedInboxSchema } from '../mail/inboxes.ts'
 import { packedOutboxSchema } from '../mail/outboxes.ts'
 import { packedAsksSchema, packedTalksSchema } from '../mail/waits.ts'
+import { expiryUnder } from '../persistence/expiry.ts'
 import { type AgentId, idOf, travellerSchema } from '../persistence/resident.ts'
 import { union, type Visited, visitedBy } from '../persistence/visited.ts'
 import { packedBacklogSchema } from './backlog.ts'
 import type { Lifecycle } from './lifecycle.ts'
 import { packedTimersSchema } from './timers.ts'
-import type { WeightParts } from './weight.ts'
-import { weigh } from './weight.ts'
+import { type WeightParts, weigh } from './weight.ts'
 
 export interface SnapshotParts extends WeightParts {
   store: Store
+  clock: PeerClock
   conversations: Conversations
   lifecycle: Lifecycle
 }
@@ -100,22 +103,29 @@ interface Revival {
   /** The peers that brought the snapshot, which its own word may leave out. */
   via: Visited
   /** Turns the times of the peer that took the snapshot into this peer's. */
-  shiftMs?: number
+  shift: Shift
 }
 
 export function revive(
   parts: SnapshotParts,
   snapshot: Snapshot,
-  { launch, position, via, shiftMs = 0 }: Revival,
+  { launch, position, via, shift }: Revival,
 ): void {
   parts.store.atomically(() => {
-    const visited = union(visitedBy(snapshot.agent), via)
-    const id = idOf(parts.lifecycle.admit({ ...snapshot.agent, visited }, launch, position))
+    const { expiry, checkpointedAt, copied } = snapshot.agent
+    const agent = {
+      ...snapshot.agent,
+      visited: union(visitedBy(snapshot.agent), via),
+      expiry: expiryUnder(parts.clock, signedLaunch.read(launch), expiry, shift.ms),
+      checkpointedAt: checkpointedAt + shift.ms,
+      copied: copied && { ...copied, at: copied.at + shift.ms },
+    }
+    const id = idOf(parts.lifecycle.admit(agent, launch, position))
     if (snapshot.state !== undefined) parts.residents.putState(id, snapshot.state)
-    parts.inboxes.unpack(id, snapshot.inbox)
-    parts.outboxes.unpack(id, snapshot.outbox, shiftMs)
-    parts.timers.unpack(id, snapshot.timers, shiftMs)
-    parts.conversations.unpack(id, snapshot, shiftMs)
+    parts.inboxes.unpack(id, snapshot.inbox, shift.ms)
+    parts.outboxes.unpack(id, snapshot.outbox, shift.ms)
+    parts.timers.unpack(id, snapshot.timers, shift.timersMs)
+    parts.conversations.unpack(id, snapshot, shift.ms)
     parts.backlog.unpack(id, snapshot.backlog)
     weigh(parts, parts.residents.require(id))
   })

@@ -5,6 +5,7 @@ import { agentLimits, MiB } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 
 const timerSchema = z.object({
@@ -20,13 +21,16 @@ export const packedTimersSchema = z.array(timerSchema)
 
 export type Timer = z.infer<typeof timerSchema>
 
+/** They are stored by the timers' time, and given and taken by `clock.now`. */
 export class Timers {
+  private readonly clock: PeerClock
   private readonly pending: Maps<Timer>
   private readonly dataBytes: Table<number>
   /** The id of each method's repeating timer. */
   private readonly repeating: Maps<number>
 
-  constructor(store: Store) {
+  constructor({ store, clock }: { store: Store; clock: PeerClock }) {
+    this.clock = clock
     this.pending = new Maps(store, 'timer')
     this.dataBytes = new Table(store, 'timer-bytes')
     this.repeating = new Maps(store, 'repeating-timer')
@@ -45,7 +49,7 @@ export class Timers {
       throw new AreError('conflict', message)
     }
     this.dataBytes.put(agent, bytes)
-    this.pending.put(agent, keyOf(timer.id), timer, timer.dueAt)
+    this.put(agent, timer)
   }
 
   cancel(agent: AgentId, id: number): void {
@@ -62,7 +66,7 @@ export class Timers {
     if (intervalMs === undefined) this.cancel(agent, id)
     else {
       const next = now + intervalMs - (Math.max(now - dueAt, 0) % intervalMs)
-      this.pending.put(agent, keyOf(id), { ...timer, dueAt: next }, next)
+      this.put(agent, { ...timer, dueAt: next })
     }
   }
 
@@ -71,17 +75,24 @@ export class Timers {
   }
 
   agentsDueBy(time: number): AsyncIterable<AgentId> {
-    return this.pending.namesWithRankUpTo(time)
+    return this.pending.namesWithRankUpTo(time + this.clock.timersLeadMs)
   }
 
   nextDueAt(agent: AgentId): number | undefined {
-    return this.pending.first(agent)?.rank
+    const first = this.pending.first(agent)
+    return first && first.rank - this.clock.timersLeadMs
   }
 
   /** The next timer, if it is due by then. Timers due together fire in the order they were set. */
   due(agent: AgentId, by: number): Timer | undefined {
     const first = this.pending.first(agent)
-    return first && first.rank <= by ? this.pending.get(agent, first.key) : undefined
+    const isDue = first && first.rank - this.clock.timersLeadMs <= by
+    const timer = isDue ? this.pending.get(agent, first.key) : undefined
+    return timer && this.given(timer)
+  }
+
+  list(agent: AgentId): Timer[] {
+    return this.pack(agent).map(timer => this.given(timer))
   }
 
   pack(agent: AgentId): Timer[] {
@@ -89,12 +100,22 @@ export class Timers {
   }
 
   unpack(agent: AgentId, timers: Timer[], shiftMs: number): void {
-    for (const timer of timers) this.add(agent, { ...timer, dueAt: timer.dueAt + shiftMs })
+    for (const timer of timers)
+      this.add(agent, this.given({ ...timer, dueAt: timer.dueAt + shiftMs }))
   }
 
   clear(agent: AgentId): void {
     this.pending.clear(agent)
     this.repeating.clear(agent)
     if (this.dataBytes.has(agent)) this.dataBytes.delete(agent)
+  }
+
+  private put(agent: AgentId, timer: Timer): void {
+    const dueAt = timer.dueAt + this.clock.timersLeadMs
+    this.pending.put(agent, keyOf(timer.id), { ...timer, dueAt }, dueAt)
+  }
+
+  private given(stored: Timer): Timer {
+    return { ...stored, dueAt: stored.dueAt - this.clock.timersLeadMs }
   }
 }

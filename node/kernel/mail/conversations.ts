@@ -9,8 +9,8 @@ import type { Effect } from '../../../agents/formats/turn.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, MiB } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import { hadOf, isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
@@ -24,7 +24,7 @@ import { type Ask, isTalk, type Talk } from './waits.ts'
 
 export interface ConversationsParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   members: Members
   residents: Residents
   inboxes: Inboxes

@@ -4,14 +4,16 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { mailLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Cancel, Clock } from '../../platform/clock.ts'
+import type { Cancel } from '../../platform/clock.ts'
 import type { Calls } from '../base/calls.ts'
 import type { History } from '../base/history.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Signals } from '../base/signals.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Pursuit, Reached } from '../directory/pursuit.ts'
 import { isDesk } from '../persistence/desks.ts'
+import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, isFrozen, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { visitedBy } from '../persistence/visited.ts'
@@ -21,9 +23,10 @@ import { originOf, reaches, type Sender } from './letter.ts'
 import type { Outboxes } from './outboxes.ts'
 import { never } from './outboxes.ts'
 import type { Post } from './post.ts'
+import { room } from './waiting-senders.ts'
 
 export interface CourierParts {
-  clock: Clock
+  clock: PeerClock
   members: Members
   blockedRetryMs: number
   tasks: Tasks
@@ -46,10 +49,13 @@ interface Run {
   isActive: boolean
   isHalted: boolean
   retryMs: number
+  /** The receiver has said that there is room, since the last batch left. */
+  isCalled: boolean
+  stopWaiting?: () => void
   expiry?: { at: number; cancel: Cancel }
 }
 
-type Progress = 'progress' | 'crowded'
+type Progress = 'progress' | 'crowded' | { queuedAt: PublicKey }
 
 /** Takes mail from outboxes to its receivers, one confirmed batch after another. */
 export class Courier {
@@ -57,7 +63,16 @@ export class Courier {
   private readonly active = new Map<AgentId, number>()
   private readonly lanes = new Map<PublicKey, LimitFunction>()
 
-  constructor(private readonly parts: CourierParts) {}
+  constructor(private readonly parts: CourierParts) {
+    parts.calls.serve(room, ({ receiver, senders }) => {
+      for (const sender of senders) {
+        const run = this.runs.get(sender)?.get(receiver)
+        if (run) run.isCalled = true
+        parts.signals.raise(`room:${sender} ${receiver}`)
+      }
+      return {}
+    })
+  }
 
   /** Whether some of the sender's mail is on its way right now. */
   isBusy(sender: AgentId): boolean {
@@ -73,6 +88,7 @@ export class Courier {
       receiver,
       isActive: false,
       isHalted: false,
+      isCalled: false,
       retryMs: mailLimits.firstRetryMs,
     }
     if (!runs.has(receiver)) {
@@ -102,6 +118,15 @@ export class Courier {
     for (const run of this.runs.get(sender)?.values() ?? []) this.end(run)
   }
 
+  /** Sets every alarm anew. */
+  watchExpiries(): void {
+    for (const run of [...this.runs.values()].flatMap(runs => [...runs.values()])) {
+      run.expiry?.cancel()
+      run.expiry = undefined
+      this.watchExpiry(run)
+    }
+  }
+
   private async work(run: Run, delayMs: number): Promise<void> {
     const { outboxes, pursuit, signals } = this.parts
     const { sender, receiver } = run
@@ -126,11 +151,24 @@ export class Courier {
         await signals.wait(['link', `position:${receiver}`, `sighted:${receiver}`], run.retryMs)
         this.setActive(run, !run.isHalted)
         continue
+      } else if (reached.kind === 'found' && typeof reached.value === 'object') {
+        await this.awaitRoom(run, reached.value.queuedAt)
       }
       run.retryMs = mailLimits.firstRetryMs
       this.changed(sender)
     }
     this.end(run)
+  }
+
+  private async awaitRoom(run: Run, peer: PublicKey): Promise<void> {
+    const { sender, receiver } = run
+    if (run.isCalled) return
+    this.setActive(run, false)
+    const ended = Promise.withResolvers<void>()
+    run.stopWaiting = ended.resolve
+    const topics = [`room:${sender} ${receiver}`, `link:${peer}`, `position:${receiver}`]
+    await this.parts.signals.wait(topics, Infinity, ended.promise)
+    this.setActive(run, !run.isHalted)
   }
 
   private offer(run: Run, position: Position): Promise<Progress | undefined> {
@@ -157,8 +195,20 @@ export class Courier {
     if (!calls.canReach(peer)) return undefined
 
     // Stored before the call leaves, so that no failure ever says "no" of a letter that arrived.
-    outboxes.setTried(id, name, { born, through: Math.max(last.seq, tried?.through ?? 0) })
-    const answer = await calls.attempt(peer, deliver, { to: { name, born }, sender, letters })
+    const now = clock.now()
+    const isRetry = letters.some(({ seq }) => seq <= (tried?.through ?? 0))
+    const at = isRetry ? tried?.at : now
+    outboxes.setTried(id, name, { born, through: Math.max(last.seq, tried?.through ?? 0), at })
+    // Too long a time can only fail a letter, and too short a one could double it.
+    const triedMsAgo = isRetry ? now + clock.timersLeadMs - (at ?? 0) : undefined
+    run.isCalled = false
+    const answer = await calls.attempt(peer, deliver, {
+      to: { name, born },
+      sender,
+      letters,
+      now: isOutside(name) ? now : undefined,
+      triedMsAgo,
+    })
     if (run.isHalted) return 'progress'
     if (!answer) return undefined
     outboxes.setTried(id, name, tried)
@@ -174,6 +224,7 @@ export class Courier {
     else outboxes.takeThrough(id, name, through)
     this.changed(id)
     if (answer.forgotten || through === last.seq) return 'progress'
+    if (answer.isQueued) return { queuedAt: peer }
     // A receiver that took many is reading fast, and has room again soon.
     if (outboxes.length(id, name) < waiting - 1) run.retryMs = mailLimits.firstRetryMs / 2
     return 'crowded'
@@ -225,6 +276,7 @@ export class Courier {
       run.expiry = undefined
       post.expire(sender, receiver, clock.now())
       this.changed(sender)
+      if (!outboxes.route(sender, receiver)) run.stopWaiting?.()
       this.watchExpiry(run)
     })
     run.expiry = { at, cancel }
@@ -244,6 +296,7 @@ export class Courier {
   private end(run: Run): void {
     if (run.isHalted) return
     run.isHalted = true
+    run.stopWaiting?.()
     run.expiry?.cancel()
     const runs = this.runs.get(run.sender)
     if (runs?.delete(run.receiver) && runs.size === 0) this.runs.delete(run.sender)

@@ -9,8 +9,8 @@ import { positionSchema } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { mailLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Calls } from '../base/calls.ts'
-import { defineCall } from '../base/calls.ts'
+import type { Clock } from '../../platform/clock.ts'
+import { type Calls, defineCall } from '../base/calls.ts'
 import type { Positions } from '../directory/positions.ts'
 import { isDesk, isHad } from '../persistence/desks.ts'
 import { isOutside, outsideOwner } from '../persistence/outsiders.ts'
@@ -24,8 +24,10 @@ import type { Gateway } from './gateway.ts'
 import type { Inboxes, Intake } from './inboxes.ts'
 import { type Letter, letterSchema, type Sender, senderSchema, sizeOf } from './letter.ts'
 import type { UserDesk } from './user-desk.ts'
+import type { WaitingSenders } from './waiting-senders.ts'
 
 export interface DeliveryParts {
+  clock: Clock
   members: Members
   policy: Policy
   credits: Credits
@@ -34,6 +36,7 @@ export interface DeliveryParts {
   positions: Positions
   dock: { receive(from: PublicKey, sender: Sender, letters: Letter[]): void }
   inboxes: Inboxes
+  waitingSenders: WaitingSenders
   userDesk: UserDesk
   gateway: Gateway
   scheduler: { wake(id: AgentId): void }
@@ -45,9 +48,18 @@ export const deliver = defineCall({
     to: z.object({ name: agentNameSchema, born: countSchema }),
     sender: senderSchema,
     letters: z.array(letterSchema).min(1).max(mailLimits.batch.letters),
+    /** For a gateway, which goes on counting the letters' expiry by its own clock. */
+    now: z.number().optional(),
+    triedMsAgo: z.number().optional(),
   }),
   answer: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('taken'), through: countSchema, forgotten: z.boolean() }),
+    z.object({
+      kind: z.literal('taken'),
+      through: countSchema,
+      forgotten: z.boolean(),
+      /** The rest did not fit, and the sender will be told when there is room. */
+      isQueued: z.boolean().optional(),
+    }),
     /** None of the letters was taken. The sender keeps them, and follows the agent. */
     z.object({
       kind: z.literal('elsewhere'),
@@ -59,7 +71,7 @@ export const deliver = defineCall({
 })
 
 export function serveDeliveries(parts: DeliveryParts): void {
-  parts.calls.serve(deliver, ({ to, sender: claimed, letters }, from) => {
+  parts.calls.serve(deliver, ({ to, sender: claimed, letters, now, triedMsAgo }, from) => {
     const { members, residents, inboxes, positions, credits } = parts
     const sender =
       from === members.self.key
@@ -72,12 +84,19 @@ export function serveDeliveries(parts: DeliveryParts): void {
       return { ...elsewhere, sender: positions.get(sender.name) }
 
     if (isDesk(to.name) && homeOf(to.name) === members.self.name) {
-      if (isOutside(to.name)) return taken(parts.gateway.accept(to.name, sender, letters))
+      if (isOutside(to.name)) {
+        const shiftMs = now === undefined ? 0 : parts.clock.now() - now
+        const shifted = letters.map(it => ({
+          ...it,
+          expiresAt: it.expiresAt && it.expiresAt + shiftMs,
+        }))
+        return taken(parts.gateway.accept(to.name, sender, shifted))
+      }
       if (isHad(to.name)) {
         parts.dock.receive(from, sender, letters)
         return taken({ through: letters.at(-1)?.seq ?? 0, forgotten: false })
       }
-      const intake = accept(parts, id, { from, sender }, letters)
+      const intake = accept(parts, id, { from, sender, triedMsAgo }, letters)
       for (let message = inboxes.shift(id); message; message = inboxes.shift(id)) {
         parts.userDesk.take(message)
       }
@@ -90,7 +109,7 @@ export function serveDeliveries(parts: DeliveryParts): void {
     parts.scheduler.wake(id)
     const isOverBudget =
       credits.excess(resident.owner) !== undefined && inboxes.load(id).letters > 0
-    return taken(accept(parts, id, { from, sender }, isOverBudget ? [] : letters))
+    return taken(accept(parts, id, { from, sender, triedMsAgo }, isOverBudget ? [] : letters))
   })
 }
 
@@ -98,19 +117,20 @@ export function serveDeliveries(parts: DeliveryParts): void {
 function accept(
   parts: DeliveryParts,
   id: AgentId,
-  { from, sender }: { from: PublicKey; sender: Sender },
+  { from, sender, triedMsAgo }: { from: PublicKey; sender: Sender; triedMsAgo?: number },
   offered: Letter[],
-): Intake {
+): Intake & { isQueued: boolean } {
   const { credits, inboxes, policy, members } = parts
   const payer = isOutside(sender.name) ? outsideOwner : sender.owner
   const isForeign = from !== members.self.key || payer === outsideOwner
   const letters = isForeign && credits.waitMs(payer) > 0 ? [] : offered
-  const intake = inboxes.accept(id, sender, letters)
+  const intake = inboxes.accept(id, sender, letters, triedMsAgo)
   const taken = isForeign ? letters.filter(letter => letter.seq <= intake.through) : []
   const mail = taken.length * policy.credits.prices.message
   if (taken.length > 0)
     credits.charge(payer, { mail, storage: credits.storagePrice(sizeOf(taken)) })
-  return intake
+  const isCrowded = !intake.forgotten && intake.through < (letters.at(-1)?.seq ?? 0)
+  return { ...intake, isQueued: isCrowded && parts.waitingSenders.add(id, idOf(sender), from) }
 }
 
 /** Throws if the peer never had the sender, and returns false if it has since passed it on. */

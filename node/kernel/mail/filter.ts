@@ -25,6 +25,8 @@ export type Taken = z.infer<typeof takenSchema>
 export const markSchema = takenSchema.extend({
   /** The place of the sender's last message among all that the inbox has taken. */
   number: countSchema,
+  /** By the clock of the inbox's host. Marks of 0.2.0 lack it. */
+  takenAt: z.number().optional(),
 })
 
 export type Mark = z.infer<typeof markSchema>

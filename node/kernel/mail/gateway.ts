@@ -2,11 +2,11 @@ import type { DeliveryFailure, Level } from '../../../agents/formats/message.ts'
 import { AreError } from '../../errors.ts'
 import { gatewayLimits, mailLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { lengthOf, Queues } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Tasks } from '../base/tasks.ts'
 import { deskId, gatewayOf } from '../persistence/desks.ts'
 import { outsiderOf } from '../persistence/outsiders.ts'
@@ -31,7 +31,7 @@ import type { Post } from './post.ts'
 
 export interface GatewayParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   log: Log
   members: Members
   policy: Policy

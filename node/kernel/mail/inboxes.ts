@@ -2,12 +2,13 @@ import { z } from 'zod'
 import { countSchema } from '../../../crypto/packing.ts'
 import { mailLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import { Queues, type Total } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Activity } from '../base/activity.ts'
+import { Hook } from '../base/hook.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
@@ -28,7 +29,7 @@ import {
 
 export interface InboxesParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   members: Members
   policy: Policy
   tap: { message(receiver: AgentId, message: Received): void } | undefined
@@ -39,7 +40,7 @@ export interface InboxesParts {
 const tallySchema = z.object({
   /** How many messages the inbox has ever taken. */
   received: countSchema,
-  /** The filter has dropped marks for letters that were sent up to this time. */
+  /** The filter has dropped marks for letters that were taken up to this time. */
   forgottenThrough: z.number().optional(),
 })
 
@@ -61,6 +62,9 @@ export interface Intake {
 
 /** Mail that has arrived and waits for its turn, with the filter that keeps repeats out. */
 export class Inboxes {
+  /** Each fires once its write has succeeded. */
+  readonly shrunk = new Hook<[id: AgentId, count: number]>()
+  readonly cleared = new Hook<[id: AgentId]>()
   private readonly tallies: Table<Tally>
   private readonly messages: Queues<Received>
   private readonly marks: Maps<Mark>
@@ -94,11 +98,22 @@ export class Inboxes {
   }
 
   shift(id: AgentId): Received | undefined {
+    this.parts.store.afterCommit(() => this.shrunk.emit(id, 1))
     return this.messages.shift(id)
   }
 
   drop(id: AgentId, count: number): void {
     this.messages.shiftWhile(id, (_, taken) => taken < count)
+    this.parts.store.afterCommit(() => this.shrunk.emit(id, count))
+  }
+
+  /** Messages are numbered as they come, so this is also the number of the last one read. */
+  readCount(id: AgentId): number {
+    return this.tally(id).received - this.load(id).letters
+  }
+
+  lastNumberOf(id: AgentId, sender: AgentId): number {
+    return this.marks.get(id, sender)?.number ?? 0
   }
 
   /** For what the host itself tells an agent, which passes no filter. */
@@ -110,10 +125,18 @@ export class Inboxes {
     this.messages.push(id, message.visited ? message : { ...message, visited: [] })
   }
 
-  /** Takes as many letters from the front of a batch as there is room for. */
-  accept(id: AgentId, sender: Sender, letters: Letter[]): Intake {
+  /**
+   * Takes as many letters from the front of a batch as there is room for. `triedMsAgo` is set if
+   * its sender has offered it before, and had no answer.
+   */
+  accept(id: AgentId, sender: Sender, letters: Letter[], triedMsAgo?: number): Intake {
+    const now = this.parts.clock.now()
+    const { forgottenThrough = -Infinity } = this.tally(id)
+    // The sender's dates prove nothing, so either all of the batch may have come before, or none.
+    const mayBeForgotten =
+      triedMsAgo !== undefined && now - triedMsAgo - mailLimits.filterMarginMs <= forgottenThrough
     const before = this.marks.get(id, idOf(sender))
-    const admitted = admit(before, sender, letters, this.tally(id).forgottenThrough)
+    const admitted = admit(before, sender, letters, mayBeForgotten ? Infinity : -Infinity)
     if (admitted.forgotten) return admitted
     let { through } = admitted
     let number = before?.number ?? 0
@@ -126,8 +149,8 @@ export class Inboxes {
       through = seq
     }
     if (through > admitted.through) {
-      const mark = { ...takenAfter(before, sender, letters.slice(0, count)), number }
-      this.marks.put(id, idOf(sender), mark, mark.sentAt)
+      const mark = { ...takenAfter(before, sender, letters.slice(0, count)), number, takenAt: now }
+      this.marks.put(id, idOf(sender), mark, now)
       if (!before) this.trimFilter(id)
     }
     return { through, forgotten: false }
@@ -138,16 +161,21 @@ export class Inboxes {
     return { tally: this.tally(id), messages, marks: this.marks.entries(id) }
   }
 
-  unpack(id: AgentId, { tally, messages, marks }: PackedInbox): void {
-    if (tally.received > 0) this.tallies.put(id, tally)
+  unpack(id: AgentId, { tally, messages, marks }: PackedInbox, shiftMs: number): void {
+    const forgottenThrough = tally.forgottenThrough && tally.forgottenThrough + shiftMs
+    if (tally.received > 0) this.tallies.put(id, { ...tally, forgottenThrough })
     for (const message of messages) this.messages.push(id, carried(message))
-    for (const [sender, mark] of marks) this.marks.put(id, sender, mark, mark.sentAt)
+    for (const [sender, mark] of marks) {
+      const takenAt = (mark.takenAt ?? mark.sentAt) + shiftMs
+      this.marks.put(id, sender, { ...mark, takenAt }, takenAt)
+    }
   }
 
   clear(id: AgentId): void {
     if (this.tallies.has(id)) this.tallies.delete(id)
     this.messages.clear(id)
     this.marks.clear(id)
+    this.parts.store.afterCommit(() => this.cleared.emit(id))
   }
 
   private tally(id: AgentId): Tally {
@@ -169,8 +197,7 @@ export class Inboxes {
   private hasRoom(id: AgentId, lastNumber: number): boolean {
     const load = this.load(id)
     if (!reaches(load, mailLimits.crowdedInbox)) return true
-    const read = this.tally(id).received - load.letters
-    return !reaches(load, mailLimits.fullInbox) && lastNumber <= read
+    return !reaches(load, mailLimits.fullInbox) && lastNumber <= this.readCount(id)
   }
 
   private trimFilter(id: AgentId): void {

@@ -9,7 +9,12 @@ import { type AgentId, agentNameSchema } from '../persistence/resident.ts'
 import { type Letter, type Load, letterSchema, sizeOf } from './letter.ts'
 
 /** Letters up to `through` may have reached the bearer of the name who was born at `born`. */
-const triedSchema = z.object({ through: countSchema, born: countSchema })
+const triedSchema = z.object({
+  through: countSchema,
+  born: countSchema,
+  /** When the first of them left, by the host's clock. Routes of 0.2.0 lack it. */
+  at: z.number().optional(),
+})
 
 export type Tried = z.infer<typeof triedSchema>
 
@@ -178,7 +183,7 @@ export class Outboxes {
         const expiresAt = letter.expiresAt === undefined ? undefined : letter.expiresAt + shiftMs
         this.push(sender, receiver, { ...letter, expiresAt })
       }
-      this.setTried(sender, receiver, tried)
+      this.setTried(sender, receiver, tried && { ...tried, at: tried.at && tried.at + shiftMs })
     }
   }
 

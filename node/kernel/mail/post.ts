@@ -4,10 +4,10 @@ import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { mailLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
 import type { Store } from '../../platform/store/store.ts'
 import type { History } from '../base/history.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import { deskId, hadOf, isDesk, isHad } from '../persistence/desks.ts'
 import { isOutside } from '../persistence/outsiders.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
@@ -20,7 +20,7 @@ import { unheardFailure } from './unheard.ts'
 
 export interface PostParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   log: Log
   members: Members
   history: History
@@ -70,7 +70,7 @@ export class Post {
     const { outboxes, clock, courier, store, history, residents } = this.parts
     const seq = outboxes.total(sender).lastSeq + 1
     const origin = originOf(history.start, residents.get(sender)?.hop)
-    outboxes.push(sender, receiver, { ...letter, seq, origin, sentAt: clock.now() })
+    outboxes.push(sender, receiver, { ...letter, seq, origin, sentAt: clock.date() })
     store.afterCommit(() => courier.dispatch(sender, receiver, delayMs))
   }
 

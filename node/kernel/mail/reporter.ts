@@ -3,7 +3,7 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { callLimits, mailLimits, retentionLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import { hadOf } from '../persistence/desks.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
@@ -13,7 +13,7 @@ import type { Post } from './post.ts'
 import type { Report } from './reports.ts'
 
 export interface ReporterParts {
-  clock: Clock
+  clock: PeerClock
   members: Members
   residents: Residents
   dock: { noteMove(name: string, position: Position): void }
@@ -50,7 +50,7 @@ export class Reporter {
 
   isKeepingUp(id: AgentId): boolean {
     const [oldest] = this.parts.outboxes.batch(id, dockOf(nameOf(id)), 1)
-    return !oldest || this.parts.clock.now() - oldest.sentAt < callLimits.timeoutMs
+    return !oldest || Math.abs(this.parts.clock.date() - oldest.sentAt) < callLimits.timeoutMs
   }
 
   /** Lines are dropped and counted while the home is far behind: logging never slows an agent. */
@@ -111,7 +111,13 @@ export class Reporter {
     // Lines of the greatest length fill a frame in about 200.
     for (let start = 0; start < lines.length; start += 100) {
       const part = lines.slice(start, start + 100)
-      this.report(id, { kind: 'log', lines: part, level, peer: members.self.name, at: clock.now() })
+      this.report(id, {
+        kind: 'log',
+        lines: part,
+        level,
+        peer: members.self.name,
+        at: clock.date(),
+      })
     }
   }
 }

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { isErrorRecord, type Reason } from '../../../agents/formats/error-record.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { bytesSchema, countSchema } from '../../../crypto/packing.ts'
+import { clockReadingSchema } from '../../../migration/frames.ts'
 import { positionSchema } from '../../../migration/position.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 
@@ -26,6 +27,8 @@ const checkpointLabelSchema = z.object({
   hop: countSchema,
   turns: countSchema,
   takenAt: z.number(),
+  /** The host's, at that moment. Releases up to 0.2.0 left this out. */
+  clock: clockReadingSchema.optional(),
   peer: z.string(),
   /** It has the state that `static upgrade` was given. */
   beforeUpgrade: z.literal(true).optional(),

@@ -1,13 +1,14 @@
 // The asking side of an order: finds the agent, wherever it is, and has its host carry it out.
+
 import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Calls } from '../base/calls.ts'
 import { isSilence } from '../base/calls.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Signals } from '../base/signals.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Pursuit, Reached } from '../directory/pursuit.ts'
@@ -17,7 +18,7 @@ import type { Authority } from '../security/authority.ts'
 import { type Order, order as orderCall, orderTimeoutMs, type Receipt } from './orders.ts'
 
 export interface ControlParts {
-  clock: Clock
+  clock: PeerClock
   members: Members
   nameHints: NameHint[]
   authority: Authority

@@ -3,6 +3,7 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import { agentLimits, KiB } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Backlog, Cause } from '../lifecycle/backlog.ts'
 import { lifeStates } from '../lifecycle/life.ts'
 import type { Timers } from '../lifecycle/timers.ts'
@@ -24,6 +25,7 @@ import type { Scheduler } from '../turns/scheduler.ts'
 
 export interface InspectionParts {
   policy: Policy
+  clock: PeerClock
   members: Members
   credits: Credits
   residents: Residents
@@ -148,17 +150,21 @@ export function inspect(parts: InspectionParts, resident: Resident): Inspection 
     failedAt,
   }))
   const trust = trustIn(parts, resident.owner, visitedBy(resident))
-  const timers = parts.timers.pack(id).sort((one, other) => one.dueAt - other.dueAt)
+  const timers = parts.timers.list(id).sort((one, other) => one.dueAt - other.dueAt)
   return {
     standing: standingOf(parts, resident),
     state: parts.residents.states.get(id),
-    expiresAt: resident.expiresAt,
+    expiresAt: dateOf(parts, parts.residents.expiryOf(resident)?.at),
     hopsLeft:
       resident.maxHops && Math.max(0, resident.maxHops - resident.inheritedHops - resident.hop),
     trust: { ...trust, route: trust.route.map(({ peer, level }) => ({ peer, level })) },
     inbox: parts.inboxes.load(id).letters,
     outbox: parts.outboxes.total(id).letters,
-    timers: timers.map(timer => ({ ...timer, data: ifRoom(timer.data) })),
+    timers: timers.map(timer => ({
+      ...timer,
+      dueAt: parts.clock.toDate(timer.dueAt),
+      data: ifRoom(timer.data),
+    })),
     openConversations: parts.conversations.table.count(id),
     conversations: listConversations(parts, id).map(open => ({ ...open, data: ifRoom(open.data) })),
     setAside,
@@ -185,13 +191,17 @@ function listConversations(
         machine: child === undefined ? 'ask' : 'spawn',
         state: wait.method,
         partners,
-        dueAt: wait.deadline,
+        dueAt: dateOf(parts, wait.deadline),
       }
     }
     const { role, machine, state, data } = wait.conversation
     const partners = wait.conversation.partners.slice(0, mostPartners).map(({ name }) => name)
-    return { id, role, machine, state, partners, dueAt: wait.deadline, data }
+    return { id, role, machine, state, partners, dueAt: dateOf(parts, wait.deadline), data }
   })
+}
+
+function dateOf({ clock }: InspectionParts, time: number | undefined): number | undefined {
+  return time === undefined ? undefined : clock.toDate(time)
 }
 
 function machineOf(parts: InspectionParts, agent: AgentId, event: Cause): string | undefined {

@@ -2,8 +2,7 @@
 
 import { agentName, stemPattern } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
-import type { Encoded } from '../../../agents/formats/turn.ts'
-import { agentApiVersion } from '../../../agents/formats/turn.ts'
+import { agentApiVersion, type Encoded } from '../../../agents/formats/turn.ts'
 import {
   type BundleContent,
   type Manifest,
@@ -21,11 +20,10 @@ import type { Counters } from '../base/counters.ts'
 import type { History } from '../base/history.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Dock } from '../dock/dock.ts'
-import type { BirthParts } from '../lifecycle/birth.ts'
-import { admitNewborn } from '../lifecycle/birth.ts'
-import type { Bundles } from '../persistence/bundles.ts'
-import { bundleIdOf, excessOf } from '../persistence/bundles.ts'
+import { admitNewborn, type BirthParts } from '../lifecycle/birth.ts'
+import { type Bundles, bundleIdOf, excessOf } from '../persistence/bundles.ts'
 import { isDesk } from '../persistence/desks.ts'
+import { expiryUnder, lifetimeFrom } from '../persistence/expiry.ts'
 import { idOf, newTraveller } from '../persistence/resident.ts'
 import { beginLog } from '../security/custody.ts'
 
@@ -101,11 +99,11 @@ export function launchStored(
     const isLongLived = order.isLongLived ?? order.name !== undefined
     const identity =
       order.name === undefined ? numbered(parts, order.className) : named(parts, order.name)
-    const lifetimeMs = order.lifetimeMs ?? (isLongLived ? undefined : agentLimits.lifetimeMs)
-    const expiresAt =
-      lifetimeMs === undefined ? undefined : Math.ceil(parts.clock.now() + lifetimeMs)
+    const { lifetimeMs } = order
+    const isEndless = isLongLived && lifetimeMs === undefined
+    const lifetime = isEndless ? {} : lifetimeFrom(parts.clock.date(), lifetimeMs)
     const { exportName, args, maxHops = isLongLived ? undefined : agentLimits.hops } = order
-    const terms = { ...identity, ...order.code, exportName, args, expiresAt, maxHops }
+    const terms = { ...identity, ...order.code, ...lifetime, exportName, args, maxHops }
     begin(parts, { ...terms, scheduled: order.scheduled, stationary: false }, order)
     return identity
   })
@@ -153,14 +151,17 @@ function begin(
   )
   if (at && at.key !== parts.members.self.key)
     Object.assign(traveller, { detour: at.name, postedTo: at.key, isStanding: isLongLived })
+  const launch = signLaunch(parts, terms)
+  traveller.expiry = expiryUnder(parts.clock, signedLaunch.read(launch))
   parts.dock.register(name, born)
+  parts.dock.noteTerms(name, { expiresAt: traveller.expiry?.at, isScheduled: terms.scheduled })
   const position = beginLog(parts, traveller, parts.members.self.key)
-  admitNewborn(parts, traveller, { launch: signLaunch(parts, terms), position }, terms.args)
+  admitNewborn(parts, traveller, { launch, position }, terms.args)
 }
 
 function signLaunch(parts: LaunchParts, terms: Terms): Signed {
   const { owner, sealingKey, clock } = parts
-  const signedAt = Math.floor(clock.now())
+  const signedAt = Math.floor(clock.date())
   return signedLaunch.sign(owner, { ...terms, sealingKey, signedAt })
 }
 

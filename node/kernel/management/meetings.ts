@@ -72,7 +72,7 @@ export class Meetings {
     audit.record({ kind: 'rollback', peer: members.self.name, reason })
     const resumed = lost.start === history.start ? lost.start : undefined
     history.beginAnew()
-    markRollback(this.parts, { since, foundAt: clock.now(), reason, resumed })
+    markRollback(this.parts, { since, foundAt: clock.date(), reason, resumed })
     this.expectLostHistory()
     this.behind.delete(witness)
     this.recovering = finishRollback(this.parts).finally(() => {

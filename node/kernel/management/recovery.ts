@@ -8,6 +8,7 @@ import { AreError } from '../../errors.ts'
 import { directoryLimits, hour } from '../../limits.ts'
 import type { Audit } from '../base/audit.ts'
 import { defineCall } from '../base/calls.ts'
+import { noShift } from '../base/peer-clock.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { Sightings } from '../directory/sightings.ts'
 import type { Checkpoint, Checkpoints } from '../dock/checkpoints.ts'
@@ -159,7 +160,11 @@ export class Recovery {
         detour: host && calls.canReach(host.key) ? host.name : detour,
       }
       const via = checkpoint.via ?? (known.hop > 0 ? [unrecorded] : [])
-      revive(this.parts, { ...snapshot, agent }, { launch, position, via })
+      revive(
+        this.parts,
+        { ...snapshot, agent },
+        { launch, position, via, shift: checkpoint.shift ?? noShift },
+      )
       remindHome(this.parts, idOf(agent))
       const revision = revisionOf(signedLaunch.read(launch))
       dock.trails.noteRevision(name, { ...position, revision })

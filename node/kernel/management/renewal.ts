@@ -6,6 +6,7 @@ import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Checkpoints } from '../dock/checkpoints.ts'
 import type { Dock } from '../dock/dock.ts'
+import { lifetimeFrom } from '../persistence/expiry.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import type { ControlParts } from './control.ts'
@@ -52,14 +53,12 @@ export async function renew(parts: RenewalParts, name: string, terms: Terms): Pr
       `${name} has nothing to renew: it has ended, or is part of its peer.`,
     )
   const isBare = terms.lifetimeMs === undefined && terms.maxHops === undefined
-  const { lifetimeMs, maxHops = old.maxHops } = isBare
-    ? {
-        lifetimeMs: old.expiresAt && agentLimits.lifetimeMs,
-        maxHops: old.maxHops && old.maxHops + agentLimits.hops,
-      }
-    : terms
-  const expiresAt = lifetimeMs === undefined ? old.expiresAt : Math.ceil(clock.now() + lifetimeMs)
-  const signedAt = Math.max(Math.floor(clock.now()), old.signedAt + 1)
+  const maxHops = isBare
+    ? old.maxHops && old.maxHops + agentLimits.hops
+    : (terms.maxHops ?? old.maxHops)
+  const isProlonged = isBare ? old.expiresAt !== undefined : terms.lifetimeMs !== undefined
+  const { expiresAt, lifetime } = isProlonged ? lifetimeFrom(clock.date(), terms.lifetimeMs) : old
+  const signedAt = Math.max(Math.floor(clock.date()), old.signedAt + 1)
   // Upgrades give the members of a family different code.
   const byRevision = new Map<number, Signed>()
   const renewalFor = (agent: string): Signed => {
@@ -67,7 +66,7 @@ export async function renew(parts: RenewalParts, name: string, terms: Terms): Pr
     const own = kept ? signedLaunch.read(kept) : old
     const launch =
       byRevision.get(revisionOf(own)) ??
-      signedLaunch.sign(parts.owner, { ...own, expiresAt, maxHops, signedAt })
+      signedLaunch.sign(parts.owner, { ...own, expiresAt, lifetime, maxHops, signedAt })
     byRevision.set(revisionOf(own), launch)
     return launch
   }
@@ -76,6 +75,7 @@ export async function renew(parts: RenewalParts, name: string, terms: Terms): Pr
   const bringTo = async (agent: string): Promise<void> => {
     const launch = renewalFor(agent)
     checkpoints.keepLaunch(agent, launch)
+    if (isProlonged && lifetime) dock.noteTerms(agent, { expiresAt: clock.now() + lifetime.ms })
     try {
       await giveOrder(parts, agent, { kind: 'renew', launch })
       outcome.renewed.push(agent)

@@ -4,11 +4,11 @@
 import { pack } from '../../../crypto/packing.ts'
 import { hour, minute } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Counters } from '../base/counters.ts'
 import type { History } from '../base/history.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Rivals } from '../dock/rivals.ts'
 import type { Lifecycle } from '../lifecycle/lifecycle.ts'
 import { originOf } from '../mail/letter.ts'
@@ -19,7 +19,7 @@ import type { Residents } from '../persistence/residents.ts'
 
 export interface RestorationParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   members: Members
   counters: Counters
   history: History
@@ -90,7 +90,7 @@ function doubtAll(
   doubt: { since: number; hasRun?: boolean },
 ): void {
   const { clock, counters, history, lifecycle, rivals } = parts
-  const elapsedMs = Math.ceil(Math.max(clock.now() - doubt.since, minute))
+  const elapsedMs = Math.ceil(Math.max(clock.date() - doubt.since, minute))
   skipPeerNumbers(parts, elapsedMs)
   skipAgentNumbers(parts, all, elapsedMs)
   history.clearUnchecked()

@@ -2,8 +2,8 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { moveLimits, second } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Network } from '../../network/transport/network.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Sightings } from '../directory/sightings.ts'
 import type { Lifecycle } from '../lifecycle/lifecycle.ts'
 import type { Courier } from '../mail/courier.ts'
@@ -22,7 +22,7 @@ import type { Transfers } from './transfers.ts'
 
 export interface DeparturesParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   network: Network
   members: Members
   residents: Residents
@@ -51,6 +51,8 @@ export class Departures {
   private readonly queues = new Map<PublicKey, Set<AgentId>>()
   /** Those who were launched for, or return to, a peer that is off or has refused them. They never give up. */
   private readonly patient = new Map<PublicKey, Set<AgentId>>()
+  /** For each owner and peer whose budget has refused a child. Its siblings need not ask too. */
+  private readonly pauses = new Map<string, { until: number; lengthMs: number }>()
   private readonly watchers = new Map<AgentId, (reason: string) => void>()
 
   constructor(private readonly parts: DeparturesParts) {}
@@ -87,6 +89,11 @@ export class Departures {
       return link && wish.notBefore
     }
     if (now < wish.notBefore) return wish.notBefore
+    const pause = isUnstartedChild(resident) && this.pauses.get(`${resident.owner} ${peer}`)
+    if (pause && now < pause.until) {
+      wish.since = pause.until
+      return pause.until
+    }
 
     if (!link || !transfers.hasRoom(member.key)) {
       // A long queue that moves is no reason to give up.
@@ -110,10 +117,13 @@ export class Departures {
   }
 
   /** The agent has been thawed after a transfer that did not happen. */
-  returned(id: AgentId, reason: string, isTransient: boolean): void {
+  returned(id: AgentId, reason: string, isTransient: boolean, waitMs?: number): void {
     const resident = this.parts.residents.require(id)
     const wish = this.wishes.get(id)
-    if (!isTransient || (wish?.attempts ?? 0) >= moveLimits.attempts) this.fail(resident, reason)
+    if (waitMs !== undefined && isUnstartedChild(resident))
+      this.awaitBudget(resident, reason, waitMs)
+    else if (!isTransient || (wish?.attempts ?? 0) >= moveLimits.attempts)
+      this.fail(resident, reason)
     else if (wish)
       wish.notBefore = this.parts.clock.now() + moveLimits.retryMs * 2 ** (wish.attempts - 1)
   }
@@ -171,6 +181,23 @@ export class Departures {
     lifecycle.tell(id, { kind: 'moveFailed', reason })
     if (resident.detour !== undefined) store.afterCommit(() => this.watchers.get(id)?.(reason))
     return undefined
+  }
+
+  /** A child has no `onMoveFailed` to try again from, so it waits as it would for a turn. */
+  private awaitBudget(resident: Resident, reason: string, waitMs: number): void {
+    const { lifecycle, clock } = this.parts
+    const { leastMs, longestMs } = moveLimits.budgetRetry
+    const id = idOf(resident)
+    const now = clock.now()
+    this.wishes.delete(id)
+    if (resident.refusal === undefined) lifecycle.tell(id, { kind: 'placementRefused', reason })
+    for (const [key, { until }] of this.pauses) if (until < now - longestMs) this.pauses.delete(key)
+    const key = `${resident.owner} ${resident.detour}`
+    const last = this.pauses.get(key)
+    if (last && now < last.until) return
+    // No one can say when the owner's other agents will make room, so that pause doubles.
+    const lengthMs = Math.min(Math.max(waitMs || 2 * (last?.lengthMs ?? 0), leastMs), longestMs)
+    this.pauses.set(key, { until: now + lengthMs, lengthMs })
   }
 
   /** It must not start at the wrong peer, so it waits for as long as the right one is a member. */

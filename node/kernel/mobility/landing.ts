@@ -6,7 +6,6 @@ import { Rejection } from '../../../crypto/rejection.ts'
 import type { Offer, Verdict } from '../../../migration/frames.ts'
 import { isNewer } from '../../../migration/position.ts'
 import type { Piece, ReceiverEvent } from '../../../migration/receiver.ts'
-import { moveLimits } from '../../limits.ts'
 import type { Network } from '../../network/transport/network.ts'
 import type { Log } from '../../platform/log.ts'
 import type { Maps } from '../../platform/store/maps.ts'
@@ -14,17 +13,16 @@ import { keyOf } from '../../platform/store/table.ts'
 import type { Activity } from '../base/activity.ts'
 import type { Audit, Incident } from '../base/audit.ts'
 import type { History } from '../base/history.ts'
+import type { Shift } from '../base/peer-clock.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Dock } from '../dock/dock.ts'
-import type { SnapshotParts } from '../lifecycle/snapshot.ts'
-import { decodeSnapshot, revive, type Snapshot } from '../lifecycle/snapshot.ts'
+import { decodeSnapshot, revive, type Snapshot, type SnapshotParts } from '../lifecycle/snapshot.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
 import { union, visitedBy } from '../persistence/visited.ts'
 import { lastOf, UnknownMember } from '../security/custody.ts'
 import { type Credentials, verifyOffer, verifySnapshot } from '../security/verification.ts'
-import type { AdmissionParts } from './admission.ts'
-import { objectionTo } from './admission.ts'
+import { type AdmissionParts, objectionTo } from './admission.ts'
 
 export interface LandingParts extends AdmissionParts, SnapshotParts {
   log: Log
@@ -48,13 +46,16 @@ export class Landing {
   credentials: Credentials | undefined
   private snapshot: Snapshot | undefined
   private isBundleChanged = false
+  private readonly shift: Shift
 
   constructor(
     private readonly parts: LandingParts,
     private readonly pieces: Maps<Uint8Array>,
     readonly from: PublicKey,
     readonly offer: Offer,
-  ) {}
+  ) {
+    this.shift = parts.clock.shiftFrom(from, offer.clock)
+  }
 
   examine(closedBecause: string | undefined): ReceiverEvent {
     const { members, bundles, history } = this.parts
@@ -124,13 +125,16 @@ export class Landing {
   }
 
   revive(): void {
-    const { network, reporter, log } = this.parts
+    const { reporter, log } = this.parts
     const { snapshot, credentials, offer } = this
     if (!snapshot || !credentials) throw new Error('An agent was revived before it was verified')
     const { name, position } = credentials
-    const skewMs = network.link(this.from)?.clockSkewMs ?? 0
-    const shiftMs = Math.abs(skewMs) > moveLimits.clockToleranceMs ? -skewMs : 0
-    revive(this.parts, snapshot, { launch: offer.launch, position, via: [this.from], shiftMs })
+    revive(this.parts, snapshot, {
+      launch: offer.launch,
+      position,
+      via: [this.from],
+      shift: this.shift,
+    })
     this.payFor(this.latest?.bytes.length ?? 0)
     this.parts.activity.hops.in++
     reporter.hopped(name, position, this.from)
@@ -153,10 +157,11 @@ export class Landing {
         : `A newer copy of ${name} exists.`
       return { ...this.refuse(isReplay ? 'tampering' : 'refusal', reason), newer }
     }
+    if (closedBecause !== undefined) return this.refuse('refusal', closedBecause)
     // Until the data has come, only the last host is known.
     const visited = union(this.snapshot ? visitedBy(this.snapshot.agent) : [], [this.from])
-    const reason = closedBecause ?? objectionTo(this.parts, this.offer, credentials, visited)
-    return reason === undefined ? undefined : this.refuse('refusal', reason)
+    const objection = objectionTo(this.parts, this.offer, credentials, visited)
+    return objection && { ...this.refuse('refusal', objection.reason), waitMs: objection.waitMs }
   }
 
   private judge(check: () => Verdict | undefined): Verdict | undefined {

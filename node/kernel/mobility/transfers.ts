@@ -247,6 +247,7 @@ export class Transfers {
       log: position.log,
       dataHash,
       dataBytes,
+      clock: this.parts.clock.read(),
     })
   }
 
@@ -268,7 +269,12 @@ export class Transfers {
     } else if (cause.kind === 'unknown') {
       departures.returned(id, `${peer} or this peer went back in time during the move.`, true)
     } else {
-      departures.returned(id, `${peer} refused the agent. ${cause.reason}`, cause.transient)
+      departures.returned(
+        id,
+        `${peer} refused the agent. ${cause.reason}`,
+        cause.transient,
+        cause.waitMs,
+      )
       positions.hear(live.transfer.peer, nameOf(id), cause.newer)
     }
   }

@@ -4,8 +4,8 @@ import type { Hash } from '../../../crypto/hash.ts'
 import { type PublicKey, publicKeySchema } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
 import type { Position } from '../../../migration/position.ts'
-
 import type { BundleId } from './bundles.ts'
+import { expirySchema } from './expiry.ts'
 import { visitedSchema } from './visited.ts'
 
 export const agentNameSchema = z.string().regex(agentNamePattern)
@@ -72,6 +72,8 @@ export const travellerSchema = z.object({
   checkpointedAt: z.number(),
   /** Its newest checkpoint of any cause. */
   copied: z.object({ at: z.number(), turns: countSchema }).optional(),
+  /** Records of 0.2.0 lack it, so read it with `residents.expiryOf`. */
+  expiry: expirySchema.optional(),
 })
 
 export type Traveller = z.infer<typeof travellerSchema>
@@ -103,6 +105,7 @@ export interface Resident extends Traveller {
   bundle: BundleId
   /** Its class's `static version`, if the launch gives one. */
   version?: number
+  /** The date in its launch. */
   expiresAt?: number
   stationary: boolean
   /** A run of a schedule. Its children are not. */
@@ -141,6 +144,7 @@ export type Bookkeeping = Pick<
   | 'checkpointedAt'
   | 'copied'
   | 'turnedAt'
+  | 'expiry'
   | 'conversationBytes'
   | 'weight'
   | 'slowedAt'

@@ -5,13 +5,16 @@ import type { Position } from '../../../migration/position.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Signals } from '../base/signals.ts'
 import type { Bundles } from './bundles.ts'
 import { bundleIdOf } from './bundles.ts'
+import { type Expiry, expiryUnder } from './expiry.ts'
 import { type AgentId, type Bookkeeping, idOf, type Resident, type Traveller } from './resident.ts'
 
 export interface ResidentsParts {
   store: Store
+  clock: PeerClock
   signals: Signals
   bundles: Bundles
 }
@@ -56,6 +59,11 @@ export class Residents {
     return this.places.require(idOf(resident))
   }
 
+  expiryOf(resident: Resident): Expiry | undefined {
+    if (resident.expiry || resident.expiresAt === undefined) return resident.expiry
+    return expiryUnder(this.parts.clock, signedLaunch.read(this.launches.require(idOf(resident))))
+  }
+
   putState(id: AgentId, state: Encoded): void {
     this.states.put(id, state)
     this.change(id, { stateBytes: state.length })
@@ -63,15 +71,17 @@ export class Residents {
 
   /** Puts the agent under a later launch of its own, whose bundle is here. */
   relaunch(id: AgentId, launch: Signed): Resident {
-    const { bundles } = this.parts
-    const { bundle: oldBundle, exportName } = this.require(id)
-    const { bundle: hash, editions, expiresAt, maxHops } = signedLaunch.read(launch)
+    const { bundles, clock } = this.parts
+    const { bundle: oldBundle, exportName, expiry: counted } = this.require(id)
+    const terms = signedLaunch.read(launch)
+    const { bundle: hash, editions, expiresAt, maxHops } = terms
+    const expiry = expiryUnder(clock, terms, counted)
     const bundle = bundleIdOf(hash, launch.signer)
     bundles.hold(bundle)
     bundles.release(oldBundle)
     this.launches.put(id, launch)
     const { version } = editionOf(editions, exportName)
-    return this.change(id, { bundle, version, expiresAt, maxHops })
+    return this.change(id, { bundle, version, expiresAt, expiry, maxHops })
   }
 
   patch(id: AgentId, changes: Partial<Bookkeeping>): Resident {

@@ -1,15 +1,15 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { agentLimits, MiB, second } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { Table } from '../../platform/store/table.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import { levelOf } from './access.ts'
 import type { Budget, Policy } from './policy.ts'
 
 export interface CreditsParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   members: Members
   policy: Policy
 }

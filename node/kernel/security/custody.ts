@@ -1,5 +1,6 @@
 // A position comes with the last entries of the agent's travel log. They hold either the home's
 // signature or those of two peers, so no peer alone can claim an agent that it was never given.
+
 import { homeOf, localNameOf } from '../../../agents/formats/names.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey, Signer } from '../../../crypto/keys.ts'
@@ -14,11 +15,11 @@ import {
 } from '../../../crypto/travel-log.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import { isDesk } from '../persistence/desks.ts'
 
 export interface CustodyParts {
-  clock: Clock
+  clock: PeerClock
   signer: Signer
 }
 
@@ -133,7 +134,7 @@ function append(
   kept: Signed[],
   fields: Omit<TravelEntry, 'at'>,
 ): Position {
-  const entry = { ...fields, at: Math.floor(clock.now()) }
+  const entry = { ...fields, at: Math.floor(clock.date()) }
   return positionOf(entry, [...kept, signedTravelEntry.sign(signer, entry)])
 }
 

@@ -3,15 +3,15 @@ import { messageOf } from '../../errors.ts'
 import { callLimits, moveLimits, second, snifferLimits } from '../../limits.ts'
 import type { Member, Members } from '../../network/membership/members.ts'
 import type { Network } from '../../network/transport/network.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Calls } from '../base/calls.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { Authority } from '../security/authority.ts'
 import type { Traffic, TrafficFilter } from './traffic.ts'
 import { sniff, stopSniffing } from './watches.ts'
 
 export interface SnifferParts {
-  clock: Clock
+  clock: PeerClock
   network: Network
   members: Members
   authority: Authority
@@ -119,7 +119,7 @@ export class Sniffer {
       const witnessed = answer.traffic.filter(traffic => isHeardAt(name, traffic))
       const taken = witnessed.slice(0, snifferLimits.gathered - this.traffic.length)
       // Lines from the future would stay the newest, and crowd out those of every other peer.
-      const latest = clock.now() + moveLimits.clockToleranceMs
+      const latest = clock.date() + moveLimits.clockToleranceMs
       for (const traffic of taken)
         this.traffic.push({ ...traffic, at: Math.min(traffic.at + shiftMs, latest) })
       this.dropped += answer.dropped + witnessed.length - taken.length

@@ -3,8 +3,8 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import type { ReceiverFrame, Verdict } from '../../../migration/frames.ts'
 import { snifferLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Received } from '../mail/letter.ts'
 import type { Landing } from '../mobility/landing.ts'
 import { type AgentId, nameOf } from '../persistence/resident.ts'
@@ -13,7 +13,7 @@ import { passes, type SniffedPort, type Traffic, type TrafficFilter } from './tr
 
 export interface TapParts {
   store: Store
-  clock: Clock
+  clock: PeerClock
   members: Members
   residents: Residents
   nameOf(peer: PublicKey): string
@@ -45,7 +45,7 @@ export class Tap {
     const { sender, performative, conversationId, protocol, ontology, content } = message
     const parties = [message.owner, residents.get(receiver)?.owner ?? members.self.owner]
     const envelope: Traffic = {
-      ...{ kind: 'message', at: clock.now(), peer: members.self.name },
+      ...{ kind: 'message', at: clock.date(), peer: members.self.name },
       ...{ from: sender, to: nameOf(receiver), performative: cut(performative) },
       ...{ conversationId, protocol, ontology, contentChars: content.length },
     }
@@ -58,7 +58,7 @@ export class Tap {
     const [here, there] = [this.parts.members.self.name, this.parts.nameOf(sender)]
     const { name: agent, position } = credentials
     const answer: SniffedPort = {
-      ...{ kind: 'port', at: this.parts.clock.now(), port: frame.port, agent, hop: position.hop },
+      ...{ kind: 'port', at: this.parts.clock.date(), port: frame.port, agent, hop: position.hop },
       ...{ from: here, to: there },
     }
     const owners = [offer.launch.signer]

@@ -2,7 +2,7 @@
 
 import { mailLimits, moveLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Backlog, StoredEvent } from '../lifecycle/backlog.ts'
 import type { Lifecycle } from '../lifecycle/lifecycle.ts'
 import type { Timers } from '../lifecycle/timers.ts'
@@ -15,7 +15,7 @@ import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 
 export interface AgendaParts {
-  clock: Clock
+  clock: PeerClock
   members: Members
   residents: Residents
   inboxes: Inboxes
@@ -44,8 +44,7 @@ export type Work = TurnWork | ({ kind: 'leave' } & Destination)
 export function nextWork(parts: AgendaParts, resident: Resident, now: number): Work | undefined {
   const id = idOf(resident)
   const { goal, owed, detour } = resident
-  const ending =
-    resident.ending ?? ((resident.expiresAt ?? Infinity) <= now ? 'expired' : undefined)
+  const ending = resident.ending ?? (hasExpired(parts, resident, now) ? 'expired' : undefined)
   if (ending) return { kind: 'turn', event: { kind: 'end', reason: ending }, consume: () => {} }
   if (detour !== undefined) return { kind: 'leave', peer: detour, timeoutMs: moveLimits.timeoutMs }
   if (resident.isEvacuated) {
@@ -83,11 +82,32 @@ export function nextWork(parts: AgendaParts, resident: Resident, now: number): W
   }
 }
 
+/** A lifetime that the owner gave ends whatever the agent is doing. The default one waits for its work. */
+export function hasExpired(parts: AgendaParts, resident: Resident, now: number): boolean {
+  const expiry = parts.residents.expiryOf(resident)
+  if (!expiry || expiry.at > now) return false
+  // One that has yet to reach the peer where it is to start would wait for ever.
+  const isUnplaced = resident.detour !== undefined && resident.counts.turns === 0
+  return expiry.idleMs === undefined || isUnplaced || !hasPending(parts, resident)
+}
+
+export function hasPending(parts: AgendaParts, resident: Resident): boolean {
+  const { backlog, timers, conversations } = parts
+  const id = idOf(resident)
+  return (
+    resident.goal !== undefined ||
+    resident.ending !== undefined ||
+    resident.jobs.length + backlog.urgent.length(id) + conversations.table.count(id) > 0 ||
+    timers.nextDueAt(id) !== undefined ||
+    messageWork(parts, id) !== undefined
+  )
+}
+
 /** When the agent's agenda may change by itself. What is due already waits for something else. */
 export function nextAlarm(parts: AgendaParts, resident: Resident, now: number): number | undefined {
   const id = idOf(resident)
   const times = [
-    resident.expiresAt,
+    parts.residents.expiryOf(resident)?.at,
     parts.timers.nextDueAt(id),
     parts.conversations.table.nextDue(id)?.deadline,
   ]

@@ -6,15 +6,13 @@ import { AreError } from '../../errors.ts'
 import { agentLimits, MiB, mailLimits, moveLimits } from '../../limits.ts'
 import type { Audit } from '../base/audit.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
-import type { BirthParts } from '../lifecycle/birth.ts'
-import { spawn } from '../lifecycle/birth.ts'
+import { type BirthParts, spawn } from '../lifecycle/birth.ts'
 import { type Load, type Received, reaches, sizeOf } from '../mail/letter.ts'
 import type { Post } from '../mail/post.ts'
 import { isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf, type Resident } from '../persistence/resident.ts'
 import type { Policy } from '../security/policy.ts'
-import type { AgendaParts } from './agenda.ts'
-import { owedBeforeGoing } from './agenda.ts'
+import { type AgendaParts, hasExpired, owedBeforeGoing } from './agenda.ts'
 import { type StampParts, stamper } from './turn-input.ts'
 
 export interface EffectsParts extends AgendaParts, BirthParts, StampParts {
@@ -33,7 +31,8 @@ export function applyEffects(
   effects: Effect[],
 ): LastEffect | undefined {
   pay(parts, id, effects)
-  const { counts, expiresAt } = parts.residents.require(id)
+  const resident = parts.residents.require(id)
+  const { counts } = resident
   let { ids, children } = counts
   let finished: LastEffect | undefined
   const spawned = []
@@ -73,7 +72,10 @@ export function applyEffects(
         break
       case 'spawn':
         // Its child would expire at once and could do the same, with no end and no need of credits.
-        if (event.kind === 'end' && (expiresAt ?? Infinity) <= parts.clock.now())
+        if (
+          event.kind === 'end' &&
+          (event.reason === 'expired' || hasExpired(parts, resident, parts.clock.now()))
+        )
           throw new AreError('conflict', `${nameOf(id)} has expired, so it cannot spawn.`)
         children = checkedNext(children, effect.child)
         spawned.push(spawn(parts, id, effect))

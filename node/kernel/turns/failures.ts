@@ -3,7 +3,7 @@
 import { headlineOf, reasonLines } from '../../../agents/formats/error-record.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import type { Effect, TurnError, TurnOutcome } from '../../../agents/formats/turn.ts'
-import type { Clock } from '../../platform/clock.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Backlog, Cause, StoredEvent } from '../lifecycle/backlog.ts'
 import type { LifeEvent } from '../lifecycle/events.ts'
 import type { Lifecycle } from '../lifecycle/lifecycle.ts'
@@ -21,7 +21,7 @@ import { type AgentId, nameOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 
 export interface FailuresParts {
-  clock: Clock
+  clock: PeerClock
   onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
   residents: Residents
   reporter: Reporter
@@ -93,7 +93,7 @@ function setAside(parts: FailuresParts, id: AgentId, event: Cause, error: TurnEr
     const reason = `${receiver} failed, and has set the message aside: ${error.message}`
     post.bounce(event.message, { reason, receiver, arrived: 'yes' })
   }
-  for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.now(), isTold })) {
+  for (const dropped of backlog.putAside(id, { event, error, failedAt: clock.date(), isTold })) {
     const reason = `${receiver} has too many failed events, and dropped the oldest (${dropped.event.kind}).`
     reporter.log(id, [reason], 'error')
     if (dropped.event.kind !== 'message' || dropped.isTold) continue

@@ -5,14 +5,11 @@ import { type LifeState, storedLifeOf } from '../lifecycle/life.ts'
 import { weigh } from '../lifecycle/weight.ts'
 import { type AgentId, awaitsPeer, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import { isStranger } from '../security/access.ts'
-import type { Destination } from './agenda.ts'
-import { nextAlarm, nextWork } from './agenda.ts'
+import { type Destination, nextAlarm, nextWork } from './agenda.ts'
 import { endedBy } from './failures.ts'
 import { type RunQueue, runQueue } from './run-queue.ts'
-import type { SweepParts } from './sweep.ts'
-import { agentsDueBy } from './sweep.ts'
-import type { TurnParts } from './turn.ts'
-import { runTurn } from './turn.ts'
+import { agentsDueBy, type SweepParts } from './sweep.ts'
+import { runTurn, type TurnParts } from './turn.ts'
 
 export interface SchedulerParts extends SweepParts, TurnParts {
   sweepEveryMs: number
@@ -67,8 +64,15 @@ export class Scheduler {
 
   /** Wakes whoever has work or an alarm coming: at the start, and then from time to time. */
   async sweep(): Promise<void> {
-    const { residents, lifecycle, tasks, clock } = this.parts
+    const { tasks } = this.parts
     tasks.after(this.parts.sweepEveryMs, () => tasks.detach(() => this.sweep()))
+    await this.wakeTheDue()
+  }
+
+  async wakeTheDue(): Promise<void> {
+    const { residents, lifecycle, clock } = this.parts
+    for (const id of this.alarms.keys()) this.ready.add(id)
+    this.prime()
     for await (const id of agentsDueBy(this.parts, clock.now() + this.horizonMs)) {
       if (residents.get(id)) lifecycle.tell(id, { kind: 'loaded' })
     }
@@ -86,8 +90,8 @@ export class Scheduler {
   }
 
   private pump(): void {
-    const { tasks, store } = this.parts
-    for (let looks = 0; !store.failure; looks++) {
+    const { tasks, store, clock } = this.parts
+    for (let looks = 0; !store.failure && clock.isSettled; looks++) {
       if (looks === looksPerSlice) {
         tasks.after(0, () => this.pump())
         return
@@ -112,7 +116,11 @@ export class Scheduler {
     const now = clock.now()
     if (isStranger(members, resident)) {
       // Its owner or this peer has left the network. It never runs here again, and has no one to report its end to.
-      if (resident.ended || resident.ending || (resident.expiresAt ?? Infinity) <= now)
+      if (
+        resident.ended ||
+        resident.ending ||
+        (residents.expiryOf(resident)?.at ?? Infinity) <= now
+      )
         lifecycle.tell(id, { kind: 'disowned' })
       return
     }

@@ -4,8 +4,7 @@ import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { Activity } from '../base/activity.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import { messageWork, type TurnWork } from './agenda.ts'
-import type { CommitParts } from './commit.ts'
-import { commit } from './commit.ts'
+import { type CommitParts, commit } from './commit.ts'
 import { fail } from './failures.ts'
 import type { ServiceSession } from './services.ts'
 import { noteStall } from './stalls.ts'
@@ -72,6 +71,13 @@ function settleLast(
 }
 
 function count({ residents, clock }: SettlementParts, id: AgentId, turns: number): void {
-  const { counts } = residents.require(id)
-  residents.patch(id, { counts: { ...counts, turns: counts.turns + turns }, turnedAt: clock.now() })
+  const resident = residents.require(id)
+  const { counts } = resident
+  const before = residents.expiryOf(resident)
+  const expiry = before?.idleMs ? { ...before, at: clock.now() + before.idleMs } : before
+  residents.patch(id, {
+    counts: { ...counts, turns: counts.turns + turns },
+    turnedAt: clock.now(),
+    expiry,
+  })
 }

@@ -2,8 +2,8 @@
 import type { TurnError } from '../../../agents/formats/turn.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
 import { endingBy } from '../mail/child-ends.ts'
-import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
-import { type AgendaParts, messageWork } from './agenda.ts'
+import type { AgentId } from '../persistence/resident.ts'
+import { type AgendaParts, hasPending } from './agenda.ts'
 import { describe } from './failures.ts'
 
 interface Aftermath {
@@ -37,16 +37,4 @@ export function noteStall(parts: AgendaParts, id: AgentId, aftermath: Aftermath)
     const why = `${name} is idle, with nothing left to wake it, and did not call finish. What a method returns is ignored: pass the result to this.finish.`
     lifecycle.tell(id, { kind: 'stalled', hasFailed: false, why, error: endingBy('idle', why) })
   }
-}
-
-function hasPending(parts: AgendaParts, resident: Resident): boolean {
-  const { backlog, timers, conversations } = parts
-  const id = idOf(resident)
-  return (
-    resident.goal !== undefined ||
-    resident.ending !== undefined ||
-    resident.jobs.length + backlog.urgent.length(id) + conversations.table.count(id) > 0 ||
-    timers.nextDueAt(id) !== undefined ||
-    messageWork(parts, id) !== undefined
-  )
 }

@@ -43,7 +43,8 @@ export async function* agentsDueBy(parts: SweepParts, by: number): AsyncIterable
 }
 
 function hasBusiness(resident: Resident, by: number): boolean {
-  const { goal, detour, isEvacuated, ending, ended, jobs, counts, expiresAt = Infinity } = resident
+  const { goal, detour, isEvacuated, ending, ended, jobs, counts } = resident
+  const expiresAt = resident.expiry?.at ?? resident.expiresAt ?? Infinity
   const isGoing = goal !== undefined || detour !== undefined || isEvacuated || isFrozen(resident)
   const isEnding = ended || ending !== undefined || expiresAt <= by
   return isGoing || isEnding || jobs.length > 0 || counts.droppedLogLines > 0

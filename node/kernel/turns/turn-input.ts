@@ -1,8 +1,8 @@
 import type { Message } from '../../../agents/formats/message.ts'
 import type { Encoded, TurnEvent, TurnInput } from '../../../agents/formats/turn.ts'
 import type { Members } from '../../network/membership/members.ts'
-import type { Clock } from '../../platform/clock.ts'
 import type { Calls } from '../base/calls.ts'
+import type { PeerClock } from '../base/peer-clock.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { StoredEvent } from '../lifecycle/backlog.ts'
 import type { Conversations } from '../mail/conversations.ts'
@@ -23,7 +23,7 @@ export interface StampParts {
 }
 
 export interface TurnInputParts extends StampParts {
-  clock: Clock
+  clock: PeerClock
   calls: Calls
   conversations: Conversations
 }
@@ -43,7 +43,7 @@ export function standingInput(parts: TurnInputParts, resident: Resident): Omit<T
     peers: peersOf(parts),
     state: parts.residents.states.get(idOf(resident)),
     counts: { ids: counts.ids, children: counts.children, turns: counts.turns },
-    now: parts.clock.now(),
+    now: parts.clock.date(),
   }
 }
 

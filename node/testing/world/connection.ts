@@ -83,11 +83,17 @@ export class Connection {
     if (this.isBroken) return
     const other = this.otherThan(end)
     end.connections.get(other.key)?.close(end)
-    const clockSkewMs = other.now() - end.now()
+    const { timeline } = this.world
+    let heard = { at: -Infinity, skewMs: 0 }
     this.links.set(end, {
       version: '0.0.0',
       incarnation: other.core.history.incarnation,
-      clockSkewMs,
+      /** As on a real link, it may be as old as the last heartbeat. */
+      get clockSkewMs(): number {
+        if (timeline.now - heard.at >= networkLimits.heartbeatMs)
+          heard = { at: timeline.now, skewMs: other.now() - end.now() }
+        return heard.skewMs
+      },
     })
     end.connections.set(other.key, this)
     this.world.note(() => `${end.name} sees ${other.name} come up`)

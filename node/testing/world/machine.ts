@@ -5,7 +5,7 @@ import { History } from '../../kernel/base/history.ts'
 import { Kernel, type Surroundings } from '../../kernel/kernel.ts'
 import type { Member } from '../../network/membership/members.ts'
 import type { NetworkListener } from '../../network/transport/network.ts'
-import type { Cancel, Clock } from '../../platform/clock.ts'
+import type { Cancel, SystemClock } from '../../platform/clock.ts'
 import type { Log } from '../../platform/log.ts'
 import { Store } from '../../platform/store/store.ts'
 import type { Connection } from './connection.ts'
@@ -35,7 +35,12 @@ export abstract class Machine {
   core!: Kernel
   fleet!: Fleet
   isUp = false
+  /** How wrong its date is. */
   skewMs = 0
+  /** Time that has passed for it while the timeline stood still. */
+  protected sleptMs = 0
+  /** On the timeline. A crash ends only the peer's process, and leaves this. */
+  protected bootedAt = 0
   private lives = 0
   private idsDrawn = 0
 
@@ -49,7 +54,7 @@ export abstract class Machine {
   }
 
   now(): number {
-    return Math.floor(this.world.dawn + this.world.timeline.now + this.skewMs)
+    return Math.floor(this.world.dawn + this.world.timeline.now + this.sleptMs + this.skewMs)
   }
 
   /** The action is dropped if the machine crashes first. */
@@ -112,13 +117,14 @@ export abstract class Machine {
 
   protected abstract fittings(): Fittings
 
-  private clock(): Clock {
+  private clock(): SystemClock {
     const life = this.lives
     // What is left of a crashed core must not schedule work in the next life.
     const after = (delayMs: number, action: () => void): Cancel =>
       this.lives === life ? this.after(delayMs, action) : () => {}
     return {
       now: () => this.now(),
+      uptimeMs: () => Math.floor(this.world.timeline.now + this.sleptMs - this.bootedAt),
       after: (delayMs, action) => after(Math.max(this.world.pace.tickMs(), delayMs), action),
       soon: action => void after(0, action),
     }

@@ -13,6 +13,7 @@ import { MailRules } from './mail.ts'
 import { checkDisks, checkRunning } from './ownership.ts'
 import { unrestIn } from './rest.ts'
 import { RollbackRules } from './rollbacks.ts'
+import { TimeRules } from './time.ts'
 import { TurnRules } from './turns.ts'
 import { prematureIn, unjustRefusalIn } from './wire.ts'
 
@@ -25,6 +26,7 @@ import { prematureIn, unjustRefusalIn } from './wire.ts'
 export class Referee {
   readonly history = new History()
   readonly mail: MailRules
+  readonly times: TimeRules
   readonly rollbacks: RollbackRules
   /** A machine that will never be back. */
   gone: Machine | undefined
@@ -40,6 +42,7 @@ export class Referee {
     const { history } = this
     this.mail = new MailRules(world, history)
     this.rollbacks = new RollbackRules(world)
+    this.times = new TimeRules(world)
     this.turnRules = new TurnRules(world, history)
     this.children = new ChildRules(world, history)
     this.homes = new HomeRules(world, history)
@@ -89,6 +92,7 @@ export class Referee {
       this.turns++
       this.turnRules.check(turn)
       this.mail.check(turn)
+      this.times.check(turn)
       this.children.check(turn)
     }
     void callService('witness', 'sign', encode([this.witnessed.push(commit) - 1]))

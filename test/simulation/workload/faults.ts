@@ -2,6 +2,7 @@ import { second } from '../../../node/limits.ts'
 import type { Machine } from '../world/machine.ts'
 import type { Frame } from '../world/network.ts'
 import type { World } from '../world/world.ts'
+import { ClockFaults } from './clock-faults.ts'
 
 /** How strongly each kind of frame draws a fault. Ownership and confirmation hang on the first. */
 const appeals = {
@@ -10,15 +11,18 @@ const appeals = {
   ...{ order: 1, sighted: 1, claim: 5, thaw: 5 },
 }
 
-/** Crashes, broken streams, partitions and clock jumps, all of which pass. */
+/** Crashes, broken streams, partitions and pauses, all of which pass, and wrong clocks. */
 export class Faults {
   count = 0
+  readonly clocks: ClockFaults
   private isOver = false
 
   constructor(
     private readonly world: World,
     private readonly isGone: (machine: Machine) => boolean,
-  ) {}
+  ) {
+    this.clocks = new ClockFaults(world)
+  }
 
   /** A hand-over lasts milliseconds, so most faults are aimed at a frame and not left to luck. */
   begin(durationMs: number): void {
@@ -43,7 +47,10 @@ export class Faults {
   end(): void {
     this.isOver = true
     this.world.network.heal()
-    for (const machine of this.world.machines) this.start(machine)
+    for (const machine of this.world.machines) {
+      machine.resume()
+      this.start(machine)
+    }
   }
 
   private strike(one: Machine, other: Machine): void {
@@ -56,13 +63,16 @@ export class Faults {
       [3, () => network.breakStream(one, other)],
       [2, () => this.partition(one, [other])],
       [1, () => this.partition(one, this.world.othersThan(one))],
-      [0.5, () => this.shiftClock(one)],
+      [0.5, () => this.clocks.slip(one)],
+      [2, () => this.clocks.jump()],
+      [1, () => this.pause(one)],
     ])()
   }
 
   private crash(...machines: Machine[]): void {
     for (const machine of machines) {
       machine.crash()
+      this.clocks.whileOff(machine)
       this.later(() => this.start(machine))
     }
   }
@@ -75,14 +85,15 @@ export class Faults {
     })
   }
 
-  private shiftClock(machine: Machine): void {
-    const jumpMs = this.world.random.between(-20 * second, 70 * second)
-    this.world.note(() => `the clock of ${machine.name} jumps by ${jumpMs} ms`)
-    machine.skewMs += jumpMs
+  private pause(machine: Machine): void {
+    machine.pause()
+    this.later(() => this.isOver || machine.resume())
   }
 
   private start(machine: Machine): void {
-    if (!this.isGone(machine)) machine.start()
+    if (this.isGone(machine)) return
+    if (this.world.random.chance(0.5)) machine.boot()
+    else machine.start()
   }
 
   private later(action: () => void): void {

@@ -54,9 +54,12 @@ export class Operator {
       lifetimeMs: random.chance(0.1) ? random.between(100, 20_000) : undefined,
     }
     const home = name ? this.homes[0] : (at ?? random.pick(this.homes))
-    this.at(home, 'launches an agent', async () =>
-      this.referee.rollbacks.checkIdentity(home, launch(home.core, order)),
-    )
+    this.at(home, 'launches an agent', async () => {
+      const agent = launch(home.core, order)
+      const { born } = home.core.dock.get(agent)!
+      this.referee.rollbacks.checkIdentity(home, agent)
+      this.referee.times.noteLaunch(home, born, order.lifetimeMs)
+    })
   }
 
   meddle(): void {
@@ -144,7 +147,8 @@ export class Operator {
 
   /** A command may be refused, but only with a message for the user. */
   private at(machine: Machine, what: string, command: () => Promise<unknown>): void {
-    if (!machine.listener) return
+    // A real peer opens its API only once it has settled how long it was off.
+    if (!machine.listener || !machine.core.clock.isSettled) return
     const { world } = this
     world.note(() => `the operator of ${machine.name} ${what}`)
     command().catch(error => {

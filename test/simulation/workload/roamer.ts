@@ -9,6 +9,8 @@ export interface Script {
   budget: number
   /** The chance of moving on at once after an arrival. */
   restlessness: number
+  /** Set if a machine will sleep for this long. */
+  longTimerMs?: number
   /** A number that is never given twice, not even to a turn that is run again after a crash. */
   unique(): number
   someone(): string
@@ -135,7 +137,7 @@ export function roamerFor(script: Script) {
     }
 
     setTimer() {
-      this.state.timer = this.after(patience(), 'ring', script.unique())
+      this.state.timer = this.after(script.longTimerMs ?? patience(), 'ring', script.unique())
     }
 
     setPulse() {

@@ -76,6 +76,7 @@ export const result = operation({
       return !('running' in answer)
     }
     await waitUntil(context, `dock:${agent}`, look, input.wait ? input.timeoutMs : 0)
+    if (!('running' in answer)) core.dock.ended.noteRead(agent)
     return answer
   },
 })
@@ -174,6 +175,9 @@ export const checkpoints = operation({
     const { name } = await dockedAs(core, input.agent)
     return core.checkpoints
       .list(name)
-      .map(({ via: _, ...checkpoint }) => ({ ...checkpoint, takenAt: isoTime(checkpoint.takenAt) }))
+      .map(({ via: _, shift: __, ...checkpoint }) => ({
+        ...checkpoint,
+        takenAt: isoTime(checkpoint.takenAt),
+      }))
   },
 })

@@ -21,7 +21,7 @@ function whyHalted({ aborted, reason }: AbortSignal): string | undefined {
 
 function rollbackFindings({ store, clock }: Kernel): DoctorsFinding[] {
   const rollback = lastRollback(store)
-  if (!rollback || clock.now() - rollback.foundAt > historyLimits.shownMs) return []
+  if (!rollback || clock.date() - rollback.foundAt > historyLimits.shownMs) return []
   const message = `${rollback.reason} It found out at ${isoTime(rollback.foundAt)}, and went on as a restored peer. Run \`are recover\` for any agent that \`are agents\` still shows as held or lost. To check a backup, use \`are backup --verify FILE\`, which starts no peer.`
   return [{ level: 'warning', topic: 'rollback', message }]
 }
@@ -117,7 +117,7 @@ export const backup = operation({
   summary: 'Write a backup of the home',
   input: z.object({ file: absolutePath }),
   async run({ file }, { core, home, apps }) {
-    const mark = backupMark(core.clock.now())
+    const mark = backupMark(core.clock.date())
     const written = await apps.withFolders(folders =>
       writeBackup(home, core.store, file, mark, folders, apps.list),
     )

@@ -49,7 +49,7 @@ export class Upgrades {
 
   /** The time, so that a home that was restored from a backup gives no number twice. */
   nextRevision(after: number): number {
-    const now = Math.floor(this.parts.clock.now())
+    const now = Math.floor(this.parts.clock.date())
     this.lastRevision = Math.max(now, after + 1, this.lastRevision + 1)
     return this.lastRevision
   }

@@ -43,7 +43,7 @@ describe('a group', () => {
     const frames = world.frames.length
     await world.run(hour)
     assert.equal(world.frames.length, frames)
-    for (const peer of [a, b, c]) peer.skewMs += 365 * day
+    for (const peer of [a, b, c]) peer.sleep(365 * day)
     a.restart()
     await world.run(hour)
     c.start()
@@ -100,7 +100,7 @@ describe('a group', () => {
     for (const peer of [b, c]) peer.start()
     await world.run(minute)
     assert.deepEqual(events(), ['a ends', 'a starts 1', 'b ends', 'b starts 1'])
-    a.skewMs += 8 * day
+    a.sleep(8 * day)
     await world.run(hour)
     assert.deepEqual(a.fleet.groups.names(), [])
   })

@@ -35,7 +35,7 @@ async function scheduled(cron: string, terms = {}, Agent: any = Job, args?: unkn
     events: () => eventsOf(a, 'g'),
     statuses: () => statusesOf(a, a.fleet.schedules.runsOf(name)),
     skipped: () => a.fleet.schedules.get(name).skipped,
-    /** As after a sleep, too: the time of day changes, and no timer notices. */
+    /** The date changes, as it does in a sleep too, and no timer notices. */
     async jump(ms: number) {
       for (const peer of [a, b]) peer.skewMs += ms
       await world.run(minute)

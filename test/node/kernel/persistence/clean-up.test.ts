@@ -28,15 +28,16 @@ describe('a busy peer', () => {
     const sizesAfter = async days => {
       for (let left = 2 * days; left > 0; left--) {
         const resources = [{ path: 'date', bytes: Buffer.from(String(a.now()).repeat(100)) }]
-        a.launch(Errand, sink, { resources })
+        const errand = a.launch(Errand, sink, { resources })
         await world.run(day / 2)
+        a.core.dock.ended.noteRead(errand)
       }
       await world.run(hour)
       return [a.disk.sizeBytes, b.disk.sizeBytes]
     }
 
     const early = await sizesAfter(7)
-    // A home keeps an ended agent for 7 days, and then its pointer for 30.
+    // A home keeps a result that has been read for 7 days, and then its pointer for 30.
     const full = await sizesAfter(32)
     const later = await sizesAfter(12)
 

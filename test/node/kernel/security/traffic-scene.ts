@@ -1,3 +1,4 @@
+import { room } from '../../../../node/kernel/mail/waiting-senders.ts'
 import { listAgents } from '../../../../node/kernel/management/census.ts'
 import { giveOrder } from '../../../../node/kernel/management/control.ts'
 import { renew } from '../../../../node/kernel/management/renewal.ts'
@@ -42,6 +43,7 @@ export async function busyDay({ world, a, b, m }) {
   await attempt(world, m.startUpgrade(laden, LadenTwo))
   await attempt(world, listAgents(a.core))
   await attempt(world, a.core.calls.call(m.key, statements, {}))
+  await attempt(world, a.core.calls.call(m.key, room, { receiver: laden, senders: ['User@m#0'] }))
   await attempt(world, a.core.sightings.seek(laden))
   const sniffer = new Sniffer(a.core, {})
   sniffer.take()
