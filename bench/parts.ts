@@ -26,6 +26,16 @@ export const parts: Record<string, Part> = {
     onRequest: true,
     load: () => import('./scale.ts'),
   },
+  words: {
+    about: 'word search over 10,000 packages',
+    onRequest: true,
+    load: () => import('./functions/many-packages.ts'),
+  },
+  found: {
+    about: 'the share of held-out searches that find their function',
+    onRequest: true,
+    load: () => import('./functions/held-out.ts'),
+  },
   examples: {
     about: 'search by example, over up to 2,000 packages',
     onRequest: true,

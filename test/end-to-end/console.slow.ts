@@ -139,6 +139,23 @@ describe('the console, in Chromium', () => {
     await sees(/import .* from 'unvowel'/)
   })
 
+  it('shows functions for words, and takes a pattern in slashes and an export in quotes', async () => {
+    const code = '/** Tightens the skin. */\nexports.tune = (drum, turns) => {}'
+    await a.client.call('add', { paths: [lab.tarball('keys', { name: 'keys' }, { 'index.js': code })] })
+    await page.getByLabel('Examples').fill('')
+    await page.getByLabel('Words').fill('tighten')
+    await press('Search')
+    await sees(/import { tune } from 'keys'\s+\/\/ Tightens the skin.\s+tune\(drum, turns\)/)
+    await page.getByLabel('Words').fill('')
+    await page.getByLabel('Pattern in the source').fill('/TURNS/i')
+    await page.getByLabel('Name of an export').fill('"tune"')
+    await press('Search')
+    await sees('index.js:2: exports.tune')
+    await page.getByLabel('Predicate').fill('pkg.name === "keys" || pkg.scripts.test')
+    await press('Search')
+    await sees('The answer is incomplete', '.problem')
+  })
+
   it('moves an agent across the map, between two other peers', async () => {
     const agent = await a.launch(puppetFile)
     await a.client.call('move', { agent, peer: 'b' })

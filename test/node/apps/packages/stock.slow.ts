@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { discover } from '../../../../node/apps/packages/warehouse/discover.ts'
@@ -22,7 +23,13 @@ describe('the stock, split over two peers and searched from a third', function (
     halves = [0, 1].map(half => sources.filter((_, at) => at % 2 === half).map(({ path }) => path))
     ;[a, b, c] = await lab.network('a', 'b', 'c')
     await Promise.all([a, b].map((peer, at) => peer.client.call('add', { paths: halves[at]! })))
+    await indexed()
   })
+
+  async function indexed() {
+    const search = () => c.client.call('search', { words: 'any', timeoutMs: 120_000 })
+    assert.ok((await search()).complete || (await search()).complete)
+  }
 
   async function rankings() {
     const all = []
@@ -36,18 +43,47 @@ describe('the stock, split over two peers and searched from a third', function (
 
   let split: string[][]
 
-  it('has a fitting package in the top three for at least 18 of the 20 cases', async () => {
+  it('has a fitting package in the top three for each case', async () => {
     split = await rankings()
     const missed = cases.filter(
       ({ relevant }, at) => !split[at]!.slice(0, 3).some(name => relevant.includes(name)),
     )
-    assert.equal(cases.length, 20)
-    assert.ok(missed.length <= 2, `missed: ${missed.map(({ query }) => query).join('; ')}`)
+    assert.deepEqual([cases.length, missed], [20, []])
+  })
+
+  it('shows a fitting function in the top three for each case, with an import line that works', async () => {
+    const { words } = JSON.parse(readFileSync(join(sharedFolder, 'stock/functions.json'), 'utf8'))
+    const checks: string[] = []
+    for (const { query, relevant } of words) {
+      const { results } = await c.client.call('search', { words: query, limit: 3 })
+      const shown = results.flatMap(({ name, exports }) => exports!.map(it => ({ name, ...it })))
+      const found = shown.find(it => relevant.some(one => one.package === it.name && one.export === it.export))
+      assert.ok(found?.signature, query)
+      checks.push(`${found.importLine}; console.log(typeof ${found.signature.split('(')[0]})`)
+    }
+    assert.ok(checks.length > 0)
+    const cwd = await installedStock()
+    for (const check of checks) {
+      const printed = execFileSync(process.execPath, ['--input-type=module', '-e', check], { cwd })
+      assert.equal(`${printed}`, 'function\n', check)
+    }
+  })
+
+  it("finds each example's function by its name, and by a pattern", async () => {
+    const { example } = JSON.parse(readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8'))
+    const named = example.map(it => it.known).filter(it => it.export !== 'default')
+    assert.ok(named.length > 0)
+    for (const { package: name, export: wanted } of named) {
+      const where = `pkg.name === ${JSON.stringify(name)}`
+      const { results } = await c.client.call('search', { where, grep: `\\b${wanted}\\b`, export: wanted })
+      assert.ok(results.some(it => it.export === wanted && it.lineCount! > 0), `${name} ${wanted}`)
+    }
   })
 
   it('is ranked as one peer that holds all of it would rank it', async () => {
     split ??= await rankings()
     await a.client.call('add', { paths: halves[1]! })
+    await indexed()
     for (const [at, { query }] of cases.entries()) {
       const matches = await a.ask('CLAgent', { words: query, limit: 5 })
       assert.deepEqual([...new Set(matches.map(({ name }) => name))], split[at], query)

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { mock } from 'node:test'
 import { z } from 'zod'
 import { eventually } from '../../../../end-to-end/processes.ts'
-import type { Team } from '../warehouse/team.ts'
+import { type Team } from '../warehouse/team.ts'
 import { useCatalogue } from './scene.ts'
 
 describe('a guest, or a caller with no token', () => {
@@ -80,6 +80,21 @@ describe('a guest, or a caller with no token', () => {
     )
     assert.deepEqual([routes, missed], [[['a', 'b'], ['g']], []])
     assert.deepEqual(results.map(it => it.name).sort(), ['@acme/vault', 'open'])
+  })
+
+  it("finds nothing of a member's source tree, and has no tree among the members' results", async () => {
+    await team.at('a', 'add-source', { path: team.folder('vault-app', { name: 'vault-app' }, files) })
+    await team.at('g', 'add-source', { path: team.folder('own', { name: 'own' }, files) })
+    const trees = async (peer: string, question: object) =>
+      (await team.at(peer, 'search', question)).results.filter(it => it.tree).map(it => it.name)
+    for (const question of [{ words: 'twice' }, { grep: 'API_KEY' }, { export: 'twice' }]) {
+      assert.deepEqual(await trees('g', question), ['own'])
+      assert.deepEqual(await trees('b', question), ['vault-app'])
+    }
+    for (const peer of ['a', 'g']) {
+      const [{ path }] = await team.at(peer, 'sources', {})
+      await team.at(peer, 'remove-source', { path })
+    }
   })
 
   it('gets none by name, from `get`, its registry or a call of its own', async () => {
