@@ -70,7 +70,6 @@ export class Searchable {
 
   /** `limit` counts names and trees. The newest version of each comes with its best functions. */
   async search(words: string, limit: number, names?: string[]): Promise<PackageMatch[]> {
-    const { functions, treeFunctions } = this.parts
     const matches: PackageMatch[] = []
     for (const [rank, versions] of this.ranked(words, limit, { names }).entries()) {
       const newest = versions.reduce((one, other) =>
@@ -80,8 +79,7 @@ export class Searchable {
         it => idOf(it) === idOf(newest) && it.filesHash === newest.filesHash,
       )
       const places = newest.fitting.slice(0, rank < functionLimits.fullResults ? undefined : 1)
-      const found =
-        held && (await foundFunctions(isTree(held) ? treeFunctions : functions, held, places))
+      const found = held && places.length > 0 && (await this.functionsOf(held, places))
       for (const version of versions) {
         const { fitting: _fitting, ...match } = version
         matches.push({ ...match, exports: [], ...(version === newest && found) })
@@ -109,16 +107,29 @@ export class Searchable {
     return { ...this.indexState(), waitedMs: performance.now() - startedAt }
   }
 
+  /** Why the copy of a source tree may differ from its folder. */
+  stalenessOf(held: Component): string | undefined {
+    const problem = isTree(held) && this.parts.treeWatches.problemOf(held.tree)
+    return problem ? `Its copy may be out of date. ${problem}` : undefined
+  }
+
+  private async functionsOf(held: Component, places: number[]): Promise<Partial<PackageMatch>> {
+    const { functions, treeFunctions } = this.parts
+    // A team's own `@types` package must not reach a guest by way of a public one.
+    const [index, visible] = isTree(held) ? [treeFunctions, undefined] : [functions, this.packages]
+    return foundFunctions(await index.outlineOf(held), await index.exportsOf(held, visible), places)
+  }
+
   /** What a search by words would not cover in full. */
   private unindexed(): Undecided[] {
-    const { functions, treeFunctions, treeWatches } = this.parts
+    const { functions, treeFunctions } = this.parts
     if (!this.isMember)
       return functions
         .unindexed()
         .filter(it => this.versions(it.name).some(held => idOf(held) === idOf(it)))
-    const stale = this.trees().flatMap(({ name, version, tree }) => {
-      const problem = treeWatches.problemOf(tree)
-      return problem ? { name, version, reason: `Its copy may be out of date. ${problem}` } : []
+    const stale = this.trees().flatMap(tree => {
+      const reason = this.stalenessOf(tree)
+      return reason ? { name: tree.name, version: tree.version, reason } : []
     })
     return [...stale, ...treeFunctions.unindexed(), ...functions.unindexed()]
   }

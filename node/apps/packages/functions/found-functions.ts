@@ -1,20 +1,16 @@
 // The functions that words have found, as a result shows them.
 import type { FoundExport, SourceLine } from '../../../../agents/apps/packages/formats/search.ts'
-import type { Component } from '../warehouse/component.ts'
 import { oneLine } from '../warehouse/manifest.ts'
-import { type Exported, entriesOf, type Method, type Parameter } from './exported.ts'
-import type { FunctionIndex } from './function-index.ts'
+import { type Exported, entriesOf, type Method, type Outline, type Parameter } from './exported.ts'
 import { functionLimits } from './limits.ts'
 
 /** `places` are in the list of the package's entries. What cannot be imported is shown as a line. */
-export async function foundFunctions(
-  functions: FunctionIndex,
-  held: Component,
+export function foundFunctions(
+  outline: Outline,
+  typed: Exported[],
   places: number[],
-): Promise<{ exports: FoundExport[]; lines?: SourceLine[] }> {
-  if (places.length === 0) return { exports: [] }
-  const entries = entriesOf(await functions.outlineOf(held))
-  const typed = await functions.exportsOf(held)
+): { exports: FoundExport[]; lines?: SourceLine[] } {
+  const entries = entriesOf(outline)
   const exports: FoundExport[] = []
   const lines: SourceLine[] = []
   for (const entry of places.flatMap(place => entries[place] ?? [])) {

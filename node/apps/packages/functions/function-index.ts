@@ -75,10 +75,10 @@ export class FunctionIndex {
     ]
   }
 
-  /** With the types of an `@types` package, if that is held. Empty if its code cannot be read. */
-  async exportsOf(held: Component): Promise<Exported[]> {
+  /** With the types of an `@types` package, if `visible` has one. Empty if it cannot be read. */
+  async exportsOf(held: Component, visible: Pick<Collection, 'versions'> = this.collection): Promise<Exported[]> {
     const { exports } = await this.outlineOf(held)
-    const all = this.collection.versions(`@types/${held.name.replace(/^@(.*)\//, '$1__')}`)
+    const all = visible.versions(`@types/${held.name.replace(/^@(.*)\//, '$1__')}`)
     const types =
       all.find(({ version }) => version.split('.')[0] === held.version.split('.')[0]) ?? all[0]
     if (!types) return exports

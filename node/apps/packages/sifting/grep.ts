@@ -1,3 +1,5 @@
+import { type Component } from '../warehouse/component.ts'
+import { isTree } from '../source/tree.ts'
 import type { Pattern } from '../../../../agents/apps/packages/formats/search.ts'
 import type { GrepHit, Slice } from '../../../../agents/apps/packages/sdk/search.ts'
 import { messageOf } from '../../../errors.ts'
@@ -20,7 +22,7 @@ export class Grep {
     for (let held = walk.next(); held; held = walk.next()) {
       const order = { tarball: walk.searchable.tarballPath(held), pattern }
       const grepped = await this.ask(order, signal)
-      const { lines, lineCount, fault = '', isTooSlow } = grepped
+      const { lines, lineCount, fault = unreadIn(held), isTooSlow } = grepped
       if (isTooSlow) walk.tooSlow(held, fault)
       // One line makes it a hit, whatever the rest of it holds.
       else if (lineCount > 0)
@@ -48,4 +50,10 @@ export class Grep {
       return { lines: [], lineCount: 0, fault, isTooSlow: true }
     }
   }
+}
+
+/** Secrets and links are no part of a tree, but a file that could not be copied is. */
+function unreadIn(held: Component): string {
+  const unread = isTree(held) ? held.leftOut.find(({ isUnread }) => isUnread) : undefined
+  return unread ? `${unread.path} was not copied: ${unread.reason}.` : ''
 }

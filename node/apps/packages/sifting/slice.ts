@@ -46,6 +46,8 @@ export class Walk<Hit> {
     const isOver = this.taken >= siftingLimits.packagesPerSlice || performance.now() > this.endsAt
     const component = isOver && this.taken > 0 ? undefined : this.ahead[this.taken]
     if (component) this.taken++
+    const staleness = component && this.searchable.stalenessOf(component)
+    if (staleness) this.undecided(component, staleness)
     return component
   }
 

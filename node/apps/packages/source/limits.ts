@@ -1,4 +1,4 @@
-import { MiB, second } from '../../../limits.ts'
+import { KiB, MiB, second } from '../../../limits.ts'
 
 export const sourceLimits = {
   trees: 100,
@@ -10,6 +10,8 @@ export const sourceLimits = {
   packingMs: 300 * second,
   /** A larger file is left out, and named. */
   fileBytes: 8 * MiB,
+  /** This much of such a file tells whether it is text. */
+  sniffedBytes: 8 * KiB,
   threadIdleMs: 3 * second,
   /** How often a tree is compiled again without the files that failed. */
   compileRounds: 5,

@@ -1,9 +1,10 @@
+import { readAt } from '../../../platform/disk-files.ts'
 import { lstatSync, readFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import { MiB } from '../../../limits.ts'
 import type { Files } from '../functions/reading/files.ts'
-import { isText } from '../text-files.ts'
+import { isText, textOf } from '../text-files.ts'
 import { withoutSecrets } from '../warehouse/secret-files.ts'
 import { sourceLimits } from './limits.ts'
 import type { LeftOut } from './tree.ts'
@@ -35,24 +36,27 @@ export async function readFiles(
   const sorted = await withoutSecrets(folder, [...sizes.keys()])
   for (const path of sorted.secrets) leftOut.push({ path, reason: secret })
 
-  function take(path: string): string | undefined {
-    if (secretData.test(path)) return secret
-    if ((sizes.get(path) ?? 0) > sourceLimits.fileBytes)
-      return `it is over ${sourceLimits.fileBytes / MiB} MiB`
+  async function take(path: string): Promise<Omit<LeftOut, 'path'> | undefined> {
+    const { fileBytes, sniffedBytes } = sourceLimits
+    if (secretData.test(path)) return { reason: secret }
+    const file = join(folder, path)
     try {
-      const bytes = readFileSync(join(folder, path))
-      if (privateKey.test(bytes.toString('latin1'))) return 'it holds a private key'
-      if (isText(path, bytes)) files.set(path, bytes)
+      const isTooLarge = (sizes.get(path) ?? 0) > fileBytes
+      const bytes = isTooLarge ? Buffer.from(await readAt(file, 0, sniffedBytes)) : readFileSync(file)
+      if (!isText(path, bytes)) return undefined
+      if (isTooLarge) return { reason: `it is over ${fileBytes / MiB} MiB`, isUnread: true }
+      if (privateKey.test(textOf(bytes))) return { reason: 'it holds a private key' }
+      files.set(path, bytes)
     } catch (error) {
-      if (!hasCode(error, 'ENOENT')) return messageOf(error)
+      if (!hasCode(error, 'ENOENT')) return { reason: messageOf(error), isUnread: true }
     }
     return undefined
   }
 
   let textBytes = 0
   for (const path of sorted.files) {
-    const reason = take(path)
-    if (reason) leftOut.push({ path, reason })
+    const omission = await take(path)
+    if (omission) leftOut.push({ path, ...omission })
     textBytes += files.get(path)?.length ?? 0
     if (textBytes > sourceLimits.textBytes)
       throw tooLarge(folder, `${sourceLimits.textBytes / MiB} MiB of text`)

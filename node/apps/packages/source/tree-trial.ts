@@ -4,18 +4,17 @@ import { quote } from '../../../../agents/formats/literal.ts'
 import { AreError } from '../../../errors.ts'
 import { groupBy } from '../../../group-by.ts'
 import type { Exported } from '../functions/exported.ts'
-import type { FunctionIndex } from '../functions/function-index.ts'
+import type { SearchableParts } from '../searchable.ts'
 import { trialLimits } from '../trial/limits.ts'
 import type { Examination, Plan, Verdict } from '../trial/messages.ts'
 import type { Access } from '../trial/sandboxes.ts'
 import { isNamed } from '../trial/thread/exports.ts'
 import { oneLine } from '../warehouse/manifest.ts'
 import { sourceLimits } from './limits.ts'
-import type { SourceTrees } from './source-trees.ts'
 import { compiledFolder, compiledNameOf, placeInTree, type SourceTree } from './tree.ts'
 
 export async function tryTree(
-  { trees, treeFunctions }: { trees: SourceTrees; treeFunctions: FunctionIndex },
+  { trees, treeFunctions, treeWatches }: SearchableParts,
   tree: SourceTree,
   work: Examination,
   access: Access,
@@ -26,7 +25,7 @@ export async function tryTree(
     it =>
       work.export === undefined || isNamed(it.export, work.export) || it.reference === work.export,
   )
-  const gaps = [treeFunctions.problemOf(tree) ?? []].flat()
+  const gaps = [treeWatches.problemOf(tree.tree) ?? [], treeFunctions.problemOf(tree) ?? []].flat()
   let hits: TrialHit[]
   if (work.examples.length === 0) {
     // Nothing has to run, so a module that needs a database to load is found too.

@@ -6,6 +6,8 @@ export interface LeftOut {
   /** Within the tree. */
   path: string
   reason: string
+  /** It is too large or cannot be read, so a pattern may miss a line. */
+  isUnread?: true
 }
 
 /**

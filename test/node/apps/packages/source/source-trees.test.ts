@@ -110,9 +110,18 @@ describe('a source tree', () => {
       'the problem',
       async () => (await a.client.call('watches', {}))[0]!.problems[0],
     )
+    assert.match((await search({ grep: 'x' })).untried[0]!.reason, /out of date. There is no folder/)
     await a.client.call('unwatch', { path: tools })
     await a.json('sources', '--remove', tools)
     assert.deepEqual(await results({ words: 'thrice' }), [])
+  })
+
+  it('does not pass for searched by a pattern if a file was too large to copy', async () => {
+    lab.file('large/index.js', '1')
+    lab.file('large/data.js', 'x'.repeat(9 * 2 ** 20))
+    await a.client.call('add-source', { path: lab.path('large') })
+    const { complete, untried } = await search({ grep: 'needle' })
+    assert.deepEqual([complete, untried[0]!.reason], [false, 'data.js was not copied: it is over 8 MiB.'])
   })
 
   it('is refused, with the cause, if it is no folder or has nothing to search', async () => {
