@@ -29,9 +29,9 @@ export async function searchFor(
 ): Promise<Findings> {
   const { text, size, from } = querySchema.parse(query)
   const input = { words: text, limit: from + size, timeoutMs: registryLimits.searchMs }
-  const { results: all, missed } = text
+  const { results: all, missed, untried } = text
     ? ((await door.perform('search', input, signal)) as SearchAnswer)
-    : { results: [], missed: [] }
+    : { results: [], missed: [], untried: [] }
   const visible = all.filter(({ name, tree }) => !tree && parts.catalogue.maySee(level, name))
   const found = (await Promise.all(visible.map(result => findingOf(parts, result)))).flat()
   return {
@@ -40,7 +40,10 @@ export async function searchFor(
       total: found.length,
       time: isoTime(parts.host.clock.now()),
     },
-    notices: missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
+    notices: [
+...missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
+...(untried.length > 0 ? ['The functions of some packages are not indexed, and were not searched.'] : []),
+],
   }
 }
 

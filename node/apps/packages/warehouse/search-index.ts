@@ -24,11 +24,6 @@ export interface Scored extends PackageInfo {
   fitting: number[]
 }
 
-interface Fit {
-  place: number
-  score: number
-}
-
 /** Added to a relevance of at most 1, so that who types a name gets that package first. */
 const bonus = { fullName: 2, nameInScope: 1, scope: 0.5 }
 
@@ -81,47 +76,59 @@ export class SearchIndex {
 
   /** Every match: best first, then by name, then newest first. */
   search(words: string): Scored[] {
+    return [...this.matches(words, () => true)]
+  }
+
+  /** Thousands may match and few are wanted, so `isWanted` is asked as each one's turn comes. */
+  *matches(words: string, isWanted: (info: PackageInfo) => boolean): Iterable<Scored> {
     const text = words.slice(0, warehouseLimits.queryChars).trim().toLowerCase()
     const { owners } = this
     const evidence = gather(parseQuery(text), this.terms, owners.length, at => owners[at]?.document)
-    const matches: Scored[] = []
-    for (const [entry, fits] of this.bestFunctions(evidence)) {
-      const { info, document, descriptionParts } = entry
-      const descriptionShare = shareOf(evidence.descriptionParts[document], descriptionParts)
-      const focus = packageFocus(this.nameShare(evidence, document), descriptionShare)
-      const best = fits[0]?.score ?? 0
-      const score =
-        combined((evidence.found[document] ?? 0) * focus, best) + bonusOf(text, info.name)
-      const fitting = fits.filter(fit => fit.score >= best * functionLimits.shownShare)
-      matches.push({
-        ...info,
-        score: Math.round(score * 1e5) / 1e5,
-        fitting: fitting.map(fit => fit.place),
-      })
+    const ranked = this.scores(evidence, bonusFor(text)).sort(
+      (a, b) => b.score - a.score || nameOrder(a.entry.info, b.entry.info),
+    )
+    for (const { entry, score } of ranked) {
+      if (isWanted(entry.info)) yield { ...entry.info, score, fitting: this.fitting(evidence, entry) }
     }
-    return matches.sort(bestMatchFirst)
   }
 
-  /** For each package that has any of the words. */
-  private bestFunctions(evidence: Evidence): Map<Entry, Fit[]> {
-    const { documents, found } = evidence
-    const best = new Map<Entry, Fit[]>()
-    for (const document of documents) {
+  private scores(evidence: Evidence, bonusOf: (name: string) => number): { entry: Entry; score: number }[] {
+    const matches: { entry: Entry; score: number }[] = []
+    /** By a package's document: its place among the matches, counted from 1. */
+    const places = new Uint32Array(this.owners.length)
+    for (const document of evidence.documents) {
       const entry = this.owners[document] as Entry
-      let fits = best.get(entry)
-      if (!fits) {
-        fits = []
-        best.set(entry, fits)
-      }
+      places[entry.document] ||= matches.push({ entry, score: 0 })
       if (document === entry.document) continue
-      const share = (found[document] as number) + contextWeight * (found[entry.document] as number)
-      const score = share * functionFocus(this.nameShare(evidence, document))
-      if (score < (fits[functionLimits.shown - 1]?.score ?? 0)) continue
-      fits.push({ place: document - (entry.functions?.first ?? 0), score })
-      fits.sort((one, other) => other.score - one.score || one.place - other.place)
-      fits.splice(functionLimits.shown)
+      const match = matches[(places[entry.document] as number) - 1] as (typeof matches)[number]
+      match.score = Math.max(match.score, this.functionScore(evidence, entry, document))
     }
-    return best
+    for (const match of matches) {
+      const { info, document, descriptionParts } = match.entry
+      const descriptionShare = shareOf(evidence.descriptionParts[document], descriptionParts)
+      const focus = packageFocus(this.nameShare(evidence, document), descriptionShare)
+      const relevance = combined((evidence.found[document] as number) * focus, match.score)
+      match.score = Math.round((relevance + bonusOf(info.name)) * 1e5) / 1e5
+    }
+    return matches
+  }
+
+  private fitting(evidence: Evidence, entry: Entry): number[] {
+    const { first, count } = entry.functions ?? { first: 0, count: 0 }
+    const fits: { place: number; score: number }[] = []
+    for (let place = 0; place < count; place++) {
+      if (evidence.found[first + place] !== 0)
+        fits.push({ place, score: this.functionScore(evidence, entry, first + place) })
+    }
+    const best = fits.sort((one, other) => other.score - one.score).slice(0, functionLimits.shown)
+    const bar = (best[0]?.score ?? 0) * functionLimits.shownShare
+    return best.filter(({ score }) => score >= bar).map(({ place }) => place)
+  }
+
+  private functionScore(evidence: Evidence, owner: Entry, document: number): number {
+    const { found } = evidence
+    const share = (found[document] as number) + contextWeight * (found[owner.document] as number)
+    return share * functionFocus(this.nameShare(evidence, document))
   }
 
   private nameShare({ nameParts }: Evidence, document: number): number {
@@ -154,7 +161,11 @@ export class SearchIndex {
 }
 
 export function bestMatchFirst(a: PackageVersion & { score: number }, b: typeof a): number {
-  return b.score - a.score || compareText(a.name, b.name) || semver.rcompare(a.version, b.version)
+  return b.score - a.score || nameOrder(a, b)
+}
+
+function nameOrder(a: PackageVersion, b: PackageVersion): number {
+  return compareText(a.name, b.name) || semver.rcompare(a.version, b.version)
 }
 
 function termsOf({ name, description, keywords }: PackageInfo, readme: ReadmeWords): Terms {
@@ -185,12 +196,16 @@ function shareOf(found = 0, all = 0): number {
   return Math.min(found / Math.max(1, all), 1)
 }
 
-function bonusOf(text: string, name: string): number {
-  const { scope, bare } = partsOf(name.toLowerCase())
+function bonusFor(text: string): (name: string) => number {
   const wanted = text.replace(/^@|\/$/g, '')
-  if (text === name.toLowerCase() || wanted === `${scope}/${bare}`) return bonus.fullName
-  if (text === bare) return bonus.nameInScope
-  return wanted === scope ? bonus.scope : 0
+  return written => {
+    const name = written.toLowerCase()
+    if (!name.includes(wanted)) return 0
+    const { scope, bare } = partsOf(name)
+    if (text === name || wanted === `${scope}/${bare}`) return bonus.fullName
+    if (text === bare) return bonus.nameInScope
+    return wanted === scope ? bonus.scope : 0
+  }
 }
 
 function partsOf(name: string): { scope: string; bare: string } {

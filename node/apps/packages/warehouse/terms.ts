@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache'
 import { stemmer } from 'stemmer'
 import { stopWords } from './vocabulary.ts'
 
@@ -7,7 +6,8 @@ const longestWord = 40
 const partBoundary = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2})(?=\d)/u
 
 /** Stemming is most of the work of indexing, and most words come again and again. */
-const stems = new LRUCache<string, string>({ max: 30_000, memoMethod: word => freshStemOf(word) })
+const stems = new Map<string, string>()
+const rememberedStems = 50_000
 
 /** Lower-case words without accents. `camelCase` is one word. */
 export function wordsOf(text: string): string[] {
@@ -45,7 +45,12 @@ export function spellings(words: string[]): string {
 
 /** Porter's stem, extended so that `parser` meets `parse`, and `colour` meets `color`. */
 export function stemOf(word: string): string {
-  return stems.memo(word)
+  const known = stems.get(word)
+  if (known !== undefined) return known
+  if (stems.size >= rememberedStems) stems.clear()
+  const stem = freshStemOf(word)
+  stems.set(word, stem)
+  return stem
 }
 
 function freshStemOf(word: string): string {

@@ -193,10 +193,11 @@ export class Warehouse {
   search(words: string, limit: number, options: SearchOptions = {}): (PackageMatch & Scored)[] {
     const { names, versions = warehouseLimits.versionsPerMatch } = options
     const byName = new Map<string, (PackageMatch & Scored)[]>()
-    for (const match of this.stock.index.search(words)) {
+    const isWanted = ({ name }: PackageVersion): boolean =>
+      (byName.has(name) || byName.size < limit) && (names?.includes(name) ?? true)
+    for (const match of this.stock.index.matches(words, isWanted)) {
       const fitting = byName.get(match.name) ?? []
-      const hasRoom = fitting.length > 0 || byName.size < limit
-      const held = hasRoom && (names?.includes(match.name) ?? true) && this.catalog.get(match)
+      const held = this.catalog.get(match)
       if (!held || options.isShown?.(held) === false) continue
       fitting.push({ ...match, ...originOf(held) })
       byName.set(match.name, fitting)
