@@ -20,7 +20,9 @@ function filesIn({ file, exports = [], lines = [] }: SearchResult): (string | un
 export async function measure({ lab, report }: Bench): Promise<void> {
   const stock = await openStock(report)
   if (!stock) return
-  const cases: Cases = JSON.parse(readFileSync(new URL('held-out-cases.json', import.meta.url), 'utf8'))
+  const cases: Cases = JSON.parse(
+    readFileSync(new URL('held-out-cases.json', import.meta.url), 'utf8'),
+  )
   const [peer] = await lab.network('a')
   await peer.client.call('add', { paths: [stock.folder] })
   for (const [name, files] of Object.entries(cases.trees)) {
@@ -29,7 +31,10 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   }
   await indexed(peer)
 
-  async function isFound(question: object, fits: (result: SearchResult) => boolean): Promise<boolean> {
+  async function isFound(
+    question: object,
+    fits: (result: SearchResult) => boolean,
+  ): Promise<boolean> {
     const { results } = await peer.client.call('search', question)
     const found = results.slice(0, 'words' in question ? shownResults : undefined).some(fits)
     if (!found) console.log(`  Not found: ${JSON.stringify(question)}`)
@@ -38,12 +43,15 @@ export async function measure({ lab, report }: Bench): Promise<void> {
 
   let byWords = 0
   for (const { query, relevant } of cases.words) {
-    const fits = ({ name, exports = [] }: SearchResult): boolean => exports.some(it => relevant.includes(`${name} ${it.export}`))
+    const fits = ({ name, exports = [] }: SearchResult): boolean =>
+      exports.some(it => relevant.includes(`${name} ${it.export}`))
     byWords += Number(await isFound({ words: query }, fits))
   }
   let inSource = 0
   for (const { question, file } of cases.source)
-    inSource += Number(await isFound(question, it => it.tree !== undefined && filesIn(it).includes(file)))
+    inSource += Number(
+      await isFound(question, it => it.tree !== undefined && filesIn(it).includes(file)),
+    )
   report.figure(`Found by words in packages, of ${cases.words.length}`, 'cases', [byWords])
   report.figure(`Found in source trees, of ${cases.source.length}`, 'cases', [inSource])
   const share = (byWords + inSource) / (cases.words.length + cases.source.length)

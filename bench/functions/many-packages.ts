@@ -35,8 +35,13 @@ async function multiply(home: string): Promise<void> {
     const filesHash = hashOf(name)
     const integrity = `sha512-${Buffer.from(filesHash).toString('base64')}`
     const kinds = ['receipt', 'manifest', 'words'] as const
-    const metadata = Object.fromEntries(kinds.map(kind => [kind, catalog.metadataOf(kind, original)]))
-    catalog.put({ ...original, name, filesHash, integrity }, { ...metadata, readme: '' } as Metadata)
+    const metadata = Object.fromEntries(
+      kinds.map(kind => [kind, catalog.metadataOf(kind, original)]),
+    )
+    catalog.put({ ...original, name, filesHash, integrity }, {
+      ...metadata,
+      readme: '',
+    } as Metadata)
     linkSync(shelf.pathOf(original.integrity), shelf.pathOf(integrity))
     for (const file of outlineFiles.filter(it => it.startsWith(original.filesHash)))
       linkSync(join(outlines, file), join(outlines, file.replace(original.filesHash, filesHash)))
@@ -46,7 +51,10 @@ async function multiply(home: string): Promise<void> {
 }
 
 export async function indexed(peer: PeerProcess): Promise<void> {
-  const { complete } = await peer.client.call('search', { words: 'debounce', timeoutMs: 120 * second })
+  const { complete } = await peer.client.call('search', {
+    words: 'debounce',
+    timeoutMs: 120 * second,
+  })
   if (!complete) throw new Error('Some packages were not indexed within a minute.')
 }
 
@@ -56,21 +64,36 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   const [peer] = await lab.network('a')
   const addMs = await elapsedMs(() => peer.client.call('add', { paths: [stock.folder] }))
   report.figure('Adding the stock', 's', [addMs / second])
-  report.figure('  then until its functions are indexed', 's', [(await elapsedMs(() => indexed(peer))) / second])
+  report.figure('  then until its functions are indexed', 's', [
+    (await elapsedMs(() => indexed(peer))) / second,
+  ])
   await peer.kill('SIGTERM')
   await multiply(peer.home)
 
-  report.figure(`Start with ${packages} packages`, 's', [(await elapsedMs(() => peer.up())) / second])
-  report.figure('  then until their functions are loaded', 's', [(await elapsedMs(() => indexed(peer))) / second])
-  if ((await peer.client.call('status', {})).packages !== packages) throw new Error('The copies did not come in.')
+  report.figure(`Start with ${packages} packages`, 's', [
+    (await elapsedMs(() => peer.up())) / second,
+  ])
+  report.figure('  then until their functions are loaded', 's', [
+    (await elapsedMs(() => indexed(peer))) / second,
+  ])
+  if ((await peer.client.call('status', {})).packages !== packages)
+    throw new Error('The copies did not come in.')
   const timings = []
   const statusTimes = []
   for (const words of stock.queries) {
     timings.push(await timed(peer, () => commandMs(peer, 'search', words)))
     if (timings.length % 4 === 0) statusTimes.push(await commandMs(peer, 'status'))
   }
-  const searchMs = report.figure('A search, whole command', 'ms', timings.map(it => it.wallMs))
-  report.figure('  CPU time of the peer', 'ms', timings.map(it => it.cpuMs))
+  const searchMs = report.figure(
+    'A search, whole command',
+    'ms',
+    timings.map(it => it.wallMs),
+  )
+  report.figure(
+    '  CPU time of the peer',
+    'ms',
+    timings.map(it => it.cpuMs),
+  )
   report.figure('are status, for comparison', 'ms', statusTimes)
   report.figure('The peer, resident', 'MiB', [memoryBytesOf(peer, 'VmRSS') / MiB])
   report.figure('  of which no file backs', 'MiB', [memoryBytesOf(peer, 'RssAnon') / MiB])

@@ -141,7 +141,9 @@ describe('the console, in Chromium', () => {
 
   it('shows functions for words, and takes a pattern in slashes and an export in quotes', async () => {
     const code = '/** Tightens the skin. */\nexports.tune = (drum, turns) => {}'
-    await a.client.call('add', { paths: [lab.tarball('keys', { name: 'keys' }, { 'index.js': code })] })
+    await a.client.call('add', {
+      paths: [lab.tarball('keys', { name: 'keys' }, { 'index.js': code })],
+    })
     await page.getByLabel('Examples').fill('')
     await page.getByLabel('Words').fill('tighten')
     await press('Search')

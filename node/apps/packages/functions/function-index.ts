@@ -76,7 +76,10 @@ export class FunctionIndex {
   }
 
   /** With the types of an `@types` package, if `visible` has one. Empty if it cannot be read. */
-  async exportsOf(held: Component, visible: Pick<Collection, 'versions'> = this.collection): Promise<Exported[]> {
+  async exportsOf(
+    held: Component,
+    visible: Pick<Collection, 'versions'> = this.collection,
+  ): Promise<Exported[]> {
     const { exports } = await this.outlineOf(held)
     const all = visible.versions(`@types/${held.name.replace(/^@(.*)\//, '$1__')}`)
     const types =

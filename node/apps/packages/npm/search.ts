@@ -29,7 +29,11 @@ export async function searchFor(
 ): Promise<Findings> {
   const { text, size, from } = querySchema.parse(query)
   const input = { words: text, limit: from + size, timeoutMs: registryLimits.searchMs }
-  const { results: all, missed, untried } = text
+  const {
+    results: all,
+    missed,
+    untried,
+  } = text
     ? ((await door.perform('search', input, signal)) as SearchAnswer)
     : { results: [], missed: [], untried: [] }
   const visible = all.filter(({ name, tree }) => !tree && parts.catalogue.maySee(level, name))
@@ -41,9 +45,11 @@ export async function searchFor(
       time: isoTime(parts.host.clock.now()),
     },
     notices: [
-...missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
-...(untried.length > 0 ? ['The functions of some packages are not indexed, and were not searched.'] : []),
-],
+      ...missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
+      ...(untried.length > 0
+        ? ['The functions of some packages are not indexed, and were not searched.']
+        : []),
+    ],
   }
 }
 

@@ -1,8 +1,8 @@
-import { readAt } from '../../../platform/disk-files.ts'
 import { lstatSync, readFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import { MiB } from '../../../limits.ts'
+import { readAt } from '../../../platform/disk-files.ts'
 import type { Files } from '../functions/reading/files.ts'
 import { isText, textOf } from '../text-files.ts'
 import { withoutSecrets } from '../warehouse/secret-files.ts'
@@ -42,7 +42,9 @@ export async function readFiles(
     const file = join(folder, path)
     try {
       const isTooLarge = (sizes.get(path) ?? 0) > fileBytes
-      const bytes = isTooLarge ? Buffer.from(await readAt(file, 0, sniffedBytes)) : readFileSync(file)
+      const bytes = isTooLarge
+        ? Buffer.from(await readAt(file, 0, sniffedBytes))
+        : readFileSync(file)
       if (!isText(path, bytes)) return undefined
       if (isTooLarge) return { reason: `it is over ${fileBytes / MiB} MiB`, isUnread: true }
       if (privateKey.test(textOf(bytes))) return { reason: 'it holds a private key' }

@@ -1,5 +1,6 @@
 import semver from 'semver'
 import type { PackageInfo, PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { groupBy } from '../../../group-by.ts'
 import { functionLimits } from '../functions/limits.ts'
 import { compareText, idOf } from './component.ts'
 import { type Evidence, gather } from './evidence.ts'
@@ -79,20 +80,27 @@ export class SearchIndex {
     return [...this.matches(words, () => true)]
   }
 
-  /** Thousands may match and few are wanted, so `isWanted` is asked as each one's turn comes. */
+  /** Thousands may match and few are wanted, so `isWanted` may want fewer as they are taken. */
   *matches(words: string, isWanted: (info: PackageInfo) => boolean): Iterable<Scored> {
     const text = words.slice(0, warehouseLimits.queryChars).trim().toLowerCase()
     const { owners } = this
     const evidence = gather(parseQuery(text), this.terms, owners.length, at => owners[at]?.document)
-    const ranked = this.scores(evidence, bonusFor(text)).sort(
-      (a, b) => b.score - a.score || nameOrder(a.entry.info, b.entry.info),
-    )
-    for (const { entry, score } of ranked) {
-      if (isWanted(entry.info)) yield { ...entry.info, score, fitting: this.fitting(evidence, entry) }
+    const byScore = groupBy(this.scores(evidence, bonusFor(text)), ({ score }) => score)
+    for (const score of Float64Array.from(byScore.keys()).sort().reverse()) {
+      const tied = (byScore.get(score) ?? [])
+        .map(({ entry }) => entry)
+        .filter(it => isWanted(it.info))
+      for (const entry of tied.sort((one, other) => nameOrder(one.info, other.info))) {
+        if (isWanted(entry.info))
+          yield { ...entry.info, score, fitting: this.fitting(evidence, entry) }
+      }
     }
   }
 
-  private scores(evidence: Evidence, bonusOf: (name: string) => number): { entry: Entry; score: number }[] {
+  private scores(
+    evidence: Evidence,
+    bonusOf: (name: string) => number,
+  ): { entry: Entry; score: number }[] {
     const matches: { entry: Entry; score: number }[] = []
     /** By a package's document: its place among the matches, counted from 1. */
     const places = new Uint32Array(this.owners.length)

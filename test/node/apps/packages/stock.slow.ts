@@ -57,7 +57,9 @@ describe('the stock, split over two peers and searched from a third', function (
     for (const { query, relevant } of words) {
       const { results } = await c.client.call('search', { words: query, limit: 3 })
       const shown = results.flatMap(({ name, exports }) => exports!.map(it => ({ name, ...it })))
-      const found = shown.find(it => relevant.some(one => one.package === it.name && one.export === it.export))
+      const found = shown.find(it =>
+        relevant.some(one => one.package === it.name && one.export === it.export),
+      )
       assert.ok(found?.signature, query)
       checks.push(`${found.importLine}; console.log(typeof ${found.signature.split('(')[0]})`)
     }
@@ -75,8 +77,15 @@ describe('the stock, split over two peers and searched from a third', function (
     assert.ok(named.length > 0)
     for (const { package: name, export: wanted } of named) {
       const where = `pkg.name === ${JSON.stringify(name)}`
-      const { results } = await c.client.call('search', { where, grep: `\\b${wanted}\\b`, export: wanted })
-      assert.ok(results.some(it => it.export === wanted && it.lineCount! > 0), `${name} ${wanted}`)
+      const { results } = await c.client.call('search', {
+        where,
+        grep: `\\b${wanted}\\b`,
+        export: wanted,
+      })
+      assert.ok(
+        results.some(it => it.export === wanted && it.lineCount! > 0),
+        `${name} ${wanted}`,
+      )
     }
   })
 

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { mock } from 'node:test'
 import { z } from 'zod'
 import { eventually } from '../../../../end-to-end/processes.ts'
-import { type Team } from '../warehouse/team.ts'
+import type { Team } from '../warehouse/team.ts'
 import { useCatalogue } from './scene.ts'
 
 describe('a guest, or a caller with no token', () => {
@@ -83,7 +83,9 @@ describe('a guest, or a caller with no token', () => {
   })
 
   it("finds nothing of a member's source tree, and has no tree among the members' results", async () => {
-    await team.at('a', 'add-source', { path: team.folder('vault-app', { name: 'vault-app' }, files) })
+    await team.at('a', 'add-source', {
+      path: team.folder('vault-app', { name: 'vault-app' }, files),
+    })
     await team.at('g', 'add-source', { path: team.folder('own', { name: 'own' }, files) })
     const trees = async (peer: string, question: object) =>
       (await team.at(peer, 'search', question)).results.filter(it => it.tree).map(it => it.name)

@@ -110,7 +110,10 @@ describe('a source tree', () => {
       'the problem',
       async () => (await a.client.call('watches', {}))[0]!.problems[0],
     )
-    assert.match((await search({ grep: 'x' })).untried[0]!.reason, /out of date. There is no folder/)
+    assert.match(
+      (await search({ grep: 'x' })).untried[0]!.reason,
+      /out of date. There is no folder/,
+    )
     await a.client.call('unwatch', { path: tools })
     await a.json('sources', '--remove', tools)
     assert.deepEqual(await results({ words: 'thrice' }), [])
@@ -121,7 +124,10 @@ describe('a source tree', () => {
     lab.file('large/data.js', 'x'.repeat(9 * 2 ** 20))
     await a.client.call('add-source', { path: lab.path('large') })
     const { complete, untried } = await search({ grep: 'needle' })
-    assert.deepEqual([complete, untried[0]!.reason], [false, 'data.js was not copied: it is over 8 MiB.'])
+    assert.deepEqual(
+      [complete, untried[0]!.reason],
+      [false, 'data.js was not copied: it is over 8 MiB.'],
+    )
   })
 
   it('is refused, with the cause, if it is no folder or has nothing to search', async () => {
