@@ -31,7 +31,7 @@ export interface ScheduleOptions extends Omit<RunOptions, 'name' | 'at'> {
   tz?: string
   /** A schedule that has this name is replaced, so a program may call this at each start. */
   name?: string
-  /** Each time launches a run for each of these peers, or with `all` for every member. */
+  /** Each time launches a run for each of these peers, with `all` for every member, or with `all+guests`. */
   at?: string | string[]
   /** What to do while the last run has not ended. The default is `skip`. */
   overlap?: 'skip' | 'replace' | 'allow'
@@ -122,7 +122,7 @@ export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
       return agents[0]?.agent as string
     },
     async schedule(file, { resources, at, ...terms }) {
-      const peers = typeof at === 'string' && at !== 'all' ? [at] : at
+      const peers = typeof at === 'string' && at !== 'all' && at !== 'all+guests' ? [at] : at
       const input = { ...terms, ...(await bundleAgent(file)), resources: absolute(resources) }
       return (await perform(peer, 'schedule', { ...input, at: peers })).schedule
     },

@@ -175,9 +175,10 @@ export async function openPeer(
     for (const app of apps.all) app.extendServices?.(core.services)
     closers.unshift(
       config.follow(policy => {
-        for (const change of levelChangesBetween(core.policy, policy, core.members))
-          core.audit.record(change)
+        const changes = levelChangesBetween(core.policy, policy, core.members)
+        for (const change of changes) core.audit.record(change)
         core.policy = policy
+        if (changes.length > 0) core.tasks.detach(() => core.membersChanged())
         for (const app of apps.all) app.settingsChanged?.()
       }),
     )

@@ -6,7 +6,7 @@ import type { Fleet } from '../apps/fleet/fleet.ts'
 import { schedule } from '../apps/fleet/operations/schedules.ts'
 import type { Context } from '../apps/fleet/parts.ts'
 import { launchFor } from '../apps/fleet/placements.ts'
-import { peersOf } from '../apps/fleet/plans.ts'
+import { peersOf } from '../apps/fleet/targets.ts'
 import { encodeGiven } from '../doors/api/input.ts'
 import { dockedAs } from '../doors/api/operations/dock.ts'
 import { launchInput, orderOf } from '../doors/api/operations/launch.ts'
@@ -61,7 +61,7 @@ export class Peer implements TestPeer {
   schedule(file: string | URL, options: ScheduleOptions): Promise<string> {
     return this.call(async (core, fleet) => {
       const { at, tz = 'UTC', ...terms } = { ...options }
-      const peers = typeof at === 'string' && at !== 'all' ? [at] : at
+      const peers = typeof at === 'string' && at !== 'all' && at !== 'all+guests' ? [at] : at
       const input = await codeInput(schedule.input, file, { ...terms, at: peers, tz })
       // It needs nothing of a peer but these.
       return (await schedule.run(input, { core: core as Management, fleet } as Context<never>))

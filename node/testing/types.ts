@@ -77,7 +77,9 @@ export interface TestPeer {
 /** Without `resources` an agent keeps those that it has. */
 export type UpgradeOptions = Pick<RunOptions, 'resources'>
 
-export type GroupRunOptions = Omit<RunOptions, 'at' | 'group'> & { at?: 'all' | string[] }
+export type GroupRunOptions = Omit<RunOptions, 'at' | 'group'> & {
+  at?: 'all' | 'all+guests' | string[]
+}
 
 /** A peer that is off catches up when it returns. */
 export interface TestGroup {

@@ -5,8 +5,10 @@ import { Retention } from '../../kernel/base/retention.ts'
 import type { Outcome } from '../../kernel/mail/reports.ts'
 import { type LaunchOrder, storeOrder } from '../../kernel/management/launch.ts'
 import { type AgentId, idOf } from '../../kernel/persistence/resident.ts'
+import { levelsOfPeers } from '../../kernel/security/access.ts'
 import { retentionLimits } from '../../limits.ts'
 import { Maps } from '../../platform/store/maps.ts'
+import { Table } from '../../platform/store/table.ts'
 import type { Management } from '../app-host.ts'
 import { fleetLimits } from './limits.ts'
 import type { PendingOrders } from './pending-orders.ts'
@@ -18,7 +20,8 @@ import {
   type Placement,
   Placements,
 } from './placements.ts'
-import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
+import { checkName, type NewCode, Plans } from './plans.ts'
+import { everywhereIn, peersOf, type Targets } from './targets.ts'
 
 export interface GroupEvent {
   agent: string
@@ -44,6 +47,8 @@ export class Groups {
   private readonly members: Placements
   /** What a peer that joins later gets. */
   private readonly plans: Plans
+  /** The groups whose plans are for guests too. */
+  private readonly withGuests: Table<boolean>
   private readonly spent: Retention
   /** The members for which no group lacks an agent, as of the last look. */
   private readonly served = new Set<string>()
@@ -59,6 +64,7 @@ export class Groups {
     this.groups = new Maps(core.store, 'group')
     this.members = new Placements(core, pendingOrders, 'group-member')
     this.plans = new Plans(core, 'group-plan')
+    this.withGuests = new Table(core.store, 'group-guests')
     const rule = { ...retentionLimits.endedAgents, count: fleetLimits.groups }
     this.spent = new Retention(core, 'group', rule, group => this.forget(group))
   }
@@ -92,7 +98,11 @@ export class Groups {
       this.open(group)
       const { name, ...stored } = storeOrder(core, order)
       const plan = { ...stored, className: name ?? order.className, isLongLived: true }
-      if (at === 'all') this.plans.put(group, plan)
+      const everywhere = everywhereIn(at)
+      if (everywhere) {
+        this.plans.put(group, plan)
+        this.withGuests.put(group, everywhere === 'all+guests')
+      }
       const going = this.standing(group).filter(member => isGoing(core, this.pendingOrders, member))
       const byPeer = new Map(going.map(member => [member.peerKey, member]))
       const added = peers
@@ -147,6 +157,7 @@ export class Groups {
     return core.store.atomically(() => {
       const living = this.membersOf(group).filter(member => member.endedAt === undefined)
       this.plans.delete(group)
+      this.withGuests.delete(group)
       for (const name of this.schedules().namesIn(group)) this.schedules().remove(name)
       for (const member of living) this.pendingOrders.kill(idOf(member))
       this.review(group)
@@ -160,12 +171,15 @@ export class Groups {
     for (const key of this.served) if (!core.members.get(key)) this.served.delete(key)
     const newcomers = core.members.all().filter(({ key }) => !this.served.has(key))
     if (newcomers.length === 0) return
+    const levelOf = levelsOfPeers(core)
+    const members = newcomers.filter(peer => levelOf(peer) !== 'guest')
     let isComplete = true
     for (const group of this.groups.keys('')) {
       const plan = this.plans.get(group)
       if (!plan) continue
       const known = new Set(this.standing(group).map(({ peerKey }) => peerKey))
-      const lacking = newcomers.filter(({ key }) => !known.has(key))
+      const meant = this.withGuests.get(group) ? newcomers : members
+      const lacking = meant.filter(({ key }) => !known.has(key))
       const launch = (): void =>
         this.enlist(
           group,
@@ -179,7 +193,8 @@ export class Groups {
         isComplete = false
       }
     }
-    if (isComplete) for (const { key } of newcomers) this.served.add(key)
+    // A guest may yet be raised to a member.
+    if (isComplete) for (const { key } of members) this.served.add(key)
   }
 
   hearEvent(id: AgentId, value: Encoded): void {

@@ -4,12 +4,8 @@ import { AreError } from '../../errors.ts'
 import { type StoredCode, type StoredOrder, storeCode } from '../../kernel/management/launch.ts'
 import type { NewCode as NewContent } from '../../kernel/management/upgrade/request.ts'
 import { type BundleId, bundleIdOf } from '../../kernel/persistence/bundles.ts'
-import type { Member } from '../../network/membership/members.ts'
 import { Table } from '../../platform/store/table.ts'
 import type { Management } from '../app-host.ts'
-
-/** Every member, or the peers of these names. */
-export type Targets = 'all' | string[]
 
 export interface NewCode extends NewContent {
   /** From the sandbox's description. */
@@ -58,17 +54,6 @@ export function storeNewCode(core: Management, code: NewCode, old?: StoredCode):
 
 export function ownBundle({ owner }: Management, code: StoredCode): BundleId {
   return bundleIdOf(code.bundle, owner.publicKey)
-}
-
-/** Throws if a name is not a member's. */
-export function peersOf({ members }: Management, targets: Targets): Member[] {
-  if (targets === 'all') return members.all()
-  const named = targets.map(name => {
-    const member = members.named(name)
-    if (member) return [member.key, member] as const
-    throw new AreError('not-found', `No peer is named ${name}. \`are peers\` lists them.`)
-  })
-  return [...new Map(named).values()]
 }
 
 export function checkName(what: string, name: string): void {

@@ -11,7 +11,7 @@ import type { Management } from '../app-host.ts'
 import { fleetLimits } from './limits.ts'
 import type { PendingOrders } from './pending-orders.ts'
 import { isGoing, isUnstarted, launchFor, type Placement, progressOf } from './placements.ts'
-import type { Targets } from './plans.ts'
+import { namesOf, type Targets } from './targets.ts'
 
 export const overlapRules = ['skip', 'replace', 'allow'] as const
 
@@ -32,8 +32,7 @@ export function launchRound(
   const { members, store } = core
   const round: Round = { launched: [], skipped: [] }
   const going = earlier.filter(run => isGoing(core, pendingOrders, run))
-  const everyone = (): string[] => members.all().map(member => member.name)
-  for (const peer of at === 'all' ? everyone() : (at ?? [members.self.name])) {
+  for (const peer of at ? namesOf(core, at) : [members.self.name]) {
     const launch = (): Placement => {
       const member = members.named(peer)
       if (!member) throw new AreError('not-found', `${peer} is no longer a member.`)

@@ -10,8 +10,9 @@ import type { Groups } from './groups.ts'
 import { fleetLimits } from './limits.ts'
 import type { PendingOrders } from './pending-orders.ts'
 import { isUnstarted, type Placement, Placements } from './placements.ts'
-import { checkName, type NewCode, Plans, peersOf, type Targets } from './plans.ts'
+import { checkName, type NewCode, Plans } from './plans.ts'
 import { launchRound, type Overlap, type Round } from './runs.ts'
+import { checkedTargets, type Targets } from './targets.ts'
 import { corrected, pass, type Timetable } from './timetable.ts'
 
 export interface ScheduleTerms extends Timing {
@@ -85,7 +86,7 @@ export class Schedules {
     return core.store.atomically(() => {
       const { group, catchUpMs, overlap = 'skip' } = terms
       const timing = checkedTiming(terms, core.clock.date())
-      const at = Array.isArray(terms.at) ? peersOf(core, terms.at).map(peer => peer.name) : terms.at
+      const at = terms.at && checkedTargets(core, terms.at)
       if (order.name !== undefined) checkName('A schedule', order.name)
       if (group !== undefined) this.groups.open(group)
       const name = order.name ?? this.freeName(group ?? order.className, group)

@@ -38,6 +38,8 @@ export class WorkflowAgent extends WatchingAgent<State> {
     this.state.awaited.delete(actor)
     const appointment = (await this.use('workflow').appointments()).find(it => it.actor === actor)
     if (appointment?.isCalledFor) await this.appoint(appointment)
+    // It has ended, which is no change to the instance and so has woken no one.
+    else if (!appointment) await this.seeToDuties()
   }
 
   async appoint({ instance, role }: Appointment): Promise<void> {

@@ -24,6 +24,14 @@ export function showPeerRows(rows: PeerRow<string>[], group?: string): void {
   note(noteColours.dim(hint))
 }
 
+export function noteGuests(leftOut: string[] | undefined): void {
+  if (!leftOut) return
+  const remedy = 'Name one with --at, or give --at all+guests.'
+  note(
+    safe(`"all" leaves out guests, who could read the arguments: ${leftOut.join(', ')}. ${remedy}`),
+  )
+}
+
 /** A table cuts long reasons short, so a refusal is also told in full. */
 export function failIfRefused(rows: PeerRow<string>[]): void {
   for (const { peer, status, reason } of rows) {

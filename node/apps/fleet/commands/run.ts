@@ -1,4 +1,5 @@
 // What `are run` does with --at, --group and --cron.
+
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { InputOf } from '../../../doors/api/operations.ts'
 import { commandNamed, divert } from '../../../doors/cli/app-commands.ts'
@@ -8,7 +9,8 @@ import { seconds } from '../../../doors/cli/parsers.ts'
 import { exitCodes, type Session } from '../../../doors/cli/session.ts'
 import { note, noteColours, safe, say, table } from '../../../doors/cli/terminal.ts'
 import { messageOf } from '../../../errors.ts'
-import { failIfRefused, firstLine, groupOption, showPeerRows } from './peer-rows.ts'
+import type { Everywhere, Targets } from '../targets.ts'
+import { failIfRefused, firstLine, groupOption, noteGuests, showPeerRows } from './peer-rows.ts'
 import { showNewSchedule } from './schedules.ts'
 
 interface FleetOptions extends RunOptions {
@@ -22,7 +24,11 @@ interface FleetOptions extends RunOptions {
 
 export function addRunOptions(program: Command, session: Session): void {
   const run = commandNamed(program, 'run')
-    .option('--at <peer>', 'start it there, or with "all" at every peer; may be repeated', addPeers)
+    .option(
+      '--at <peer>',
+      'start it there, with "all" at every member, or with "all+guests"; may be repeated',
+      addPeers,
+    )
     .addOption(
       groupOption(
         'put it in a group, for agents, events, upgrade and kill; long-lived, as with --name',
@@ -54,7 +60,7 @@ export function addRunOptions(program: Command, session: Session): void {
     if (cron === undefined && (tz ?? overlap ?? catchUpMs) !== undefined)
       run.error('error: --tz, --overlap and --catch-up need --cron')
     if (cron !== undefined) await checkTiming(run, cron, tz)
-    const at = options.at?.some(peer => peer.toLowerCase() === 'all') ? 'all' : options.at
+    const at = options.at && targetsOf(options.at)
     const launch = { ...(await launchOf(file, options)), at, group } as const
     if (cron === undefined) await runAt(session, launch, options)
     else await makeSchedule(session, { ...launch, cron, tz, overlap, catchUpMs })
@@ -73,6 +79,7 @@ async function checkTiming(command: Command, cron: string, tz = 'UTC'): Promise<
 async function makeSchedule(session: Session, input: InputOf<'schedule'>): Promise<void> {
   const made = await session.client.call('schedule', input)
   session.print(made, showNewSchedule)
+  noteGuests(made.guestsLeftOut)
   // Whoever repeats the command to change the code would have two jobs each night.
   const first = /^(.+)-\d+$/.exec(made.schedule)?.[1]
   if (first === undefined || (input.name ?? input.group) !== undefined) return
@@ -86,9 +93,19 @@ function addPeers(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError("Give a peer's name, several with commas between, or all.")
 }
 
+const isEverywhere = (peer: string): peer is Everywhere => /^all(\+guests)?$/i.test(peer)
+
+function targetsOf(given: string[]): Targets {
+  const peers = given.map(peer => (isEverywhere(peer) ? peer.toLowerCase() : peer))
+  const [first = ''] = peers
+  return peers.length === 1 && isEverywhere(first) ? first : peers
+}
+
 async function runAt(session: Session, input: InputOf<'run-at'>, waiting: Waiting): Promise<void> {
-  const { group, agents } = await session.client.call('run-at', input)
-  const only = input.at !== 'all' && agents.length === 1 ? agents[0] : undefined
+  const { group, agents, guestsLeftOut } = await session.client.call('run-at', input)
+  noteGuests(guestsLeftOut)
+  const only =
+    ![input.at ?? []].flat().some(isEverywhere) && agents.length === 1 ? agents[0] : undefined
   failIfRefused(agents)
   if (agents.some(({ status }) => status === 'refused'))
     note('A refused agent is offered again until its peer takes it, or it is killed.')
@@ -98,7 +115,7 @@ async function runAt(session: Session, input: InputOf<'run-at'>, waiting: Waitin
     note(`${group} already had an agent for ${kept.join(', ')}, which is left as it is. ${hint}`)
   }
   if (!waiting.wait) {
-    session.print({ agent: only?.agent, group, agents }, () => {
+    session.print({ agent: only?.agent, group, agents, guestsLeftOut }, () => {
       if (!only || group !== undefined) return showPeerRows(agents, group)
       say(only.agent)
       if (only.status === 'waiting') note(`${only.reason} The agent starts once it is there.`)
@@ -120,7 +137,7 @@ async function runAt(session: Session, input: InputOf<'run-at'>, waiting: Waitin
     if ('result' in outcome) return safe(JSON.stringify(outcome.result) ?? 'null')
     return 'error' in outcome ? `error: ${firstLine(outcome.error)}` : 'still running'
   }
-  session.print({ group, agents: outcomes }, () =>
+  session.print({ group, agents: outcomes, guestsLeftOut }, () =>
     table(
       ['PEER', 'AGENT', 'RESULT'],
       outcomes.map(outcome => [outcome.peer, outcome.agent, inWords(outcome)]),

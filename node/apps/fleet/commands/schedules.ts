@@ -93,7 +93,7 @@ function showOne(shown: ShownSchedule): void {
     ['schedule', schedule],
     ['when', `${cron} in ${tz}. ${meaning}`],
     ['next run', nextOf(shown)],
-    ['at', at === 'all' ? 'every peer' : at.join(', ')],
+    ['at', at === 'all' ? 'every member, and no guest' : [at].flat().join(', ')],
     ['group', group],
     ['overlap', shown.overlap],
     ['catch-up', catchUpMs === undefined ? 'however late' : `within ${catchUpMs / 1000} s`],

@@ -27,7 +27,8 @@ import {
   progressOf,
   untilPlaced,
 } from '../placements.ts'
-import { checkName, type NewCode, peersOf } from '../plans.ts'
+import { checkName, type NewCode } from '../plans.ts'
+import { everywhere, everywhereIn, guestsLeftOut, peersOf } from '../targets.ts'
 
 /** An agent, and the peer that it was launched for. */
 export interface PeerRow<Status = Progress['status']> {
@@ -48,7 +49,7 @@ export type GroupAgent = ListedAgent &
   }
 
 export const targetsSchema = z.union([
-  z.literal('all'),
+  z.enum(everywhere),
   z.array(z.string()).min(1).max(networkLimits.members),
 ])
 const oneGroup = z.object({ group: z.string() })
@@ -73,7 +74,7 @@ export const runAt = operation({
       ...peerRowOf(core, withEnd(core, placement)),
       isNew: placement.isNew,
     }))
-    return { group, agents: agents.sort(byPeer) }
+    return { group, agents: agents.sort(byPeer), guestsLeftOut: guestsLeftOut(core, at) }
   },
 })
 
@@ -87,7 +88,7 @@ function launchLoose(
     const peers = peersOf(core, at)
     const { name, ...stored } = storeOrder(core, order)
     if (name !== undefined) checkName('An agent', name)
-    const isOne = at !== 'all' && peers.length === 1
+    const isOne = !everywhereIn(at) && peers.length === 1
     const naming = isOne || name === undefined ? { name } : { className: name, isLongLived: true }
     return peers.map(peer => ({ ...launchFor(core, { ...stored, ...naming }, peer), isNew: true }))
   })

@@ -8,6 +8,7 @@ import type { Fleet } from '../fleet.ts'
 import { operation } from '../parts.ts'
 import { untilPlaced } from '../placements.ts'
 import { type Overlap, overlapRules } from '../runs.ts'
+import { guestsLeftOut, type Targets } from '../targets.ts'
 import { checkedCodeOf, type PeerRow, peerRowOf, targetsSchema, withEnd } from './groups.ts'
 
 export interface ShownRun extends PeerRow {
@@ -20,7 +21,9 @@ export interface ShownSchedule {
   cron: string
   tz: string
   meaning: string
-  at?: 'all' | string[]
+  at?: Targets
+  /** The present guests that `all` leaves out. */
+  guestsLeftOut?: string[]
   group?: string
   overlap: Overlap
   catchUpMs?: number
@@ -47,6 +50,7 @@ function shown(
   const chosen = runs === 'all' ? all : [...new Map(all.map(run => [run.peer, run])).values()]
   return {
     ...{ schedule: name, cron, tz, meaning: inWords(schedule), at, group, overlap, catchUpMs },
+    guestsLeftOut: guestsLeftOut(core, at),
     paused: isPaused,
     nextAt: isPaused || nextAt === undefined ? undefined : isoTime(nextAt),
     skipped: skipped && { ...skipped, at: isoTime(skipped.at) },

@@ -206,7 +206,9 @@ describe('trust follows the route', () => {
           await have(name, 'save')
           agent.saved = hosts
         } else if (deed === 'recover') {
-          const copy = a.core.checkpoints.list(name).findLast(({ cause }) => cause !== 'periodic')
+          const copy = a.core.checkpoints
+            .list(name)
+            .findLast(({ cause }) => ['launch', 'requested'].includes(cause))
           await a.recover(name, copy.id)
           await world.run(second)
           agent.hosts = [...agent.saved, 'a']
