@@ -18,7 +18,14 @@ describe('the sandbox', () => {
       z: -0,
     })
     const outcome = await run('', { input: { state } })
-    assert.deepEqual(outcome, { ok: true, state, effects: [], logs: [], handled: true })
+    assert.deepEqual(outcome, {
+      ok: true,
+      state,
+      effects: [],
+      logs: [],
+      handled: true,
+      isDeaf: true,
+    })
   })
 
   it('passes on every kind of effect', async () => {
