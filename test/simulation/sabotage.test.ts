@@ -101,7 +101,7 @@ describe('the simulator, given a broken core', () => {
   it('catches a filter that tells mail apart by its numbers alone', async () => {
     const oneOrigin = ({ inboxes }) => {
       const accept = inboxes.accept.bind(inboxes)
-      const plain = it => ({ ...it, origin: '', sentAt: 0 })
+      const plain = it => ({ ...it, origin: '', sentAt: 2 ** 50 })
       inboxes.accept = (id, sender, letters) => accept(id, plain(sender), letters.map(plain))
     }
 

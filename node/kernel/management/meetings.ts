@@ -98,6 +98,8 @@ export class Meetings {
       const copy = residents.get(idOf({ name, born: position.born }))
       if (position.ended) this.remindOfEnd(name, position)
       else if (copy) reporter.moved(name, residents.positionOf(copy))
+      // The agent went down with the home's disk, and an older copy must not pass for it.
+      else if (position.peer === peer) reporter.moved(name, position)
     }
     if (tasks.stopped || this.reminded.get(peer) === incarnation) return
     this.reminded.put(peer, incarnation)

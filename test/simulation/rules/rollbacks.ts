@@ -5,7 +5,7 @@ import type { Frame } from '../world/network.ts'
 import type { World } from '../world/world.ts'
 
 export class RollbackRules {
-  /** Each message that was ever put into an inbox, with its receiver. */
+  /** Each message that was ever put into an inbox or given up, with its receiver. */
   private readonly taken = new Set<string>()
   private readonly deliveries = new Map<string, Frame>()
   private readonly replaced = new Set<Machine>()
@@ -19,11 +19,17 @@ export class RollbackRules {
 
   constructor(private readonly world: World) {
     world.on('booted', machine => {
-      const { inboxes, hooks } = machine.core
+      const { inboxes, post, hooks } = machine.core
       const push = inboxes.push.bind(inboxes)
       inboxes.push = (id, message) => {
         this.taken.add(`${message.content} ${nameOf(id)}`)
         push(id, message)
+      }
+      // A late frame, or another copy of its sender, may still offer such a letter.
+      const tellFailure = post.tellFailure.bind(post)
+      post.tellFailure = (sender, about: any, failure) => {
+        this.taken.add(`${about.content} ${failure.receiver}`)
+        tellFailure(sender, about, failure)
       }
       hooks.wentBack.on(() => {
         if (!this.replaced.has(machine))

@@ -211,6 +211,29 @@ describe('a peer whose disk has gone back in time', () => {
     assert.equal(world.hostsOf(agent).length, 1)
   })
 
+  it('leaves no member with a pointer to a copy that went down with the disk', async () => {
+    const { world, a, b, c } = await network('a', 'b', 'c')
+    const agent = b.launch(Listener)
+    world.network.isolate(c)
+    await world.run(30 * second)
+    const copy = b.copyDisk()
+    for (const peer of ['a', 'b']) await b.order(agent, 'move', { peer })
+    await world.run(second)
+    world.network.cut(a, b)
+    world.network.mend(b, c)
+    putBack(b, copy)
+    await world.run(second)
+    await b.order(agent, 'move', { peer: 'c' })
+    world.network.heal()
+    await world.run(minute)
+
+    await b.recover(agent)
+    a.tell(agent, 'found')
+    await world.run(minute)
+
+    assert.deepEqual([world.hostsOf(agent), b.eventsOf(agent)], [['b'], ['found']])
+  })
+
   it('gives no new agent the name of a forgotten one, and learns of that one again', async () => {
     const { world, a, b, rollBackUnseen, meet } = await copiedAtB()
     const forgotten = b.launch(Listener)
