@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { Agent, get, type IncomingMessage } from 'node:http'
 import { finished } from 'node:stream/promises'
 import { packumentPathOf, tarballPathOf } from '../node/apps/packages/upstream/tarball-path.ts'
-import { MiB, second } from '../node/limits.ts'
+import { MiB, minute, second } from '../node/limits.ts'
 import { shopFor, stockShop } from '../test/node/apps/packages/shop/shop.ts'
 import type { Bench } from './part.ts'
 import { cpuMsOf, memoryBytesOf } from './process-usage.ts'
@@ -30,7 +30,11 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   const [stocked, peer] = await lab.network('stocked', 'serving')
   await stockShop(stocked)
   const packages = await stocked.client.call('list', {})
-  const rival = await startVerdaccio(lab, `${stocked.ready.api}/npm/`)
+  const requests = {
+    Packuments: [...new Set(packages.map(({ name }) => packumentPathOf(name)))],
+    Tarballs: packages.map(tarballPathOf),
+  }
+  const rival = await startVerdaccio(lab, await stocked.client.call('npm-config', {}))
   const registries = { peer: { url: `${peer.ready.api}/npm/`, ready: peer.ready }, rival }
   const both = <T>(
     run: (registry: Registry) => Promise<T>,
@@ -48,21 +52,14 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   }
 
   try {
-    // The run that warms up fills both caches.
-    const seconds = await both(installSeconds)
-    const [ours, theirs] = sides.map(side =>
-      report.figure(
-        `npm ci of ${packages.length} packages, from ${names[side]}`,
-        's',
-        seconds[side],
-      ),
-    ) as [number, number]
-    report.target('npm ci of a Vite project', ours / theirs, '× Verdaccio', { atMost: 1 })
+    for (const { url } of Object.values(registries)) {
+      for (const path of Object.values(requests).flat())
+        await (await fetch(url + path)).arrayBuffer()
+    }
+    // A peer indexes the functions of what it gets, and a search waits for that to end.
+    await peer.client.call('search', { words: 'render', timeoutMs: 5 * minute })
 
-    for (const [kind, paths] of Object.entries({
-      Packuments: [...new Set(packages.map(({ name }) => packumentPathOf(name)))],
-      Tarballs: packages.map(tarballPathOf),
-    })) {
+    for (const [kind, paths] of Object.entries(requests)) {
       const loads = await both(registry => load(registry, paths), loadRuns)
       const [ours, theirs] = sides.map(side => {
         report.figure(
@@ -78,6 +75,17 @@ export async function measure({ lab, report }: Bench): Promise<void> {
       }) as [number, number]
       report.target(`${kind} for ${clients} clients`, ours / theirs, '× Verdaccio', { atLeast: 2 })
     }
+
+    const seconds = await both(installSeconds)
+    const [ours, theirs] = sides.map(side =>
+      report.figure(
+        `npm ci of ${packages.length} packages, from ${names[side]}`,
+        's',
+        seconds[side],
+      ),
+    ) as [number, number]
+    report.target('npm ci of a Vite project', ours / theirs, '× Verdaccio', { atMost: 1 })
+
     for (const side of sides) {
       for (const [when, kind] of [
         ['afterwards', 'VmRSS'],

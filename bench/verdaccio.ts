@@ -12,14 +12,19 @@ export interface Verdaccio {
   stop(): Promise<unknown>
 }
 
-export async function startVerdaccio(lab: Lab, uplink: string): Promise<Verdaccio> {
+export async function startVerdaccio(
+  lab: Lab,
+  uplink: { registry: string; token?: string },
+): Promise<Verdaccio> {
   const manifest = JSON.stringify({ dependencies: { verdaccio: '6.8.0' } })
   const folder = await installedOnce('verdaccio', { 'package.json': manifest }, ['install'])
   const address = `127.0.0.1:${await freePort()}`
   // At its best: it asks its uplink once, and logs no request.
   const config = {
     storage: lab.path('verdaccio/storage'),
-    uplinks: { source: { url: uplink, maxage: '1d' } },
+    uplinks: {
+      source: { url: uplink.registry, auth: { type: 'bearer', token: uplink.token }, maxage: '1d' },
+    },
     packages: { '**': { access: '$all', proxy: 'source' } },
     log: { type: 'stdout', level: 'error' },
     web: { enable: false },

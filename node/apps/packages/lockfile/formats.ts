@@ -84,7 +84,11 @@ async function readText(file: string): Promise<string> {
   const bytes = await readFile(file)
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new LockfileFault('is not UTF-8 text. Save it as UTF-8')
-  const source = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n')
+  const source = new TextDecoder()
+    .decode(bytes)
+    .split(/\r\n?|\n/)
+    .map(line => line.trimEnd())
+    .join('\n')
   if (source.trim() === '') throw new LockfileFault('is empty. Install the project first')
   return source
 }

@@ -24,6 +24,8 @@ export interface Sought
   extends Pick<Locked, 'name' | 'version' | 'integrity' | 'resolved' | 'deprecated'> {
   /** A package manager took it from a registry, so asking that one again tells it nothing new. */
   isRecorded: boolean
+  /** Neither the upstream nor the public registry may hear its name. */
+  isPrivate?: boolean
   /** With no hash, this tells it from another package of that name and version. */
   isIts?(manifest: Manifest): boolean
 }
@@ -56,6 +58,7 @@ export async function addOriginal(
 
 class Search {
   private readonly places: Place[]
+  private readonly isPrivate: boolean
   /** The public registry or the upstream has been seen to have this very tarball. */
   private isShownPublic: boolean
 
@@ -66,6 +69,7 @@ class Search {
     private readonly options: AddOptions,
   ) {
     this.places = project.placesOf(sought)
+    this.isPrivate = Boolean(options.team || sought.isPrivate)
     this.isShownPublic = this.places.some(place => place.address && this.isOutside(place))
   }
 
@@ -127,16 +131,16 @@ class Search {
 
   private mayAskUpstream(): boolean {
     const { upstream, catalogue } = this.parts
-    return upstream.isSet && !this.options.team && catalogue.mayAskUpstream(this.sought.name)
+    return upstream.isSet && !this.isPrivate && catalogue.mayAskUpstream(this.sought.name)
   }
 
   private placesToAsk(): Place[] {
     const { host, upstream, catalogue } = this.parts
     const { name, isRecorded } = this.sought
     if (!isRecorded || this.project.isOffline) return []
-    const isMirrored = !this.options.team && catalogue.mayAskUpstream(name)
+    const isMirrored = !this.isPrivate && catalogue.mayAskUpstream(name)
     // The project's own client asks its registry for such a name at every install.
-    const isUndecided = !this.options.team && catalogue.standingOf(name) === 'undecided'
+    const isUndecided = !this.isPrivate && catalogue.standingOf(name) === 'undecided'
     return this.places.filter(place => {
       const { origin, href } = new URL(place.registry)
       if (origin === host.apiUrl || (href === upstream.url?.href && this.mayAskUpstream()))

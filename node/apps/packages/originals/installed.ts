@@ -30,6 +30,10 @@ export class InstalledPackages {
     options.onProject?.(records)
     const sought = {
       ...{ name, version, ...locked, isRecorded: locked !== undefined },
+      // What comes from git or a file is often unpublished.
+      isPrivate:
+        manifest.private === true ||
+        (!locked && records.lockfiles.some(it => it.reasons.has(name))),
       isIts: (other: Manifest) => isDeepStrictEqual(ownFields(other), ownFields(manifest)),
     }
     try {

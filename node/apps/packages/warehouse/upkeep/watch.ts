@@ -12,7 +12,7 @@ import type { UpkeepParts } from './parts.ts'
 export interface Seen {
   fingerprint: string
   /** `isOwn` if the watch put it into the warehouse, and so may take it out again. */
-  gave?: Omit<Taken, 'outcome' | 'spread'> & { isOwn: boolean }
+  gave?: Omit<Taken, 'outcome' | 'spread'> & { isOwn: boolean; isOriginal?: boolean }
   problem?: Skipped
 }
 
@@ -88,7 +88,13 @@ export class Watch {
       const { outcome, name, version, filesHash } = taken
       const gave = { name, version, filesHash }
       const isOwn = outcome === 'added' || (gaveIt(taken) && before?.isOwn === true)
-      note({ gave: { ...gave, isOwn } })
+      const isOriginal =
+        outcome === 'added'
+          ? this.parts.warehouse
+              .tarballs(taken)
+              .some(it => it.original && it.filesHash === filesHash)
+          : before?.isOriginal === true
+      note({ gave: { ...gave, isOwn, isOriginal } })
       return taken
     } catch (error) {
       if (!options.signal?.aborted && !stopsAdding(error)) {
@@ -131,7 +137,8 @@ export class Watch {
       this.seen.put(this.path, heir, { ...inherited, gave })
       return
     }
-    const isFolder = !tarballName.test(path)
+    // An original that came after the watch's repack is someone else's.
+    const isFolder = !tarballName.test(path) && !gave.isOriginal
     for (const held of warehouse.tarballs(gave)) {
       const isIts = held.added && held.filesHash === gave.filesHash && !(isFolder && held.original)
       // To withdraw a version of the team is for good, and a folder may only be on another branch.

@@ -33,9 +33,9 @@ describe("every client's lockfile", () => {
       assert.deepEqual(found.get('scheduler@0.26.0')!.neededBy, ['react-dom@19.1.1'])
     })
 
-    it(`gives the same with a byte order mark, CRLF and another name, for ${client}`, async () => {
-      const saved = `\ufeff${text.replaceAll('\n', '\r\n')}`
-      assert.deepEqual(await read(saved), await readLockfile(file))
+    it(`gives the same with a byte order mark, CRLF, trailing spaces and another name, for ${client}`, async () => {
+      const saved = `\ufeff${text.replaceAll('\n', ' \r\n')}`
+      assert.deepEqual(await read(saved, 'größe 1'), await readLockfile(file))
     })
 
     it(`is read or refused by name wherever it is damaged, for ${client}`, async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
-import { readdirSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import cacache from 'cacache'
-import type { PeerProcess } from '../../../../end-to-end/processes.ts'
+import { eventually, type PeerProcess } from '../../../../end-to-end/processes.ts'
 import { useLab } from '../../../../end-to-end/scene.ts'
 import {
   integrityOf,
@@ -165,6 +165,33 @@ describe('are add node_modules', () => {
     const original = lab.file('lone.tgz', tarballOf({ name: 'lone' }, files))
     assert.deepEqual((await b.client.call('add', { paths: [original] })).warnings, [])
     assert.equal(await served('lone'), integrityOf(tarballOf({ name: 'lone' }, files)))
+  })
+
+  it('tells the upstream no name of a git dependency or a private package', async () => {
+    await a.json('config', 'upstream', outside.url)
+    install('forked')
+    const entry = { version: '1.0.0', resolved: 'git+ssh://git@git.example/forked.git#1a2b' }
+    lab.file('forked/package-lock.json', lockfileOf({ forked: entry }, {}))
+    install('unlisted', { private: true })
+    install('plain')
+    const { integrity } = outside.offer({ name: 'plain' }, files)
+    assert.match((await add('forked')).searchOnly[0]!.reason, /^It comes from git/)
+    for (const name of ['unlisted', 'plain']) await add(name)
+    await a.json('config', 'upstream', '--unset')
+    assert.deepEqual(
+      ['forked', 'unlisted'].filter(name => outside.asked(name)),
+      [],
+    )
+    assert.equal(await served('plain'), integrity)
+  })
+
+  it('takes an original out again when its watched folder goes', async () => {
+    install('guest')
+    lab.package('guest/node_modules/stays', { name: 'stays' })
+    await clients.pnpm!('guest', outside.offer({ name: 'guest' }, files), Buffer.of())
+    assert.equal((await add('guest', { watch: true })).searchOnly.length, 1)
+    rmSync(lab.path('guest/node_modules/guest'), { recursive: true })
+    await eventually('it to go', async () => (await ask('guest')).status === 404)
   })
 
   it('keeps it from installers after an export too', async () => {
