@@ -188,6 +188,8 @@ export const clockLimits = {
   agreementMs: 100,
   /** A reading that seems to have been longer on its way shows that a date has jumped. */
   transitMs: second,
+  /** On a member's word alone, when this peer's own date has gone back. */
+  believedDowntimeMs: 365 * day,
 }
 
 export const agentLimits = {
@@ -317,6 +319,7 @@ export const retentionLimits = {
   recoveries: { count: 1000, ageMs: 365 * day },
   /** For launched agents, from when the result is read. Children and scheduled runs have as many again. */
   endedAgents: { count: 10_000, ageMs: 7 * day },
+  firstArrivals: { count: 100_000, ageMs: 365 * day },
   unreadResults: { count: 10_000, ageMs: Infinity },
   unusedBundles: { count: 32, ageMs: day },
   events: { count: 100_000, bytes: 64 * MiB },

@@ -1,3 +1,4 @@
+import { FirstArrivals } from './persistence/first-arrivals.ts'
 import type { TurnError } from '../../agents/formats/turn.ts'
 import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { Rejection } from '../../crypto/rejection.ts'
@@ -120,6 +121,7 @@ export class Kernel {
   readonly counters: Counters
   readonly calls: Calls
   readonly residents: Residents
+  readonly firstArrivals: FirstArrivals
   readonly bundles: Bundles
   readonly checkpoints: Checkpoints
   readonly positions: Positions
@@ -166,6 +168,7 @@ export class Kernel {
     this.counters = new Counters(store)
     this.calls = new Calls(this)
     this.residents = new Residents(this)
+    this.firstArrivals = new FirstArrivals(this)
     this.bundles = new Bundles(this)
     this.checkpoints = new Checkpoints(this)
     this.positions = new Positions(this)

@@ -158,7 +158,7 @@ function connected(other: Observed, link: Link, own: OwnPeerRecord): Finding[] {
   if (Math.abs(link.clockSkewMs) > networkLimits.clockSkewMs) {
     const seconds = Math.round(Math.abs(link.clockSkewMs) / second)
     const way = link.clockSkewMs > 0 ? 'ahead of' : 'behind'
-    const message = `The clock of ${name} is ${seconds} s ${way} this one, so timers and expiry shift when an agent moves. Turn on time synchronisation (NTP) on both machines.`
+    const message = `The clock of ${name} is ${seconds} s ${way} this one, so schedules and the dates in logs disagree. Turn on time synchronisation (NTP) on both machines.`
     findings.push(finding('warning', 'clock', message))
   }
   if (link.version !== own.release) {

@@ -1,4 +1,5 @@
 // How long a peer was off. Any one clock may be wrong, so a length counts only if two vouch for it.
+import { clockLimits } from '../../limits.ts'
 import { uptimeErrorMs } from '../../platform/clock.ts'
 
 /** The time since the peer last stored its clock, by each that can tell. */
@@ -32,5 +33,6 @@ export function downtimeOf(accounts: Accounts): Downtime {
   if (byMemberMs < leastMs - uptimeErrorMs)
     return { provenMs: leastMs, likelyMs: isSetBack ? byUptimeMs : byDateMs }
   const provenMs = Math.max(leastMs, Math.min(byMemberMs, Math.max(byDateMs, byUptimeMs)))
-  return { provenMs, likelyMs: isSetBack ? Math.max(byMemberMs, provenMs) : provenMs }
+  const believedMs = Math.min(byMemberMs, clockLimits.believedDowntimeMs)
+  return { provenMs, likelyMs: isSetBack ? Math.max(believedMs, provenMs) : provenMs }
 }

@@ -47,8 +47,8 @@ export class Retention {
     this.kept.delete(this.kind, key)
   }
 
-  has(key: string): boolean {
-    return this.kept.get(this.kind, key) !== undefined
+  keptAt(key: string): number | undefined {
+    return this.kept.get(this.kind, key)
   }
 
   keys(): string[] {

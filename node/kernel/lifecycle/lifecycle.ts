@@ -1,3 +1,4 @@
+import type { FirstArrivals } from '../persistence/first-arrivals.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
@@ -23,6 +24,7 @@ export interface LifecycleParts extends EndingParts {
   members: Members
   credits: Credits
   bundles: Bundles
+  firstArrivals: FirstArrivals
   sightings: Sightings
   outboxes: Outboxes
   courier: Courier
@@ -46,7 +48,8 @@ export class Lifecycle {
   admit(traveller: Traveller, launch: Signed, position: Position): Resident {
     const { residents, bundles, credits, members } = this.parts
     const id = idOf(traveller)
-    const record = recordOf(traveller, launch, position)
+    const expiry = this.parts.firstArrivals.bound(launch, traveller.expiry)
+    const record = recordOf({ ...traveller, expiry }, launch, position)
     // The older copy may be the bundle's only holder.
     bundles.hold(record.bundle)
     if (residents.get(id)) this.tell(id, { kind: 'replaced' })

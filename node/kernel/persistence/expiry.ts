@@ -35,9 +35,7 @@ export function expiryUnder(
   if (signed === undefined) return undefined
   const idleMs = hasDefaultLifetime(launch) ? (lifetime?.ms ?? agentLimits.lifetimeMs) : undefined
   const counted = carried?.signed === signed ? carried.at + shiftMs : undefined
-  const at = lifetime
-    ? Math.min(counted ?? Infinity, clock.now() + lifetime.ms)
-    : (counted ?? signed + shiftMs)
+  const at = counted ?? (lifetime ? clock.now() + lifetime.ms : signed + shiftMs)
   return { signed, at, idleMs }
 }
 

@@ -129,7 +129,7 @@ export function addManagementCommands(program: Command, session: Session): void 
   onAgent('renew', 'give an agent and its family a new expiry and hop limit')
     .option(
       '--expires <seconds>',
-      'from now (without options: 30 days, and 10 million more hops)',
+      'from now (without options: 30 idle days, and 10 million more hops)',
       seconds,
     )
     .option('--max-hops <n>', 'counted from its launch', wholeNumber(1))

@@ -22,7 +22,7 @@ export function addRunCommand(program: Command, session: Session): void {
     .option('--resource <path>', 'a file or folder that travels with it; may be repeated', repeated)
     .option(
       '--expires <seconds>',
-      'end it after this long (default: 30 days, or never with --name)',
+      'end it after this long (default: after 30 idle days, or never with --name)',
       seconds,
     )
     .option(

@@ -118,6 +118,16 @@ describe('a schedule', () => {
     assert.equal(events().length, 3)
   })
 
+  it('adds no run for a date that is a year ahead for 4 s', async () => {
+    const { world, a, events } = await scheduled('0 * * * *')
+    await world.run(27 * second)
+    a.skewMs += 365 * day
+    await world.run(4 * second)
+    a.skewMs -= 365 * day
+    await world.run(90 * minute)
+    assert.equal(events().length, 1)
+  })
+
   it('adds no run when the machine boots in the past and then learns the time', async () => {
     const { world, jump, events } = await scheduled('0 * * * *')
     await world.run(hour)

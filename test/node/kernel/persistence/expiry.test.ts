@@ -63,6 +63,18 @@ describe("an agent's lifetime", () => {
     await assert.rejects(scene.a.resultOf(agent, second), /expired/)
   })
 
+  it('is not prolonged by a host that says more is left', async () => {
+    const { world, a, b } = await network('a', 'b')
+    const agent = a.launch(Reminder, undefined, { lifetimeMs: 2 * hour })
+    await a.order(agent, 'move', { peer: 'b' })
+    await world.run(hour)
+    const copy = b.copyOf(agent)
+    b.core.residents.patch(idOf(copy), { expiry: { ...copy.expiry, at: copy.expiry.at + day } })
+    await a.order(agent, 'move', { peer: 'a' })
+
+    await assert.rejects(a.resultOf(agent, hour + second), /expired/)
+  })
+
   it('is read from the dates of a launch that an earlier release signed', async () => {
     const scene = await network('a', 'b')
     const { world, a } = scene
