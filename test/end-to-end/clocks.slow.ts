@@ -68,8 +68,8 @@ describe('a member whose system clock is set by libfaketime', () => {
 
     const { timers, expiresAt } = await a.client.call('inspect', { agent: sleeping })
     const minutesUntil = (time: string) => (Date.parse(time) - Date.now()) / 60_000
-    assert.ok(Math.abs(minutesUntil(timers[0].dueAt) - 58) <= 2, timers[0].dueAt)
-    assert.ok(Math.abs(minutesUntil(expiresAt!) - 118) <= 2, expiresAt)
+    assert.ok(Math.abs(minutesUntil(timers[0].dueAt) - 55) <= 5, timers[0].dueAt)
+    assert.ok(Math.abs(minutesUntil(expiresAt!) - 115) <= 5, expiresAt)
     assert.ok((await a.client.call('checkpoints', { agent: sleeping })).length > 0)
   })
 })

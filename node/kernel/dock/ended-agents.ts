@@ -38,7 +38,8 @@ export class EndedAgents {
 
   /** The owner has been given the result. */
   noteRead(name: string): void {
-    if (isChild(name) || (this.unread.keptAt(name) ?? this.children.keptAt(name)) === undefined) return
+    if (isChild(name) || (this.unread.keptAt(name) ?? this.children.keptAt(name)) === undefined)
+      return
     this.spare(name)
     this.read.keep(name)
   }
