@@ -89,6 +89,7 @@ export class Searchable {
   }
 
   indexState(): IndexState {
+    this.parts.functions.hurry()
     const all = this.unindexed()
     return {
       isWorking: this.isIndexing(),
@@ -101,6 +102,7 @@ export class Searchable {
     withinMs: number,
     signal: AbortSignal,
   ): Promise<IndexState & { waitedMs: number }> {
+    this.parts.functions.hurry()
     const startedAt = performance.now()
     while (this.isIndexing() && performance.now() < startedAt + withinMs)
       await setTimeout(functionLimits.lookMs, undefined, { signal })

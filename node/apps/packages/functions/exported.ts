@@ -89,6 +89,7 @@ export function withDeclaration(coded: Exported, declared: Exported | undefined)
   })
   return {
     ...described(coded, declared),
+    ...(coded.kind === 'value' && { file: declared.file, line: declared.line }),
     kind: declared.kind === 'value' ? coded.kind : declared.kind,
     // What the declarations of a class leave out is not meant for its users.
     methods: names.size > 0 ? methods : coded.methods,

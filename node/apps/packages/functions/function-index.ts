@@ -5,7 +5,7 @@ import type { PackageVersion } from '../../../../agents/apps/packages/sdk/wareho
 import { messageOf } from '../../../errors.ts'
 import { LazyThread } from '../../../platform/threads/lazy-thread.ts'
 import { isTree } from '../source/tree.ts'
-import { type Component, idOf } from '../warehouse/component.ts'
+import { type Component, idOf, keepingOf } from '../warehouse/component.ts'
 import { oneLine } from '../warehouse/manifest.ts'
 import type { SearchIndex } from '../warehouse/search-index.ts'
 import { type Exported, type Outline, withDeclaration } from './exported.ts'
@@ -22,17 +22,18 @@ export interface Collection {
   onChange(listener: (changed: PackageVersion) => void): unknown
 }
 
+type Kind = keyof typeof functionLimits.threadHeapMiB
+
 /** Reads the code of each package in the background, and adds its functions to the word index. */
 export class FunctionIndex {
   private readonly files: OutlineFiles
-  private readonly thread = new LazyThread<Outlining>({
-    entry: 'outline-worker',
-    idleMs: functionLimits.threadIdleMs,
-    resourceLimits: { maxOldGenerationSizeMb: functionLimits.threadHeapMiB },
-  })
+  private readonly thread: LazyThread<Outlining>
   /** By id: those that may have been read before, and those that are known not to have been. */
   private readonly toLoad = new Map<string, Component>()
   private readonly toRead = new Map<string, Component>()
+  /** An install is in a hurry, and reading what it fetches would slow it. */
+  private readonly postponed = new Map<string, Component>()
+  private pause: NodeJS.Timeout | undefined
   private readonly problems = new Map<string, Undecided>()
   private readonly hashes = new Map<string, string>()
   private readonly readings = new Map<string, Promise<unknown>>()
@@ -43,12 +44,18 @@ export class FunctionIndex {
   private constructor(
     private readonly collection: Collection,
     private readonly folder: string,
+    kind: Kind,
   ) {
+    this.thread = new LazyThread({
+      entry: 'outline-worker',
+      idleMs: functionLimits.threadIdleMs,
+      resourceLimits: { maxOldGenerationSizeMb: functionLimits.threadHeapMiB[kind] },
+    })
     this.files = new OutlineFiles(folder)
   }
 
-  static async open(collection: Collection, folder: string): Promise<FunctionIndex> {
-    const functions = new FunctionIndex(collection, folder)
+  static async open(collection: Collection, folder: string, kind: Kind = 'package'): Promise<FunctionIndex> {
+    const functions = new FunctionIndex(collection, folder, kind)
     const all = collection.list()
     await functions.files.keepOnly(all.map(({ filesHash }) => filesHash))
     for (const held of all) functions.expect(held)
@@ -58,6 +65,13 @@ export class FunctionIndex {
 
   get isWorking(): boolean {
     return this.working !== undefined
+  }
+
+  /** Begins on the packages that were put off. A search calls it, and then waits. */
+  hurry(): void {
+    clearTimeout(this.pause)
+    for (const held of this.postponed.values()) this.expect(held)
+    this.postponed.clear()
   }
 
   /** Why some of its functions are not indexed, once it has been read. */
@@ -110,6 +124,7 @@ export class FunctionIndex {
 
   async close(): Promise<void> {
     this.isClosed = true
+    clearTimeout(this.pause)
     await this.thread.stop()
   }
 
@@ -118,10 +133,15 @@ export class FunctionIndex {
     const held = this.collection.versions(changed.name).find(it => it.version === changed.version)
     if (held && this.collection.index.hasFunctions(held)) return
     const former = this.hashes.get(id)
-    for (const map of [this.toLoad, this.toRead, this.problems, this.hashes]) map.delete(id)
+    for (const map of [this.postponed, this.toLoad, this.toRead, this.problems, this.hashes]) map.delete(id)
     // What cannot be deleted now goes at the next start.
     if (former && former !== held?.filesHash) this.files.drop(former).catch(() => {})
-    if (held) this.expect(held)
+    if (!held) return
+    if (keepingOf(held) === 'cached') {
+      this.postponed.set(id, held)
+      clearTimeout(this.pause)
+      this.pause = setTimeout(() => this.hurry(), functionLimits.cachedPauseMs).unref()
+    } else this.expect(held)
   }
 
   private expect(held: Component): void {

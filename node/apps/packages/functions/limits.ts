@@ -3,12 +3,17 @@ import { MiB, second } from '../../../limits.ts'
 export const functionLimits = {
   /** A package past one of these is listed as untried by each search by words. */
   readingMs: 120 * second,
-  threadHeapMiB: 1024,
   codeBytes: 256 * MiB,
-  parsedBytes: 48 * MiB,
+  /** Parsed code takes about 30 times its size, and V8 collects late while its heap has room. */
+  parsedBytes: { package: 8 * MiB, tree: 24 * MiB },
+  threadHeapMiB: { package: 384, tree: 1024 },
   entries: 50_000,
   /** A larger script is passed over, which is a gap only where no declarations stand in for it. */
   fileBytes: 4 * MiB,
+  /** Where they do, so is a script of this size behind the entry: it is most likely a bundle. */
+  bundleBytes: MiB / 4,
+  /** Packages that were only cached, as by an install, are read after this pause or for a search. */
+  cachedPauseMs: 30 * second,
   threadIdleMs: 3 * second,
 
   /** How far calls, types and members of exports are followed. */

@@ -43,9 +43,14 @@ export class Modules {
     require: (scope, specifier) => this.member(scope, specifier, '*'),
   })
   private parsedBytes = 0
-  isOverBudget = false
 
-  constructor(private readonly resolver: Resolver) {}
+  /** While it is set, bundles other than this file are passed over. */
+  declaredEntry: string | undefined
+
+  constructor(
+    private readonly resolver: Resolver,
+    private readonly budgetBytes: number,
+  ) {}
 
   load(file: string | undefined): Module | undefined {
     if (file === undefined || !scriptName.test(file) || this.faults.has(file)) return undefined
@@ -62,11 +67,12 @@ export class Modules {
 
   private parse(file: string): Script {
     const bytes = this.resolver.files.get(file) ?? Buffer.alloc(0)
-    const { fileBytes, parsedBytes } = functionLimits
+    const isOptional = this.declaredEntry !== undefined && file !== this.declaredEntry && !declarationName.test(file)
+    const fileBytes = isOptional ? functionLimits.bundleBytes : functionLimits.fileBytes
     if (bytes.length > fileBytes) throw new Error(`it is over ${fileBytes / MiB} MiB`)
     this.parsedBytes += bytes.length
-    this.isOverBudget = this.parsedBytes > parsedBytes
-    if (this.isOverBudget) throw new Error(`more than ${parsedBytes / MiB} MiB came before it`)
+    if (this.parsedBytes > this.budgetBytes)
+      throw new Error(`more than ${this.budgetBytes / MiB} MiB came before it`)
     return parseScript(file, textOf(bytes))
   }
 

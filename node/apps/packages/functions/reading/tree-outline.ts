@@ -19,7 +19,7 @@ export function isModuleFile(file: string): boolean {
 }
 
 export function readTree(resolver: Resolver): Reading {
-  const modules = new Modules(resolver)
+  const modules = new Modules(resolver, functionLimits.parsedBytes.tree)
   const loaded = [...resolver.files.keys()]
     .filter(isModuleFile)
     .sort()

@@ -36,6 +36,16 @@ describe('the index of functions', () => {
     assert.deepEqual([scene.found('descale'), functions.unindexed()], [['kit'], []])
   })
 
+  it('leaves what an install has cached until a search asks', async () => {
+    const entries = [{ path: 'package/index.js', body: 'exports.polish = () => {}' }]
+    await scene.warehouse.add([scene.tarball('rag.tgz', { name: 'rag' }, entries)], { cached: true })
+    await settled()
+    assert.deepEqual(scene.found('polish'), [])
+    functions.hurry()
+    await settled()
+    assert.deepEqual(scene.found('polish'), ['rag'])
+  })
+
   it('is kept across a restart, and made again where it is damaged', async () => {
     await settled()
     for (const file of readdirSync(scene.path('functions')))
