@@ -14,7 +14,11 @@ export async function openSearch(
 ): Promise<SearchableParts & { searchableFor: SearchableFor }> {
   const trees = await SourceTrees.open(host, join(host.folder, sourcesFolder))
   const functions = await FunctionIndex.open(warehouse, join(host.folder, 'functions', 'packages'))
-  const treeFunctions = await FunctionIndex.open(trees, join(host.folder, 'functions', 'trees'), 'tree')
+  const treeFunctions = await FunctionIndex.open(
+    trees,
+    join(host.folder, 'functions', 'trees'),
+    'tree',
+  )
   host.onStop(() => Promise.all([functions.close(), treeFunctions.close()]))
   const treeWatches = new TreeWatches(host, trees)
   const parts = { warehouse, warehouseFor, trees, functions, treeFunctions, treeWatches }

@@ -54,7 +54,11 @@ export class FunctionIndex {
     this.files = new OutlineFiles(folder)
   }
 
-  static async open(collection: Collection, folder: string, kind: Kind = 'package'): Promise<FunctionIndex> {
+  static async open(
+    collection: Collection,
+    folder: string,
+    kind: Kind = 'package',
+  ): Promise<FunctionIndex> {
     const functions = new FunctionIndex(collection, folder, kind)
     const all = collection.list()
     await functions.files.keepOnly(all.map(({ filesHash }) => filesHash))
@@ -133,7 +137,8 @@ export class FunctionIndex {
     const held = this.collection.versions(changed.name).find(it => it.version === changed.version)
     if (held && this.collection.index.hasFunctions(held)) return
     const former = this.hashes.get(id)
-    for (const map of [this.postponed, this.toLoad, this.toRead, this.problems, this.hashes]) map.delete(id)
+    for (const map of [this.postponed, this.toLoad, this.toRead, this.problems, this.hashes])
+      map.delete(id)
     // What cannot be deleted now goes at the next start.
     if (former && former !== held?.filesHash) this.files.drop(former).catch(() => {})
     if (!held) return

@@ -67,7 +67,8 @@ export class Modules {
 
   private parse(file: string): Script {
     const bytes = this.resolver.files.get(file) ?? Buffer.alloc(0)
-    const isOptional = this.declaredEntry !== undefined && file !== this.declaredEntry && !declarationName.test(file)
+    const isOptional =
+      this.declaredEntry !== undefined && file !== this.declaredEntry && !declarationName.test(file)
     const fileBytes = isOptional ? functionLimits.bundleBytes : functionLimits.fileBytes
     if (bytes.length > fileBytes) throw new Error(`it is over ${fileBytes / MiB} MiB`)
     this.parsedBytes += bytes.length

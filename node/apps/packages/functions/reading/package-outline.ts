@@ -1,9 +1,10 @@
 // The exports of a package: those of its main module, and of the others that it names.
-import { functionLimits } from '../limits.ts'
+
 import { textOf } from '../../text-files.ts'
 import { importedSubpath, specifierOf } from '../../trial/import-line.ts'
 import { subpathsIn } from '../../trial/thread/subpaths.ts'
 import { type Exported, type Outline, withDeclaration } from '../exported.ts'
+import { functionLimits } from '../limits.ts'
 import { declarationName, readmeName } from './files.ts'
 import { exportedOf, type Found, keysIn, listExports } from './listing.ts'
 import { type Module, Modules } from './modules.ts'
@@ -25,12 +26,13 @@ export function readPackage(name: string, resolver: Resolver): Reading {
     subpath => {
       const file = resolver.entry('.', subpath, 'code')
       const types = modules.load(resolver.entry('.', subpath, 'types'))
-modules.declaredEntry = types && file
-const code = modules.load(file)
+      modules.declaredEntry = types && file
+      const code = modules.load(file)
       const all = moduleExports(typedBy(name), subpath, { code, types, modules })
       for (const [path, fault] of modules.faults) {
-if (types ? declarationName.test(path) : !(code && declarationName.test(path))) faults.set(path, fault)
-}
+        if (types ? declarationName.test(path) : !(code && declarationName.test(path)))
+          faults.set(path, fault)
+      }
       modules.faults.clear()
       // Further modules often pass on what the main one has.
       const fresh = all.filter(it => !places.has(placeOf(it)))

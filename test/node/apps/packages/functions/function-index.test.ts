@@ -38,7 +38,9 @@ describe('the index of functions', () => {
 
   it('leaves what an install has cached until a search asks', async () => {
     const entries = [{ path: 'package/index.js', body: 'exports.polish = () => {}' }]
-    await scene.warehouse.add([scene.tarball('rag.tgz', { name: 'rag' }, entries)], { cached: true })
+    await scene.warehouse.add([scene.tarball('rag.tgz', { name: 'rag' }, entries)], {
+      cached: true,
+    })
     await settled()
     assert.deepEqual(scene.found('polish'), [])
     functions.hurry()
