@@ -1,3 +1,4 @@
+import { type Spread } from '../warehouse/adding.ts'
 import { z } from 'zod'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { type Signed, signedSchema } from '../../../../crypto/signed.ts'
@@ -20,14 +21,6 @@ const keepCopy = defineCall({
   request: signedSchema,
   answer: z.object({}),
 })
-
-export interface Spread {
-  /** The machines that have it on their disks. */
-  holders: string[]
-  wanted: number
-  /** Why others did not take it. */
-  refusals: string[]
-}
 
 /** Puts the team's tarballs on other members, and takes theirs. */
 export class Copies {

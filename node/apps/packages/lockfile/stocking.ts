@@ -1,10 +1,10 @@
+import { type LockedVersions } from './locked-versions.ts'
 import { dirname } from 'node:path'
 import pLimit from 'p-limit'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { addOriginal, type FindingParts } from '../originals/finding.ts'
 import { Project, type ProjectOptions } from '../originals/project.ts'
-import type { PackagesParts } from '../parts.ts'
 import { holdingsOf, lackOf, type Peers } from '../upstream/from-peers.ts'
 import { type AddOptions, type AddReport, isDiskFault } from '../warehouse/adding.ts'
 import { idOf } from '../warehouse/component.ts'
@@ -43,7 +43,7 @@ export async function check(peers: Peers, file: string, watching: Watching): Pro
 
 /** Adds to this peer the very tarballs that a lockfile names. */
 export async function stock(
-  parts: PackagesParts,
+  parts: FindingParts & { lockedVersions: LockedVersions },
   file: string,
   options: AddOptions & ProjectOptions,
 ): Promise<StockReport> {

@@ -1,7 +1,12 @@
 // Finds the tarball that a package was published as, and adds it to this peer.
+import { type TeamPackages } from '../catalogue/open.ts'
+import { type Upstream } from '../upstream/upstream.ts'
+import { type Catalogue } from '../catalogue/catalogue.ts'
+import { type Exchange } from '../warehouse/exchange.ts'
+import { type Warehouse } from '../warehouse/warehouse.ts'
+import { type AppHost } from '../../app-host.ts'
 import { AreError } from '../../../errors.ts'
 import type { Locked } from '../lockfile/lockfile.ts'
-import type { PackagesParts } from '../parts.ts'
 import { holdingsOf } from '../upstream/from-peers.ts'
 import { fits } from '../upstream/integrity.ts'
 import type { Fetched } from '../upstream/registry-reader.ts'
@@ -15,10 +20,14 @@ import { installable } from '../warehouse/installable.ts'
 import { type Manifest, parseManifest } from '../warehouse/manifest.ts'
 import { isPublic, type Place, type Project } from './project.ts'
 
-export type FindingParts = Pick<
-  PackagesParts,
-  'host' | 'warehouse' | 'exchange' | 'catalogue' | 'upstream' | 'team'
->
+export interface FindingParts {
+  host: AppHost
+  warehouse: Warehouse
+  exchange: Exchange
+  catalogue: Catalogue
+  upstream: Upstream
+  team: TeamPackages
+}
 
 export interface Sought
   extends Pick<Locked, 'name' | 'version' | 'integrity' | 'resolved' | 'deprecated'> {

@@ -1,9 +1,9 @@
 // An installed folder may have been patched or built, so it is taken as a pointer to its original.
+import { type LockedVersions } from '../lockfile/locked-versions.ts'
 import { isDeepStrictEqual } from 'node:util'
 import { AreError } from '../../../errors.ts'
 import type { Locked } from '../lockfile/lockfile.ts'
 import { stockEach } from '../lockfile/stocking.ts'
-import type { PackagesParts } from '../parts.ts'
 import type { AddOptions, Taken } from '../warehouse/adding.ts'
 import { idOf } from '../warehouse/component.ts'
 import type { Source } from '../warehouse/discover.ts'
@@ -15,7 +15,7 @@ import type { InstallRecords, ProjectRecords } from './records.ts'
 export class InstalledPackages {
   private readonly projects = new WeakMap<ProjectRecords, Promise<Project>>()
 
-  constructor(private readonly parts: FindingParts & Pick<PackagesParts, 'lockedVersions'>) {}
+  constructor(private readonly parts: FindingParts & { lockedVersions: LockedVersions }) {}
 
   /** Resolves with why not, if the original cannot be had. */
   async addOriginal(

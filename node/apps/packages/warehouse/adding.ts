@@ -1,6 +1,5 @@
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError, hasCode, messageOf } from '../../../errors.ts'
-import type { Spread } from '../catalogue/copies.ts'
 import type { ProjectRecords } from '../originals/records.ts'
 import type { Environment } from '../upstream/npm-settings.ts'
 import type { Component } from './component.ts'
@@ -113,4 +112,13 @@ function cannotStore(source: Source, error: unknown): AreError {
     'disk',
     `${source.path} cannot be stored (${messageOf(error)}). The packages before it were added. Free some space, then add the rest.`,
   )
+}
+
+/** How far a team's tarball has been copied. */
+export interface Spread {
+  /** The machines that have it on their disks. */
+  holders: string[]
+  wanted: number
+  /** Why others did not take it. */
+  refusals: string[]
 }

@@ -1,11 +1,10 @@
 // Which tarballs of a name the peers hold.
 
+import { audited } from './audited.ts'
 import { LRUCache } from 'lru-cache'
 import semver from 'semver'
 import { z } from 'zod'
-import { Rejection } from '../../../../crypto/rejection.ts'
 import { signedSchema } from '../../../../crypto/signed.ts'
-import { AreError, messageOf } from '../../../errors.ts'
 import { defineCall } from '../../../kernel/base/calls.ts'
 import type { Member } from '../../../network/membership/members.ts'
 import type { AppHost } from '../../app-host.ts'
@@ -188,16 +187,5 @@ export function holdingOf(host: AppHost, holder: Member, listed: Listed): Holdin
     manifest: checkManifest(receipt, listed.manifest),
     holder,
     keeping: listed.keeping,
-  }
-}
-
-/** Returns undefined for what fails the check, and notes in the audit who showed it. */
-export function audited<T>(host: AppHost, peer: string, check: () => T): T | undefined {
-  try {
-    return check()
-  } catch (error) {
-    if (!(error instanceof Rejection || error instanceof AreError)) throw error
-    host.audit.record({ kind: 'tampering', peer, reason: `Ignored a package. ${messageOf(error)}` })
-    return undefined
   }
 }
