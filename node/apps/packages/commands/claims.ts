@@ -11,7 +11,7 @@ interface Options {
 export function addClaimCommand(program: Command, session: Session): void {
   program
     .command('claim')
-    .description("say that names are the team's, or public; alone, list the team's")
+    .description("mark names as the team's or as public, or list the team's")
     .argument('[names...]')
     .option('--public', 'they are public packages, which the network mirrors')
     .option('--undecided', 'all that an earlier release left undecided at this peer')

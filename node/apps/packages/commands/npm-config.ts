@@ -18,7 +18,7 @@ const clientOption = (): Option =>
 export function addNpmConfigCommand(program: Command, session: Session): void {
   program
     .command('npm-config')
-    .description('print the settings that make npm, pnpm, Yarn or Bun install from your peers')
+    .description('print the settings that point npm, pnpm, Yarn or Bun here')
     .addOption(clientOption())
     .option('--lockfile <file>', 'suit a project that has git or URL dependencies')
     .option('--no-token', "leave out the token, which the team's packages and publishing need")

@@ -26,7 +26,7 @@ A package must fit every part that is given:
 export function addSearchCommands(program: Command, session: Session): void {
   program
     .command('search')
-    .description('find functions and packages at every peer, by words, behaviour or source')
+    .description('find functions and packages by words, behaviour or source')
     .argument('[words...]')
     .option(
       '--example <example>',

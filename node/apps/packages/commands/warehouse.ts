@@ -91,7 +91,7 @@ export function addWarehouseCommands(program: Command, session: Session): void {
 
   program
     .command('remove')
-    .description("remove a version, or all, from this peer; a team's package from every peer")
+    .description("remove a package here, or withdraw a team's everywhere")
     .argument('<name[@version]>')
     .option('--force', 'even if a pin keeps it, or others published some versions')
     .action(async (spec: string, { force }: { force?: boolean }) => {

@@ -1,4 +1,3 @@
-import { type LockedVersions } from './locked-versions.ts'
 import { dirname } from 'node:path'
 import pLimit from 'p-limit'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
@@ -11,6 +10,7 @@ import { idOf } from '../warehouse/component.ts'
 import type { Skipped } from '../warehouse/discover.ts'
 import { installable } from '../warehouse/installable.ts'
 import { lockfileLimits } from './limits.ts'
+import type { LockedVersions } from './locked-versions.ts'
 import { type Locked, readLockfile } from './lockfile.ts'
 
 export interface Missing extends PackageVersion, Pick<Locked, 'optional' | 'neededBy'> {

@@ -1,7 +1,8 @@
 // An installed folder may have been patched or built, so it is taken as a pointer to its original.
-import { type LockedVersions } from '../lockfile/locked-versions.ts'
+
 import { isDeepStrictEqual } from 'node:util'
 import { AreError } from '../../../errors.ts'
+import type { LockedVersions } from '../lockfile/locked-versions.ts'
 import type { Locked } from '../lockfile/lockfile.ts'
 import { stockEach } from '../lockfile/stocking.ts'
 import type { AddOptions, Taken } from '../warehouse/adding.ts'

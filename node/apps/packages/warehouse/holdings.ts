@@ -1,6 +1,5 @@
 // Which tarballs of a name the peers hold.
 
-import { audited } from './audited.ts'
 import { LRUCache } from 'lru-cache'
 import semver from 'semver'
 import { z } from 'zod'
@@ -14,6 +13,7 @@ import { isTeammate } from '../catalogue/team.ts'
 import type { WarehouseFor } from '../catalogue/visible.ts'
 import type { Library } from '../directory/library.ts'
 import type { DirectoryNews } from '../directory/news.ts'
+import { audited } from './audited.ts'
 import { type Keeping, keepingOf, keepings, stampOf } from './component.ts'
 import { warehouseLimits } from './limits.ts'
 import type { Manifest } from './manifest.ts'

@@ -113,18 +113,17 @@ export function addManagementCommands(program: Command, session: Session): void 
       )
     })
 
-  onAgent(
-    'trust',
-    "vouch for an agent that has come home, so that it has its owner's level again",
-  ).action(async (given: string) => {
-    session.print(await session.client.call('trust', { agent: given }), ({ agent, cleared }) =>
-      say(
-        cleared.length === 0
-          ? `${agent} has no other peer in its route.`
-          : safe(`Cleared the route of ${agent}, which included ${cleared.join(', ')}.`),
-      ),
-    )
-  })
+  onAgent('trust', "give an agent that has come home its owner's level again").action(
+    async (given: string) => {
+      session.print(await session.client.call('trust', { agent: given }), ({ agent, cleared }) =>
+        say(
+          cleared.length === 0
+            ? `${agent} has no other peer in its route.`
+            : safe(`Cleared the route of ${agent}, which included ${cleared.join(', ')}.`),
+        ),
+      )
+    },
+  )
 
   onAgent('renew', 'give an agent and its family a new expiry and hop limit')
     .option(
