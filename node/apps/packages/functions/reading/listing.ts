@@ -22,6 +22,8 @@ export interface Place {
   localName?: string | undefined
 }
 
+/** As in the CommonJS that was compiled from an ES module. */
+const mostDefaults = 2
 const shownName = /^[^\p{C}\p{Z}._][^\p{C}\p{Z}.]{0,79}$/u
 
 function isMember(name: string): boolean {
@@ -52,12 +54,10 @@ export function listExports(module: Module): Map<string, Found> {
     if (isWanted && (isNew || path.length <= 1) && !listed.has(name))
       listed.set(name, { keys: keysIn(module, keys), value })
     seen.add(value)
-    if (
-      !isNew ||
-      path.length >= functionLimits.memberDepth ||
-      queue.length > functionLimits.entries
-    )
-      continue
+    // A type whose `default` is of the same type gives a new value at each step, and no longer path.
+    const isDeep =
+      path.length >= functionLimits.memberDepth || keys.length - path.length > mostDefaults
+    if (!isNew || isDeep || queue.length > functionLimits.entries) continue
     for (const key of value.members.keys()) {
       const member = isMember(key) && value.get(key)
       if (member) queue.push({ keys: [...keys, key], value: member })

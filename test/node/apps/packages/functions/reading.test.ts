@@ -162,6 +162,15 @@ describe("the index's reading of a package", () => {
     assert.equal(read({ 'index.js': code }).byName.f.kind, 'function')
   })
 
+  it('gets through a type that is its own default export', () => {
+    const types =
+      'interface Kit { default: Kit; brew(): void }\ndeclare const kit: Kit\nexport = kit'
+    assert.deepEqual(
+      read({ 'index.d.ts': types }).exports.map(it => it.reference),
+      ['kit.brew'],
+    )
+  })
+
   it('lists each function of a source tree once, where it is defined', () => {
     const { exports, passages } = read(
       {
