@@ -16,15 +16,18 @@ interface Timing {
   firstHitMs: number
 }
 
-const manyPackages = 2000
-const coldRuns = 3
+const manyPackages = Number(process.env.EXAMPLE_PACKAGES ?? 2000)
+/** Searches after a restart's first. */
+const laterRuns = 4
 const timeoutMs = 3_600_000
 
-function show(report: Report, measure: string, timings: Timing[]): void {
+function show(report: Report, measure: string, timings: Timing[]): Timing {
   const seconds = (field: keyof Timing): number[] => timings.map(timing => timing[field] / second)
-  report.figure(measure, 's', seconds('wallMs'))
-  report.figure('  CPU time of the peer', 's', seconds('cpuMs'))
-  report.figure('  until the first hit', 's', seconds('firstHitMs'))
+  return {
+    wallMs: report.figure(measure, 's', seconds('wallMs')) * second,
+    cpuMs: report.figure('  CPU time of the peer', 's', seconds('cpuMs')) * second,
+    firstHitMs: report.figure('  until the first hit', 's', seconds('firstHitMs')) * second,
+  }
 }
 
 async function search(peer: PeerProcess, { examples, known }: ExampleCase): Promise<Timing> {
@@ -44,21 +47,45 @@ async function search(peer: PeerProcess, { examples, known }: ExampleCase): Prom
 async function measureSearches(
   report: Report,
   peer: PeerProcess,
-  cold: ExampleCase[],
-  warm: ExampleCase[],
+  cases: ExampleCase[],
 ): Promise<void> {
   const { packages } = await peer.client.call('status', {})
+  const [first, ...others] = cases as [ExampleCase, ...ExampleCase[]]
+  show(report, `${packages} packages, the first ever`, [await search(peer, first)])
+  await peer.kill('SIGTERM')
+  await peer.up()
+  const restarted = show(report, `${packages} packages, after a restart`, [
+    await search(peer, first),
+  ])
   const timings = []
-  for (const each of cold) {
-    // A peer that has just started has loaded no package.
-    await peer.kill('SIGTERM')
-    await peer.up()
-    timings.push(await search(peer, each))
+  for (const each of [first, ...others.slice(0, laterRuns)]) timings.push(await search(peer, each))
+  const later = show(report, `${packages} packages, later`, timings)
+  const peakMiB = report.figure('Peak memory since the restart', 'MiB', [
+    memoryBytesOf(peer, 'VmHWM') / MiB,
+  ])
+  if (packages < manyPackages) return
+  report.target(`An example over ${packages} packages`, later.wallMs / second, 's', { atMost: 1.5 })
+  report.target('Its first hit', later.firstHitMs / second, 's', { atMost: 0.5 })
+  report.target(
+    'The first after a restart',
+    restarted.wallMs / (timings[0]?.wallMs ?? 0),
+    '× a later one',
+    { atMost: 2 },
+  )
+  report.target('Memory meanwhile', peakMiB, 'MiB', { atMost: 570 })
+}
+
+async function measureHeldOut(report: Report, peer: PeerProcess): Promise<void> {
+  const file = new URL('functions/held-out-examples.json', import.meta.url)
+  const cases: { example: string; package: string }[] = JSON.parse(
+    readFileSync(file, 'utf8'),
+  ).examples
+  let found = 0
+  for (const { example, package: name } of cases) {
+    const { results } = await peer.client.call('search', { examples: [example], timeoutMs })
+    if (results.some(hit => hit.name === name)) found++
   }
-  show(report, `${packages} packages, cold`, timings.splice(0))
-  for (const each of warm) timings.push(await search(peer, each))
-  show(report, `${packages} packages, warm`, timings)
-  report.figure('Peak memory', 'MiB', [memoryBytesOf(peer, 'VmHWM') / MiB])
+  report.target('Held-out examples found', (100 * found) / cases.length, '%', { atLeast: 85 })
 }
 
 /** The stock's own code under ever new versions, each of which has to be loaded for itself. */
@@ -74,7 +101,7 @@ async function multiply(peer: PeerProcess, stock: string, copy: string): Promise
       const manifest = JSON.parse(readFileSync(file, 'utf8'))
       writeFileSync(file, JSON.stringify({ ...manifest, version: `0.${round}.${at}-copy` }))
     }
-    const { added } = await peer.client.call('add', { paths })
+    const { added } = await peer.client.call('add', { paths, asIs: true })
     if (added === 0) throw new Error('The copies did not come in.')
   }
 }
@@ -84,8 +111,11 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   if (!stock) return
   const cases = stock.exampleCases
   const [peer] = await lab.network('a')
-  await peer.client.call('add', { paths: [stock.folder] })
-  await measureSearches(report, peer, cases.slice(0, coldRuns), cases)
+  await peer.client.call('add', { paths: [stock.folder], asIs: true })
+  await measureSearches(report, peer, cases)
+  await measureHeldOut(report, peer)
+  const { packages } = await peer.client.call('status', {})
+  if (packages >= manyPackages) return
   await multiply(peer, stock.folder, lab.path('node_modules'))
-  await measureSearches(report, peer, cases.slice(0, 1), cases.slice(1, 4))
+  await measureSearches(report, peer, cases)
 }

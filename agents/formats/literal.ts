@@ -14,8 +14,18 @@ export function quote(text: string): string {
   )
 }
 
+interface Spelling {
+  sorted?: boolean
+  maxChars?: number
+  /** Spells what JSON5 cannot, or throws. */
+  other?(value: unknown, write: (inner: unknown) => string): string
+}
+
 /** Throws for what JSON5 cannot spell, and once the text is sure to be longer than `maxChars`. */
-export function literalOf(root: unknown, { sorted = false, maxChars = Infinity } = {}): string {
+export function literalOf(
+  root: unknown,
+  { sorted, maxChars = Infinity, other }: Spelling = {},
+): string {
   let chars = 0
 
   function spend(count: number): void {
@@ -29,8 +39,11 @@ export function literalOf(root: unknown, { sorted = false, maxChars = Infinity }
     if (Object.is(value, -0)) return '-0'
     if (value === null || typeof value === 'number' || typeof value === 'boolean') return `${value}`
     if (Array.isArray(value)) return `[${Array.from(value, write).join(', ')}]`
-    if (!isRecord(value)) throw new TypeError('The value is not data.')
-    // No example can spell `undefined`, so such a field counts as absent, as it does in JSON.
+    if (!isRecord(value)) {
+      if (other) return other(value, write)
+      throw new TypeError('The value is not data.')
+    }
+    // A field that is `undefined` counts as absent, as it does in JSON.
     const keys = Object.keys(value).filter(key => value[key] !== undefined)
     if (sorted) keys.sort()
     const fields = keys.map(key => `${keyOf(key)}: ${write(value[key])}`)

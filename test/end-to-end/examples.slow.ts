@@ -16,6 +16,9 @@ const furtherCases = [
   ['@sindresorhus/slugify', 'default', '"Crème & Brûlée!" => "creme-and-brulee"'],
 ] as const
 
+/** Each is checked in a Node of its own. */
+const checkedHits = 12
+
 describe('search by example over the stock, split over two peers', function () {
   this.timeout(900_000)
   const lab = useLab()
@@ -45,16 +48,28 @@ describe('search by example over the stock, split over two peers', function () {
     assert.deepEqual(answer.missed, [])
     const found = answer.results.map((hit: any) => `${hit.name} ${hit.export}`)
     assert.ok(found.includes(`${name} ${exported}`), `${examples[0]} found only: ${found}`)
-    for (const hit of answer.results) {
+    for (const hit of answer.results.slice(0, checkedHits)) {
       await assertHoldsInNode(hit, examples[0]!, projects.get(`${hit.name}@${hit.version}`)!)
     }
     return answer
   }
 
-  it('finds all the shared cases, and every hit gives the same value in Node', async () => {
+  it('finds all the shared cases, and the best hits give the same value in Node', async () => {
     assert.equal(cases.length, 15)
     for (const { known, examples } of cases)
       await assertFinds(known.package, known.export, examples)
+  })
+
+  it('finds the shared cases with dates, callbacks, `new`, options and another order', async () => {
+    const { examples } = JSON.parse(
+      readFileSync(join(sharedFolder, 'stock/functions.json'), 'utf8'),
+    )
+    assert.equal(examples.length, 7)
+    for (const { example, known } of examples) {
+      const [name = '', ...subpath] = known.module.split('/')
+      const [member] = /(?<=m\.(default\.)?)\w+(?=\()/.exec(known.call)!
+      await assertFinds(name, [...subpath, member].join('/'), [example])
+    }
   })
 
   it('finds nested exports, side modules and users of built-ins and of other packages', async () => {

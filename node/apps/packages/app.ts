@@ -114,14 +114,15 @@ async function openParts(host: AppHost<PackagesSettings>): Promise<PackagesParts
   const team = await openTeamPackages({ ...common, facts, reservations, register, settings })
   const installed = new InstalledPackages({ ...common, team, upstream, lockedVersions })
   warehouse.findOriginalsWith((...sought) => installed.addOriginal(...sought))
+  const search = await openSearch(host, known)
   return {
     ...common,
-    ...(await openSearch(host, known)),
+    ...search,
     upkeep: openUpkeep(
       { ...common, reservations, settings, homeFolder: host.folder, halted },
       register,
     ),
-    sandboxes: new Sandboxes({ ...common, folder: host.scratch, halted }),
+    sandboxes: new Sandboxes({ ...common, ...search, folder: join(host.folder, 'trials'), halted }),
     ...{ team, upstream, installed, lockedVersions },
   }
 }

@@ -1,4 +1,8 @@
-import { exampleLimits, parseExample } from '../../../agents/apps/packages/formats/example.ts'
+import {
+  exampleLimits,
+  parseExample,
+  type SearchExample,
+} from '../../../agents/apps/packages/formats/example.ts'
 import {
   type Pattern,
   predicateBody,
@@ -6,6 +10,7 @@ import {
   searchLimits,
 } from '../../../agents/apps/packages/formats/search.ts'
 import { AreError, messageOf } from '../../errors.ts'
+import { sourceIn } from './example-source.ts'
 
 /** A question as people type it. */
 export interface Asked {
@@ -33,10 +38,20 @@ export function questionOf(asked: Asked): Question {
   }
   return {
     words,
-    examples: examples.map(exampleOf),
+    examples: examples.map(searchExampleOf),
     grep: grep === undefined ? undefined : patternOf(grep, ignoreCase),
     export: asked.export === undefined ? undefined : exportOf(asked.export),
     where: where === undefined ? undefined : predicateOf(where),
+  }
+}
+
+function searchExampleOf(text: string): SearchExample {
+  try {
+    return exampleOf(text)
+  } catch (error) {
+    const source = text.length <= exampleLimits.chars && sourceIn(text)
+    if (source) return { source }
+    throw error
   }
 }
 

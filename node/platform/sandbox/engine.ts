@@ -23,13 +23,18 @@ export interface Engine {
 }
 
 /** The compiled code of a QuickJS whose heap may hold that much. */
-export function compileQuickJs(heapBytes: number): Pick<QuickJSOptions, 'wasm' | 'extensions'> {
+export function compileQuickJs(
+  heapBytes: number,
+  rewrite = (wasm: Buffer<ArrayBuffer>): Buffer<ArrayBuffer> => wasm,
+): Pick<QuickJSOptions, 'wasm' | 'extensions'> {
   // QuickJS counts only its own heap. The rest is for fragmentation and text on its way in.
-  const wasm = new WebAssembly.Module(capMemory(packaged('quickjs.wasm'), 2 * heapBytes + 4 * MiB))
+  const wasm = new WebAssembly.Module(
+    rewrite(capMemory(packaged('quickjs.wasm'), 2 * heapBytes + 4 * MiB)),
+  )
   const extensions = [
-    { name: 'encoding', wasm: compileExtension('encoding.so') },
-    { name: 'structured_clone', wasm: compileExtension('structured-clone.so') },
-    { name: 'url', wasm: compileExtension('url.so') },
+    { name: 'encoding', wasm: compileExtension(rewrite(packaged('encoding.so'))) },
+    { name: 'structured_clone', wasm: compileExtension(rewrite(packaged('structured-clone.so'))) },
+    { name: 'url', wasm: compileExtension(rewrite(packaged('url.so'))) },
   ]
   return { wasm, extensions }
 }
@@ -91,8 +96,7 @@ export function capMemory(wasm: Buffer, maxBytes: number): Buffer<ArrayBuffer> {
   ])
 }
 
-function compileExtension(name: string): WebAssembly.Module {
-  const bytes = packaged(name)
+function compileExtension(bytes: Buffer<ArrayBuffer>): WebAssembly.Module {
   // Node 20 keeps extended constant expressions behind a flag, which later releases do not know.
   if (!WebAssembly.validate(bytes)) setFlagsFromString('--experimental-wasm-extended-const')
   return new WebAssembly.Module(bytes)

@@ -169,7 +169,12 @@ export class CRAgent extends RootAgent<State> {
     if (stage === 'where') await sifting.where('sliced', { ...slice, predicate: where })
     else if (stage === 'grep' && grep) await sifting.grep('sliced', { ...slice, pattern: grep })
     else
-      await this.use('trial').run('sliced', { ...slice, examples, ...(name && { export: name }) })
+      await this.use('trial').run('sliced', {
+        ...slice,
+        ...this.state.itinerary[0]?.share,
+        examples,
+        ...(name && { export: name }),
+      })
   }
 
   /** Leaves out a package that has been removed since it was tried. */

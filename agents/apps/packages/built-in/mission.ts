@@ -1,11 +1,13 @@
 // What a `DLAgent` and its `CRAgent`s say to each other.
 import type { SummaryUpdate } from 'are-agents/agent'
 import { type Found, type Question, stagesOf } from '../formats/search.ts'
+import type { TrialShare } from '../formats/shares.ts'
 
 export interface Stop {
   peer: string
   /** Of the directory's summary of that peer, so that only what differs is sent home. */
   digest: string
+  share?: TrialShare | undefined
 }
 
 export interface Mission {

@@ -5,6 +5,7 @@ import {
   type Found,
   type Question,
   type SearchNews,
+  type SearchRequest,
   searchLimits,
   stagesOf,
 } from '../formats/search.ts'
@@ -28,6 +29,7 @@ interface Plan extends Share {
   /** Both are absent in a survey, which only refreshes a summary. */
   search?: ConversationId<{ signals: RouteSignals }>
   question?: Question
+  shares?: SearchRequest['shares']
   timeoutMs: number
 }
 
@@ -92,7 +94,11 @@ async function dispatch(route: Route): Promise<void> {
   const mission: Mission = {
     ...(data.question && { question: data.question }),
     limit: data.limit,
-    itinerary: data.remaining.map(peer => ({ peer, digest: digests.get(peer) ?? '' })),
+    itinerary: data.remaining.map(peer => ({
+      peer,
+      digest: digests.get(peer) ?? '',
+      share: data.shares?.[peer],
+    })),
     timeoutMs: data.timeoutMs,
     patienceMs: patienceMsOf(route),
     librarian: agent.name,

@@ -16,6 +16,7 @@ import { absence, type RouteSignals, type Routing, route, type Share } from './r
 
 interface Progress {
   question: Question
+  shares?: SearchRequest['shares']
   timeoutMs: number
   routes: ConversationId<Routing>[]
   /** The request had no `conversationId`, so a `cancel` without one means it. */
@@ -96,11 +97,18 @@ async function begin(
   request: SearchRequest,
   isNameless: boolean,
 ): Promise<void> {
-  const { limit = searchLimits.ranked, timeoutMs: askedMs, agents, peers, ...question } = request
+  const {
+    limit = searchLimits.ranked,
+    timeoutMs: askedMs,
+    agents,
+    peers,
+    shares,
+    ...question
+  } = request
   const isHeavy = stagesOf(question).length > 0
   const usualMs = isHeavy ? searchLimits.timeoutMs : searchLimits.wordsTimeoutMs
   const timeoutMs = Math.min(askedMs ?? usualMs, searchLimits.longestTimeoutMs)
-  const data: Progress = { question, timeoutMs, routes: [], isNameless }
+  const data: Progress = { question, shares, timeoutMs, routes: [], isNameless }
   const search = Object.assign(talk, { data })
 
   const all = await loadsOf(search, peers)
@@ -133,7 +141,11 @@ async function loadsOf(search: Search, wanted: string[] | undefined): Promise<Lo
 
 function branch(search: Search, share: Share): void {
   const { question, timeoutMs, routes } = search.data
-  const input = { ...share, question, timeoutMs, search: search.id }
+  const own = Object.entries(search.data.shares ?? {}).filter(([peer]) =>
+    share.remaining.includes(peer),
+  )
+  const shares = Object.fromEntries(own)
+  const input = { ...share, question, shares, timeoutMs, search: search.id }
   routes.push(search.converse(route, { to: [], input, onEnd: 'routeEnded' }))
 }
 

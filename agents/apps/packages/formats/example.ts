@@ -1,9 +1,24 @@
 import JSON5 from 'json5'
+import { literalOf } from '../../../formats/literal.ts'
 
 /** A call and what it must give. All values are those of JSON5. */
 export interface Example {
   args: unknown[]
   result: unknown
+}
+
+/** Each part is a JavaScript expression, which only a sandbox evaluates. */
+export interface Source {
+  args: string[]
+  result: string
+}
+
+/** As a search takes it: values, or source text for what JSON5 cannot spell. */
+export type SearchExample = Example | { source: Source }
+
+export function sourceOf(example: SearchExample): Source {
+  if ('source' in example) return example.source
+  return { args: example.args.map(arg => literalOf(arg)), result: literalOf(example.result) }
 }
 
 export const exampleLimits = {
@@ -60,10 +75,10 @@ function read(source: string): { value: unknown } | { fault: string } {
   }
 }
 
-function faulty(
+export function faulty(
   text: string,
   fault: string,
-  remedy = `Write JSON values with text in quotes, as in '"kitten", "sitting" => 3'.`,
+  remedy = `Write values, with text in quotes, as in '"kitten", "sitting" => 3'.`,
 ): Error {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim()
   const shown = line.length > shownChars ? `${line.slice(0, shownChars)}…` : line

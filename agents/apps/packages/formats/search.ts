@@ -1,5 +1,6 @@
 // What the warehouse agents and their users say to each other.
-import type { Example } from './example.ts'
+import type { SearchExample } from './example.ts'
+import type { TrialShare } from './shares.ts'
 
 export const searchLimits = {
   /** The default and the most for a search by words alone, whose tail is of little use. */
@@ -34,7 +35,7 @@ export interface Question {
   names?: string[] | undefined
   where?: string | undefined
   grep?: Pattern | undefined
-  examples?: Example[] | undefined
+  examples?: SearchExample[] | undefined
   export?: string | undefined
 }
 
@@ -66,6 +67,10 @@ export interface Usage {
   export: string
   importLine: string
   call: string
+  /** Of an instance, if the export is called with `new`. */
+  method?: string
+  /** With examples: the lower, the more plausibly it does the job. */
+  doubt?: number
 }
 
 /** A function or other export that fits the words. */
@@ -167,6 +172,8 @@ export interface SearchRequest extends Question {
   agents?: number | undefined
   /** The default is all. */
   peers?: string[] | undefined
+  /** By peer. One that has none tries examples on all that it holds. */
+  shares?: Record<string, TrialShare> | undefined
 }
 
 /** A part of one peer's answer. A peer that is visited anew may repeat some. */

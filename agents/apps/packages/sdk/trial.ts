@@ -1,9 +1,10 @@
-import type { Example } from '../formats/example.ts'
+import type { SearchExample } from '../formats/example.ts'
+import type { TrialShare } from '../formats/shares.ts'
 import type { PackageVersion } from './warehouse.ts'
 
-export interface TrialRequest {
+export interface TrialRequest extends TrialShare {
   /** A hit fits them all. With none, every export named `export` is a hit. */
-  examples: Example[]
+  examples: SearchExample[]
   /** Tried in this order. The default is all that the peer holds. */
   packages?: PackageVersion[]
   /** Only exports with this path, or whose path ends in this name. */
@@ -21,6 +22,10 @@ export interface TrialHit extends PackageVersion {
   /** In a source tree: where it is defined. */
   file?: string
   line?: number
+  /** Of an instance, if the export is called with `new`. */
+  method?: string
+  /** With examples: the lower, the more plausibly it does the job. It compares across peers. */
+  doubt?: number
 }
 
 export interface Untried extends PackageVersion {

@@ -1,28 +1,18 @@
 // The runtime of a trial sandbox. The host drives it through the global `__trial`.
-import { literalOf } from '../../../formats/literal.ts'
+import { attempt, caller, lastOutcome, type Wanted } from './calls.ts'
 import { instanceMethodsOf } from './data-view.ts'
 import { installGlobals } from './globals.ts'
 import { type Expression, probe, probed } from './probe.ts'
 import { hold, load } from './require.ts'
+import { readExample } from './results.ts'
+import { standIn, wasStandInUsed } from './stand-ins.ts'
 import { survey } from './survey.ts'
 import { dropTimers, fireNextTimer } from './timers.ts'
 
-/** No literal is spelled like either. */
-const noValue = '!'
-const pending = '?'
-
-const { apply } = Reflect
 const { stringify } = JSON
 let subject: object | undefined
-let outcome = noValue
-
-function spell(value: unknown, maxChars: number): string {
-  try {
-    return literalOf(value, { sorted: true, maxChars })
-  } catch {
-    return noValue
-  }
-}
+/** To each export, in the order of the survey. */
+let paths: string[][] = []
 
 function probeSubject(expression: Expression, operands: string[], maxChars: number): string {
   dropTimers()
@@ -42,38 +32,19 @@ const trial = {
 
   survey(): string {
     dropTimers()
-    return stringify(survey(subject ?? {}))
+    const { found, complete } = survey(subject ?? {})
+    paths = found.map(({ keys }) => keys)
+    return stringify({ found, complete })
   },
 
-  /** Gives the result as a literal. The expected one stays outside, where no package can read it. */
-  call(keys: string[], args: unknown[], maxChars: number): string {
-    try {
-      let holder: unknown
-      let target: unknown = subject
-      for (const key of keys) {
-        holder = target
-        target = (holder as Record<string, unknown>)[key]
-      }
-      const result = apply(target as () => unknown, keys.length > 1 ? holder : undefined, args)
-      if (typeof result?.then !== 'function') outcome = spell(result, maxChars)
-      else {
-        outcome = pending
-        Promise.resolve(result).then(
-          value => {
-            outcome = spell(value, maxChars)
-          },
-          () => {
-            outcome = noValue
-          },
-        )
-      }
-    } catch {
-      outcome = noValue
-    }
-    return outcome
-  },
-
-  outcome: (): string => outcome,
+  caller: (args: unknown[], orders: number[][], wanted: Wanted): unknown =>
+    caller(subject ?? {}, paths, args, orders, wanted),
+  attempt: (call: (namespace: unknown) => unknown, wanted: Wanted): string =>
+    attempt(() => call(subject), wanted),
+  outcome: lastOutcome,
+  readExample,
+  standIn,
+  wasStandInUsed,
 
   probe: probeSubject,
   probed,

@@ -1,4 +1,5 @@
 // Finds what a package exports.
+import { methodsOf } from './data-view.ts'
 
 export interface Found {
   /** From the module's namespace, so `default` comes first for all of a CommonJS package. */
@@ -9,6 +10,8 @@ export interface Found {
   callId?: number
   /** Tells a function from others of that name in another sandbox. */
   sketch?: string
+  /** It is a class, or a function whose prototype has methods. */
+  isConstructor?: boolean
 }
 
 export interface Survey {
@@ -21,6 +24,7 @@ interface Known {
   functionId: number
   sketch: string
   isClass: boolean
+  isConstructor: boolean
   /** Then it may do something else for each object that has it. */
   usesThis: boolean
   callIds: Map<unknown, number>
@@ -62,11 +66,11 @@ export function survey(namespace: object): Survey {
       if (typeof value === 'function') {
         const known = functions.get(value) ?? study(value, found.length)
         functions.set(value, known)
-        const { functionId, sketch, isClass, usesThis, callIds } = known
+        const { functionId, sketch, isClass, isConstructor, usesThis, callIds } = known
         const self = usesThis && keys.length > 1 ? holder : undefined
         const callId = callIds.get(self) ?? found.length
         callIds.set(self, callId)
-        found.push({ keys, functionId, sketch, ...(!isClass && { callId }) })
+        found.push({ keys, functionId, sketch, isConstructor, ...(!isClass && { callId }) })
       } else if (depth <= 1) found.push({ keys })
       if (depth < deepest && mayHoldFunctions(value) && !entered.has(value)) {
         entered.add(value)
@@ -80,10 +84,12 @@ export function survey(namespace: object): Survey {
 function study(value: object, functionId: number): Known {
   const source: string = sourceOf.call(value)
   const name = read(value, 'name')
+  const isClass = /^class\b(?!\s*\()/.test(source.slice(0, 20))
   return {
     functionId,
     sketch: `${source.length} ${typeof name === 'string' ? name.slice(0, 80) : ''}`,
-    isClass: /^class\b(?!\s*\()/.test(source.slice(0, 20)),
+    isClass,
+    isConstructor: isClass || methodsOf(read(value, 'prototype')).length > 0,
     usesThis: source.includes('this') || source.includes('[native code]'),
     callIds: new Map(),
   }

@@ -32,6 +32,8 @@ const matchSchema = z.object({
   export: z.string().exactOptional(),
   importLine: z.string().exactOptional(),
   call: z.string().exactOptional(),
+  method: z.string().exactOptional(),
+  doubt: z.int().nonnegative().exactOptional(),
   lines: z.array(z.object({ file: z.string(), line: z.int(), text: z.string() })).exactOptional(),
   lineCount: z.int().exactOptional(),
   exports: z.array(exportSchema).exactOptional(),

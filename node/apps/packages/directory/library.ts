@@ -104,6 +104,16 @@ export class Library {
       })
   }
 
+  /** Only what is offered. */
+  heldBy(peer: string): Holder[] {
+    const member = this.host.members.named(peer)
+    if (!member) return []
+    return this.coverOf(member)
+      .counts.flatMap((count, part) => (count > 0 && this.parts.get(keyOf(member.key, part))) || [])
+      .filter(entry => this.offers(entry))
+      .map(entry => ({ ...entry, peer }))
+  }
+
   /** What the members that are off held under a name, when they were last heard from. */
   heldAway(name: string): { peer: string; version: string }[] {
     const away = this.others().filter(({ key }) => !this.host.calls.canReach(key))

@@ -44,7 +44,7 @@ export function rank(
 export function entryOf(match: Match, eachVersion: boolean): string {
   if (eachVersion) return idOf(match)
   const owner = match.tree === undefined ? match.name : `${idOf(match)} ${match.file}`
-  return match.export === undefined ? owner : `${owner} ${match.export}`
+  return match.export === undefined ? owner : `${owner} ${match.export} ${match.method}`
 }
 
 /** A cache may still hold files that their adder has replaced. No one is offered those. */
@@ -88,13 +88,21 @@ function holdingOf(copies: [Copy, ...Copy[]]): Holding {
 
 function bestFirst(one: Held, other: Held): number {
   return (
+    tierOf(one) - tierOf(other) ||
     other.score - one.score ||
+    (one.doubt ?? 0) - (other.doubt ?? 0) ||
     depthOf(one) - depthOf(other) ||
     compareText(one.name, other.name) ||
     compareText(one.export ?? '', other.export ?? '') ||
+    compareText(one.method ?? '', other.method ?? '') ||
     compareText(one.file ?? '', other.file ?? '') ||
     newestFirst(one, other)
   )
+}
+
+/** Whether a call is plain and uses its arguments counts for more than the words. */
+function tierOf({ doubt = 0 }: Held): number {
+  return Math.floor(doubt / 100)
 }
 
 function newestFirst(one: Copy, other: Copy): number {

@@ -30,6 +30,7 @@ export class Tally {
   private readonly untried = new Map<string, SearchAnswer['untried'][number]>()
   private readonly withheld = new Map<string, SearchAnswer['withheld'][number]>()
   private readonly work = new Map<string, { stage: Stage; tried: number; untried: number }>()
+  private readonly earlierWork: { stage: Stage; tried: number }[] = []
   private readonly visited: string[] = []
   private readonly missed: Missed[] = []
   /** The peers that gave more names than the limit, and so may have more still. */
@@ -83,6 +84,17 @@ export class Tally {
     }
   }
 
+  /** The peers whose every visit was whole. */
+  searched(): string[] {
+    return this.visited.filter(it => !this.missed.some(({ peer }) => peer === it))
+  }
+
+  /** A further round's counts begin at nothing. */
+  endRound(): void {
+    this.earlierWork.push(...this.work.values())
+    this.work.clear()
+  }
+
   async answer(unusedWords: string[] = []): Promise<SearchAnswer> {
     const { here } = this.parts
     const untried = [...this.untried.values()].sort(
@@ -101,9 +113,7 @@ export class Tally {
       unusedWords,
       more: more || this.hasOverflowed,
       timedOut: this.timedOut,
-      visited: this.visited
-        .filter(it => !this.missed.some(({ peer }) => peer === it))
-        .sort(homeFirst),
+      visited: this.searched().sort(homeFirst),
       missed: this.missed.sort((one, other) => homeFirst(one.peer, other.peer)),
       absent: await this.absent(results, more),
       tried: this.tried(stagesOf(this.question).at(-1)),
@@ -114,7 +124,16 @@ export class Tally {
 
   private ranking(): { results: SearchResult[]; more: boolean } {
     const terms = { limit: this.limit, eachVersion: this.isAudit, copiesOf: this.lookUp() }
-    return rank([...this.matches.values()], terms)
+    const matches = [...this.matches.values()]
+    if (!this.question.examples?.length) return rank(matches, terms)
+    // One holder has tried each version for them all.
+    const atEachHolder = matches.flatMap(match => [
+      match,
+      ...(match.tree === undefined ? terms.copiesOf(match.name) : [])
+        .filter(({ peer, filesHash }) => filesHash === match.filesHash && peer !== match.peer)
+        .map(({ peer, addedBy, addedAt }) => ({ ...match, peer, addedBy, addedAt })),
+    ])
+    return rank(atEachHolder, terms)
   }
 
   private get isAudit(): boolean {
@@ -142,10 +161,14 @@ export class Tally {
 
   private add({ peer, matches, work, withheld }: FoundNews): SearchProgress[] {
     const fresh = matches.filter(match =>
-      this.keep(this.matches, `${peer} ${idOf(match)} ${match.export} ${match.file}`, {
-        ...match,
-        peer,
-      }),
+      this.keep(
+        this.matches,
+        `${peer} ${idOf(match)} ${match.export} ${match.method} ${match.file}`,
+        {
+          ...match,
+          peer,
+        },
+      ),
     )
     for (const held of withheld) this.keep(this.withheld, `${idOf(held)} ${held.addedBy}`, held)
     const names = new Set([
@@ -172,7 +195,9 @@ export class Tally {
   }
 
   private tried(stage: Stage | undefined): number {
-    const atEachPeer = [...this.work.values()].filter(work => work.stage === stage)
+    const atEachPeer = [...this.earlierWork, ...this.work.values()].filter(
+      work => work.stage === stage,
+    )
     return atEachPeer.reduce((sum, { tried }) => sum + tried, 0)
   }
 

@@ -99,9 +99,7 @@ export class FunctionIndex {
     visible: Pick<Collection, 'versions'> = this.collection,
   ): Promise<Exported[]> {
     const { exports } = await this.outlineOf(held)
-    const all = visible.versions(`@types/${held.name.replace(/^@(.*)\//, '$1__')}`)
-    const types =
-      all.find(({ version }) => version.split('.')[0] === held.version.split('.')[0]) ?? all[0]
+    const types = typesPackageOf(held, visible)
     if (!types) return exports
     const declared = new Map((await this.outlineOf(types)).exports.map(it => [it.export, it]))
     return exports.map(it => withDeclaration(it, declared.get(it.export)))
@@ -205,6 +203,14 @@ export class FunctionIndex {
     this.readings.set(filesHash, reading)
     return reading
   }
+}
+
+export function typesPackageOf(
+  held: Component,
+  visible: Pick<Collection, 'versions'>,
+): Component | undefined {
+  const all = visible.versions(`@types/${held.name.replace(/^@(.*)\//, '$1__')}`)
+  return all.find(({ version }) => version.split('.')[0] === held.version.split('.')[0]) ?? all[0]
 }
 
 function failureOf(error: unknown): string {

@@ -13,6 +13,7 @@ import { within } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
 import { KiB, second, turnLimits } from '../../../limits.ts'
 import type { AppHost } from '../../app-host.ts'
+import { type Holding, Sharing } from '../directory/sharing.ts'
 import { Tally } from '../directory/tally.ts'
 import { type Context, operation } from '../parts.ts'
 import { questionOf } from '../search-question.ts'
@@ -22,6 +23,8 @@ import { hasSay } from '../warehouse/trust.ts'
 
 /** The rest of a child's arguments is its itinerary. */
 const questionBytes = turnLimits.argsBytes / 2
+/** Of all the shares in one request, of which a single agent may have to carry all. */
+const sharesChars = turnLimits.argsBytes * 0.4
 /** How long after its own deadline the `DLAgent` is taken to be stuck. */
 const graceMs = 10 * second
 
@@ -53,13 +56,44 @@ export const search = operation({
         : [ranked, mostRanked, wordsTimeoutMs]
     const limit = Math.min(input.limit ?? usual, most)
     const timeoutMs = Math.min(input.timeoutMs ?? usualMs, longestTimeoutMs)
+    // A fault in an example is better told once than by every peer.
+    const owner = { owner: host.members.self.key, level: 'owner' } as const
+    for (const example of question.examples ?? [])
+      if ('source' in example) await context.sandboxes.accessFor(owner, signal).read(example)
     const tally = new Tally({ here: host.members.self.name, warehouse, library }, question, limit)
     const endsAt = performance.now() + timeoutMs
     // One name over the limit shows whether there are more.
     const request = { ...question, limit: limit + 1, timeoutMs, agents: input.agents }
-    await follow(host, request, signal, news => {
+    const sharing = new Sharing(sharesChars)
+    const reachable = host.members
+      .all()
+      .filter(({ key }) => key === owner.owner || host.calls.canReach(key))
+    const holdings = question.examples?.length
+      ? holdingsOf(
+          context,
+          reachable.map(it => it.name),
+        )
+      : []
+    await follow(host, { ...request, shares: sharing.begin(holdings) }, signal, news => {
       for (const step of tally.take(news)) progress(step)
     })
+    while (sharing.isOpen) {
+      const shares = sharing.repeat(holdingsOf(context, tally.searched()))
+      if (!shares) break
+      const leftMs = endsAt - performance.now()
+      tally.endRound()
+      if (leftMs <= 0) {
+        for (const { peer, ...held } of sharing.untried()) {
+          const work = { stage: 'trial' as const, tried: 0, untried: [held] }
+          tally.take({ kind: 'found', peer, matches: [], withheld: [], work })
+        }
+        break
+      }
+      const again = { ...request, shares, peers: Object.keys(shares), timeoutMs: leftMs }
+      await follow(host, again, signal, news => {
+        if (news.kind !== 'visited') for (const step of tally.take(news)) progress(step)
+      })
+    }
     // The second round names what the first has found, which may be the team's.
     const gaps = tally.gaps(peer => hasSay(host, host.members.named(peer)?.key ?? ''))
     const leftMs = endsAt - performance.now()
@@ -73,6 +107,22 @@ export const search = operation({
     )
   },
 })
+
+/** A guest's word stands for no one else, and it is told nothing of what others hold. */
+function holdingsOf(
+  { host, warehouse, library }: Context<SearchProgress>,
+  peers: string[],
+): Holding[] {
+  const here = host.members.self.name
+  return peers.flatMap((peer): Holding[] => {
+    if (peer === here)
+      return warehouse
+        .list()
+        .filter(library.offers)
+        .map(held => ({ ...held, peer }))
+    return hasSay(host, host.members.named(peer)?.key ?? '') ? library.heldBy(peer) : []
+  })
+}
 
 /** Puts the request to this peer's `DLAgent`, and calls it off if the caller leaves first. */
 async function follow(

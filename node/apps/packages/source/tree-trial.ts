@@ -5,6 +5,7 @@ import { AreError } from '../../../errors.ts'
 import { groupBy } from '../../../group-by.ts'
 import type { Exported } from '../functions/exported.ts'
 import type { SearchableParts } from '../searchable.ts'
+import { declarationsOf } from '../trial/declarations.ts'
 import { trialLimits } from '../trial/limits.ts'
 import type { Examination, Plan, Verdict } from '../trial/messages.ts'
 import type { Access } from '../trial/sandboxes.ts'
@@ -76,7 +77,10 @@ async function tryModules(
     )
     const main = [`${compiledFolder}/${compiledNameOf(file)}.mjs`, file]
     // A trial names a default export after its package.
-    const plan: Plan = [{ ...root, name: localName, main }, ...dependencies]
+    const plan: Plan = [
+      { ...root, name: localName, main, declarations: declarationsOf(exports) },
+      ...dependencies,
+    ]
     const isByOwnName = exports.every(it => it.export === 'default')
     const verdict = await perform(
       plan,

@@ -5,6 +5,10 @@ export const trialLimits = {
   threads: Math.min(2, availableParallelism()),
   /** A job reports after the package during which this time passes, or once its report is full. */
   sliceMs: second,
+  /** The first report of a request comes after this time, if there is a hit to tell. */
+  firstSliceMs: 50,
+  /** Packages whose types fit the example, which are tried ahead of the others. */
+  likelyPackages: 400,
   reportRows: 500,
   reportChars: 128 * KiB,
   hitsPerPackage: 100,
@@ -23,9 +27,14 @@ export const trialLimits = {
   namedCall: { ticks: 2000, timeoutMs: 5 * second },
   /** The rest of a package is left out after this many of its functions were stopped, or this time. */
   stoppedCalls: 25,
+  /** For all the further forms of one function together, unless it was asked for by name. */
+  formsTicks: 100,
   packageMs: 10 * second,
   /** How often a function that draws random numbers must give the result. */
   randomRuns: 64,
+  /** Values of options that one function is tried with, and methods of one instance. */
+  settings: 96,
+  methods: 80,
   heapBytes: 64 * MiB,
   stackBytes: 512 * KiB,
   /** Of one question to the host, such as data to hash. */
@@ -53,6 +62,8 @@ export const trialLimits = {
   imageCacheBytes: 2048 * MiB,
   images: 20_000,
   keptMs: 600 * second,
+  /** A crash loses the images that were made within this time. */
+  indexDelayMs: 5 * second,
   /** A failure that may be the machine's fault is believed for this long. */
   retryMs: 60 * second,
   /** How long a cancelled package may go on. Most are done sooner than a new thread starts. */

@@ -1,8 +1,9 @@
 // What passes between the service and its thread.
-import type { Example } from '../../../../agents/apps/packages/formats/example.ts'
+import type { SearchExample, Source } from '../../../../agents/apps/packages/formats/example.ts'
 import type { TrialHit } from '../../../../agents/apps/packages/sdk/trial.ts'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import type { Encoded } from '../../../../agents/formats/turn.ts'
+import type { Declarations } from './declarations.ts'
 
 export interface Linked extends PackageVersion {
   filesHash: string
@@ -10,6 +11,8 @@ export interface Linked extends PackageVersion {
   source: string | Record<string, string>
   /** In a source tree: the first of these files that exists is the only module to try. */
   main?: string[]
+  /** Of a source tree's module. Those of a package come from the index. */
+  declarations?: Declarations
   /** By the name that is imported: a place in the plan, or why there is none. */
   dependencies: [name: string, target: number | string][]
 }
@@ -17,10 +20,20 @@ export interface Linked extends PackageVersion {
 /** A package, and then all that it depends on. */
 export type Plan = [Linked, ...Linked[]]
 
-export interface Examination {
+/** An example, as a sandbox has evaluated it. */
+export interface Reading extends Source {
+  /** Of the result, and then of each argument. */
+  kinds: string[]
+  /** The result, as agents/apps/packages/trial/results.ts spells it. */
+  expected: string
+}
+
+export interface Examination<Each = SearchExample> {
   kind: 'examples'
-  examples: Example[]
+  examples: Each[]
   export: string | undefined
+  /** Beside the plain call: other orders, options, `new` and conversions of the result. */
+  inAnyForm?: boolean
 }
 
 export interface Probe {
@@ -83,14 +96,23 @@ export interface Catalogue {
   options: OptionNote[]
 }
 
-export type Work = Examination | Probing | { kind: 'catalogue' }
+export type Work<Each = SearchExample> = Examination<Each> | Probing | { kind: 'catalogue' }
 
-export interface Task {
-  plan: Plan
-  work: Work
-  /** The file of the loaded package. The thread writes it unless it is `stored`. */
-  image: { file: string; stored: boolean } | undefined
+export interface ImageFile {
+  sizeBytes: number
+  changedAt: number
 }
+
+export interface PackageTask {
+  plan: Plan
+  work: Work<Reading>
+  /** The file of the loaded package, to read or else to write. */
+  image:
+    | { file: string; sound: ImageFile | undefined }
+    | { file: string | undefined; declarations: Declarations }
+}
+
+export type Task = PackageTask | { example: Source }
 
 export interface Verdict {
   hits: TrialHit[]
@@ -100,6 +122,9 @@ export interface Verdict {
   reason?: string
   /** Set if the package did not load. A `passing` failure may not happen again. */
   failure?: 'lasting' | 'passing'
-  /** The size of the image, if one was written. */
-  imageBytes?: number
+  /** As it was written or read. */
+  image?: ImageFile
+  /** Then nothing was tried. */
+  isImageDamaged?: boolean
+  reading?: Reading
 }

@@ -9,11 +9,22 @@ export const exampleSchema = z
     `must hold only JSON5 values, of at most ${exampleLimits.chars} characters`,
   )
 
+const sourceSchema = z
+  .object({ args: z.array(z.string()), result: z.string() })
+  .refine(
+    ({ args, result }) => `${args}${result}`.length <= exampleLimits.chars,
+    `must be of at most ${exampleLimits.chars} characters`,
+  )
+
 export const requestSchema = z
   .object({
-    examples: z.array(exampleSchema).max(exampleLimits.examples),
+    examples: z
+      .array(z.union([z.object({ source: sourceSchema }), exampleSchema]))
+      .max(exampleLimits.examples),
     packages: z.array(z.object({ name: z.string(), version: z.string() })).optional(),
     export: z.string().min(1).optional(),
+    except: z.string().optional(),
+    only: z.string().optional(),
     cursor: z.string().optional(),
   })
   .refine(

@@ -6,7 +6,7 @@ import type { PackagesParts } from '../parts.ts'
 import type { Searchable } from '../searchable.ts'
 import { isTree } from '../source/tree.ts'
 import { tryTree } from '../source/tree-trial.ts'
-import type { Plan } from './messages.ts'
+import type { Plan, Verdict } from './messages.ts'
 import type { Planner } from './planner.ts'
 import { remaining, type Step } from './remaining.ts'
 import { type Request, requestSchema } from './request.ts'
@@ -33,9 +33,17 @@ export function trialService(parts: PackagesParts): HostService {
     }
   }
 
-  function run(request: Request, access: Access, warehouse: Searchable): Promise<TrialReport> {
-    const work = { kind: 'examples', examples: request.examples, export: request.export } as const
-    return slice(remaining(warehouse, request), async step => {
+  async function run(
+    request: Request,
+    access: Access,
+    warehouse: Searchable,
+  ): Promise<TrialReport> {
+    const { examples } = request
+    // An example that cannot be read fails the request, also where there is nothing to try.
+    const [first] = await Promise.all(examples.map(access.read))
+    const work = { kind: 'examples', examples, export: request.export, inAnyForm: true } as const
+    const steps = remaining(warehouse, request, first && sandboxes.likelyFor(first))
+    const tryPackage = async (step: Step): Promise<Verdict> => {
       const tree = warehouse
         .versions(step.name)
         .filter(isTree)
@@ -44,7 +52,8 @@ export function trialService(parts: PackagesParts): HostService {
       const plan = await planFor(step, access.planner, warehouse)
       if (typeof plan === 'string') return { hits: [], reason: plan }
       return access.perform(plan, work)
-    })
+    }
+    return slice(steps, tryPackage, request.cursor === undefined)
   }
 
   return {

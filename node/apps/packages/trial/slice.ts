@@ -7,8 +7,10 @@ import type { Step } from './remaining.ts'
 export async function slice(
   steps: Step[],
   tryPackage: (step: Step) => Promise<Verdict>,
+  isFirst = false,
 ): Promise<TrialReport> {
-  const endsAt = performance.now() + trialLimits.sliceMs
+  const startedAt = performance.now()
+  let hasHit = false
   const verdicts: Verdict[] = []
   let taken = 0
   let rows = 0
@@ -16,13 +18,17 @@ export async function slice(
 
   // A larger report might not fit into the mail that passes it on.
   const isFull = (): boolean => rows >= trialLimits.reportRows || chars >= trialLimits.reportChars
-  const isOver = (): boolean => taken > 0 && (isFull() || performance.now() >= endsAt)
+  const allowedMs = (): number =>
+    isFirst && hasHit ? trialLimits.firstSliceMs : trialLimits.sliceMs
+  const isOver = (): boolean =>
+    taken > 0 && (isFull() || performance.now() - startedAt >= allowedMs())
 
   async function work(): Promise<void> {
     while (taken < steps.length && !isOver()) {
       const at = taken++
       const verdict = await tryPackage(steps[at] as Step)
       verdicts[at] = verdict
+      hasHit ||= verdict.hits.length > 0
       rows += verdict.hits.length + Number(verdict.reason !== undefined)
       for (const { call } of verdict.hits) chars += call.length
     }

@@ -5,17 +5,9 @@ import type { CallOptions } from '../../../platform/threads/thread.ts'
 import { trialLimits } from './limits.ts'
 import type { Task, Verdict } from './messages.ts'
 
-/** Images are differences from one blank state, so all threads of a peer must use the same. */
-export interface Blank {
-  state?: unknown
-}
-
-/** Before its first task, a worker offers a blank state and is told the one to use. */
 export interface Trying {
   request: Task
   result: Verdict
-  fromWorker: unknown
-  toWorker: unknown
 }
 
 /** A thread in which packages run, apart from agents' turns. It lives only while it has work. */
@@ -23,7 +15,6 @@ export class TrialThread {
   private readonly thread: LazyThread<Trying>
 
   constructor(
-    blank: Blank,
     private readonly log: Log,
     private readonly halted: AbortSignal,
   ) {
@@ -32,10 +23,6 @@ export class TrialThread {
       idleMs: trialLimits.idleMs,
       // WebAssembly frames are large: QuickJS must reach its own stack limit before V8 does.
       resourceLimits: { stackSizeMb: 16, maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 256 },
-      onNotice: offered => {
-        blank.state ??= offered
-        this.thread.notify(blank.state)
-      },
     })
     halted.addEventListener('abort', () => this.thread.stop())
   }
@@ -59,7 +46,7 @@ export class TrialThread {
       this.halted.throwIfAborted()
       cancelled.throwIfAborted()
       this.log.error(
-        { reason: messageOf(error), package: task.plan[0].name },
+        { reason: messageOf(error), package: 'plan' in task ? task.plan[0].name : undefined },
         'the trial thread was lost',
       )
       return {

@@ -13,7 +13,7 @@ describe('a question for a search', () => {
       [{ where: `'pkg.license === "MIT"'` }, /is only a text in quotes, and no test of pkg/],
       [{ where: '("pkg.bin");' }, /no test of pkg/],
       [{ where: 'x'.repeat(9000) }, /predicate `x+…` is longer than/],
-      [{ examples: ['1 => 2', 'kitten => 3'] }, /example `kitten => 3`/],
+      [{ examples: ['1 => 2', 'kitten sitting => 3'] }, /example `kitten sitting => 3`/],
       [{ export: 'chunk()' }, /export `chunk\(\)` is not a name/],
       [{ words: 'a', ignoreCase: true }, /goes with --grep/],
     ]

@@ -1,36 +1,44 @@
-// One call of one function, and whether it gave the example's result.
-import type { Example } from '../../../../../agents/apps/packages/formats/example.ts'
-import { argumentsOf, literalOf } from '../../../../../agents/formats/literal.ts'
+// One call in a sandbox, and whether it gave the example's result.
+import type { Reading } from '../messages.ts'
 import { GuestError, type Machine } from './machine.ts'
 
-/** An example as source text. */
-export interface Question {
-  args: string
-  expected: string
-}
-
-export type Answer = 'wrong' | 'returned' | 'resolved'
-
-/** As in agents/apps/packages/trial/main.ts. */
+/** As in agents/apps/packages/trial/results.ts. */
+export const noValue = '!'
 const pending = '?'
 
-export function questionOf(example: Example): Question {
-  return { args: argumentsOf(example.args), expected: literalOf(example.result, { sorted: true }) }
+export interface Fit {
+  isAsync: boolean
+  conversion: string | undefined
 }
 
-export function call(machine: Machine, keys: string[], { args, expected }: Question): Answer {
-  let first: string
+/** All that the guest is told of the result. */
+export function wantedIn({ kinds: [kind], expected }: Reading): string {
+  return JSON.stringify({ kind, maxChars: expected.length })
+}
+
+/** `start` makes the call, and gives its first outcome. */
+export function fitOf(
+  machine: Machine,
+  start: () => string,
+  { expected }: Reading,
+): Fit | undefined {
+  const read = (outcome: string): { conversion: string | undefined } | undefined => {
+    if (!outcome.endsWith(expected)) return undefined
+    const match = /^(?:(toString|toNumber|valueOf)\n)?$/.exec(outcome.slice(0, -expected.length))
+    return match ? { conversion: match[1] } : undefined
+  }
   try {
-    first = machine.evaluate(`__trial.call(${JSON.stringify(keys)}, [${args}], ${expected.length})`)
-    if (first !== pending && first !== expected) return 'wrong'
+    const first = start()
+    const isAsync = first === pending
+    if (!isAsync && !read(first)) return undefined
     // What it has left to do must not fail either, or Node would exit.
     machine.settle()
-    if (machine.evaluate('__trial.outcome()') !== expected) return 'wrong'
+    const last = read(machine.evaluate('__trial.outcome()'))
+    const { ticksLeft, diverged, lacking, unhandledRejections } = machine.conduct
+    if (!last || ticksLeft < 0 || diverged || lacking || unhandledRejections > 0) return undefined
+    return { ...last, isAsync }
   } catch (error) {
-    if (error instanceof GuestError) return 'wrong'
+    if (error instanceof GuestError) return undefined
     throw error
   }
-  const { ticksLeft, diverged, lacking, unhandledRejections } = machine.conduct
-  if (ticksLeft < 0 || diverged || lacking || unhandledRejections > 0) return 'wrong'
-  return first === pending ? 'resolved' : 'returned'
 }

@@ -8,7 +8,7 @@ import type { Catalogue, Linked, Offer } from '../messages.ts'
 import { readDocumentation } from './documentation.ts'
 import { byFunction, type Export } from './exports.ts'
 import { pathIn } from './hit.ts'
-import { type Image, type LoadedPackage, stateOf } from './image.ts'
+import { exportsOf, type Image, type LoadedPackage } from './image.ts'
 import type { ModuleTree } from './module-tree.ts'
 import { methodsSchema } from './probing.ts'
 import { machineFor } from './spare-machine.ts'
@@ -24,8 +24,9 @@ export async function catalogueOf(
   const { summaries, options } = readDocumentation(root)
   const offers: Offer[] = []
   for (const [module, image] of images.entries()) {
-    const classes = image.exports.filter(({ isClass }) => isClass).map((each): [Export] => [each])
-    const functions = [...byFunction(image.exports), ...classes].slice(
+    const exports = exportsOf(image)
+    const classes = exports.filter(({ isClass }) => isClass).map((each): [Export] => [each])
+    const functions = [...byFunction(exports), ...classes].slice(
       0,
       trialLimits.offersPerPackage - offers.length,
     )
@@ -55,13 +56,11 @@ async function outline(
   tree: ModuleTree,
   blank: Snapshot,
 ): Promise<z.infer<typeof outlinesSchema>> {
-  const state = stateOf(image, blank)
-  const machine = await machineFor(state, tree)
+  const machine = await machineFor(image, tree, blank)
   const { ticks, timeoutMs } = trialLimits.namedCall
   try {
     const json = machine.guard(timeoutMs, () => {
       machine.begin(ticks, 0)
-      machine.rewind(state, tree)
       return machine.evaluate(`__trial.outline(${JSON.stringify(paths)})`)
     })
     return outlinesSchema.parse(JSON.parse(json))

@@ -2,8 +2,22 @@
 
 import { z } from 'zod'
 import { groupBy } from '../../../../group-by.ts'
+import type { Declaration } from '../declarations.ts'
+
+/** One function or class, as it is tried. */
+export interface Subject {
+  /** Its place in the guest's survey. */
+  at: number
+  names: Export[]
+  isCallable: boolean
+  isConstructor: boolean
+  declaration?: Declaration | undefined
+  /** It has a hit already, so nothing is left out if a further call of it is stopped. */
+  isFound?: boolean
+}
 
 export interface Export {
+  at: number
   /** Such as `default`, `chunk` or `rgb.hex`. Two ways to reach one function may share it. */
   path: string
   /** From the module's namespace. */
@@ -11,6 +25,9 @@ export interface Export {
   /** The same for names whose calls do the same. Absent for what cannot be called. */
   callId?: number | undefined
   isClass: boolean
+  /** The same for every name of what can be constructed, and absent for all else. */
+  constructorId?: number | undefined
+  declaration?: Declaration | undefined
   /** The same for one export of two modules, which no sandbox has side by side. */
   likeness: string
 }
@@ -21,6 +38,7 @@ const surveySchema = z.object({
       keys: z.array(z.string()).min(1).max(4),
       functionId: z.int().optional(),
       callId: z.int().optional(),
+      isConstructor: z.boolean().optional(),
       sketch: z.string().max(200).optional(),
     }),
   ),
@@ -35,7 +53,7 @@ export function exportsIn(surveyJson: string): { exports: Export[]; complete: bo
   const { found, complete } = surveySchema.parse(JSON.parse(surveyJson))
   const takers = new Map<string, (typeof found)[number]>()
   const exports: Export[] = []
-  for (const each of found) {
+  for (const [at, each] of found.entries()) {
     const { keys, functionId, callId, sketch = '' } = each
     if (!keys.every(key => showable.test(key))) continue
     // Members of the default export go by their own names, unless those are taken.
@@ -49,7 +67,16 @@ export function exportsIn(surveyJson: string): { exports: Export[]; complete: bo
     const path = !taker || isSame || isUnwrapped ? short : full
     takers.set(path, each)
     const isClass = functionId !== undefined && callId === undefined
-    exports.push({ path, keys, callId, isClass, likeness: `${keys.at(-1)} ${sketch}` })
+    const constructorId = each.isConstructor ? functionId : undefined
+    exports.push({
+      at,
+      path,
+      keys,
+      callId,
+      isClass,
+      constructorId,
+      likeness: `${keys.at(-1)} ${sketch}`,
+    })
   }
   return { exports, complete }
 }
@@ -61,8 +88,23 @@ export function isNamed(path: string, name: string): boolean {
 
 /** For each function, its first name and all its others at the top level. */
 export function byFunction(exports: Export[]): [Export, ...Export[]][] {
-  const callable = exports.filter(({ callId }) => callId !== undefined)
-  return [...groupBy(callable, ({ callId }) => `${callId}`).values()].map(([first, ...others]) => [
+  return namesOf(exports.filter(({ callId }) => callId !== undefined))
+}
+
+export function subjectsIn(exports: Export[]): Subject[] {
+  const constructed = new Set<number | undefined>([undefined])
+  return namesOf(exports.filter(it => it.isClass || it.callId !== undefined)).map(names => {
+    const [{ at, isClass, constructorId }] = names
+    const isConstructor = !constructed.has(constructorId)
+    constructed.add(constructorId)
+    const declaration = names.find(name => name.declaration)?.declaration
+    return { at, names, isCallable: !isClass, isConstructor, declaration }
+  })
+}
+
+function namesOf(exports: Export[]): [Export, ...Export[]][] {
+  const groups = groupBy(exports, ({ callId, constructorId }) => `${callId ?? constructorId}`)
+  return [...groups.values()].map(([first, ...others]) => [
     first as Export,
     ...others.filter(({ path }) => !path.includes('.')),
   ])

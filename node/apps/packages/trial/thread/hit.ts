@@ -1,8 +1,6 @@
 // An export as a user would import and call it.
-import type { Example } from '../../../../../agents/apps/packages/formats/example.ts'
 import type { TrialHit } from '../../../../../agents/apps/packages/sdk/trial.ts'
 import type { PackageVersion } from '../../../../../agents/apps/packages/sdk/warehouse.ts'
-import { argumentsOf } from '../../../../../agents/formats/literal.ts'
 import {
   importedSubpath,
   importLineOf,
@@ -20,10 +18,12 @@ export function pathIn(subpath: string, path: string): string {
 export function hitOf(
   { name, version, subpath, file }: PackageVersion & Pick<Image, 'subpath' | 'file'>,
   { path, keys: [first = '', ...rest] }: Export,
-  example: Example | undefined,
-  isAsync: boolean,
+  callOf: (target: string) => string,
 ): TrialHit {
-  const local = localNameOf(specifierOf(name, subpath), first)
+  const usual = localNameOf(specifierOf(name, subpath), first)
+  // An export named `Map` would hide the one that an argument means.
+  const hidesGlobal = /^[A-Z]/.test(usual) && usual in globalThis
+  const local = hidesGlobal && callOf('').includes(usual) ? `_${usual}` : usual
   const from = specifierOf(name, importedSubpath(name, { subpath, file }))
   const target = local + rest.map(memberOf).join('')
   return {
@@ -31,6 +31,6 @@ export function hitOf(
     version,
     export: pathIn(subpath, path),
     importLine: importLineOf(from, new Map([[first, local]])),
-    call: example ? `${isAsync ? 'await ' : ''}${target}(${argumentsOf(example.args)})` : target,
+    call: callOf(target),
   }
 }

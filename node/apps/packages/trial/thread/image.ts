@@ -1,8 +1,19 @@
 // A loaded module, as the blocks of its sandbox's memory that differ from the blank state.
-import { closeSync, fstatSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readSync,
+  renameSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { deserialize, serialize } from 'node:v8'
 import { threadId } from 'node:worker_threads'
 import type { Snapshot } from 'quickjs-wasi'
+import type { ImageFile } from '../messages.ts'
 import type { Export } from './exports.ts'
 
 export interface Difference {
@@ -15,7 +26,8 @@ export interface Image extends Difference {
   subpath: string
   /** Within the package. */
   file: string
-  exports: Export[]
+  /** JSON of its `Export`s, which is quicker to read than a clone, and is read only if needed. */
+  exports: string
 }
 
 export interface LoadedPackage {
@@ -28,10 +40,10 @@ export interface LoadedPackage {
 }
 
 const blockBytes = 4096
+const checksumBytes = 20
 const zeros = new Uint8Array(blockBytes)
 
 /** Reused, since a search goes through thousands of images and needs one at a time. */
-let workspace = new Uint8Array(0)
 let fileBuffer = Buffer.alloc(0)
 
 export function differenceOf({ memory, stackPointer }: Snapshot, blank: Snapshot): Difference {
@@ -50,33 +62,48 @@ export function differenceOf({ memory, stackPointer }: Snapshot, blank: Snapshot
   return { memoryBytes: memory.length, runs }
 }
 
-/** The state is good until the next call. */
-export function stateOf({ memoryBytes, runs }: Difference, blank: Snapshot): Snapshot {
-  if (workspace.length < memoryBytes) workspace = new Uint8Array(memoryBytes)
-  const memory = workspace.subarray(0, memoryBytes)
-  memory.set(blank.memory.subarray(blank.stackPointer), blank.stackPointer)
-  memory.fill(0, blank.memory.length)
-  for (const [offset, bytes] of runs) memory.set(bytes, offset)
-  return { ...blank, memory }
+export function exportsOf(image: Image): Export[] {
+  return JSON.parse(image.exports)
 }
 
-/** Returns the size of the file. */
-export function writePackage(file: string, loaded: LoadedPackage): number {
-  const bytes = serialize(loaded)
+/** An image is memory that will be run, so it must be whole and made from this blank state. */
+function checksumOf(content: Uint8Array, blankHash: string): Buffer {
+  return createHash('sha1').update(blankHash).update(content).digest()
+}
+
+export function writePackage(file: string, loaded: LoadedPackage, blankHash: string): ImageFile {
+  const content = serialize(loaded)
   const draft = `${file}.${threadId}`
-  writeFileSync(draft, bytes)
+  writeFileSync(draft, Buffer.concat([content, checksumOf(content, blankHash)]), { mode: 0o600 })
   renameSync(draft, file)
-  return bytes.length
+  return describe(statSync(file))
 }
 
-/** The images are good until the next call. */
-export function readPackage(file: string): LoadedPackage {
+/**
+ * Throws if the file is damaged. The checksum costs more than a small package's trial, so a file
+ * that is `sound` is not checked again until it changes. The images are good until the next call.
+ */
+export function readPackage(
+  file: string,
+  blankHash: string,
+  sound: ImageFile | undefined,
+): { loaded: LoadedPackage; file: ImageFile } {
   const descriptor = openSync(file, 'r')
   try {
-    const { size } = fstatSync(descriptor)
-    if (fileBuffer.length < size) fileBuffer = Buffer.allocUnsafeSlow(size)
-    return deserialize(fileBuffer.subarray(0, readSync(descriptor, fileBuffer, 0, size, 0)))
+    const found = describe(fstatSync(descriptor))
+    const { sizeBytes, changedAt } = found
+    if (fileBuffer.length < sizeBytes) fileBuffer = Buffer.allocUnsafeSlow(sizeBytes)
+    const bytes = fileBuffer.subarray(0, readSync(descriptor, fileBuffer, 0, sizeBytes, 0))
+    const content = bytes.subarray(0, -checksumBytes)
+    const isKnown = sound?.sizeBytes === bytes.length && sound.changedAt === changedAt
+    if (!isKnown && !checksumOf(content, blankHash).equals(bytes.subarray(-checksumBytes)))
+      throw new Error(`${file} is damaged.`)
+    return { loaded: deserialize(content), file: found }
   } finally {
     closeSync(descriptor)
   }
+}
+
+function describe({ size, ctimeMs }: Stats): ImageFile {
+  return { sizeBytes: size, changedAt: ctimeMs }
 }

@@ -5,9 +5,11 @@ import { messageOf } from '../../../../errors.ts'
 import { Preempted } from '../../../../platform/threads/cpu-limit.ts'
 import { CpuStopwatch } from '../../../../platform/threads/cpu-time.ts'
 import { oneLine } from '../../warehouse/manifest.ts'
+import type { Declarations } from '../declarations.ts'
 import { trialLimits } from '../limits.ts'
 import type { Verdict } from '../messages.ts'
 import { type Export, exportsIn } from './exports.ts'
+import { pathIn } from './hit.ts'
 import { differenceOf, type Image, type LoadedPackage } from './image.ts'
 import { formatOf } from './loader.ts'
 import { GuestError, Machine, MachineCrash } from './machine.ts'
@@ -15,12 +17,17 @@ import { Lacking, type ModuleTree } from './module-tree.ts'
 import { subpathsIn } from './subpaths.ts'
 
 interface LoadedModule {
-  image: Image
+  image: Omit<Image, 'exports'>
+  exports: Export[]
   complete: boolean
 }
 
 /** Or says why the package cannot be tried. A side module that does not load is left out. */
-export async function load(tree: ModuleTree, blank: Snapshot): Promise<LoadedPackage | Verdict> {
+export async function load(
+  tree: ModuleTree,
+  blank: Snapshot,
+  declarations: Declarations,
+): Promise<LoadedPackage | Verdict> {
   let entries: [subpath: string, path: string][]
   try {
     entries = entriesOf(tree)
@@ -49,8 +56,13 @@ export async function load(tree: ModuleTree, blank: Snapshot): Promise<LoadedPac
       continue
     }
     if (subpath === '') partsOfMain = new Set([path, ...tree.resolved])
-    const exports = unseen(outcome.image.exports, seen)
-    if (exports.length > 0) loaded.images.push({ ...outcome.image, exports })
+    const exports = unseen(outcome.exports, seen).map(each => ({
+      ...each,
+      likeness: '',
+      declaration: declarations.get(pathIn(subpath, each.path)),
+    }))
+    if (exports.length > 0)
+      loaded.images.push({ ...outcome.image, exports: JSON.stringify(exports) })
     loaded.complete &&= outcome.complete
   }
   return loaded.images.length === 0 && firstRefusal ? firstRefusal : loaded
@@ -90,7 +102,7 @@ async function loadModule(
     })
     const { exports, complete } = exportsIn(survey)
     const file = path.replace(/^\/\d+\//, '')
-    return { image: { subpath, file, exports, ...differenceOf(state, blank) }, complete }
+    return { image: { subpath, file, ...differenceOf(state, blank) }, exports, complete }
   } catch (error) {
     if (error instanceof Preempted) return loadModule(tree, blank, subpath, path)
     const { lacking, ticksLeft } = machine.conduct

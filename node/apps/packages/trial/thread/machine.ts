@@ -12,13 +12,16 @@ import {
 } from 'quickjs-wasi'
 import { quote } from '../../../../../agents/formats/literal.ts'
 import { hasCode, messageOf } from '../../../../errors.ts'
-import { KiB, MiB } from '../../../../limits.ts'
+import { MiB } from '../../../../limits.ts'
 import { distFile } from '../../../../platform/sandbox/dist-file.ts'
 import { compileQuickJs } from '../../../../platform/sandbox/engine.ts'
 import { OverCpuLimit, Preempted, withinCpuTime } from '../../../../platform/threads/cpu-limit.ts'
 import { trialLimits } from '../limits.ts'
 import { computations, math } from './computations.ts'
+import type { Difference } from './image.ts'
 import { constantsOf, formatOf, membersOf, moduleSource, wrapperSource } from './loader.ts'
+import { Checkpoints } from './memory/checkpoints.ts'
+import { withWriteBarrier } from './memory/write-barrier.ts'
 import { Lacking, type ModuleTree } from './module-tree.ts'
 
 /** What the guest did since the last `begin`. */
@@ -35,30 +38,30 @@ export interface Conduct {
 export class MachineCrash extends Error {}
 
 const badDescriptor = 8
-/** Free heap in every state, so that an ordinary call need not grow the memory. */
-const spareHeapBytes = 128 * KiB
-/** Memory cannot shrink, and what one call has added is of no use to the next. */
-const wastedBytes = 24 * MiB
-/** The C library makes a larger copy past the processor's cache, which here is slower. */
-const copyBytes = 256 * KiB
+/** Memory cannot shrink, so only a new machine gives back what one call has added. */
+const wastedBytes = 48 * MiB
 
-const engine = compileQuickJs(trialLimits.heapBytes)
+const engine = compileQuickJs(trialLimits.heapBytes, withWriteBarrier)
 const libraries = new Map<string, Uint8Array>()
 
 export class Machine {
   conduct: Conduct = conductWith(Number.POSITIVE_INFINITY)
   private vm!: QuickJS
   private memory!: WebAssembly.Memory
+  private checkpoints!: Checkpoints
   private tree!: ModuleTree
   private hasCrashed = false
   private randomState = 1
   /** The library copies what a host function returns, and never frees the original. */
   private lastReturned: JSValueHandle | undefined
 
-  /** The state in which every package starts. */
+  /** The state in which every package starts. It is the same in every thread and at every start. */
   static async blankState(): Promise<Snapshot> {
     const machine = new Machine()
-    const vm = await QuickJS.create(machine.options())
+    // The C library draws its stack canary, and QuickJS its seeds from the clock.
+    const vm = await QuickJS.create(
+      machine.options({ clock_time_get: () => 0, random_get: () => 0 }),
+    )
     machine.vm = vm
     const host = vm.newObject()
     for (const [name, serve] of machine.hostFunctions())
@@ -69,32 +72,53 @@ export class Machine {
     return machine.snapshot()
   }
 
-  static async from(state: Snapshot, tree: ModuleTree): Promise<Machine> {
+  static async from(
+    blank: Snapshot,
+    tree: ModuleTree,
+    memoryBytes = blank.memory.length,
+  ): Promise<Machine> {
     const machine = new Machine()
     machine.tree = tree
-    machine.vm = await QuickJS.restore(state, machine.options())
+    const memory = new Uint8Array(memoryBytes)
+    memory.set(blank.memory)
+    machine.vm = await QuickJS.restore({ ...blank, memory }, machine.options())
+    machine.checkpoints = new Checkpoints(machine.memory, blank)
     for (const [name, serve] of machine.hostFunctions())
       machine.vm.registerHostCallback(name, serve)
     return machine
   }
 
-  canTake({ memory }: Snapshot): boolean {
-    const spare = this.memory.buffer.byteLength - memory.length
-    return !this.hasCrashed && spare >= 0 && spare <= wastedBytes
+  get isSound(): boolean {
+    return !this.hasCrashed
   }
 
-  /** The whole of a guest is its memory, and the stack at the start of it is empty between calls. */
-  rewind({ memory, stackPointer }: Snapshot, tree: ModuleTree): void {
-    const own = new Uint8Array(this.memory.buffer)
-    for (let at = stackPointer; at < memory.length; at += copyBytes) {
-      own.set(memory.subarray(at, at + copyBytes), at)
-    }
+  /** How many checkpoints lie above the image. */
+  get depth(): number {
+    return this.checkpoints.depth
+  }
+
+  suits({ memoryBytes }: Difference): boolean {
+    const spare = this.memory.buffer.byteLength - memoryBytes
+    return this.isSound && spare >= 0 && spare <= wastedBytes
+  }
+
+  load(image: Difference, tree: ModuleTree): void {
+    this.checkpoints.load(image)
     this.lastReturned = undefined
     this.tree = tree
   }
 
+  /** Goes back to the newest checkpoint, or to the one at that depth. */
+  rewind(depth?: number): void {
+    this.checkpoints.rewind(depth)
+    this.lastReturned = undefined
+  }
+
+  checkpoint(): void {
+    this.checkpoints.push()
+  }
+
   snapshot(): Snapshot {
-    this.evaluate(`void new ArrayBuffer(${spareHeapBytes})`)
     return this.vm.snapshot()
   }
 
@@ -126,6 +150,21 @@ export class Machine {
     return this.catching(() =>
       this.vm.evalCode(source).consume(result => (result.isString ? result.toString() : '')),
     )
+  }
+
+  /** The handle is good for as long as a checkpoint that was made after this. */
+  functionOf(source: string): JSValueHandle {
+    return this.catching(() => this.vm.evalCode(source))
+  }
+
+  /** Gives the result if it is a string. Its handles are left for the next rewind to free. */
+  call(target: JSValueHandle, ...args: (number | string)[]): string | undefined {
+    const { vm } = this
+    const handles = args.map(arg =>
+      typeof arg === 'number' ? vm.newNumber(arg) : vm.newString(arg),
+    )
+    const result = this.catching(() => vm.callFunction(target, target, ...handles))
+    return result.isString ? result.toString() : undefined
   }
 
   /** Runs jobs and timers until none is left, or `isDone`. */
@@ -166,7 +205,7 @@ export class Machine {
     }
   }
 
-  private options(): QuickJSOptions {
+  private options(systemCalls = {}): QuickJSOptions {
     return {
       ...engine,
       memoryLimit: trialLimits.heapBytes,
@@ -185,7 +224,7 @@ export class Machine {
       wasi: memory => {
         this.memory = memory
         // The default writes to the peer's own standard output.
-        return { fd_write: () => badDescriptor }
+        return { fd_write: () => badDescriptor, ...systemCalls }
       },
     }
   }

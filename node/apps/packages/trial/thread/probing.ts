@@ -6,7 +6,7 @@ import { Preempted } from '../../../../platform/threads/cpu-limit.ts'
 import { CpuStopwatch } from '../../../../platform/threads/cpu-time.ts'
 import { trialLimits } from '../limits.ts'
 import type { Observation, Probe, Probing } from '../messages.ts'
-import { type LoadedPackage, stateOf } from './image.ts'
+import type { LoadedPackage } from './image.ts'
 import { GuestError, type Machine, MachineCrash } from './machine.ts'
 import type { ModuleTree } from './module-tree.ts'
 import { machineFor } from './spare-machine.ts'
@@ -25,10 +25,6 @@ const headSchema = z.object({
   isFunction: z.boolean().optional(),
 })
 
-/**
- * Unlike a trial, this rewinds the module only now and then, since that costs more than most calls.
- * A call may so see what an earlier one has changed, which is why programs are confirmed afresh.
- */
 export async function probeAll(
   { images }: LoadedPackage,
   { module, probes, maxChars }: Probing,
@@ -37,14 +33,12 @@ export async function probeAll(
 ): Promise<Observation[]> {
   const image = images[module]
   if (!image) return []
-  const state = stateOf(image, blank)
   const stopwatch = new CpuStopwatch()
   const observations: Observation[] = []
   const stopped = new Set<string>()
 
   function probeSome(machine: Machine): void {
     const end = performance.now() + guardedMs
-    machine.rewind(state, tree)
     for (const probe of probes.slice(observations.length)) {
       if (stopped.has(probe.group)) observations.push('failed')
       else if (note(observe(machine, probe, maxChars)) === 'stopped') return
@@ -59,8 +53,9 @@ export async function probeAll(
     return observation
   }
 
+  let machine = await machineFor(image, tree, blank)
   while (observations.length < probes.length && !stopwatch.exceeds(trialLimits.packageMs)) {
-    const machine = await machineFor(state, tree)
+    if (!machine.isSound) machine = await machineFor(image, tree, blank)
     try {
       machine.guard(guardedMs + trialLimits.call.timeoutMs, () => probeSome(machine))
     } catch (error) {
@@ -74,6 +69,7 @@ export async function probeAll(
 
 function observe(machine: Machine, probe: Probe, maxChars: number): Observation {
   const { expression, operands, ticks } = probe
+  machine.rewind()
   machine.begin(ticks, 1)
   let answer = ''
   let isAsync = false

@@ -1,16 +1,18 @@
 import type { Snapshot } from 'quickjs-wasi'
+import type { Difference } from './image.ts'
 import { Machine } from './machine.ts'
 import type { ModuleTree } from './module-tree.ts'
 
-/** Kept from one package to the next, since a rewind costs far less than a new instance. */
+/** Kept from one package to the next, since loading an image costs far less than a new instance. */
 let spare: Machine | undefined
 
-/** A machine that can be rewound to the state. */
+/** A machine in the state of that image, to which it can be rewound. */
 export async function machineFor(
-  state: Snapshot,
+  image: Difference,
   tree: ModuleTree,
-  { isFresh = false } = {},
+  blank: Snapshot,
 ): Promise<Machine> {
-  if (isFresh || !spare?.canTake(state)) spare = await Machine.from(state, tree)
+  if (!spare?.suits(image)) spare = await Machine.from(blank, tree, image.memoryBytes)
+  spare.load(image, tree)
   return spare
 }

@@ -1,8 +1,7 @@
 // The entry of a trial thread. It is given one package at a time.
-
-import type { Snapshot } from 'quickjs-wasi'
-import { notify, serve } from '../../../../platform/threads/serve.ts'
-import type { Task, Verdict } from '../messages.ts'
+import { hashOf } from '../../../../../crypto/hash.ts'
+import { serve } from '../../../../platform/threads/serve.ts'
+import type { PackageTask, Plan, Task, Verdict } from '../messages.ts'
 import type { Trying } from '../trial-thread.ts'
 import { catalogueOf } from './catalogue.ts'
 import { type LoadedPackage, readPackage, writePackage } from './image.ts'
@@ -10,34 +9,39 @@ import { load } from './loading.ts'
 import { Machine } from './machine.ts'
 import { ModuleTree } from './module-tree.ts'
 import { probeAll } from './probing.ts'
+import { read } from './reading.ts'
 import { Trial } from './trial.ts'
 
-notify<Trying>(await Machine.blankState())
-let onBlank: (blank: Snapshot) => void
-const agreedBlank = new Promise<Snapshot>(resolve => {
-  onBlank = resolve
-})
-serve<Trying>(
-  async task => perform(task, await agreedBlank),
-  blank => onBlank(blank as Snapshot),
-)
+const blank = await Machine.blankState()
+const blankHash = hashOf(blank.memory.subarray(blank.stackPointer))
+const nothing: Plan = [
+  { name: 'nothing', version: '1.0.0', filesHash: '', source: {}, dependencies: [] },
+]
+serve<Trying>(perform)
 
-async function perform(task: Task, blank: Snapshot): Promise<Verdict> {
+async function perform(task: Task): Promise<Verdict> {
+  if ('example' in task) {
+    const reading = await read(task.example, new ModuleTree(nothing), blank)
+    return typeof reading === 'string' ? { hits: [], reason: reading } : { hits: [], reading }
+  }
   const tree = new ModuleTree(task.plan)
-  const { file, stored } = task.image ?? {}
-  const kept = file && stored ? unlessDiskFails(() => readPackage(file)) : undefined
-  const loaded = kept ?? (await load(tree, blank))
+  const { image } = task
+  if ('sound' in image) {
+    const kept = unlessDiskFails(() => readPackage(image.file, blankHash, image.sound))
+    if (!kept) return { hits: [], isImageDamaged: true }
+    return { ...(await workOn(kept.loaded, task, tree)), image: kept.file }
+  }
+  const loaded = await load(tree, blank, image.declarations)
   if ('hits' in loaded) return loaded
-  const imageBytes = file && !kept && unlessDiskFails(() => writePackage(file, loaded))
-  const verdict = await workOn(loaded, task, tree, blank)
-  return { ...verdict, ...(imageBytes && { imageBytes }) }
+  const { file } = image
+  const written = file && unlessDiskFails(() => writePackage(file, loaded, blankHash))
+  return { ...(await workOn(loaded, task, tree)), ...(written && { image: written }) }
 }
 
 async function workOn(
   loaded: LoadedPackage,
-  { plan: [root], work }: Task,
+  { plan: [root], work }: PackageTask,
   tree: ModuleTree,
-  blank: Snapshot,
 ): Promise<Verdict> {
   switch (work.kind) {
     case 'examples':

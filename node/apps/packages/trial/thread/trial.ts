@@ -6,158 +6,209 @@ import type { PackageVersion } from '../../../../../agents/apps/packages/sdk/war
 import { Preempted } from '../../../../platform/threads/cpu-limit.ts'
 import { CpuStopwatch } from '../../../../platform/threads/cpu-time.ts'
 import { oneLine } from '../../warehouse/manifest.ts'
+import { allows, kindNamed, type Shape } from '../kinds.ts'
 import { trialLimits } from '../limits.ts'
-import type { Examination, Verdict } from '../messages.ts'
-import { call, type Question, questionOf } from './call.ts'
-import { byFunction, type Export, isNamed } from './exports.ts'
+import type { Examination, Reading, Verdict } from '../messages.ts'
+import { type Form, libertiesOf, Orders } from './call-forms.ts'
+import { isNamed, type Subject, subjectsIn } from './exports.ts'
 import { hitOf, pathIn } from './hit.ts'
-import { type Image, type LoadedPackage, stateOf } from './image.ts'
-import { type Machine, MachineCrash } from './machine.ts'
+import { exportsOf, type Image, type LoadedPackage } from './image.ts'
+import { GuestError, type Machine, MachineCrash } from './machine.ts'
 import type { ModuleTree } from './module-tree.ts'
+import { type Finding, ModuleTrial, type Step } from './module-trial.ts'
 import { machineFor } from './spare-machine.ts'
-
-/** The calls that are still to be made of one function. */
-interface Attempt {
-  subject: Export
-  /** The names under which it is confirmed if it fits. Absent in a confirmation. */
-  names?: Export[]
-  /** Counts through the examples again and again, with other random numbers each time. */
-  run: number
-  drewRandom?: boolean
-  isAsync?: boolean
-  wasLate?: boolean
-}
 
 /** A guard starts a thread, so one serves for as many calls as begin within this time. */
 const batchMs = 50
 const namedStops = 3
 
 export class Trial {
-  private readonly questions: Question[]
+  private readonly orders: Orders
+  private readonly shape: Shape
   private readonly budget: { ticks: number; timeoutMs: number }
   private readonly stopwatch = new CpuStopwatch()
-  private readonly hits = new Map<string, TrialHit>()
+  /** By export and method. The call with the least doubt is shown. */
+  private readonly hits = new Map<string, { finding: Finding; image: Image }[]>()
   private readonly stopped: string[] = []
   /** The last is the next. */
-  private attempts: Attempt[] = []
+  private steps: Step[] = []
+  private readonly formsTicks = new Map<Subject, number>()
   private leftOut = 0
   private lacking: string | undefined
 
   constructor(
     private readonly root: PackageVersion,
-    private readonly task: Examination,
+    private readonly task: Examination<Reading>,
     private readonly tree: ModuleTree,
     private readonly blank: Snapshot,
   ) {
     this.budget = task.export === undefined ? trialLimits.call : trialLimits.namedCall
-    this.questions = task.examples.map(questionOf)
+    this.orders = new Orders(task.examples[0]?.args.length ?? 0)
+    this.shape = task.examples[0]?.kinds.map(kindNamed) ?? []
   }
 
   async run({ images, complete, mainFailure }: LoadedPackage): Promise<Verdict> {
+    let { inAnyForm = false } = this.task
     for (const image of images) {
-      await this.tryModule(image)
+      await this.tryModule(image, inAnyForm)
       // Side modules would only repeat the answer.
-      if (image.subpath === '' && this.hits.size > 0) break
+      const forms = image.subpath === '' ? this.formsThatUseAll() : []
+      if (forms.some(form => libertiesOf(form) === 0)) break
+      if (forms.length > 0) inAnyForm = false
     }
     const gaps = this.gaps()
     if (!complete) gaps.push('It has too many exports to try them all.')
     if (mainFailure) gaps.push(`Its main module was left out. ${mainFailure}`)
     const reason = oneLine(`Tried in part. ${gaps.join(' ')}`, trialLimits.reasonChars)
-    return { hits: [...this.hits.values()], ...(gaps.length > 0 && { reason }) }
+    return { hits: this.bestHits(), ...(gaps.length > 0 && { reason }) }
   }
 
-  private async tryModule(image: Image): Promise<void> {
-    const { export: name } = this.task
-    const chosen = image.exports.filter(
+  private async tryModule(image: Image, inAnyForm: boolean): Promise<void> {
+    const { export: name, examples } = this.task
+    const chosen = exportsOf(image).filter(
       ({ path }) => name === undefined || isNamed(pathIn(image.subpath, path), name),
     )
-    if (this.questions.length === 0) {
-      for (const subject of chosen) this.note(image, subject, false)
+    const found = (finding: Finding): void => this.note(image, finding)
+    const [first, ...others] = examples
+    if (!first) {
+      for (const name of chosen) found({ name, form: { order: 0 }, ignored: 0 })
       return
     }
-    this.attempts = byFunction(chosen)
-      .map(names => ({ subject: names[0], names, run: 0 }))
-      .reverse()
-    if (this.attempts.length === 0) return
-    const state = stateOf(image, this.blank)
-    while (this.hasWork()) {
-      const machine = await machineFor(state, this.tree, { isFresh: this.needsFreshSandbox() })
-      this.runBatch(machine, image, state)
+    const all = subjectsIn(chosen)
+    if (all.length === 0) return
+    // If a limit is reached, what is left out is the least likely.
+    const subjects = [
+      ...all.filter(it => this.isLikely(it)),
+      ...all.filter(it => !this.isLikely(it)),
+    ]
+    const { orders, budget } = this
+    const terms = {
+      examples: [first, ...others] as [Reading],
+      orders,
+      ticks: budget.ticks,
+      found,
+      inAnyForm,
     }
-    this.leftOut += this.attempts.length
+    const trial = new ModuleTrial(terms)
+    const further = (subject: Subject): Step => ({
+      subject,
+      run: () => (trial.settled.has(subject) ? [] : trial.otherCalls(subject)),
+    })
+    this.steps = [
+      ...subjects.flatMap(it => trial.plainCall(it)),
+      ...(inAnyForm ? subjects.map(further) : []),
+    ].reverse()
+    let machine: Machine | undefined
+    while (this.hasWork()) {
+      if (!machine?.isSound) machine = await machineFor(image, this.tree, this.blank)
+      this.runBatch(machine, image)
+    }
+    this.leftOut += new Set(this.steps.map(({ subject }) => subject.at)).size
+  }
+
+  private isLikely({ declaration }: Pick<Subject, 'declaration'>): boolean {
+    return declaration?.shapes.some(shape => allows(shape, this.shape)) ?? false
   }
 
   private hasWork(): boolean {
     return (
-      this.attempts.length > 0 &&
+      this.steps.length > 0 &&
       this.stopped.length < trialLimits.stoppedCalls &&
       this.hits.size < trialLimits.hitsPerPackage &&
       !this.stopwatch.exceeds(trialLimits.packageMs)
     )
   }
 
-  private needsFreshSandbox(): boolean {
-    const next = this.attempts.at(-1)
-    return next?.run === 0 && !next.names
-  }
-
-  private runBatch(machine: Machine, image: Image, state: Snapshot): void {
+  private runBatch(machine: Machine, image: Image): void {
     const end = performance.now() + batchMs
-    const goesOn = (): boolean =>
-      this.hasWork() &&
-      performance.now() < end &&
-      machine.canTake(state) &&
-      !this.needsFreshSandbox()
-    let attempt = this.attempts.at(-1) as Attempt
-    const patience = attempt.wasLate ? trialLimits.secondTryFactor : 1
+    let step = this.steps.at(-1) as Step
+    const patience = step.wasLate ? trialLimits.secondTryFactor : 1
+    const stop = ({ subject }: Step): void => {
+      if (subject.isFound) return
+      this.stopped.push(pathIn(image.subpath, subject.names[0]?.path ?? ''))
+    }
     try {
       machine.guard(batchMs + patience * this.budget.timeoutMs, () => {
         do {
-          attempt = this.attempts.at(-1) as Attempt
-          machine.begin(this.budget.ticks, attempt.run + 1)
-          // Every call starts from the module as it was just after loading.
-          machine.rewind(state, this.tree)
-          this.step(machine, image, attempt)
-        } while (goesOn())
+          step = this.steps.at(-1) as Step
+          const next = this.take(step, machine)
+          this.steps.pop()
+          this.steps.push(...next.reverse())
+          const { ticksLeft, lacking } = machine.conduct
+          if (this.leavesOutForms(step, ticksLeft) || ticksLeft < 0) stop(step)
+          if (!step.subject.isFound) this.lacking ??= lacking?.message
+        } while (performance.now() < end && this.hasWork())
       })
     } catch (error) {
       if (error instanceof Preempted) return
       if (!(error instanceof MachineCrash)) throw error
-      if (attempt !== this.attempts.at(-1)) return
+      if (step !== this.steps.at(-1)) return
       // With ticks to spare it was in a built-in, which may be slow and not stuck.
-      if (machine.conduct.ticksLeft >= 0 && !attempt.wasLate) attempt.wasLate = true
+      if (machine.conduct.ticksLeft >= 0 && !step.wasLate) step.wasLate = true
       else {
-        this.attempts.pop()
-        this.stopped.push(pathIn(image.subpath, attempt.subject.path))
+        this.steps.pop()
+        this.leavesOutForms(step, Number.NEGATIVE_INFINITY)
+        stop(step)
       }
     }
   }
 
-  private step(machine: Machine, image: Image, attempt: Attempt): void {
-    const { subject, names } = attempt
-    const question = this.questions[attempt.run % this.questions.length] as Question
-    const answer = call(machine, subject.keys, question)
-    attempt.run++
-    const { ticksLeft, drewRandom, lacking } = machine.conduct
-    if (ticksLeft < 0) this.stopped.push(pathIn(image.subpath, subject.path))
-    this.lacking ??= lacking?.message
-    attempt.drewRandom ||= drewRandom
-    attempt.isAsync ||= answer === 'resolved'
-
-    // Luck must not pass for a result.
-    const rounds = attempt.drewRandom && !names ? trialLimits.randomRuns : 1
-    if (answer !== 'wrong' && attempt.run < rounds * this.questions.length) return
-    this.attempts.pop()
-    if (answer === 'wrong') return
-    if (names) this.attempts.push(...names.map(name => ({ subject: name, run: 0 })).reverse())
-    else this.note(image, subject, attempt.isAsync)
+  /** A class whose every method is slow would otherwise cost more than a hundred packages. */
+  private leavesOutForms({ subject, isFurther }: Step, ticksLeft: number): boolean {
+    if (!isFurther || this.task.export !== undefined) return false
+    const spent =
+      (this.formsTicks.get(subject) ?? 0) + Math.max(0, this.budget.ticks - ticksLeft - 1)
+    this.formsTicks.set(subject, spent)
+    if (spent < trialLimits.formsTicks) return false
+    const { length } = this.steps
+    this.steps = this.steps.filter(other => other.subject !== subject || !other.isFurther)
+    return this.steps.length < length
   }
 
-  private note({ subpath, file }: Image, subject: Export, isAsync: boolean): void {
-    const { examples } = this.task
-    if (this.hits.size >= trialLimits.hitsPerPackage) return
-    const hit = hitOf({ ...this.root, subpath, file }, subject, examples[0], isAsync)
-    if (!this.hits.has(hit.export)) this.hits.set(hit.export, hit)
+  private take(step: Step, machine: Machine): Step[] {
+    machine.begin(this.budget.ticks, 1)
+    try {
+      return step.run(machine)
+    } catch (error) {
+      if (error instanceof GuestError) return []
+      throw error
+    }
+  }
+
+  private note(image: Image, finding: Finding): void {
+    const key = `${pathIn(image.subpath, finding.name.path)} ${finding.form.method}`
+    const known = this.hits.get(key)
+    if (known) known.push({ finding, image })
+    else if (this.hits.size < trialLimits.hitsPerPackage) this.hits.set(key, [{ finding, image }])
+  }
+
+  private formsThatUseAll(): Form[] {
+    const findings = [...this.hits.values()].flat().map(({ finding }) => finding)
+    return findings.filter(({ ignored }) => ignored === 0).map(({ form }) => form)
+  }
+
+  private bestHits(): TrialHit[] {
+    const [example] = this.task.examples
+    return [...this.hits.values()].map(ways => {
+      const { finding, image } = ways.reduce((best, way) =>
+        this.doubtOf(way.finding) < this.doubtOf(best.finding) ? way : best,
+      )
+      const { name, form } = finding
+      const module = { ...this.root, subpath: image.subpath, file: image.file }
+      if (!example) return hitOf(module, name, target => target)
+      return {
+        ...hitOf(module, name, target => this.orders.callOf(target, form, example.args)),
+        ...(form.method !== undefined && { method: form.method }),
+        doubt: this.doubtOf(finding),
+      }
+    })
+  }
+
+  /** Its digits are in the order in which they count. */
+  private doubtOf({ name, form, ignored }: Finding): number {
+    const liberties = libertiesOf(form)
+    const digits = [liberties > 0, Math.min(ignored, 9), liberties, !this.isLikely(name)]
+    return digits.reduce<number>((sum, digit) => sum * 10 + Number(digit), 0)
   }
 
   private gaps(): string[] {

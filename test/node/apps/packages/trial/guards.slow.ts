@@ -95,7 +95,7 @@ describe('the limits of a trial', () => {
 
   it('loads a package again whose image was deleted', async () => {
     await trial(a, ['7 => 7'], only('plain'))
-    rmSync(join(a.home, 'scratch', 'trial'), { recursive: true })
+    rmSync(join(a.home, 'trials'), { recursive: true })
     assert.equal((await trial(a, ['7 => 7'], only('plain'))).hits.length, 1)
   })
 

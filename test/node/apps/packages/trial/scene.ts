@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { parseExample } from '../../../../../agents/apps/packages/formats/example.ts'
 import type { TrialHit, TrialReport } from '../../../../../agents/apps/packages/sdk/trial.ts'
+import { questionOf } from '../../../../../node/apps/packages/search-question.ts'
 import { bundleAgent } from '../../../../../node/doors/bundling/bundle-agent.ts'
 import type { PeerProcess } from '../../../../end-to-end/processes.ts'
 
@@ -32,6 +33,13 @@ export async function assertHoldsInNode(
   example: string,
   project: string,
 ) {
+  const [asked] = questionOf({ examples: [example] }).examples!
+  if ('source' in asked!) {
+    const check = `(await import('node:assert')).deepStrictEqual(structuredClone(${call}), ${asked.source.result})`
+    const args = ['--input-type=module', '--eval', `${importLine}\n;${check}`]
+    await promisify(execFile)(process.execPath, args, { cwd: project })
+    return
+  }
   const source = `${importLine}\nprocess.stdout.write(JSON.stringify(${call}))`
   const args = ['--input-type=module', '--eval', source]
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: project })

@@ -6,21 +6,27 @@ import { remaining } from '../../../../../node/apps/packages/trial/remaining.ts'
 import { slice } from '../../../../../node/apps/packages/trial/slice.ts'
 
 describe('the slices of a trial', () => {
-  it('report each package once and in order, while the warehouse loses what was tried', async () => {
+  it('report each package once, the likely ones first, while the warehouse loses what was tried', async () => {
     const hitCounts = fc.array(fc.integer({ min: 0, max: 100 }), { maxLength: 40, size: 'max' })
     const property = fc.asyncProperty(hitCounts, fc.boolean(), async (counts, isListed) => {
       const packages = counts.map((hits, at) => ({
         name: `p${10 + (at >> 2)}`,
         version: `${11 - (at % 4)}.0.0`,
+        filesHash: `${at}`.padEnd(12, '-'),
         hits,
       }))
       const held = new Set(packages)
+      const isLikely = (it: any) => !isListed && it.hits % 3 === 0
       const seen: string[] = []
       let cursor: string | undefined
       do {
         const request = { examples: [], cursor, ...(isListed && { packages }) }
         const report = await slice(
-          remaining({ list: () => [...held] } as any, request),
+          remaining(
+            { list: () => [...held], versions: () => [] } as any,
+            request,
+            it => cursor === undefined && isLikely(it),
+          ),
           async step => {
             const own = packages.find(it => it.name === step.name && it.version === step.version)!
             if (own.hits % 2) await setImmediate(held.delete(own))
@@ -32,7 +38,9 @@ describe('the slices of a trial', () => {
       } while (cursor !== undefined)
       assert.deepEqual(
         seen,
-        packages.map(it => it.name + it.version),
+        [...packages.filter(isLikely), ...packages.filter(it => !isLikely(it))].map(
+          it => it.name + it.version,
+        ),
       )
     })
     await fc.assert(property, { seed: 5, numRuns: 50 })
