@@ -11,10 +11,6 @@ async function assertCaught(tamper, rule: RegExp, firstSeed = 1, disaster?) {
   assert.fail(`No seed failed with ${rule}`)
 }
 
-const followTheDate = ({ clock }) => {
-  clock.now = () => clock.date()
-}
-
 describe('the simulator, given a broken core', () => {
   it('catches a sender that gives up on a timeout although it is in doubt', async () => {
     const guessFromSilence = ({ transfers }) => {
@@ -124,12 +120,22 @@ describe('the simulator, given a broken core', () => {
     await assertCaught(keepEpoch, /One of each|Atomic turns/, 1, 'loss')
   })
 
-  it('catches a clock that follows the date, by the timers that it fires early', async () => {
-    await assertCaught(followTheDate, /Time: a timer of \S+ came \d+ ms early/)
+  it('catches a clock that follows the date', async () => {
+    const followTheDate = ({ clock }) => {
+      clock.now = () => clock.date()
+    }
+
+    await assertCaught(followTheDate, /Time: a timer of \S+ came \d+ ms early/, 17)
   })
 
-  it('catches a clock that follows the date, by the records that it collects', async () => {
-    await assertCaught(followTheDate, /Retention: \w collected/)
+  it('catches records that age by the date', async () => {
+    const ageByDate = ({ clock, positions: { pointers } }) => {
+      const { store, tasks } = pointers.parts
+      // Most seeds are over before the usual sweep.
+      pointers.parts = { store, tasks, clock: { now: () => clock.date() }, sweepEveryMs: 2000 }
+    }
+
+    await assertCaught(ageByDate, /Retention: \w collected/, 24)
   })
 
   it("catches a peer that takes its date's word for how long it was off", async () => {
@@ -137,7 +143,7 @@ describe('the simulator, given a broken core', () => {
       if (clock.accounts) clock.accounts.byUptimeMs = clock.accounts.byDateMs
     }
 
-    await assertCaught(trustTheDate, /Time: the (end|expiry of a letter|timeout of an ask) of/)
+    await assertCaught(trustTheDate, /Time: the (end|expiry of a letter|timeout of an ask) of/, 12)
   })
 
   it("catches a lifetime that goes by the launch's date at every peer", async () => {

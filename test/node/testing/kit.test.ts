@@ -38,8 +38,10 @@ describe('are-agents/testing', () => {
       await a.events(agent),
       ['01', '11', '21'].map(date => `2031-03-${date}T00:00:00.000Z`),
     )
-    await network.advance(10 * day)
-    await assert.rejects(a.result(agent), /Probe1@a expired/)
+    const idle = await a.run(probe)
+    await network.advance(30 * day)
+    assert.equal((await a.events(agent)).length, 6)
+    await assert.rejects(a.result(idle), /Probe\d+@a expired/)
   })
 
   it('keeps what a test has seen across a crash, and fires a missed timer at the restart', async () => {

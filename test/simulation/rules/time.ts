@@ -1,7 +1,9 @@
 // No one clock is trusted: by the world's true time, nothing fires, expires or is collected early.
+
 import { decode } from '../../../agents/formats/state-codec.ts'
 import type { TurnInput } from '../../../agents/formats/turn.ts'
 import { agentLimits, clockLimits, mailLimits } from '../../../node/limits.ts'
+import { keyOf } from '../../../node/platform/store/table.ts'
 import type { Machine } from '../world/machine.ts'
 import type { World } from '../world/world.ts'
 import type { Committed } from './history.ts'
@@ -24,8 +26,10 @@ export class TimeRules {
     })
     world.on('synced', (machine, changes) => {
       if (changes.has('clock/')) this.noteLead(machine)
-      if (changes.has('position-mark/forgotten'))
-        world.fail(`Retention: ${machine.name} collected a pointer that is not a day old.`)
+      for (const [key, value] of changes) {
+        if (value === undefined && key.startsWith(`retention/${keyOf('pointer', '')}`))
+          world.fail(`Retention: ${machine.name} collected a pointer that is not a day old.`)
+      }
     })
   }
 

@@ -51,6 +51,8 @@ export function roamerFor(script: Script) {
       this.state.version = (this.constructor as typeof Roamer).version
       if (isHeavy) this.state.ballast = 'x'.repeat(1.1 * chunkBytes)
       if (isBrief) this.after(Math.ceil(random.spread(1, 10_000)), 'retire', script.unique())
+      if (script.longTimerMs && script.budget > 0)
+        this.after(script.longTimerMs, 'ring', script.unique())
       this.beat()
     }
 

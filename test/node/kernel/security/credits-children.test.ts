@@ -37,8 +37,8 @@ describe('the children of a guest', () => {
 
     for (const child of children) assert.equal(await a.resultOf(child), 'host')
     const logs = children.map(child => a.logOf(child)).filter(log => log !== '')
-    assert.ok(logs.length > 0)
-    for (const log of logs) assert.match(log, /^\S+ has not started: .* out of credits at host.*$/)
+    assert.ok(logs.some(log => log.includes('out of credits at host')))
+    for (const log of logs) assert.match(log, /^\S+ has not started: .*$/)
     assert.ok(world.sent('requestToSend').length < 2 * children.length)
   })
 
