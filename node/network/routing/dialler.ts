@@ -89,7 +89,9 @@ export class Dialler {
     this.cancelHeadStart?.()
     const headStartMs = this.failure ? 0 : networkLimits.relayAfterMs
     this.cancelHeadStart = this.parts.clock.after(headStartMs, () => {
-      if (this.race) void this.fallBack()
+      // A member that has accepted the connection is only busy. A lookup and relays would open
+      // several more links for this one, make more members busy, and so feed on themselves.
+      if (this.race && !this.race.isAnswered) void this.fallBack()
     })
   }
 

@@ -24,6 +24,7 @@ export class AddressRace {
   private readonly entered = new Set<string>()
   private readonly waiting: string[] = []
   private readonly running = new Set<AbortController>()
+  private readonly accepted = new WeakSet<AbortController>()
   private readonly failures: LinkFailure[] = []
   private cancelStagger: Cancel | undefined
   private over = false
@@ -38,6 +39,11 @@ export class AddressRace {
   ) {
     const ordered = dialOrder(addresses)
     this.enter([...ordered.filter(address => address === lastGoodAddress), ...ordered])
+  }
+
+  /** Something has accepted a connection, and its handshake is under way. */
+  get isAnswered(): boolean {
+    return [...this.running].some(dial => this.accepted.has(dial))
   }
 
   /** Takes addresses that were learnt after the start. */
@@ -77,7 +83,9 @@ export class AddressRace {
     const cancelTimeout = this.clock.after(networkLimits.dialMs, () => dial.abort())
     this.running.add(dial)
     try {
-      const connection = await this.host.dial(this.peer, address, dial.signal)
+      const connection = await this.host.dial(this.peer, address, dial.signal, () =>
+        this.accepted.add(dial),
+      )
       this.running.delete(dial)
       if (this.over) return connection.abort(new Error('Another address answered first'))
       this.finish()

@@ -39,7 +39,12 @@ export interface Host {
   listening: string[]
   guardWith(guard: Guard): void
   /** Fails unless `peer` answers, if one is named. The signal also destroys the connection, however late it fires. */
-  dial(peer: PublicKey | undefined, address: string, signal: AbortSignal): Promise<Connection>
+  dial(
+    peer: PublicKey | undefined,
+    address: string,
+    signal: AbortSignal,
+    onAccepted?: () => void,
+  ): Promise<Connection>
   /** Lets libp2p dial members meanwhile. At other times Kademlia's upkeep would only open links. */
   withServicesDialling<T>(work: () => Promise<T>): Promise<T>
 }
@@ -127,8 +132,11 @@ export async function openHost(seed: Uint8Array, listen: string[], clock: Clock)
     },
     // libp2p's dial queue tries a peer's addresses one by one, and merges dials that share an
     // address even when they expect different peers. Going to the transport avoids both.
-    dial: (peer, address, signal) =>
+    dial: (peer, address, signal, onAccepted) =>
       transportManager.dial(multiaddr(peer ? `${address}/p2p/${peerIdOf(peer)}` : address), {
+        // Encryption begins as soon as the other side has accepted the socket.
+        onProgress: ({ type }: { type: string }) =>
+          type === 'upgrader:encrypt-outbound-connection' && onAccepted?.(),
         signal,
       }),
     withServicesDialling(work) {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { Server } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { networkLimits } from '../../../../node/limits.ts'
 import { type TestPeer, until, useScene } from '../membership/scene.ts'
@@ -41,6 +42,41 @@ describe('a network that is too large for a link with everyone', () => {
   /** Each picks two, and a tree's worth may be needed to join the groups that this makes. */
   const thinsOut = (peers: TestPeer[]) =>
     until('only standing links are left', () => peers.flatMap(linksOf).length / 2 <= 2.5 * size)
+
+  it('opens one connection to a member that is slow to answer, and none to others', async () => {
+    const peers = [await peer('p0').start({ neighbours: 1 })]
+    for (let at = 1; at < 6; at++)
+      peers.push(await peer(`p${at}`).start({ neighbours: 1, join: await peers[0]!.token() }))
+    await allSee(peers)
+    await until('only standing links are left', () => peers.flatMap(linksOf).length / 2 <= 7)
+    Object.assign(networkLimits, { relayAfterMs: 1000, dialMs: 40_000, idleLinkMs: 60_000 })
+    const { emit } = Server.prototype
+    let connections = 0
+    // The system accepts a connection at once, however busy its process is.
+    Server.prototype.emit = function (this: Server, ...event: any[]) {
+      if (event[0] !== 'connection') return emit.apply(this, event as any)
+      connections++
+      setTimeout(() => emit.apply(this, event as any), 1.5 * networkLimits.relayAfterMs)
+      return true
+    }
+    try {
+      const dials = peers.flatMap((from, at) => {
+        const to = peers.slice(at + 1).find(it => from.mesh.network.link(it.key)?.onStandby)
+        return to ? [{ from, to }] : []
+      })
+      for (const { from, to } of dials) from.mesh.network.send(to.key, 'calls', Buffer.from([1]))
+      await until('all have come', () => peers.flatMap(it => it.frames).length === dials.length)
+      assert.ok(dials.length > 1)
+      assert.equal(connections, dials.length)
+    } finally {
+      Server.prototype.emit = emit
+      Object.assign(networkLimits, {
+        relayAfterMs: usual.relayAfterMs,
+        dialMs: usual.dialMs,
+        idleLinkMs: 300,
+      })
+    }
+  })
 
   it('keeps few links, and loses no frame while the others come and go', async () => {
     const peers = await largeNetwork()
