@@ -38,7 +38,7 @@ describe('search by example over the stock, split over two peers', function () {
     const peers = await lab.network('a', 'b')
     for (const [half, peer] of peers.entries()) {
       const paths = sources.filter((_, at) => at % 2 === half).map(({ path }) => path)
-      await peer.client.call('add', { paths })
+      await peer.client.call('add', { paths, asIs: true })
     }
     asker = peers[0]
   })
