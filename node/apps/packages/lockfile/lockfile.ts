@@ -1,11 +1,12 @@
 import semver from 'semver'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { AreError } from '../../../errors.ts'
 import { hashesIn } from '../upstream/integrity.ts'
 import { packageAt } from '../upstream/tarball-path.ts'
 import { idOf } from '../warehouse/component.ts'
 import type { Skipped } from '../warehouse/discover.ts'
-import { isPackageName } from '../warehouse/manifest.ts'
-import type { Entries, Entry } from './entry.ts'
+import { isPackageName, oneLine } from '../warehouse/manifest.ts'
+import { type Entries, type Entry, splitSpec } from './entry.ts'
 import { type Format, readEntries } from './formats.ts'
 import { lockfileLimits } from './limits.ts'
 
@@ -34,8 +35,14 @@ export interface Lockfile {
 
 const gitUrl = /^(git(\+\w+)?|github|gitlab|bitbucket|gist|ssh):|^git@|\.git(#|$)/
 
-export async function readLockfile(file: string): Promise<Lockfile> {
+/** `mayBePartial` suits a client's record of what it installed, which can be some workspaces' only. */
+export async function readLockfile(file: string, { mayBePartial = false } = {}): Promise<Lockfile> {
   const { entries, format, mend } = await readEntries(file)
+  const lost = mayBePartial ? undefined : lostFrom(entries)
+  if (lost) {
+    const message = `The lockfile ${file} is incomplete: it needs ${oneLine(lost)}, and has no entry for it. Restore it, or run \`${mend}\`.`
+    throw new AreError('invalid', message)
+  }
   const dependents = dependentsIn(entries)
   const required = requiredIn(entries, dependents)
   const root = [...entries.values()].find(entry => entry.role === 'project')
@@ -64,6 +71,14 @@ export async function readLockfile(file: string): Promise<Lockfile> {
   }
   const all = [...packages.values()]
   return { format, packages: all, skipped, reasons, hosts: hostsOf(all), hasDirectUrls }
+}
+
+/** YAML that is cut short still parses. Only a registry's versions are keyed alike in all of pnpm's forms. */
+function lostFrom(entries: Entries): string | undefined {
+  const isVersion = (key: string): boolean => !!semver.valid(splitSpec(key)[1].split('(')[0])
+  return [...entries.values()]
+    .flatMap(entry => entry.needs)
+    .find(({ key, optional }) => !optional && !entries.has(key) && isVersion(key))?.key
 }
 
 /** The package, or why it is none that a registry serves. */

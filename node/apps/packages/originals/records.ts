@@ -56,7 +56,7 @@ async function read(folder: string): Promise<ProjectRecords> {
   const records: ProjectRecords = { folder, lockfiles: [], locked: new Map(), faults: [] }
   for (const file of recordFiles.map(name => join(folder, name)).filter(existsSync)) {
     try {
-      records.lockfiles.push(await readLockfile(file))
+      records.lockfiles.push(await readLockfile(file, { mayBePartial: true }))
     } catch (error) {
       records.faults.push(messageOf(error))
     }

@@ -54,6 +54,15 @@ describe("every client's lockfile", () => {
     })
   }
 
+  it("is refused, and not taken for a smaller project, if pnpm's is cut short", async () => {
+    const text = readFileSync(shopLockfiles.pnpm, 'utf8')
+    for (const end of ['\npackages:', '\n  react@', '\nsnapshots:']) {
+      const file = lab.file('cut.yaml', text.slice(0, text.indexOf(end)))
+      await assert.rejects(readLockfile(file), /is incomplete: it needs \S+@\d.*pnpm install/)
+      assert.equal((await readLockfile(file, { mayBePartial: true })).format, 'pnpm')
+    }
+  })
+
   it("is read in npm's version 4, whose patched packages name their originals", async () => {
     const pan = { version: '1.0.0', integrity, patched: { path: 'patches/pan.patch', integrity } }
     const text = JSON.stringify({ lockfileVersion: 4, packages: { 'node_modules/pan': pan } })
