@@ -25,9 +25,19 @@ const forwardingHeaders = [
   'x-real-ip',
 ]
 
+export const wrongToken =
+  "The token that was sent is not this peer's registry token, or it has been revoked."
+
 /** What a caller may see: with no token, what a guest may. */
 export function levelOf(context: Context): Level {
   return context.get('level') ?? 'guest'
+}
+
+/** For `npm whoami`, by which people check a token. */
+export function requireToken(context: Context): void {
+  if (levelOf(context) !== 'guest') return
+  const fault = context.req.header('authorization') ? wrongToken : 'No token was sent.'
+  throw new HTTPException(401, { message: `${fault} \`are npm-config\` prints this peer's.` })
 }
 
 /** The registry's address as this caller reaches it, with a slash at its end. */
@@ -87,7 +97,7 @@ function refusal(role: 'reader' | undefined, isRead: boolean, hasToken: boolean)
     return new HTTPException(403, { message })
   }
   const fault = hasToken
-    ? "That is not this peer's registry token, or it has been revoked."
+    ? wrongToken
     : `${isRead ? 'Reading from another machine needs a' : "A change needs this peer's"} registry token.`
   const remedy = isRead ? '`are npm-token create NAME` makes one.' : '`are npm-config` prints it.'
   // With a WWW-Authenticate header, npm would hide the message and suggest `npm login`.

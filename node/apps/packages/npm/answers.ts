@@ -120,7 +120,7 @@ export function failures(log: Log): ErrorHandler {
     if (thrown instanceof AreError && mayHideFailure(context.req)) notify(context, [message])
     if (thrown instanceof RegistryFault && thrown.retryAfterMs)
       context.header('retry-after', String(Math.ceil(thrown.retryAfterMs / second)))
-    const hint = code === 'not-found' && levelOf(context) === 'guest' ? tokenHint : ''
+    const hint = code === 'not-found' && levelOf(context) === 'guest' ? tokenHint(context) : ''
     return context.json({ error: message + hint }, statuses[code])
   }
 }

@@ -6,7 +6,7 @@ import type { ApiDoor } from '../../app.ts'
 import type { PackagesParts } from '../parts.ts'
 import { packageAt } from '../upstream/tarball-path.ts'
 import { isPackageName, oneLine } from '../warehouse/manifest.ts'
-import { guard, levelOf } from './access.ts'
+import { guard, levelOf, requireToken } from './access.ts'
 import {
   failures,
   type JsonAnswer,
@@ -72,7 +72,10 @@ export function registryRoutes(parts: PackagesParts, door: ApiDoor): Hono {
   app.use(teamGuard(parts))
 
   app.get('/-/ping', context => context.json({}))
-  app.get('/-/whoami', context => context.json({ username: host.members.self.name }))
+  app.get('/-/whoami', context => {
+    requireToken(context)
+    return context.json({ username: host.members.self.name })
+  })
   app.get('/-/v1/search', async context => {
     const { req } = context
     const { answer, notices } = await searchFor(

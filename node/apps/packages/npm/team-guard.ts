@@ -1,13 +1,16 @@
-import type { MiddlewareHandler } from 'hono'
+import type { Context, MiddlewareHandler } from 'hono'
 import { AreError } from '../../../errors.ts'
 import type { PackagesParts } from '../parts.ts'
 import { packageAt } from '../upstream/tarball-path.ts'
 import { isPackageName } from '../warehouse/manifest.ts'
-import { levelOf } from './access.ts'
+import { levelOf, wrongToken } from './access.ts'
 import { packumentPath, pathOf, tagsPath } from './paths.ts'
 
 /** Said at every miss without a token, so that it gives no name away. */
-export const tokenHint = " The team's own packages need the token that `are npm-config` prints."
+export function tokenHint({ req }: Context): string {
+  const fault = req.header('authorization') ? ` ${wrongToken}` : ''
+  return `${fault} The team's own packages need the token that \`are npm-config\` prints.`
+}
 
 /** To a caller with no token, a name of the team is one that no peer has. */
 export function teamGuard({ catalogue, exchange }: PackagesParts): MiddlewareHandler {

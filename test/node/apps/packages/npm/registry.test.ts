@@ -151,6 +151,22 @@ describe('the npm registry', () => {
       assert.equal((await put('whisk', body)).status, 201)
     })
 
+    it('tells a caller on this machine that its token has ended', async () => {
+      const ended = withToken()
+      token = (await b.json('npm-config', '--new-token')).token
+      await put('funnel', publication(tarballOf({ name: 'funnel' })))
+      assert.deepEqual(await readTeams('-/whoami'), { username: 'b' })
+      await assertRefused(ask('-/whoami', ended), 401, /revoked/)
+      await assertRefused(ask('-/whoami'), 401, /No token/)
+      for (const name of ['funnel', 'no-such']) await assertRefused(ask(name, ended), 404, /revoked/)
+      await assertRefused(ask('funnel'), 404, /^No peer has funnel\. The team's own/)
+    })
+
+    it('does not advise stocking for a version that the team lacks', async () => {
+      await put('tongs', publication(tarballOf({ name: 'tongs' })))
+      await assertRefused(ask('tongs/-/tongs-2.0.0.tgz', withToken()), 404, /They have 1\.0\.0\.$/)
+    })
+
     it('refuses what is not the package that it claims to be, or is taken', async () => {
       const tarball = tarballOf({ name: 'ladle' })
       await assertRefused(put('spoon', publication(tarball)), 400, /holds ladle@1\.0\.0/)
