@@ -41,5 +41,6 @@ function showClaims(claims: OutputOf<'claims'>): void {
     versions.join(', '),
   ])
   table(['NAME', 'STANDING', 'BY', 'VERSIONS'], rows)
-  if (rows.length === 0) note('This peer knows of no team package. A member publishes one, or adds its folder.')
+  if (rows.length === 0)
+    note('This peer knows of no team package. A member publishes one, or adds its folder.')
 }

@@ -21,7 +21,8 @@ export function addSourceCommands(program: Command, session: Session): void {
           it.path,
         ])
         table(['NAME', 'FILES', 'COPIED', 'PATH'], rows)
-        if (rows.length === 0) note('This peer has no source tree. Add one with `are add --source DIR`.')
+        if (rows.length === 0)
+          note('This peer has no source tree. Add one with `are add --source DIR`.')
       })
     })
 }

@@ -62,7 +62,8 @@ export class Tarballs {
     // The catalogue lists a version whoever is off, and a client tries a server's error again.
     if (copies[0]?.holdings.length === 0) throw new AreError('unreachable', lack)
     // Stocking brings back no withdrawn version, and publishes none.
-    if (this.parts.catalogue.standingOf(wanted.name) === 'team') throw new AreError('not-found', lack)
+    if (this.parts.catalogue.standingOf(wanted.name) === 'team')
+      throw new AreError('not-found', lack)
     const ofUpstream = asksUpstream ? ' The upstream lacks it too.' : ''
     const remedy = '`are add --lockfile FILE` stocks all that a project needs.'
     throw new AreError('not-found', `${lack}${ofUpstream} ${remedy}`)

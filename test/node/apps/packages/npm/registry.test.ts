@@ -158,7 +158,8 @@ describe('the npm registry', () => {
       assert.deepEqual(await readTeams('-/whoami'), { username: 'b' })
       await assertRefused(ask('-/whoami', ended), 401, /revoked/)
       await assertRefused(ask('-/whoami'), 401, /No token/)
-      for (const name of ['funnel', 'no-such']) await assertRefused(ask(name, ended), 404, /revoked/)
+      for (const name of ['funnel', 'no-such'])
+        await assertRefused(ask(name, ended), 404, /revoked/)
       await assertRefused(ask('funnel'), 404, /^No peer has funnel\. The team's own/)
     })
 
