@@ -58,8 +58,11 @@ export class Supervision {
 
   /** The home's last word on a child that has ended. */
   repeatEnd(child: string): void {
-    const outcome = this.parts.dock.outcomes.get(child)
-    if (outcome) this.tell(child, outcome)
+    const { outcomes } = this.parts.dock
+    const outcome = outcomes.get(child)
+    const parent = this.awaited.get(child)?.parent
+    // A repeat for a parent that has ended would be reported as a failure that no one had heard.
+    if (outcome && parent !== undefined && !outcomes.has(parent)) this.tell(child, outcome)
     this.forget(child)
   }
 

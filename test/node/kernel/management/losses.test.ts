@@ -87,6 +87,18 @@ describe('the agents of a peer that is revoked', () => {
     assert.deepEqual([await lost(), a.core.notices.unread], [[], 0])
   })
 
+  it('leave out a failed child whose parent heard of it before it ended', async () => {
+    const { world, a, parent, revoke } = await family([{ at: 'b', onEnd: 'ended', plans: 7 }])
+    assert.equal(a.eventsOf(parent)[0].name, 'TypeError')
+    a.tell(parent, 'done')
+    await a.resultOf(parent)
+
+    await revoke()
+    await world.run(hour)
+
+    assert.deepEqual(a.core.notices.read({ all: true }).notices, [])
+  })
+
   it('can be killed, which ends the copy of a peer that does come back', async () => {
     const { world, a, b, revoke, lost } = await family([{ at: 'b' }])
     const letIn = await revoke()
