@@ -106,8 +106,8 @@ describe('someone is always told', function () {
     await a.json('kill', child)
     const { recovered } = await a.json('recover', '--lost')
     assert.deepEqual(
-      recovered.map(({ agent }) => agent),
-      [puppet],
+      recovered.map(({ agent, level, loweredBy }) => [agent, level, loweredBy]),
+      [[puppet, 'guest', 'the former member b']],
     )
     assert.deepEqual(await a.ask(puppet, {}), { at: 'a', notes: ['at b'] })
     assert.deepEqual(await a.json('kill', '--lost'), { killed: [] })

@@ -1,3 +1,6 @@
+import { type Trust, trustIn } from '../../../kernel/security/trust.ts'
+import { visitedBy } from '../../../kernel/persistence/visited.ts'
+import { idOf } from '../../../kernel/persistence/resident.ts'
 import { z } from 'zod'
 import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
@@ -279,7 +282,19 @@ async function recoverOne(core: Kernel, agent: string, checkpointId?: number) {
   const from = checkpoint
     ? `${origin} of ${isoTime(checkpoint.takenAt)}`
     : `the frozen copy at ${at}`
-  return { agent, at, epoch: position.epoch, from }
+  return { agent, at, epoch: position.epoch, from, ...loweredLevelOf(core, agent, position) }
+}
+
+/** A copy keeps its route, and a revoked peer in it makes the agent a guest at its own home. */
+function loweredLevelOf(
+  core: Kernel,
+  name: string,
+  { born }: Position,
+): Partial<Pick<Trust, 'level' | 'loweredBy'>> {
+  const resident = core.residents.get(idOf({ name, born }))
+  if (!resident) return {}
+  const { level, loweredBy } = trustIn(core, resident.owner, visitedBy(resident))
+  return loweredBy === undefined ? {} : { level, loweredBy }
 }
 
 export const recover = operation({

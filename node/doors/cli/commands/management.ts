@@ -154,17 +154,15 @@ export function addManagementCommands(program: Command, session: Session): void 
     .addOption(lostOption().conflicts('from'))
     .action(async (given: string | undefined, { from }: { from?: number }, command: Command) => {
       const agent = agentUnlessLost(command, given)
-      const show = ({ agent, at, from }: { agent: string; at: string; from: string }): void =>
-        say(`${agent} runs again at ${at}, from ${from}.`)
       if (agent !== undefined) {
         const recovered = await session.client.call('recover', { agent, checkpoint: from })
-        session.print(recovered, show)
+        session.print(recovered, showRecovered)
         note(recovered.warning)
         return
       }
       const outcome = await session.client.call('recover-lost', {})
       session.print(outcome, ({ recovered }) => {
-        for (const one of recovered) show(one)
+        for (const one of recovered) showRecovered(one)
       })
       note(outcome.recovered.length > 0 ? outcome.warning : 'No agent was recovered.')
       showMissed('recovered', outcome.missed)
@@ -174,6 +172,21 @@ export function addManagementCommands(program: Command, session: Session): void 
 interface Killing {
   family?: boolean
   force?: boolean
+}
+
+interface Recovered {
+  agent: string
+  at: string
+  from: string
+  level?: string
+  loweredBy?: string
+}
+
+function showRecovered({ agent, at, from, level, loweredBy }: Recovered): void {
+  say(`${agent} runs again at ${at}, from ${from}.`)
+  if (loweredBy === undefined) return
+  const why = `It is only a ${level} here, because its route includes ${loweredBy}.`
+  note(safe(`  ${why} Check it, and run \`are trust ${agent}\`.`))
 }
 
 function lostOption(): Option {

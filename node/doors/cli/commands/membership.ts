@@ -70,6 +70,7 @@ export function addMembershipCommands(program: Command, session: Session): void 
           note('`are recover --lost` starts them all again, and `are kill --lost` ends them.')
         }
         note('Each other home lists its own lost agents in `are notices`.')
+        note('Any agent that has been there is now a guest at every peer, until `are trust`.')
       })
     })
 
