@@ -3,8 +3,9 @@ import { AreError, hasCode, messageOf } from '../../../errors.ts'
 import type { ProjectRecords } from '../originals/records.ts'
 import type { Environment } from '../upstream/npm-settings.ts'
 import type { Component } from './component.ts'
-import { type Discovery, reasonOf, type Skipped, type Source } from './discover.ts'
+import type { Discovery, Source } from './discover.ts'
 import { warehouseLimits } from './limits.ts'
+import { reasonOf, type Skipped } from './skipped.ts'
 
 export interface AddProgress {
   done: number

@@ -2,12 +2,13 @@ import { type Dirent, existsSync } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
-import { AreError, hasCode, messageOf } from '../../../errors.ts'
+import { hasCode } from '../../../errors.ts'
 import { InstallRecords } from '../originals/records.ts'
 import { compareText } from './component.ts'
 import { warehouseLimits } from './limits.ts'
 import type { Publication } from './listing.ts'
 import { isInstalled } from './package-files.ts'
+import { reasonOf, type Skipped } from './skipped.ts'
 import { pnpmFile, type Workspace, Workspaces } from './workspaces.ts'
 
 export interface Source {
@@ -28,11 +29,6 @@ export interface Origin extends PackageVersion {
   isListed: boolean
   /** By a project that is being stocked. */
   isInUse?: boolean
-}
-
-export interface Skipped {
-  path: string
-  reason: string
 }
 
 export interface Discovery {
@@ -64,12 +60,6 @@ export async function nestedLeftOut(paths: string[]): Promise<string[]> {
     if (!paths.some(path => (path + sep).startsWith(nested + sep))) leftOut.push(nested)
   }
   return leftOut
-}
-
-export function reasonOf(error: unknown): string {
-  if (error instanceof AreError) return error.message
-  if (hasCode(error, 'ELOOP')) return 'It is a link that leads back to itself. Mend or delete it.'
-  return `It cannot be read (${messageOf(error)}). Check the path and its permissions.`
 }
 
 interface Place {
