@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { parseExample } from '../agents/apps/packages/formats/example.ts'
+import '../node/platform/polyfill.ts'
 import type { PeerProcess } from '../test/end-to-end/processes.ts'
 import {
   commandFor,
@@ -75,6 +76,40 @@ async function measureSet(
   report.target(`${label}: repeated`, medianOf(repeats), 's', { atMost: 2 })
 }
 
+/** The time until a request says what is missing. Its search would go on, and is cancelled then. */
+async function measureUnsolvable({ lab, report }: Bench): Promise<void> {
+  const [peer] = await lab.network('unsolvable')
+  const { client } = peer
+  await client.call('add', { paths: [await installedStock()] })
+  // This waits until the stock is indexed, which belongs to adding it.
+  await peer.are('search', 'slug')
+  const runs: Omit<Run, 'verdict'>[] = []
+  for (const { request, examples } of casesIn('unsolvable-cases.json')) {
+    const told = Promise.withResolvers<{ id: number; missing?: string[] }>()
+    const run = await timed(peer, () => {
+      client
+        .call('mine', { request, examples }, news => news.kind === 'missing' && told.resolve(news))
+        .then(told.resolve, told.reject)
+      return told.promise
+    })
+    const { id, missing } = await told.promise
+    if (!missing) throw new Error(`Nothing was said to be missing for "${request}".`)
+    await peer.are('cancel', String(id))
+    runs.push(run)
+    console.log(`  ${seconds(run.wallMs).toFixed(1).padStart(5)} s  ${request}: ${missing}`)
+  }
+  await peer.kill('SIGTERM')
+  const label = 'Mining, until a request that cannot be solved says what is missing'
+  const times = runs.map(run => seconds(run.wallMs))
+  report.figure(label, 's', times)
+  report.figure(
+    `${label}: the peer's CPU`,
+    's',
+    runs.map(run => seconds(run.cpuMs)),
+  )
+  report.target(`${label}: slowest`, Math.max(...times), 's', { atMost: 10 })
+}
+
 export async function measure(bench: Bench): Promise<void> {
   if (!existsSync(sharedFolder)) return bench.report.skip('mining', `${sharedFolder} is absent`)
   const sets = {
@@ -83,8 +118,9 @@ export async function measure(bench: Bench): Promise<void> {
     second: casesIn('second-cases.json'),
     'held-out': casesIn('held-out-cases.json'),
   }
-  const chosen = process.env.MINING_SETS?.split(',') ?? Object.keys(sets)
+  const chosen = process.env.MINING_SETS?.split(',') ?? [...Object.keys(sets), 'unsolvable']
   for (const [name, cases] of Object.entries(sets)) {
     if (chosen.includes(name)) await measureSet(bench, name, cases)
   }
+  if (chosen.includes('unsolvable')) await measureUnsolvable(bench)
 }

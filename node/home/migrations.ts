@@ -11,7 +11,16 @@ export interface Migration {
 }
 
 /** In the order in which they run. */
-const migrations: Migration[] = []
+const migrations: Migration[] = [
+  {
+    // Mining read packages' functions for itself, and now asks their index.
+    name: 'drop-mining-declarations',
+    async run(store) {
+      const declarations = new Table(store, 'mining-declarations')
+      for await (const [hash] of declarations.entries()) declarations.delete(hash)
+    },
+  },
+]
 
 /** Runs those that this store has not had, before anything else reads it. */
 export async function migrate(store: Store, home: Home, steps = migrations): Promise<void> {

@@ -35,16 +35,17 @@ export const mining = defineApp({
     'CRAgent',
     'CVAgent',
   ]),
-  open(host, { packages: { warehouse, sandboxes, catalogue } }) {
+  open(host, { packages }) {
+    const { warehouse, sandboxes, catalogue } = packages
     // A task searches in the name of this peer's owner, and tells its asker what it has found.
     const isClosed = (): boolean => !catalogue.maySeeAll(host.settings.current.mining.level)
-    const mining = openMining(host, warehouse, () => ({
+    const mining = openMining(host, packages, () => ({
       ...host.settings.current.mining,
       ...(isClosed() && { level: 'member' }),
     }))
     return {
       parts: { host, mining, packageWriter: packageWriter(host, warehouse, sandboxes) },
-      services: { composer: composerService(host, sandboxes), ...mining.services },
+      services: { composer: composerService(host, packages), ...mining.services },
       warnings: () =>
         isClosed()
           ? ["mining.level lets no guest in, since a task could show the team's packages."]

@@ -10,7 +10,7 @@ import type {
   Solution,
 } from '../../../agents/apps/mining/formats/mining.ts'
 import { miningLimits } from '../../../agents/apps/mining/formats/mining.ts'
-import { componentsOf } from '../../../agents/apps/mining/formats/program.ts'
+import { componentsOf, type Program } from '../../../agents/apps/mining/formats/program.ts'
 import type { AppHost } from '../app-host.ts'
 import { likenessTo, normalForm } from './likeness.ts'
 import { recordLimits } from './limits.ts'
@@ -44,25 +44,23 @@ export class History {
 
   tell(id: number, news: MiningNews): void {
     if (news.kind === 'state') this.entries.patch(id, { state: news.state })
+    if (news.kind === 'missing') this.entries.patch(id, { missing: news.missing })
     if (news.kind === 'question') this.entries.patch(id, { question: news.question })
     this.host.tasks.whenDurable(() => this.followers.emit(String(id), news))
   }
 
   end(id: number, outcome: NonNullable<HistoryEntry['outcome']>): void {
-    this.entries.patch(id, { outcome, question: undefined })
+    this.entries.patch(id, { outcome, question: undefined, missing: undefined })
     this.host.tasks.whenDurable(() => this.followers.emit(String(id)))
   }
 
   recall({ text, examples }: MiningRequest): Recollection {
     const solved = this.solved()
-    const same = solved.filter(entry => normalForm(entry.text) === normalForm(text))
-    const rejected = same.filter(isRejected).map(({ outcome }) => outcome.program)
-    const standing = (entry: Solved): boolean =>
-      !isRejected(entry) && !rejected.some(it => isDeepStrictEqual(it, entry.outcome.program))
+    const { same, rejected, standing } = verdictsOn(text, solved)
     // A doubt that other examples left open may be settled now, and only a new search can tell.
     const isSettled = (entry: Solved): boolean =>
       entry.verdict === 'accepted' ||
-      entry.outcome.rivals.length === 0 ||
+      entry.outcome.rivals.length + entry.outcome.unmatched.length === 0 ||
       isDeepStrictEqual(entry.examples, examples)
     const known = distinct(same.filter(standing).filter(isSettled))
     return {
@@ -77,12 +75,19 @@ export class History {
     }
   }
 
+  /** Those with which the user last accepted a program for these words. */
+  acceptedExamples(text: string): MiningRequest['examples'] | undefined {
+    const { same, standing } = verdictsOn(text, this.solved())
+    return same.filter(standing).find(({ verdict }) => verdict === 'accepted')?.examples
+  }
+
   /** What other members may see: the words and the program, and never the examples. */
   shared(text: string): SharedSolution[] {
     const shared = this.solved().filter(entry => entry.isShared)
     return mostAlike(text, shared).map(entry => ({
       ...solutionOf(entry),
       rivals: [],
+      settlingInput: undefined,
       text: entry.text,
       isSame: normalForm(entry.text) === normalForm(text),
     }))
@@ -98,15 +103,27 @@ export class History {
   }
 }
 
+/** An entry is standing unless it, or its program for these words, was rejected. */
+function verdictsOn(
+  text: string,
+  solved: Solved[],
+): { same: Solved[]; rejected: Program[]; standing(entry: Solved): boolean } {
+  const same = solved.filter(entry => normalForm(entry.text) === normalForm(text))
+  const rejected = same.filter(isRejected).map(({ outcome }) => outcome.program)
+  const standing = (entry: Solved): boolean =>
+    !isRejected(entry) && !rejected.some(it => isDeepStrictEqual(it, entry.outcome.program))
+  return { same, rejected, standing }
+}
+
 function isRejected({ verdict }: HistoryEntry): boolean {
   return verdict === 'rejected'
 }
 
 /** Accepting a program settles the doubts about it. */
 function solutionOf({ outcome, verdict }: Solved): Solution {
-  const { program, expression, rivals, unmatched } = outcome
-  const doubts = verdict === 'accepted' ? { rivals: [], unmatched: [] } : { rivals, unmatched }
-  return { program, expression, ...doubts }
+  const { program, expression, rivals, unmatched, passedOver, settlingInput } = outcome
+  if (verdict === 'accepted') return { program, expression, rivals: [], unmatched: [] }
+  return { program, expression, rivals, unmatched, passedOver, settlingInput }
 }
 
 function mostAlike(text: string, entries: Solved[]): Solved[] {

@@ -1,4 +1,4 @@
-import { KiB, MiB, minute } from '../../limits.ts'
+import { minute } from '../../limits.ts'
 
 export const recordLimits = {
   /** The oldest that has ended goes first. */
@@ -9,18 +9,10 @@ export const recordLimits = {
 }
 
 export const domainLimits = {
-  /** What is read of one package, to find its functions. */
-  sourceBytes: 16 * MiB,
-  fileBytes: 2 * MiB,
-  unbrokenChars: 64 * KiB,
-  commentChars: 4000,
-  summaryChars: 160,
-  functionsPerPackage: 600,
-  /** Of the texts that its README quotes. */
+  /** Of the texts that a package's README quotes. */
   traitsPerPackage: 300,
   packages: 2000,
-  functions: 30_000,
-  /** The index of functions leaves memory after this long without a question. */
+  /** What was derived from the warehouse leaves memory after this long without a question. */
   idleMs: 5 * minute,
   /** A keyword is a domain if so many packages share it. */
   packagesPerDomain: 2,

@@ -23,13 +23,16 @@ function small<Schema extends z.ZodType>(schema: Schema): z.ZodPipe<z.ZodUnknown
 
 const composed = z.object({ program: programSchema, expression: z.string() })
 const difference = z.object({ args: z.string(), chosen: z.string(), rival: z.string() })
+const held = z.object({ name: label, version: label })
+const undecided = z.array(held.extend({ reason: z.string() }))
 const solution = composed.extend({
   rivals: z.array(composed.extend({ difference })),
   unmatched: z.array(text),
+  passedOver: undecided.optional(),
+  settlingInput: z.object({ args: z.string(), gives: z.string() }).optional(),
 })
 const examples = z.array(exampleSchema).max(miningLimits.examples)
 const missed = z.array(z.object({ peer: label, reason: z.string() }))
-const held = z.object({ name: label, version: label })
 
 export const requestSchema = z.object({ text, examples })
 
@@ -61,7 +64,7 @@ export const outcomeSchema = small(
       kind: z.literal('none'),
       missing: z.array(text),
       closest: composed.extend({ results: z.array(z.string()) }).optional(),
-      untried: z.array(held.extend({ reason: z.string() })),
+      untried: undecided,
       missed,
     }),
     z.object({ kind: z.literal('failed'), reason: z.string() }),
@@ -90,6 +93,11 @@ export const newsSchema = z.discriminatedUnion('kind', [
     reason: z.string().optional(),
   }),
   z.object({ kind: z.enum(['step', 'status']), text: z.string() }),
+  z.object({
+    kind: z.literal('missing'),
+    missing: z.array(text).max(compositionLimits.parts),
+    closest: z.string().optional(),
+  }),
   z.object({ kind: z.literal('message'), message }),
   z.object({ kind: z.literal('question'), question: small(question.optional()).optional() }),
 ])

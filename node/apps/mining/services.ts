@@ -5,9 +5,9 @@ import type { MiningOutcome, TaskRecord } from '../../../agents/apps/mining/form
 import { defineMethod, type HostService, type ServiceMethod } from '../../kernel/turns/services.ts'
 import type { AppHost } from '../app-host.ts'
 import { exampleSchema } from '../packages/trial/request.ts'
-import type { Warehouse } from '../packages/warehouse/warehouse.ts'
 import { expressionOf } from './composer/code/module-source.ts'
 import { Glossary } from './domains/glossary.ts'
+import type { Indexed } from './domains/providers.ts'
 import { Surveyor } from './domains/surveyor.ts'
 import { History } from './history.ts'
 import { recordLimits } from './limits.ts'
@@ -24,7 +24,7 @@ export interface Mining {
 
 type Settings = () => MiningSettings['mining']
 
-export function openMining(host: AppHost, warehouse: Warehouse, settings: Settings): Mining {
+export function openMining(host: AppHost, packages: Indexed, settings: Settings): Mining {
   const history = new History(host)
   const glossary = new Glossary(host)
   const tasks = new Records<TaskRecord>(host.store, 'mining-task', {
@@ -34,7 +34,7 @@ export function openMining(host: AppHost, warehouse: Warehouse, settings: Settin
   const services = {
     'mining-history': historyService(history),
     'mining-tasks': tasksService(host, tasks, settings),
-    'mining-domains': domainsService(new Surveyor(host, warehouse), glossary),
+    'mining-domains': domainsService(new Surveyor(host, packages), glossary),
   }
   return { history, tasks, glossary, services }
 }

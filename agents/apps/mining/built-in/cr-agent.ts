@@ -10,7 +10,7 @@ import type { Match, Missed } from '../../packages/formats/search.ts'
 import { meaningLimits, type Provider } from '../formats/domains.ts'
 import { type MiningNews, miningLimits } from '../formats/mining.ts'
 import { type Searched, searching } from './crdl.ts'
-import { isFrom, neighbour, refusal } from './senders.ts'
+import { isFrom, neighbour, refusal, trustedPeers } from './senders.ts'
 
 /** What the TAAgent wants found. */
 export interface Wanted {
@@ -93,8 +93,10 @@ export class CRAgent extends RootAgent {
 async function proceed(talk: Talk<Retriever>, progress: Progress): Promise<void> {
   const { agent } = talk
   const audience = progress.isTraced ? talk.id : undefined
+  // Those that are off are listed too, so that the answer names them as missed.
+  const peers = trustedPeers(agent, { all: true })
   for (const at of progress.waiting.splice(0, searchesAtOnce - progress.running.length)) {
-    const request = { ...progress.searches[at], limit: meaningLimits.packagesPerPhrase }
+    const request = { ...progress.searches[at], peers, limit: meaningLimits.packagesPerPhrase }
     const input = { at, request, audience }
     const to = neighbour('DLAgent', agent)
     progress.running.push(talk.converse(searching, { to, input, onEnd: 'searched' }))

@@ -5,14 +5,18 @@ import type {
   CompositionProgress,
   CompositionReport,
   CompositionRequest,
+  Shortfall,
 } from '../formats/composition.ts'
 import { type MiningNews, miningLimits } from '../formats/mining.ts'
 import { JobAgent } from './job-agent.ts'
 import { isFrom, refusal } from './senders.ts'
 
+/** With `tellsMissing`, the user hears once what is missing, as soon as the search can say. */
+export type Commission = CompositionRequest & { tellsMissing?: boolean }
+
 interface Composing {
   agent: JobAgent
-  states: { searching: CompositionRequest; checking: undefined }
+  states: { searching: Commission; checking: undefined }
   signals: { reported: JobReport<unknown> }
 }
 
@@ -22,7 +26,7 @@ const composing = respondent<Composing>({
   start: {
     async request(talk, message) {
       if (!isFrom('TAAgent', message, talk.agent)) return refuse(talk)
-      const request = message.content as CompositionRequest
+      const request = message.content as Commission
       await search(talk, request)
       talk.enter('searching', request)
     },
@@ -43,7 +47,11 @@ const composing = respondent<Composing>({
         async reported(talk, report) {
           if ('error' in report) return answer(talk, 'failure', { reason: report.error })
           const slice = report.result as CompositionReport
-          if ('outcome' in slice) return answer(talk, 'inform', slice)
+          if ('outcome' in slice) {
+            if (slice.outcome.kind === 'none') tellMissing(talk, slice.outcome)
+            return answer(talk, 'inform', slice)
+          }
+          tellMissing(talk, slice.progress.shortfall)
           talk.reply({ performative: 'progress', content: statusOf(slice.progress) })
           await search(talk, { ...talk.data, cursor: slice.cursor })
         },
@@ -68,6 +76,14 @@ export class CVAgent extends JobAgent {
 
 async function search(talk: Talk<Composing>, request: CompositionRequest): Promise<void> {
   talk.agent.expect(await talk.agent.use('composer').search('reported', request), talk.id)
+}
+
+function tellMissing(talk: Talk<Composing, Commission>, shortfall: Shortfall | undefined): void {
+  if (!shortfall || !talk.data.tellsMissing) return
+  talk.data.tellsMissing = false
+  const missing = shortfall.missing.flatMap(at => talk.data.parts[at]?.words ?? [])
+  const content: MiningNews = { kind: 'missing', missing, closest: shortfall.closest?.expression }
+  talk.reply({ performative: 'progress', content })
 }
 
 function answer(talk: Talk<Composing>, performative: string, content: unknown): void {

@@ -23,9 +23,14 @@ export function neighbour(localName: string, { here }: Agent): string {
   return `${localName}@${here.name}`
 }
 
+/** This peer, and all others but guests, who must not see what a request says. */
+export function trustedPeers(agent: Agent, options?: { all: boolean }): string[] {
+  return agent.peers(options).flatMap(({ name, guest }) => (guest ? [] : name))
+}
+
 export function atOtherPeers(localName: string, agent: Agent): string[] {
-  const others = agent.peers().filter(peer => peer.name !== agent.here.name)
-  return others.map(peer => `${localName}@${peer.name}`)
+  const others = trustedPeers(agent).filter(name => name !== agent.here.name)
+  return others.map(name => `${localName}@${name}`)
 }
 
 export function refusal(reason: string): { performative: 'refuse'; content: { reason: string } } {

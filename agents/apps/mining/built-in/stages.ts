@@ -7,6 +7,7 @@ import type { Answer } from '../formats/mining.ts'
 import { type Analysis, type Move, needsOf, presentNeeds, record } from './analysis.ts'
 import { conclude, finish } from './conclusion.ts'
 import type { Retrieval, Wanted } from './cr-agent.ts'
+import type { Commission } from './cv-agent.ts'
 import { allRoundersFor, planOf, type Scheme, schemeFor, searchesFor, topicOf } from './planning.ts'
 import { splitFurther } from './splitting.ts'
 
@@ -33,7 +34,10 @@ export function answered(analysis: Analysis, { example, words }: Answer): Move {
     const settled = solution.rivals[0]?.difference.args
     const rivals = solution.rivals.filter(({ difference }) => difference.args !== settled)
     request.examples.push(example)
-    request.known = [{ ...solution, rivals }]
+    const isOpen = solution.settlingInput?.args !== settled
+    request.known = [
+      { ...solution, rivals, settlingInput: isOpen ? solution.settlingInput : undefined },
+    ]
     return begin(analysis)
   }
   if (solution || !words) return finish(analysis)
@@ -116,7 +120,9 @@ function compose(analysis: Analysis): Move {
 function search(analysis: Analysis, scheme: Scheme, step: string): Move {
   const { text, examples, rejected } = analysis.request
   analysis.parts = scheme.parts
-  const content = { text, examples, rejected, ...scheme }
+  // Only these parts are in the user's own words, and the later stages take much longer.
+  const tellsMissing = analysis.stages[0] === 'split' && analysis.stages.length > 1
+  const content: Commission = { text, examples, rejected, ...scheme, tellsMissing }
   return { step, to: 'CVAgent', performative: 'request', content, next: 'composition' }
 }
 
@@ -135,10 +141,11 @@ function composition(
     else if (stage === 'finer' && unsolved) unsolved.closest ??= closest
     return giveUpStage(analysis)
   }
-  const { program, expression, rivals, unmatched } = outcome
+  const { program, expression, rivals, unusedWords, passedOver, settlingInput } = outcome
   if (stage === 'whole' && program.steps.length > 1) return giveUpStage(analysis)
   record(analysis, stage, true)
-  analysis.solution = { program, expression, rivals, unmatched: wordsAt(unmatched) }
+  const unmatched = [...wordsAt(outcome.unmatched), ...unusedWords]
+  analysis.solution = { program, expression, rivals, unmatched, passedOver, settlingInput }
   return conclude(analysis)
 }
 

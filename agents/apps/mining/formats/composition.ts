@@ -1,6 +1,7 @@
 // What the `composer` service is asked, and what it reports.
 
 import type { Example } from '../../packages/formats/example.ts'
+import type { Undecided } from '../../packages/formats/search.ts'
 import type { PackageVersion } from '../../packages/sdk/warehouse.ts'
 import type { Program } from './program.ts'
 
@@ -62,14 +63,32 @@ export interface Attempt extends Composed {
   results: string[]
 }
 
+/** An input for the user to judge a program by. Both are source text. */
+export interface SettlingInput {
+  args: string
+  gives: string
+}
+
+/** Words that no step answers to: either they need no call, or the program fits only by chance. */
+export interface Doubts {
+  /** The places in `parts` of which no word was used. */
+  unmatched: number[]
+  /** Of the other parts. */
+  unusedWords: string[]
+  /** Packages that seem to be for those words, each with why the program does without it. */
+  passedOver: Undecided[]
+  settlingInput?: SettlingInput | undefined
+}
+
+export interface Shortfall {
+  /** The places in `parts` for which no function was found. */
+  missing: number[]
+  closest?: Attempt
+}
+
 export type CompositionOutcome =
-  /**
-   * `program` has given every example in a fresh sandbox. `unmatched` holds the places in `parts`
-   * whose words match none of its steps: either they need no call, or it fits only by chance.
-   */
-  | (Composed & { kind: 'found'; rivals: Rival[]; unmatched: number[] })
-  /** `missing` holds the places in `parts` for which no function was found. */
-  | { kind: 'none'; missing: number[]; closest?: Attempt }
+  /** `program` has given every example in a fresh sandbox. */
+  (Composed & Doubts & { kind: 'found'; rivals: Rival[] }) | (Shortfall & { kind: 'none' })
 
 export interface CompositionProgress {
   /** Of the `packages` that are to be loaded. */
@@ -79,6 +98,8 @@ export interface CompositionProgress {
   calls: number
   /** The best program so far that gives every example. */
   expression?: string
+  /** How it would end now, once it has gone on for a while with no such program. */
+  shortfall?: Shortfall
 }
 
 /** What about a second of the work came to. It has either a cursor or an outcome. */

@@ -4,7 +4,7 @@ import type { Message } from '../../../formats/message.ts'
 import type { Example } from '../../packages/formats/example.ts'
 import type { Missed, Undecided } from '../../packages/formats/search.ts'
 import type { PackageVersion } from '../../packages/sdk/warehouse.ts'
-import type { Attempt, Composed, Rival } from './composition.ts'
+import type { Attempt, Composed, Rival, SettlingInput } from './composition.ts'
 import type { Program } from './program.ts'
 
 export const miningLimits = {
@@ -40,8 +40,11 @@ export interface MiningRequest {
 
 export interface Solution extends Composed {
   rivals: Rival[]
-  /** The request's functions whose words match no step: they need none, or it fits by chance. */
+  /** The request's functions or words that match no step: they need none, or it fits by chance. */
   unmatched: string[]
+  /** Packages that seem to be for those words. */
+  passedOver?: Undecided[] | undefined
+  settlingInput?: SettlingInput | undefined
 }
 
 /** The content of UITM's `Request Service`. */
@@ -148,6 +151,8 @@ export type MiningNews =
   | { kind: 'state'; state: UitmState; reason?: string | undefined }
   /** A `step` is worth a line. The next news replaces a `status`. */
   | { kind: 'step' | 'status'; text: string }
+  /** The words for which no function has been found so far. The search goes on. */
+  | { kind: 'missing'; missing: string[]; closest?: string | undefined }
   | { kind: 'message'; message: TracedMessage }
   /** With no question, the last one is no longer open. */
   | { kind: 'question'; question?: MiningQuestion | undefined }
@@ -161,6 +166,8 @@ export interface HistoryEntry extends MiningRequest {
   askedAt: number
   state: UitmState
   question?: MiningQuestion | undefined
+  /** As last told, while it is under way. */
+  missing?: string[] | undefined
   outcome?: MiningOutcome
   verdict?: Verdict
   isShared?: boolean

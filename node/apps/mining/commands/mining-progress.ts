@@ -4,7 +4,9 @@ import { progressLine } from '../../../doors/cli/progress.ts'
 import type { Session } from '../../../doors/cli/session.ts'
 import { note, noteColours, safe } from '../../../doors/cli/terminal.ts'
 import { AreError } from '../../../errors.ts'
+import { missingText } from '../doubt-texts.ts'
 import type { MiningProgress } from '../operations/mining-views.ts'
+import { warn } from './mining-view.ts'
 
 export function canAsk(): boolean {
   return process.stdin.isTTY === true && process.stderr.isTTY === true
@@ -37,6 +39,8 @@ export function followMining(session: Session, isTraced = false): Follower {
     } else if (news.kind === 'state') {
       if (isTraced) note(`<!-- UITM: ${news.state} -->`)
       if (news.state === 'DELAY') note(safe(`${news.reason} Asking once more in a moment.`))
+    } else if (news.kind === 'missing') {
+      warn(`${missingText(news)} \`are cancel ${news.id}\` ends it.`)
     } else if (news.kind === 'message') {
       note(safe(news.xml.trimEnd()))
     } else if (news.kind === 'question') {

@@ -1,6 +1,7 @@
 import { relative } from 'node:path'
 import type { Missed } from '../../../../agents/apps/packages/formats/search.ts'
 import { colours, counted, note, noteColours, safe, say } from '../../../doors/cli/terminal.ts'
+import { doubtTexts } from '../doubt-texts.ts'
 import type { Mined } from '../operations/mining-views.ts'
 
 type Of<Status> = Extract<Mined, { status: Status }>
@@ -49,10 +50,9 @@ function showPlan({ plan }: Of<'planned'>): void {
 }
 
 function showDoubts(mined: Of<'solved'>): void {
-  const { id, alternatives, unmatched, package: written } = mined
+  const { id, alternatives, package: written } = mined
   for (const warning of written?.warnings ?? []) warn(warning)
-  for (const words of unmatched)
-    warn(`No step is named like "${words}". Add an example that needs it, to be sure.`)
+  for (const doubt of doubtTexts(mined)) warn(doubt)
   for (const { expression, args, chosen, gives } of alternatives)
     warn(`${expression} fits too. For ${args} it gives ${gives}, and the program above ${chosen}.`)
   if (alternatives.length > 0) note('Add that input as an --example to choose.')
@@ -77,7 +77,7 @@ function showMissed(missed: Missed[]): void {
   for (const { peer, reason } of missed) warn(`${peer} was not searched. ${reason}`)
 }
 
-function warn(text: string): void {
+export function warn(text: string): void {
   note(`${noteColours.yellow('note:')} ${safe(text)}`)
 }
 

@@ -25,7 +25,9 @@ export const packageVersion = {
 const plain = z.union([
   z.strictObject({ input: place }),
   z.strictObject({ step: place }),
-  z.strictObject({ constant: z.union([text, z.number(), z.boolean(), z.array(text).max(32)]) }),
+  z.strictObject({
+    constant: z.union([text, z.number(), z.literal(Infinity), z.boolean(), z.array(text).max(32)]),
+  }),
 ])
 
 const optionName = label.refine(name => name !== '__proto__')

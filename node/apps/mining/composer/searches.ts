@@ -3,12 +3,14 @@ import { setTimeout } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { CompositionReport } from '../../../../agents/apps/mining/formats/composition.ts'
 import type { Caller } from '../../../kernel/turns/services.ts'
+import type { PackagesParts } from '../../packages/parts.ts'
 import { trialLimits } from '../../packages/trial/limits.ts'
-import type { Sandboxes } from '../../packages/trial/sandboxes.ts'
 import { composerLimits } from './limits.ts'
 import type { SearchRequest } from './request.ts'
 import { Search } from './search/search.ts'
 import type { Catalogues } from './search/stocking.ts'
+
+export type ComposerParts = Pick<PackagesParts, 'sandboxes' | 'functions' | 'warehouseFor'>
 
 interface Entry {
   search: Search
@@ -24,7 +26,7 @@ export class Searches {
   private readonly byCursor = new Map<string, Entry>()
   private readonly catalogues: Catalogues = new LRUCache({ max: composerLimits.catalogues })
 
-  constructor(private readonly sandboxes: Sandboxes) {}
+  constructor(private readonly parts: ComposerParts) {}
 
   async slice(
     request: SearchRequest,
@@ -36,7 +38,7 @@ export class Searches {
     const entry = this.byCursor.get(cursor) as Entry
     const { search } = entry
     try {
-      const outcome = await search.slice(this.sandboxes.accessFor(caller, signal))
+      const outcome = await search.slice(this.parts.sandboxes.accessFor(caller, signal))
       const { progress, untried } = search
       if (outcome) return { progress, outcome, untried }
       const forget = (): boolean => this.byCursor.delete(cursor)
@@ -63,7 +65,10 @@ export class Searches {
     const isFull = caller.level !== 'owner' && all.length >= composerLimits.searches
     if (isFull || own.length >= composerLimits.searchesPerOwner) return undefined
     const cursor = randomUUID()
-    this.byCursor.set(cursor, { search: new Search(request, this.catalogues), caller })
+    const { functions, warehouseFor } = this.parts
+    const visible = warehouseFor(caller.level)
+    const search = new Search(request, this.catalogues, held => functions.exportsOf(held, visible))
+    this.byCursor.set(cursor, { search, caller })
     return cursor
   }
 }

@@ -4,14 +4,13 @@ import { AreError } from '../../../errors.ts'
 import { levelOf } from '../../../kernel/security/access.ts'
 import { type Caller, defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { AppHost } from '../../app-host.ts'
-import type { Sandboxes } from '../../packages/trial/sandboxes.ts'
 import { expressionOf } from './code/module-source.ts'
 import { validate } from './code/validation.ts'
 import { checkSchema, searchSchema } from './request.ts'
-import type { Searches } from './searches.ts'
+import type { ComposerParts, Searches } from './searches.ts'
 
 /** Composes programs of packages. Anyone may ask, and pays for the time in the sandboxes. */
-export function composerService(host: AppHost, sandboxes: Sandboxes): HostService {
+export function composerService(host: AppHost, parts: ComposerParts): HostService {
   let searches: Promise<Searches> | undefined
   return {
     search: defineMethod({
@@ -19,7 +18,7 @@ export function composerService(host: AppHost, sandboxes: Sandboxes): HostServic
       level: 'guest',
       args: z.tuple([searchSchema]),
       async run([request], caller, signal) {
-        searches ??= import('./searches.ts').then(({ Searches }) => new Searches(sandboxes))
+        searches ??= import('./searches.ts').then(({ Searches }) => new Searches(parts))
         return (await searches).slice(request, payerOf(host, request, caller), signal)
       },
     }),
@@ -30,7 +29,7 @@ export function composerService(host: AppHost, sandboxes: Sandboxes): HostServic
       async run([request], caller, signal): Promise<CheckReport> {
         const validated = await validate(
           request,
-          sandboxes.accessFor(payerOf(host, request, caller), signal),
+          parts.sandboxes.accessFor(payerOf(host, request, caller), signal),
         )
         if (typeof validated === 'string') return { fits: false, reason: validated }
         return { fits: true, expression: expressionOf(request.program, request.examples) }

@@ -1,5 +1,6 @@
 // Requests and their progress, as the API's callers see them.
 
+import type { SettlingInput } from '../../../../agents/apps/mining/formats/composition.ts'
 import type {
   HistoryEntry,
   MiningNews,
@@ -8,13 +9,16 @@ import type {
   Verdict,
 } from '../../../../agents/apps/mining/formats/mining.ts'
 import { type Component, componentsOf } from '../../../../agents/apps/mining/formats/program.ts'
+import type { Undecided } from '../../../../agents/apps/packages/formats/search.ts'
 import { literalOf } from '../../../../agents/formats/literal.ts'
 import { isoTime } from '../../../doors/api/input.ts'
 import { messageOf } from '../../../errors.ts'
 import type { WrittenPackage } from '../composer/output/order.ts'
+import { quoted } from '../doubt-texts.ts'
 
 export type MiningProgress =
-  | Exclude<MiningNews, { kind: 'message' | 'question' }>
+  | Exclude<MiningNews, { kind: 'message' | 'question' | 'missing' }>
+  | (Extract<MiningNews, { kind: 'missing' }> & { id: number })
   | { kind: 'opened'; id: number; server: string }
   | { kind: 'message'; xml: string }
   | { kind: 'question'; id: number; question?: MiningQuestion | undefined }
@@ -22,8 +26,13 @@ export type MiningProgress =
 type Of<Kind> = Extract<MiningOutcome, { kind: Kind }>
 type Written = Omit<WrittenPackage, 'steps'> & { out: string }
 
-export type Mined = { id: number; request: string; steps: Component[] } & (
-  | { status: 'running' }
+export type Mined = {
+  id: number
+  request: string
+  steps: Component[]
+} & /** `missing` holds the words for which no function has been found so far. */
+(
+  | { status: 'running'; missing?: string[] }
   | {
       status: 'solved'
       validated: true
@@ -32,7 +41,11 @@ export type Mined = { id: number; request: string; steps: Component[] } & (
       reused: boolean
       /** Other programs that fit, each with an input on which it differs. */
       alternatives: { expression: string; args: string; chosen: string; gives: string }[]
+      /** The words that no step answers to, and the packages that seem to be for them. */
       unmatched: string[]
+      passedOver: Undecided[]
+      /** If the program is right for this input too, those words most likely need no step. */
+      settlingInput?: SettlingInput
       package?: Written
     }
   | {
@@ -65,7 +78,7 @@ export interface HistoryRow {
 }
 
 export async function progressOf(id: number, news: MiningNews): Promise<MiningProgress> {
-  if (news.kind === 'question') return { ...news, id }
+  if (news.kind === 'question' || news.kind === 'missing') return { ...news, id }
   if (news.kind !== 'message') return news
   const { formatAcl } = await import('../../../../agents/apps/fipa/acl/index.ts')
   try {
@@ -87,7 +100,7 @@ export function minedOf(entry: HistoryEntry, written?: Written): Mined {
   }))
   switch (outcome?.kind) {
     case undefined:
-      return { ...known, status: 'running' }
+      return { ...known, status: 'running', ...(entry.missing && { missing: entry.missing }) }
     case 'failed':
       return { ...known, status: 'failed', error: outcome.reason }
     case 'plan':
@@ -121,6 +134,8 @@ export function minedOf(entry: HistoryEntry, written?: Written): Mined {
           return { expression, args, chosen, gives: rival }
         }),
         unmatched: outcome.unmatched,
+        passedOver: outcome.passedOver ?? [],
+        ...(outcome.settlingInput && { settlingInput: outcome.settlingInput }),
         ...(written && { package: written }),
       }
   }
@@ -140,5 +155,5 @@ export function rowOf(entry: HistoryEntry): HistoryRow {
 function whyUnsolved(missing: string[]): string {
   const start = 'No program gives every example'
   if (missing.length === 0) return `${start}.`
-  return `${start}: no function was found for ${missing.map(words => `"${words}"`).join(' or ')}.`
+  return `${start}: no function was found for ${quoted(missing)}.`
 }

@@ -12,6 +12,7 @@ import { absolutePath, nothing, timeoutSchema } from '../../../doors/api/input.t
 import { within } from '../../../doors/api/waiting.ts'
 import { AreError } from '../../../errors.ts'
 import type { Correspondence } from '../../../kernel/mail/user-desk.ts'
+import { levelOf } from '../../../kernel/security/access.ts'
 import type { AppHost } from '../../app-host.ts'
 import { consult } from '../../consulting.ts'
 import { exampleOf } from '../../packages/search-question.ts'
@@ -37,8 +38,12 @@ export const mine = operation({
   }),
   async run(input, context: Context<MiningProgress>): Promise<Mined> {
     const { host, mining, packageWriter } = context
-    const request = miningRequestOf(input.request, input.examples)
-    const server = reachablePeer(host, input.server)
+    const { text, examples } = miningRequestOf(input.request, input.examples)
+    const accepted = examples.length === 0 ? mining.history.acceptedExamples(text) : undefined
+    const request = { text, examples: accepted ?? examples }
+    // Examples that the user has not given now are not sent to another peer.
+    const server = reachablePeer(host, accepted ? undefined : input.server)
+    if (request.examples.length > 0) refuseGuest(host, server)
     if (input.out && request.examples.length > 0) await packageWriter.checkFolder(input.out)
 
     const id = mining.history.entries.nextId()
@@ -127,12 +132,18 @@ export function reachablePeer({ members, calls }: AppHost, name = members.self.n
   throw new AreError('unreachable', `${member.name} is not connected. Start it, or name another.`)
 }
 
+function refuseGuest(host: AppHost, server: string): void {
+  if (levelOf(host, host.members.named(server)?.owner ?? '') !== 'guest') return
+  const message = `${server} is a guest, and examples never go to a guest. Leave out --server, or name a member.`
+  throw new AreError('forbidden', message)
+}
+
 async function follow(
   { id, out, timeoutMs }: Following,
   context: Context<MiningProgress>,
 ): Promise<Mined> {
   const { host, mining, packageWriter, progress, signal } = context
-  const { outcome: known, question, server } = entryOf(id, context)
+  const { outcome: known, question, missing, server } = entryOf(id, context)
   const ended = Promise.withResolvers<void>()
   let shown = Promise.resolve()
   // A message's XML takes a moment the first time, and what follows must not overtake it.
@@ -140,6 +151,7 @@ async function follow(
     shown = shown.then(async () => progress(await progressOf(id, news)))
   }
   const stop = mining.history.follow(id, news => (news ? show(news) : ended.resolve()))
+  if (missing) show({ kind: 'missing', missing })
   if (question) show({ kind: 'question', question })
   const unwatch = watchServer(host, server, text => show({ kind: 'step', text }))
   const waiting = known ? Promise.resolve() : within(ended.promise, timeoutMs, signal)

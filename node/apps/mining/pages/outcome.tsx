@@ -7,6 +7,7 @@ import { call, type OutputOf } from '../../../doors/console/web/peer/api.ts'
 import { useAction } from '../../../doors/console/web/peer/use-action.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { PackageLink } from '../../packages/pages/package-link.tsx'
+import { doubtTexts } from '../doubt-texts.ts'
 
 type Mined<Status = string> = OutputOf<'mine'> & { status: Status }
 
@@ -25,7 +26,8 @@ export function Outcome({ mined }: { mined: OutputOf<'mine'> }): VNode | null {
   }
 }
 
-function Program({ id, steps, examples, alternatives, unmatched }: Mined<'solved'>): VNode {
+function Program(mined: Mined<'solved'>): VNode {
+  const { id, steps, examples, alternatives } = mined
   const written = useAnswer('mine-package', { id })
   const verdict = useAction()
   return (
@@ -51,12 +53,7 @@ function Program({ id, steps, examples, alternatives, unmatched }: Mined<'solved
           )}
         </Loaded>
         <Problem error={verdict.error} />
-        {unmatched.length > 0 && (
-          <Problem
-            tone="warn"
-            error={`No step stands for: ${unmatched.join('; ')}. Add an example that needs it.`}
-          />
-        )}
+        <Problem tone="warn" error={doubtTexts(mined).join('\n')} />
       </Card>
       <Card title="Components">
         <Table

@@ -38,7 +38,7 @@ export function StatusBadge({ status }: { status: Status }): VNode {
 export function RequestPage({ id }: { id: number }): VNode {
   const latest = useObserved(followed)
   useLayoutEffect(() => open(id), [id])
-  const { steps, status, question, mined, error }: Followed =
+  const { steps, status, missing, question, mined, error }: Followed =
     latest.id === id ? latest : { steps: [] }
   const row = useAnswer('history', {}, ['agents', 'time']).value?.find(other => other.id === id)
   return (
@@ -54,6 +54,7 @@ export function RequestPage({ id }: { id: number }): VNode {
           {!mined && !error && !question && (
             <div class="card">
               <Loading text={status ?? 'The agents are at work…'} />
+              <Problem tone="warn" error={missing} />
               <Cancel id={id} />
             </div>
           )}

@@ -9,11 +9,14 @@ import {
   type ProgressOf,
 } from '../../../doors/console/web/peer/api.ts'
 import { messageOf } from '../../../errors.ts'
+import { missingText } from '../doubt-texts.ts'
 
 export interface Followed {
   id?: number
   steps: string[]
   status?: string | undefined
+  /** What has not been found so far, as a sentence. */
+  missing?: string
   question?: MiningQuestion | undefined
   mined?: OutputOf<'mine'>
   error?: string
@@ -67,6 +70,7 @@ async function follow(
 function take(news: ProgressOf<'mine'>): void {
   if (news.kind === 'opened') followed.patch({ id: news.id })
   if (news.kind === 'question') followed.patch({ question: news.question })
+  if (news.kind === 'missing') followed.patch({ missing: missingText(news) })
   if (news.kind === 'status') followed.patch({ status: news.text })
   const step = stepIn(news)
   if (step)

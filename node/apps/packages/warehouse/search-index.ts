@@ -83,8 +83,7 @@ export class SearchIndex {
   /** Thousands may match and few are wanted, so `isWanted` may want fewer as they are taken. */
   *matches(words: string, isWanted: (info: PackageInfo) => boolean): Iterable<Scored> {
     const text = words.slice(0, warehouseLimits.queryChars).trim().toLowerCase()
-    const { owners } = this
-    const evidence = gather(parseQuery(text), this.terms, owners.length, at => owners[at]?.document)
+    const evidence = this.evidenceFor(text)
     const byScore = groupBy(this.scores(evidence, bonusFor(text)), ({ score }) => score)
     for (const score of Float64Array.from(byScore.keys()).sort().reverse()) {
       const tied = (byScore.get(score) ?? [])
@@ -95,6 +94,27 @@ export class SearchIndex {
           yield { ...entry.info, score, fitting: this.fitting(evidence, entry) }
       }
     }
+  }
+
+  /** Packages by the score of their best function alone, best first. */
+  *functionMatches(words: string): Iterable<Scored> {
+    const evidence = this.evidenceFor(words)
+    const best = new Map<Entry, number>()
+    for (const document of evidence.documents) {
+      const entry = this.owners[document] as Entry
+      if (document === entry.document) continue
+      best.set(entry, Math.max(best.get(entry) ?? 0, this.functionScore(evidence, entry, document)))
+    }
+    const ranked = [...best].sort(
+      ([a, one], [b, other]) => other - one || nameOrder(a.info, b.info),
+    )
+    for (const [entry, score] of ranked)
+      yield { ...entry.info, score, fitting: this.fitting(evidence, entry) }
+  }
+
+  private evidenceFor(words: string): Evidence {
+    const { owners } = this
+    return gather(parseQuery(words), this.terms, owners.length, at => owners[at]?.document)
   }
 
   private scores(

@@ -3,20 +3,26 @@ import { traitsOf } from '../../../../agents/apps/mining/formats/traits.ts'
 import { Surveyor } from '../../../../node/apps/mining/domains/surveyor.ts'
 import { History } from '../../../../node/apps/mining/history.ts'
 import { Records } from '../../../../node/apps/mining/records.ts'
+import { FunctionIndex } from '../../../../node/apps/packages/functions/function-index.ts'
 import { systemClock as clock } from '../../../../node/platform/clock.ts'
 import { Scene } from '../packages/warehouse/scene.ts'
 
 describe('what mining knows', () => {
   let scene: Scene
   let core: any
+  let functions: FunctionIndex
   before(async () => {
     scene = await new Scene().start()
+    functions = await FunctionIndex.open(scene.warehouse, scene.path('functions'))
     core = { store: scene.store, clock, tasks: { after: () => () => {} } }
   })
-  after(() => scene.end())
+  after(async () => {
+    await functions.close()
+    await scene.end()
+  })
 
   it('derives functions, domains and related words from a warehouse, as it changes', async () => {
-    const surveyor = new Surveyor(core, scene.warehouse)
+    const surveyor = new Surveyor(core, { warehouse: scene.warehouse, functions })
     const topic = {
       phrases: ['remove duplicates', 'a duration', 'secret'],
       traits: { args: traitsOf('90m'), results: [] },

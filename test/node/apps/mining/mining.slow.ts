@@ -144,7 +144,11 @@ describe('program mining', function () {
     const out = lab.path('taught')
     const command = ['mine', 'strip the html tags, then zorble', '--out', out]
     command.push('--example', '"<b>pin 1234</b>" => "pin ****"')
-    await asker.refuses(1, /no function was found for "zorble".*closest attempt is/s, ...command)
+    await asker.refuses(
+      1,
+      /So far no function was found for "zorble".*every example: no function was found for "zorble".*closest attempt is/s,
+      ...command,
+    )
     assert.equal(existsSync(out), false)
     await asker.json('teach', 'zorble', '--means', 'mask digits')
     assert.deepEqual(namesOf(await asker.json(...command)), ['untag', 'kit'])
@@ -165,6 +169,21 @@ describe('program mining', function () {
     )
     assert.deepEqual(chosen.examples.slice(1), [`${args} => ${gives}`])
     assert.notEqual(chosen.expression, unasked.expression)
+  })
+
+  it('says which words it did not use, and gives an accepted program without examples', async () => {
+    const asked = ['mine', 'count the vowels']
+    const examples = ['--example', '"aeiou" => 5', '--example', '"oui" => 3']
+    const { stdout, stderr } = await asker.are(...asked, ...examples, '--json')
+    const { id, expression, unmatched, settlingInput } = JSON.parse(stdout)
+    assert.deepEqual([expression, unmatched], ['text.length', ['vowels']])
+    assert.ok(stderr.includes(`No step stands for "vowels". For ${settlingInput.args} the`), stderr)
+
+    await asker.client.call('accept', { id })
+    const out = lab.path('accepted')
+    const again = await mine(asker, { request: 'Count the vowels', out })
+    assert.deepEqual([again.status, again.expression, again.reused], ['solved', expression, true])
+    assert.equal((await load(out))('eau'), 3)
   })
 
   it('gives another program for one that was rejected', async () => {
@@ -190,6 +209,23 @@ describe('program mining', function () {
     const question = { performative: 'query-ref', content: twoSteps.request, wait: true }
     const reply: any = await server.client.call('send', { agent: 'UIAgent@asker', ...question })
     assert.equal(reply.performative, 'refuse')
+  })
+
+  it('sends neither its examples nor a search agent to a guest', async () => {
+    await asker.client.call('access', { peer: 'server', level: 'guest' })
+    await assert.rejects(mine(asker, { ...twoSteps, server: 'server' }), /never go to a guest/)
+
+    // No package has these words, so only the examples can find the function.
+    const request = { request: 'frobnicate', examples: ['"a1b22" => "a*b**"'], trace: true }
+    const searches: any[] = []
+    const mined = await mine(asker, request, ({ xml }) => {
+      const message = xml && parseAcl(xml, 'xml')
+      if (message?.protocol === 'CRDL' && message.performative === 'request')
+        searches.push(JSON.parse(message.content))
+    })
+    assert.deepEqual(namesOf(mined), ['kit'])
+    assert.ok(searches.some(search => search.examples))
+    for (const { peers } of searches) assert.deepEqual(peers, ['asker'])
   })
 
   it('lets no other member read its history, or change its knowledge', async () => {

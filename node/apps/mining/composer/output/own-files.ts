@@ -35,6 +35,7 @@ export function ownFilesOf(order: PackageOrder, compiled: Compiled): Record<stri
 
 function manifestOf(order: PackageOrder): string {
   const pinned = componentsOf(order.program).map(({ name, version }) => [name, version])
+  const dependencies = Object.fromEntries(pinned.sort())
   const manifest = {
     name: packageNameOf(order),
     version: '1.0.0',
@@ -45,7 +46,9 @@ function manifestOf(order: PackageOrder): string {
     exports: { types: './index.d.ts', default: './index.js' },
     engines: { node: '>=20' },
     scripts: { test: 'node --test index.test.js' },
-    dependencies: Object.fromEntries(pinned.sort()),
+    dependencies,
+    // Or npm would drop `node_modules` from a tarball, and ask its registry for the team's names.
+    bundleDependencies: Object.keys(dependencies),
   }
   return `${JSON.stringify(manifest, null, 2)}\n`
 }

@@ -87,3 +87,9 @@ export function derivationsIn({ args }: Call): Derivation[] {
     .flatMap(argument => ('options' in argument ? argument.options.map(([, it]) => it) : argument))
     .filter(argument => 'origin' in argument)
 }
+
+/** The last call, and all that lead to it. */
+export function callsIn(origin: Call | number): Call[] {
+  if (typeof origin === 'number') return []
+  return [origin, ...derivationsIn(origin).flatMap(given => callsIn(given.origin))]
+}

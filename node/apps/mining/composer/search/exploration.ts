@@ -5,6 +5,7 @@ import type { Observation, Sighting } from '../../../packages/trial/messages.ts'
 import type { Access } from '../../../packages/trial/sandboxes.ts'
 import { composerLimits } from '../limits.ts'
 import type { SearchRequest } from '../request.ts'
+import type { Mention } from '../words/constants.ts'
 import type { Wording } from '../words/wording.ts'
 import type { Call, Derivation } from './derivation.ts'
 import { Discoveries } from './discoveries.ts'
@@ -30,6 +31,7 @@ const mixedCost = 2
 export class Exploration {
   readonly judge: Judge
   readonly inputs: Derivation[]
+  readonly mentions: Mention[]
   /** Of one step's results. */
   readonly maxChars: number
   /** What gives every example, and has not been confirmed yet. */
@@ -55,6 +57,7 @@ export class Exploration {
       ...{ cost: 0, covered: 0, calls: 0, steps: 0 },
     }))
     const situations = new Situations(request, wording, this.inputs)
+    this.mentions = situations.mentions
     this.judge = new Judge(wording, tools, situations.mentions, this.inputs.length)
     this.frontier = new Frontier(new Menus(tools, wording, parts.length), situations)
     this.discoveries = new Discoveries(this.inputs, this.judge)

@@ -2,6 +2,7 @@
 import { composerLimits } from '../limits.ts'
 import { matchOf } from '../words/match.ts'
 import { CheapestFirst } from './cheapest-first.ts'
+import { fitsTypes } from './declared-types.ts'
 import {
   type Argument,
   type Call,
@@ -114,9 +115,11 @@ export class Frontier {
       this.queue.push(due + shape.cost, () => {
         if ((this.stops.get(tool) ?? 0) >= composerLimits.stops) return undefined
         queueShape(at + 1)
+        const call = callOf(tool, start, shape)
+        if (!fitsTypes(call)) return undefined
         const sides = totalOf(shape.sides)
         return {
-          call: callOf(tool, start, shape),
+          call,
           start,
           module,
           gain,

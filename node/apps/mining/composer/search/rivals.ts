@@ -1,5 +1,5 @@
 // Finds inputs on which other programs that give the examples differ from the chosen one.
-import type { Rival } from '../../../../../agents/apps/mining/formats/composition.ts'
+import type { Rival, SettlingInput } from '../../../../../agents/apps/mining/formats/composition.ts'
 import type { Example } from '../../../../../agents/apps/packages/formats/example.ts'
 import { argumentsOf, literalOf } from '../../../../../agents/formats/literal.ts'
 import { encodeAsTree } from '../../../../../agents/formats/state-codec.ts'
@@ -7,7 +7,7 @@ import type { Encoded } from '../../../../../agents/formats/turn.ts'
 import type { Access } from '../../../packages/trial/sandboxes.ts'
 import { expressionOf } from '../code/module-source.ts'
 import { composerLimits } from '../limits.ts'
-import { type Call, type Derivation, derivationsIn, programOf } from './derivation.ts'
+import { type Call, callsIn, type Derivation, derivationsIn, programOf } from './derivation.ts'
 import { runProbes, spell } from './prober.ts'
 import { resultsIn } from './values.ts'
 import { variantsOf } from './variants.ts'
@@ -18,12 +18,13 @@ type Column = (Encoded | undefined)[]
 const mostCompared = 10
 const shownChars = 400
 
-export async function rivalsOf(
+/** `settlingInput` is one on which the chosen program does what no example shows, if there is any. */
+export async function compareOnVariants(
   chosen: Call,
   others: Call[],
   { examples, maxChars }: { examples: Example[]; maxChars: number },
   access: Access,
-): Promise<Rival[]> {
+): Promise<{ rivals: Rival[]; settlingInput: SettlingInput | undefined }> {
   const variants = variantsOf(examples)
   const inputs = examples[0]?.args.length ?? 0
   const columns = new Map<Call, Promise<Column>>()
@@ -71,7 +72,13 @@ export async function rivalsOf(
     }
     if (rivals.size === composerLimits.rivals) break
   }
-  return [...rivals.values()]
+  const seen = examples.map(({ result }) => shown(encodeAsTree([result])))
+  const runs = variants.flatMap((args, at) => {
+    const gives = own[at]
+    return gives === undefined ? [] : { args: argumentsOf(args), gives }
+  })
+  const settlingInput = runs.find(({ gives }) => !seen.includes(gives)) ?? runs[0]
+  return { rivals: [...rivals.values()], settlingInput }
 }
 
 /** It is the chosen program with more steps, which nobody asked for. */
@@ -80,9 +87,8 @@ function isPadded(call: Call, chosen: Call): boolean {
   return theirs.length > own.length && own.every(tool => theirs.includes(tool))
 }
 
-function toolsIn(origin: Call | number): string[] {
-  if (typeof origin === 'number') return []
-  return [origin.tool.id, ...derivationsIn(origin).flatMap(given => toolsIn(given.origin))]
+function toolsIn(call: Call): string[] {
+  return callsIn(call).map(({ tool }) => tool.id)
 }
 
 /** The same program, with an earlier value had in another way. */

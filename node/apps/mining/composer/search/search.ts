@@ -4,6 +4,7 @@ import type {
   Composed,
   CompositionOutcome,
   CompositionProgress,
+  Shortfall,
 } from '../../../../../agents/apps/mining/formats/composition.ts'
 import type { Untried } from '../../../../../agents/apps/packages/sdk/trial.ts'
 import { literalOf } from '../../../../../agents/formats/literal.ts'
@@ -17,14 +18,17 @@ import { programSchema } from '../program-schema.ts'
 import type { SearchRequest } from '../request.ts'
 import { Wording } from '../words/wording.ts'
 import { type Call, type Derivation, programOf } from './derivation.ts'
+import { doubtsAbout } from './doubts.ts'
 import { Exploration } from './exploration.ts'
-import { rivalsOf } from './rivals.ts'
-import { type Catalogues, Stocking } from './stocking.ts'
+import { compareOnVariants } from './rivals.ts'
+import { type Catalogues, type ExportsOf, Stocking } from './stocking.ts'
 
 /** After a fit the search goes on for a better one: for this many calls, and as many as it took. */
 const afterFit = { least: 1000, most: 6000 }
 /** Of a part's words. With less, the closest attempt is taken not to do that part. */
 const matchedShare = 1 / 3
+/** Most requests are solved sooner. After this many calls, or this time, it says what it lacks. */
+const overdue = { probes: 4000, ms: 1500 }
 const keptFits = 32
 const shownChars = 200
 
@@ -39,9 +43,10 @@ export class Search {
   constructor(
     private readonly request: SearchRequest,
     catalogues: Catalogues,
+    exportsOf: ExportsOf,
   ) {
     this.wording = new Wording(request.parts)
-    this.stocking = new Stocking(request, this.wording, catalogues)
+    this.stocking = new Stocking(request, this.wording, catalogues, exportsOf)
   }
 
   get untried(): Untried[] {
@@ -52,7 +57,11 @@ export class Search {
     const { loaded, candidates, tools } = this.stocking
     const { probes: calls = 0, fits: [best] = [] } = this.exploration ?? {}
     const counts = { loaded, packages: candidates.length, functions: tools.length, calls }
-    return best ? { ...counts, expression: this.composed(best).expression } : counts
+    if (best) return { ...counts, expression: this.composed(best).expression }
+    const isOverdue = calls >= overdue.probes || this.spentMs >= overdue.ms
+    return this.exploration && isOverdue
+      ? { ...counts, shortfall: this.shortfall(this.exploration) }
+      : counts
   }
 
   /** Works for about a second. */
@@ -110,11 +119,12 @@ export class Search {
   }
 
   private async confirm(
-    { fits, judge, maxChars }: Exploration,
+    { fits, mentions, maxChars }: Exploration,
     best: Derivation,
     access: Access,
   ): Promise<CompositionOutcome | undefined> {
-    const { examples, text, parts } = this.request
+    const { request, wording, stocking } = this
+    const { examples, text } = request
     const composed = this.composed(best)
     if (
       typeof (await validate({ program: composed.program, examples, text }, access)) === 'string'
@@ -124,20 +134,27 @@ export class Search {
       return undefined
     }
     const others = fits.slice(1).map(({ origin }) => origin as Call)
-    const rivals = await rivalsOf(best.origin as Call, others, { examples, maxChars }, access)
-    const shares = judge.sharesOf(best.covered, parts.length)
-    const unmatched = [...shares.keys()].filter(part => shares[part] === 0)
-    return { kind: 'found', ...composed, rivals, unmatched }
+    const last = best.origin as Call
+    const compared = await compareOnVariants(last, others, { examples, maxChars }, access)
+    const { tools, untried } = stocking
+    const doubts = doubtsAbout(last, { request, wording, mentions, tools, untried })
+    const isSure = doubts.unmatched.length + doubts.unusedWords.length === 0
+    const settlingInput = isSure ? undefined : compared.settlingInput
+    return { kind: 'found', ...composed, rivals: compared.rivals, ...doubts, settlingInput }
   }
 
-  private failure({ closest, judge }: Exploration): CompositionOutcome {
+  private failure(exploration: Exploration): CompositionOutcome {
+    return { kind: 'none', ...this.shortfall(exploration) }
+  }
+
+  private shortfall({ closest, judge }: Exploration): Shortfall {
     const { parts } = this.request
     const shares = judge.sharesOf(closest?.derivation.covered ?? 0, parts.length)
     const unmatched = [...shares.keys()].filter(part => (shares[part] as number) < matchedShare)
     const missing = unmatched.length > 0 ? unmatched : [shares.lastIndexOf(Math.min(...shares))]
-    if (!closest) return { kind: 'none', missing }
+    if (!closest) return { missing }
     const results = closest.derivation.value.results.map(shown)
-    return { kind: 'none', missing, closest: { ...this.composed(closest.derivation), results } }
+    return { missing, closest: { ...this.composed(closest.derivation), results } }
   }
 
   private programOf({ origin }: Derivation): Composed['program'] {

@@ -18,7 +18,7 @@ export interface Start extends Tally {
 export type ShapesOf = (tool: Tool, isLikely: boolean) => Shape[]
 
 /** What a repetition costs if the request has such a word, and if not. */
-const repetitions: Record<Repetition, [hint: RegExp, hinted: number, unhinted: number]> = {
+export const repetitions: Record<Repetition, [hint: RegExp, hinted: number, unhinted: number]> = {
   map: [/\b(?:each|every|all|list|array)\b/i, 0.3, 0.8],
   filter: [/\b(?:keep|only|filter|select|which|that|valid|matching|many|count)\b/i, 0.7, 3],
   keys: [/\b(?:keys?|propert(?:y|ies)|names?|headers?)\b/i, 0.8, 4],

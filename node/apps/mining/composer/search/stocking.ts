@@ -4,15 +4,19 @@ import { compositionLimits } from '../../../../../agents/apps/mining/formats/com
 import type { Untried } from '../../../../../agents/apps/packages/sdk/trial.ts'
 import type { PackageVersion } from '../../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError } from '../../../../errors.ts'
+import type { Exported } from '../../../packages/functions/exported.ts'
 import { trialLimits } from '../../../packages/trial/limits.ts'
 import type { Catalogue } from '../../../packages/trial/messages.ts'
 import type { Access } from '../../../packages/trial/sandboxes.ts'
+import type { Component } from '../../../packages/warehouse/component.ts'
 import type { SearchRequest } from '../request.ts'
 import type { Wording } from '../words/wording.ts'
 import { type Stocked, type Tool, toolsOf } from './tools.ts'
 
 /** By the hashes of a package's files and of its dependencies'. */
 export type Catalogues = LRUCache<string, Catalogue>
+
+export type ExportsOf = (held: Component) => Promise<Exported[]>
 
 type Candidate = PackageVersion & Pick<Stocked, 'standing'>
 
@@ -29,6 +33,7 @@ export class Stocking {
     private readonly request: SearchRequest,
     private readonly wording: Wording,
     private readonly catalogues: Catalogues,
+    private readonly exportsOf: ExportsOf,
   ) {
     this.candidates = candidatesOf(request)
   }
@@ -67,7 +72,8 @@ export class Stocking {
       const catalogue = known ?? verdict?.catalogue
       if (!catalogue) return verdict?.reason ?? 'It does not load.'
       this.catalogues.set(key, catalogue)
-      return { info, plan, catalogue, standing: candidate.standing }
+      const exports = await this.exportsOf(info)
+      return { info, plan, catalogue, exports, standing: candidate.standing }
     } catch (error) {
       if (error instanceof AreError && error.code === 'invalid') return error.message
       throw error

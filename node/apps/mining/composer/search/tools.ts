@@ -1,10 +1,12 @@
 // The functions that a search may call, each with how well it matches the request.
 import type { Callee } from '../../../../../agents/apps/mining/formats/program.ts'
 import type { PackageInfo } from '../../../../../agents/apps/packages/sdk/warehouse.ts'
+import type { Exported } from '../../../packages/functions/exported.ts'
 import type { Catalogue, Offer, OptionNote, Plan } from '../../../packages/trial/messages.ts'
 import { type Basic, basics } from '../code/basics.ts'
 import type { SearchRequest } from '../request.ts'
 import { type Strengths, strongest, type Wording } from '../words/wording.ts'
+import { type Overload, overloadsOf } from './declared-types.ts'
 import { crowdsIn, priorOf } from './prior.ts'
 
 export interface Module {
@@ -33,6 +35,10 @@ export interface Tool {
   /** To be called on a new instance of the callee. */
   method?: string
   strengths: Strengths
+  /** The same by its own and its package's words alone, without what was recommended for a part. */
+  stated?: Strengths
+  /** What its types allow. Absent or empty if they are not known. */
+  overloads?: Overload[]
   /** Of an export: the logarithm of how likely it is, before any word is matched. */
   prior: number
   arity: number
@@ -45,6 +51,7 @@ export interface Stocked {
   info: PackageInfo
   plan: Plan
   catalogue: Catalogue
+  exports: Exported[]
   standing: Omit<Supplier, 'options' | 'tools'>
 }
 
@@ -54,7 +61,7 @@ const methodsPerClass = 16
 const smallPackage = 12
 
 export function toolsOf(stocked: Stocked, wording: Wording, request: SearchRequest): Tool[] {
-  const { info, plan, catalogue, standing } = stocked
+  const { info, plan, catalogue, exports, standing } = stocked
   const { name, version, description, keywords } = info
   const options = catalogue.options.map(option => ({
     ...option,
@@ -71,6 +78,7 @@ export function toolsOf(stocked: Stocked, wording: Wording, request: SearchReque
   const ofMain = aboutPackage(1)
   const ofOthers = aboutPackage((crowds[0] ?? 0) <= smallPackage ? 0.9 : 0.7)
   const modules: Module[] = []
+  const declared = new Map(exports.map(exported => [exported.export, exported]))
 
   function toolOf(offer: Offer, method?: string): Tool {
     const { subpath, keys, module: at } = offer
@@ -78,6 +86,13 @@ export function toolsOf(stocked: Stocked, wording: Wording, request: SearchReque
     const ownName = [isMain ? '' : offer.export, method ?? ''].join(' ')
     const names = [offer.export, ...offer.aliases, method ?? '']
     modules[at] ??= { plan, at }
+    const stated = strongest(
+      isMain || (offer.aliases.includes('default') && !method) ? ofMain : ofOthers,
+      wording.inName(`${ownName} ${offer.aliases.join(' ')}`.replace(/\bdefault\b/g, ''), 1),
+      wording.inProse(offer.summary, 0.5),
+    )
+    const exported = declared.get(offer.export)
+    const described = method ? exported?.methods.find(it => it.name === method) : exported
     return {
       id: `${name} ${keys.join('.')} ${at} ${method ?? ''}`,
       callee: {
@@ -85,12 +100,9 @@ export function toolsOf(stocked: Stocked, wording: Wording, request: SearchReque
         ...(method !== undefined && { isClass: true }),
       },
       ...(method !== undefined && { method }),
-      strengths: strongest(
-        isMain || (offer.aliases.includes('default') && !method) ? ofMain : ofOthers,
-        wording.inName(`${ownName} ${offer.aliases.join(' ')}`.replace(/\bdefault\b/g, ''), 1),
-        wording.inProse(offer.summary, 0.5),
-        recommended(names, wording, request),
-      ),
+      stated,
+      strengths: strongest(stated, recommended(names, wording, request)),
+      overloads: overloadsOf(described?.signatures ?? []),
       prior: priorOf(offer, method, crowds) - strangeWordCost * wording.strangeWordsIn(ownName),
       arity: method ? 1 : offer.arity,
       module: modules[at],

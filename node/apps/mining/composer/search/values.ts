@@ -59,7 +59,7 @@ export function sortOf(value: unknown): Sort | undefined {
   return value instanceof Set || value instanceof Map ? 'collection' : 'record'
 }
 
-function traitsOf(values: unknown[]): Traits {
+export function traitsOf(values: unknown[]): Traits {
   if (values.length === 0) return { sorts: [], fields: [] }
   const sort = sortOf(values[0])
   if (!sort || values.some(value => sortOf(value) !== sort)) return { sorts: ['mixed'], fields: [] }

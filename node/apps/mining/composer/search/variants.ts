@@ -35,7 +35,9 @@ function changesOf(value: unknown): unknown[] {
         .slice(0, 3)
         .map(it => ({ ...value, [key]: it })),
     )
-  return [...changed, { ...value, extra: [1, 2] }, { ...value, extra: null }]
+  const isNested = Object.values(value).some(field => typeof field === 'object' && field !== null)
+  const deeper = isNested ? [{ ...value, extra: value }] : []
+  return [...deeper, ...changed, { ...value, extra: [1, 2] }, { ...value, extra: null }]
 }
 
 function changesOfText(text: string): string[] {

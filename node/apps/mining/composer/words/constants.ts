@@ -74,6 +74,8 @@ export function mentionsIn(text: string, examples: Example[], wording: Wording):
   for (const list of [quotes, [...new Set(tokens.filter(token => fields.has(token)))]]) {
     if (list.length > 0) mention(list.slice(0, mostMentions), 1.5, list.join(' '))
   }
+  // Only a parameter that is declared as a limit takes it.
+  mention(Infinity, 2.4, '')
   for (const small of [1, 2, 0]) mention(small, 4, '')
   return cheapestOf(mentions, mostMentions)
 }

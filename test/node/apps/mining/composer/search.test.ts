@@ -44,6 +44,19 @@ describe('the composition search', () => {
       export const lucky = () => Math.random() < 2 ? 'cba' : ''
       export const flip = text => (calls++ > 0 ? [...text].reverse().join('') : text + text)`,
     ],
+    rekey: [
+      { description: 'Renames the keys of an object' },
+      `export function upperKeys(data, depth = 1) {
+        if (depth === 0 || typeof data !== 'object') return data
+        const entries = Object.entries(data)
+        return Object.fromEntries(entries.map(([k, v]) => [k.toUpperCase(), upperKeys(v, depth - 1)]))
+      }`,
+      { 'index.d.ts': 'export declare function upperKeys(data: unknown, depth?: number): unknown' },
+    ],
+    mailbox: [
+      { description: 'Takes an email address apart' },
+      `export const f = text => ({ a: { b: { c: text.slice(text.lastIndexOf('@') + 1) } } })`,
+    ],
     broken: [{}, 'throw new Error("no")'],
   })
 
@@ -187,6 +200,55 @@ describe('the composition search', () => {
     const reasons = Object.fromEntries(found.untried.map((it: any) => [it.name, it.reason]))
     assert.match(reasons.broken, /fails as it loads/)
     assert.match(reasons.absent, /No peer has it/)
+  })
+
+  it('names the words that no step uses, with an input that shows the difference', async () => {
+    const found = await compose('count the vowels', ['"aeiou" => 5', '"oui" => 3'], [])
+    assert.deepEqual([found.expression, found.unusedWords], ['text.length', ['vowels']])
+    const text = parseExample(`${found.settlingInput.args} => 0`).args[0] as string
+    assert.equal(found.settlingInput.gives, String(text.length))
+    assert.notEqual(text.match(/[aeiou]/g)!.length, text.length)
+  })
+
+  it('takes no word for used only because a function was recommended for its part', async () => {
+    const candidates = [{ name: 'texts', version: '1.0.0' }]
+    const parts = [{ words: 'shout politely', synonyms: ['shout'], candidates }]
+    const found = await compose('shout politely', ['"a" => "a!"'], [], { parts })
+    assert.deepEqual([found.expression, found.unusedWords], ['shout(text)', ['politely']])
+  })
+
+  it('has no doubt where steps, constants and options use every word', async () => {
+    const text = 'draw a dotted rule of width 5, for a text like abc'
+    const found = await compose(text, ['"a" => "a....."'], ['ruler'])
+    assert.deepEqual([found.unmatched, found.unusedWords, found.settlingInput], [[], [], undefined])
+  })
+
+  it('passes no argument against its declared type', async () => {
+    const found = await compose('upper keys, deeply', ['{a: {b: 1}} => {A: {B: 1}}'], ['rekey'])
+    assert.equal(found.expression, 'upperKeys(data, Infinity)')
+    assert.match(found.settlingInput.gives, /EXTRA\W+A\W+B\W+1/)
+  })
+
+  it('prefers a package that is for the words to cutting text, or names the package', async () => {
+    const examples = ['"ann@a.org" => "a.org"', '"bo@site.net" => "site.net"']
+    const text = 'the host of an email address'
+    assert.equal((await compose(text, examples, ['mailbox'])).expression, 'f(text).a.b.c')
+
+    const { expression, unmatched, passedOver } = await compose(text, examples, ['broken'])
+    assert.match(expression, /split\("@"\)/)
+    assert.deepEqual([unmatched, passedOver[0].name], [[0], 'broken'])
+    assert.match(passedOver[0].reason, /fails as it loads/)
+  })
+
+  it('says what is missing long before it gives up', async () => {
+    const candidates = ['plain-slug', 'texts'].map(name => ({ name, version: '1.0.0' }))
+    const parts = ['make a plain slug', 'translate to French'].map(words => ({ words, candidates }))
+    const examples = ['"big cat" => "big-chat"', '"big dog" => "big-chien"'].map(parseExample)
+    const request = { text: 'make a plain slug, then translate to French', examples, parts }
+    let report: any = { progress: {} }
+    while (!report.outcome && !report.progress.shortfall)
+      report = await ask('search', { ...request, cursor: report.cursor }, 'impatient@here')
+    assert.deepEqual([report.outcome, report.progress.shortfall.missing], [undefined, [1]])
   })
 
   it('names the missing function and the closest attempt', async () => {

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import fc from 'fast-check'
+import { create } from 'tar'
 import type { Program } from '../../../../../agents/apps/mining/formats/program.ts'
 import { parseExample } from '../../../../../agents/apps/packages/formats/example.ts'
 import { mining } from '../../../../../node/apps/mining/app.ts'
@@ -52,6 +53,24 @@ describe('the written package', () => {
     assert.doesNotMatch(read('README.md'), /(?!\n)\p{Cc}/u)
     assert.equal(written.dependencies.length, 4)
     assert.match(written.warnings.join(), /first@1.0.0 needs unused/)
+  })
+
+  it('installs with npm offline, in its folder and as a tarball', async () => {
+    const out = lab.path('offline/mined')
+    await write(out, chainOf('second'), '"a" => "a2"')
+    const file = lab.path('offline/mined.tgz')
+    await create({ cwd: lab.path('offline'), file, gzip: true }, ['mined'])
+    const project = lab.package(
+      'offline/project',
+      { name: 'project', type: 'module' },
+      { 'index.js': "export { default } from 'mined'" },
+    )
+    const flags = ['--offline', '--no-audit', '--cache', lab.path('offline/cache')]
+    for (const [cwd, ...what] of [[project, file], [out]] as [string, ...string[]][]) {
+      const shell = process.platform === 'win32'
+      await promisify(execFile)('npm', ['install', ...what, ...flags], { cwd, shell })
+      assert.equal(await resultInNode(cwd, '"b" => 0'), 'b2')
+    }
   })
 
   it('goes into an empty folder, and never into one that holds a file', async () => {
