@@ -30,8 +30,7 @@ export type Mined = {
   id: number
   request: string
   steps: Component[]
-} & /** `missing` holds the words for which no function has been found so far. */
-(
+} /** `missing` holds the words for which no function has been found so far. */ & (
   | { status: 'running'; missing?: string[] }
   | {
       status: 'solved'

@@ -173,11 +173,9 @@ export const checkpoints = operation({
   input: oneAgent,
   async run(input, { core }) {
     const { name } = await dockedAs(core, input.agent)
-    return core.checkpoints
-      .list(name)
-      .map(({ via: _, shift: __, ...checkpoint }) => ({
-        ...checkpoint,
-        takenAt: isoTime(checkpoint.takenAt),
-      }))
+    return core.checkpoints.list(name).map(({ via: _, shift: __, ...checkpoint }) => ({
+      ...checkpoint,
+      takenAt: isoTime(checkpoint.takenAt),
+    }))
   },
 })
