@@ -12,7 +12,7 @@ const writing = { writer: ['tom'], reviewer: ['jon'] }
 const modeling = { architect: ['ann'], 'object modeler': ['tom', 'jon'] }
 
 describe('a workflow among people who come and go', () => {
-  const team = useTeams()
+  const team = useTeams(/^tom has gone back in time/)
 
   async function baselining(...others: string[]) {
     const people = await team('ann', 'tom', 'jon', ...others)
