@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { mock } from 'node:test'
 import { z } from 'zod'
+import { indexName } from '../../../../../node/apps/packages/trial/image-index.ts'
 import { eventually } from '../../../../end-to-end/processes.ts'
 import type { Team } from '../warehouse/team.ts'
 import { useCatalogue } from './scene.ts'
@@ -190,7 +191,9 @@ describe('a guest, or a caller with no token', () => {
   })
 
   it("leaves no trial's image of a version that is withdrawn", async () => {
-    const images = () => readdirSync(join(team.peers.a.host.scratch, 'trial')).length
+    const images = () =>
+      readdirSync(join(team.peers.a.host.folder, 'trials')).filter(name => name !== indexName)
+        .length
     const before = images()
     await team.at('a', 'remove', { name: '@acme/vault', version: '1.0.0', force: true })
     assert.equal(images(), before - 1)
