@@ -113,6 +113,11 @@ export class Referee {
   private checkBatch(machine: Machine, changes: Changes): void {
     const touched = new Set<Biography>()
     const atHome: (() => void)[] = []
+    // A recovery can share its batch with a turn that reads the mail which the new copy repeats.
+    for (const key of changes.keys()) {
+      if (key.startsWith('resident/') && machine.disk.record(key)?.epoch)
+        this.history.of(key.slice('resident/'.length)).excused = true
+    }
     for (const [key, value] of changes) {
       const table = key.slice(0, key.indexOf('/'))
       const rest = key.slice(table.length + 1)
