@@ -60,12 +60,8 @@ export class OpenApps {
     return (await Promise.all(this.all.map(app => app.warnings?.() ?? []))).flat()
   }
 
-  /** Hands the work the folders that a backup holds, and keeps their files until it is done. */
-  withFolders<T>(work: (folders: string[]) => Promise<T>): Promise<T> {
-    const folders = this.list.flatMap(app => app.backedUp ?? [])
-    return this.all.reduce(
-      (inner, app) => () => app.holdFiles?.(inner) ?? inner(),
-      () => work(folders),
-    )()
+  /** Keeps every application's files from being deleted until the work is done. */
+  holdFiles<T>(work: () => Promise<T>): Promise<T> {
+    return this.all.reduce((inner, app) => () => app.holdFiles?.(inner) ?? inner(), work)()
   }
 }

@@ -20,6 +20,7 @@ export const partsOf = (home: Home): string[] => [home.peerKey, home.ownerKey, h
 
 /** An application, as a backup sees it. */
 export interface KeepsFiles {
+  backedUp?: string[]
   checkFiles?(homeFolder: string, store: Store): AsyncIterable<string>
 }
 

@@ -25,14 +25,13 @@ const salvageStep = 'The rest is whole, and `are restore --salvage` restores it.
 
 /**
  * Writes the peer as it stands at one instant, while it goes on running. `mark` joins the copy.
- * The caller keeps the files in the applications' `folders` from being deleted meanwhile.
+ * The caller keeps the files in the applications' folders from being deleted meanwhile.
  */
 export async function writeBackup(
   home: Home,
   store: Store,
   file: string,
   mark: [key: string, value: Uint8Array],
-  folders: string[],
   apps: readonly KeepsFiles[],
 ): Promise<{ sizeBytes: number }> {
   await mkdir(home.scratch, { recursive: true })
@@ -50,9 +49,9 @@ export async function writeBackup(
     await copyFile(home.ownerKey, copy.ownerKey)
     if (existsSync(home.config)) await copyFile(home.config, copy.config)
     // Files may come and go while the store is copied. Their applications drop the extra ones.
-    await linkFolders(home, copy, folders)
+    await linkFolders(home, copy, apps)
     await copyStore(store, copy.store, mark)
-    await linkFolders(home, copy, folders)
+    await linkFolders(home, copy, apps)
     // A damaged table may have hidden records from the copy.
     await store.verify()
     const step = 'No backup was written. Mend them, and try again.'
@@ -149,7 +148,8 @@ async function heldBy(copy: Home): Promise<string[]> {
   return (await readdir(copy.folder)).filter(name => name !== label)
 }
 
-async function linkFolders(home: Home, copy: Home, folders: string[]): Promise<void> {
+async function linkFolders(home: Home, copy: Home, apps: readonly KeepsFiles[]): Promise<void> {
+  const folders = apps.flatMap(app => app.backedUp ?? [])
   for (const name of folders.filter(name => existsSync(join(home.folder, name))))
     await linkFiles(join(home.folder, name), join(copy.folder, name))
 }

@@ -22,24 +22,26 @@ export function routesFor(parts: PeerParts, token: string, server?: ApiServer): 
   const app = new Hono()
   const verifyToken = (given: string): boolean =>
     isOneOf(given, [token]) || parts.sessions.admits(given)
+  const sameSite = sameSiteOnly(parts.apiUrl())
+  const userOnly = [bearerAuth({ verifyToken }), limitedBody]
   const door: ApiDoor = {
     url: parts.apiUrl(),
     token,
     serveTunnels: open => server?.serveTunnels(open),
-    guards: [sameSiteOnly(parts.apiUrl()), bearerAuth({ verifyToken }), limitedBody],
+    guards: [sameSite, ...userOnly],
     perform: (name, input, signal) =>
       perform(parts, name as OperationName, input as never, { signal }),
   }
   // First, because these have their own rules of access and their own forms of errors.
   for (const routes of parts.apps.routes(door)) app.route('/', routes)
   app.route('/metrics', metricsRoutes(parts, token))
-  app.use(sameSiteOnly(parts.apiUrl()))
+  app.use(sameSite)
   app.route('/console', consoleRoutes(parts.sessions))
   for (const path of ['/', '/console/']) app.get(path, context => context.redirect('/console'))
   app.get('/openapi.json', async context =>
     context.json((await import('./openapi.ts')).describeApi(parts.apiUrl())),
   )
-  app.use('/v1/*', bearerAuth({ verifyToken }), limitedBody)
+  app.use('/v1/*', ...userOnly)
   for (const name of Object.keys(operations) as OperationName[]) {
     app.post(`/v1/${name}`, async context => {
       const input = parseInput(await context.req.text())

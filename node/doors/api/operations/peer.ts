@@ -118,9 +118,7 @@ export const backup = operation({
   input: z.object({ file: absolutePath }),
   async run({ file }, { core, home, apps }) {
     const mark = backupMark(core.clock.date())
-    const written = await apps.withFolders(folders =>
-      writeBackup(home, core.store, file, mark, folders, apps.list),
-    )
+    const written = await apps.holdFiles(() => writeBackup(home, core.store, file, mark, apps.list))
     return { file, ...written }
   },
 })
