@@ -58,6 +58,8 @@ export type ServiceMethod<Args = unknown[]> = {
   /** Starts after that batch, and again after a crash. The agent names its report method first. */
   | {
       kind: 'job'
+      /** True if this call changes the world. A step needs the consent of its journey for those. */
+      changes?(args: Args): boolean
       run(args: Args, caller: Caller, signal: AbortSignal, job: JobAttempt): Promise<unknown>
     }
 )

@@ -57,6 +57,7 @@ export class HostedService {
       {
         kind: terms.kind,
         level: terms.level,
+        changes: () => true,
         price: terms.price,
         args: z.array(z.unknown()),
         run: (args: unknown[], caller: Caller, signal?: AbortSignal, job?: JobAttempt) =>
