@@ -1,8 +1,9 @@
-import { z } from 'zod'
+import type { z } from 'zod'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { apps } from '../../apps/index.ts'
 import { AreError } from '../../errors.ts'
 import { unlessAborted, withAnySignal } from '../../platform/abort.ts'
+import { checkedInput } from './input-faults.ts'
 import type { Operation } from './operation.ts'
 import { access, config } from './operations/config.ts'
 import { bundle, consoleLink, examples } from './operations/console.ts'
@@ -85,9 +86,7 @@ export async function perform<Name extends OperationName>(
     OutputOf<Name>,
     ProgressOf<Name>
   >
-  const parsed = operation.input.safeParse(input)
-  if (!parsed.success)
-    throw new AreError('invalid', `Wrong input for ${name}: ${z.prettifyError(parsed.error)}`)
+  const checked = checkedInput(name, operation.input, input)
   const { halted, core } = parts
   // An edit by hand holds for the very next command.
   parts.config.refresh()
@@ -100,11 +99,11 @@ export async function perform<Name extends OperationName>(
       signal: over,
       progress: news => onProgress && core.tasks.whenDurable(() => onProgress(news)),
     }
-    if (operation.needsNoDisk) return operation.run(parsed.data, context)
+    if (operation.needsNoDisk) return operation.run(checked, context)
     // A stopped core wakes no one, so whatever waits on it has to be let go here.
     return unlessAborted(halted, async (): Promise<OutputOf<Name>> => {
-      const relayed = relayHome(name, parsed.data, context) as Promise<OutputOf<Name>> | undefined
-      const output = await (relayed ?? operation.run(parsed.data, context))
+      const relayed = relayHome(name, checked, context) as Promise<OutputOf<Name>> | undefined
+      const output = await (relayed ?? operation.run(checked, context))
       await core.store.durable()
       return output
     }).catch(error => {

@@ -39,7 +39,7 @@ export function consoleRoutes(sessions: Sessions): Hono {
   }
   // A token in a header, and no cookie: browsers send cookies to every port of a host.
   app.post('/session', context => {
-    const token = sessions.redeem(tokenIn(context) ?? '')
+    const token = sessions.redeem(tokenIn(context) ?? '', context.req.header('are-session'))
     if (token) return context.json({ token }, 200, { 'cache-control': 'no-store' })
     const message = 'That link has been used or has expired. Run `are console` for a new one.'
     throw new AreError('forbidden', message)

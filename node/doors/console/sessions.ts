@@ -29,11 +29,12 @@ export class Sessions {
     return addSecret(this.tickets, true)
   }
 
-  /** Returns the session's token. */
-  redeem(ticket: string): string | undefined {
+  /** Returns the session's token. A browser keeps the one that it `held`, so Sign out leaves none. */
+  redeem(ticket: string, held = ''): string | undefined {
     const isGood = this.tickets.has(hashOf(ticket))
     this.tickets.delete(hashOf(ticket))
-    return isGood ? addSecret(this.tokens, new Set()) : undefined
+    if (!isGood) return undefined
+    return this.admits(held) ? held : addSecret(this.tokens, new Set())
   }
 
   admits(token: string): boolean {

@@ -1,4 +1,5 @@
 import type { AppPages } from '../../../doors/console/web/app-pages.ts'
+import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { AgendaPage, WorkDot } from './agenda.tsx'
 import { ProcessesPage } from './processes.tsx'
 import { RoomsPage } from './rooms.tsx'
@@ -6,6 +7,16 @@ import './workflow.css'
 import './process.css'
 
 export const workflowPages: AppPages = {
+  section: 'Work',
+  useIsUsed() {
+    const agenda = useAnswer('agenda', {}, ['workflow']).value
+    const processes = useAnswer('workflow-list', {}, ['workflow']).value
+    return Boolean(agenda?.items.length || processes?.length)
+  },
+  firstStep: {
+    title: 'Work with a team',
+    text: 'Define a process, and its tasks and approvals find their people.',
+  },
   pages: [
     { path: 'rooms', title: 'Rooms', View: RoomsPage },
     { path: 'agenda', title: 'Agenda', View: AgendaPage, Mark: WorkDot },

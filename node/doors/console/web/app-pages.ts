@@ -1,18 +1,27 @@
 // How an application adds to the console. Its `pages/index.ts` also imports its styles.
 import type { ComponentType } from 'preact'
 import type { OutputOf } from './peer/api.ts'
+import type { Controls } from './screen-words.ts'
 
 export interface Page {
   /** It is at `#/<path>` and `#/<path>/<subject>`. */
   path: string
   title: string
   View: ComponentType<{ subject: string }>
-  /** Stands beside its title in the menu. */
+  /** Stands beside its title in the menu, and is mounted whichever page is open. */
   Mark?: ComponentType
 }
 
 export interface AppPages {
+  /** Its entry in the menu, which applications with the same word share. */
+  section: string
   pages: Page[]
-  /** What it adds to "This peer" on the network page. */
+  /** A hook. A section that this peer does not use stands under "More". */
+  useIsUsed?(): boolean
+  /** How to begin with it, for the first page of an empty peer. It links to its first page. */
+  firstStep?: { title: string; text: string }
+  /** What messages are to say in the place of its commands and flags. */
+  controls?: Controls
+  /** What it adds to "This peer" on the first page. */
   facts?(status: OutputOf<'status'>): Record<string, string>
 }

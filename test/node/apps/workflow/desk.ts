@@ -27,7 +27,7 @@ export class Desk {
   }
 
   async opens(title: string): Promise<void> {
-    await this.page.getByRole('navigation').getByRole('link', { name: title }).click()
+    await this.page.evaluate(`location.hash = '#/${title.toLowerCase()}'`)
     await this.page.getByRole('heading', { name: title, exact: true }).waitFor()
   }
 

@@ -37,7 +37,7 @@ export function NetworkPage(): VNode {
   )
   return (
     <>
-      <Heading title="Network" aside={launch}>
+      <Heading title="Overview" aside={launch}>
         Agents move along the map as they travel. A circle counts this peer's own agents and its
         visitors.
       </Heading>

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
-import { useRef } from 'preact/hooks'
+import { useLayoutEffect, useRef } from 'preact/hooks'
+import { dropDraft, restoreDraft, saveDraft } from '../drafts.ts'
 import { useAction } from '../peer/use-action.ts'
 import { Problem } from './states.tsx'
 
@@ -7,24 +8,49 @@ import { Problem } from './states.tsx'
 export type Typed = Partial<Record<string, string>>
 
 interface FormProps {
-  onSubmit(typed: Typed, data: FormData, form: HTMLFormElement): void
+  /** While a promise that it returned is pending, the very same submission counts as a double press. */
+  onSubmit(typed: Typed, data: FormData, form: HTMLFormElement): unknown
+  /** Under this name its text outlasts a reload or a visit to another page, until it is reset. */
+  draft?: string | undefined
   class?: string
   children: ComponentChildren
 }
 
-export function Form({ onSubmit, children, class: layout = 'stack' }: FormProps): VNode {
-  function submit(event: Event): void {
+export function Form({ onSubmit, draft, children, class: layout = 'stack' }: FormProps): VNode {
+  const element = useRef<HTMLFormElement>(null)
+  const pending = useRef(new Set<string>()).current
+  useLayoutEffect(() => {
+    if (draft && element.current) restoreDraft(draft, element.current)
+  }, [draft])
+  async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault()
     const form = event.currentTarget as HTMLFormElement
     const data = new FormData(form)
     const typed: Typed = {}
+    const given: unknown[] = [event.submitter?.textContent]
     data.forEach((value, name) => {
+      given.push(name, typeof value === 'string' ? value : [value.name, value.size])
       if (typeof value === 'string' && value.trim() !== '') typed[name] = value
     })
-    onSubmit(typed, data, form)
+    const submission = JSON.stringify(given)
+    if (pending.has(submission)) return
+    pending.add(submission)
+    try {
+      await onSubmit(typed, data, form)
+    } finally {
+      pending.delete(submission)
+    }
   }
   return (
-    <form class={layout} onSubmit={submit} autocomplete="off" spellcheck={false}>
+    <form
+      ref={element}
+      class={layout}
+      onSubmit={submit}
+      onInput={event => draft && saveDraft(draft, event.currentTarget)}
+      onReset={() => draft && dropDraft(draft)}
+      autocomplete="off"
+      spellcheck={false}
+    >
       {children}
     </form>
   )
@@ -34,16 +60,17 @@ interface ActionFormProps {
   /** The text of its button. */
   verb: string
   act(typed: Typed, data: FormData): Promise<unknown>
+  draft?: string
   children: ComponentChildren
 }
 
 /** A row of fields with a button. It empties on success, and shows a failure. */
-export function ActionForm({ verb, act, children }: ActionFormProps): VNode {
+export function ActionForm({ verb, act, draft, children }: ActionFormProps): VNode {
   const action = useAction()
+  const submit = (typed: Typed, data: FormData, form: HTMLFormElement): Promise<void> =>
+    action.run(() => emptiedAfter(form, draft, () => act(typed, data)))
   return (
-    <Form
-      onSubmit={(typed, data, form) => action.run(() => act(typed, data).then(() => form.reset()))}
-    >
+    <Form draft={draft} onSubmit={submit}>
       <div class="row fields">
         {children}
         <button type="submit" aria-busy={action.isBusy}>
@@ -53,6 +80,22 @@ export function ActionForm({ verb, act, children }: ActionFormProps): VNode {
       <Problem error={action.error} />
     </Form>
   )
+}
+
+/** Empties a form once its work has succeeded, unless more was typed meanwhile. */
+export async function emptiedAfter(
+  form: HTMLFormElement,
+  draft: string | undefined,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const done = new AbortController()
+  let isChanged = false
+  form.addEventListener('input', () => (isChanged = true), { signal: done.signal })
+  await work().finally(() => done.abort())
+  if (isChanged) return
+  form.reset()
+  // A form that has left the screen hears no reset.
+  if (draft) dropDraft(draft)
 }
 
 interface FieldProps {
@@ -85,21 +128,29 @@ interface ConfirmProps {
   subject: string
   /** What follows from it. */
   children: ComponentChildren
-  onConfirm(): void
+  /** If it returns a promise, the button shows that it is at work, and why it failed. */
+  onConfirm(): unknown
 }
 
 /** A button for what cannot be undone. */
 export function Confirm({ verb, subject, children, onConfirm }: ConfirmProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null)
+  const action = useAction()
   function confirm(): void {
     dialog.current?.close()
-    onConfirm()
+    void action.run(async () => onConfirm())
   }
   return (
     <>
-      <button type="button" class="danger" onClick={() => dialog.current?.showModal()}>
+      <button
+        type="button"
+        class="danger"
+        aria-busy={action.isBusy}
+        onClick={() => dialog.current?.showModal()}
+      >
         {verb}
       </button>
+      <Problem error={action.error} />
       <dialog ref={dialog} aria-label={`${verb} ${subject}`}>
         <h2>
           {verb} {subject}?

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact'
+import { CutText } from './cut.tsx'
 
 interface Titled {
   title: ComponentChildren
@@ -46,15 +47,15 @@ export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): 
   )
 }
 
-const shownChars = 100_000
+const shownChars = 20_000
 
 /** Text as it is, and anything else as indented JSON. */
 export function Value({ value }: { value: unknown }): VNode {
   const text = typeof value === 'string' ? value : (JSON.stringify(value, undefined, 2) ?? 'null')
-  const isCut = text.length > shownChars
   return (
-    <pre>
-      {isCut ? `${text.slice(0, shownChars)}\n… The \`are\` command shows the rest.` : text}
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
+    <pre tabIndex={0}>
+      <CutText text={text} chars={shownChars} />
     </pre>
   )
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useState } from 'preact/hooks'
+import { useOffset } from '../route.ts'
 import { Empty } from './states.tsx'
 
 export const pageRows = 50
@@ -11,10 +12,13 @@ interface TableProps<Row> {
   /** Keeps the focus on its row when rows come and go. */
   keyOf?(row: Row): string | number
   empty: ComponentChildren
+  /** The name under which the address keeps its page. */
+  place?: string
 }
 
-export function Table<Row>({ rows, columns, keyOf, empty }: TableProps<Row>): VNode {
-  const [wanted, setOffset] = useState(0)
+export function Table<Row>({ rows, columns, keyOf, empty, place }: TableProps<Row>): VNode {
+  const [inAddress, inMemory] = [useOffset(place ?? ''), useState(0)]
+  const [wanted, setOffset] = place ? inAddress : inMemory
   const offset = wanted < rows.length ? wanted : 0
   if (rows.length === 0) return <Empty>{empty}</Empty>
   const cellsOf = (row: Row): VNode[] =>
@@ -56,15 +60,20 @@ export function Pager({ offset, total, onChange }: PagerProps): VNode | null {
   const [first, last, all] = [Math.min(offset + 1, end), end, total].map(count =>
     count.toLocaleString('en'),
   )
+  const turnTo = (next: number) => (event: Event) => {
+    const list = (event.currentTarget as Element).closest('.card, main')
+    if (list && list.getBoundingClientRect().top < 0) list.scrollIntoView()
+    onChange(Math.max(next, 0))
+  }
   return (
     <div class="pager">
       <span class="muted">
         {first}–{last} of {all}
       </span>
-      <button type="button" disabled={offset === 0} onClick={() => onChange(offset - pageRows)}>
+      <button type="button" disabled={offset === 0} onClick={turnTo(offset - pageRows)}>
         Previous
       </button>
-      <button type="button" disabled={end >= total} onClick={() => onChange(end)}>
+      <button type="button" disabled={end >= total} onClick={turnTo(end)}>
         Next
       </button>
     </div>

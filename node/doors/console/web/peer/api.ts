@@ -10,6 +10,9 @@ export const tokenKey = 'are-session'
 
 export class SignedOut extends Error {}
 
+/** The connection broke, before the peer got the call or after. */
+export class NoAnswer extends Error {}
+
 export interface CallOptions<Name extends OperationName> {
   signal?: AbortSignal
   onProgress?(news: ProgressOf<Name>): void
@@ -37,7 +40,7 @@ export async function call<Name extends OperationName>(
     // That is how `fetch` tells of a broken connection.
     if (!(error instanceof TypeError)) throw error
   }
-  throw new AreError('unreachable', 'The peer does not answer. Start it again with `are up`.')
+  throw new NoAnswer('The peer does not answer.')
 }
 
 async function* linesIn({ body }: Response): AsyncIterable<Line> {

@@ -1,6 +1,7 @@
 // Signs in, and keeps the one stream of news open.
 import { AreError } from '../../../../errors.ts'
 import type { Subject } from '../../../api/operations/news.ts'
+import { dropAllDrafts } from '../drafts.ts'
 import { Observable } from '../observable.ts'
 import { call, SignedOut, tokenKey } from './api.ts'
 
@@ -20,11 +21,13 @@ const timeMs = 2500
 /** Many heartbeats, since a busy peer is not a dead one. */
 const silenceMs = 20_000
 
+const patienceMs = 5000
+
 const reasons = {
   never: 'This browser is not signed in. Run this where the peer runs:',
   stale: 'The peer has restarted, or the session has ended. Run this to sign in again:',
   usedLink: 'That link has been used or has expired. Run this for a new one:',
-  down: 'It has stopped or is stalled. Its agents are safe on its disk. Start it again with:',
+  down: 'It is stalled, has stopped or cannot be reached from here. Its agents are safe on its disk.',
 }
 
 let listening = new AbortController()
@@ -41,24 +44,43 @@ export function connect(): void {
 }
 
 export async function signOut(): Promise<void> {
-  listening.abort()
-  await askForSession('DELETE', localStorage.getItem(tokenKey))
+  const headers = { authorization: `Bearer ${localStorage.getItem(tokenKey)}` }
+  const signal = AbortSignal.timeout(patienceMs)
+  const response = await askForSession({ method: 'DELETE', headers, signal })
+  if (!response?.ok)
+    throw new Error('You are still signed in: the peer did not answer. Try again when it is back.')
   localStorage.removeItem(tokenKey)
+  dropAllDrafts()
   listen()
 }
 
+/** The ticket stays in the address until the peer has answered, so a reload can try it again. */
 async function signIn(): Promise<void> {
   const ticket = new URLSearchParams(location.hash.slice(1)).get('ticket')
   if (ticket === null) return listen()
+  const headers = {
+    authorization: `Bearer ${encodeURIComponent(ticket)}`,
+    'are-session': localStorage.getItem(tokenKey) ?? '',
+  }
+  const impatience = setTimeout(noteDown, patienceMs)
+  const response = await askForSession({ method: 'POST', headers })
+  clearTimeout(impatience)
+  if (!response || response.status >= 500) {
+    noteDown()
+    setTimeout(signIn, retryMs)
+    return
+  }
   history.replaceState(null, '', location.pathname)
-  const response = await askForSession('POST', encodeURIComponent(ticket))
-  if (response?.ok) localStorage.setItem(tokenKey, (await response.json()).token)
-  listen(response?.ok ? undefined : reasons.usedLink)
+  if (response.ok) localStorage.setItem(tokenKey, (await response.json()).token)
+  listen(response.ok ? undefined : reasons.usedLink)
 }
 
-function askForSession(method: string, secret: string | null): Promise<Response | undefined> {
-  const headers = { authorization: `Bearer ${secret}` }
-  return fetch('/console/session', { method, headers }).catch(() => undefined)
+function askForSession(request: RequestInit): Promise<Response | undefined> {
+  return fetch('/console/session', request).catch(() => undefined)
+}
+
+function noteDown(): void {
+  connection.set({ state: 'down', reason: reasons.down })
 }
 
 function listen(whyOut?: string): void {
@@ -74,7 +96,7 @@ function listen(whyOut?: string): void {
     if (error instanceof SignedOut || (error instanceof AreError && error.code === 'forbidden'))
       connection.set({ state: 'signed-out', reason: whyOut ?? reasons.stale })
     else {
-      connection.set({ state: 'down', reason: reasons.down })
+      noteDown()
       setTimeout(() => signal.aborted || listen(), retryMs)
     }
   })

@@ -3,10 +3,12 @@ import { AreError, messageOf } from '../../../../errors.ts'
 import { call, type InputOf, type OperationName, type OutputOf } from './api.ts'
 import { type Change, changes } from './connection.ts'
 
-/** With neither a value nor an error, it is still loading. */
+/** With neither a value nor an error, it is still loading. With both, the value is stale. */
 export interface Answer<T> {
   value?: T | undefined
   error?: string | undefined
+  /** When the value was loaded. */
+  at?: number | undefined
   reload(): void
 }
 
@@ -34,7 +36,8 @@ export function useLoaded<T>(
   useEffect(() => {
     const leaving = new AbortController()
     let last: T | undefined
-    let [isStale, isLoading, isRefused] = [false, false, false]
+    let at: number | undefined
+    let [isStale, isLoading, isRefused, hasFailed] = [false, false, false, false]
     reload.current = async (): Promise<void> => {
       isStale = true
       if (isLoading) return
@@ -43,11 +46,14 @@ export function useLoaded<T>(
         isStale = false
         try {
           last = await load(leaving.signal, last)
-          if (!leaving.signal.aborted) show({ value: last })
+          at = Date.now()
+          hasFailed = false
+          if (!leaving.signal.aborted) show({ value: last, at })
         } catch (error) {
+          hasFailed = true
           // Each refusal goes into an audit log.
           isRefused = error instanceof AreError && error.code === 'forbidden'
-          if (!leaving.signal.aborted) show({ value: last, error: messageOf(error) })
+          if (!leaving.signal.aborted) show({ value: last, at, error: messageOf(error) })
         }
         await new Promise(resolve => setTimeout(resolve, restMs))
       }
@@ -56,7 +62,7 @@ export function useLoaded<T>(
     reload.current()
     const stop = changes.subscribe(changed => {
       const isMeant = (subject: Change): boolean =>
-        subject === 'everything' ? subjects.length > 0 : subjects.includes(subject)
+        subject === 'everything' ? subjects.length > 0 || hasFailed : subjects.includes(subject)
       if (!isRefused && changed.some(isMeant)) reload.current()
     })
     return () => {
