@@ -1,5 +1,6 @@
-// Builds dist/. With --types it also writes the declarations, which takes longer.
-import { rmSync } from 'node:fs'
+// Builds dist/. With --types it also writes the declarations and renews the schemas of the API's
+// answers. Both need the compiler, and take longer.
+import { existsSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
 import { buildConsole } from './build-console.js'
@@ -58,4 +59,7 @@ const results = await Promise.all([
 writeLicences(results.flat(), 'dist/LICENSES.txt')
 writeLinkPackage()
 
-if (process.argv.includes('--types')) (await import('./build-types.js')).buildTypes()
+const withTypes = process.argv.includes('--types')
+if (withTypes) (await import('./build-types.js')).buildTypes()
+if (withTypes || !existsSync('dist/answers.json'))
+  (await import('./build-answers.js')).buildAnswers()

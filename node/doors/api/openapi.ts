@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { errorCodes } from '../../errors.ts'
 import { release } from '../../release.ts'
+import { readAnswerSchemas } from './answers.ts'
 import type { Operation } from './operation.ts'
 import { type OperationName, operations } from './operations.ts'
 
@@ -8,15 +9,25 @@ const failureSchema = z.object({
   error: z.object({ code: z.enum(errorCodes), message: z.string() }),
 })
 
-const lineSchema = z
-  .union([z.object({ progress: z.unknown() }), z.object({ result: z.unknown() }), failureSchema])
-  .describe('One line. Any number of `progress` lines come before the one `result` or `error`.')
+const named = (name: string): object => ({ $ref: `#/components/schemas/${name}` })
 
-const named = (name: string): object => ({ schema: { $ref: `#/components/schemas/${name}` } })
-
-/** The API in OpenAPI 3.1. Each request's schema is the one that checks it. */
+/** The API in OpenAPI 3.1. A request's schema is the one that checks it, and an answer's is its type. */
 export function describeApi(url: string): object {
   const names = Object.keys(operations) as OperationName[]
+  const answers = readAnswerSchemas()
+  const schemas: Record<string, object> = { ...answers.components }
+  const paths: Record<string, object> = {}
+  for (const name of names) {
+    // A development build may know an operation that the last full build did not.
+    const parts = Object.entries(answers.operations[name] ?? { result: {}, progress: {} })
+    for (const [part, schema] of parts) schemas[`${name}.${part}`] = schema
+    paths[`/v1/${name}`] = {
+      post: describe(
+        name,
+        parts.map(([part]) => part),
+      ),
+    }
+  }
   return {
     openapi: '3.1.0',
     info: {
@@ -26,22 +37,33 @@ export function describeApi(url: string): object {
     },
     servers: [{ url }],
     security: [{ token: [] }],
-    paths: Object.fromEntries(names.map(name => [`/v1/${name}`, { post: describe(name) }])),
+    paths,
     components: {
       securitySchemes: {
         token: { type: 'http', scheme: 'bearer', description: "From api.json in the peer's home." },
       },
-      schemas: { Failure: jsonSchemaOf(failureSchema), Line: jsonSchemaOf(lineSchema) },
+      schemas: { ...schemas, Failure: jsonSchemaOf(failureSchema) },
     },
   }
 }
 
-function describe(name: OperationName): object {
+/** `parts` says whether it has a `result`, `progress` or both. */
+function describe(name: OperationName, parts: string[]): object {
   const { summary, input, isEndless, isForConsole } = operations[name] as Omit<
     Operation<never>,
     'run'
   >
   const schema = jsonSchemaOf(input)
+  const lines = parts.map(part => ({
+    type: 'object',
+    properties: { [part]: named(`${name}.${part}`) },
+    required: [part],
+  }))
+  const line = {
+    description:
+      'One line. Any number of `progress` lines come before the one `result` or `error`.',
+    anyOf: [...lines, named('Failure')],
+  }
   return {
     operationId: name,
     summary,
@@ -59,11 +81,14 @@ function describe(name: OperationName): object {
           ? 'Progress, until the caller closes the connection.'
           : 'The answer; with `Accept: application/x-ndjson`, progress and then the answer.',
         content: {
-          ...(!isEndless && { 'application/json': { schema: { type: ['object', 'array'] } } }),
-          'application/x-ndjson': named('Line'),
+          ...(!isEndless && { 'application/json': { schema: named(`${name}.result`) } }),
+          'application/x-ndjson': { schema: line },
         },
       },
-      default: { description: 'A failure.', content: { 'application/json': named('Failure') } },
+      default: {
+        description: 'A failure.',
+        content: { 'application/json': { schema: named('Failure') } },
+      },
     },
   }
 }

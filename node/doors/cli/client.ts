@@ -17,9 +17,7 @@ export class Client {
     onProgress?: (news: ProgressOf<Name>) => void,
     signal?: AbortSignal,
   ): Promise<OutputOf<Name>> {
-    const response = await this.post(name, JSON.stringify(input))
-    const leave = (): void => void response.destroy()
-    signal?.addEventListener('abort', leave)
+    const response = await this.post(name, JSON.stringify(input), signal)
     try {
       for await (const text of linesOf(response)) {
         const line: Line = JSON.parse(text)
@@ -30,8 +28,6 @@ export class Client {
     } catch (error) {
       // A peer that dies resets the connection, which is told below like any other early end.
       if (error instanceof AreError || response.complete) throw error
-    } finally {
-      signal?.removeEventListener('abort', leave)
     }
     throw new AreError(
       'unreachable',
@@ -39,7 +35,11 @@ export class Client {
     )
   }
 
-  private async post(name: OperationName, body: string): Promise<IncomingMessage> {
+  private async post(
+    name: OperationName,
+    body: string,
+    signal?: AbortSignal,
+  ): Promise<IncomingMessage> {
     const contact = await readContact(this.home)
     const noPeer = new AreError(
       'unreachable',
@@ -55,7 +55,10 @@ export class Client {
       method: 'POST',
       headers,
       agent: false,
+      signal,
     }).end(body)
+    // Once there is a response, it tells of an abort or a reset too.
+    sent.on('error', () => {})
     const [response]: IncomingMessage[] = await once(sent, 'response').catch(() => [])
     // After a kill the file is stale, and something else may have taken the port.
     if (response?.headers['content-type']?.includes('json') && response.statusCode !== 401)

@@ -1,29 +1,20 @@
 // The commands that show what an agent has sent home.
 import { once } from 'node:events'
 import type { Command } from 'commander'
+import { type Following, itemsOf, type PageAfter } from '../../api/paging.ts'
 import { wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, note, safe, say, table } from '../terminal.ts'
 
-interface Following {
-  after?: number
-  follow?: boolean
-}
-
-type PageAfter<T> = (input: { after?: number; wait?: boolean }) => Promise<{ items: T[] }>
-
-/** Yields every item so far, and with `follow` each later one until the agent ends. */
-async function* itemsOf<T extends { id: number }>(
-  { after, follow }: Following,
+/** Asks for a page only once the reader has taken the one before. */
+function printable<T extends { id: number }>(
+  following: Following,
   pageAfter: PageAfter<T>,
 ): AsyncIterable<T> {
-  for (let last = after; ; ) {
-    const { items } = await pageAfter({ after: last, wait: follow })
-    if (items.length === 0) return
-    yield* items
-    last = items.at(-1)?.id
+  return itemsOf(following, async page => {
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain')
-  }
+    return pageAfter(page)
+  })
 }
 
 export async function showEvents(
@@ -31,7 +22,7 @@ export async function showEvents(
   following: Following,
   pageAfter: PageAfter<{ id: number; peer?: string; value: unknown }>,
 ): Promise<void> {
-  for await (const event of itemsOf(following, pageAfter)) {
+  for await (const event of printable(following, pageAfter)) {
     session.print(event, ({ id, peer, value }) => {
       const origin = colours.dim(peer === undefined ? id : `${id}\t${peer}`)
       say(`${origin}\t${safe(JSON.stringify(value))}`)
@@ -57,7 +48,7 @@ export function addRecordCommands(program: Command, session: Session): void {
     .option('--follow', 'wait for more until the agent ends; with --json, a line for each')
     .action(async (agent: string, options: Following) => {
       const all = []
-      for await (const line of itemsOf(options, page =>
+      for await (const line of printable(options, page =>
         session.client.call('logs', { agent, ...page }),
       )) {
         if (session.isJson && !options.follow) all.push(line)
