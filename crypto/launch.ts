@@ -37,6 +37,8 @@ const launchSchema = z.object({
   editions: z.array(editionSchema).optional(),
   /** A schedule's run, which must not idle: it would hold up the next. */
   scheduled: z.literal(true).optional(),
+  /** No grant holds for it or its children, and no level above `member`, whoever its owner is. */
+  ungranted: z.literal(true).optional(),
   /** Set if this is new code for one agent, and for the children that it spawns from then on. */
   upgrade: z.object({ agent: z.string(), revision: countSchema }).optional(),
 })

@@ -2,6 +2,11 @@ import type { Level } from './message.ts'
 
 const becauseOfRoute = 'because its route includes'
 
+/** What stands in the route of an agent that was launched without grants, in the place of a peer. */
+export const ungrantedLaunch = 'a launch without grants'
+export const whyUngranted =
+  'it was launched without grants. Launch it with `are run`, or from `are mcp --with-grants`'
+
 /** A clause for a refusal: why an agent has its level at the peer `here`. It has no full stop. */
 export function whyLevel(
   agent: string,
@@ -9,6 +14,8 @@ export function whyLevel(
   here: string,
 ): string {
   if (loweredBy === undefined) return `the owner of ${agent} is a ${level} at ${here}`
+  if (loweredBy === ungrantedLaunch)
+    return `${agent} is only a ${level} at ${here}, because ${whyUngranted}`
   return `${agent} is only a ${level} at ${here}, ${becauseOfRoute} ${loweredBy}. ${wayOut(agent)}`
 }
 

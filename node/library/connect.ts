@@ -1,3 +1,4 @@
+import type { InputOf, OperationName, OutputOf, ProgressOf } from '../doors/api/operations.ts'
 import { Client } from '../doors/cli/client.ts'
 import { AreError } from '../errors.ts'
 import { homeAt } from '../home/layout.ts'
@@ -11,7 +12,12 @@ import { peerOver } from './peer-methods.ts'
  */
 export async function connect({ home }: { home?: string } = {}): Promise<Peer> {
   const client = new Client(homeAt(home))
-  const call: Client['call'] = async (name, input, onProgress, signal) => {
+  async function call<Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+    onProgress?: (news: ProgressOf<Name>) => void,
+    signal?: AbortSignal,
+  ): Promise<OutputOf<Name>> {
     JSON.stringify(input, refuseLoss)
     try {
       return await client.call(name, input, onProgress, signal)

@@ -15,8 +15,14 @@ export interface AgentBundle {
 
 const agentExtensions = ['.ts', '.mts', '.js', '.mjs']
 
-/** Bundles an agent's file with all that it imports. The result does not depend on where it lies. */
-export async function bundleAgent(file: string): Promise<AgentBundle> {
+/**
+ * Bundles an agent's file with all that it imports. The result does not depend on where it lies.
+ * `whyNot` gives the reason if a file, named by its real path, may not be read.
+ */
+export async function bundleAgent(
+  file: string,
+  whyNot?: (path: string) => string | undefined,
+): Promise<AgentBundle> {
   const entry = await locate(file)
   const folder = dirname(entry)
   const { outputFiles, metafile } = await build({
@@ -47,7 +53,7 @@ export async function bundleAgent(file: string): Promise<AgentBundle> {
     sourcesContent: false,
     metafile: true,
     logLevel: 'silent',
-    plugins: [aclCodecs, suppliedByHost, utf8Only(folder)],
+    plugins: [aclCodecs, suppliedByHost, ...(whyNot ? [confined(whyNot)] : []), utf8Only(folder)],
   }).catch((failure: BuildFailure) => {
     throw failure.errors ? explainFailure(failure.errors, file) : failure
   })
@@ -108,6 +114,18 @@ const suppliedByHost: Plugin = {
         : { errors: [{ text: `An agent imports "are-agents/agent", not "${path}".` }] },
     )
   },
+}
+
+function confined(whyNot: (path: string) => string | undefined): Plugin {
+  return {
+    name: 'confined',
+    setup(bundler) {
+      bundler.onLoad({ filter: /./, namespace: 'file' }, ({ path }) => {
+        const text = whyNot(path)
+        return text === undefined ? undefined : { errors: [{ text }] }
+      })
+    },
+  }
 }
 
 /** esbuild would garble another encoding, or report it as a syntax error. */

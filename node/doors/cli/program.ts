@@ -6,6 +6,7 @@ import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
 import { addConsoleCommands } from './commands/console.ts'
 import { addManagementCommands } from './commands/management.ts'
+import { addMcpCommand } from './commands/mcp.ts'
 import { addMembershipCommands } from './commands/membership.ts'
 import { addNewCommand } from './commands/new.ts'
 import { addPeerCommands } from './commands/peer.ts'
@@ -47,6 +48,7 @@ program.commandsGroup(helpGroups.peers)
 addUpCommand(program, session, appCommands)
 addPeerCommands(program, session, appCommands)
 addConsoleCommands(program, session)
+addMcpCommand(program, session)
 program.commandsGroup(helpGroups.members)
 addMembershipCommands(program, session)
 program.commandsGroup(helpGroups.settings)

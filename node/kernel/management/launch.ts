@@ -54,6 +54,8 @@ export interface LaunchOrder {
   isLongLived?: boolean
   /** It is a run of a schedule. */
   scheduled?: true
+  /** It gets none of its owner's grants. */
+  ungranted?: boolean
 }
 
 /** A bundle in the store, which is collected unless something holds it. */
@@ -104,7 +106,8 @@ export function launchStored(
     const lifetime = isEndless ? {} : lifetimeFrom(parts.clock.date(), lifetimeMs)
     const { exportName, args, maxHops = isLongLived ? undefined : agentLimits.hops } = order
     const terms = { ...identity, ...order.code, ...lifetime, exportName, args, maxHops }
-    begin(parts, { ...terms, scheduled: order.scheduled, stationary: false }, order)
+    const marks = { scheduled: order.scheduled, ungranted: order.ungranted || undefined }
+    begin(parts, { ...terms, ...marks, stationary: false }, order)
     return identity
   })
 }

@@ -1,4 +1,5 @@
 // `are trust`: the owner vouches for all that an agent has brought home.
+import { whyUngranted } from '../../../agents/formats/levels.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { AreError } from '../../errors.ts'
 import type { Audit } from '../base/audit.ts'
@@ -34,6 +35,8 @@ export function clearRoute(parts: VouchingParts, name: string): string[] {
     const message = `${name} is not at rest at home, and a host could change it again. First run \`are move ${name} ${here}\`.`
     throw new AreError('conflict', message)
   }
+  if (resident.isUngranted)
+    throw new AreError('conflict', `${name} cannot be trusted further: ${whyUngranted}.`)
   const peers = trustIn(parts, resident.owner, visitedBy(resident)).route.map(({ peer }) => peer)
   if (peers.length === 0) return peers
   lifecycle.tell(idOf(resident), { kind: 'trusted' })

@@ -110,6 +110,8 @@ export interface Resident extends Traveller {
   stationary: boolean
   /** A run of a schedule. Its children are not. */
   isScheduled?: boolean
+  /** Its launch withholds its owner's grants. */
+  isUngranted?: boolean
   maxHops?: number
   sealingKey?: string
   stateBytes: number

@@ -132,6 +132,7 @@ export function recordOf(traveller: Traveller, launch: Signed, position: Positio
     expiresAt: terms.expiresAt,
     stationary: terms.stationary && terms.name === traveller.name,
     isScheduled: terms.scheduled && terms.name === traveller.name,
+    isUngranted: terms.ungranted,
     maxHops: terms.maxHops,
     sealingKey: terms.sealingKey,
     stateBytes: 0,

@@ -1,8 +1,9 @@
 // A host can change all of an agent but its code, so an agent is trusted no more than its hosts.
+import { ungrantedLaunch } from '../../../agents/formats/levels.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { agentLimits } from '../../limits.ts'
-import { overflow, unrecorded, type Visited } from '../persistence/visited.ts'
+import { overflow, ungranted, unrecorded, type Visited } from '../persistence/visited.ts'
 import { grants, levelOf, levelsOfPeers, type Rules } from './access.ts'
 
 /** A peer that an agent has been at, as this peer sees it now. */
@@ -40,6 +41,7 @@ function routeOf(rules: Rules, visited: Visited): FormerHost[] {
     const member = members.get(key)
     if (member) return { peer: member.name, owner: member.owner, level: levelOfPeer(member) }
     if (key === unrecorded) return { peer: 'peers under an earlier release', level: 'member' }
+    if (key === ungranted) return { peer: ungrantedLaunch, level: 'member' }
     if (key === overflow) return { peer: `over ${agentLimits.visitedPeers} peers`, level: 'guest' }
     const former = members.ever(key)
     return { peer: former ? `the former member ${former.name}` : 'an unknown peer', level: 'guest' }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { conversationsService } from '../../../agents/formats/conversation.ts'
-import { wayOut, whyLevel } from '../../../agents/formats/levels.ts'
+import { ungrantedLaunch, wayOut, whyLevel, whyUngranted } from '../../../agents/formats/levels.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
@@ -94,6 +94,8 @@ export function requireGrant(
   { what, here, howToGrant }: { what: string; here: string; howToGrant: string },
 ): void {
   const refusal = `${caller.agent} may not ${what} at ${here}`
+  if (caller.route.some(({ peer }) => peer === ungrantedLaunch))
+    throw new AreError('forbidden', `${refusal}: ${whyUngranted}.`)
   if (!isGranted(caller.owner))
     throw new AreError('forbidden', `${refusal}: its owner has no grant. ${howToGrant}`)
   const lacking = caller.route.find(({ owner }) => owner === undefined || !isGranted(owner))

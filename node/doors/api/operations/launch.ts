@@ -19,6 +19,10 @@ export const launchInput = z.object({
   resources: z.array(absolutePath).default([]),
   lifetimeMs: lifetimeSchema.optional(),
   maxHops: hopsSchema.optional(),
+  ungranted: z
+    .boolean()
+    .optional()
+    .describe("It and its children get none of their owner's grants, and are members at most."),
 })
 
 const exportName = 'default'

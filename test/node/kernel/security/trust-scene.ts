@@ -5,7 +5,7 @@ import { second } from '../../../../node/limits.ts'
 import { network } from '../../../simulation/scene.ts'
 
 /** Does what each message says, and answers with what came of it. */
-class Puppet extends RootAgent<any> {
+export class Puppet extends RootAgent<any> {
   async onMessage(message) {
     const { sender, performative, content, level, loweredBy } = message
     if (performative === 'inform') return this.emit({ content, level, loweredBy })
