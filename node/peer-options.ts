@@ -19,6 +19,8 @@ export interface PeerOptions {
   neighbours?: number
   /** A token from `invite`. */
   join?: string
+  /** With `join`: grants for the inviter's owner. Each gives all that this user can do. */
+  allow?: ('exec' | 'native')[]
   /** An npm registry that fills the network's gaps. It is kept in the settings; `''` means none. */
   upstream?: string
   /** Files with host services of your own. They are added to those in the settings. */

@@ -29,6 +29,16 @@ export interface AppFinding {
   message: string
 }
 
+/** Something that is off for everyone, and that this peer's user has allowed one owner. */
+export interface AppGrant {
+  ability: string
+  owner: string
+  /** The owner's present peers. */
+  peers: string[]
+  /** What it is limited to, such as an origin or a share. */
+  scope?: string
+}
+
 /** What an application's routes get from the API's server. */
 export interface ApiDoor {
   url: string
@@ -56,6 +66,8 @@ export interface OpenApp<Parts = unknown> {
   settingsChanged?(): void
   /** Settings that have no effect, for `are config` and `are doctor`. */
   warnings?(): string[] | Promise<string[]>
+  /** For `are access`. */
+  grants?(): AppGrant[]
   /** For `are doctor`. */
   findings?(): AppFinding[]
   status?(): Partial<AppStatus>

@@ -2,7 +2,11 @@ import { randomBytes } from 'node:crypto'
 import type { Level } from '../../agents/formats/message.ts'
 import type { Encoded } from '../../agents/formats/turn.ts'
 import { sealingKeysOf } from '../../crypto/sealing.ts'
+import { hostService } from '../apps/host/abilities/service.ts'
+import { Watchdog } from '../apps/host/abilities/watchdog.ts'
 import { filesService } from '../apps/host/files/service.ts'
+import { SharedFolders } from '../apps/host/files/shared-folders.ts'
+import { Grants } from '../apps/host/grants/grants.ts'
 import { resourcesService } from '../apps/host/resources.ts'
 import { shownValue } from '../doors/api/unsealing.ts'
 import type { HostService } from '../kernel/turns/services.ts'
@@ -28,7 +32,13 @@ export class TestMachine extends Machine {
     // The service keeps a peer's home out of its shares. This peer has none, and no file lies in a file.
     const secrets = { folder: distFile('sandbox-worker.js'), files: [] }
     const shares = (): TestMachine['shares'] => this.shares
-    services.set('files', filesService({ here: this.name, shares, secrets, log }))
+    // Nothing is granted, so a test changes its machine only through its own stubs.
+    const { members, policy, audit, store } = this.core
+    const settings = { current: { grants: {}, shares: this.shares } }
+    const grants = new Grants({ members, policy, audit, store, settings })
+    const sharing = { here: this.name, shares, secrets, grants, log, code: () => [] }
+    services.set('files', filesService(new SharedFolders(sharing)))
+    services.set('host', hostService(grants, new Watchdog(log)))
     services.set('resources', resourcesService(this.core))
     for (const [name, methods] of this.stubs) this.stub(name, methods)
   }

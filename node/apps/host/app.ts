@@ -1,30 +1,59 @@
+import { distFile } from '../../platform/sandbox/dist-file.ts'
 import { defineApp } from '../app.ts'
+import { hostService } from './abilities/service.ts'
+import { Watchdog } from './abilities/watchdog.ts'
 import { filesService } from './files/service.ts'
+import { SharedFolders } from './files/shared-folders.ts'
+import { Grants } from './grants/grants.ts'
+import { allowInviter, checkAllowOption } from './grants/joining.ts'
+import { grantAuditor, grantsIn } from './grants/listing.ts'
 import { operations, shareWarnings } from './operations.ts'
 import { addOperatorServices } from './operator/naming.ts'
 import { loadServices, serviceWarnings } from './operator/remembered.ts'
 import { resourcesService } from './resources.ts'
-import { type HostSettings, settings } from './settings.ts'
+import { settings } from './settings.ts'
 
 export const host = defineApp({
   name: 'host',
   operations,
   settings,
-  prepare: loadServices,
-  open(host, _, own) {
-    const { log } = host
-    const secrets = { folder: host.folder, files: host.secrets }
-    const shares = (): HostSettings['shares'] => host.settings.current.shares
+  async prepare(options, home) {
+    checkAllowOption(options)
+    return { options, own: await loadServices(options, home) }
+  },
+  async open(host, _, { options, own }) {
+    const { log, members, settings } = host
+    const grants = new Grants(host)
+    const auditGrants = grantAuditor(host)
+    await allowInviter(host, options)
+    host.management.hooks.membersChanged.on(() => grants.enforce())
+    const watchdog = new Watchdog(log)
+    host.onStop(() => watchdog.stop())
+    const folders = new SharedFolders({
+      ...{ here: members.self.name, grants, log },
+      shares: () => settings.current.shares,
+      secrets: { folder: host.folder, files: host.secrets },
+      code: () => [
+        ...[process.execPath, distFile(''), distFile('../node_modules')],
+        ...settings.current.services,
+      ],
+    })
     return {
-      parts: { host },
+      parts: { host, grants, folders },
       services: {
         resources: resourcesService(host),
-        files: filesService({ here: host.members.self.name, shares, secrets, log }),
+        files: filesService(folders),
+        host: hostService(grants, watchdog),
       },
       extendServices: services => addOperatorServices(own.hosted, services, log),
+      settingsChanged() {
+        auditGrants()
+        grants.enforce()
+      },
+      grants: () => grantsIn(settings.current, members),
       warnings: async () => [
         ...(await shareWarnings({ host })),
-        ...serviceWarnings(host.settings.current.services, own),
+        ...serviceWarnings(settings.current.services, own),
       ],
     }
   },

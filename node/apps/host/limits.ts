@@ -37,6 +37,33 @@ export const fileLimits = {
   /** How many of a folder's files are tried for a rotated log. Those named like it come first. */
   rotatedFiles: 1000,
   rotationAttempts: 3,
+  /** For lines that must come whole. */
+  wholeLineBytes: 4 * MiB,
+  hashBlockBytes: MiB,
+  globChars: 1024,
+  /** The names of folders that walks are in the middle of, kept between pages. */
+  walkNames: 500_000,
+  walkIdleMs: 5 * minute,
+}
+
+export const abilityLimits = {
+  /** Commands, requests and writes. Further ones are refused. */
+  usesAtOnce: 256,
+  /** A write, a command's input or a request's body. */
+  dataBytes: 4 * MiB,
+  /** Of each of a command's two streams. The middle is cut. */
+  outputBytes: MiB,
+  /** Between SIGTERM and SIGKILL. */
+  graceMs: second,
+  /** For output that is still in the pipe once a command's programs have ended. */
+  drainMs: second,
+  watchdogIdleMs: minute,
+  /** The most that a timeout can be. Node's timers end at 24.8 days. */
+  longestMs: 24 * day,
+  urlChars: 16 * KiB,
+  requestMs: minute,
+  redirects: 20,
+  responseBytes: 4 * MiB,
 }
 
 /** For each of an operator's own services. */

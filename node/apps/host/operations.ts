@@ -1,9 +1,19 @@
 import { opendir, realpath } from 'node:fs/promises'
 import { z } from 'zod'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { absolutePath, nothing } from '../../doors/api/input.ts'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { levelSchema } from '../../kernel/security/policy.ts'
 import { isWithin } from './files/confinement.ts'
+import { peersOf } from './grants/listing.ts'
+import {
+  allow,
+  disallow,
+  granteeNamed,
+  grants,
+  oneAtATime,
+  ownerNamed,
+} from './grants/operations.ts'
 import { type HostParts, operation } from './parts.ts'
 
 const shares = operation({
@@ -12,7 +22,9 @@ const shares = operation({
   async run(_, parts) {
     const list = Object.entries(parts.host.settings.current.shares).map(async ([name, share]) => ({
       name,
-      ...share,
+      folder: share.folder,
+      level: share.level,
+      ...writtenBy(parts, share.writers),
       problem: await faultOfFolder(parts, share.folder),
     }))
     return Promise.all(list)
@@ -21,15 +33,34 @@ const shares = operation({
 
 const share = operation({
   summary: 'Share a folder with agents',
-  input: z.object({ name: z.string(), folder: absolutePath, level: levelSchema.optional() }),
-  async run({ name, folder, level: given }, parts) {
-    const fault = await faultOfFolder(parts, folder)
-    if (fault) throw new AreError('invalid', `${folder} ${fault}. Name another folder.`)
-    // Pointing a share at another folder must not open it to more people.
-    const level = given ?? parts.host.settings.current.shares[name]?.level ?? 'member'
-    await parts.host.settings.edit([['shares', name], { folder, level }])
-    return { name, folder, level }
-  },
+  input: z
+    .object({
+      name: z.string(),
+      folder: absolutePath,
+      level: levelSchema.optional(),
+      write: z.boolean().optional(),
+      to: z.string().optional(),
+    })
+    .refine(({ write, to }) => to === undefined || write !== undefined, {
+      path: ['to'],
+      error: 'it says who may write, so give write too. Who may read goes by the level',
+    }),
+  run: ({ name, folder, level: given, write, to }, parts) =>
+    oneAtATime(async () => {
+      const { host } = parts
+      const fault = await faultOfFolder(parts, folder)
+      if (fault) throw new AreError('invalid', `${folder} ${fault}. Name another folder.`)
+      // Pointing a share at another folder must not open it to more people, or to its writers.
+      const before = host.settings.current.shares[name]
+      const level = given ?? before?.level ?? 'member'
+      const owners = new Set(before?.folder === folder ? before.writers : [])
+      if (write) owners.add(granteeNamed(host, to))
+      if (write === false) owners.delete(ownerNamed(host, to))
+      const writers = [...owners]
+      const entry = { folder, level, ...(writers.length > 0 && { writers }) }
+      await host.settings.edit([['shares', name], entry])
+      return { name, folder, level, ...writtenBy(parts, writers) }
+    }),
 })
 
 const unshare = operation({
@@ -45,6 +76,15 @@ const unshare = operation({
   },
 })
 
+/** Nothing for a share that is read-only. */
+function writtenBy(
+  { host }: HostParts,
+  writers: PublicKey[] = [],
+): { writers?: { owner: PublicKey; peers: string[] }[] } {
+  if (writers.length === 0) return {}
+  return { writers: writers.map(owner => ({ owner, peers: peersOf(host.members, owner) })) }
+}
+
 async function faultOfFolder({ host }: HostParts, folder: string): Promise<string | undefined> {
   try {
     await (await opendir(folder)).close()
@@ -56,7 +96,7 @@ async function faultOfFolder({ host }: HostParts, folder: string): Promise<strin
   }
 }
 
-export const operations = { shares, share, unshare }
+export const operations = { shares, share, unshare, grants, allow, disallow }
 
 export async function shareWarnings(parts: HostParts): Promise<string[]> {
   const warnings = []

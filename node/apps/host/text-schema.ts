@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { MiB } from '../../limits.ts'
+import { abilityLimits } from './limits.ts'
 import { isEncoding } from './text-format.ts'
 
 export const textSchema = z.strictObject({
@@ -9,3 +11,10 @@ export const textSchema = z.strictObject({
     .optional(),
   fatal: z.boolean().optional(),
 })
+
+export const dataSchema = z
+  .union([z.string(), z.instanceof(Uint8Array)], { error: 'expected a string or a Uint8Array' })
+  .refine(
+    data => Buffer.byteLength(data) <= abilityLimits.dataBytes,
+    `it may take at most ${abilityLimits.dataBytes / MiB} MiB`,
+  )

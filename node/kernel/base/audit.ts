@@ -9,8 +9,9 @@ export interface Incident {
    * `tampering`: something signed or stored was changed, forged or replayed. `refusal`: a level,
    * a budget or a limit said no. `membership`: who belongs has changed, or an outsider knocked.
    * `upgrade`: an agent's code has changed. `rollback`: a peer has gone back in time, or runs twice.
+   * `grant`: an ability was granted or withdrawn. `use`: an agent has used one.
    */
-  kind: 'tampering' | 'refusal' | 'membership' | 'upgrade' | 'rollback'
+  kind: 'tampering' | 'refusal' | 'membership' | 'upgrade' | 'rollback' | 'grant' | 'use'
   /** The peer that it came from: a name, or the id of one that has none. */
   peer?: string | undefined
   agent?: string | undefined
@@ -32,6 +33,8 @@ export class Audit {
     membership: 0,
     upgrade: 0,
     rollback: 0,
+    grant: 0,
+    use: 0,
   }
   private readonly entries: Journal<AuditEntry>
   private readonly bursts = new Map<string, { since: number; count: number; skipped: number }>()
@@ -51,20 +54,22 @@ export class Audit {
     const burst = isRecent ? earlier : { since: at, count: 0, skipped: earlier?.skipped ?? 0 }
     if (this.bursts.size >= auditLimits.sources) this.bursts.clear()
     this.bursts.set(source, burst)
-    if (++burst.count > auditLimits.perBurst) {
+    // Only the peer's user, and those whom it trusts, can cause these, and each must be on record.
+    const isGranted = kind === 'grant' || kind === 'use'
+    if (!isGranted && ++burst.count > auditLimits.perBurst) {
       burst.skipped++
       return
     }
     const entry = { at, kind, peer, agent, reason: reason.slice(0, auditLimits.reasonChars) }
     const skipped = burst.skipped || undefined
     burst.skipped = 0
-    log[kind === 'upgrade' ? 'info' : 'warn']({ kind, peer, agent }, entry.reason)
+    log[isGranted || kind === 'upgrade' ? 'info' : 'warn']({ kind, peer, agent }, entry.reason)
     queueMicrotask(() => store.failure ?? this.entries.append(kind, { ...entry, skipped }))
   }
 
   /** The oldest first. */
   list(): AuditEntry[] {
-    return (['tampering', 'refusal', 'membership', 'upgrade', 'rollback'] as const)
+    return Object.keys(this.counts)
       .flatMap(kind => this.entries.page(kind, 0, Infinity))
       .map(({ id: _, ...entry }) => entry)
       .sort((one, other) => one.at - other.at)

@@ -107,9 +107,11 @@ export function requireGrant(
 export function findMethod(
   parts: ServicesParts,
   caller: Caller,
-  service: string,
+  asked: string,
   name: string,
 ): ServiceMethod {
+  // The displaced name means the built-in service, whether or not it has had to give way.
+  const service = parts.services.has(asked) ? asked : asked.replace(displacedName(''), '')
   const here = parts.members.self.name
   const methods = parts.services.get(service)
   if (!methods) {

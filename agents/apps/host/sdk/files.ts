@@ -62,6 +62,8 @@ export interface LineOptions extends LineFilter, TextOptions {
   from?: 'start' | 'end' | undefined
   /** The most lines in the page. The default is 1,000. */
   limit?: number | undefined
+  /** No line comes in pieces. One of over 4 MiB throws, with the code `EFBIG`. */
+  whole?: boolean | undefined
 }
 
 export interface LinePage {
@@ -77,6 +79,24 @@ export interface LinePage {
   gap?: true
 }
 
+export interface FoundFile extends FileInfo {
+  /** From the share's top. */
+  path: string
+}
+
+/** A place in a walk. Keep it as it is. */
+export interface WalkCursor {
+  id: string
+  after: string[]
+}
+
+export interface WalkPage {
+  /** Files, and what could not be looked into. A page may be empty, and still have a cursor. */
+  entries: (FoundFile | { path: string; error: { code: string; message: string } })[]
+  /** Give it with the same glob for the next page. The last page has none. */
+  cursor?: WalkCursor
+}
+
 /** A path is relative to its share, with `/` between names. The share itself is `''`. */
 export interface Files {
   /** The names of the shares that this agent may read here. */
@@ -89,4 +109,12 @@ export interface Files {
   stat(share: string, path: string): FileInfo
   read(share: string, path: string, range?: { offset?: number; length?: number }): Uint8Array
   lines(share: string, path: string, options?: LineOptions): LinePage
+  /** The files that match a glob, such as `logs/*.{log,gz}`, depth first and in order of name. */
+  walk(share: string, glob?: string, cursor?: WalkCursor | null): WalkPage
+  /** A job, which reports the file's SHA-256 in hex. */
+  hash(reportMethod: string, share: string, path: string): number
+  /** A job that makes or replaces a file, whole or not at all. Needs `are share --write`. */
+  write(reportMethod: string, share: string, path: string, data: string | Uint8Array): number
+  /** A job that removes a file or an empty folder, if it is there. Needs `are share --write`. */
+  remove(reportMethod: string, share: string, path: string): number
 }

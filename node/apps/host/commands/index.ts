@@ -1,4 +1,5 @@
 import { type AppCommands, helpGroups } from '../../../doors/cli/app-commands.ts'
+import { addGrantCommands } from './grants.ts'
 import { addServiceOptions, serviceFlags } from './operator-services.ts'
 import { addShareCommands } from './shares.ts'
 
@@ -6,6 +7,7 @@ export const hostCommands: AppCommands = {
   add(program, session) {
     program.commandsGroup(helpGroups.settings)
     addShareCommands(program, session)
+    addGrantCommands(program, session)
     addServiceOptions(program)
   },
   startFlags: serviceFlags,

@@ -16,6 +16,8 @@ export interface Opened {
   stats: BigIntStats
   /** For the host's use only. On Linux it stays this very file, whatever is renamed meanwhile. */
   hostPath: string
+  /** Where it was when it was opened. */
+  realPath: string
 }
 
 // Without O_NONBLOCK, a FIFO that is swapped in after the check would wait for a writer.
@@ -75,10 +77,11 @@ export class Confinement {
     // Any folder on the way may have become a link since the check, so ask what was really opened.
     const stats = await handle.stat({ bigint: true })
     const hostPath = isLinux ? `/proc/self/fd/${handle.fd}` : real
+    const realPath = isLinux ? await readlink(hostPath) : real
     const isInside = isLinux
-      ? this.holds(await readlink(hostPath))
+      ? this.holds(realPath)
       : (await realpath(real)) === real && isSame(stats, await stat(real, { bigint: true }))
-    if (isInside && this.shows(stats)) return { handle, stats, hostPath }
+    if (isInside && this.shows(stats)) return { handle, stats, hostPath, realPath }
     await this.release(handle)
     return undefined
   }
@@ -100,16 +103,16 @@ export class Confinement {
     await Promise.all([...this.handles].map(handle => this.release(handle)))
   }
 
-  private release(handle: FileHandle): Promise<void> {
+  release(handle: FileHandle): Promise<void> {
     this.handles.delete(handle)
     return handle.close()
   }
 
-  private holds(real: string): boolean {
+  holds(real: string): boolean {
     return isWithin(this.root, real) && !this.hiddenFolders.some(folder => isWithin(folder, real))
   }
 
-  private shows(stats: BigIntStats): boolean {
+  shows(stats: BigIntStats): boolean {
     const isOrdinary = stats.isFile() || stats.isDirectory()
     return isOrdinary && !this.hiddenFiles.some(secret => isSame(secret, stats))
   }
@@ -119,7 +122,7 @@ function isSame(one: BigIntStats, other: BigIntStats): boolean {
   return one.dev === other.dev && one.ino === other.ino
 }
 
-function absent(error: unknown): undefined {
+export function absent(error: unknown): undefined {
   if (['ENOENT', 'ENOTDIR', 'ELOOP', 'ENXIO'].some(code => hasCode(error, code))) return undefined
   throw error
 }
@@ -139,10 +142,10 @@ export async function readRange(file: Opened, offset: number, length: number): P
 }
 
 /** As it was when the file was opened. */
-export function sizeOf({ stats }: Opened): number {
+export function sizeOf({ stats }: Pick<Opened, 'stats'>): number {
   return Number(stats.size)
 }
 
-export function modifiedAtOf({ stats }: Opened): number {
+export function modifiedAtOf({ stats }: Pick<Opened, 'stats'>): number {
   return Number(stats.mtimeNs / 1000n) / 1000
 }

@@ -1,5 +1,6 @@
 import type { LineOptions, LinePage } from '../../../../agents/apps/host/sdk/files.ts'
 import { AreError } from '../../../errors.ts'
+import { MiB } from '../../../limits.ts'
 import { FileError } from '../file-error.ts'
 import { fileLimits } from '../limits.ts'
 import { formatOf, isGzip, malformedText } from '../text-format.ts'
@@ -126,25 +127,37 @@ async function scan(
   deadline: number,
   thread: FilterThread,
 ): Promise<Split> {
-  const { limit = fileLimits.defaultPageLines, contains, pattern, ignoreCase } = options
+  const { limit = fileLimits.defaultPageLines, contains, pattern, ignoreCase, whole } = options
   const filter = { contains, pattern, ignoreCase }
   const format = formatOf(content.head, options)
   const isFiltered = Boolean(contains || pattern)
-  const blockBytes = isFiltered ? fileLimits.filteredBlockBytes : fileLimits.blockBytes
+  const usualBytes = isFiltered ? fileLimits.filteredBlockBytes : fileLimits.blockBytes
   const room = { lines: limit, chars: fileLimits.pageChars }
   const lines: Split['lines'] = []
-  for (let place = start; ; ) {
+  for (let place = start, blockBytes = usualBytes; ; ) {
     const bytes = await content.read(place.offset, blockBytes)
-    const block = { bytes, place, isLast: bytes.length < blockBytes, format, filter, room }
+    const isLast = bytes.length < blockBytes
+    const block = { bytes, place, isLast, format, filter, room, keepsWhole: whole }
     const split = isFiltered ? await thread.split(block) : splitLines(block)
     place = split.place
-    if (split.isMalformed) throw malformedText(`Line ${place.line} of ${content.label}`, format)
     for (const line of split.lines) {
       lines.push(line)
       room.lines--
       room.chars -= line.text.length
     }
-    if (split.isFull || block.isLast) return { ...split, lines }
+    const isStuck = place.offset === block.place.offset && !split.isFull && !isLast
+    if (split.isMalformed || (isStuck && blockBytes > fileLimits.wholeLineBytes)) {
+      // The lines before it are not lost: the next page throws.
+      if (whole && lines.length > 0) return { lines, place, isFull: true }
+      const what = `Line ${place.line} of ${content.label}`
+      if (split.isMalformed) throw malformedText(what, format)
+      const message = `${what} is longer than ${fileLimits.wholeLineBytes / MiB} MiB. lines() gives such a line in pieces.`
+      throw new FileError('EFBIG', message)
+    }
+    if (split.isFull || isLast) return { ...split, lines }
+    // With room for the line ending.
+    blockBytes = isStuck ? Math.min(4 * blockBytes, fileLimits.wholeLineBytes + 2) : usualBytes
+    if (isStuck) continue
     if (place.offset - start.offset >= fileLimits.scanBytes || performance.now() > deadline) {
       return { lines, place, isFull: true }
     }

@@ -4,8 +4,9 @@ import type { FileInfo, FolderPage } from '../../../../agents/apps/host/sdk/file
 import { AreError } from '../../../errors.ts'
 import { fileLimits } from '../limits.ts'
 import { type Confinement, modifiedAtOf, type Opened, sizeOf } from './confinement.ts'
+import { partialPrefix } from './writing.ts'
 
-export function infoOf(name: string, opened: Opened): FileInfo {
+export function infoOf(name: string, opened: Pick<Opened, 'stats'>): FileInfo {
   const isFile = opened.stats.isFile()
   return {
     name,
@@ -23,7 +24,7 @@ export async function* entriesOf(folder: Opened): AsyncGenerator<Dirent> {
       const message = `The folder has over ${fileLimits.folderEntries} entries, which is too many to look through. Its files can still be read by name.`
       throw new AreError('conflict', message)
     }
-    yield entry
+    if (!entry.name.startsWith(partialPrefix)) yield entry
   }
 }
 

@@ -20,6 +20,8 @@ export interface Block {
   isLast: boolean
   format: TextFormat
   filter: LineFilter
+  /** A long line is left for a larger block, and not given in pieces. */
+  keepsWhole?: boolean | undefined
   /** What the page can still take. */
   room: { lines: number; chars: number }
 }
@@ -39,7 +41,8 @@ export interface Split {
 const { pieceBytes, pieceOverlapBytes } = fileLimits
 export const longestLineBytes = pieceBytes + pieceOverlapBytes
 
-export function splitLines({ bytes: given, place, isLast, format, filter, room }: Block): Split {
+export function splitLines(block: Block): Split {
+  const { bytes: given, place, isLast, format, filter, room, keepsWhole } = block
   const bytes = Buffer.from(given.buffer, given.byteOffset, given.length)
   const decode = decoderOf(format)
   const endings = new LineEndings(bytes, format.encoding)
@@ -82,11 +85,12 @@ export function splitLines({ bytes: given, place, isLast, format, filter, room }
       continue
     }
     if (lines.length >= room.lines || chars >= room.chars) return stop({ isFull: true })
-    const isLong = Math.min(ending, bytes.length) - start > longestLineBytes
+    const isLong = !keepsWhole && Math.min(ending, bytes.length) - start > longestLineBytes
     const isEnded = !isLong && ending < bytes.length
     if (!isLong && !isEnded && !isLast) break
     // The filter sees a little of the next piece too, so that it misses no match on the border.
-    let found = lookAt(isEnded ? ending : start + longestLineBytes, !isEnded)
+    const seen = isLong ? start + longestLineBytes : Math.min(ending, bytes.length)
+    let found = lookAt(seen, !isEnded)
     if (found === 'malformed') return stop({ isMalformed: true })
     if (isLong) {
       const end = pieceEnd(start, textTo)

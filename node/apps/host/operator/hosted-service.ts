@@ -11,9 +11,9 @@ import type {
 import type { Cancel } from '../../../platform/clock.ts'
 import type { Log } from '../../../platform/log.ts'
 import { setRunningTimeout } from '../../../platform/threads/running-timeout.ts'
+import { endProgramsOf } from '../job-programs.ts'
 import { operatorLimits } from '../limits.ts'
 import { compileService } from './compile.ts'
-import { endProgramsOf } from './job-programs.ts'
 import type { Description, MethodTerms } from './messages.ts'
 import { ServiceThread } from './service-thread.ts'
 

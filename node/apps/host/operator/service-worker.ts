@@ -6,8 +6,8 @@ import { encode, UnencodableError } from '../../../../agents/formats/state-codec
 import type { Encoded } from '../../../../agents/formats/turn.ts'
 import { MiB, turnLimits } from '../../../limits.ts'
 import { serve } from '../../../platform/threads/serve.ts'
+import { markPrograms } from '../job-programs.ts'
 import { operatorLimits } from '../limits.ts'
-import { markPrograms } from './job-programs.ts'
 import type { Description, Invocation, Serving } from './messages.ts'
 import { serviceSchema } from './schema.ts'
 

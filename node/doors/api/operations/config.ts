@@ -54,6 +54,9 @@ export const access = operation({
       members: (member ? [member] : core.members.all()).map(one => standingOf(parts, one)),
       arrive,
       control,
+      grants: parts.apps.all
+        .flatMap(app => app.grants?.() ?? [])
+        .filter(({ owner }) => !member || owner === member.owner),
       services: [...core.services].flatMap(([service, methods]) =>
         Object.entries(methods).map(([method, { level, price = 0 }]) => ({
           service,

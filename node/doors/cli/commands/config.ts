@@ -68,6 +68,10 @@ function warn(warnings: string[]): void {
 function showAccess(access: OutputOf<'access'>, isWhole: boolean): void {
   const members = access.members.map(({ peer, level, why }) => [peer, level, why])
   table(['PEER', 'LEVEL', 'BECAUSE OF'], members)
+  if (access.grants.length > 0) {
+    say('')
+    showGrants(access.grants)
+  }
   if (!isWhole) return
   say('')
   fields([
@@ -84,6 +88,17 @@ function showAccess(access: OutputOf<'access'>, isWhole: boolean): void {
   table(
     ['SERVICE', 'LEVEL', 'PRICE', 'METHODS'],
     [...rows].map(([terms, methods]) => [...terms.split('\t'), methods.join(', ')]),
+  )
+}
+
+export function showGrants(grants: OutputOf<'access'>['grants']): void {
+  table(
+    ['GRANT', 'TO THE OWNER OF', 'FOR'],
+    grants.map(({ ability, owner, peers, scope }) => [
+      ability,
+      peers.join(', ') || `no member (${owner})`,
+      scope ?? "all that this peer's user can do",
+    ]),
   )
 }
 

@@ -6,6 +6,7 @@ import type { Level } from '../../../../../agents/formats/message.ts'
 import { decode, encode } from '../../../../../agents/formats/state-codec.ts'
 import type { Line, LineOptions, LinePage } from '../../../../../agents/index.ts'
 import { filesService } from '../../../../../node/apps/host/files/service.ts'
+import { SharedFolders } from '../../../../../node/apps/host/files/shared-folders.ts'
 import { type Caller, checkedArgs } from '../../../../../node/kernel/turns/services.ts'
 
 /** `shared/` is the share `logs`. It holds the peer's home, and `outside/` lies beside it. */
@@ -14,12 +15,14 @@ export class Scene {
   readonly shares: Record<string, { folder: string; level: Level }> = {
     logs: { folder: this.path(''), level: 'member' },
   }
-  private readonly service = filesService({
-    here: 'a',
-    shares: () => this.shares,
-    secrets: { folder: this.path('home'), files: [this.write('home/peer.key', 'SECRET')] },
-    log: pino({ level: 'silent' }),
-  })
+  private readonly service = filesService(
+    new SharedFolders({
+      here: 'a',
+      shares: () => this.shares,
+      secrets: { folder: this.path('home'), files: [this.write('home/peer.key', 'SECRET')] },
+      log: pino({ level: 'silent' }),
+    }),
+  )
 
   path(name: string): string {
     return join(this.top, 'shared', name)

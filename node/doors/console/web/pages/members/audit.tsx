@@ -11,6 +11,8 @@ const tones = {
   membership: 'plain',
   upgrade: 'plain',
   rollback: 'warn',
+  grant: 'plain',
+  use: 'plain',
 } as const
 
 export function AuditLog(): VNode {

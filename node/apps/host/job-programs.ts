@@ -3,10 +3,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { readdir, readFile } from 'node:fs/promises'
 import { setTimeout } from 'node:timers/promises'
-import { hasCode } from '../../../errors.ts'
-import { operatorLimits } from '../limits.ts'
+import { hasCode } from '../../errors.ts'
+import { abilityLimits, operatorLimits } from './limits.ts'
 
-const variable = 'ARE_JOB_ID'
+export const jobVariable = 'ARE_JOB_ID'
 const pollMs = 50
 
 /**
@@ -19,8 +19,8 @@ export function markPrograms(): <T>(jobId: string | undefined, run: () => T) => 
   Object.defineProperty(process, 'env', {
     get() {
       const jobId = current.getStore()
-      if (jobId === undefined) delete env[variable]
-      else env[variable] = jobId
+      if (jobId === undefined) delete env[jobVariable]
+      else env[jobVariable] = jobId
       return env
     },
     set(replacement) {
@@ -45,6 +45,30 @@ export async function endProgramsOf(jobId: string, signal: AbortSignal): Promise
   }
 }
 
+/**
+ * Ends a command's process group, and the programs that have left it but still carry its mark. It
+ * does not wait after SIGKILL: a group counts its zombies, and another user's program may stay.
+ */
+export async function endCommand(mark: string, group: number | undefined): Promise<void> {
+  const killAt = performance.now() + abilityLimits.graceMs
+  // Windows has no groups.
+  let target = group && (process.platform === 'win32' ? group : -group)
+  const asked = new Set<number>()
+  for (let isFirst = true; ; isFirst = false) {
+    const isLate = performance.now() > killAt
+    // Once a group is empty, its number may pass to another.
+    if (target && !send(target, isLate ? 'SIGKILL' : isFirst ? 'SIGTERM' : 0)) target = undefined
+    const pids = process.platform === 'linux' ? await programsOf(mark) : []
+    for (const pid of pids) {
+      if (isLate) send(pid, 'SIGKILL')
+      else if (!asked.has(pid)) send(pid, 'SIGTERM')
+      asked.add(pid)
+    }
+    if (isLate || (!target && pids.length === 0)) return
+    await setTimeout(pollMs)
+  }
+}
+
 async function programsOf(jobId: string): Promise<number[]> {
   const found: number[] = []
   for (const pid of (await readdir('/proc')).map(Number)) {
@@ -52,15 +76,17 @@ async function programsOf(jobId: string): Promise<number[]> {
     if (!pid || pid === process.pid) continue
     // Another user's process cannot be read, and one that has ended reads as empty.
     const environment = await readFile(`/proc/${pid}/environ`, 'utf8').catch(() => '')
-    if (environment.split('\0').includes(`${variable}=${jobId}`)) found.push(pid)
+    if (environment.split('\0').includes(`${jobVariable}=${jobId}`)) found.push(pid)
   }
   return found
 }
 
-function send(pid: number, signal: NodeJS.Signals): void {
+/** False if it is gone, or another user's. */
+function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(pid, signal)
+    return process.kill(pid, signal)
   } catch (error) {
-    if (!hasCode(error, 'ESRCH')) throw error
+    if (!hasCode(error, 'ESRCH') && !hasCode(error, 'EPERM')) throw error
+    return false
   }
 }
