@@ -107,6 +107,8 @@ export const storeLimits = {
   cachedRecordBytes: 64 * KiB,
   /** Larger records, such as a state that each turn reads, are kept apart. */
   cachedLargeBytes: 4 * MiB,
+  /** A map with up to this many keys lists them in one record. */
+  listedKeys: 48,
   /** How long a batch waits for a turn that is under way. */
   lingerMs: 2,
   /** How long it may stay open while no frame or answer waits for it. */

@@ -1,70 +1,92 @@
+import { storeLimits } from '../../limits.ts'
+import { Heaps, precedes, type Ranked } from './heaps.ts'
 import type { Store } from './store.ts'
 import { keyOf, Table } from './table.ts'
 
-export interface Ranked {
-  key: string
-  rank: number
-}
+export type { Ranked } from './heaps.ts'
 
-const precedes = (one: Ranked, other: Ranked): boolean =>
-  one.rank < other.rank || (one.rank === other.rank && one.key < other.key)
+type Listed = readonly [key: string, rank: number]
+
+/**
+ * A small map's keys in order of rank, or else the size of its heap. Store formats before 3 have
+ * only heaps. A heap stays one until it is empty, since a frozen agent's maps must keep their order.
+ */
+type Index = readonly Listed[] | number
+
+const noKeys: Index = []
+const rankedOf = ([key, rank]: Listed): Ranked => ({ key, rank })
+const placeOf = (list: readonly Listed[], key: string): number =>
+  list.findIndex(listed => listed[0] === key)
 
 /**
  * Durable maps, each with a name. Unlike a table, a map can be listed synchronously, and so
- * within one atomic step, and it knows its entry of lowest rank: its keys form a binary heap.
+ * within one atomic step, and it knows its entry of lowest rank.
  */
 export class Maps<T> {
-  private readonly sizes: Table<number>
-  private readonly heap: Table<Ranked>
-  private readonly slots: Table<number>
+  private readonly indexes: Table<Index>
+  private readonly heaps: Heaps
   private readonly values: Table<T>
 
   constructor(store: Store, name: string) {
-    this.sizes = new Table(store, `${name}-size`)
-    this.heap = new Table(store, `${name}-heap`)
-    this.slots = new Table(store, `${name}-slot`)
+    this.indexes = new Table(store, `${name}-size`)
+    this.heaps = new Heaps(store, name)
     this.values = new Table(store, name)
   }
 
   size(map: string): number {
-    return this.sizes.get(map) ?? 0
+    const index = this.indexOf(map)
+    return typeof index === 'number' ? index : index.length
   }
 
   get(map: string, key: string): T | undefined {
-    return this.values.get(keyOf(map, key))
+    const index = this.indexOf(map)
+    const mayHave = typeof index === 'number' || placeOf(index, key) >= 0
+    return mayHave ? this.values.get(keyOf(map, key)) : undefined
   }
 
   /** The lowest rank, and among equal ranks the lowest key. */
   first(map: string): Ranked | undefined {
-    return this.heap.get(keyOf(map, 0))
+    const index = this.indexOf(map)
+    return typeof index === 'number' ? this.heaps.at(map, 0) : index[0] && rankedOf(index[0])
   }
 
-  /** Of the maps that have an entry of that rank or lower. */
+  /** Of the maps that have an entry of that rank or lower. One may come twice. */
   async *namesWithRankUpTo(most: number): AsyncIterable<string> {
-    const firstSlot = keyOf('', 0)
-    for await (const [key, { rank }] of this.heap.entries()) {
-      if (rank <= most && key.endsWith(firstSlot)) yield key.slice(0, -firstSlot.length)
+    for await (const [map, index] of this.indexes.entries()) {
+      if (typeof index !== 'number' && index[0] && index[0][1] <= most) yield map
     }
+    // In this order, a map that grows into a heap between the two scans is not missed.
+    yield* this.heaps.namesWithRankUpTo(most)
   }
 
   put(map: string, key: string, value: T, rank = 0): void {
-    this.values.put(keyOf(map, key), value)
-    const slot = this.slots.get(keyOf(map, key))
-    if (slot !== undefined && this.heap.require(keyOf(map, slot)).rank === rank) return
-    const size = this.size(map)
-    if (slot === undefined) this.sizes.put(map, size + 1)
-    this.sift(map, { key, rank }, slot ?? size, size)
+    const index = this.indexOf(map)
+    if (typeof index === 'number') {
+      this.values.put(keyOf(map, key), value)
+      this.setIndex(map, index, this.heaps.put(map, index, { key, rank }))
+      return
+    }
+    const place = placeOf(index, key)
+    if (place < 0) this.values.add(keyOf(map, key), value)
+    else this.values.put(keyOf(map, key), value)
+    if (index[place]?.[1] === rank) return
+    const list = place < 0 ? [...index] : index.toSpliced(place, 1)
+    const before = list.findLastIndex(other => precedes(rankedOf(other), { key, rank }))
+    list.splice(before + 1, 0, Object.freeze([key, rank] as const))
+    const isSmall = list.length <= storeLimits.listedKeys
+    // A sorted list is a heap already.
+    if (!isSmall)
+      for (const [slot, listed] of list.entries()) this.heaps.place(map, rankedOf(listed), slot)
+    this.setIndex(map, index, isSmall ? list : list.length)
   }
 
   delete(map: string, key: string): void {
-    const slot = this.slots.get(keyOf(map, key))
-    if (slot === undefined) return
-    const last = this.size(map) - 1
-    const moved = this.heap.require(keyOf(map, last))
-    this.remove(map, key, last)
-    if (last === 0) this.sizes.delete(map)
-    else this.sizes.put(map, last)
-    if (slot !== last) this.sift(map, moved, slot, last)
+    const index = this.indexOf(map)
+    const rest =
+      typeof index === 'number' ? this.heaps.delete(map, index, key) : without(index, key)
+    if (rest === index) return
+    this.values.delete(keyOf(map, key))
+    this.setIndex(map, index, rest)
   }
 
   /** In an order that stays the same while the map is unchanged. */
@@ -73,41 +95,32 @@ export class Maps<T> {
   }
 
   keys(map: string): string[] {
-    return Array.from({ length: this.size(map) }, (_, at) => this.heap.require(keyOf(map, at)).key)
+    const index = this.indexOf(map)
+    if (typeof index !== 'number') return index.map(listed => listed[0])
+    return Array.from({ length: index }, (_, slot) => this.heaps.at(map, slot).key)
   }
 
   clear(map: string): void {
+    const index = this.indexOf(map)
+    if (index === noKeys) return
     const keys = this.keys(map)
-    for (const [slot, key] of keys.entries()) this.remove(map, key, slot)
-    if (keys.length > 0) this.sizes.delete(map)
+    for (const key of keys) this.values.delete(keyOf(map, key))
+    if (typeof index === 'number') this.heaps.clear(map, keys)
+    this.indexes.delete(map)
   }
 
-  private remove(map: string, key: string, slot: number): void {
-    this.values.delete(keyOf(map, key))
-    this.slots.delete(keyOf(map, key))
-    this.heap.delete(keyOf(map, slot))
+  private indexOf(map: string): Index {
+    return this.indexes.get(map) ?? noKeys
   }
 
-  /** Moves the free slot up or down until the entry belongs in it. */
-  private sift(map: string, entry: Ranked, start: number, size: number): void {
-    const at = (slot: number): Ranked => this.heap.require(keyOf(map, slot))
-    let free = start
-    const swapWith = (slot: number): void => {
-      this.place(map, at(slot), free)
-      free = slot
-    }
-    while (free > 0 && precedes(entry, at((free - 1) >> 1))) swapWith((free - 1) >> 1)
-    while (free >= start && 2 * free + 1 < size) {
-      const left = 2 * free + 1
-      const child = left + 1 < size && precedes(at(left + 1), at(left)) ? left + 1 : left
-      if (!precedes(at(child), entry)) break
-      swapWith(child)
-    }
-    this.place(map, entry, free)
+  private setIndex(map: string, before: Index, index: Index): void {
+    if (index === before) return
+    if ((typeof index === 'number' ? index : index.length) === 0) this.indexes.delete(map)
+    else this.indexes.put(map, Object.freeze(index))
   }
+}
 
-  private place(map: string, entry: Ranked, slot: number): void {
-    this.heap.put(keyOf(map, slot), entry)
-    this.slots.put(keyOf(map, entry.key), slot)
-  }
+function without(list: readonly Listed[], key: string): readonly Listed[] {
+  const place = placeOf(list, key)
+  return place < 0 ? list : list.toSpliced(place, 1)
 }

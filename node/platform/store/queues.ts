@@ -16,6 +16,8 @@ export interface Total {
   bytes: number
 }
 
+const emptySpan: Span = Object.freeze({ head: 0, tail: 0, bytes: 0 })
+
 export const lengthOf = ({ head, tail, holes = 0 }: Span): number => tail - head - holes
 
 /** Durable first-in, first-out queues, each with a name. Every step takes constant time on average. */
@@ -33,7 +35,7 @@ export class Queues<T> {
   }
 
   span(queue: string): Span {
-    return this.spans.get(queue) ?? { head: 0, tail: 0, bytes: 0 }
+    return this.spans.get(queue) ?? emptySpan
   }
 
   length(queue: string): number {
@@ -56,13 +58,14 @@ export class Queues<T> {
   }
 
   push(queue: string, item: T): void {
-    const span = this.span(queue)
-    this.items.put(keyOf(queue, span.tail), item)
-    this.spans.put(queue, { ...span, tail: span.tail + 1, bytes: span.bytes + this.sizeOf(item) })
+    const { head, tail, bytes, holes } = this.span(queue)
+    this.items.add(keyOf(queue, tail), item)
+    this.setSpan(queue, { head, tail: tail + 1, bytes: bytes + this.sizeOf(item), holes })
   }
 
   first(queue: string): T | undefined {
-    return this.items.get(keyOf(queue, this.span(queue).head))
+    const span = this.spans.get(queue)
+    return span && this.items.get(keyOf(queue, span.head))
   }
 
   at(queue: string, index: number): T | undefined {
@@ -121,6 +124,8 @@ export class Queues<T> {
 
   private setSpan(queue: string, { head, tail, bytes, holes }: Span): void {
     if (head === tail) this.spans.delete(queue)
-    else this.spans.put(queue, { head, tail, bytes, holes: holes || undefined })
+    else if (holes) this.spans.put(queue, { head, tail, bytes, holes })
+    // The store need not copy what is frozen.
+    else this.spans.put(queue, Object.freeze({ head, tail, bytes }))
   }
 }

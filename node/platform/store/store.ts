@@ -4,7 +4,7 @@ import type { Clock } from '../clock.ts'
 import { Damage } from './damage.ts'
 import type { Disk, KeyRange } from './disk.ts'
 import { FlushTiming } from './flush-timing.ts'
-import { type RecordChanges, RecordDisk } from './record-disk.ts'
+import { type Cell, RecordCache, type Section } from './record-cache.ts'
 
 interface Waiter {
   done(): void
@@ -12,11 +12,12 @@ interface Waiter {
 }
 
 interface Batch {
-  changes: RecordChanges
+  number: number
+  changes: Cell[]
   waiters: Waiter[]
 }
 
-const emptyBatch = (): Batch => ({ changes: new Map(), waiters: [] })
+const emptyBatch = (number: number): Batch => ({ number, changes: [], waiters: [] })
 
 /**
  * Synchronous reads and writes of records, with group commit. What is read is frozen.
@@ -32,39 +33,52 @@ export class Store {
   onFault = (error: unknown): void => void Promise.reject(error)
   /** Runs just before each batch that changes something is written, and may add to it. */
   beforeWrite: (() => void) | undefined
-  private readonly disk: RecordDisk
-  private open = emptyBatch()
+  private readonly cache: RecordCache
+  private open = emptyBatch(1)
   private writing: Batch | undefined
   private readonly timing: FlushTiming
   private undo: (() => void)[] | undefined
   private readonly awaitingCommit: (() => void)[] = []
 
   constructor(
-    disk: Disk,
+    private readonly disk: Disk,
     clock: Clock,
     private readonly onFailure: (error: AreError) => void = () => {},
   ) {
-    this.disk = new RecordDisk(disk)
+    this.cache = new RecordCache(disk)
     this.timing = new FlushTiming(clock, () => void this.flush())
     void disk.damaged?.then(damage => this.fail(damage))
   }
 
   /** Whether there are writes that have yet to set out for the disk. */
   get hasOpenWrites(): boolean {
-    return this.open.changes.size > 0
+    return this.open.changes.length > 0
   }
 
-  get(key: string): unknown {
-    if (this.open.changes.has(key)) return this.open.changes.get(key)
-    if (this.writing?.changes.has(key)) return this.writing.changes.get(key)
-    return this.disk.get(key)
+  /** No prefix may begin with another. */
+  section(prefix: string): Section {
+    return this.cache.section(prefix)
   }
 
-  set(key: string, record: unknown): void {
-    const { changes } = this.open
-    const before = changes.get(key)
-    this.undo?.push(changes.has(key) ? () => changes.set(key, before) : () => changes.delete(key))
-    changes.set(key, frozenCopy(record))
+  get(key: string, section = this.section('')): unknown {
+    return this.cache.get(section, key)
+  }
+
+  /** `isNew` is the caller's word that the key has no record. */
+  set(key: string, record: unknown, section = this.section(''), isNew = false): void {
+    const copy = frozenCopy(record)
+    const { number, changes } = this.open
+    const cell = this.cache.cell(section, key, isNew)
+    const { record: before, batch } = cell
+    this.undo?.push(() => {
+      cell.record = before
+      cell.batch = batch
+      if (batch !== number) changes.pop()
+    })
+    cell.record = copy
+    if (batch === number) return
+    cell.batch = number
+    changes.push(cell)
     this.scheduleFlush()
   }
 
@@ -127,8 +141,8 @@ export class Store {
   }
 
   /** Looks for damage that no read has met yet, and rejects with it. */
-  verify(): Promise<void> {
-    return this.disk.verify()
+  async verify(): Promise<void> {
+    await this.disk.verify?.()
   }
 
   async close(): Promise<void> {
@@ -146,9 +160,9 @@ export class Store {
     const batch = this.open
     this.writing = batch
     if (this.hasOpenWrites) this.beforeWrite?.()
-    this.open = emptyBatch()
+    this.open = emptyBatch(batch.number + 1)
     try {
-      if (batch.changes.size > 0) await this.disk.write(batch.changes)
+      if (batch.changes.length > 0) await this.cache.write(batch.number, batch.changes)
     } catch (error) {
       const failure = new AreError(
         'disk',
@@ -158,7 +172,7 @@ export class Store {
       return
     }
     this.writing = undefined
-    if (this.open.changes.size > 0 || this.open.waiters.length > 0) this.scheduleFlush()
+    if (this.hasOpenWrites || this.open.waiters.length > 0) this.scheduleFlush()
     for (const waiter of batch.waiters) this.tell(waiter.done)
   }
 

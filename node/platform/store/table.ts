@@ -1,9 +1,15 @@
 import { unpackTrusted } from '../../../crypto/packing.ts'
+import type { Section } from './record-cache.ts'
 import type { Store } from './store.ts'
 
 /** Joins the parts of a key. The separator sorts below every character that a name may hold. */
 export function keyOf(...parts: (string | number)[]): string {
-  return parts.map(part => (typeof part === 'number' ? sortable(part) : part)).join('\0')
+  let key: string | undefined
+  for (const part of parts) {
+    const text = typeof part === 'number' ? sortable(part) : part
+    key = key === undefined ? text : `${key}\0${text}`
+  }
+  return key ?? ''
 }
 
 function sortable(count: number): string {
@@ -13,17 +19,18 @@ function sortable(count: number): string {
 /** Records of one kind, by key. They are plain data, with no `Map`, `Set` or `Date`, and frozen. */
 export class Table<T> {
   private readonly prefix: string
-  private last: { key: string; inStore: string } | undefined
+  private readonly section: Section
 
   constructor(
     private readonly store: Store,
     name: string,
   ) {
     this.prefix = `${name}/`
+    this.section = store.section(this.prefix)
   }
 
   get(key: string): T | undefined {
-    return this.store.get(this.inStore(key)) as T | undefined
+    return this.store.get(key, this.section) as T | undefined
   }
 
   /** For a record that another record says exists. */
@@ -34,15 +41,20 @@ export class Table<T> {
   }
 
   has(key: string): boolean {
-    return this.store.get(this.inStore(key)) !== undefined
+    return this.store.get(key, this.section) !== undefined
   }
 
   put(key: string, value: T): void {
-    this.store.set(this.inStore(key), value)
+    this.store.set(key, value, this.section)
+  }
+
+  /** For a key that is known to have no record. If it is deleted in the same batch, the disk sees neither. */
+  add(key: string, value: T): void {
+    this.store.set(key, value, this.section, true)
   }
 
   delete(key: string): void {
-    this.store.set(this.inStore(key), undefined)
+    this.store.set(key, undefined, this.section)
   }
 
   async *entries(from = '', before = '\u{10ffff}'): AsyncIterable<[string, T]> {
@@ -55,11 +67,5 @@ export class Table<T> {
   /** The records whose key was made by `keyOf(group, ...)`. */
   within(group: string): AsyncIterable<[string, T]> {
     return this.entries(`${group}\0`, `${group}\u0001`)
-  }
-
-  /** A step uses one key again and again, and a string that is built anew has to be hashed anew. */
-  private inStore(key: string): string {
-    if (this.last?.key !== key) this.last = { key, inStore: this.prefix + key }
-    return this.last.inStore
   }
 }

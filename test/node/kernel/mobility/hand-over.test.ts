@@ -109,7 +109,7 @@ describe('a hand-over', () => {
     const { world, a } = await network('a', 'b')
     let mostAtOnce = 0
     world.on('synced', () => {
-      const open = a.disk.record(`outgoing-size/${world.machine('b').key}`) ?? 0
+      const open = a.disk.record(`outgoing-size/${world.machine('b').key}`)?.length ?? 0
       mostAtOnce = Math.max(mostAtOnce, open)
     })
     world.pace.turnMs = () => 0.01

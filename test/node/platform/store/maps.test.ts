@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
+import { storeLimits } from '../../../../node/limits.ts'
 import { Maps } from '../../../../node/platform/store/maps.ts'
 import { seeded } from '../../../crypto/mutations.ts'
 import { Scene } from './scene.ts'
@@ -35,7 +36,12 @@ describe('maps', () => {
   const scene = Scene.forEachTest()
   const open = () => new Maps<number>(scene.store, 'map')
 
+  const { listedKeys } = storeLimits
+  afterEach(() => Object.assign(storeLimits, { listedKeys }))
+
   it('behave like sorted maps as ranks change, and leave no keys behind', async () => {
+    // So that the steps cross between the two forms.
+    storeLimits.listedKeys = 6
     const rounds = fc.array(fc.array(steps, { maxLength: 80, size: 'max' }), { maxLength: 3 })
     const property = fc.asyncProperty(rounds, async rounds => {
       const maps = open()
@@ -70,6 +76,27 @@ describe('maps', () => {
       property.beforeEach(() => scene.empty()),
       { ...seeded, numRuns: 80 },
     )
+  })
+
+  it('go on as heaps once they outgrow one record, as all maps of earlier releases do', async () => {
+    const maps = open()
+    const model: Model = new Map()
+    for (let at = 0; at < 3 * storeLimits.listedKeys; at++) {
+      const [key, rank] = [`k${String((at * 7) % 101).padStart(3, '0')}`, (at * 13) % 29]
+      maps.put('a', key, at, rank)
+      model.set(key, { value: at, rank })
+      assert.deepEqual(maps.first('a'), inOrder(model)[0])
+    }
+    maps.put('later', 'key', 0, 1)
+    await scene.reopen()
+
+    const due = []
+    for await (const name of open().namesWithRankUpTo(0)) due.push(name)
+    assert.deepEqual(due, ['a'])
+    for (const [key, { value }] of model) assert.equal(open().get('a', key), value)
+    assert.deepEqual(drain(open(), 'a'), inOrder(model))
+    open().clear('later')
+    assert.deepEqual(await scene.storedKeys(), [])
   })
 
   it('keep their order through a restart', async () => {

@@ -48,6 +48,30 @@ describe('a record', () => {
     }
   })
 
+  it('is not pushed out of memory before it is written, nor left there by a step that failed', async () => {
+    const { store } = scene
+    const keys = Array.from({ length: 200 }, (_, at) => `key${at}`)
+    const filler = 'x'.repeat(storeLimits.cachedBytes / 50)
+    for (const key of keys) store.set(key, filler)
+    await store.durable()
+    const held = scene.holdNextWrite()
+    store.set('key0', 'being written')
+    const write = await held
+    store.set('key1', 'open')
+    const failing = () => {
+      for (const key of keys) store.set(key, 'taken back')
+      throw new Error('no')
+    }
+    assert.throws(() => store.atomically(failing))
+
+    const expected = ['being written', 'open', ...keys.slice(2).map(() => filler)]
+    const read = () => keys.map(key => scene.store.get(key))
+    assert.deepEqual([read(), read()], [expected, expected])
+    write.finish()
+    await scene.reopen()
+    assert.deepEqual(read(), expected)
+  })
+
   it('reaches the disk although nothing waits for it', async () => {
     const held = scene.holdNextWrite()
     scene.store.set('key', 1)
