@@ -12,6 +12,8 @@ export const publicKeySchema = z.string().regex(/^[\w-]{42}[AEIMQUYcgkosw048]$/)
 export interface Signer {
   publicKey: PublicKey
   sign(bytes: Uint8Array): Uint8Array
+  /** The same key and signatures by `node:crypto`, for what is signed at each launch. */
+  quick?: Signer
 }
 
 export function newSeed(): Uint8Array {
@@ -19,9 +21,9 @@ export function newSeed(): Uint8Array {
 }
 
 export function ownerSigner(seed: Uint8Array): Signer {
-  const { publicKey } = peerSigner(seed)
+  const quick = peerSigner(seed)
   const secretKey = secretKeyOf(seed)
-  return { publicKey, sign: bytes => nacl.sign.detached(bytes, secretKey) }
+  return { publicKey: quick.publicKey, sign: bytes => nacl.sign.detached(bytes, secretKey), quick }
 }
 
 /** Makes the same signatures as `ownerSigner`, 150 times faster: a peer signs at every hop. */

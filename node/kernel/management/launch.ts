@@ -165,7 +165,7 @@ function begin(
 function signLaunch(parts: LaunchParts, terms: Terms): Signed {
   const { owner, sealingKey, clock } = parts
   const signedAt = Math.floor(clock.date())
-  return signedLaunch.sign(owner, { ...terms, sealingKey, signedAt })
+  return signedLaunch.sign(owner.quick ?? owner, { ...terms, sealingKey, signedAt })
 }
 
 /** `kept` are resources whose chunks are stored already. */

@@ -1,4 +1,6 @@
+import { LRUCache } from 'lru-cache'
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
+import { hashOf } from '../../../crypto/hash.ts'
 import { AreError } from '../../errors.ts'
 import { turnLimits } from '../../limits.ts'
 import type { Log } from '../log.ts'
@@ -31,6 +33,8 @@ class ThreadPool implements Sandbox {
   readonly capacity: number
   private slots: Slot[] = []
   private readonly queue: Waiting[] = []
+  /** A description takes a new instance, which costs more than all the rest of a launch. */
+  private readonly described = new LRUCache<string, Description>({ max: 64 })
   private growthTimer: NodeJS.Timeout | undefined
   private closed = false
 
@@ -47,8 +51,12 @@ class ThreadPool implements Sandbox {
     return this.submit({ job, turn }) as Promise<TurnOutcome>
   }
 
-  describe(code: Code, exportName: string): Promise<Description> {
-    return this.submit({ job: { kind: 'describe', code, exportName } }) as Promise<Description>
+  async describe(code: Code, exportName: string): Promise<Description> {
+    const key = `${hashOf(code.source)} ${exportName}`
+    const job = { kind: 'describe', code, exportName } as const
+    const description = this.described.get(key) ?? ((await this.submit({ job })) as Description)
+    if (description.ok) this.described.set(key, description)
+    return description
   }
 
   async close(): Promise<void> {
