@@ -64,8 +64,11 @@ export async function holdsCopy(
   return entry && entry.copy !== undefined
 }
 
-/** The agents that were born here or are here, in no particular order. */
-export async function listAgents(parts: CensusParts): Promise<Listed[]> {
+/**
+ * The agents that were born here or are here, in no particular order. It stops reading once it has
+ * `mostLiving` that have not ended: first those that are here, by name.
+ */
+export async function listAgents(parts: CensusParts, mostLiving = Infinity): Promise<Listed[]> {
   const listed = new Map<string, Listed>()
   for await (const scanned of parts.residents.all()) {
     // It may have left since the scan began.
@@ -74,10 +77,14 @@ export async function listAgents(parts: CensusParts): Promise<Listed[]> {
     const { name } = resident
     const position = parts.residents.positionOf(resident)
     listed.set(name, { name, position, standing: standingOf(parts, resident) })
+    if (listed.size >= mostLiving) return [...listed.values()]
   }
-  for await (const { name } of parts.dock.all()) {
+  let living = listed.size
+  for await (const { name, endedAt } of parts.dock.all()) {
     const position = listed.has(name) ? undefined : parts.positions.get(name)
-    if (position) listed.set(name, { name, position })
+    if (!position) continue
+    listed.set(name, { name, position })
+    if (!position.ended && endedAt === undefined && ++living >= mostLiving) break
   }
   return withStandings(parts, listed)
 }

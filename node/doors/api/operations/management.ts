@@ -64,10 +64,12 @@ const plain = (encoded: string | undefined): unknown =>
 
 export const agents = operation({
   summary: 'List every agent that was born here or is here',
-  input: nothing,
-  async run(_, { core }): Promise<ListedAgent[]> {
+  input: z.object({
+    limit: z.int().positive().optional().describe('Stop at this many living agents.'),
+  }),
+  async run({ limit }, { core }): Promise<ListedAgent[]> {
     const collator = new Intl.Collator('en', { numeric: true })
-    const listed = await listAgents(core)
+    const listed = await listAgents(core, limit)
     listed.sort(
       (one, other) =>
         one.position.born - other.position.born || collator.compare(one.name, other.name),

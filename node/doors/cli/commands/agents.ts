@@ -11,6 +11,7 @@ export interface Waiting {
   timeout?: number
 }
 
+const livingShown = 500
 const endedShown = 10
 
 export function withWaiting(command: Command, forWhat: string): Command {
@@ -80,17 +81,21 @@ export function addAgentCommands(program: Command, session: Session): void {
   program
     .command('agents')
     .description('list the agents that were born here or are here')
-    .option('--all', `show every ended agent, not just the last ${endedShown}`)
+    .option('--all', `show all, not just ${livingShown} living and the last ${endedShown} ended`)
     .action(async ({ all }: { all?: boolean }) => {
-      session.print(await session.client.call('agents', {}), agents => {
-        const hidden = new Set(
-          all ? [] : agents.filter(row => row.state === 'ended').slice(0, -endedShown),
-        )
-        const rows = agents
-          .filter(row => !hidden.has(row))
-          .map(row => [row.agent, row.state, row.at, remarkOn(row)])
+      const limit = all || session.isJson ? undefined : livingShown + 1
+      session.print(await session.client.call('agents', { limit }), agents => {
+        const ended = agents.filter(row => row.state === 'ended')
+        const living = agents.filter(row => row.state !== 'ended')
+        // A list that is cut may lack the last to end.
+        const isCut = living.length === limit
+        const hidden = new Set(all ? [] : ended.slice(0, -endedShown))
+        const shown = isCut ? living.slice(0, livingShown) : agents.filter(row => !hidden.has(row))
+        const rows = shown.map(row => [row.agent, row.state, row.at, remarkOn(row)])
         table(['AGENT', 'STATE', 'AT', ''], rows)
-        if (hidden.size > 0)
+        if (isCut)
+          note(`These are only ${livingShown} of the living agents. --all shows every agent.`)
+        else if (hidden.size > 0)
           note(noteColours.dim(`--all shows ${counted(hidden.size, 'more ended agent')}.`))
       })
       if (session.isJson) return
