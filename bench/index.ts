@@ -2,6 +2,7 @@
 import { cpus, loadavg, totalmem } from 'node:os'
 import { resolve } from 'node:path'
 import { Command, Option } from 'commander'
+import { distFile } from '../node/platform/sandbox/dist-file.ts'
 import { Lab } from '../test/end-to-end/processes.ts'
 import type { Bench } from './part.ts'
 import { parts } from './parts.ts'
@@ -38,7 +39,7 @@ console.log(`Node.js ${process.versions.node}, ${machine}. Figures are the media
 const report = new Report()
 for (const [name, { about, load }] of chosen) {
   console.log(`\n${name}: ${about} (load average ${loadavg()[0]?.toFixed(1)})`)
-  const lab = new Lab()
+  const lab = new Lab(distFile('are.js'))
   try {
     const { measure } = await load()
     await measure({ ...program.opts<Pick<Bench, 'jade'>>(), lab, report })

@@ -156,6 +156,8 @@ export const turnLimits = {
   threads: 4,
   /** How long a turn waits for a busy thread before another is started. */
   threadWaitMs: 20,
+  /** The first thread's first turn, which compiles the engine, has this long before that wait begins. */
+  threadStartMs: 400,
   extraThreadIdleMs: 15 * second,
   lastThreadIdleMs: 5 * minute,
   /** The warm instances of one thread. The least recently used goes first. */

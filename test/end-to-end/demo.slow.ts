@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { mkdirSync, readdirSync } from 'node:fs'
+import { distFile } from '../../node/platform/sandbox/dist-file.ts'
 import { useLab } from './scene.ts'
 
 describe('are demo', () => {
@@ -10,6 +11,7 @@ describe('are demo', () => {
     const temporary = lab.path('tmp')
     mkdirSync(temporary)
     const user = lab.peer('unused', ['env', `TMPDIR=${temporary}`])
+    user.program = distFile('are.js')
     const { status, stdout, stderr } = await user.are('demo')
     assert.equal(status, 0, stderr)
     assert.match(stderr, /✓ lab-1.*\n.*✓ lab-[23].*\n.*✓ lab-[23]/)

@@ -13,7 +13,7 @@ import { create } from 'tar'
 import { bundleAgent } from '../../node/doors/bundling/bundle-agent.ts'
 import { Client } from '../../node/doors/cli/client.ts'
 import { homeAt } from '../../node/home/layout.ts'
-import { distFile } from '../../node/platform/sandbox/dist-file.ts'
+import { prelinkedProgram } from './prelinked.ts'
 
 export const onLoopback = ['--listen', '/ip4/127.0.0.1/tcp/0', '--no-mdns']
 
@@ -29,8 +29,8 @@ export class PeerProcess {
   ready = { name: '', peerId: '', addresses: [] as string[], api: '', pid: 0 }
   /** All that the peer has written to standard error. */
   log = ''
-  /** Another release's, if it is changed. */
-  program = distFile('are.js')
+  /** An `are.js` to run in place of the prelinked copy of this build. */
+  program: string | undefined
   /** A peer must not ask this machine's npm registry or proxy for a test's packages. */
   env: NodeJS.ProcessEnv = { npm_config_offline: 'true', npm_config_noproxy: '127.0.0.1,localhost' }
   private child: ChildProcess | undefined
@@ -92,7 +92,7 @@ export class PeerProcess {
     const [command, ...rest] = [
       ...this.prefix,
       process.execPath,
-      this.program,
+      this.program ?? prelinkedProgram(),
       '--home',
       this.home,
       ...args,
@@ -192,6 +192,9 @@ export class Lab {
   readonly peers: PeerProcess[] = []
   private made: string | undefined
 
+  /** `program` is that of its peers. */
+  constructor(private readonly program?: string) {}
+
   get folder(): string {
     this.made ??= mkdtempSync(join(tmpdir(), 'are-lab-'))
     return this.made
@@ -199,6 +202,7 @@ export class Lab {
 
   peer(name: string, prefix?: string[]): PeerProcess {
     const peer = new PeerProcess(name, join(this.folder, `home-${this.peers.length}`), prefix)
+    peer.program = this.program
     this.peers.push(peer)
     return peer
   }

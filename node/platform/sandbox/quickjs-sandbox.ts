@@ -36,6 +36,8 @@ class ThreadPool implements Sandbox {
   /** A description takes a new instance, which costs more than all the rest of a launch. */
   private readonly described = new LRUCache<string, Description>({ max: 64 })
   private growthTimer: NodeJS.Timeout | undefined
+  /** Until then the first thread is starting, and a second would be ready no sooner. */
+  private startingUntil = 0
   private closed = false
 
   constructor(
@@ -86,12 +88,14 @@ class ThreadPool implements Sandbox {
 
   private grow({ since }: Waiting): Slot | undefined {
     if (this.slots.length >= this.limits.threads) return undefined
-    const patienceMs = since + this.limits.threadWaitMs - performance.now()
+    const now = performance.now()
+    if (!this.slots[0]?.thread.hasLoaded) this.startingUntil = now + this.limits.threadStartMs
+    const patienceMs = Math.max(since, this.startingUntil) + this.limits.threadWaitMs - now
     if (this.slots.length > 0 && patienceMs > 0) {
       this.growthTimer ??= setTimeout(() => {
         this.growthTimer = undefined
         this.dispatch()
-      }, patienceMs).unref()
+      }, Math.min(patienceMs, this.limits.threadWaitMs)).unref()
       return undefined
     }
     const slot = { thread: new SandboxThread(this.limits, this.log), busy: false }
@@ -105,6 +109,7 @@ class ThreadPool implements Sandbox {
     const result = await slot.thread.perform(task)
     if (this.closed) return reject(closedError())
     slot.busy = false
+    this.startingUntil = Math.min(this.startingUntil, performance.now())
     const { lastThreadIdleMs, extraThreadIdleMs } = this.limits
     const idleMs = slot === this.slots[0] ? lastThreadIdleMs : extraThreadIdleMs
     slot.idleTimer = setTimeout(() => this.retire(slot), idleMs).unref()

@@ -51,6 +51,10 @@ export class SandboxThread {
     return this.thread.isAlive
   }
 
+  get hasLoaded(): boolean {
+    return this.thread.hasLoaded
+  }
+
   /** Never rejects. */
   async perform(task: Task): Promise<Result> {
     const running: Running = { ...task, logs: [] }

@@ -42,6 +42,8 @@ export class ThreadEnded extends Error {
 /** One worker thread, from its start to its end. It keeps the process alive only during calls. */
 export class Thread<P extends Protocol> {
   readonly cpuClock = cpuClockOf(() => this.threadId)
+  /** Whether the worker has got as far as `serve`. */
+  hasLoaded = false
   private readonly worker: Worker
   private readonly calls = new Map<number, PromiseWithResolvers<P['result']>>()
   private lastId = 0
@@ -131,7 +133,10 @@ export class Thread<P extends Protocol> {
     if ('result' in message) this.calls.get(message.id)?.resolve(message.result)
     else if ('notice' in message) this.options.onNotice?.(message.notice)
     else if ('error' in message) this.calls.get(message.id)?.reject(unpackError(message.error))
-    else this.threadId = message.threadId
+    else {
+      this.threadId = message.threadId
+      this.hasLoaded = true
+    }
   }
 
   private post(message: ToWorker<P>): void {

@@ -4,6 +4,7 @@ import type { AppCommands } from '../app-commands.ts'
 import type { AutostartOptions } from '../autostart/autostart.ts'
 import type { Started } from '../detach.ts'
 import { repeated, wholeNumber } from '../parsers.ts'
+import { preloadPeer } from '../preload-peer.ts'
 import type { Session } from '../session.ts'
 import { colours, note, noteColours, safe, say } from '../terminal.ts'
 
@@ -48,6 +49,7 @@ export function addUpCommand(program: Command, session: Session, apps: AppComman
     .addOption(new Option('--log-level <level>').choices(logLevels).default('info'))
     .action(async (given: UpOptions, command: Command) => {
       const { logLevel, detach, unattended, ...rest } = given
+      if (!detach) preloadPeer()
       const mistake = (await import('../../../option-mistakes.ts')).mistakeIn(rest)
       if (mistake) command.error(`error: ${mistake}`)
       const { home } = session.client

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { distFile } from '../../../../node/platform/sandbox/dist-file.ts'
 import { PeerProcess } from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
 
@@ -12,7 +13,9 @@ describe('what a command loads', () => {
   /** V8's coverage report names every script that a process has loaded. */
   async function packagesOf(home: string, ...args: string[]) {
     const folder = lab.path(`coverage-${args[0]}`)
-    await new PeerProcess('a', home, ['env', `NODE_V8_COVERAGE=${folder}`]).json(...args)
+    const peer = new PeerProcess('a', home, ['env', `NODE_V8_COVERAGE=${folder}`])
+    peer.program = distFile('are.js')
+    await peer.json(...args)
     const urls = readdirSync(folder).flatMap(file =>
       JSON.parse(readFileSync(join(folder, file), 'utf8')).result.map(({ url }) => url),
     )

@@ -183,6 +183,15 @@ describe('the pool of sandbox threads', () => {
     })
   })
 
+  describe('while its first thread starts', () => {
+    const { run } = sandboxWith({ threadStartMs: 600_000, threadWaitMs: 1 })
+
+    it('starts no second one, which would be ready no sooner', async () => {
+      const turns = await Promise.all([run(count, counting), run(count, counting)])
+      assert.deepEqual(turns.map(({ state }) => state), ['1', '2'])
+    })
+  })
+
   for (const limit of ['lastThreadIdleMs', 'warmIdleMs']) {
     describe(`after ${limit}`, () => {
       const { run } = sandboxWith({ [limit]: 1 })
