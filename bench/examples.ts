@@ -107,8 +107,7 @@ async function multiply(peer: PeerProcess, stock: string, copy: string): Promise
 }
 
 export async function measure({ lab, report }: Bench): Promise<void> {
-  const stock = await openStock(report)
-  if (!stock) return
+  const stock = await openStock()
   const cases = stock.exampleCases
   const [peer] = await lab.network('a')
   await peer.client.call('add', { paths: [stock.folder], asIs: true })

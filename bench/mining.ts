@@ -10,7 +10,7 @@ import {
   resultInNode,
   sharedMiningCases,
 } from '../test/node/apps/mining/mining-cases.ts'
-import { installedStock, sharedFolder } from '../test/shared-folder.ts'
+import { installedStock } from '../test/stock.ts'
 import type { Bench } from './part.ts'
 import { median, timed } from './timing.ts'
 
@@ -111,7 +111,6 @@ async function measureUnsolvable({ lab, report }: Bench): Promise<void> {
 }
 
 export async function measure(bench: Bench): Promise<void> {
-  if (!existsSync(sharedFolder)) return bench.report.skip('mining', `${sharedFolder} is absent`)
   const sets = {
     shared: sharedMiningCases(),
     first: casesIn('first-cases.json'),

@@ -9,8 +9,7 @@ import { openStock } from './stock.ts'
 import { elapsedMs } from './timing.ts'
 
 export async function measure({ lab, report }: Bench): Promise<void> {
-  const stock = await openStock(report)
-  if (!stock) return
+  const stock = await openStock()
   const [a, b, c] = await lab.network('a', 'b', 'c')
   const addMs = await commandMs(b, 'add', stock.folder)
   const { packages } = await b.client.call('status', {})

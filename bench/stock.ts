@@ -1,8 +1,7 @@
 // The 180 real packages that the warehouse is measured with, and the questions about them.
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { installedStock, sharedFolder } from '../test/shared-folder.ts'
-import type { Report } from './report.ts'
+import { installedStock, stockFolder } from '../test/stock.ts'
 
 export interface ExampleCase {
   examples: string[]
@@ -16,12 +15,8 @@ export interface Stock {
   exampleCases: ExampleCase[]
 }
 
-export async function openStock(report: Report): Promise<Stock | undefined> {
-  if (!existsSync(sharedFolder)) {
-    report.skip('this part', `its packages are in ${sharedFolder}, which is absent.`)
-    return undefined
-  }
-  const { text, example } = JSON.parse(readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8'))
+export async function openStock(): Promise<Stock> {
+  const { text, example } = JSON.parse(readFileSync(join(stockFolder, 'cases.json'), 'utf8'))
   return {
     folder: await installedStock(),
     queries: text.map(({ query }: { query: string }) => query),

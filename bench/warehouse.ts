@@ -52,8 +52,7 @@ async function measureRestart(report: Report, peer: PeerProcess, size: number): 
 }
 
 export async function measure({ lab, report }: Bench): Promise<void> {
-  const stock = await openStock(report)
-  if (!stock) return
+  const stock = await openStock()
   const folders = await writePackages(lab, stock.folder, sizes.large)
   const [small] = await lab.network('small')
   const [large] = await lab.network('large')

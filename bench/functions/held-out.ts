@@ -18,8 +18,7 @@ function filesIn({ file, exports = [], lines = [] }: SearchResult): (string | un
 }
 
 export async function measure({ lab, report }: Bench): Promise<void> {
-  const stock = await openStock(report)
-  if (!stock) return
+  const stock = await openStock()
   const cases: Cases = JSON.parse(
     readFileSync(new URL('held-out-cases.json', import.meta.url), 'utf8'),
   )

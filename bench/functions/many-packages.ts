@@ -59,8 +59,7 @@ export async function indexed(peer: PeerProcess): Promise<void> {
 }
 
 export async function measure({ lab, report }: Bench): Promise<void> {
-  const stock = await openStock(report)
-  if (!stock) return
+  const stock = await openStock()
   const [peer] = await lab.network('a')
   const addMs = await elapsedMs(() => peer.client.call('add', { paths: [stock.folder] }))
   report.figure('Adding the stock', 's', [addMs / second])

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { discover } from '../../node/apps/packages/warehouse/discover.ts'
 import { assertHoldsInNode } from '../node/apps/packages/trial/scene.ts'
-import { installedStock, needsShared, sharedFolder } from '../shared-folder.ts'
+import { installedStock, stockFolder } from '../stock.ts'
 import type { PeerProcess } from './processes.ts'
 import { useLab } from './scene.ts'
 
@@ -28,8 +28,7 @@ describe('search by example over the stock, split over two peers', function () {
   const projects = new Map<string, string>()
 
   before(async function () {
-    needsShared(this)
-    cases = JSON.parse(readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8')).example
+    cases = JSON.parse(readFileSync(join(stockFolder, 'cases.json'), 'utf8')).example
     const { sources } = await discover([await installedStock()])
     for (const { path } of sources) {
       const { name, version } = JSON.parse(readFileSync(join(path, 'package.json'), 'utf8'))
@@ -62,7 +61,7 @@ describe('search by example over the stock, split over two peers', function () {
 
   it('finds the shared cases with dates, callbacks, `new`, options and another order', async () => {
     const { examples } = JSON.parse(
-      readFileSync(join(sharedFolder, 'stock/functions.json'), 'utf8'),
+      readFileSync(join(stockFolder, 'functions.json'), 'utf8'),
     )
     assert.equal(examples.length, 7)
     for (const { example, known } of examples) {

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { parseExample } from '../../../../agents/apps/packages/formats/example.ts'
 import { argumentsOf } from '../../../../agents/formats/literal.ts'
-import { sharedFolder } from '../../../shared-folder.ts'
+import { stockFolder } from '../../../stock.ts'
 
 export interface MiningCase {
   request: string
@@ -15,7 +15,7 @@ export interface MiningCase {
 }
 
 export function sharedMiningCases(): MiningCase[] {
-  const { mine } = JSON.parse(readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8'))
+  const { mine } = JSON.parse(readFileSync(join(stockFolder, 'cases.json'), 'utf8'))
   return mine.map(({ unseen, ...asked }: any) => ({
     ...asked,
     unseen: `${JSON.stringify(unseen.input)} => ${JSON.stringify(unseen.output)}`,

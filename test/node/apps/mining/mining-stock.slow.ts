@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict'
 import { parseExample } from '../../../../agents/apps/packages/formats/example.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
-import { installedStock, needsShared } from '../../../shared-folder.ts'
+import { installedStock } from '../../../stock.ts'
 import { commandFor, resultInNode, sharedMiningCases } from './mining-cases.ts'
 
 describe('mining over the stock', () => {
   const lab = useLab()
 
   it('solves the shared cases from another peer, so that they hold on their unseen input', async function () {
-    needsShared(this)
     const [asker, holder] = await lab.network('asker', 'holder')
     await holder.client.call('add', { paths: [await installedStock()] })
     for (const [at, asked] of sharedMiningCases().entries()) {

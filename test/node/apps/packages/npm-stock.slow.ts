@@ -4,10 +4,10 @@ import { join } from 'node:path'
 import { discover } from '../../../../node/apps/packages/warehouse/discover.ts'
 import type { PeerProcess } from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
-import { installedStock, needsShared, sharedFolder, stockNpmCache } from '../../../shared-folder.ts'
+import { installedStock, stockFolder, stockNpmCache } from '../../../stock.ts'
 import { Project } from './npm-project.ts'
 
-const stockFile = (name: string) => readFileSync(join(sharedFolder, 'stock', name), 'utf8')
+const stockFile = (name: string) => readFileSync(join(stockFolder, name), 'utf8')
 
 describe('the stock, split over two peers and installed through an empty third', function () {
   this.timeout(600_000)
@@ -17,7 +17,6 @@ describe('the stock, split over two peers and installed through an empty third',
   let c: PeerProcess
 
   before(async function () {
-    needsShared(this)
     const { sources } = await discover([await installedStock()])
     ;[a, b, c] = await lab.network('a', 'b', 'c')
     const half = (which: number) => sources.filter((_, at) => at % 2 === which).map(it => it.path)

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { discover } from '../../../../node/apps/packages/warehouse/discover.ts'
 import type { PeerProcess } from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
-import { installedStock, needsShared, sharedFolder } from '../../../shared-folder.ts'
+import { installedStock, stockFolder } from '../../../stock.ts'
 
 describe('the stock, split over two peers and searched from a third', function () {
   this.timeout(300_000)
@@ -17,8 +17,7 @@ describe('the stock, split over two peers and searched from a third', function (
   let cases: { query: string; relevant: string[] }[]
 
   before(async function () {
-    needsShared(this)
-    cases = JSON.parse(readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8')).text
+    cases = JSON.parse(readFileSync(join(stockFolder, 'cases.json'), 'utf8')).text
     const { sources } = await discover([await installedStock()])
     halves = [0, 1].map(half => sources.filter((_, at) => at % 2 === half).map(({ path }) => path))
     ;[a, b, c] = await lab.network('a', 'b', 'c')
@@ -52,7 +51,7 @@ describe('the stock, split over two peers and searched from a third', function (
   })
 
   it('shows a fitting function in the top three for each case, with an import line that works', async () => {
-    const { words } = JSON.parse(readFileSync(join(sharedFolder, 'stock/functions.json'), 'utf8'))
+    const { words } = JSON.parse(readFileSync(join(stockFolder, 'functions.json'), 'utf8'))
     const checks: string[] = []
     for (const { query, relevant } of words) {
       const { results } = await c.client.call('search', { words: query, limit: 3 })
@@ -72,7 +71,7 @@ describe('the stock, split over two peers and searched from a third', function (
   })
 
   it("finds each example's function by its name, and by a pattern", async () => {
-    const { example } = JSON.parse(readFileSync(join(sharedFolder, 'stock/cases.json'), 'utf8'))
+    const { example } = JSON.parse(readFileSync(join(stockFolder, 'cases.json'), 'utf8'))
     const named = example.map(it => it.known).filter(it => it.export !== 'default')
     assert.ok(named.length > 0)
     for (const { package: name, export: wanted } of named) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { unpackVerified } from '../../../../../node/apps/packages/warehouse/unpack.ts'
-import { installedStock, needsShared, sharedFolder } from '../../../../shared-folder.ts'
+import { installedStock, stockFolder } from '../../../../stock.ts'
 import { Scene } from './scene.ts'
 
 describe('a warehouse of real packages', () => {
@@ -10,7 +10,6 @@ describe('a warehouse of real packages', () => {
   let stock: string
   let report: object
   before(async function () {
-    needsShared(this)
     this.timeout(300_000)
     stock = await installedStock()
     scene = await new Scene().start()
@@ -34,7 +33,7 @@ describe('a warehouse of real packages', () => {
   })
 
   it('has a fitting package in the top three for all but two of the stock searches', () => {
-    const queries = missed(join(sharedFolder, 'stock/cases.json'))
+    const queries = missed(join(stockFolder, 'cases.json'))
     assert.ok(queries.length <= 2, `missed: ${queries.join('; ')}`)
   })
 
