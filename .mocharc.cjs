@@ -5,8 +5,8 @@ module.exports = {
   'node-option': ['import=tsx'],
   require: ['node/platform/polyfill.ts'],
   parallel: true,
-  // Many files start several peers of their own.
-  jobs: Math.min(4, availableParallelism()),
+  // Files with real peers wait about half of the time, and many start several of them.
+  jobs: Math.min(4, availableParallelism() + 1),
   timeout: 120_000,
   slow: 5000,
 }

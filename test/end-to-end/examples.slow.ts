@@ -27,7 +27,7 @@ describe('search by example over the stock, split over two peers', function () {
   /** Where `npm install` has put each version. */
   const projects = new Map<string, string>()
 
-  before(async function () {
+  before(async () => {
     cases = JSON.parse(readFileSync(join(stockFolder, 'cases.json'), 'utf8')).example
     const { sources } = await discover([await installedStock()])
     for (const { path } of sources) {
@@ -60,9 +60,7 @@ describe('search by example over the stock, split over two peers', function () {
   })
 
   it('finds the shared cases with dates, callbacks, `new`, options and another order', async () => {
-    const { examples } = JSON.parse(
-      readFileSync(join(stockFolder, 'functions.json'), 'utf8'),
-    )
+    const { examples } = JSON.parse(readFileSync(join(stockFolder, 'functions.json'), 'utf8'))
     assert.equal(examples.length, 7)
     for (const { example, known } of examples) {
       const [name = '', ...subpath] = known.module.split('/')

@@ -11,6 +11,7 @@ export function preloadPeer(): void {
     createRequire(import.meta.url)(distFile('chunks/run-peer.js'))
   } catch (error) {
     // Left to `import()`: Node 22 before 22.12, and a library that awaits at its top level.
-    if (!hasCode(error, 'ERR_REQUIRE_ESM') && !hasCode(error, 'ERR_REQUIRE_ASYNC_MODULE')) throw error
+    if (!hasCode(error, 'ERR_REQUIRE_ESM') && !hasCode(error, 'ERR_REQUIRE_ASYNC_MODULE'))
+      throw error
   }
 }

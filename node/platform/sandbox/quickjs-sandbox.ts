@@ -92,10 +92,13 @@ class ThreadPool implements Sandbox {
     if (!this.slots[0]?.thread.hasLoaded) this.startingUntil = now + this.limits.threadStartMs
     const patienceMs = Math.max(since, this.startingUntil) + this.limits.threadWaitMs - now
     if (this.slots.length > 0 && patienceMs > 0) {
-      this.growthTimer ??= setTimeout(() => {
-        this.growthTimer = undefined
-        this.dispatch()
-      }, Math.min(patienceMs, this.limits.threadWaitMs)).unref()
+      this.growthTimer ??= setTimeout(
+        () => {
+          this.growthTimer = undefined
+          this.dispatch()
+        },
+        Math.min(patienceMs, this.limits.threadWaitMs),
+      ).unref()
       return undefined
     }
     const slot = { thread: new SandboxThread(this.limits, this.log), busy: false }

@@ -7,7 +7,7 @@ import { commandFor, resultInNode, sharedMiningCases } from './mining-cases.ts'
 describe('mining over the stock', () => {
   const lab = useLab()
 
-  it('solves the shared cases from another peer, so that they hold on their unseen input', async function () {
+  it('solves the shared cases from another peer, so that they hold on their unseen input', async () => {
     const [asker, holder] = await lab.network('asker', 'holder')
     await holder.client.call('add', { paths: [await installedStock()] })
     for (const [at, asked] of sharedMiningCases().entries()) {

@@ -16,7 +16,7 @@ describe('the stock, split over two peers and installed through an empty third',
   let b: PeerProcess
   let c: PeerProcess
 
-  before(async function () {
+  before(async () => {
     const { sources } = await discover([await installedStock()])
     ;[a, b, c] = await lab.network('a', 'b', 'c')
     const half = (which: number) => sources.filter((_, at) => at % 2 === which).map(it => it.path)

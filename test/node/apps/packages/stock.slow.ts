@@ -16,7 +16,7 @@ describe('the stock, split over two peers and searched from a third', function (
   let halves: string[][]
   let cases: { query: string; relevant: string[] }[]
 
-  before(async function () {
+  before(async () => {
     cases = JSON.parse(readFileSync(join(stockFolder, 'cases.json'), 'utf8')).text
     const { sources } = await discover([await installedStock()])
     halves = [0, 1].map(half => sources.filter((_, at) => at % 2 === half).map(({ path }) => path))

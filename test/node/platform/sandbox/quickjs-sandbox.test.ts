@@ -188,7 +188,10 @@ describe('the pool of sandbox threads', () => {
 
     it('starts no second one, which would be ready no sooner', async () => {
       const turns = await Promise.all([run(count, counting), run(count, counting)])
-      assert.deepEqual(turns.map(({ state }) => state), ['1', '2'])
+      assert.deepEqual(
+        turns.map(({ state }) => state),
+        ['1', '2'],
+      )
     })
   })
 
