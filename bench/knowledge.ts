@@ -23,6 +23,19 @@ const schema = `@prefix : <http://example.org/> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 :Person rdfs:subClassOf :Agent . :knows rdfs:subPropertyOf :relatedTo ; rdfs:range :Person .`
 
+/** Premises that make the same join need each part of OWL. */
+const withOwl = {
+  'an inverse': {
+    pattern: '?b :knownBy ?a . ?b :name ?name',
+    premises: ':knownBy owl:inverseOf :knows',
+  },
+  'a transitive property': {
+    pattern: '?a :knows ?b . ?b :livesIn ?place',
+    premises: ':livesIn a owl:TransitiveProperty . :town1 :livesIn :land',
+  },
+  sameAs: { pattern: joins.stated, premises: ':person1 owl:sameAs :person2' },
+}
+
 function inNTriples(person: number): string {
   const iri = (name: string): string => `<http://example.org/${name}>`
   return [
@@ -41,8 +54,12 @@ async function firstBundle({ client }: PeerProcess, pattern: string): Promise<vo
   assert.ok(answers.length > 0, `The first bundle of ${pattern} is empty`)
 }
 
-async function countAnswers({ client }: PeerProcess, pattern: string): Promise<number> {
-  let bundle = await client.call('query', { pattern, prefixes, bundleSize: 5000 })
+async function countAnswers(
+  { client }: PeerProcess,
+  pattern: string,
+  premises?: string,
+): Promise<number> {
+  let bundle = await client.call('query', { pattern, premises, prefixes, bundleSize: 5000 })
   let count = bundle.answers.length
   while (typeof bundle.continuation !== 'string') {
     bundle = await client.call('query', bundle.continuation)
@@ -95,11 +112,33 @@ export async function measure({ lab, report }: Bench): Promise<void> {
     const runs = await repeated(() => elapsedMs(() => firstBundle(peer, pattern)))
     const firstMs = report.figure(`A join of ${kind} triples, first bundle`, 'ms', runs)
     report.target(`First bundle of a join of ${kind} triples`, firstMs, 'ms', { atMost: second })
-    const allMs = await elapsedMs(async () =>
+    const all = await timed(peer, async () =>
       assert.equal(await countAnswers(peer, pattern), people),
     )
-    report.figure(`  all ${people} answers`, 's', [allMs / second])
+    report.figure(`  all ${people} answers`, 's', [all.wallMs / second])
+    report.figure('  their CPU time', 's', [all.cpuMs / second])
   }
   const noneMs = await elapsedMs(async () => assert.equal(await countAnswers(peer, fruitless), 0))
   report.figure('A wide join with no answers, to its end', 's', [noneMs / second])
+
+  for (const [kind, { pattern, premises }] of Object.entries(withOwl)) {
+    const all = await timed(peer, async () =>
+      assert.ok((await countAnswers(peer, pattern, premises)) >= people),
+    )
+    report.figure(`All answers of a join with ${kind}, CPU time`, 's', [all.cpuMs / second])
+  }
+
+  let person = people
+  for (const kb of ['few', 'people']) {
+    const runs = await repeated(() =>
+      timed(peer, () => peer.client.call('kb-load', { kb, text: inNTriples(person++) })),
+    )
+    report.figure(
+      `Adding 5 triples to the base "${kb}", CPU time`,
+      'ms',
+      runs.map(run => run.cpuMs),
+    )
+  }
+  const layered = await timed(peer, () => countAnswers(peer, joins.stated))
+  report.figure('  all answers of the first join then, CPU time', 's', [layered.cpuMs / second])
 }

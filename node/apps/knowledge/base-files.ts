@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdir, open, readdir, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 
-/** One file for each version of a base. A file counts once the store names it, and goes when it no longer does. */
+/** One file for each layer of a base. A file counts once the store names it, and goes when it no longer does. */
 export class BaseFiles {
   private holds = 0
   private isSweepDue = false
@@ -20,7 +20,7 @@ export class BaseFiles {
   }
 
   /** Has `write` make a new file, and sees that its name outlasts a power cut. Needs a hold. */
-  async create<T>(write: (path: string) => Promise<T>): Promise<T & { file: string }> {
+  async create<T>(write: (path: string) => Promise<T>): Promise<T> {
     const file = `${randomUUID()}.graph`
     this.isSweepDue = true
     await mkdir(this.folder, { recursive: true, mode: 0o700 })
@@ -31,7 +31,7 @@ export class BaseFiles {
       const handle = await open(folder)
       await handle.sync().finally(() => handle.close())
     }
-    return { ...written, file }
+    return written
   }
 
   /** No file is deleted while `work` runs. */

@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import pLimit from 'p-limit'
 import type {
   KnowledgeBaseInfo,
@@ -17,8 +18,13 @@ import { buildInThread } from './loading/load-thread.ts'
 
 export interface StoredBase extends KnowledgeBaseInfo {
   format: 1
+  /** Of its newest layer. */
   file: string
+  /** Of the other layers, oldest first. */
+  olderFiles?: string[]
 }
+
+export const filesOf = ({ olderFiles = [], file }: StoredBase): string[] => [...olderFiles, file]
 
 export const basesIn = (store: Store): Table<StoredBase> => new Table(store, 'knowledge-base')
 
@@ -27,13 +33,15 @@ export interface LoadReport {
   /** In the base, now. */
   triples: number
   added: number
+  /** The OWL terms in this load whose meaning no query takes into account, if there are any. */
+  notReasonedWith?: string[]
 }
 
-export function infoOf({ format, file, ...info }: StoredBase): KnowledgeBaseInfo {
+export function infoOf({ format, file, olderFiles, ...info }: StoredBase): KnowledgeBaseInfo {
   return info
 }
 
-/** The peer's knowledge bases. A load writes a whole new file, and one record switches to it. */
+/** The peer's knowledge bases. A load writes one new file, and one record switches to it. */
 export class Bases {
   readonly files: BaseFiles
   private readonly table: Table<StoredBase>
@@ -48,7 +56,7 @@ export class Bases {
     this.table = basesIn(host.store)
     this.files = new BaseFiles(
       folder,
-      async () => (await this.list()).map(base => base.file),
+      async () => (await this.list()).flatMap(filesOf),
       work => host.tasks.detach(work),
       onDeleted,
     )
@@ -84,8 +92,12 @@ export class Bases {
     if (this.oneAtATime.pendingCount >= knowledgeLimits.waitingLoads)
       throw new AreError('conflict', 'Too many loads are waiting. Try again when some have ended.')
     return withAnySignal([signal, this.halted], either =>
-      this.oneAtATime(() => this.files.hold(() => this.rebuild(name, load, either, onProgress))),
+      this.oneAtATime(() => this.files.hold(() => this.extend(name, load, either, onProgress))),
     )
+  }
+
+  pathsOf(base: StoredBase): string[] {
+    return filesOf(base).map(file => this.files.pathOf(file))
   }
 
   setLevel(name: string, level: Level): void {
@@ -98,7 +110,7 @@ export class Bases {
     this.files.sweep()
   }
 
-  private async rebuild(
+  private async extend(
     name: string,
     { files, text, baseIri, replace, level }: KnowledgeLoad,
     signal: AbortSignal,
@@ -108,8 +120,12 @@ export class Bases {
     const others = (await this.list()).filter(base => base.name !== name)
     if (others.length >= knowledgeLimits.bases) throw full(`${knowledgeLimits.bases} bases`)
     const kept = replace ? undefined : this.table.get(name)
-    const earlier = kept && { file: this.files.pathOf(kept.file), prefixes: kept.prefixes }
-    const built = await this.files.create(out =>
+    const earlier = kept && { files: this.pathsOf(kept), prefixes: kept.prefixes }
+    const {
+      files: paths,
+      notReasonedWith,
+      ...built
+    } = await this.files.create(out =>
       buildInThread({ name, files, text, baseIri, earlier, out }, signal, onProgress),
     )
     const totalBytes = others.reduce((sum, base) => sum + base.sizeBytes, built.sizeBytes)
@@ -123,15 +139,23 @@ export class Bases {
       throw new AreError('invalid', message)
     }
     signal.throwIfAborted()
+    const layers = paths.map(path => basename(path))
     this.table.put(name, {
       ...built,
+      file: layers.at(-1) as string,
+      olderFiles: layers.slice(0, -1),
       format: 1,
       name,
       level: level ?? present?.level ?? 'member',
       loadedAt: Math.floor(this.host.clock.now()),
     })
     await this.host.store.durable()
-    return { kb: name, triples: built.triples, added: built.triples - (kept?.triples ?? 0) }
+    return {
+      kb: name,
+      triples: built.triples,
+      added: built.triples - (kept?.triples ?? 0),
+      ...(notReasonedWith.length > 0 && { notReasonedWith }),
+    }
   }
 }
 

@@ -31,10 +31,9 @@ export class Knowledge {
   ): Promise<AnswerBundle> {
     const asker = { agent, owner }
     if ('handle' in request) return this.thread.ask({ asker, continuation: request })
-    const { files } = this.bases
-    return files.hold(async () => {
-      const bases = (await this.basesFor(request, level)).map(({ name, prefixes, file }) => {
-        return { name, prefixes, file: files.pathOf(file) }
+    return this.bases.files.hold(async () => {
+      const bases = (await this.basesFor(request, level)).map(base => {
+        return { name: base.name, prefixes: base.prefixes, files: this.bases.pathsOf(base) }
       })
       return this.thread.ask({ asker, query: request, bases })
     })

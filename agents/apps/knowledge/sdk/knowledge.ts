@@ -77,7 +77,7 @@ export interface Knowledge {
     asker: { sender: string; owner: string; level: Level; loweredBy?: string | undefined },
     request: unknown,
   ): QueryOutcome
-  /** Starts a job. `reportMethod` gets a `JobReport<{ kb, triples, added }>`. */
+  /** Starts a job. `reportMethod` gets a `JobReport<{ kb, triples, added, notReasonedWith? }>`. */
   load(reportMethod: string, kb: string, load: KnowledgeLoad): number
   remove(kb: string): void
 }

@@ -1,4 +1,4 @@
-import type { Graph } from '../graph/graph.ts'
+import type { Layers } from '../graph/graph.ts'
 import { isBlank, type Term } from '../graph/terms.ts'
 import { Entailed } from './entailed.ts'
 import { isVariable, join, joinWherePossible, type Solution } from './join.ts'
@@ -7,34 +7,29 @@ import type { Stream, Workspace } from './workspace.ts'
 
 export type Answer = Record<string, Term>
 
-export interface NamedGraph {
+export interface NamedBase {
   name: string
-  graph: Graph
+  layers: Layers
 }
 
 /** Each answer once, found only when it is asked for. */
-export function answersTo(plan: Plan, bases: NamedGraph[], workspace: Workspace): Stream<Answer> {
+export function answersTo(plan: Plan, bases: NamedBase[], workspace: Workspace): Stream<Answer> {
   const answers = answersWithRepeats(plan, bases, workspace)
   const terms = [...plan.patterns, ...plan.optional.flat()].flat()
   const hidesAny = terms.some(term => isVariable(term) && (plan.shown.get(term) ?? 'may') === 'may')
   return hidesAny ? workspace.distinct(answers, answer => JSON.stringify(answer)) : answers
 }
 
-function* answersWithRepeats(
-  plan: Plan,
-  bases: NamedGraph[],
-  workspace: Workspace,
-): Stream<Answer> {
+function* answersWithRepeats(plan: Plan, bases: NamedBase[], workspace: Workspace): Stream<Answer> {
   const { baseVariable } = plan
   const scopes = baseVariable
-    ? bases.map(({ name, graph }) => ({
-        graphs: [graph],
+    ? bases.map(({ name, layers }) => ({
+        asked: [layers],
         known: new Map([[baseVariable, JSON.stringify(name)]]),
       }))
-    : [{ graphs: bases.map(base => base.graph), known: new Map<Term, Term>() }]
-  for (const { graphs, known } of scopes) {
-    const stating = [...graphs, plan.premises].filter(graph => graph.size > 0)
-    const entailed = new Entailed(stating, workspace)
+    : [{ asked: bases.map(base => base.layers), known: new Map<Term, Term>() }]
+  for (const { asked, known } of scopes) {
+    const entailed = new Entailed([...asked, [plan.premises]], workspace)
     let solutions = join(entailed, plan.patterns, known)
     for (const group of plan.optional) solutions = joinWherePossible(entailed, solutions, group)
     for (const solution of solutions) {

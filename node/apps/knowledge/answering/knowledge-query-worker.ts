@@ -9,11 +9,15 @@ const queries = new OpenQueries()
 /** By file. An open query keeps the version that it began with. */
 const graphs = new Map<string, Promise<Graph>>()
 
-async function open({ name, file, prefixes }: BaseOnDisk): Promise<OpenBase> {
+function graphIn(file: string, name: string): Promise<Graph> {
   const reading = graphs.get(file) ?? readGraph(file, name)
   graphs.set(file, reading)
   reading.catch(() => graphs.delete(file))
-  return { name, prefixes, graph: await reading }
+  return reading
+}
+
+async function open({ name, files, prefixes }: BaseOnDisk): Promise<OpenBase> {
+  return { name, prefixes, layers: await Promise.all(files.map(file => graphIn(file, name))) }
 }
 
 async function answer(order: Order): Promise<AnswerBundle> {

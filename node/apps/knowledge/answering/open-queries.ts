@@ -7,12 +7,12 @@ import type {
 import { AreError } from '../../../errors.ts'
 import { minute } from '../../../limits.ts'
 import { knowledgeLimits } from '../limits.ts'
-import { answersTo, type NamedGraph } from './answers.ts'
+import { answersTo, type NamedBase } from './answers.ts'
 import { type Asker, Cursor } from './cursor.ts'
 import { planOf } from './plan.ts'
 import { Workspace } from './workspace.ts'
 
-export interface OpenBase extends NamedGraph {
+export interface OpenBase extends NamedBase {
   prefixes: KnowledgeBaseInfo['prefixes']
 }
 

@@ -12,7 +12,7 @@ import { knowledgeLimits } from '../limits.ts'
 import type { Asker } from './cursor.ts'
 
 export interface BaseOnDisk extends Pick<KnowledgeBaseInfo, 'name' | 'prefixes'> {
-  file: string
+  files: string[]
 }
 
 export type Order = { asker: Asker } & (

@@ -1,6 +1,13 @@
 import type { End, Pair } from '../graph/graph.ts'
-import { subPropertyOf, type Term } from '../graph/terms.ts'
-import type { Stated } from './stated.ts'
+import {
+  equivalentClass,
+  equivalentProperty,
+  subClassOf,
+  subPropertyOf,
+  type Term,
+} from '../graph/terms.ts'
+import { directedAs, inverseOf, propertyOf, type Role, statedCount, statedPairs } from './roles.ts'
+import type { Statements } from './stated.ts'
 import type { Workspace } from './workspace.ts'
 
 type Lookup = (term: Term) => Set<Term>
@@ -14,46 +21,89 @@ export interface Hierarchy {
   upFrom(terms: Iterable<Term>): Set<Term>
 }
 
-/** The hierarchies of properties and classes, read as far as a query needs them. */
+/** What has to be known before the hierarchy of roles can be read. */
+export interface Grounds {
+  /** The roles that state `rdfs:subPropertyOf`. */
+  subProperty: Set<Role>
+  /** The roles that state `owl:inverseOf`. */
+  inverse: Set<Role>
+  symmetric: Set<Term>
+}
+
+/** An equivalence is an inclusion both ways. */
+export const inclusions = new Map([
+  [equivalentClass, subClassOf],
+  [equivalentProperty, subPropertyOf],
+])
+const equivalences = new Map([...inclusions].map(([both, one]) => [one, both]))
+
+/** The hierarchies of roles, properties and classes, read as far as a query needs them. */
 export class Schema {
+  /** One role is below another if each of its pairs is one of the other's. */
+  readonly roles: Hierarchy
   readonly properties: Hierarchy
-  /** `rdfs:subPropertyOf`, and whatever is declared to be a kind of it. */
-  private readonly kindsOfSubProperty = new Set([subPropertyOf])
-  /** The property and those below it, as far as any triple uses them. */
+  readonly classes: Hierarchy
+  /** The role and those below it, as far as any triple uses them. */
   readonly kindsOf: Lookup
 
   constructor(
-    private readonly stated: Stated,
+    private readonly stated: Statements,
+    private readonly grounds: Grounds,
     private readonly workspace: Workspace,
   ) {
-    const kinds = this.kindsOfSubProperty
-    for (let known = 0; known < kinds.size; ) {
-      known = kinds.size
-      for (const kind of kinds)
-        for (const [lower] of this.links(undefined, subPropertyOf, kind)) kinds.add(lower)
-    }
-    this.properties = this.hierarchy(subPropertyOf)
-    this.kindsOf = workspace.memo(property => {
-      const all = [property, ...this.properties.below(property)]
-      return new Set(all.filter(kind => stated.count(undefined, kind, undefined) > 0))
+    this.roles = this.hierarchy(
+      role => this.nextTo(role, 'above'),
+      role => this.nextTo(role, 'below'),
+    )
+    this.kindsOf = workspace.memo(role => {
+      const all = [role, ...this.roles.below(role)]
+      return new Set(all.filter(kind => statedCount(stated, undefined, kind, undefined) > 0))
     })
+    this.properties = this.hierarchyBy(subPropertyOf)
+    this.classes = this.hierarchyBy(subClassOf)
   }
 
-  /** What is stated with the property or with one below it. A pair may come more than once. */
-  *links(subject: End, property: Term, object: End): Generator<Pair> {
-    const kinds = property === subPropertyOf ? this.kindsOfSubProperty : this.kindsOf(property)
-    for (const kind of kinds) yield* this.stated.pairs(subject, kind, object)
+  /** Whether any property that is stated also holds the other way round, under some name. */
+  get hasInverses(): boolean {
+    const { inverse, symmetric } = this.grounds
+    const isEquated = [...inclusions.keys()].some(term => this.kindsOf(term).size > 0)
+    return inverse.size + symmetric.size > 0 || isEquated
   }
 
-  linkCount(subject: End, property: Term, object: End): number {
+  /** What is stated with the role or with one below it. A pair may come more than once. */
+  *links(subject: End, role: Role, object: End): Generator<Pair> {
+    for (const kind of this.kindsOf(role)) yield* statedPairs(this.stated, subject, kind, object)
+  }
+
+  linkCount(subject: End, role: Role, object: End): number {
     let count = 0
-    for (const kind of this.kindsOf(property)) count += this.stated.count(subject, kind, object)
+    for (const kind of this.kindsOf(role)) count += statedCount(this.stated, subject, kind, object)
     return count
   }
 
-  hierarchy(relation: Term): Hierarchy {
-    const up: Step = term => Array.from(this.links(term, relation, undefined), pair => pair[1])
-    const down: Step = term => Array.from(this.links(undefined, relation, term), pair => pair[0])
+  private nextTo(role: Role, side: 'above' | 'below'): Role[] {
+    const { subProperty, inverse, symmetric } = this.grounds
+    const property = propertyOf(role)
+    const reached = (by: Role): Term[] =>
+      Array.from(statedPairs(this.stated, property, by, undefined), pair => pair[1])
+    const implied = (side === 'above' ? inclusions : equivalences).get(property)
+    const next = [
+      ...[...subProperty].flatMap(by => reached(side === 'above' ? by : inverseOf(by))),
+      ...[...inverse].flatMap(by => [...reached(by), ...reached(inverseOf(by))]).map(inverseOf),
+      ...(symmetric.has(property) ? [inverseOf(property)] : []),
+      ...(implied ? [implied, inverseOf(implied)] : []),
+    ]
+    return next.map(other => directedAs(role, other))
+  }
+
+  private hierarchyBy(relation: Term): Hierarchy {
+    return this.hierarchy(
+      term => Array.from(this.links(term, relation, undefined), pair => pair[1]),
+      term => Array.from(this.links(undefined, relation, term), pair => pair[0]),
+    )
+  }
+
+  private hierarchy(up: Step, down: Step): Hierarchy {
     return {
       above: this.workspace.memo(term => walk(up(term), up)),
       below: this.workspace.memo(term => walk(down(term), down)),

@@ -1,11 +1,23 @@
-import type { End, Graph, Pair } from '../graph/graph.ts'
+import type { End, Graph, Layers, Pair } from '../graph/graph.ts'
 import type { Term } from '../graph/terms.ts'
 
-/** What several graphs state, as if they were one. */
-export class Stated {
-  constructor(private readonly graphs: Graph[]) {}
+/** Triples, with no reasoning about their properties or classes. */
+export type Statements = Pick<Graph, 'count' | 'predicates'> & {
+  pairs(subject: End, predicate: Term, object: End): Iterable<Pair>
+  terms(): Iterable<Term>
+}
 
-  /** A triple counts once for each graph that has it. */
+/** What several bases state, as if they were one. */
+export class Stated implements Statements {
+  private readonly bases: Layers[]
+  private readonly graphs: Graph[]
+
+  constructor(bases: Layers[]) {
+    this.bases = bases.map(layers => layers.filter(graph => graph.size > 0))
+    this.graphs = this.bases.flat()
+  }
+
+  /** A triple counts once for each base that has it. */
   count(subject: End, predicate: Term, object: End): number {
     let count = 0
     for (const graph of this.graphs) count += graph.count(subject, predicate, object)
@@ -31,12 +43,14 @@ export class Stated {
 
   private *pairsOfAll(subject: End, predicate: Term, object: End): Generator<Pair> {
     const earlier: Graph[] = []
-    for (const graph of this.graphs) {
-      if (graph.count(subject, predicate, object) === 0) continue
-      for (const pair of graph.pairs(subject, predicate, object)) {
-        if (!earlier.some(other => other.count(pair[0], predicate, pair[1]) > 0)) yield pair
+    for (const layers of this.bases) {
+      const stating = layers.filter(graph => graph.count(subject, predicate, object) > 0)
+      for (const graph of stating) {
+        for (const pair of graph.pairs(subject, predicate, object)) {
+          if (!earlier.some(other => other.count(pair[0], predicate, pair[1]) > 0)) yield pair
+        }
       }
-      earlier.push(graph)
+      earlier.push(...stating)
     }
   }
 }

@@ -1,7 +1,8 @@
 import type { End, Pair } from '../graph/graph.ts'
 import { isLiteral, rdfsDomain, rdfsRange, rdfType, type Term } from '../graph/terms.ts'
-import type { Hierarchy, Schema } from './schema.ts'
-import type { Stated } from './stated.ts'
+import { inverseOf, isInverse, propertyOf, type Role } from './roles.ts'
+import type { Schema } from './schema.ts'
+import type { Statements } from './stated.ts'
 import type { Stream, Workspace } from './workspace.ts'
 
 /** The entailed `rdf:type` triples: by subclass, by domain and by range. */
@@ -15,15 +16,16 @@ export class Typing {
   private isAnythingTyped: boolean | undefined
 
   constructor(
-    private readonly stated: Stated,
+    private readonly stated: Statements,
     private readonly schema: Schema,
-    private readonly classes: Hierarchy,
     private readonly workspace: Workspace,
   ) {
-    this.domainsOf = workspace.memo(property => this.classesGivenBy(property, rdfsDomain))
-    this.rangesOf = workspace.memo(property => this.classesGivenBy(property, rdfsRange))
-    this.hasDomains = schema.kindsOf(rdfsDomain).size > 0
-    this.hasRanges = schema.kindsOf(rdfsRange).size > 0
+    this.domainsOf = workspace.memo(property => this.classesGivenBy(property))
+    this.rangesOf = workspace.memo(property => this.classesGivenBy(inverseOf(property)))
+    // With an inverse, the domain of one property is the range of another.
+    const hasAny = (relation: Term): boolean => schema.kindsOf(relation).size > 0
+    this.hasDomains = hasAny(rdfsDomain) || (schema.hasInverses && hasAny(rdfsRange))
+    this.hasRanges = hasAny(rdfsRange) || (schema.hasInverses && hasAny(rdfsDomain))
   }
 
   *pairs(subject: End, type: End): Stream<Pair> {
@@ -55,7 +57,7 @@ export class Typing {
     for (const relation of [rdfType, rdfsDomain, rdfsRange]) {
       for (const [, type] of this.schema.links(undefined, relation, undefined)) {
         yield type
-        yield* this.classes.above(type)
+        yield* this.schema.classes.above(type)
       }
     }
   }
@@ -91,7 +93,7 @@ export class Typing {
     const types = new Set<Term>()
     if (isLiteral(term)) return types
     for (const [, type] of this.schema.links(term, rdfType, undefined))
-      addAll(types.add(type), this.classes.above(type))
+      addAll(types.add(type), this.schema.classes.above(type))
     if (this.hasDomains)
       for (const property of this.stated.predicates(term, undefined))
         addAll(types, this.domainsOf(property))
@@ -111,7 +113,7 @@ export class Typing {
 
   /** The kinds of triple that make one of their ends a member of the class. */
   private *evidenceFor(type: Term): Generator<{ property: Term; object?: Term; end: 0 | 1 }> {
-    for (const kind of [type, ...this.classes.below(type)]) {
+    for (const kind of [type, ...this.schema.classes.below(type)]) {
       yield { property: rdfType, object: kind, end: 0 }
       for (const [property] of this.schema.links(undefined, rdfsDomain, kind))
         yield { property, end: 0 }
@@ -120,12 +122,15 @@ export class Typing {
     }
   }
 
-  private classesGivenBy(property: Term, relation: Term): Set<Term> {
+  /** To the role's subjects. */
+  private classesGivenBy(role: Role): Set<Term> {
     const types: Term[] = []
-    for (const each of this.schema.properties.upFrom([property])) {
-      for (const [, type] of this.schema.links(each, relation, undefined)) types.push(type)
+    for (const each of this.schema.roles.upFrom([role])) {
+      const relation = isInverse(each) ? rdfsRange : rdfsDomain
+      for (const [, type] of this.schema.links(propertyOf(each), relation, undefined))
+        types.push(type)
     }
-    return this.classes.upFrom(types)
+    return this.schema.classes.upFrom(types)
   }
 }
 

@@ -7,7 +7,7 @@ import { knowledgeLimits } from '../limits.ts'
 export type Stream<T> = Iterable<T | undefined>
 
 /** What a string costs in a set, besides its characters. */
-const entryBytes = 64
+export const entryBytes = 64
 
 /** Counts the memory that one query holds on to, and how long it has kept the others waiting. */
 export class Workspace {
@@ -18,22 +18,29 @@ export class Workspace {
     this.slice = new CpuStopwatch()
   }
 
-  /** Leaves out what has come before. */
-  *distinct<T>(items: Stream<T>, keyOf: (item: T) => string): Stream<T> {
+  /** Leaves out what has come before. It keeps no note of an item that cannot come again. */
+  *distinct<T>(
+    items: Stream<T>,
+    keyOf: (item: T) => string,
+    mayRepeat: (item: T) => boolean = () => true,
+  ): Stream<T> {
     const seen = new Set<string>()
     let bytes = 0
-    for (const item of items) {
-      const key = item === undefined ? undefined : keyOf(item)
-      if (key === undefined || seen.has(key)) {
-        yield undefined
-        continue
+    try {
+      for (const item of items) {
+        const key = item !== undefined && mayRepeat(item) ? keyOf(item) : undefined
+        if (key === undefined) yield item
+        else if (seen.has(key)) yield undefined
+        else {
+          seen.add(key)
+          bytes += key.length + entryBytes
+          this.bytes += key.length + entryBytes
+          yield item
+        }
       }
-      seen.add(key)
-      bytes += key.length + entryBytes
-      this.bytes += key.length + entryBytes
-      yield item
+    } finally {
+      this.bytes -= bytes
     }
-    this.bytes -= bytes
   }
 
   /** Keeps what `find` gives, and starts afresh when that has become much. */
@@ -58,7 +65,7 @@ export class Workspace {
   }
 
   /** Work on the hierarchies cannot pause. Left to run, it would cost every asker the thread. */
-  private checkTime(): void {
+  checkTime(): void {
     const { longestSliceMs } = knowledgeLimits
     if (!this.slice.exceeds(longestSliceMs)) return
     const message = `The query spent over ${longestSliceMs / second} s at once on the hierarchies of classes and properties. Name the property in each pattern, or ask fewer bases.`

@@ -29,9 +29,14 @@ export function addKbCommands(program: Command, session: Session): void {
       const report = await session.client.call('kb-load', input, ({ read }) =>
         show(`read ${read} triples`),
       )
-      session.print(report, ({ added, triples }) =>
-        say(`Added ${counted(added, 'triple')} to "${name}", which now holds ${triples}.`),
-      )
+      session.print(report, ({ added, triples, notReasonedWith }) => {
+        say(`Added ${counted(added, 'triple')} to "${name}", which now holds ${triples}.`)
+        if (!notReasonedWith) return
+        const terms = safe(notReasonedWith.join(', '))
+        note(
+          `Not reasoned with: ${terms}. Queries find these triples, but nothing that follows from them.`,
+        )
+      })
     })
 
   kb.command('list')

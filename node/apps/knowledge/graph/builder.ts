@@ -10,21 +10,23 @@ import type { Term, Triple } from './terms.ts'
 export class GraphBuilder {
   private readonly ids = new Map<Term, number>()
   private readonly cells: number[] = []
-  private readonly mostCells: number
   private textBytes = 0
 
-  constructor(earlier?: Graph) {
-    if (earlier) {
-      // Its terms are distinct and in order, so they get the ids that they had.
-      for (const term of earlier.terms()) this.idOf(term)
-      for (const id of earlier.spo.cells) this.cells.push(id)
-    }
-    this.mostCells = this.cells.length + 3 * knowledgeLimits.triples
+  add(triple: Triple): void {
+    if (this.cells.length >= 3 * knowledgeLimits.triples) throw tooManyTriples()
+    for (const term of triple) this.cells.push(this.idOf(term))
   }
 
-  add(triple: Triple): void {
-    if (this.cells.length >= this.mostCells) throw tooLarge(`${knowledgeLimits.triples} triples`)
-    for (const term of triple) this.cells.push(this.idOf(term))
+  addGraph({ dictionary, spo }: Graph, isWanted: (row: number) => boolean = () => true): void {
+    const ids = new Int32Array(dictionary.size).fill(-1)
+    for (let row = 0; row < spo.length; row++) {
+      if (!isWanted(row)) continue
+      for (let column = 0; column < 3; column++) {
+        const id = spo.at(row, column)
+        if (ids[id] === -1) ids[id] = this.idOf(dictionary.read(id))
+        this.cells.push(ids[id] as number)
+      }
+    }
   }
 
   finish(): Graph {
@@ -33,7 +35,6 @@ export class GraphBuilder {
     for (const [id, term] of terms.entries()) finalIds[this.ids.get(term) as number] = id
     const rows = new Rows(new Uint32Array(this.cells).map(id => finalIds[id] as number))
     const spo = rows.sortedAs([0, 1, 2], terms.length).withoutRepeats()
-    if (spo.length > knowledgeLimits.triples) throw tooLarge(`${knowledgeLimits.triples} triples`)
     return new Graph(
       Dictionary.of(terms, this.textBytes),
       spo,
@@ -52,6 +53,8 @@ export class GraphBuilder {
     return this.ids.size - 1
   }
 }
+
+export const tooManyTriples = (): AreError => tooLarge(`${knowledgeLimits.triples} triples`)
 
 function tooLarge(limit: string): AreError {
   return new AreError(

@@ -44,7 +44,14 @@ export class Dictionary {
     return id
   }
 
-  private read(id: number): Term {
+  startingWith(start: string): Term[] {
+    const from = firstWhere(0, this.size, id => this.read(id) >= start)
+    const to = firstWhere(from, this.size, id => !this.read(id).startsWith(start))
+    return Array.from({ length: to - from }, (_, at) => this.read(from + at))
+  }
+
+  /** As `termAt`, for a term that will not be looked up again. */
+  read(id: number): Term {
     return this.text.toString('utf8', this.offsets[id], this.offsets[id + 1])
   }
 

@@ -9,8 +9,13 @@ import { Rows } from './rows.ts'
 const format = 1
 const headerWords = 4
 
-/** Returns the file's size. */
-export async function writeGraph(file: string, graph: Graph): Promise<number> {
+export function fileBytesOf({ spo, dictionary }: Graph): number {
+  return (
+    4 * (headerWords + 3 * spo.cells.length + dictionary.offsets.length) + dictionary.text.length
+  )
+}
+
+export async function writeGraph(file: string, graph: Graph): Promise<void> {
   const { dictionary, spo, pos, ops } = graph
   const counts = Uint32Array.of(graph.size, dictionary.size)
   const checked = [counts, spo.cells, pos.cells, ops.cells, dictionary.offsets, dictionary.text]
@@ -20,7 +25,6 @@ export async function writeGraph(file: string, graph: Graph): Promise<number> {
   const all = [Uint32Array.of(format, checksum), ...parts]
   const bytes = all.map(part => new Uint8Array(part.buffer, part.byteOffset, part.byteLength))
   await writeFile(file, bytes, { flag: 'wx', mode: 0o600, flush: true })
-  return bytes.reduce((sum, part) => sum + part.length, 0)
 }
 
 export async function readGraph(file: string, name: string): Promise<Graph> {

@@ -5,6 +5,8 @@ import type { Term } from './terms.ts'
 export type Pair = [subject: Term, object: Term]
 /** One end of a triple, or undefined for any. */
 export type End = Term | undefined
+/** A base's graphs, oldest first. No two have a triple in common. */
+export type Layers = Graph[]
 
 /** A set of triples that never changes. It is a few flat arrays, so it is ready as soon as it is read. */
 export class Graph {

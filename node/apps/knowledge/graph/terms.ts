@@ -16,6 +16,18 @@ export const subClassOf = `<${standardPrefixes.rdfs}subClassOf>`
 export const subPropertyOf = `<${standardPrefixes.rdfs}subPropertyOf>`
 export const rdfsDomain = `<${standardPrefixes.rdfs}domain>`
 export const rdfsRange = `<${standardPrefixes.rdfs}range>`
+export const equivalentClass = `<${standardPrefixes.owl}equivalentClass>`
+export const equivalentProperty = `<${standardPrefixes.owl}equivalentProperty>`
+export const owlInverseOf = `<${standardPrefixes.owl}inverseOf>`
+export const sameAs = `<${standardPrefixes.owl}sameAs>`
+export const symmetricProperty = `<${standardPrefixes.owl}SymmetricProperty>`
+export const transitiveProperty = `<${standardPrefixes.owl}TransitiveProperty>`
+
+export const reasonedWith = new Set([
+  ...[rdfType, subClassOf, subPropertyOf, rdfsDomain, rdfsRange],
+  ...[equivalentClass, equivalentProperty, owlInverseOf, sameAs],
+  ...[symmetricProperty, transitiveProperty],
+])
 
 const plainString = `${standardPrefixes.xsd}string`
 export const absoluteIri = /^[a-z][a-z0-9+.-]*:[^\0- <>"{}|^`\\]*$/i

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { DataFactory, Writer } from 'n3'
@@ -13,10 +13,12 @@ describe('loading RDF', () => {
   let made = 0
   const built = async (files: string[], more = {}) => {
     const out = lab.path(`${++made}.graph`)
-    return { file: out, ...(await build({ name: 'kb', files, out, ...more }, () => {})) }
+    return build({ name: 'kb', files, out, ...more }, () => {})
   }
-  const held = async ({ file }, pattern = '?s ?p ?o') =>
-    allAnswers([{ name: 'kb', prefixes: [], graph: await readGraph(file, 'kb') }], { pattern })
+  const held = async ({ files }, pattern = '?s ?p ?o') => {
+    const layers = await Promise.all(files.map(file => readGraph(file, 'kb')))
+    return allAnswers([{ name: 'kb', prefixes: [], layers }], { pattern })
+  }
   const loaded = async (content, name = 'data.ttl') =>
     lines(await held(await built([lab.file(name, content)])))
 
@@ -62,8 +64,38 @@ describe('loading RDF', () => {
     assert.deepEqual(await held(both, '?x <e:is> 1, 2'), [])
   })
 
+  it('writes only what a load adds, until that is a good part of the base', async () => {
+    const numbered = (from: number, to: number) =>
+      Array.from({ length: to - from }, (_, at) => `<e:s${from + at}> <e:p> <e:o> .`).join('\n')
+    const first = await built([], { text: numbered(0, 6000) })
+    const second = await built([], { text: numbered(5990, 6010), earlier: first })
+    const third = await built([], { text: numbered(6005, 6020), earlier: second })
+    assert.deepEqual([third.triples, third.files.length, third.files[0]], [6020, 2, first.files[0]])
+    const sizes = third.files.map(file => statSync(file).size)
+    assert.ok(sizes[1]! < 2000)
+    assert.equal(third.sizeBytes, sizes[0]! + sizes[1]!)
+    assert.equal(new Set(lines(await held(third))).size, 6020)
+    assert.equal((await held(third, '<e:s1> ?p ?o . ?s ?p ?o')).length, 6020)
+
+    const repeated = await built([], { text: numbered(5000, 6020), earlier: third })
+    assert.deepEqual(repeated.files, third.files)
+    const grown = await built([], { text: numbered(6000, 8000), earlier: third })
+    assert.deepEqual([grown.triples, grown.files.length], [8000, 1])
+    assert.equal(new Set(lines(await held(grown))).size, 8000)
+  })
+
+  it('names the OWL terms of a load that are not reasoned with', async () => {
+    const text = `PREFIX : <e:> PREFIX owl: <http://www.w3.org/2002/07/owl#>
+      :p a owl:ObjectProperty, owl:TransitiveProperty, owl:FunctionalProperty ; owl:inverseOf :q .
+      :C a owl:Class ; owl:disjointWith :D . :a owl:sameAs :b ; owl:sameas :c .`
+    const first = await built([], { text })
+    const named = ['owl:FunctionalProperty', 'owl:disjointWith', 'owl:sameas']
+    assert.deepEqual(first.notReasonedWith, named)
+    assert.deepEqual((await built([], { text, earlier: first })).notReasonedWith, named)
+  })
+
   it('refuses a file of its own that is damaged or newer', async () => {
-    const { file } = await built([], { text: '<e:a> <e:b> <e:c> .' })
+    const file = (await built([], { text: '<e:a> <e:b> <e:c> .' })).files[0]!
     const whole = readFileSync(file)
     for (const at of [0, 9, 20, whole.length - 1]) {
       writeFileSync(

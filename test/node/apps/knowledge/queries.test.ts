@@ -144,10 +144,11 @@ describe('continuation handles', () => {
   })
 
   it('end a query that has to remember too much', async () => {
-    Object.assign(knowledgeLimits, { workingBytes: 1500, sliceMs: 0 })
-    const query = { pattern: '[] :has ?a, ?b', bundleSize: 100 }
-    const { answers, continuation, reason } = await begin(new OpenQueries(), query)
-    assert.ok(answers.length > 0 && answers.length < 36)
+    Object.assign(knowledgeLimits, { workingBytes: 20_000, sliceMs: 0 })
+    const query = { pattern: '[] :has ?a, ?b', bundleSize: 1000 }
+    const base = baseOf(`:n :has ${Array.from({ length: 30 }, (_, at) => at)} .`)
+    const { answers, continuation, reason } = await new OpenQueries().begin(ann, query, [base])
+    assert.ok(answers.length > 0 && answers.length < 900)
     assert.equal(continuation, 'end')
     assert.match(reason, /too much memory/)
   })

@@ -4,14 +4,15 @@ import { readSource } from '../../../../node/apps/knowledge/loading/sources.ts'
 
 export const ann = { agent: 'A1@a', owner: 'ann' }
 
-const preamble = 'PREFIX : <e:> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#> '
+const preamble =
+  'PREFIX : <e:> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#> PREFIX owl: <http://www.w3.org/2002/07/owl#> '
 
 /** A base in memory, in which `:x` is `<e:x>`. */
 export function baseOf(turtle: string, name = 'kb') {
   const builder = new GraphBuilder()
   const source = { name, bytes: Buffer.from(preamble + turtle), baseIri: undefined }
   readSource(source, { onTriple: triple => builder.add(triple) })
-  return { name, graph: builder.finish(), prefixes: [{ prefix: '', iri: 'e:' }] }
+  return { name, layers: [builder.finish()], prefixes: [{ prefix: '', iri: 'e:' }] }
 }
 
 export async function allAnswers(bases, query) {
