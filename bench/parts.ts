@@ -36,6 +36,11 @@ export const parts: Record<string, Part> = {
     onRequest: true,
     load: () => import('./functions/held-out.ts'),
   },
+  copy: {
+    about: 'are cp of 200 MiB between two peers, beside a bare libp2p stream',
+    onRequest: true,
+    load: () => import('./copy.ts'),
+  },
   examples: {
     about: 'search by example, over up to 2,000 packages',
     onRequest: true,

@@ -8,7 +8,7 @@ import { giveOrder } from './kernel/management/control.ts'
 export function hostForApps(
   core: Kernel,
   home: AppHome,
-  rest: Pick<AppHost, 'gossip' | 'apiUrl' | 'sealing'>,
+  rest: Pick<AppHost, 'gossip' | 'streams' | 'apiUrl' | 'sealing'>,
 ): AppHost {
   const { tasks, signals, members, network, calls, signer, credits, audit } = core
   const { bundles, userDesk, gateway, positions } = core

@@ -39,8 +39,12 @@ export const networkLimits = {
   connections: 1024,
   pendingConnections: 256,
   connectionsPerSecondPerHost: 256,
-  /** A link's own, and those of circuits and lookups. */
-  streamsPerConnection: 144,
+  /** A link's own, and those of circuits, lookups and applications. */
+  streamsPerConnection: 160,
+  /** Of one protocol, in each direction. */
+  appStreamsPerLink: 12,
+  /** What has come on an application's stream, and has not been read. */
+  unreadBytes: 12 * MiB,
   circuitsPerLink: 128,
   /** The members that a peer of a large network picks for standing links, by default. */
   neighbours: 6,

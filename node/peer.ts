@@ -168,7 +168,12 @@ export async function openPeer(
     halting.signal.addEventListener('abort', () => void silence().catch(() => {}))
     core.policy = config.current
     await apps.open(
-      hostForApps(core, appHome, { gossip: mesh.notices, apiUrl: server.url, sealing }),
+      hostForApps(core, appHome, {
+        gossip: mesh.notices,
+        streams: mesh.streams,
+        apiUrl: server.url,
+        sealing,
+      }),
     )
     for (const [name, service] of apps.all.flatMap(app => Object.entries(app.services ?? {})))
       core.services.set(name, service)

@@ -1,6 +1,7 @@
 // One process of the floor: bare libp2p and LevelDB, doing only what durability demands.
 import '../../node/platform/polyfill.ts'
 import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
 import { noise } from '@chainsafe/libp2p-noise'
 import { yamux } from '@chainsafe/libp2p-yamux'
 import type { Stream } from '@libp2p/interface'
@@ -12,7 +13,7 @@ import { createLibp2p } from 'libp2p'
 
 /** `lanes` run at once, and each does its work `times` in a row. */
 export interface Order {
-  work: keyof typeof works
+  work: keyof typeof works | 'pour'
   to: string
   lanes: number
   times: number
@@ -20,6 +21,7 @@ export interface Order {
 }
 
 const protocol = '/floor/1.0.0'
+const pourProtocol = '/floor/pour/1.0.0'
 const synced = { sync: true }
 /** A frame of one byte is only answered. Any other is stored first. */
 const knock = Uint8Array.of(0)
@@ -63,8 +65,27 @@ async function serve(stream: Stream): Promise<void> {
   }
 }
 
+/** From memory to nowhere: no disk, no hash and no frames. The receiver closes once it has it all. */
+async function pour({ to, times, bytes }: Order): Promise<number> {
+  const stream = await node.dialProtocol(multiaddr(to), pourProtocol)
+  const block = randomBytes(bytes)
+  const startedAt = performance.now()
+  const taken = once(stream, 'remoteCloseWrite')
+  for (let done = 0; done < times; done++) if (!stream.send(block)) await once(stream, 'drain')
+  await stream.close()
+  await taken
+  return performance.now() - startedAt
+}
+
+function drop(stream: Stream): void {
+  stream.addEventListener('message', () => {})
+  stream.addEventListener('remoteCloseWrite', () => void stream.close())
+}
+
 /** Returns the milliseconds that it took. */
-async function carryOut({ work, to, lanes, times, bytes }: Order): Promise<number> {
+async function carryOut(order: Order): Promise<number> {
+  const { work, to, lanes, times, bytes } = order
+  if (work === 'pour') return pour(order)
   const open = (): Promise<Stream> =>
     node.dialProtocol(multiaddr(to), protocol, { maxOutboundStreams: lanes })
   const streams: Stream[] = []
@@ -83,6 +104,7 @@ async function carryOut({ work, to, lanes, times, bytes }: Order): Promise<numbe
 
 // A lane ends when its reader meets the reset.
 await node.handle(protocol, stream => serve(stream).catch(() => {}), { maxInboundStreams: 1000 })
+await node.handle(pourProtocol, drop)
 process.on('message', async (order: Order) => process.send?.(await carryOut(order)))
 process.on('disconnect', () => process.exit())
 process.send?.(String(node.getMultiaddrs()[0]))

@@ -19,6 +19,7 @@ import type { Credits } from '../kernel/security/credits.ts'
 import type { Policy } from '../kernel/security/policy.ts'
 import type { Members } from '../network/membership/members.ts'
 import type { Notices } from '../network/mesh.ts'
+import type { AppStreams } from '../network/transport/app-streams.ts'
 import type { Network } from '../network/transport/network.ts'
 import type { Clock } from '../platform/clock.ts'
 import type { Log } from '../platform/log.ts'
@@ -68,6 +69,7 @@ export interface AppHost<Settings = unknown> extends AppHome<Settings> {
   network: Pick<Network, 'link'>
   calls: Pick<Calls, 'serve' | 'call' | 'attempt' | 'canReach'>
   gossip: Notices
+  streams: Pick<AppStreams, 'serve' | 'open'>
   /** The peer's key. */
   signer: Signer
   /** Opens what agents have sealed to the peer's owner. */

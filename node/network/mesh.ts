@@ -15,6 +15,7 @@ import type { Members } from './membership/members.ts'
 import { type PeerRecord, peerRecords } from './membership/peer-record.ts'
 import { requireNeighbours } from './routing/neighbourhood.ts'
 import { reachableAt, requireAnnouncedAddress } from './transport/addresses.ts'
+import { AppStreams } from './transport/app-streams.ts'
 import { readBootstraps } from './transport/bootstrap.ts'
 import { Discovery } from './transport/discovery.ts'
 import { openHost } from './transport/host.ts'
@@ -79,6 +80,7 @@ export interface Mesh {
   network: Network
   members: Members
   notices: Notices
+  streams: AppStreams
   peerId: string
   /** Where this peer can be reached, each ending in `/p2p/<peerId>`. */
   addresses(): string[]
@@ -178,6 +180,10 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
     return {
       network,
       members: roster,
+      streams: new AppStreams({
+        ...{ libp2p: host.libp2p, links, clock, self: signer.publicKey },
+        nameOf: peer => nameIn(roster.ledger, peer),
+      }),
       notices: {
         publish: bytes => connections.publish('directory', bytes),
         listen(listener) {

@@ -2,6 +2,8 @@ import { distFile } from '../../platform/sandbox/dist-file.ts'
 import { defineApp } from '../app.ts'
 import { hostService } from './abilities/service.ts'
 import { Watchdog } from './abilities/watchdog.ts'
+import { Copier } from './copy/copier.ts'
+import { copyMethod, cp } from './copy/doors.ts'
 import { filesService } from './files/service.ts'
 import { SharedFolders } from './files/shared-folders.ts'
 import { Grants } from './grants/grants.ts'
@@ -15,7 +17,7 @@ import { settings } from './settings.ts'
 
 export const host = defineApp({
   name: 'host',
-  operations,
+  operations: { ...operations, cp },
   settings,
   async prepare(options, home) {
     checkAllowOption(options)
@@ -38,11 +40,12 @@ export const host = defineApp({
         ...settings.current.services,
       ],
     })
+    const copier = await Copier.open(host, folders)
     return {
-      parts: { host, grants, folders },
+      parts: { host, grants, folders, copier },
       services: {
         resources: resourcesService(host),
-        files: filesService(folders),
+        files: { ...filesService(folders), copy: copyMethod(copier) },
         host: hostService(grants, watchdog),
       },
       extendServices: services => addOperatorServices(own.hosted, services, log),

@@ -14,7 +14,7 @@ import type { Conversations } from '../mail/conversations.ts'
 import type { BundleId } from '../persistence/bundles.ts'
 import { idOf, type Job, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
-import { visitedBy } from '../persistence/visited.ts'
+import { type Visited, visitedBy } from '../persistence/visited.ts'
 import { grants, levelFor } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
 import type { Policy } from '../security/policy.ts'
@@ -36,6 +36,8 @@ export interface Caller extends Trust {
   agent: string
   owner: PublicKey
   bundle: BundleId
+  /** Its route as keys, for a service that acts for it at another peer. */
+  visited: Visited
 }
 
 export interface JobAttempt {
@@ -81,6 +83,7 @@ export function callerOf(parts: ServicesParts, resident: Resident): Caller {
     owner: resident.owner,
     ...trustIn(parts, resident.owner, visitedBy(resident)),
     bundle: resident.bundle,
+    visited: visitedBy(resident),
   }
 }
 

@@ -122,8 +122,8 @@ export class Neighbourhood {
 
   private retireIdleLinks(): void {
     const passing = this.parts.links.all().filter(({ lifetime }) => !lifetime.isStanding)
-    for (const { lifetime, carriesCircuits } of passing) {
-      lifetime.idleRounds = carriesCircuits ? 0 : lifetime.idleRounds + 1
+    for (const { lifetime, carriesStreams } of passing) {
+      lifetime.idleRounds = carriesStreams ? 0 : lifetime.idleRounds + 1
     }
     const lifetimes = passing
       .map(({ lifetime }) => lifetime)

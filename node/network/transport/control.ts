@@ -18,6 +18,9 @@ export const channelProtocols: Record<Channel, string> = {
   migrate: '/are/migrate/1.0.0',
 }
 
+/** What the protocols of applications' own streams begin with. */
+export const appProtocolPrefix = '/are/apps/'
+
 export const channels = Object.keys(channelProtocols) as Channel[]
 
 /** The version of all that peers say to each other. Peers whose versions differ do not link. */

@@ -1,6 +1,7 @@
 import { RELAY_V2_HOP_CODEC, RELAY_V2_STOP_CODEC } from '@libp2p/circuit-relay-v2'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Clock } from '../../platform/clock.ts'
+import { appProtocolPrefix } from './control.ts'
 import type { Gossip } from './gossip.ts'
 import type { Gate, Greeted } from './handshake.ts'
 import { LinkLifetime } from './link-lifetime.ts'
@@ -75,9 +76,13 @@ export class OpenLink {
     return this.session.peer
   }
 
-  get carriesCircuits(): boolean {
+  /** Their traffic is not counted, so the link only seems idle. */
+  get carriesStreams(): boolean {
     return this.session.connection.streams.some(
-      ({ protocol }) => protocol === RELAY_V2_HOP_CODEC || protocol === RELAY_V2_STOP_CODEC,
+      ({ protocol }) =>
+        protocol === RELAY_V2_HOP_CODEC ||
+        protocol === RELAY_V2_STOP_CODEC ||
+        protocol?.startsWith(appProtocolPrefix),
     )
   }
 

@@ -117,4 +117,9 @@ export interface Files {
   write(reportMethod: string, share: string, path: string, data: string | Uint8Array): number
   /** A job that removes a file or an empty folder, if it is there. Needs `are share --write`. */
   remove(reportMethod: string, share: string, path: string): number
+  /**
+   * A job that copies a file or a folder as `are cp` does, and reports `{files, bytes, skipped?}`.
+   * Both sides are `PEER:SHARE/PATH`, at any peers. Needs `are share --write` at the target.
+   */
+  copy(reportMethod: string, source: string, target: string): number
 }

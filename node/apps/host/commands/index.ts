@@ -1,4 +1,5 @@
 import { type AppCommands, helpGroups } from '../../../doors/cli/app-commands.ts'
+import { addCopyCommand } from './copy.ts'
 import { addGrantCommands } from './grants.ts'
 import { addServiceOptions, serviceFlags } from './operator-services.ts'
 import { addShareCommands } from './shares.ts'
@@ -8,6 +9,7 @@ export const hostCommands: AppCommands = {
     program.commandsGroup(helpGroups.settings)
     addShareCommands(program, session)
     addGrantCommands(program, session)
+    addCopyCommand(program, session)
     addServiceOptions(program)
   },
   startFlags: serviceFlags,

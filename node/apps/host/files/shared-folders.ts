@@ -120,7 +120,8 @@ export class SharedFolders {
     return `${JSON.stringify(path)} in the share ${name} at ${this.sharing.here}`
   }
 
-  private folderOf(name: string, caller: Caller): string {
+  /** Throws unless the caller may read the share. */
+  folderOf(name: string, caller: Caller): string {
     const { here, shares } = this.sharing
     const share = Object.hasOwn(shares(), name) ? shares()[name] : undefined
     if (!share) {

@@ -98,7 +98,7 @@ export class WritableShare {
     throw new FileError('ENOENT', `The folder of ${labelOf(names)} was removed meanwhile.`)
   }
 
-  private async folderAt(names: string[], makes: boolean): Promise<Opened | undefined> {
+  async folderAt(names: string[], makes: boolean): Promise<Opened | undefined> {
     let folder = await this.confinement.open([])
     for (let depth = 1; folder && depth <= names.length; depth++) {
       const way = names.slice(0, depth)
@@ -121,7 +121,7 @@ export class WritableShare {
   }
 
   /** A link is never replaced or removed: the peer may reach its home or its code through it. */
-  private async entryIn(folder: Opened, names: string[]): Promise<Entry> {
+  async entryIn(folder: Opened, names: string[]): Promise<Entry> {
     const name = names.at(-1)
     if (name === undefined) throw new AreError('invalid', 'Name a file inside the share.')
     const hostPath = join(folder.hostPath, name)
@@ -143,6 +143,6 @@ function labelOf(names: string[]): string {
 }
 
 /** Windows cannot flush a folder. */
-async function syncFolder({ handle }: Opened): Promise<void> {
+export async function syncFolder({ handle }: Opened): Promise<void> {
   if (process.platform !== 'win32') await handle.sync()
 }
