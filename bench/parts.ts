@@ -6,6 +6,7 @@ export const parts: Record<string, Part> = {
   search: { about: 'word search over three peers', load: () => import('./search.ts') },
   npm: { about: 'the npm registry, beside Verdaccio', load: () => import('./npm.ts') },
   grep: { about: 'the log-grep example over 3 × 100 MiB', load: () => import('./log-grep.ts') },
+  hash: { about: 'a shared file of 300 MB, beside sha256sum', load: () => import('./hashing.ts') },
   idle: {
     about: '100,000 idle agents on one peer',
     onRequest: true,

@@ -274,6 +274,18 @@ describe('the console, in Chromium', () => {
     await page.reload()
   })
 
+  it('shows grants as they are given, and withdraws them', async () => {
+    await open('Members')
+    await a.client.call('allow', { abilities: ['exec'], to: 'b' })
+    await a.client.call('share', { name: 'out', folder: lab.folder, write: true })
+    for (const meaning of [/^Run commands, and so do all/, /^Write and remove files/]) {
+      const row = page.locator('tr', { has: page.getByText(meaning) })
+      await row.getByRole('button', { name: 'Withdraw' }).click()
+      await row.waitFor({ state: 'detached' })
+    }
+    assert.deepEqual(await a.client.call('grants', {}), [])
+  })
+
   it('invites, sets a level and revokes, and the audit log follows', async () => {
     await open('Members')
     await press('Make a token')

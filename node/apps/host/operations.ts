@@ -48,10 +48,12 @@ const share = operation({
   run: ({ name, folder, level: given, write, to }, parts) =>
     oneAtATime(async () => {
       const { host } = parts
-      const fault = await faultOfFolder(parts, folder)
+      const before = host.settings.current.shares[name]
+      // A grant can be withdrawn while its folder is away.
+      const isWithdrawal = write === false && before?.folder === folder
+      const fault = isWithdrawal ? undefined : await faultOfFolder(parts, folder)
       if (fault) throw new AreError('invalid', `${folder} ${fault}. Name another folder.`)
       // Pointing a share at another folder must not open it to more people, or to its writers.
-      const before = host.settings.current.shares[name]
       const level = given ?? before?.level ?? 'member'
       const owners = new Set(before?.folder === folder ? before.writers : [])
       if (write) owners.add(granteeNamed(host, to))

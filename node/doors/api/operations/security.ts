@@ -14,7 +14,7 @@ const peersOf = ({ members }: Kernel, owner: PublicKey): string[] =>
     .map(peer => peer.name)
 
 export const audit = operation({
-  summary: 'List refusals, tampering, upgrades and changes of membership',
+  summary: 'List refusals, tampering, upgrades, changes of membership, and grants with their uses',
   input: nothing,
   run: (_, { core }) => core.audit.list().map(entry => ({ ...entry, at: isoTime(entry.at) })),
 })

@@ -10,7 +10,7 @@ import { colours, fields, note, safe, say, table } from '../terminal.ts'
 export function addSecurityCommands(program: Command, session: Session): void {
   program
     .command('audit')
-    .description('list what this peer has refused or noticed, upgrades included')
+    .description('list what this peer has refused or noticed, upgrades and uses of grants included')
     .action(async () => {
       session.print(await session.client.call('audit', {}), entries => {
         for (const { at, kind, peer, agent, reason, skipped } of entries) {

@@ -22,6 +22,8 @@ export interface AppPages {
   firstStep?: { title: string; text: string }
   /** What messages are to say in the place of its commands and flags. */
   controls?: Controls
+  /** Stands on the members' page, for what it lets them do. */
+  AccessCard?: ComponentType
   /** What it adds to "This peer" on the first page. */
   facts?(status: OutputOf<'status'>): Record<string, string>
 }

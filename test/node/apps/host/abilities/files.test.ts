@@ -60,8 +60,10 @@ describe("a step's files", () => {
       yield Buffer.from('er')
     }
     const terms = { verb: 'writes', signal: scene.cancel.signal }
-    const writing = scene.folders.change(['out', 'in/file', scene.caller], terms, (to, names, signal) =>
-      to.write(names, chunks(), { id: '1', signal }),
+    const writing = scene.folders.change(
+      ['out', 'in/file', scene.caller],
+      terms,
+      (to, names, signal) => to.write(names, chunks(), { id: '1', signal }),
     )
     await assert.rejects(writing, /stopped partway/)
     scene.shares.out.writers = ['me']

@@ -111,6 +111,11 @@ describe('grants on real peers', () => {
     ])
   })
 
+  it('streams lines into the sandbox', async () => {
+    const { result } = await errand(b, ['host'], ['files', 'eachLine', 'out', '**/*.txt'])
+    assert.deepEqual(result, [{ path: 'new/file.txt', number: 1, text: 'new' }])
+  })
+
   it('does not hand a new folder to the writers of the old', async () => {
     const share = (folder: string) => host.client.call('share', { name: 'out', folder })
     assert.equal((await share(out)).writers?.length, 1)

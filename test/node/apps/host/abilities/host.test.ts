@@ -101,7 +101,10 @@ describe("a step's host", () => {
           if (pathname === '/redirect')
             return response.writeHead(+query.get('status')!, { location: query.get('url')! }).end()
           if (pathname === '/large') return response.end(Buffer.alloc(4 * MiB + 1))
-          if (pathname === '/hang') return hanging++, response.on('close', () => hanging--).write('.')
+          if (pathname === '/hang') {
+            hanging++
+            return response.on('close', () => hanging--).write('.')
+          }
           const echo = { method, body: await text(request), secret: headers.authorization }
           response.writeHead(201, { 'X-Server': name }).end(JSON.stringify(echo))
         })

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
+import { appPages } from '../../../../../apps/pages.ts'
 import { Command } from '../../parts/command.tsx'
 import { Confirm, Field, Form, Options, type Typed } from '../../parts/form.tsx'
 import { Card, Heading } from '../../parts/layout.tsx'
@@ -58,6 +59,7 @@ export function MembersPage(): VNode {
           peer.
         </Empty>
       )}
+      {appPages.map(({ section, AccessCard }) => AccessCard && <AccessCard key={section} />)}
       <AuditLog />
     </>
   )
