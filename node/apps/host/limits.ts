@@ -37,9 +37,10 @@ export const fileLimits = {
   /** How many of a folder's files are tried for a rotated log. Those named like it come first. */
   rotatedFiles: 1000,
   rotationAttempts: 3,
-  /** For lines that must come whole. */
+  /** A line of `eachLine`. A longer one fails its file with `EFBIG`. */
   wholeLineBytes: 4 * MiB,
   hashBlockBytes: MiB,
+  /** A longer glob is refused. */
   globChars: 1024,
   /** The names of folders that walks are in the middle of, kept between pages. */
   walkNames: 500_000,
@@ -49,7 +50,7 @@ export const fileLimits = {
 export const abilityLimits = {
   /** Commands, requests and writes. Further ones are refused. */
   usesAtOnce: 256,
-  /** A write, a command's input or a request's body. */
+  /** A write, a command's input or a request's body. A larger one is refused. */
   dataBytes: 4 * MiB,
   /** Of each of a command's two streams. The middle is cut. */
   outputBytes: MiB,
@@ -60,9 +61,13 @@ export const abilityLimits = {
   watchdogIdleMs: minute,
   /** The most that a timeout can be. Node's timers end at 24.8 days. */
   longestMs: 24 * day,
+  /** A longer URL is refused. */
   urlChars: 16 * KiB,
+  /** A request with no `timeoutMs` of its own then fails with `ETIMEDOUT`. */
   requestMs: minute,
+  /** One more fails the request with `ELOOP`. */
   redirects: 20,
+  /** A larger body fails the request with `EFBIG`. */
   responseBytes: 4 * MiB,
 }
 
