@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { hashSchema } from './hash.ts'
+import { type Hash, hashOf, hashSchema } from './hash.ts'
 import { publicKeySchema } from './keys.ts'
 import { countSchema } from './packing.ts'
 import { SignedKind } from './signed.ts'
@@ -10,6 +10,8 @@ const editionSchema = z.object({
   version: countSchema.optional(),
   /** The hash of the source of its `static upgrade`. */
   upgrade: hashSchema.optional(),
+  /** It is a function, and no class. */
+  isJourney: z.literal(true).optional(),
 })
 
 const launchSchema = z.object({
@@ -17,7 +19,10 @@ const launchSchema = z.object({
   api: z.int().positive(),
   bundle: hashSchema,
   exportName: z.string(),
-  args: z.string(),
+  /** Salted, since every host of a child or a step sees this. */
+  argsHash: hashSchema.optional(),
+  /** In its place, in a launch that a release up to 0.2.0 stored. */
+  args: z.string().optional(),
   name: z.string(),
 
   /** The process ID. It tells apart agents that bore one name at different times. */
@@ -53,6 +58,20 @@ export const signedLaunch = new SignedKind('launch', launchSchema)
 /** Rises with each upgrade, whatever the author calls the version. A renewal leaves it alone. */
 export function revisionOf({ upgrade }: Launch): number {
   return upgrade?.revision ?? 0
+}
+
+/** What a start event holds. */
+export interface LaunchArgs {
+  args: string
+  salt?: string | undefined
+}
+
+export function hashOfArgs({ args, salt = '' }: LaunchArgs): Hash {
+  return hashOf(`${salt}\0${args}`)
+}
+
+export function areSigned(launch: Launch, given: LaunchArgs): boolean {
+  return launch.argsHash === undefined ? given.args === launch.args : launch.argsHash === hashOfArgs(given)
 }
 
 export function editionOf(editions: Edition[] | undefined, exportName: string): Edition {

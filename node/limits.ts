@@ -162,12 +162,68 @@ export const turnLimits = {
   threadWaitMs: 20,
   /** The first thread's first turn, which compiles the engine, has this long before that wait begins. */
   threadStartMs: 400,
+  /** How long a journey waits for the busy thread that holds its body. */
+  warmThreadWaitMs: 100,
   extraThreadIdleMs: 15 * second,
   lastThreadIdleMs: 5 * minute,
   /** The warm instances of one thread. The least recently used goes first. */
   warmInstances: 16,
   warmBytes: 96 * MiB,
   warmIdleMs: minute,
+}
+
+export const journeyLimits = {
+  /** An entry is an event that the body awaited. A turn that passes either limit fails. */
+  journalEntries: 200_000,
+  journalBytes: 128 * MiB,
+  /** What one trip to the sandbox replays at most, and what is stored under one key after a hop. */
+  page: { records: 1000, bytes: 256 * KiB },
+  /** How often a replay may lose its sandbox before the body is taken not to fit. */
+  replayStarts: 3,
+  /** Steps that have not ended, and their inputs. A turn that passes either limit fails. */
+  pendingSteps: 10_000,
+  pendingBytes: 32 * MiB,
+  /** After this long without an answer, a step that has no `timeoutMs` is given up. */
+  silenceMs: 30 * second,
+  /** The same in `map`, for a step that has changed nothing, once the link is down. */
+  movableSilenceMs: 2 * second,
+  /** What a step's peer still gets for its answer, if the time ran out while the journey was away. */
+  graceMs: 5 * second,
+  /** The steps that `are inspect` lists. */
+  timeline: 100,
+}
+
+export const stepLimits = {
+  /** At one peer. Further steps wait their turn. */
+  atOnce: 64,
+  atOncePerOwner: 32,
+  atOncePerGuest: 4,
+  /** For one owner. Beyond these, steps wait at their journeys. */
+  waiting: { steps: 1000, bytes: 32 * MiB },
+  /** Never more than there are cores. */
+  threadsPerOwner: 4,
+  /** A thread whose steps have computed for this long gets no more, if another may start. */
+  busyThreadMs: 100,
+  /** A step's unanswered calls, and their arguments. More fail the step. */
+  openCalls: 10_000,
+  openCallBytes: 32 * MiB,
+  /** How long its peer holds a journey's question, if the step has no news. */
+  pollMs: 5 * second,
+  /** An older consent is asked for again, so that no command starts long after it was given. */
+  consentMs: 10 * second,
+  /** A step whose journey has not asked after it for this long is ended. */
+  leaseMs: day,
+  /** The same for one that waits for consent or for its turn. It can simply start again. */
+  shortLeaseMs: minute,
+  /** The results of steps that changed nothing, kept in memory in case an answer is lost. */
+  readResults: { count: 1000, bytes: 32 * MiB },
+  /** The steps that got consent, stored so that none runs twice. */
+  consents: { count: 10_000, ageMs: 30 * day },
+  /** Of those, the results over 16 KiB. A step whose result has gone counts as interrupted. */
+  largeResults: { count: 64, ageMs: 7 * day },
+  largeResultBytes: 16 * KiB,
+  /** For one peer that is off. Further ones are left to the lease. */
+  owedCancellations: 10_000,
 }
 
 export const intlLimits = {

@@ -1,4 +1,5 @@
 // What passes between a host and the sandbox for one turn.
+import { type JournalPage, type JourneyEffect, type StepEnd } from './journey.ts'
 import type { Conversation } from './conversation.ts'
 import type { ErrorRecord } from './error-record.ts'
 import type { Draft, Message } from './message.ts'
@@ -11,6 +12,9 @@ export const agentApiVersion = 2
 
 export type TurnEvent =
   | { kind: 'start'; args: Encoded }
+  /** A journey starts anew. */
+  | { kind: 'again'; args: Encoded }
+  | StepEnd
   /** The end of a `go`. */
   | { kind: 'arrival'; method: string }
   | { kind: 'timer'; method: string; data: Encoded }
@@ -18,8 +22,8 @@ export type TurnEvent =
   | { kind: 'job'; method: string; data: Encoded }
   /** The end of a child. `data` is its result, or an `ErrorRecord` if it `hasFailed`. */
   | { kind: 'child'; method: string; child: string; hasFailed: boolean; data: Encoded }
-  /** With `method`, the answer to an `ask`. */
-  | { kind: 'message'; message: Message<Encoded>; method?: string }
+  /** With `method`, the answer to an `ask`. A journey is told if it `isLate`: the time is up. */
+  | { kind: 'message'; message: Message<Encoded>; method?: string; isLate?: boolean }
   | { kind: 'moveFailed'; peer: string; reason: string }
   | { kind: 'error'; error: TurnError; event: TurnEvent }
   | { kind: 'end'; reason: 'killed' | 'expired' }
@@ -60,6 +64,8 @@ export interface TurnInput {
   conversation?: Conversation | undefined
   /** The messages behind the event's own. Each may follow a turn that changed only the state. */
   followers?: Message<Encoded>[]
+  /** Set for a journey. */
+  journal?: JournalPage
 }
 
 export type Effect =
@@ -85,7 +91,9 @@ export type Effect =
   | { kind: 'emit'; value: Encoded }
   | { kind: 'checkpoint' }
   | { kind: 'finish'; result: Encoded }
-  | { kind: 'fail'; error: ErrorRecord }
+  /** A journey's error has its frames. */
+  | { kind: 'fail'; error: ErrorRecord & { stack?: string } }
+  | JourneyEffect
 
 export interface TurnError extends ErrorRecord {
   /** Frames in the author's own files, as `at count (census.ts:12:5)`. Empty if there are none. */

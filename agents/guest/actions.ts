@@ -1,4 +1,4 @@
-import { complaintOntology } from '../formats/conversation.ts'
+import { replyTo } from './replies.ts'
 import { recordOf } from '../formats/error-record.ts'
 import type { Draft, Message } from '../formats/message.ts'
 import { agentName, agentNamePattern, childProcessId, homeOf } from '../formats/names.ts'
@@ -8,7 +8,7 @@ import { type Agent, agentClass, type BundleExports, hasMethod, stemOf } from '.
 import * as check from './arguments.ts'
 import { Conversations } from './conversations.ts'
 import { logLine } from './inspect.ts'
-import type { ServiceCalls } from './service-calls.ts'
+import { type ServiceCalls, serviceProxy } from './service-calls.ts'
 
 interface Host {
   log(line: string): void
@@ -68,14 +68,8 @@ export class Actions implements TurnActions {
   }
 
   reply(message: Message, draft: Draft): void {
-    if (typeof message?.sender !== 'string') {
-      throw check.misuse('reply', 'the message that it answers', message)
-    }
-    if (message.performative === 'sorry' && message.ontology === complaintOntology) return
-    const { conversationId, protocol, ontology, language, replyWith } = message
-    const thread = { conversationId, protocol, ontology, language, inReplyTo: replyWith }
-    const answer = typeof draft === 'object' ? { ...thread, ...draft } : draft
-    this.mail('reply', message.replyTo ?? message.sender, answer)
+    const answer = replyTo('reply', message, draft)
+    if (answer) this.mail('reply', answer.to, answer.draft)
   }
 
   ask(to: string | readonly string[], content: unknown, method: string, options?: Deadline): void {
@@ -162,23 +156,11 @@ export class Actions implements TurnActions {
 
   use(service: string): unknown {
     if (typeof service !== 'string') throw check.misuse('use', 'the name of a service', service)
-    const methodOf =
-      (method: string) =>
-      (...args: unknown[]) => {
-        const call = `use('${service}').${method}`
-        turnOf(this.agent, call)
-        return this.calls.call(service, method, check.encodedArgument(call, 'args', args))
-      }
-    return new Proxy(
-      {},
-      {
-        // Awaiting, printing or logging the service itself must not call the host.
-        get: (plain, key) =>
-          typeof key === 'symbol' || key === 'then' || key === 'toJSON' || key in plain
-            ? Reflect.get(plain, key)
-            : methodOf(key),
-      },
-    )
+    return serviceProxy((method, args) => {
+      const call = `use('${service}').${method}`
+      turnOf(this.agent, call)
+      return this.calls.call(service, method, check.encodedArgument(call, 'args', args))
+    })
   }
 
   private mail(call: string, to: string | readonly string[], draft: Draft): void {

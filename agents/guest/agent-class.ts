@@ -18,8 +18,22 @@ export function agentClass(bundleExports: BundleExports, exportName: string): Ag
     exportName === 'default'
       ? `export default class ${others[0] ?? 'MyAgent'}`
       : `export class ${exportName}`
+  const orJourney = exportName === 'default' ? ', or `export default async function (trip, args)`' : ''
   const choices = others.length > 0 ? ` Its agent exports are: ${others.join(', ')}.` : ''
-  throw new TypeError(`${problem}${choices} Write \`${declaration} extends RootAgent\`.`)
+  throw new TypeError(`${problem}${choices} Write \`${declaration} extends RootAgent\`${orJourney}.`)
+}
+
+type Journey = (trip: unknown, args: unknown) => unknown
+
+export function isJourney(value: unknown): value is Journey {
+  if (typeof value !== 'function' || isAgentClass(value)) return false
+  return !/^class\b/.test(Function.prototype.toString.call(value))
+}
+
+export function journeyOf(bundleExports: BundleExports, exportName: string): Journey {
+  const exported = bundleExports[exportName]
+  if (isJourney(exported)) return exported
+  throw new TypeError(`The export "${exportName}" of the journey's file is not a function.`)
 }
 
 export function agentExports(bundleExports: BundleExports): string[] {
@@ -27,10 +41,10 @@ export function agentExports(bundleExports: BundleExports): string[] {
 }
 
 /** The class's name, cut to fit `stemPattern`. */
-export function stemOf({ name }: AgentClass): string {
-  if (typeof name !== 'string' || name === 'default') return 'Agent'
+export function stemOf({ name }: { name: unknown }, unnamed = 'Agent'): string {
+  if (typeof name !== 'string' || name === 'default') return unnamed
   const stem = [...name.normalize().replace(/[^\p{L}\p{N}_$-]/gu, '')].slice(0, 64).join('')
-  return stemPattern.test(stem) ? stem : 'Agent'
+  return stemPattern.test(stem) ? stem : unnamed
 }
 
 function isAgentClass(value: unknown): value is AgentClass {

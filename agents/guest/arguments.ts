@@ -10,9 +10,9 @@ const centuryMs = 100 * 365 * 24 * 60 * 60 * 1000
 /** The first release dropped these from a draft, so its agents may keep any value there. */
 const laterFields = ['encoding', 'from', 'to', 'force']
 
-/** As the author writes it: two of the calls are imported functions. */
+/** As the author writes it. A bare name is a method of `RootAgent`, but for two imported functions. */
 export function spelling(call: string): string {
-  return call === 'every' || call === 'fail' ? call : `this.${call}`
+  return /^(every$|fail$|trip\.|host\.)/.test(call) ? call : `this.${call}`
 }
 
 export function misuse(call: string, needs: string, got: unknown): TypeError {
@@ -47,6 +47,12 @@ export function duration(call: string, field: string, ms: unknown): number {
   throw misuse(call, `${field} in milliseconds, from 0 to 100 years`, ms)
 }
 
+export function count(call: string, field: string, given: unknown, least: number): number {
+  const isWhole = Number.isInteger(given) || given === Infinity
+  if (isWhole && Number(given) >= least) return Number(given)
+  throw misuse(call, `${field} as a whole number from ${least}`, given)
+}
+
 export function deadline(call: string, options: unknown): { timeoutMs?: number } {
   const { timeoutMs } = optionsOf(call, options, '{ timeoutMs }')
   return timeoutMs === undefined ? {} : { timeoutMs: duration(call, 'timeoutMs', timeoutMs) }
@@ -63,7 +69,7 @@ export function encodedArgument(call: string, rootName: string, value: unknown):
     return encode(value, rootName)
   } catch (error) {
     if (!(error instanceof UnencodableError)) throw error
-    throw new TypeError(`this.${call} takes only data, but ${error.message}.`)
+    throw new TypeError(`${spelling(call)} takes only data, but ${error.message}.`)
   }
 }
 

@@ -52,6 +52,9 @@ function decodeEvent(event: TurnEvent): AgentEvent {
       }
     case 'error':
       return { ...event, error: failureOf(event.error), event: decodeEvent(event.event) }
+    case 'step':
+    case 'again':
+      throw new TypeError(`Only a journey has the event "${event.kind}".`)
     default:
       return event
   }

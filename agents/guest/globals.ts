@@ -1,5 +1,6 @@
 // What ordinary libraries expect beyond the language. The engine and its extensions bring
 // TextEncoder, TextDecoder, URL, structuredClone, atob, btoa and queueMicrotask.
+import { context } from './journey/context.ts'
 import { fromBase64 } from '../formats/base64.ts'
 import type { IntlHost } from '../formats/intl.ts'
 import { consoleFor } from './console.ts'
@@ -16,7 +17,7 @@ export interface GlobalsHost extends IntlHost {
 export function installGlobals(host: GlobalsHost): void {
   function getRandomValues<View extends ArrayBufferView>(view: View): View {
     const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
-    bytes.set(fromBase64(host.randomBytes(bytes.length)))
+    bytes.set(fromBase64(context?.randomBytes?.(bytes.length) ?? host.randomBytes(bytes.length)))
     return view
   }
 
@@ -35,7 +36,7 @@ export function installGlobals(host: GlobalsHost): void {
     self: globalThis,
     global: globalThis,
     crypto: { getRandomValues, randomUUID },
-    console: consoleFor(line => host.log(line)),
+    console: consoleFor(line => (context?.log ? context.log(line) : host.log(line))),
     ...timeoutGlobals,
   })
 }

@@ -1,5 +1,8 @@
 // The entry inside QuickJS: the host calls these exports, and runs the job queue after each.
 // An instance runs one turn at a time. The agent shares this realm, so none of this is trusted.
+import { RunningStep } from './journey/running-step.ts'
+import { Journeys, JourneyTurn } from './journey/journey-turn.ts'
+import { enter, installContextGlobals, NativePromise } from './journey/context.ts'
 import { errorOf } from '../formats/error-record.ts'
 import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import type { BundleExports } from './agent-class.ts'
@@ -17,6 +20,7 @@ interface Host extends GlobalsHost {
   call(service: string, method: string, args: Encoded): number
   seal(value: Encoded): string
   loaded(): void
+  digest(text: string): string
 }
 
 type ModuleFactory = (
@@ -30,7 +34,10 @@ let api: object
 let host: Host
 let turnHost: TurnHost
 let bundleExports: BundleExports
-let turn: RunningTurn | undefined
+let instantiate: () => BundleExports
+let turn: RunningTurn | JourneyTurn | undefined
+let step: RunningStep | undefined
+let journeys: Journeys | undefined
 let streak: Streak | undefined
 /** Set if `carryOn` has ended the turn, and begun no other. */
 let ended: TurnOutcome | undefined
@@ -48,14 +55,18 @@ export function connect(to: Host): void {
   Object.assign(Error, { stackTraceLimit: 24 })
 }
 
-export function load(factory: ModuleFactory): void {
-  const module = { exports: {} }
-  try {
-    factory.call(module.exports, module, module.exports, provide)
-  } catch (thrown) {
-    throw thrown instanceof Error ? thrown : new Error(logLine([thrown]))
+/** For a journey or a step it is evaluated later, once the globals are theirs. */
+export function load(factory: ModuleFactory, isDeferred: boolean): void {
+  instantiate = (): BundleExports => {
+    const module = { exports: {} }
+    try {
+      factory.call(module.exports, module, module.exports, provide)
+    } catch (thrown) {
+      throw thrown instanceof Error ? thrown : new Error(logLine([thrown]))
+    }
+    return Object(module.exports)
   }
-  bundleExports = Object(module.exports)
+  if (!isDeferred) bundleExports = instantiate()
 }
 
 function provide(name: string): unknown {
@@ -72,10 +83,41 @@ export function begin(inputJson: string, state: Encoded | undefined): void {
   const input: TurnInput = JSON.parse(inputJson)
   streak = input.followers && new Streak(input, input.followers)
   input.state = state
-  start(input)
+  if (!input.journal) {
+    start(input)
+    return
+  }
+  installContextGlobals()
+  const { digest, log, randomBytes } = host
+  journeys ??= new Journeys({ instantiate, digest, log, randomBytes })
+  turn = new JourneyTurn(journeys, input, input.journal)
+  host.loaded()
+}
+
+export function beginStep(inputJson: string): void {
+  installContextGlobals()
+  step = new RunningStep(JSON.parse(inputJson), turnHost)
+  enter(step)
+  host.loaded()
+  bundleExports ??= instantiate()
+  void step.run(bundleExports)
+}
+
+export function hasStepEnded(): boolean {
+  return step?.outcome !== undefined
+}
+
+/** Called once it has ended, or has no call open. */
+export function endStep(): [errorJson?: string, value?: Encoded] {
+  const outcome = (step as RunningStep).end()
+  step = undefined
+  enter(undefined)
+  dropTimeouts()
+  return outcome.ok ? [undefined, outcome.value] : [JSON.stringify(outcome.error)]
 }
 
 function start(input: TurnInput): void {
+  bundleExports ??= instantiate()
   turn = new RunningTurn(bundleExports, input, turnHost)
   // The text has been decoded, and may be a quarter of the memory.
   input.state = undefined
@@ -89,7 +131,8 @@ export function answer(id: number, ok: boolean, text: string): void {
 }
 
 export function fail(unhandledReason: unknown): void {
-  turn?.fail(unhandledReason)
+  if (turn instanceof JourneyTurn) turn.noteRejection(unhandledReason)
+  else (turn ?? step)?.fail(unhandledReason)
 }
 
 /** Called whenever no job and no service call is left. False if there was nothing to run. */
@@ -98,9 +141,9 @@ export function runTimeout(): boolean {
   try {
     callback?.()
   } catch (error) {
-    fail(error)
+    ;(turn ?? step)?.fail(error)
   }
-  return callback !== undefined
+  return callback !== undefined || (turn instanceof JourneyTurn && turn.advance())
 }
 
 /** May be called in place of `end`. True if the next turn of a streak has begun. */
@@ -126,9 +169,9 @@ export function end(): [outcomeJson: string, state?: Encoded, stateBefore?: Enco
 
 /** A turn that is still busy now will be so for ever. */
 function endTurn(): TurnOutcome {
-  const ending = turn as RunningTurn
+  const ending = turn as RunningTurn | JourneyTurn
   turn = undefined
-  if (ending.busy) {
+  if (ending instanceof RunningTurn && ending.busy) {
     ending.fail(
       new Error(
         'The handler waits for a promise that nothing will settle. A turn can await only host ' +
@@ -143,7 +186,7 @@ function endTurn(): TurnOutcome {
 }
 
 function callService(service: string, method: string, args: Encoded): Promise<Encoded> {
-  return new Promise((resolve, reject) => {
+  return new NativePromise((resolve, reject) => {
     waiting.set(host.call(service, method, args), { resolve, reject })
   })
 }

@@ -4,7 +4,7 @@ import { decodeInSandbox } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall } from '../formats/turn.ts'
 
 /** Knows whether the agent has looked at it, on any engine: `await` calls a subclass's `then`. */
-class Answer extends Promise<unknown> {
+export class Answer extends Promise<unknown> {
   observed = false
 
   static override get [Symbol.species](): PromiseConstructor {
@@ -36,7 +36,7 @@ export class ServiceCalls {
     private readonly onSettled?: () => void,
   ) {}
 
-  call(service: string, method: string, args: Encoded): Promise<unknown> {
+  call(service: string, method: string, args: Encoded): Answer {
     // Made now, while the stack still shows the author's line.
     const origin = new Error()
     let error: Error
@@ -65,4 +65,17 @@ export class ServiceCalls {
   ignoredError(): Error | undefined {
     return this.refused.find(({ answer }) => !answer.observed)?.error
   }
+}
+
+export function serviceProxy(call: (method: string, args: unknown[]) => unknown): object {
+  return new Proxy(
+    {},
+    {
+      // Awaiting, printing or logging the service itself must not call the host.
+      get: (plain, key) =>
+        typeof key === 'symbol' || key === 'then' || key === 'toJSON' || key in plain
+          ? Reflect.get(plain, key)
+          : (...args: unknown[]) => call(key, args),
+    },
+  )
 }

@@ -1,9 +1,11 @@
 // Libraries call setTimeout with no real delay to let other work go first. A turn can do that much.
+import { context } from './journey/context.ts'
 
 /** Node makes this of a delay of 0 too. */
 const longestDelayMs = 1
 
 const waiting = new Map<number, () => void>()
+const sleeping = new Set<number>()
 let lastId = 0
 
 function cannotSleep(what: string): Error {
@@ -15,17 +17,34 @@ function cannotSleep(what: string): Error {
 
 export const timeoutGlobals = {
   setTimeout(callback: (...args: unknown[]) => void, delayMs = 0, ...args: unknown[]): number {
-    if (delayMs > longestDelayMs) throw cannotSleep(`setTimeout for ${delayMs} ms`)
+    if (delayMs > longestDelayMs) return sleep(`setTimeout for ${delayMs} ms`, delayMs, () => callback(...args))
     waiting.set(++lastId, () => callback(...args))
     return lastId
   },
-  clearTimeout(id: number): void {
-    waiting.delete(id)
+  clearTimeout: clear,
+  setInterval(callback: (...args: unknown[]) => void, delayMs = 0, ...args: unknown[]): number {
+    const id = ++lastId
+    const again = (): number =>
+      sleep('setInterval', Math.max(delayMs, longestDelayMs), () => {
+        again()
+        callback(...args)
+      }, id)
+    return again()
   },
-  setInterval(): never {
-    throw cannotSleep('setInterval')
-  },
-  clearInterval(): void {},
+  clearInterval: clear,
+}
+
+/** Only a step can. */
+function sleep(what: string, delayMs: number, callback: () => void, id = ++lastId): number {
+  if (!context) throw cannotSleep(what)
+  void context.sleep(delayMs).then(() => sleeping.delete(id) && waiting.set(id, callback))
+  sleeping.add(id)
+  return id
+}
+
+function clear(id: number): void {
+  waiting.delete(id)
+  sleeping.delete(id)
 }
 
 /** The oldest callback that has not run. */
@@ -39,4 +58,5 @@ export function takeTimeout(): (() => void) | undefined {
 
 export function dropTimeouts(): void {
   waiting.clear()
+  sleeping.clear()
 }

@@ -1,5 +1,5 @@
+import { turnError } from './turn-error.ts'
 import { conversationPrefix } from '../formats/conversation.ts'
-import { recordOf } from '../formats/error-record.ts'
 import type { Message } from '../formats/message.ts'
 import { decodeInSandbox, encodeState, UnencodableError } from '../formats/state-codec.ts'
 import type { Encoded, ServiceCall, TurnError, TurnInput, TurnOutcome } from '../formats/turn.ts'
@@ -8,7 +8,6 @@ import { turnLink } from '../sdk/turn-link.ts'
 import { Actions } from './actions.ts'
 import { type Agent, agentClass, type BundleExports, hasMethod } from './agent-class.ts'
 import { handlerOf } from './events.ts'
-import { logLine } from './inspect.ts'
 import { ServiceCalls } from './service-calls.ts'
 import { takeOver } from './upgrade.ts'
 
@@ -166,12 +165,3 @@ function encodedState(name: string, agent: Agent): Encoded {
   }
 }
 
-function turnError(thrown: unknown): TurnError {
-  try {
-    if (!(thrown instanceof Error)) return { name: 'Error', message: logLine([thrown]), stack: '' }
-    const frames = String(thrown.stack ?? '').match(/(?<=^ +)at .*/gm) ?? []
-    return { ...recordOf(thrown), stack: frames.join('\n') }
-  } catch {
-    return { name: 'Error', message: 'The agent threw a value that cannot be shown.', stack: '' }
-  }
-}

@@ -4,6 +4,9 @@ import type { ErrorDetails } from '../formats/error-record.ts'
 export type JobReport<Result> =
   { id: number; result: Result } | ({ id: number; error: string; name?: string } & ErrorDetails)
 
+/** What starts a job returns. `Result` is what its report holds, and what a step gets. */
+export type JobId<Result> = number & { readonly reports?: Result }
+
 /**
  * The host services, by the name that `this.use` takes. Add an operator's own like this:
  *

@@ -1,3 +1,10 @@
+import { type StepEngine } from './steps/execution.ts'
+import { StepHost } from './steps/step-host.ts'
+import { Cancellations } from './steps/cancellations.ts'
+import { StepDispatcher } from './steps/dispatcher.ts'
+import { JourneyAnswers } from './turns/journey-answers.ts'
+import { PendingSteps } from './persistence/pending-steps.ts'
+import { Journals } from './persistence/journals.ts'
 import type { TurnError } from '../../agents/formats/turn.ts'
 import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { Rejection } from '../../crypto/rejection.ts'
@@ -106,6 +113,10 @@ export class Kernel {
   tap: Tap | undefined = undefined
   /** Set only by the testing kit. */
   onFailedTurn: ((agent: string, event: StoredEvent, error: TurnError) => void) | undefined
+  /** Likewise. */
+  stepStubs: ReadonlyMap<string, StepEngine> | undefined
+  /** Set by the application that runs native steps. */
+  nativeSteps: StepEngine | undefined
   sweepEveryMs = retentionLimits.sweepEveryMs
   blockedRetryMs = mailLimits.blockedRetryMs
   readonly hooks = new PeerHooks()
@@ -145,6 +156,12 @@ export class Kernel {
   readonly latestCopies = new LatestCopies(this)
   readonly losses: Losses
   readonly jobs: Jobs
+  readonly journals: Journals
+  readonly pendingSteps: PendingSteps
+  readonly journeyAnswers = new JourneyAnswers(this)
+  readonly stepDispatcher = new StepDispatcher(this)
+  readonly cancellations: Cancellations
+  readonly stepHost: StepHost
   readonly scheduler: Scheduler
   readonly streaks: Streaks
   readonly recovery: Recovery
@@ -190,6 +207,10 @@ export class Kernel {
     this.backlog = new Backlog(store)
     this.lifecycle = new Lifecycle(this)
     this.jobs = new Jobs(this)
+    this.journals = new Journals(this)
+    this.pendingSteps = new PendingSteps(store)
+    this.cancellations = new Cancellations(this)
+    this.stepHost = new StepHost(this)
     this.scheduler = new Scheduler(this)
     this.streaks = new Streaks(this)
     this.recovery = new Recovery(this)
@@ -238,6 +259,7 @@ export class Kernel {
   wake(): void {
     this.clock.start()
     this.tasks.detach(() => this.scheduler.sweep())
+    for (const part of [this.cancellations, this.stepHost]) this.tasks.detach(() => part.resume())
     this.hooks.woke.emit()
     this.membersChanged()
   }
@@ -246,11 +268,13 @@ export class Kernel {
     this.hooks.membersChanged.emit()
     this.departures.membersChanged()
     this.jobs.abortStrangers()
+    this.stepHost.abortStrangers()
   }
 
   stop(): void {
     this.tasks.stop()
     this.jobs.abortAll()
+    this.stepHost.abortAll()
   }
 
   /** The way out of the peer: the frame leaves once every write so far is on disk. */
@@ -269,7 +293,7 @@ export class Kernel {
 
   private linkUp(peer: PublicKey): void {
     this.clock.meet(peer)
-    for (const part of [this.sightings, this.transfers, this.departures, this.latestCopies])
+    for (const part of [this.sightings, this.transfers, this.departures, this.latestCopies, this.cancellations])
       part.linkUp(peer)
     this.hooks.linkUp.emit(peer)
     this.signals.raise('link')

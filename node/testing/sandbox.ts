@@ -3,7 +3,7 @@ import type { TurnOutcome } from '../../agents/formats/turn.ts'
 import { turnLimits } from '../limits.ts'
 import type { Log } from '../platform/log.ts'
 import { openSandbox } from '../platform/sandbox/quickjs-sandbox.ts'
-import type { Description, Sandbox, Turn } from '../platform/sandbox/sandbox.ts'
+import type { Description, OpenStep, Sandbox, StepStart, Turn } from '../platform/sandbox/sandbox.ts'
 import type { Machine } from './world/machine.ts'
 
 const ignore = (): void => {}
@@ -38,6 +38,16 @@ export class TestSandbox implements Sandbox {
 
   describe(...request: Parameters<Sandbox['describe']>): Promise<Description> {
     return this.machine.world.hold(threads.describe(...request))
+  }
+
+  openStep(start: StepStart): OpenStep {
+    const { machine } = this
+    const step = threads.openStep({ ...start, owner: 'tests', codeKey: `${this.life} ${start.codeKey}` })
+    return {
+      advance: (answers, { onTime }) =>
+        machine.world.hold(step.advance(answers, { now: machine.now(), onTime: () => onTime(0) })),
+      close: step.close,
+    }
   }
 
   async close(): Promise<void> {}

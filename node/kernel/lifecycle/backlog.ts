@@ -1,3 +1,4 @@
+import { countSchema } from '../../../crypto/packing.ts'
 import { z } from 'zod'
 import { encode } from '../../../agents/formats/state-codec.ts'
 import { agentLimits } from '../../limits.ts'
@@ -7,8 +8,21 @@ import { carried, receivedSchema, sizeOf } from '../mail/letter.ts'
 import { turnErrorSchema } from '../mail/reports.ts'
 import type { AgentId, Job } from '../persistence/resident.ts'
 
+export const stepEndSchema = z.object({
+  kind: z.literal('step'),
+  method: z.string(),
+  exportName: z.string(),
+  peer: z.string(),
+  attempt: countSchema,
+  startedAt: z.number(),
+  ending: z.enum(['returned', 'threw', 'lost']),
+  data: z.string(),
+})
+
 const causeSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('start'), args: z.string() }),
+  z.object({ kind: z.literal('start'), args: z.string(), salt: z.string().optional() }),
+  z.object({ kind: z.literal('again'), args: z.string() }),
+  stepEndSchema,
   z.object({ kind: z.literal('arrival'), method: z.string() }),
   z.object({ kind: z.literal('timer'), method: z.string(), data: z.string() }),
   z.object({ kind: z.literal('job'), method: z.string(), data: z.string() }),
@@ -19,7 +33,7 @@ const causeSchema = z.discriminatedUnion('kind', [
     hasFailed: z.boolean(),
     data: z.string(),
   }),
-  z.object({ kind: z.literal('message'), message: receivedSchema, method: z.string().optional() }),
+  z.object({ kind: z.literal('message'), message: receivedSchema, method: z.string().optional(), isLate: z.boolean().optional() }),
   z.object({ kind: z.literal('moveFailed'), peer: z.string(), reason: z.string() }),
 ])
 

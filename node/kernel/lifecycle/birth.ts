@@ -1,5 +1,6 @@
+import { type LaunchArgs } from '../../../crypto/launch.ts'
 import { agentName, childProcessId, homeOf } from '../../../agents/formats/names.ts'
-import type { Effect, Encoded } from '../../../agents/formats/turn.ts'
+import type { Effect } from '../../../agents/formats/turn.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'
@@ -21,14 +22,14 @@ export function admitNewborn(
   parts: BirthParts,
   traveller: Traveller,
   { launch, position }: { launch: Signed; position: Position },
-  args: Encoded,
+  start: LaunchArgs,
 ): void {
   if (parts.residents.isFull) {
     const message = `${parts.members.self.name} already holds ${agentLimits.residents} agents, which is the limit. End some first.`
     throw new AreError('conflict', message)
   }
   const { stationary } = parts.lifecycle.admit(traveller, launch, position)
-  parts.backlog.urgent.push(idOf(traveller), { kind: 'start', args })
+  parts.backlog.urgent.push(idOf(traveller), { kind: 'start', ...start })
   if (!stationary) sendCheckpoint(parts, idOf(traveller), 'launch')
   weigh(parts, parts.residents.require(idOf(traveller)))
 }
@@ -74,7 +75,7 @@ export function spawn(
       isAwaited: effect.onEnd === undefined ? undefined : true,
     },
     { launch: residents.launches.require(parentId), position },
-    effect.args,
+    { args: effect.args },
   )
   if (effect.onEnd === undefined) {
     reporter.moved(name, position)

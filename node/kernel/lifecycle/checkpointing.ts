@@ -34,9 +34,14 @@ export function sendCheckpoint(
   const error = 'The job was lost, because the agent was recovered from a checkpoint.'
   const urgent = [...snapshot.backlog.urgent, ...jobs.map(job => reportOf(job, { error }))]
   const outbox = { ...snapshot.outbox, routes }
+  const journey = snapshot.journey && {
+    ...snapshot.journey,
+    // Consent may be given after this copy is taken.
+    steps: snapshot.journey.steps.map(step => ({ ...step, consent: step.consent ?? ('unknown' as const) })),
+  }
   const copy = pack({
     launch: residents.launches.require(id),
-    snapshot: encodeSnapshot({ ...snapshot, outbox, backlog: { ...snapshot.backlog, urgent } }),
+    snapshot: encodeSnapshot({ ...snapshot, outbox, backlog: { ...snapshot.backlog, urgent }, ...(journey && { journey }) }),
   })
   const label = {
     ...mark,

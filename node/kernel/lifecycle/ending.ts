@@ -1,3 +1,4 @@
+import { type Journals } from '../persistence/journals.ts'
 import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
 import type { Positions } from '../directory/positions.ts'
 import { childEnd, childIn } from '../mail/child-ends.ts'
@@ -8,7 +9,7 @@ import type { Reporter } from '../mail/reporter.ts'
 import { hashOfOutcome, type Outcome } from '../mail/reports.ts'
 import { unheardFailure } from '../mail/unheard.ts'
 import { isHad } from '../persistence/desks.ts'
-import { idOf, type Resident } from '../persistence/resident.ts'
+import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import type { CustodyParts } from '../security/custody.ts'
 import { extendLog } from '../security/custody.ts'
@@ -24,6 +25,8 @@ export interface EndingParts extends CustodyParts {
   post: Post
   timers: Timers
   backlog: Backlog
+  journals: Journals
+  stepDispatcher: { cancelAll(id: AgentId): void }
 }
 
 /** The writes of an end. The record stays until its outbox is empty. */
@@ -36,6 +39,11 @@ export function windUp(
   const { residents, positions, inboxes, backlog, post } = parts
   const { name, parent, isAwaited } = ended
   const id = idOf(ended)
+  if (ended.journal) {
+    parts.stepDispatcher.cancelAll(id)
+    parts.journals.clear(id)
+    residents.patch(id, { journal: undefined })
+  }
   const position = extendLog(parts, residents.positionOf(ended), hashOfOutcome(outcome))
   residents.place(id, position)
   positions.learn(name, position)
@@ -50,7 +58,8 @@ export function windUp(
     ...failed.filter(event => !isQuestion(event)),
     ...untold.filter(isQuestion),
   ]) {
-    if (event.kind !== 'message') continue
+    // A journey's answers wait here, and it may have stopped caring for one.
+    if (event.kind !== 'message' || (ended.isJourney && event.method !== undefined)) continue
     const reason = `${name} ended, and its turn for the message had failed.`
     post.bounce(event.message, { reason, receiver: name, arrived: 'yes' })
   }

@@ -1,3 +1,4 @@
+import { type PendingSteps } from '../persistence/pending-steps.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import type { Members } from '../../network/membership/members.ts'
@@ -29,6 +30,8 @@ export interface LifecycleParts extends EndingParts {
   outboxes: Outboxes
   courier: Courier
   jobs: { resume(id: AgentId): void; abort(id: AgentId): void }
+  pendingSteps: PendingSteps
+  stepDispatcher: EndingParts['stepDispatcher'] & LifecycleParts['jobs']
   scheduler: { wake(id: AgentId): void }
   streaks: { forget(id: AgentId): void }
   latestCopies: { forget(id: AgentId): void }
@@ -126,10 +129,11 @@ export class Lifecycle {
     }
   }
 
-  private erase(id: AgentId, { name, owner, weight, bundle }: Resident): void {
+  private erase(id: AgentId, { name, owner, weight, bundle, journal }: Resident): void {
     const { inboxes, outboxes, timers, conversations, backlog } = this.parts
     const { residents, credits, bundles, positions } = this.parts
     for (const part of [inboxes, outboxes, timers, conversations, backlog]) part.clear(id)
+    if (journal) for (const part of [this.parts.journals, this.parts.pendingSteps]) part.clear(id)
     residents.delete(id)
     credits.occupy(owner, { agents: -1, bytes: -weight })
     bundles.release(bundle)
@@ -148,9 +152,11 @@ export class Lifecycle {
         return
       case 'startJobs':
         jobs.resume(id)
+        this.parts.stepDispatcher.resume(id)
         return
       case 'abortJobs':
         jobs.abort(id)
+        this.parts.stepDispatcher.abort(id)
         return
       case 'forgetTransfer':
         transfers.forget(action.transfer, action.outcome)

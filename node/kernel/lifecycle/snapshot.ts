@@ -1,10 +1,12 @@
+import { packedStepsSchema } from '../persistence/pending-steps.ts'
+import { type Journals } from '../persistence/journals.ts'
 import { z } from 'zod'
 import { signedLaunch } from '../../../crypto/launch.ts'
 import { pack, unpack } from '../../../crypto/packing.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
-import { agentLimits } from '../../limits.ts'
+import { agentLimits, journeyLimits } from '../../limits.ts'
 import type { Store } from '../../platform/store/store.ts'
 import type { PeerClock, Shift } from '../base/peer-clock.ts'
 import type { Conversations } from '../mail/conversations.ts'
@@ -24,6 +26,7 @@ export interface SnapshotParts extends WeightParts {
   clock: PeerClock
   conversations: Conversations
   lifecycle: Lifecycle
+  journals: Journals
 }
 
 const snapshotSchema = z.object({
@@ -37,6 +40,7 @@ const snapshotSchema = z.object({
   questions: packedAsksSchema,
   conversations: packedTalksSchema.optional(),
   backlog: packedBacklogSchema,
+  journey: z.object({ journal: z.array(z.string()), steps: packedStepsSchema }).optional(),
 })
 
 /** All of an agent but its launch and its bundle: what travels, and what a checkpoint keeps. */
@@ -53,6 +57,9 @@ export function takeSnapshot(parts: SnapshotParts, id: AgentId): Snapshot {
     timers: parts.timers.pack(id),
     ...waits,
     backlog: parts.backlog.pack(id),
+    ...(parts.residents.require(id).journal && {
+      journey: { journal: parts.journals.pack(id), steps: parts.pendingSteps.all(id) },
+    }),
   }
 }
 
@@ -73,7 +80,7 @@ export function decodeSnapshot(bytes: Uint8Array): Snapshot {
 const highestCount = 2 ** 48
 
 /** What no honest host writes, and this one could not work with. */
-function faultIn({ agent, inbox, outbox, timers }: Snapshot): string | undefined {
+function faultIn({ agent, inbox, outbox, timers, journey }: Snapshot): string | undefined {
   const { hop, inheritedHops, counts } = agent
   const highest = Math.max(
     hop,
@@ -86,6 +93,10 @@ function faultIn({ agent, inbox, outbox, timers }: Snapshot): string | undefined
   const timerBytes = timers.reduce((sum, timer) => sum + timer.data.length, 0)
   if (timers.length > agentLimits.timers || timerBytes > agentLimits.timerBytes)
     return 'its timers are past their limit'
+  const steps = new Map(journey?.steps.map(({ wait, input }) => [wait, input.length]))
+  const inputBytes = [...steps.values()].reduce((sum, bytes) => sum + bytes, 0)
+  if (steps.size !== (journey?.steps.length ?? 0) || inputBytes > journeyLimits.pendingBytes)
+    return 'its steps are doubled or past their limit'
   const lastSeqs = new Map<string, number>()
   for (const { receiver, letters } of outbox.routes) {
     for (const { seq } of letters) {
@@ -127,6 +138,8 @@ export function revive(
     parts.timers.unpack(id, snapshot.timers, shift.timersMs)
     parts.conversations.unpack(id, snapshot, shift.ms)
     parts.backlog.unpack(id, snapshot.backlog)
+    parts.journals.unpack(id, snapshot.journey?.journal ?? [])
+    parts.pendingSteps.unpack(id, snapshot.journey?.steps ?? [], shift.ms)
     weigh(parts, parts.residents.require(id))
   })
 }

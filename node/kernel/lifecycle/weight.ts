@@ -1,3 +1,4 @@
+import { type PendingSteps } from '../persistence/pending-steps.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
@@ -14,6 +15,7 @@ export interface WeightParts {
   outboxes: Outboxes
   timers: Timers
   backlog: Backlog
+  pendingSteps: PendingSteps
 }
 
 export function storedBytes(parts: WeightParts, resident: Resident): number {
@@ -23,6 +25,7 @@ export function storedBytes(parts: WeightParts, resident: Resident): number {
   return (
     resident.stateBytes +
     (resident.conversationBytes ?? 0) +
+    (resident.journal ? resident.journal.bytes + parts.pendingSteps.bytes(id) : 0) +
     mailBytes +
     timers.bytes(id) +
     backlog.bytes(id)

@@ -129,6 +129,11 @@ export class Conversations {
     return askOf(this.table, agent, message)?.method
   }
 
+  /** Whether the time is up for the `ask` that the message answers. */
+  isOverdue(agent: AgentId, message: Received): boolean {
+    return (askOf(this.table, agent, message)?.deadline ?? 0) <= this.parts.clock.now()
+  }
+
   of(agent: AgentId, message: Received): Conversation | undefined {
     return talkOf(this.table, agent, message)?.conversation
   }

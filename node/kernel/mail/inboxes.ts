@@ -35,6 +35,8 @@ export interface InboxesParts {
   tap: { message(receiver: AgentId, message: Received): void } | undefined
   activity: Activity
   residents: Residents
+  conversations: { askedBy(agent: AgentId, message: Received): string | undefined }
+  journeyAnswers: { take(id: AgentId, message: Received): void }
 }
 
 const tallySchema = z.object({
@@ -118,11 +120,16 @@ export class Inboxes {
 
   /** For what the host itself tells an agent, which passes no filter. */
   push(id: AgentId, message: Received): void {
-    const tally = this.tally(id)
-    this.tallies.put(id, { ...tally, received: tally.received + 1 })
     this.parts.activity.messages++
     this.parts.tap?.message(id, message)
-    this.messages.push(id, message.visited ? message : { ...message, visited: [] })
+    const routed = message.visited ? message : { ...message, visited: [] }
+    if (this.answersJourney(id, message)) {
+      this.parts.journeyAnswers.take(id, routed)
+      return
+    }
+    const tally = this.tally(id)
+    this.tallies.put(id, { ...tally, received: tally.received + 1 })
+    this.messages.push(id, routed)
   }
 
   /**
@@ -142,9 +149,11 @@ export class Inboxes {
     let number = before?.number ?? 0
     let count = letters.length - admitted.fresh.length
     for (const { seq, message } of admitted.fresh) {
-      if (!this.hasRoom(id, number)) break
-      if (message) this.push(id, this.confined(id, receivedFrom(sender, message)))
-      number = this.tally(id).received
+      const received = message && this.confined(id, receivedFrom(sender, message))
+      const isAnswer = received && this.answersJourney(id, received)
+      if (!isAnswer && !this.hasRoom(id, number)) break
+      if (received) this.push(id, received)
+      if (!isAnswer) number = this.tally(id).received
       count++
       through = seq
     }
@@ -176,6 +185,12 @@ export class Inboxes {
     this.messages.clear(id)
     this.marks.clear(id)
     this.parts.store.afterCommit(() => this.cleared.emit(id))
+  }
+
+  /** Such mail passes the inbox, which a journey reads only when its body receives. */
+  private answersJourney(id: AgentId, message: Received): boolean {
+    if (message.inReplyTo === undefined || !this.parts.residents.get(id)?.isJourney) return false
+    return this.parts.conversations.askedBy(id, message) !== undefined
   }
 
   private tally(id: AgentId): Tally {

@@ -211,12 +211,13 @@ function machineOf(parts: InspectionParts, agent: AgentId, event: Cause): string
 }
 
 function methodOf(event: Cause): string {
-  if (event.kind === 'start') return 'start'
+  if (event.kind === 'start' || event.kind === 'again') return event.kind
+  if (event.kind === 'step') return event.exportName
   return event.kind === 'moveFailed' ? 'onMoveFailed' : (event.method ?? 'onMessage')
 }
 
 function dataOf(event: Cause): string | undefined {
-  if (event.kind === 'start') return event.args
+  if ('args' in event) return event.args
   if (event.kind === 'message') return event.message.content
   return 'data' in event ? event.data : undefined
 }

@@ -11,7 +11,7 @@ import {
 } from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import type { Signer } from '../../../crypto/keys.ts'
-import { type Edition, type Launch, signedLaunch } from '../../../crypto/launch.ts'
+import { type Edition, hashOfArgs, type Launch, type LaunchArgs, signedLaunch } from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, KiB, turnLimits } from '../../limits.ts'
@@ -134,13 +134,15 @@ export function launchBuiltIn(
   }
   const bundle = bundleIdOf(terms.bundle, parts.owner.publicKey)
   if (bundle === resident.bundle) return
+  // Its start may still be waiting, and must fit the new launch too.
+  const { args, argsHash } = signedLaunch.read(parts.residents.launches.require(idOf(resident)))
   parts.residents.relaunch(
     idOf(resident),
-    signLaunch(parts, { ...terms, name, born: resident.born }),
+    signLaunch(parts, { ...terms, name, born: resident.born, args, argsHash }),
   )
 }
 
-type Terms = Omit<Launch, 'signedAt' | 'sealingKey'>
+type Terms = Omit<Launch, 'signedAt' | 'sealingKey' | 'argsHash'> & { args: Encoded }
 
 function begin(
   parts: LaunchParts,
@@ -154,15 +156,21 @@ function begin(
   )
   if (at && at.key !== parts.members.self.key)
     Object.assign(traveller, { detour: at.name, postedTo: at.key, isStanding: isLongLived })
-  const launch = signLaunch(parts, terms)
+  const args = argsOf(parts, terms)
+  const launch = signLaunch(parts, { ...terms, args: undefined, argsHash: hashOfArgs(args) })
   traveller.expiry = expiryUnder(parts.clock, signedLaunch.read(launch))
   parts.dock.register(name, born)
   parts.dock.noteTerms(name, { expiresAt: traveller.expiry?.at, isScheduled: terms.scheduled })
   const position = beginLog(parts, traveller, parts.members.self.key)
-  admitNewborn(parts, traveller, { launch, position }, terms.args)
+  admitNewborn(parts, traveller, { launch, position }, args)
 }
 
-function signLaunch(parts: LaunchParts, terms: Terms): Signed {
+/** Only the owner can make the salt, so no one can guess the arguments from their hash. */
+function argsOf({ owner }: LaunchParts, { name, born, args }: Terms): LaunchArgs {
+  return { args, salt: hashOf(owner.sign(Buffer.from(`are:salt\0${name}#${born}`))).slice(0, 32) }
+}
+
+function signLaunch(parts: LaunchParts, terms: Omit<Launch, 'signedAt' | 'sealingKey'>): Signed {
   const { owner, sealingKey, clock } = parts
   const signedAt = Math.floor(clock.date())
   return signedLaunch.sign(owner.quick ?? owner, { ...terms, sealingKey, signedAt })

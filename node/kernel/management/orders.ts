@@ -111,6 +111,10 @@ async function carryOut(parts: OrdersParts, resident: Resident, order: Order): P
       return { position }
     case 'retry':
     case 'discard': {
+      if (resident.isJourney && order.kind === 'discard') {
+        const message = `${resident.name} is a journey, and would wait for ever for an event that is dropped. Retry it, or kill it.`
+        throw new AreError('conflict', message)
+      }
       const failed = backlog.takeSetAside(id)
       if (order.kind === 'retry') for (const { event } of failed) backlog.urgent.push(id, event)
       lifecycle.tell(id, { kind: order.kind === 'retry' ? 'retried' : 'discarded' })

@@ -1,16 +1,13 @@
-import { whyLevel } from '../../../agents/formats/levels.ts'
-import { agentApiVersion } from '../../../agents/formats/turn.ts'
+import { barTo } from '../security/welcome.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import { agentLimits, MiB } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
-import { type Bundles, bundleIdOf, excessOf, sizeOfBundle } from '../persistence/bundles.ts'
+import { type Bundles, bundleIdOf, sizeOfBundle } from '../persistence/bundles.ts'
 import { idOf } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import type { Visited } from '../persistence/visited.ts'
-import { grants } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
 import type { Policy } from '../security/policy.ts'
-import { trustIn } from '../security/trust.ts'
 import type { Credentials } from '../security/verification.ts'
 
 export interface AdmissionParts {
@@ -34,30 +31,12 @@ export function objectionTo(
   credentials: Credentials,
   visited: Visited,
 ): Objection | undefined {
-  const reason = barTo(parts, offer, credentials, visited)
+  const reason = barTo(parts, offer.launch.signer, credentials, visited) ?? lackOfRoom(parts, offer)
   return reason === undefined ? budgetAgainst(parts, offer, credentials) : { reason }
 }
 
-function barTo(
-  parts: AdmissionParts,
-  offer: Offer,
-  credentials: Credentials,
-  visited: Visited,
-): string | undefined {
-  const { members, policy, residents } = parts
-  const { launch, manifest, name } = credentials
+function lackOfRoom({ members, residents }: AdmissionParts, offer: Offer): string | undefined {
   const here = members.self.name
-  const owner = offer.launch.signer
-  const trust = trustIn(parts, owner, visited)
-  const excess = excessOf(manifest)
-  if (launch.api > agentApiVersion) {
-    return `It needs version ${launch.api} of the agent API, and ${here} has ${agentApiVersion}. Upgrade ARE there.`
-  }
-  // The host's own agents may always come back, since only at home can their routes be cleared.
-  if (owner !== members.self.owner && !grants(trust.level, policy.access.arrive)) {
-    return `${here} admits agents from the level ${policy.access.arrive} up, and ${whyLevel(name, trust, here)}.`
-  }
-  if (excess !== undefined) return `It is too large: ${excess}.`
   if (offer.dataBytes > agentLimits.snapshotBytes)
     return `Its data is over ${agentLimits.snapshotBytes / MiB} MiB.`
   if (residents.isFull) return `${here} already holds ${agentLimits.residents} agents.`

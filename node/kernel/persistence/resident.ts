@@ -25,6 +25,20 @@ const goalSchema = z.object({ peer: z.string(), method: z.string(), timeoutMs: z
 
 export type Goal = z.infer<typeof goalSchema>
 
+const journalHeadSchema = z.object({
+  /** How often `again` has emptied it. */
+  generation: countSchema,
+  records: countSchema,
+  entries: countSchema,
+  bytes: countSchema,
+  /** Of the last record. */
+  mark: z.string().optional(),
+  /** Its body waits for mail. Until then, mail stays in the inbox. */
+  isReceiving: z.boolean(),
+})
+
+export type JournalHead = z.infer<typeof journalHeadSchema>
+
 /** The part of an agent's record that travels with it. */
 export const travellerSchema = z.object({
   name: agentNameSchema,
@@ -74,6 +88,8 @@ export const travellerSchema = z.object({
   copied: z.object({ at: z.number(), turns: countSchema }).optional(),
   /** Records of 0.2.0 lack it, so read it with `residents.expiryOf`. */
   expiry: expirySchema.optional(),
+  /** Set once a journey has taken a turn. */
+  journal: journalHeadSchema.optional(),
 })
 
 export type Traveller = z.infer<typeof travellerSchema>
@@ -105,6 +121,7 @@ export interface Resident extends Traveller {
   bundle: BundleId
   /** Its class's `static version`, if the launch gives one. */
   version?: number
+  isJourney?: true | undefined
   /** The date in its launch. */
   expiresAt?: number
   stationary: boolean
@@ -152,6 +169,7 @@ export type Bookkeeping = Pick<
   | 'slowedAt'
   | 'owed'
   | 'jobs'
+  | 'journal'
 >
 
 export function isFrozen(resident: Resident): boolean {

@@ -129,6 +129,7 @@ export function recordOf(traveller: Traveller, launch: Signed, position: Positio
     owner: launch.signer,
     bundle: bundleIdOf(terms.bundle, launch.signer),
     version: editionOf(terms.editions, traveller.exportName).version,
+    isJourney: editionOf(terms.editions, traveller.exportName).isJourney,
     expiresAt: terms.expiresAt,
     stationary: terms.stationary && terms.name === traveller.name,
     isScheduled: terms.scheduled && terms.name === traveller.name,

@@ -3,7 +3,7 @@ import { agentName, homeOf, localNameOf } from '../../../agents/formats/names.ts
 import { bundleHashOf, type Manifest, signedBundle } from '../../../crypto/bundle.ts'
 import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { type Launch, revisionOf, signedLaunch } from '../../../crypto/launch.ts'
+import { areSigned, type Launch, type LaunchArgs, revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { linkOf } from '../../../crypto/travel-log.ts'
@@ -26,6 +26,7 @@ export interface Credentials {
 interface AgentEvent {
   kind: string
   args?: string
+  salt?: string | undefined
 }
 
 /** The part of a snapshot that signatures cover. */
@@ -40,17 +41,28 @@ function insist(holds: boolean, otherwise: string): void {
 }
 
 export function verifyOffer(members: Members, from: PublicKey, offer: Offer): Credentials {
-  const launch = signedLaunch.open(offer.launch)
-  const manifest = signedBundle.open(offer.bundle)
-  insist(
-    offer.bundle.signer === offer.launch.signer && bundleHashOf(offer.bundle) === launch.bundle,
-    'The bundle is not the one that the owner signed.',
-  )
   const { name, position } = openLog(members, offer.log)
   const { signed, entry } = lastOf(position)
   insist(
     entry.kind === 'move' && signed.signer === from && position.peer === members.self.key,
     'The travel log was not written for this hop.',
+  )
+  const credentials = verifyCode(members, offer, { name, position })
+  verifyRevision(name, position, credentials.launch)
+  return credentials
+}
+
+/** That the owner of the agent in a checked travel log has signed this launch and bundle for it. */
+export function verifyCode(
+  members: Members,
+  offer: Pick<Offer, 'launch' | 'bundle'>,
+  { name, position }: Pick<Credentials, 'name' | 'position'>,
+): Credentials {
+  const launch = signedLaunch.open(offer.launch)
+  const manifest = signedBundle.open(offer.bundle)
+  insist(
+    offer.bundle.signer === offer.launch.signer && bundleHashOf(offer.bundle) === launch.bundle,
+    'The bundle is not the one that the owner signed.',
   )
   insist(
     position.born === launch.born && homeOf(name) === homeOf(launch.name),
@@ -65,7 +77,6 @@ export function verifyOffer(members: Members, from: PublicKey, offer: Offer): Cr
     home.owner === offer.launch.signer,
     `The launch is not signed by the owner of ${home.name}.`,
   )
-  verifyRevision(name, position, launch)
   return { name, position, launch, manifest }
 }
 
@@ -126,7 +137,7 @@ export function verifyDescent(launch: Launch, agent: Traveller, events: AgentEve
   insist(
     exportName === launch.exportName &&
       processId === String(born) &&
-      events.every(event => event.kind !== 'start' || event.args === launch.args),
+      events.every(event => event.kind !== 'start' || areSigned(launch, event as LaunchArgs)),
     'The class or the arguments are not what the owner signed.',
   )
 }

@@ -1,5 +1,6 @@
 // What an agent does next.
 
+import { type PendingSteps } from '../persistence/pending-steps.ts'
 import { mailLimits, moveLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { PeerClock } from '../base/peer-clock.ts'
@@ -24,6 +25,7 @@ export interface AgendaParts {
   timers: Timers
   backlog: Backlog
   lifecycle: Lifecycle
+  pendingSteps: PendingSteps
 }
 
 export interface Destination {
@@ -60,6 +62,8 @@ export function nextWork(parts: AgendaParts, resident: Resident, now: number): W
   const outbox = parts.outboxes.total(id)
   if (reaches(outbox, mailLimits.fullOutbox)) return undefined
   const urgent = parts.backlog.urgent.first(id)
+  // Until `are retry`, every later event would fail as that one did.
+  if (isBlocked(parts, resident)) return undefined
   if (urgent) return { kind: 'turn', event: urgent, consume: () => parts.backlog.urgent.shift(id) }
 
   // Whatever an agent does of its own accord waits for its mail to drain; what others ask does not.
@@ -82,6 +86,10 @@ export function nextWork(parts: AgendaParts, resident: Resident, now: number): W
   }
 }
 
+export function isBlocked({ backlog }: AgendaParts, resident: Resident): boolean {
+  return resident.isJourney === true && backlog.setAside.length(idOf(resident)) > 0
+}
+
 /** A lifetime that the owner gave ends whatever the agent is doing. The default one waits for its work. */
 export function hasExpired(parts: AgendaParts, resident: Resident, now: number): boolean {
   const expiry = parts.residents.expiryOf(resident)
@@ -99,6 +107,7 @@ export function hasPending(parts: AgendaParts, resident: Resident): boolean {
     resident.ending !== undefined ||
     resident.jobs.length + backlog.urgent.length(id) + conversations.table.count(id) > 0 ||
     timers.nextDueAt(id) !== undefined ||
+    (resident.isJourney && parts.pendingSteps.count(id) > 0) ||
     messageWork(parts, id) !== undefined
   )
 }
@@ -154,6 +163,8 @@ export function messageWork(
   for (; first && conversations.isSpent(id, first); first = inboxes.first(id)) inboxes.shift(id)
   const message = first
   if (!message) return undefined
+  const { isJourney, journal } = residents.require(id)
+  if (isJourney && !journal?.isReceiving) return undefined
   const method = conversations.askedBy(id, message)
   const consume = (): void => {
     const { owed } = residents.require(id)

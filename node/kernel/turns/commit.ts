@@ -59,8 +59,8 @@ export function commit(
 
 function finishedBy(effect: Effect & { kind: 'finish' | 'fail' }): LifeEvent {
   if (effect.kind === 'finish') return { kind: 'finished', outcome: { result: effect.result } }
-  const { error } = effect
-  return { kind: 'finished', outcome: { error: describe({ ...error, stack: '' }) }, error }
+  const { stack = '', ...error } = effect.error
+  return { kind: 'finished', outcome: { error: describe({ ...error, stack }) }, error }
 }
 
 /** An owner who is past a limit can still run the turns that add nothing, and those that finish. */
@@ -80,7 +80,9 @@ function checkGrowth(parts: CommitParts, id: AgentId, before: Holdings): void {
 function checkpointIfDue(parts: CommitParts, id: AgentId, effects: Effect[]): void {
   const resident = parts.residents.require(id)
   const { checkpointedAt, stationary } = resident
-  const isDue = Math.abs(parts.clock.now() - checkpointedAt) >= agentLimits.checkpointEveryMs
+  // A copy costs as much as the journal is long, which a step must not.
+  const everyMs = agentLimits.checkpointEveryMs + (resident.journal?.bytes ?? 0) / agentLimits.latestCopy.bytesPerMs
+  const isDue = Math.abs(parts.clock.now() - checkpointedAt) >= everyMs
   if (effects.some(effect => effect.kind === 'checkpoint')) sendCheckpoint(parts, id, 'requested')
   // While the home is behind or off, periodic copies would only pile up in the outbox.
   else if (isDue && !stationary && parts.reporter.isKeepingUp(id))

@@ -1,3 +1,4 @@
+import { applyJourneyEffect, type JourneyParts } from './journeys.ts'
 import { whyLevel } from '../../../agents/formats/levels.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
@@ -15,7 +16,7 @@ import type { Policy } from '../security/policy.ts'
 import { type AgendaParts, hasExpired, owedBeforeGoing } from './agenda.ts'
 import { type StampParts, stamper } from './turn-input.ts'
 
-export interface EffectsParts extends AgendaParts, BirthParts, StampParts {
+export interface EffectsParts extends AgendaParts, BirthParts, JourneyParts, StampParts {
   audit: Audit
   policy: Policy
   post: Post
@@ -86,6 +87,12 @@ export function applyEffects(
       case 'finish':
       case 'fail':
         finished = effect
+        break
+      case 'step':
+      case 'journal':
+      case 'again':
+      case 'behind':
+        applyJourneyEffect(parts, resident, effect)
         break
       case 'checkpoint':
         // It is taken last, so that it holds all that the turn did.

@@ -7,7 +7,7 @@ import { messageWork, type TurnWork } from './agenda.ts'
 import { type CommitParts, commit } from './commit.ts'
 import { fail } from './failures.ts'
 import type { ServiceSession } from './services.ts'
-import { noteStall } from './stalls.ts'
+import { blockJourney, noteStall } from './stalls.ts'
 import type { Streaks } from './streaks.ts'
 
 export interface SettlementParts extends CommitParts {
@@ -65,6 +65,7 @@ function settleLast(
   const { event } = work
   if (error) fail(parts, id, event, error)
   if (error && event.kind === 'error') noteStall(parts, id, { event, unhandled: event.error })
+  else if (error && event.kind !== 'end' && parts.residents.require(id).isJourney) blockJourney(parts, id, error)
   parts.activity.turns[error ? 'failed' : 'ok']++
   const isQuiet = outcome.ok && outcome.effects.length + outcome.logs.length === 0
   parts.streaks.note(id, { turns: (outcome.streak?.turns ?? 0) + 1, isQuiet })

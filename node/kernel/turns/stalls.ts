@@ -38,3 +38,10 @@ export function noteStall(parts: AgendaParts, id: AgentId, aftermath: Aftermath)
     lifecycle.tell(id, { kind: 'stalled', hasFailed: false, why, error: endingBy('idle', why) })
   }
 }
+
+/** What a body throws ends its journey. This is for a replay that strays, or a limit that is passed. */
+export function blockJourney({ lifecycle }: AgendaParts, id: AgentId, failure: TurnError): void {
+  const { stack: _, ...error } = failure
+  const why = `${describe(failure)}\nIt waits where it was. Mend it with \`are upgrade\`, and go on with \`are retry\`.`
+  lifecycle.tell(id, { kind: 'stalled', hasFailed: true, why, error })
+}

@@ -23,6 +23,7 @@ export class Streaks {
     const most = Math.min(this.lengths.get(id) ?? 0, mailLimits.streak.letters)
     // A built-in agent's turns have different payers, and a `go` yields only to so much mail.
     if (most <= 0 || event.kind !== 'message' || resident.stationary || resident.goal) return []
+    if (resident.isJourney) return []
     const messages: Received[] = []
     let bytes = 0
     for (const message of this.parts.inboxes.waiting(id)) {

@@ -1,5 +1,6 @@
 // Finds the agents that need looking at, without a look at each: most of a large peer's are idle.
 
+import { type PendingSteps } from '../persistence/pending-steps.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Backlog } from '../lifecycle/backlog.ts'
 import { isAheadOfHome } from '../lifecycle/latest-copies.ts'
@@ -20,6 +21,7 @@ export interface SweepParts {
   conversations: Conversations
   timers: Timers
   backlog: Backlog
+  pendingSteps: PendingSteps
 }
 
 /**
@@ -35,6 +37,7 @@ export async function* agentsDueBy(parts: SweepParts, by: number): AsyncIterable
   for await (const resident of parts.residents.all()) {
     if (
       hasBusiness(resident, by) ||
+      (resident.isJourney && parts.pendingSteps.count(idOf(resident)) > 0) ||
       isUnweighed(parts, resident) ||
       isAheadOfHome(parts.members, resident)
     )

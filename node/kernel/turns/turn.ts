@@ -1,5 +1,6 @@
 // One trip to the sandbox, and who pays for it.
 
+import { runCaughtUp } from './journeys.ts'
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
@@ -28,9 +29,19 @@ export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork
   const session = new ServiceSession(parts, before)
   const followers = parts.streaks.followersOf(before, work.event)
   let busyMs = 0
+  const payer = payerOf(before, work.event)
+  const { cpuMs: price } = parts.policy.credits.prices
+  // A long replay is paid for as it goes, and is taken up again where it was.
+  const mayGoOn = (): boolean => {
+    if (!isStillHere(parts, before)) return false
+    parts.credits.charge(payer, { cpu: busyMs * price })
+    parts.activity.turnMs += busyMs
+    busyMs = 0
+    return parts.credits.waitMs(payer) === 0 && !parts.residents.require(id).ending
+  }
   const outcome =
     damageTo(parts, before, work.event) ??
-    (await parts.sandbox.run({
+    (await runCaughtUp(parts, before, {
       codeKey: before.bundle,
       loadCode: () => parts.bundles.code(before.bundle),
       input: inputOf(parts, before, work.event, followers),
@@ -38,8 +49,8 @@ export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork
       onTime: ms => {
         busyMs = ms
       },
-    }))
-  if (!isStillHere(parts, before)) return
+    }, mayGoOn))
+  if (!outcome || !isStillHere(parts, before)) return
 
   const committingAt = parts.clock.now()
   const stopwatch = new CpuStopwatch()
@@ -48,8 +59,8 @@ export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork
   // Storing a turn's effects takes the host's time too, even if they are then refused.
   // The peer's clock bounds it, so that it is nothing in simulated time.
   const commitMs = Math.max(0, Math.min(stopwatch.elapsedMs, parts.clock.now() - committingAt))
-  const cpu = (busyMs + commitMs) * parts.policy.credits.prices.cpuMs
-  parts.credits.charge(payerOf(before, work.event), { cpu, services: session.cost })
+  const cpu = (busyMs + commitMs) * price
+  parts.credits.charge(payer, { cpu, services: session.cost })
 }
 
 /** Whether the same copy can still take the turn, after a wait in which anything may have happened. */

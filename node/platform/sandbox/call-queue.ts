@@ -1,7 +1,8 @@
+import { type Answer, type Call } from './sandbox.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import type { Cancel } from '../clock.ts'
 import { setRunningTimeout } from '../threads/running-timeout.ts'
-import type { Answer, Call, TurnLimits } from './thread-messages.ts'
+import { type TurnLimits } from './thread-messages.ts'
 
 let lastId = 0
 
@@ -26,6 +27,11 @@ export class CallQueue {
   add(service: string, method: string, args: Encoded): number {
     this.waiting.push({ id: ++lastId, service, method, args })
     return lastId
+  }
+
+  /** For a step, whose calls the main thread queues. */
+  takeAll(): Call[] {
+    return this.waiting.splice(0)
   }
 
   /** An answer for a turn that has ended is dropped. */

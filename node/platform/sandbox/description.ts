@@ -11,6 +11,7 @@ const surveySchema = z.object({
       exportName: z.string(),
       version: z.optional(z.int().check(z.gte(0))),
       upgrade: z.optional(z.string()),
+      isJourney: z.optional(z.literal(true)),
     }),
   ),
 })
@@ -20,7 +21,7 @@ export function descriptionOf(survey: unknown): Description {
   const { data } = surveySchema.safeParse(survey)
   if (!data) throw malformed("the class's name or version is not valid")
   const editions = data.classes
-    .filter(({ version, upgrade }) => version !== 0 || upgrade !== undefined)
+    .filter(({ version, upgrade, isJourney }) => version !== 0 || upgrade !== undefined || isJourney)
     .map(({ upgrade, ...edition }) => ({ ...edition, upgrade: upgrade && hashOf(upgrade) }))
   return { ok: true, className: data.className, editions }
 }

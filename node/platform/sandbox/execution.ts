@@ -1,3 +1,4 @@
+import { bundleFrames } from './author-stack.ts'
 import { JSException } from 'quickjs-wasi'
 import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { seal } from '../../../crypto/sealing.ts'
@@ -7,8 +8,8 @@ import { CallQueue } from './call-queue.ts'
 import { descriptionOf } from './description.ts'
 import type { GuestRequests, Instance, Output } from './instance.ts'
 import { type OutcomeCheck, parseJson } from './outcome-check.ts'
-import type { Description } from './sandbox.ts'
-import type { Sandboxing, TurnLimits } from './thread-messages.ts'
+import type { Description, Slice } from './sandbox.ts'
+import type { Sandboxing, SliceJob, TurnLimits } from './thread-messages.ts'
 
 const maxErrorNameChars = 100
 
@@ -63,7 +64,7 @@ export class Execution implements GuestRequests {
     }
     try {
       let output = this.compute(() => {
-        if (source !== undefined) instance.load(source)
+        if (source !== undefined) instance.load(source, input.journal !== undefined)
         instance.begin(input)
         return endIfIdle()
       })
@@ -79,11 +80,38 @@ export class Execution implements GuestRequests {
       const outcome = this.check.outcome(output.outcomeJson, output.state, input.counts)
       outcome.logs = this.logLines()
       if (input.followers) outcome.streak = this.check.streak(quietTurns, output.stateBefore)
-      return outcome.ok ? outcome : { ...outcome, error: this.presentable(outcome.error) }
+      if (!outcome.ok) return { ...outcome, error: this.presentable(outcome.error) }
+      const last = outcome.effects.at(-1)
+      if (last?.kind === 'fail' && 'stack' in last.error)
+        last.error = this.presentable({ ...last.error, stack: String(last.error.stack) })
+      return outcome
     } catch (error) {
       return { ok: false, error: this.stoppedBy(error), logs: this.logLines() }
     } finally {
       calls.close()
+    }
+  }
+
+  /** Runs a step until it must wait. `source` is given if the instance is new. */
+  slice({ begin, answers }: SliceJob, source: string | undefined): Slice {
+    const { instance, check } = this
+    try {
+      const ended = this.compute(() => {
+        if (source !== undefined) instance.load(source, true)
+        if (begin) instance.beginStep(begin)
+        for (const answer of answers) instance.answer(answer)
+        while (!instance.hasStepEnded && instance.runTimeout());
+        instance.openCalls += this.calls.outstanding - answers.length
+        return instance.openCalls === 0 || instance.hasStepEnded ? instance.endStep() : undefined
+      })
+      const logs = this.logLines()
+      if (!ended) return { ok: true, calls: this.calls.takeAll(), logs }
+      // What waits for a call that is never answered may be a module variable of the next step.
+      if (instance.openCalls > 0) this.reusable = false
+      if (ended.errorJson === undefined) return { ok: true, calls: [], value: check.stepValue(ended.value), logs }
+      return { ok: false, error: this.clipped(check.stepError(ended.errorJson)), logs }
+    } catch (error) {
+      return { ok: false, error: this.clipped(this.causeOf(error)), logs: this.logLines() }
     }
   }
 
@@ -132,13 +160,22 @@ export class Execution implements GuestRequests {
   }
 
   private stoppedBy(error: unknown): TurnError {
+    return this.presentable(this.causeOf(error))
+  }
+
+  private causeOf(error: unknown): TurnError {
     this.reusable = false
     if (!(error instanceof Breach || error instanceof JSException)) throw error
     const stack = error instanceof Breach ? error.guestStack : (error.stack ?? '')
-    return this.presentable({ name: error.name, message: error.message, stack })
+    return { name: error.name, message: error.message, stack }
   }
 
   private presentable(error: TurnError): TurnError {
+    return { ...this.clipped(error), stack: this.instance.stack.of(error.stack) }
+  }
+
+  /** Its frames are still the bundle's. */
+  private clipped(error: TurnError): TurnError {
     const limit = engineLimit(error)
     if (limit) this.reusable = false
     const { name, message } = limit ? limitBreach(limit, this.limits) : error
@@ -149,7 +186,7 @@ export class Execution implements GuestRequests {
       ...(errors && { errors }),
       name: clip(name, maxErrorNameChars),
       message: clip(message, this.limits.logLineChars),
-      stack: this.instance.stack.of(error.stack),
+      stack: bundleFrames(error.stack),
     }
   }
 }

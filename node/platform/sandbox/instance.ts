@@ -1,4 +1,6 @@
-import { randomBytes } from 'node:crypto'
+import { type Answer } from './sandbox.ts'
+import { type StepInput } from '../../../agents/formats/journey.ts'
+import { hash, randomBytes } from 'node:crypto'
 import { JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi'
 import type { Encoded, TurnInput } from '../../../agents/formats/turn.ts'
 import { messageOf } from '../../errors.ts'
@@ -10,7 +12,7 @@ import type { Engine, Machine } from './engine.ts'
 import { Heap } from './heap.ts'
 import { agentDefaults, IntlAnswers } from './intl-answers.ts'
 import type { Code } from './sandbox.ts'
-import type { Answer, TurnLimits } from './thread-messages.ts'
+import { type TurnLimits } from './thread-messages.ts'
 
 /** What the guest can reach. A `Breach` thrown here ends the turn, whatever the agent catches. */
 export interface GuestRequests {
@@ -30,9 +32,14 @@ export interface Output {
 const maxRandomBytes = 65536
 const intl = new IntlAnswers(agentDefaults)
 
+/** Tells a replay's data from the journal's. Stored journals rely on it. */
+export const digestOf = (text: string): string => hash('sha256', text, 'base64url').slice(0, 12)
+
 /** One bundle in one QuickJS: the host's side of `agents/guest/main.ts`. */
 export class Instance {
   readonly stack: AuthorStack
+  /** Of the step that runs here, over all its slices. */
+  openCalls = 0
   private vm!: QuickJS
   private memory!: WebAssembly.Memory
   private heap!: Heap
@@ -92,9 +99,9 @@ export class Instance {
     }
   }
 
-  load(source: string): void {
+  load(source: string, isDeferred = false): void {
     const wrapped = `(function (module, exports, require) {\n${source.replace(/^#!/, '//')}\n})`
-    this.invoke('load', this.vm.evalCode(wrapped, bundleFile)).dispose()
+    this.invoke('load', this.vm.evalCode(wrapped, bundleFile), isDeferred ? this.vm.true : this.vm.false).dispose()
   }
 
   /** A `Survey`, as JSON. */
@@ -108,6 +115,22 @@ export class Instance {
     const stateHandle = state === undefined ? this.vm.undefined : this.vm.newString(state)
     this.invoke('begin', this.vm.newString(JSON.stringify(input)), stateHandle).dispose()
     this.vm.executePendingJobs()
+  }
+
+  beginStep(input: StepInput): void {
+    this.heap.beginTurn()
+    this.invoke('beginStep', this.vm.newString(JSON.stringify(input))).dispose()
+    this.vm.executePendingJobs()
+  }
+
+  get hasStepEnded(): boolean {
+    return this.invoke('hasStepEnded').consume(answer => answer.toNumber() === 1)
+  }
+
+  endStep(): { errorJson: string | undefined; value: string | undefined } {
+    const [errorJson, value] = this.close('endStep', 2)
+    this.clearUp()
+    return { errorJson, value }
   }
 
   answer({ id, ok, text }: Answer): void {
@@ -133,23 +156,30 @@ export class Instance {
   }
 
   end(): Output {
-    const stateIn = (handle: JSValueHandle): string | undefined =>
-      handle.isUndefined ? undefined : this.text(handle)
+    const [outcomeJson = '', state, stateBefore] = this.close('end', 3)
+    for (const loaded of [state, stateBefore]) this.requireLoadable(loaded)
+    this.stateAtStart = undefined
+    this.clearUp()
+    return { outcomeJson, state, stateBefore }
+  }
+
+  /** Gives the texts that the guest's entry returns. */
+  private close(entry: string, length: number): (string | undefined)[] {
     const [first] = this.unhandled.values()
     if (first) this.invoke('fail', first[1].dup()).dispose()
     this.heap.endTurn()
-    const output = this.invoke('end').consume(parts => ({
-      outcomeJson: parts.getProp('0').consume(json => this.text(json)),
-      state: parts.getProp('1').consume(stateIn),
-      stateBefore: parts.getProp('2').consume(stateIn),
-    }))
-    for (const state of [output.state, output.stateBefore]) this.requireLoadable(state)
-    this.stateAtStart = undefined
-    // A proxy in the state may have started something. None of it may run in the next turn.
+    return this.invoke(entry).consume(parts =>
+      Array.from({ length }, (_, index) =>
+        parts.getProp(String(index)).consume(part => (part.isUndefined ? undefined : this.text(part))),
+      ),
+    )
+  }
+
+  /** A proxy in the state may have started something. None of it may run in the next turn. */
+  private clearUp(): void {
     this.vm.executePendingJobs()
     for (const handles of this.unhandled.values()) for (const handle of handles) handle.dispose()
     this.unhandled.clear()
-    return output
   }
 
   /** Tries it, since only the engine knows what its values take. */
@@ -204,6 +234,7 @@ export class Instance {
       return result(vm.newNumber(id ?? -1))
     })
     offer('seal', value => result(vm.newString(this.requests?.seal(this.text(value)) ?? '')))
+    offer('digest', text => result(vm.newString(digestOf(this.text(text)))))
     offer('loaded', () => {
       this.heap.lowerForAgent()
       return vm.undefined

@@ -1,4 +1,5 @@
 // The agent can tamper with the guest runtime, so nothing that comes out of it is believed.
+import { type Note } from '../../../agents/formats/journey.ts'
 import * as z from 'zod/mini'
 import { conversationPrefix } from '../../../agents/formats/conversation.ts'
 import { type ErrorRecord, isErrorRecord } from '../../../agents/formats/error-record.ts'
@@ -17,6 +18,10 @@ import { day } from '../../limits.ts'
 import { type FatalLimit, limitBreach, malformed } from './breach.ts'
 import type { TurnLimits } from './thread-messages.ts'
 
+const errorSchema = z.custom<TurnError>(
+  error => isErrorRecord(error) && typeof Object(error).stack === 'string',
+)
+
 const envelopeSchema = z.discriminatedUnion('ok', [
   z.object({
     ok: z.literal(true),
@@ -24,12 +29,7 @@ const envelopeSchema = z.discriminatedUnion('ok', [
     isDeaf: z.optional(z.boolean()),
     effects: z.custom<unknown[]>(Array.isArray),
   }),
-  z.object({
-    ok: z.literal(false),
-    error: z.custom<TurnError>(
-      error => isErrorRecord(error) && typeof Object(error).stack === 'string',
-    ),
-  }),
+  z.object({ ok: z.literal(false), error: errorSchema }),
 ])
 
 function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
@@ -103,6 +103,30 @@ function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
       onEnd: note,
     }),
     z.object({ kind: z.literal('emit'), value }),
+    z.object({
+      kind: z.literal('step'),
+      wait: field,
+      place: field,
+      attempt: id,
+      exportName: field,
+      peer,
+      input: value,
+      timeoutMs,
+      isMovable: z.optional(z.boolean()),
+      native: z.optional(z.boolean()),
+    }),
+    z.object({
+      kind: z.literal('journal'),
+      mark: field,
+      isReceiving: z.boolean(),
+      peers: z.optional(
+        z.array(z.object({ name: peer, reachable: z.boolean(), guest: z.optional(z.literal(true)) })),
+      ),
+      // Only the guest reads them back, and the timeline, which trusts no journal.
+      notes: z.custom<Note[]>(Array.isArray),
+    }),
+    z.object({ kind: z.literal('again'), args: value }),
+    z.object({ kind: z.literal('behind'), at: id, mark: note }),
     z.object({ kind: z.literal('checkpoint') }),
     z.object({ kind: z.literal('finish'), result: value }),
     z.object({ kind: z.literal('fail'), error: z.custom<ErrorRecord>(isErrorRecord) }),
@@ -153,6 +177,17 @@ export class OutcomeCheck {
     return { turns, state }
   }
 
+  stepValue(value: string | undefined): Encoded {
+    if (value === undefined) throw malformed('the step has no value')
+    this.value('valueBytes', value)
+    return value
+  }
+
+  stepError(json: string): TurnError {
+    this.within('valueBytes', json.length)
+    return parse(errorSchema, parseJson(json, JSON.parse), 'error')
+  }
+
   /** Returns the size of the arguments. */
   serviceCall(service: string, method: string, args: Encoded): number {
     if (Math.max(service.length, method.length) > this.limits.fieldChars) {
@@ -184,6 +219,10 @@ export class OutcomeCheck {
       }
       case 'after':
         return this.value('valueBytes', effect.data)
+      case 'step':
+        return this.value('valueBytes', effect.input)
+      case 'again':
+        return this.value('valueBytes', effect.args)
       case 'spawn':
         return this.value('argsBytes', effect.args)
       case 'emit':
@@ -223,7 +262,7 @@ function checkSequence(effects: Effect[], counts: TurnInput['counts']): void {
     if (effect.kind === 'spawn' && effect.child !== ++children) {
       throw malformed('its children are numbered out of order')
     }
-    if (['go', 'finish', 'fail'].includes(effect.kind) && ++departures > 1) {
+    if (['go', 'finish', 'fail', 'again'].includes(effect.kind) && ++departures > 1) {
       throw malformed('it leaves or finishes more than once')
     }
   }

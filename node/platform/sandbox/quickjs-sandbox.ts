@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache'
-import type { TurnOutcome } from '../../../agents/formats/turn.ts'
+import { type TurnOutcome } from '../../../agents/formats/turn.ts'
 import { hashOf } from '../../../crypto/hash.ts'
 import { AreError } from '../../errors.ts'
 import { turnLimits } from '../../limits.ts'
-import type { Log } from '../log.ts'
-import type { Code, Description, Sandbox, Turn } from './sandbox.ts'
+import { type Log } from '../log.ts'
+import { type Code, type Description, type Sandbox, type Turn, type OpenStep, type StepStart } from './sandbox.ts'
 import { SandboxThread, type Task } from './sandbox-thread.ts'
-import type { Result, TurnLimits } from './thread-messages.ts'
+import { type Result, type TurnLimits } from './thread-messages.ts'
+import { StepThreads } from './step-threads.ts'
 
 export function openSandbox(options: { log: Log; limits?: Partial<TurnLimits> }): Sandbox {
   return new ThreadPool({ ...turnLimits, ...options.limits }, options.log)
@@ -39,12 +40,16 @@ class ThreadPool implements Sandbox {
   /** Until then the first thread is starting, and a second would be ready no sooner. */
   private startingUntil = 0
   private closed = false
+  private readonly steps: StepThreads
+  /** Where each journey last ran, and so where its body is warm. */
+  private readonly homes = new LRUCache<string, Slot>({ max: 10_000 })
 
   constructor(
     private readonly limits: TurnLimits,
     private readonly log: Log,
   ) {
     this.capacity = limits.threads
+    this.steps = new StepThreads(limits, log)
   }
 
   run(turn: Turn): Promise<TurnOutcome> {
@@ -61,11 +66,15 @@ class ThreadPool implements Sandbox {
     return description
   }
 
+  openStep(start: StepStart): OpenStep {
+    return this.steps.open(start)
+  }
+
   async close(): Promise<void> {
     this.closed = true
     clearTimeout(this.growthTimer)
     for (const waiting of this.queue.splice(0)) waiting.reject(closedError())
-    await Promise.all(this.slots.map(slot => this.retire(slot)))
+    await Promise.all([this.steps.close(), ...this.slots.map(slot => this.retire(slot))])
   }
 
   private submit(task: Task): Promise<Result> {
@@ -78,29 +87,42 @@ class ThreadPool implements Sandbox {
 
   private dispatch(): void {
     this.slots = this.slots.filter(slot => slot.thread.isAlive)
-    for (let next = this.queue[0]; next; next = this.queue[0]) {
-      const slot = this.slots.find(({ busy }) => !busy) ?? this.grow(next)
-      if (!slot) return
-      this.queue.shift()
+    for (const next of [...this.queue]) {
+      const slot = this.slotFor(next)
+      if (!slot) continue
+      this.queue.splice(this.queue.indexOf(next), 1)
       void this.perform(slot, next)
     }
   }
 
-  private grow({ since }: Waiting): Slot | undefined {
-    if (this.slots.length >= this.limits.threads) return undefined
-    const now = performance.now()
-    if (!this.slots[0]?.thread.hasLoaded) this.startingUntil = now + this.limits.threadStartMs
-    const patienceMs = Math.max(since, this.startingUntil) + this.limits.threadWaitMs - now
-    if (this.slots.length > 0 && patienceMs > 0) {
-      this.growthTimer ??= setTimeout(
-        () => {
-          this.growthTimer = undefined
-          this.dispatch()
-        },
-        Math.min(patienceMs, this.limits.threadWaitMs),
-      ).unref()
-      return undefined
+  /** Any other thread would have to replay a journey, so it waits a little for its own. */
+  private slotFor(next: Waiting): Slot | undefined {
+    const { input } = next.task.turn ?? {}
+    const home = input?.journal?.length ? this.homes.get(input.name) : undefined
+    if (home?.thread.isAlive && !home.busy) return home
+    if (home?.thread.isAlive && this.waits(next.since, this.limits.warmThreadWaitMs)) return undefined
+    const slot = this.slots.find(({ busy }) => !busy) ?? this.grow(next)
+    if (slot && input?.journal) this.homes.set(input.name, slot)
+    return slot
+  }
+
+  /** Whether it has waited for less than that. If so, it will be looked at again. */
+  private waits(since: number, patienceMs: number): boolean {
+    const leftMs = since + patienceMs - performance.now()
+    if (leftMs <= 0) return false
+    const lookAgain = (): void => {
+      this.growthTimer = undefined
+      this.dispatch()
     }
+    this.growthTimer ??= setTimeout(lookAgain, Math.min(leftMs, this.limits.threadWaitMs)).unref()
+    return true
+  }
+
+  private grow(next: Waiting): Slot | undefined {
+    if (this.slots.length >= this.limits.threads) return undefined
+    if (!this.slots[0]?.thread.hasLoaded) this.startingUntil = performance.now() + this.limits.threadStartMs
+    const since = Math.max(next.since, this.startingUntil)
+    if (this.slots.length > 0 && this.waits(since, this.limits.threadWaitMs)) return undefined
     const slot = { thread: new SandboxThread(this.limits, this.log), busy: false }
     this.slots.push(slot)
     return slot

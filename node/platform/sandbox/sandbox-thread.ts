@@ -1,3 +1,5 @@
+import { type ServiceCall } from '../../../agents/formats/turn.ts'
+import { type Call } from './sandbox.ts'
 import { messageOf, serviceErrorOf } from '../../errors.ts'
 import { second } from '../../limits.ts'
 import type { Cancel } from '../clock.ts'
@@ -7,7 +9,7 @@ import { Thread } from '../threads/thread.ts'
 import { Breach, limitBreach } from './breach.ts'
 import { Deadline, interruptGraceMs } from './deadline.ts'
 import type { Turn } from './sandbox.ts'
-import type { Call, Job, Result, Sandboxing, ThreadData, TurnLimits } from './thread-messages.ts'
+import { type Job, type Result, type Sandboxing, type ThreadData, type TurnLimits } from './thread-messages.ts'
 
 /** The thread enforces its own limits. It is presumed stuck once it is this late. */
 const stuckAfterMs = 10 * second
@@ -16,7 +18,7 @@ const checkEveryMs = interruptGraceMs / 4
 export interface Task {
   job: Job
   /** Absent for `describe`. */
-  turn?: Turn
+  turn?: Pick<Turn, 'loadCode' | 'onTime'> & Partial<Pick<Turn, 'callService' | 'input'>>
 }
 
 interface Running extends Task {
@@ -42,7 +44,7 @@ export class SandboxThread {
       resourceLimits: { stackSizeMb: 16, maxYoungGenerationSizeMb: 4 },
       onNotice: notice => {
         if ('line' in notice) this.current?.logs.push(notice.line)
-        else if (this.current?.turn) void this.serve(this.current.turn, notice.call)
+        else if (this.current?.turn?.callService) void this.serve(this.current.turn.callService, notice.call)
       },
     })
   }
@@ -82,6 +84,10 @@ export class SandboxThread {
     return 'logs' in result ? { ...result, logs: [...running.logs, ...result.logs] } : result
   }
 
+  dropStep(id: number): void {
+    if (this.isAlive) this.thread.notify({ dropStep: id })
+  }
+
   stop(): Promise<void> {
     return this.end(this.current, new Breach('SandboxError', 'The sandbox was closed.'))
   }
@@ -115,15 +121,15 @@ export class SandboxThread {
     if (error instanceof Breach) return error
     // After a fault of the sandbox itself, its warm instances cannot be trusted.
     void this.thread.stop()
-    const agent = this.current?.turn?.input.name
+    const agent = this.current?.turn?.input?.name
     this.log.error({ reason: messageOf(error), agent }, 'a sandbox thread was lost')
     const message = "The sandbox failed during this turn. The peer's log says why."
     return new Breach('SandboxError', message)
   }
 
-  private async serve(turn: Turn, { id, service, method, args }: Call): Promise<void> {
+  private async serve(callService: ServiceCall, { id, service, method, args }: Call): Promise<void> {
     try {
-      const text = await turn.callService(service, method, args)
+      const text = await callService(service, method, args)
       this.thread.notify({ id, ok: true, text })
     } catch (error) {
       this.thread.notify({ id, ok: false, text: JSON.stringify(serviceErrorOf(error)) })
@@ -131,7 +137,7 @@ export class SandboxThread {
   }
 }
 
-/** Only a turn can find a thread cold. */
+/** Only a turn or a step's first slice can find a thread cold. */
 function withCode({ job, turn }: Task): Job {
   try {
     const { source, sourceMap } = (turn as Turn).loadCode()

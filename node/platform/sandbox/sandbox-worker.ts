@@ -8,7 +8,7 @@ import { loadEngine } from './engine.ts'
 import { Execution } from './execution.ts'
 import { Instance } from './instance.ts'
 import { OutcomeCheck } from './outcome-check.ts'
-import type { Job, Sandboxing, ThreadData } from './thread-messages.ts'
+import type { Job, Sandboxing, SliceJob, ThreadData } from './thread-messages.ts'
 
 const { limits, sharedDeadline }: ThreadData = workerData
 const deadline = new Deadline(sharedDeadline)
@@ -24,9 +24,16 @@ const warm = new LRUCache<string, Instance>({
 })
 let current: Execution | undefined
 
-serve<Sandboxing>(perform, answer => current?.calls.receive(answer))
+/** Those that wait for their calls. Each has an instance to itself. */
+const steps = new Map<number, Instance>()
+
+serve<Sandboxing>(perform, notice => {
+  if ('dropStep' in notice) steps.delete(notice.dropStep)
+  else current?.calls.receive(notice)
+})
 
 async function perform(job: Job): Promise<Sandboxing['result']> {
+  if (job.kind === 'slice') return performSlice(job)
   stoppedAt = job.kind === 'turn' && job.stopsClock ? job.input.now : undefined
   const instance = job.code
     ? await Instance.start(engine, job.code, limits, deadline)
@@ -42,5 +49,23 @@ async function perform(job: Job): Promise<Sandboxing['result']> {
   const result = await execution.turn(job.input, job.code?.source)
   current = undefined
   if (execution.reusable) warm.set(job.codeKey, instance)
+  return { result, cpuMs: execution.cpuMs }
+}
+
+async function performSlice(job: SliceJob): Promise<Sandboxing['result']> {
+  const { id, code, codeKey, begin } = job
+  stoppedAt = job.now
+  const instance = code
+    ? await Instance.start(engine, code, limits, deadline)
+    : (steps.get(id) ?? (begin && warm.get(codeKey)))
+  if (!instance) return 'cold'
+  if (begin && !code) warm.delete(codeKey)
+  const execution = new Execution(instance, limits, check, notify<Sandboxing>)
+  const result = execution.slice(job, code?.source)
+  if (result.ok && result.value === undefined) steps.set(id, instance)
+  else {
+    steps.delete(id)
+    if (execution.reusable) warm.set(codeKey, instance)
+  }
   return { result, cpuMs: execution.cpuMs }
 }

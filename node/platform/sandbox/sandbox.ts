@@ -1,4 +1,6 @@
+import type { StepInput } from '../../../agents/formats/journey.ts'
 import type {
+  Encoded,
   ServiceCall,
   TurnError,
   TurnInput,
@@ -28,6 +30,45 @@ export interface Turn {
 export type Description =
   { ok: true; className: string; editions: Edition[] } | { ok: false; error: TurnError }
 
+export interface Call {
+  /** Never used twice by one thread, so that a late answer cannot reach a later turn. */
+  id: number
+  service: string
+  method: string
+  args: Encoded
+}
+
+/** `text` is the encoded result, or the refusal's `ErrorRecord` as JSON. */
+export interface Answer {
+  id: number
+  ok: boolean
+  text: string
+}
+
+export interface StepStart {
+  /** Steps of different owners share no thread, since a runaway can end its thread. */
+  owner: string
+  codeKey: string
+  loadCode(): Code
+  input: StepInput
+}
+
+/**
+ * What a step did until it had to wait. `value` is set once it has returned, and an error's frames
+ * are the bundle's. It `isLost` if it was ended through no fault of its own.
+ */
+export type Slice = (
+  | { ok: true; calls: Call[]; value?: Encoded }
+  | { ok: false; error: TurnError; isLost?: true }
+) & { logs: string[] }
+
+/** A step between its slices holds memory, but no thread. */
+export interface OpenStep {
+  /** The first call begins it. `now` stops its clock at that time. Never rejects. */
+  advance(answers: Answer[], options: { now?: number; onTime(cpuMs: number): void }): Promise<Slice>
+  close(): void
+}
+
 export interface Sandbox {
   /** How many turns are worth starting at once. */
   readonly capacity: number
@@ -41,5 +82,6 @@ export interface Sandbox {
    * broken bundle is refused before its launch. `className` fits `stemPattern`.
    */
   describe(code: Code, exportName: string): Promise<Description>
+  openStep(start: StepStart): OpenStep
   close(): Promise<void>
 }

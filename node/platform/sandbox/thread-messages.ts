@@ -1,7 +1,8 @@
 // What passes between the peer's main thread and a sandbox thread, which has one job at a time.
-import type { Encoded, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
+import type { StepInput } from '../../../agents/formats/journey.ts'
+import type { TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { turnLimits } from '../../limits.ts'
-import type { Code, Description } from './sandbox.ts'
+import type { Answer, Call, Code, Description, Slice } from './sandbox.ts'
 
 export type TurnLimits = typeof turnLimits
 
@@ -10,33 +11,30 @@ export interface ThreadData {
   sharedDeadline: SharedArrayBuffer
 }
 
-export interface Call {
-  /** Never used twice by one thread, so that a late answer cannot reach a later turn. */
+export interface SliceJob {
+  kind: 'slice'
   id: number
-  service: string
-  method: string
-  args: Encoded
-}
-
-/** `text` is the encoded result, or the refusal's `ErrorRecord` as JSON. */
-export interface Answer {
-  id: number
-  ok: boolean
-  text: string
+  codeKey: string
+  /** Set for the first. */
+  begin?: StepInput | undefined
+  answers: Answer[]
+  now?: number | undefined
+  code?: Code
 }
 
 export type Job =
   /** Without `code`, a thread that has no warm instance says `cold`, and the job is sent again. */
   | { kind: 'turn'; codeKey: string; input: TurnInput; stopsClock?: boolean; code?: Code }
   | { kind: 'describe'; code: Code; exportName: string }
+  | SliceJob
 
-export type Result = TurnOutcome | Description
+export type Result = TurnOutcome | Description | Slice
 
 export interface Sandboxing {
   request: Job
   /** `cpuMs` is what the job is charged. */
   result: { result: Result; cpuMs: number } | 'cold'
-  toWorker: Answer
+  toWorker: Answer | { dropStep: number }
   /** A log line is sent at once, since the thread may be ended before the turn is. */
   fromWorker: { call: Call } | { line: string }
 }

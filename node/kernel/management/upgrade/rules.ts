@@ -29,9 +29,12 @@ export function upgradeEvent(
   parts: UpgradeRulesParts,
   resident: Resident,
   { version: fromVersion = 0, upgrade: upgradeBefore }: Edition,
-  { version = 0, upgrade }: Edition,
+  { version = 0, upgrade, isJourney }: Edition,
 ): UpgradeEvent {
   const { name } = resident
+  if (isJourney !== resident.isJourney)
+    throw refusal(name, 'A class and a journey cannot replace each other. Launch the file anew.')
+  if (isJourney) return { kind: 'upgrade', state: 'keep', fromVersion, pending: [] }
   if (version < fromVersion) {
     const remedy = `To go back to older code, give it \`static version = ${fromVersion + 1}\`.`
     throw refusal(name, `It has version ${fromVersion}, and the file has ${version}. ${remedy}`)
@@ -67,7 +70,7 @@ function pendingOf(
   for (const { reportMethod } of resident.jobs) add({ kind: 'job', method: reportMethod })
   if (resident.goal) add({ kind: 'move', method: resident.goal.method })
   for (const event of backlog.urgent.from(id)) {
-    if (!('method' in event) || event.method === undefined) continue
+    if (!('method' in event) || event.method === undefined || event.kind === 'step') continue
     const kinds = {
       arrival: 'move',
       timer: 'timer',

@@ -1,5 +1,6 @@
 // An upgrade is a turn of the new code. Its batch swaps the launch, the bundle and the state.
 
+import { type JourneyParts, runCaughtUp } from '../../turns/journeys.ts'
 import { type Edition, editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import type { Signed } from '../../../../crypto/signed.ts'
 import type { Sandbox } from '../../../platform/sandbox/sandbox.ts'
@@ -22,6 +23,7 @@ import { refusal, upgradeEvent } from './rules.ts'
 
 export interface UpgradeTurnParts
   extends CheckpointingParts,
+    JourneyParts,
     ServicesParts,
     TurnInputParts,
     UpgradeRulesParts {
@@ -36,7 +38,7 @@ export async function runUpgrade(
   before: Resident,
   { name, launch }: UpgradeOrder,
 ): Promise<UpgradeResult | undefined> {
-  const { residents, bundles, sandbox, reporter } = parts
+  const { residents, bundles, reporter } = parts
   const id = idOf(before)
   const terms = signedLaunch.read(launch)
   const bundle = bundleIdOf(terms.bundle, before.owner)
@@ -47,14 +49,15 @@ export async function runUpgrade(
   const resident = residents.require(id)
   const event = upgradeEvent(parts, resident, old, edition)
   const session = new ServiceSession(parts, resident)
-  const outcome = await sandbox.run({
+  const outcome = await runCaughtUp(parts, resident, {
     codeKey: bundle,
     loadCode: () => bundles.code(bundle),
     input: { ...standingInput(parts, resident), event },
     callService: (service, method, args) => session.call(service, method, args),
     onTime: busyMs => pay(parts, before, busyMs),
-  })
+  }, () => isStillHere(parts, before) && parts.credits.waitMs(before.owner) === 0)
   if (!isStillHere(parts, before)) return undefined
+  if (!outcome) throw refusal(name, parts.credits.shortage(before.owner) ?? '', 'timeout')
   parts.credits.charge(before.owner, { services: session.cost })
   reporter.log(id, outcome.logs)
   if (!outcome.ok) {

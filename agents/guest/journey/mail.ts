@@ -1,0 +1,89 @@
+// The waits of a body for other agents.
+import { NativePromise } from './context.ts'
+import type { Message } from '../../formats/message.ts'
+import { decodeInSandbox } from '../../formats/state-codec.ts'
+import type { Encoded, TurnEvent } from '../../formats/turn.ts'
+import { logLine } from '../inspect.ts'
+import { type Body } from './body.ts'
+import { leaveUnsettled, lose } from './context.ts'
+
+type MailEvent = TurnEvent & { kind: 'message' }
+
+/** As long as mail is tried. */
+const askMs = 7 * 24 * 60 * 60 * 1000
+
+export function thrownAt(origin: Error, message: string, details: object): Error {
+  return Object.assign(new Error(message), details, { stack: origin.stack })
+}
+
+export function ask(
+  body: Body,
+  to: string,
+  content: Encoded,
+  timeoutMs: number = askMs,
+): Promise<Message> {
+  const origin = new Error()
+  const what = `ask ${to}`
+  body.did(what, content, origin)
+  return new NativePromise((resolve, reject) => {
+    const hear = (event: TurnEvent): void => {
+      const message = decoded(event as MailEvent)
+      if (message.performative !== 'failure') resolve(message)
+      else {
+        const { reason = `${to} failed: ${logLine([message.content])}` } = Object(message.content)
+        const code = (event as MailEvent).isLate ? 'timeout' : 'failure'
+        reject(thrownAt(origin, String(reason), { code, cause: message.content }))
+      }
+    }
+    const method = body.wait({ what, origin, hear })
+    const id = body.tape.newId()
+    body.tape.effects.push({ kind: 'ask', id, to: [to], content, method, timeoutMs })
+  })
+}
+
+export function receive(body: Body, timeoutMs: number | undefined): Promise<Message> {
+  const origin = new Error()
+  const what = 'receive a message'
+  body.did(what, undefined, origin)
+  if (body.receiving) {
+    const replaced = body.waits.get(body.receiving.key)
+    if (replaced && body.isReceiving) leaveUnsettled(body, replaced.origin)
+    body.forget(body.receiving.key)
+  }
+  const receiving = { key: '', listeners: 0 }
+  const mail = new Mail((resolve, reject) => {
+    const hear = (event: TurnEvent): void => {
+      if (event.kind === 'message') resolve(decoded(event))
+      else reject(thrownAt(origin, `No message came within ${timeoutMs} ms.`, { code: 'timeout' }))
+    }
+    receiving.key = body.wait({ what, origin, hear }, timeoutMs)
+  })
+  body.receiving = receiving
+  return Object.assign(mail, { receiving })
+}
+
+/** Mail stays in the inbox while no one waits for this, so a lost race swallows none. */
+class Mail extends NativePromise<Message> {
+  receiving = { listeners: 0 }
+
+  static override get [Symbol.species](): PromiseConstructor {
+    return NativePromise
+  }
+
+  // biome-ignore lint/suspicious/noThenProperty: this is a promise
+  override then<Fulfilled, Rejected>(
+    onFulfilled?: ((message: Message) => Fulfilled | PromiseLike<Fulfilled>) | null,
+    onRejected?: ((reason: unknown) => Rejected | PromiseLike<Rejected>) | null,
+  ): Promise<Fulfilled | Rejected> {
+    this.receiving.listeners++
+    return super.then(onFulfilled, onRejected)
+  }
+
+  [lose](): void {
+    this.receiving.listeners--
+  }
+}
+
+function decoded({ message }: MailEvent): Message {
+  return { ...message, content: decodeInSandbox(message.content) }
+}

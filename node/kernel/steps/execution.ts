@@ -1,0 +1,119 @@
+// Runs a step a slice at a time, and serves its calls in between.
+import { type StepOutcome, stepService } from '../../../agents/formats/journey.ts'
+import { AreError, serviceErrorOf } from '../../errors.ts'
+import { second, stepLimits, turnLimits } from '../../limits.ts'
+import type { Answer, Call, OpenStep, Sandbox, StepStart } from '../../platform/sandbox/sandbox.ts'
+import type { Activity } from '../base/activity.ts'
+import type { Signals } from '../base/signals.ts'
+import type { Bundles } from '../persistence/bundles.ts'
+import type { Caller } from '../turns/services.ts'
+import { type StepContext, StepSession, type StepSessionParts } from './step-session.ts'
+
+/** Runs a step on another engine, for a caller who may. It throws for one who may not. */
+export type StepEngine = (start: StepStart, caller: () => Caller, signal: AbortSignal) => OpenStep
+
+export interface ExecutionParts extends StepSessionParts {
+  sandbox: Sandbox
+  signals: Signals
+  activity: Activity
+  bundles: Bundles
+  /** An application sets it. */
+  nativeSteps: StepEngine | undefined
+  /** Set only by the testing kit. By the names of the steps that they stand in for. */
+  stepStubs: ReadonlyMap<string, StepEngine> | undefined
+}
+
+export interface Execution extends StepContext {
+  native: boolean | undefined
+  log(lines: string[]): void
+}
+
+/** Gives undefined if it was aborted or lost. */
+export async function execute(parts: ExecutionParts, execution: Execution): Promise<StepOutcome | undefined> {
+  const { credits, policy, signals, tasks } = parts
+  const { journey, signal } = execution
+  if (signal.aborted || !parts.bundles.isComplete(journey.bundle)) return undefined
+  const session = new StepSession(parts, execution)
+  const calls = new OpenCalls(session, signal)
+  const onTime = (cpuMs: number): void =>
+    tasks.run(() => {
+      parts.activity.turnMs += cpuMs
+      credits.charge(journey.owner, { cpu: cpuMs * policy.credits.prices.cpuMs })
+    })
+  credits.charge(journey.owner, { spawning: policy.credits.prices.spawn })
+  const step = open(parts, execution, session)
+  try {
+    for (let answers: Answer[] = []; !signal.aborted; answers = await calls.nextAnswers()) {
+      while (credits.waitMs(journey.owner) > 0 && !signal.aborted)
+        await signals.wait([], Math.min(credits.waitMs(journey.owner), second))
+      const slice = await step.advance(answers, { onTime })
+      execution.log(slice.logs)
+      if (!slice.ok) return slice.isLost ? undefined : { ok: false, error: slice.error }
+      if (slice.value !== undefined) return { ok: true, value: slice.value }
+      calls.add(slice.calls)
+    }
+    return undefined
+  } finally {
+    step.close()
+  }
+}
+
+function open(parts: ExecutionParts, execution: Execution, session: StepSession): OpenStep {
+  const { journey, input, native, signal } = execution
+  const { owner, bundle } = journey
+  const start = { owner, input, codeKey: bundle, loadCode: () => parts.bundles.code(bundle) }
+  const engine = parts.stepStubs?.get(input.exportName) ?? (native && parts.nativeSteps)
+  if (engine) return engine(start, () => session.caller, signal)
+  if (native) throw new AreError('forbidden', `${input.here} runs no native steps.`)
+  return parts.sandbox.openStep(start)
+}
+
+/** More calls begin only once the step has taken the last answers, so those cannot pile up. */
+class OpenCalls {
+  private readonly waiting: Call[] = []
+  private readonly answers: Answer[] = []
+  private readonly open = { calls: 0, bytes: 0 }
+  private serving = 0
+  private wake: (() => void) | undefined
+
+  constructor(
+    private readonly session: StepSession,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener('abort', () => this.wake?.())
+  }
+
+  add(calls: Call[]): void {
+    for (const call of calls) {
+      this.open.bytes += call.args.length
+      if (++this.open.calls > stepLimits.openCalls || this.open.bytes > stepLimits.openCallBytes)
+        throw new AreError('conflict', 'The step has too many calls of its host open. Await some first.')
+      if (call.service === stepService) void this.serve(call, 0)
+      else this.waiting.push(call)
+    }
+  }
+
+  async nextAnswers(): Promise<Answer[]> {
+    if (this.signal.aborted) return []
+    const room = turnLimits.serviceCallsAtOnce - this.serving - this.answers.length
+    for (const call of this.waiting.splice(0, Math.max(0, room))) void this.serve(call, 1)
+    if (this.answers.length === 0)
+      await new Promise<void>(resolve => {
+        this.wake = resolve
+      })
+    return this.answers.splice(0)
+  }
+
+  private async serve({ id, service, method, args }: Call, weight: number): Promise<void> {
+    this.serving += weight
+    const answer = await this.session.call(service, method, args).then(
+      text => ({ id, ok: true, text }),
+      error => ({ id, ok: false, text: JSON.stringify(serviceErrorOf(error)) }),
+    )
+    this.serving -= weight
+    this.open.calls--
+    this.open.bytes -= args.length
+    this.answers.push(answer)
+    this.wake?.()
+  }
+}
