@@ -143,6 +143,12 @@ export class Peer implements TestPeer {
     })
   }
 
+  retry(agent: string): Promise<void> {
+    return this.call(async core => {
+      await this.world.outcomeOf(giveOrder(core, agentNamed(core, agent), { kind: 'retry' }))
+    })
+  }
+
   share(name: string, given: string | URL): void {
     const folder = checked('share', pathSchema, given)
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())

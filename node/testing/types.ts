@@ -64,6 +64,8 @@ export interface TestPeer {
   /** `at` is the name of the agent's present peer, and `data` its `this.state`. */
   inspect(agent: string): Promise<{ at: string; data: unknown }>
   kill(agent: string): Promise<void>
+  /** As `are retry`. */
+  retry(agent: string): Promise<void>
   /** Lets agents read a real folder, through the real `files` service. */
   share(name: string, folder: string | URL): void
   /** Gives a host service these methods at this peer, in place of any that it had by those names. */

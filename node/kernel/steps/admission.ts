@@ -9,7 +9,7 @@ import { AreError } from '../../errors.ts'
 import type { Audit } from '../base/audit.ts'
 import { type BundleId, bundleIdOf, sizeOfBundle } from '../persistence/bundles.ts'
 import { type AgentId, idOf } from '../persistence/resident.ts'
-import { union, type Visited } from '../persistence/visited.ts'
+import { ungranted, union, type Visited } from '../persistence/visited.ts'
 import { openLog, UnknownMember } from '../security/custody.ts'
 import { verifyCode } from '../security/verification.ts'
 import { barTo, type WelcomeParts } from '../security/welcome.ts'
@@ -62,7 +62,7 @@ export function admitStep(
     throw new Rejection(`${name} is no journey.`)
   const owner = start.launch.signer
   const bundle = bundleIdOf(launch.bundle, owner)
-  const visited = union(start.visited, [position.peer])
+  const visited = union(launch.ungranted ? [ungranted, ...start.visited] : start.visited, [position.peer])
   const bytes = bundles.isHeld(bundle) ? 0 : sizeOfBundle(manifest)
   const reason = barTo(parts, owner, credentials, visited) ?? credits.excess(owner, { bytes })
   if (reason === undefined) return { name, owner, bundle, launch, visited }

@@ -1,3 +1,5 @@
+import { type HostAbilities, hostAbilities } from './abilities.ts'
+import { suppliedAbilities } from '../../../sdk/supplied-abilities.ts'
 import type { Files, TextOptions } from './files.ts'
 import type { HostMachine } from './host.ts'
 
@@ -31,3 +33,9 @@ declare module '../../../sdk/services.ts' {
     }
   }
 }
+
+declare module '../../../sdk/journey.ts' {
+  interface Host extends HostAbilities {}
+}
+
+suppliedAbilities.push(hostAbilities)
