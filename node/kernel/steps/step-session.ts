@@ -77,13 +77,16 @@ export class StepSession {
     return method.run(args, this.caller, step.signal, job)
   }
 
-  /** A change keeps its id in a later attempt, even if that takes another way to it. */
+  /**
+   * A change keeps its id in a later attempt of the step, even if that takes another way to it. It
+   * counts as the job's first, since only a caller's `retries` can have led to it.
+   */
   private attemptAt(change: string | undefined): JobAttempt {
-    const { stepId, attempt } = this.step.input
+    const { stepId } = this.step.input
     const key = change === undefined ? '' : hashOf(change)
     const count = (this.changes.get(key) ?? 0) + 1
     this.changes.set(key, count)
-    return { id: hashOf([this.parts.members.self.key, stepId, key, count].join(' ')).slice(0, 32), attempt }
+    return { id: hashOf([this.parts.members.self.key, stepId, key, count].join(' ')).slice(0, 32), attempt: 1 }
   }
 
   /** A read works on threads that keep no account by caller, so it pays as a turn's call does. */

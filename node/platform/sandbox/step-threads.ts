@@ -14,7 +14,6 @@ interface Slot {
   steps: number
   /** The CPU time that those have used. */
   cpuMs: number
-  hasStarted?: true
   busySince?: number | undefined
   idleTimer?: NodeJS.Timeout
 }
@@ -58,9 +57,9 @@ export class StepThreads {
             onTime(cpuMs)
           }
           begin = undefined
-          slot.busySince = slot.hasStarted ? performance.now() : undefined
+          slot.busySince = thread.hasLoaded ? performance.now() : undefined
           const slice = (await thread.perform({ job, turn: { loadCode, onTime: count } })) as Slice
-          Object.assign(slot, { busySince: undefined, hasStarted: true })
+          slot.busySince = undefined
           if (isClosed) thread.dropStep(id)
           return this.closed ? lost : slice
         }),
