@@ -71,7 +71,9 @@ export function hashOfArgs({ args, salt = '' }: LaunchArgs): Hash {
 }
 
 export function areSigned(launch: Launch, given: LaunchArgs): boolean {
-  return launch.argsHash === undefined ? given.args === launch.args : launch.argsHash === hashOfArgs(given)
+  return launch.argsHash === undefined
+    ? given.args === launch.args
+    : launch.argsHash === hashOfArgs(given)
 }
 
 export function editionOf(editions: Edition[] | undefined, exportName: string): Edition {

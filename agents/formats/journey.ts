@@ -57,7 +57,11 @@ export interface StepOrder {
 export type JourneyEffect =
   | ({ kind: 'step' } & StepOrder)
   /** The turn's record, to which the host adds its own `part`. `isReceiving` lets mail be next. */
-  | ({ kind: 'journal'; isReceiving: boolean; part?: Pick<JournalRecord, 'now' | 'here' | 'ids' | 'event'> } & Pick<JournalRecord, 'mark' | 'peers' | 'notes'>)
+  | ({
+      kind: 'journal'
+      isReceiving: boolean
+      part?: Pick<JournalRecord, 'now' | 'here' | 'ids' | 'event'>
+    } & Pick<JournalRecord, 'mark' | 'peers' | 'notes'>)
   | { kind: 'again'; args: Encoded }
   /** In place of all else: the body has been through only `at` records, the last with this mark. */
   | { kind: 'behind'; at: number; mark?: string | undefined }

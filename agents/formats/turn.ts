@@ -1,7 +1,8 @@
 // What passes between a host and the sandbox for one turn.
-import { type JournalPage, type JourneyEffect, type StepEnd } from './journey.ts'
+
 import type { Conversation } from './conversation.ts'
 import type { ErrorRecord } from './error-record.ts'
+import type { JournalPage, JourneyEffect, StepEnd } from './journey.ts'
 import type { Draft, Message } from './message.ts'
 
 /** A value as `state-codec.ts` writes it. Hosts store and forward it without looking inside. */

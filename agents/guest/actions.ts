@@ -1,4 +1,3 @@
-import { replyTo } from './replies.ts'
 import { recordOf } from '../formats/error-record.ts'
 import type { Draft, Message } from '../formats/message.ts'
 import { agentName, agentNamePattern, childProcessId, homeOf } from '../formats/names.ts'
@@ -8,6 +7,7 @@ import { type Agent, agentClass, type BundleExports, hasMethod, stemOf } from '.
 import * as check from './arguments.ts'
 import { Conversations } from './conversations.ts'
 import { logLine } from './inspect.ts'
+import { replyTo } from './replies.ts'
 import { type ServiceCalls, serviceProxy } from './service-calls.ts'
 
 interface Host {

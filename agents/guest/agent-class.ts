@@ -18,9 +18,12 @@ export function agentClass(bundleExports: BundleExports, exportName: string): Ag
     exportName === 'default'
       ? `export default class ${others[0] ?? 'MyAgent'}`
       : `export class ${exportName}`
-  const orJourney = exportName === 'default' ? ', or `export default async function (trip, args)`' : ''
+  const orJourney =
+    exportName === 'default' ? ', or `export default async function (trip, args)`' : ''
   const choices = others.length > 0 ? ` Its agent exports are: ${others.join(', ')}.` : ''
-  throw new TypeError(`${problem}${choices} Write \`${declaration} extends RootAgent\`${orJourney}.`)
+  throw new TypeError(
+    `${problem}${choices} Write \`${declaration} extends RootAgent\`${orJourney}.`,
+  )
 }
 
 type Journey = (trip: unknown, args: unknown) => unknown

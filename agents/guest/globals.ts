@@ -1,9 +1,10 @@
 // What ordinary libraries expect beyond the language. The engine and its extensions bring
 // TextEncoder, TextDecoder, URL, structuredClone, atob, btoa and queueMicrotask.
-import { context } from './journey/context.ts'
+
 import { fromBase64 } from '../formats/base64.ts'
 import type { IntlHost } from '../formats/intl.ts'
 import { consoleFor } from './console.ts'
+import { context } from './journey/context.ts'
 import { installIntl } from './locale-methods.ts'
 import { installSearchParams } from './search-params.ts'
 import { timeoutGlobals } from './timeouts.ts'

@@ -1,13 +1,14 @@
 // The entry inside QuickJS: the host calls these exports, and runs the job queue after each.
 // An instance runs one turn at a time. The agent shares this realm, so none of this is trusted.
-import { RunningStep } from './journey/running-step.ts'
-import { Journeys, JourneyTurn } from './journey/journey-turn.ts'
-import { enter, installContextGlobals, NativePromise } from './journey/context.ts'
+
 import { errorOf } from '../formats/error-record.ts'
 import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import type { BundleExports } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
 import { logLine } from './inspect.ts'
+import { enter, installContextGlobals, NativePromise } from './journey/context.ts'
+import { Journeys, JourneyTurn } from './journey/journey-turn.ts'
+import { RunningStep } from './journey/running-step.ts'
 import { Streak } from './streak.ts'
 import { survey } from './survey.ts'
 import { dropTimeouts, takeTimeout } from './timeouts.ts'

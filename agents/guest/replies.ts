@@ -8,7 +8,8 @@ export function replyTo(
   message: Message,
   draft: Draft,
 ): { to: string; draft: Draft } | undefined {
-  if (typeof message?.sender !== 'string') throw misuse(call, 'the message that it answers', message)
+  if (typeof message?.sender !== 'string')
+    throw misuse(call, 'the message that it answers', message)
   if (message.performative === 'sorry' && message.ontology === complaintOntology) return undefined
   const { conversationId, protocol, ontology, language, replyWith } = message
   const thread = { conversationId, protocol, ontology, language, inReplyTo: replyWith }

@@ -17,7 +17,8 @@ function cannotSleep(what: string): Error {
 
 export const timeoutGlobals = {
   setTimeout(callback: (...args: unknown[]) => void, delayMs = 0, ...args: unknown[]): number {
-    if (delayMs > longestDelayMs) return sleep(`setTimeout for ${delayMs} ms`, delayMs, () => callback(...args))
+    if (delayMs > longestDelayMs)
+      return sleep(`setTimeout for ${delayMs} ms`, delayMs, () => callback(...args))
     waiting.set(++lastId, () => callback(...args))
     return lastId
   },
@@ -25,10 +26,15 @@ export const timeoutGlobals = {
   setInterval(callback: (...args: unknown[]) => void, delayMs = 0, ...args: unknown[]): number {
     const id = ++lastId
     const again = (): number =>
-      sleep('setInterval', Math.max(delayMs, longestDelayMs), () => {
-        again()
-        callback(...args)
-      }, id)
+      sleep(
+        'setInterval',
+        Math.max(delayMs, longestDelayMs),
+        () => {
+          again()
+          callback(...args)
+        },
+        id,
+      )
     return again()
   },
   clearInterval: clear,

@@ -1,4 +1,3 @@
-import { turnError } from './turn-error.ts'
 import { conversationPrefix } from '../formats/conversation.ts'
 import type { Message } from '../formats/message.ts'
 import { decodeInSandbox, encodeState, UnencodableError } from '../formats/state-codec.ts'
@@ -9,6 +8,7 @@ import { Actions } from './actions.ts'
 import { type Agent, agentClass, type BundleExports, hasMethod } from './agent-class.ts'
 import { handlerOf } from './events.ts'
 import { ServiceCalls } from './service-calls.ts'
+import { turnError } from './turn-error.ts'
 import { takeOver } from './upgrade.ts'
 
 /** Without the engine's job queue to look at, this many microtasks with no call count as rest. */
@@ -164,4 +164,3 @@ function encodedState(name: string, agent: Agent): Encoded {
     )
   }
 }
-

@@ -14,7 +14,16 @@ export type { Ontology } from './conversations/ontology.ts'
 export type { ConversationId, Outcome } from './conversations/shape.ts'
 export { step } from './conversations/step.ts'
 export type { AgentEvent, ChildEnd, EndReason, MoveFailure, TurnFailure } from './hooks.ts'
-export type { Again, EachOptions, Host, MapOptions, Row, Step, StepOptions, Trip } from './journey.ts'
+export type {
+  Again,
+  EachOptions,
+  Host,
+  MapOptions,
+  Row,
+  Step,
+  StepOptions,
+  Trip,
+} from './journey.ts'
 export { contractNet } from './protocols/contract-net.ts'
 export type { Duty } from './protocols/duty.ts'
 export { fipaQuery, fipaRequest } from './protocols/request.ts'

@@ -86,7 +86,11 @@ export interface Trip {
   /** Waits across restarts and moves. */
   sleep(ms: number): Promise<void>
   /** Sends a `request`, and gives the reply. Throws for a `failure`, or after 7 days by default. */
-  ask<Content = unknown>(to: string, content: unknown, options?: Deadline): Promise<Message<Content>>
+  ask<Content = unknown>(
+    to: string,
+    content: unknown,
+    options?: Deadline,
+  ): Promise<Message<Content>>
   /** Gives the next message. It replaces an earlier `receive` that is still waiting. */
   receive<Content = unknown>(options?: Deadline): Promise<Message<Content>>
   send(to: string | readonly string[], draft: Draft): void
@@ -120,7 +124,10 @@ export type StepService<Name extends keyof Services> = {
 }
 
 /** A method that takes a text first and returns a plain number may be a job, so it has both forms. */
-type StepMethod<Args extends unknown[], Result> = [Args, Result] extends [[string, ...infer Rest], number]
+type StepMethod<Args extends unknown[], Result> = [Args, Result] extends [
+  [string, ...infer Rest],
+  number,
+]
   ? 'reports' extends keyof Result
     ? (...args: Rest) => Promise<Result extends JobId<infer Value> ? Value : never>
     : ((...args: Args) => Promise<number>) & ((...args: Rest) => Promise<unknown>)

@@ -1,10 +1,3 @@
-import { type StepEngine } from './steps/execution.ts'
-import { StepHost } from './steps/step-host.ts'
-import { Cancellations } from './steps/cancellations.ts'
-import { StepDispatcher } from './steps/dispatcher.ts'
-import { JourneyAnswers } from './turns/journey-answers.ts'
-import { PendingSteps } from './persistence/pending-steps.ts'
-import { Journals } from './persistence/journals.ts'
 import type { TurnError } from '../../agents/formats/turn.ts'
 import type { PublicKey, Signer } from '../../crypto/keys.ts'
 import { Rejection } from '../../crypto/rejection.ts'
@@ -64,6 +57,8 @@ import { Transfers } from './mobility/transfers.ts'
 import { Bundles } from './persistence/bundles.ts'
 import { deskId, gatewayOf, hadOf, userOf } from './persistence/desks.ts'
 import { FirstArrivals } from './persistence/first-arrivals.ts'
+import { Journals } from './persistence/journals.ts'
+import { PendingSteps } from './persistence/pending-steps.ts'
 import { idOf } from './persistence/resident.ts'
 import { Residents } from './persistence/residents.ts'
 import { Authority } from './security/authority.ts'
@@ -72,7 +67,12 @@ import { defaultPolicy, type Policy } from './security/policy.ts'
 import { serveStatements } from './security/statements.ts'
 import type { Tap } from './sniffing/tap.ts'
 import { serveSniffing } from './sniffing/watches.ts'
+import { Cancellations } from './steps/cancellations.ts'
+import { StepDispatcher } from './steps/dispatcher.ts'
+import type { StepEngine } from './steps/execution.ts'
+import { StepHost } from './steps/step-host.ts'
 import { Jobs } from './turns/jobs.ts'
+import { JourneyAnswers } from './turns/journey-answers.ts'
 import { Scheduler } from './turns/scheduler.ts'
 import type { HostService } from './turns/services.ts'
 import { Streaks } from './turns/streaks.ts'
@@ -293,7 +293,13 @@ export class Kernel {
 
   private linkUp(peer: PublicKey): void {
     this.clock.meet(peer)
-    for (const part of [this.sightings, this.transfers, this.departures, this.latestCopies, this.cancellations])
+    for (const part of [
+      this.sightings,
+      this.transfers,
+      this.departures,
+      this.latestCopies,
+      this.cancellations,
+    ])
       part.linkUp(peer)
     this.hooks.linkUp.emit(peer)
     this.signals.raise('link')

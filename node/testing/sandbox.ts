@@ -3,7 +3,13 @@ import type { TurnOutcome } from '../../agents/formats/turn.ts'
 import { turnLimits } from '../limits.ts'
 import type { Log } from '../platform/log.ts'
 import { openSandbox } from '../platform/sandbox/quickjs-sandbox.ts'
-import type { Description, OpenStep, Sandbox, StepStart, Turn } from '../platform/sandbox/sandbox.ts'
+import type {
+  Description,
+  OpenStep,
+  Sandbox,
+  StepStart,
+  Turn,
+} from '../platform/sandbox/sandbox.ts'
 import type { Machine } from './world/machine.ts'
 
 const ignore = (): void => {}
@@ -42,7 +48,11 @@ export class TestSandbox implements Sandbox {
 
   openStep(start: StepStart): OpenStep {
     const { machine } = this
-    const step = threads.openStep({ ...start, owner: 'tests', codeKey: `${this.life} ${start.codeKey}` })
+    const step = threads.openStep({
+      ...start,
+      owner: 'tests',
+      codeKey: `${this.life} ${start.codeKey}`,
+    })
     return {
       advance: (answers, { onTime }) =>
         machine.world.hold(step.advance(answers, { now: machine.now(), onTime: () => onTime(0) })),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { hashOf } from '../../crypto/hash.ts'
-import { signedLaunch } from '../../crypto/launch.ts'
+import { hashOfArgs, signedLaunch } from '../../crypto/launch.ts'
 import { signedTravelEntry } from '../../crypto/travel-log.ts'
 import { hashOfOutcome } from '../../node/kernel/mail/reports.ts'
 import { beginLog, extendLog } from '../../node/kernel/security/custody.ts'
@@ -46,11 +46,19 @@ describe('a misbehaving member', () => {
 
   it('cannot change the arguments, nor sign the changed launch itself', async () => {
     await assertRefused(await puppetAfter(a, ['m']), /launch was changed after/, ({ launch }) => {
-      if (launch) launch.bytes = replaceIn(launch.bytes, 'honest', 'wicked')
+      if (launch)
+        launch.bytes = replaceIn(
+          launch.bytes,
+          signedLaunch.read(launch).argsHash,
+          hashOfArgs({ args: '"wicked"' }),
+        )
     })
     await assertRefused(await puppetAfter(a, ['m']), /not signed by the owner of a/, body => {
       if (!body.launch) return
-      const terms = { ...signedLaunch.read(body.launch), args: '"wicked"' }
+      const terms = {
+        ...signedLaunch.read(body.launch),
+        argsHash: hashOfArgs({ args: '"wicked"' }),
+      }
       const { bytes } = body.bundle
       const signature = m.core.owner.sign(Buffer.concat([Buffer.from('are:bundle\0'), bytes]))
       body.launch = signedLaunch.sign(m.core.owner, terms)

@@ -77,11 +77,17 @@ function installPromise(): void {
   }
   function withResolvers(): object {
     const parts = {}
-    const promise = new Native(tracked((resolve, reject) => Object.assign(parts, { resolve, reject })))
+    const promise = new Native(
+      tracked((resolve, reject) => Object.assign(parts, { resolve, reject })),
+    )
     return { promise, ...parts }
   }
   Object.defineProperty(Tracked, 'name', { value: 'Promise' })
-  Object.defineProperty(Tracked, Symbol.species, Reflect.getOwnPropertyDescriptor(Native, Symbol.species) ?? {})
+  Object.defineProperty(
+    Tracked,
+    Symbol.species,
+    Reflect.getOwnPropertyDescriptor(Native, Symbol.species) ?? {},
+  )
   Object.assign(globalThis, { Promise: Tracked })
 }
 
@@ -104,7 +110,11 @@ function tracked(executor: Executor): Executor {
   return (resolve, reject) => executor(settling(resolve), settling(reject))
 }
 
-function race(method: (all: unknown[]) => Promise<unknown>, maker: unknown, given: unknown): unknown {
+function race(
+  method: (all: unknown[]) => Promise<unknown>,
+  maker: unknown,
+  given: unknown,
+): unknown {
   const runners = [...(given as Iterable<unknown>)]
   const winner = Reflect.apply(method, maker, [runners]) as Promise<unknown>
   const losable = runners.filter(runner => lose in Object(runner)) as { [lose](): void }[]

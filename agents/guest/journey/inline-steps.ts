@@ -1,11 +1,11 @@
 // A quick step at the present peer that asks nothing of its host has no use for a trip of its own.
 // It is tried within the body's turn, and dropped at its first call: it has changed nothing by then.
-import { NativePromise } from './context.ts'
+
 import { type Note, type StepOrder, stepIdOf } from '../../formats/journey.ts'
 import type { TurnInput } from '../../formats/turn.ts'
 import type { BundleExports } from '../agent-class.ts'
-import { type Body, type BodyHost } from './body.ts'
-import { enter, hostNow } from './context.ts'
+import type { Body, BodyHost } from './body.ts'
+import { enter, hostNow, NativePromise } from './context.ts'
 import { RunningStep } from './running-step.ts'
 
 /** For one turn. They keep it short, and far from a turn's limits. */
@@ -32,7 +32,8 @@ export class InlineSteps {
     const { tape, orders, waits } = body
     const [order] = orders
     const since = hostNow()
-    if (!order || waits.size > 1 || order.peer !== here || this.unfit.has(order.exportName)) return false
+    if (!order || waits.size > 1 || order.peer !== here || this.unfit.has(order.exportName))
+      return false
     if (order.native || order.timeoutMs !== undefined) return false
     this.turn.chars += order.input.length
     const hasRoom =

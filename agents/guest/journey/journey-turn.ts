@@ -6,8 +6,8 @@ import { Body, type BodyHost } from './body.ts'
 import { enter, hostNow, stuckError } from './context.ts'
 import { InlineSteps } from './inline-steps.ts'
 import { explained } from './misuse.ts'
-import { Tape } from './tape.ts'
 import { runBody } from './run-body.ts'
+import { Tape } from './tape.ts'
 
 const warmBodies = 1000
 /** A replay returns to the host this often, which gives each part of it a turn's limits anew. */
@@ -25,7 +25,8 @@ export class Journeys {
   }
 
   keep(body: Body): void {
-    if (this.bodies.size >= warmBodies) this.bodies.delete(this.bodies.keys().next().value as string)
+    if (this.bodies.size >= warmBodies)
+      this.bodies.delete(this.bodies.keys().next().value as string)
     this.bodies.set(body.name, body)
   }
 }
@@ -78,7 +79,13 @@ export class JourneyTurn {
   end(): TurnOutcome {
     const { body, input, page, tape, failure } = this
     enter(undefined)
-    const outcome = (effects: Effect[], state = blank, handled = true): TurnOutcome => ({ ok: true, state, effects, handled, logs: [] })
+    const outcome = (effects: Effect[], state = blank, handled = true): TurnOutcome => ({
+      ok: true,
+      state,
+      effects,
+      handled,
+      logs: [],
+    })
     if (failure) return { ok: false, error: failure, logs: [] }
     if (input.event.kind === 'end') return outcome([], input.state, false)
     if (!this.fits || page.from < page.length) {
@@ -86,7 +93,8 @@ export class JourneyTurn {
       return outcome([{ kind: 'behind', at: body.records, mark: body.mark }])
     }
     if (tape && !body.ending && body.isStuck) {
-      const remedy = 'Its body can wait only through trip, and a newer receive replaces an older one.'
+      const remedy =
+        'Its body can wait only through trip, and a newer receive replaces an older one.'
       this.fail(stuckError(body, 'The journey', remedy))
     }
     if (tape && body.ending) {
@@ -126,7 +134,8 @@ export class JourneyTurn {
     this.tape = tape
     body.begin(tape)
     enter(body)
-    if (!this.isAwaited(event)) tape.strayBy('it no longer waits for what came next', body.lastOrigin)
+    if (!this.isAwaited(event))
+      tape.strayBy('it no longer waits for what came next', body.lastOrigin)
     else if (isStart(event)) void runBody(body, this.input.exportName, event.args)
     else body.hear(body.keyOf(event) as string, event)
   }
@@ -136,7 +145,8 @@ export class JourneyTurn {
     const { body, journeys, input, page } = this
     if (tape.isReplay) {
       const note = tape.expected
-      const isNext = note && note[0] !== 'did' && note[0] !== 'random' && note[1] === body.orders[0]?.exportName
+      const isNext =
+        note && note[0] !== 'did' && note[0] !== 'random' && note[1] === body.orders[0]?.exportName
       if (!isNext || tape.stray) return false
       tape.skip()
       return this.settle(tape, note)
@@ -190,4 +200,3 @@ export class JourneyTurn {
 function isStart(event: TurnEvent): event is TurnEvent & { kind: 'start' | 'again' } {
   return event.kind === 'start' || event.kind === 'again'
 }
-

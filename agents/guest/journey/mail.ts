@@ -1,11 +1,11 @@
 // The waits of a body for other agents.
-import { NativePromise } from './context.ts'
+
 import type { Message } from '../../formats/message.ts'
 import { decodeInSandbox } from '../../formats/state-codec.ts'
 import type { Encoded, TurnEvent } from '../../formats/turn.ts'
 import { logLine } from '../inspect.ts'
-import { type Body } from './body.ts'
-import { leaveUnsettled, lose } from './context.ts'
+import type { Body } from './body.ts'
+import { leaveUnsettled, lose, NativePromise } from './context.ts'
 
 type MailEvent = TurnEvent & { kind: 'message' }
 

@@ -25,6 +25,8 @@ function finishWith(result: unknown): Effect {
     return { kind: 'finish', result: encode(result, 'result') }
   } catch (error) {
     if (!(error instanceof UnencodableError)) throw error
-    throw new TypeError(`What the journey returned cannot travel: ${error.message}. Return only data.`)
+    throw new TypeError(
+      `What the journey returned cannot travel: ${error.message}. Return only data.`,
+    )
   }
 }

@@ -79,7 +79,8 @@ export class RunningStep implements Context {
       return answer
     }
     const use = (service: unknown): unknown => {
-      if (typeof service !== 'string') throw check.misuse('host.use', 'the name of a service', service)
+      if (typeof service !== 'string')
+        throw check.misuse('host.use', 'the name of a service', service)
       return serviceProxy((method, args) => call(service, method, args))
     }
     const abilities = suppliedAbilities.map(supply => supply(call))

@@ -1,11 +1,12 @@
 // `at`, `each` and `map`. The kernel sees single attempts: retries and the choice of peer are here.
-import { NativePromise } from './context.ts'
+
 import { errorOf } from '../../formats/error-record.ts'
 import type { StepEnd } from '../../formats/journey.ts'
 import { decodeInSandbox } from '../../formats/state-codec.ts'
 import type { Encoded, TurnError } from '../../formats/turn.ts'
 import type { Row } from '../../sdk/journey.ts'
-import { type Body } from './body.ts'
+import type { Body } from './body.ts'
+import { NativePromise } from './context.ts'
 
 export interface StepCall {
   exportName: string

@@ -1,5 +1,5 @@
 // What a body is handed. The checks run at the call, so that an error points to the author's line.
-import { NativePromise } from './context.ts'
+
 import type { Draft, Message } from '../../formats/message.ts'
 import { homeOf } from '../../formats/names.ts'
 import type { Encoded, TurnEvent } from '../../formats/turn.ts'
@@ -8,7 +8,8 @@ import { suppliedSteps } from '../../sdk/supplied-abilities.ts'
 import * as check from '../arguments.ts'
 import { logLine } from '../inspect.ts'
 import { replyTo } from '../replies.ts'
-import { type Body } from './body.ts'
+import type { Body } from './body.ts'
+import { NativePromise } from './context.ts'
 import { ask, receive, thrownAt } from './mail.ts'
 import { suppliedPrefix, tripPrototype } from './misuse.ts'
 import { at, each, map, type StepCall } from './steps.ts'
@@ -26,7 +27,8 @@ export function tripOf(body: Body): Trip {
   const names = new Map<unknown, string>()
 
   function exportNameOf(call: string, step: unknown): string {
-    if (typeof step !== 'function') throw check.misuse(call, 'an exported function as its step', step)
+    if (typeof step !== 'function')
+      throw check.misuse(call, 'an exported function as its step', step)
     if (!names.has(step))
       for (const name of Object.keys(body.exports)) names.set(body.exports[name], name)
     const name = names.get(step)
@@ -42,7 +44,8 @@ export function tripOf(body: Body): Trip {
     const known = [...optionNames, ...more]
     const options = check.optionsOf(call, given, `{ ${known.join(', ')} }`)
     const unknown = Object.keys(options).find(name => !known.includes(name))
-    if (unknown) throw new TypeError(`${call} has no option "${unknown}". It has: ${known.join(', ')}.`)
+    if (unknown)
+      throw new TypeError(`${call} has no option "${unknown}". It has: ${known.join(', ')}.`)
     const { retries = 0, backoffMs = 250, native = false } = options
     return {
       exportName,
@@ -55,14 +58,18 @@ export function tripOf(body: Body): Trip {
   }
 
   function peerNames(call: string, given: unknown): string[] {
-    if (!Array.isArray(given)) throw check.misuse(call, 'a list of peers, such as trip.peers()', given)
+    if (!Array.isArray(given))
+      throw check.misuse(call, 'a list of peers, such as trip.peers()', given)
     return given.map(peer => check.peerName(call, peer))
   }
 
   function mail(call: string, to: string | readonly string[], draft: Draft): void {
     const letter = { to: check.receivers(call, to), draft: check.encodedDraft(call, draft) }
     if (letter.to.length === 0) return
-    body.did(`send to ${letter.to[0]}`, `${letter.to} ${letter.draft.performative} ${letter.draft.content}`)
+    body.did(
+      `send to ${letter.to[0]}`,
+      `${letter.to} ${letter.draft.performative} ${letter.draft.content}`,
+    )
     body.tape.effects.push({ kind: 'send', ...letter })
   }
 
@@ -97,7 +104,10 @@ export function tripOf(body: Body): Trip {
     },
 
     map(step: unknown, inputs: unknown, options: unknown): Promise<unknown> {
-      const call = callOf('trip.map', exportNameOf('trip.map', step), options, ['at', 'concurrency'])
+      const call = callOf('trip.map', exportNameOf('trip.map', step), options, [
+        'at',
+        'concurrency',
+      ])
       if (typeof inputs !== 'object' || !(Symbol.iterator in Object(inputs)))
         throw check.misuse('trip.map', 'a list of inputs', inputs)
       const { at: given = trip.peers() } = Object(options)
@@ -163,7 +173,8 @@ export function tripOf(body: Body): Trip {
 
     log: (...values: unknown[]): void => body.log(logLine(values)),
 
-    again: (args: unknown): Again => new NewStart(check.encodedArgument('trip.again', 'args', args)),
+    again: (args: unknown): Again =>
+      new NewStart(check.encodedArgument('trip.again', 'args', args)),
   }
   for (const name of suppliedSteps.keys()) {
     Reflect.set(trip, name, (...args: unknown[]) => {

@@ -1,6 +1,6 @@
-import { countSchema } from '../../../crypto/packing.ts'
 import { z } from 'zod'
 import { encode } from '../../../agents/formats/state-codec.ts'
+import { countSchema } from '../../../crypto/packing.ts'
 import { agentLimits } from '../../limits.ts'
 import { Queues } from '../../platform/store/queues.ts'
 import type { Store } from '../../platform/store/store.ts'
@@ -33,7 +33,12 @@ const causeSchema = z.discriminatedUnion('kind', [
     hasFailed: z.boolean(),
     data: z.string(),
   }),
-  z.object({ kind: z.literal('message'), message: receivedSchema, method: z.string().optional(), isLate: z.boolean().optional() }),
+  z.object({
+    kind: z.literal('message'),
+    message: receivedSchema,
+    method: z.string().optional(),
+    isLate: z.boolean().optional(),
+  }),
   z.object({ kind: z.literal('moveFailed'), peer: z.string(), reason: z.string() }),
 ])
 

@@ -1,6 +1,6 @@
-import { type LaunchArgs } from '../../../crypto/launch.ts'
 import { agentName, childProcessId, homeOf } from '../../../agents/formats/names.ts'
 import type { Effect } from '../../../agents/formats/turn.ts'
+import type { LaunchArgs } from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import type { Position } from '../../../migration/position.ts'
 import { AreError } from '../../errors.ts'

@@ -37,11 +37,19 @@ export function sendCheckpoint(
   const journey = snapshot.journey && {
     ...snapshot.journey,
     // Consent may be given after this copy is taken.
-    steps: snapshot.journey.steps.map(step => ({ ...step, consent: step.consent ?? ('unknown' as const) })),
+    steps: snapshot.journey.steps.map(step => ({
+      ...step,
+      consent: step.consent ?? ('unknown' as const),
+    })),
   }
   const copy = pack({
     launch: residents.launches.require(id),
-    snapshot: encodeSnapshot({ ...snapshot, outbox, backlog: { ...snapshot.backlog, urgent }, ...(journey && { journey }) }),
+    snapshot: encodeSnapshot({
+      ...snapshot,
+      outbox,
+      backlog: { ...snapshot.backlog, urgent },
+      ...(journey && { journey }),
+    }),
   })
   const label = {
     ...mark,

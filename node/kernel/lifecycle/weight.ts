@@ -1,7 +1,7 @@
-import { type PendingSteps } from '../persistence/pending-steps.ts'
 import { agentLimits } from '../../limits.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
+import type { PendingSteps } from '../persistence/pending-steps.ts'
 import { idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import type { Credits } from '../security/credits.ts'

@@ -11,7 +11,13 @@ import {
 } from '../../../crypto/bundle.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import type { Signer } from '../../../crypto/keys.ts'
-import { type Edition, hashOfArgs, type Launch, type LaunchArgs, signedLaunch } from '../../../crypto/launch.ts'
+import {
+  type Edition,
+  hashOfArgs,
+  type Launch,
+  type LaunchArgs,
+  signedLaunch,
+} from '../../../crypto/launch.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits, KiB, turnLimits } from '../../limits.ts'

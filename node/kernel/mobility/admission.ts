@@ -1,4 +1,3 @@
-import { barTo } from '../security/welcome.ts'
 import type { Offer } from '../../../migration/frames.ts'
 import { agentLimits, MiB } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
@@ -9,6 +8,7 @@ import type { Visited } from '../persistence/visited.ts'
 import type { Credits } from '../security/credits.ts'
 import type { Policy } from '../security/policy.ts'
 import type { Credentials } from '../security/verification.ts'
+import { barTo } from '../security/welcome.ts'
 
 export interface AdmissionParts {
   members: Members

@@ -39,7 +39,9 @@ export class Journals {
     }
     this.segments.push(id, { first: head.records, text })
     const records = head.records + 1
-    residents.patch(id, { journal: { ...head, records, entries, bytes, mark: record.mark, isReceiving } })
+    residents.patch(id, {
+      journal: { ...head, records, entries, bytes, mark: record.mark, isReceiving },
+    })
   }
 
   restart(id: AgentId): void {
@@ -51,12 +53,14 @@ export class Journals {
   /** Without `from`, it holds no records, and is for a body that has been through them all. */
   page(resident: Resident, from?: number): Omit<JournalPage, 'inlines'> {
     const { generation, records: length, mark } = headOf(resident)
-    if (from === undefined || from >= length) return { generation, length, from: length, after: mark, records: [] }
+    if (from === undefined || from >= length)
+      return { generation, length, from: length, after: mark, records: [] }
     const records: string[] = []
     let bytes = 0
     for (const text of this.from(idOf(resident), from)) {
       bytes += text.length
-      if (records.push(text) >= journeyLimits.page.records || bytes >= journeyLimits.page.bytes) break
+      if (records.push(text) >= journeyLimits.page.records || bytes >= journeyLimits.page.bytes)
+        break
     }
     return { generation, length, from, after: this.markBefore(resident, from), records }
   }

@@ -64,7 +64,8 @@ export class PendingSteps {
       const message = `${nameOf(id)} may wait for ${pendingSteps} steps with ${pendingBytes / MiB} MiB of input at once. Use trip.map, which starts a few at a time.`
       throw new AreError('conflict', message)
     }
-    if (this.get(id, step.wait)) throw new AreError('invalid', `The step ${step.wait} was ordered twice.`)
+    if (this.get(id, step.wait))
+      throw new AreError('invalid', `The step ${step.wait} was ordered twice.`)
     this.inputBytes.put(id, bytes)
     this.steps.put(id, step.wait, step)
   }
@@ -80,7 +81,8 @@ export class PendingSteps {
   }
 
   unpack(id: AgentId, steps: PendingStep[], shiftMs: number): void {
-    for (const step of steps) this.add(id, { ...step, deadline: step.deadline && step.deadline + shiftMs })
+    for (const step of steps)
+      this.add(id, { ...step, deadline: step.deadline && step.deadline + shiftMs })
   }
 
   clear(id: AgentId): void {

@@ -3,7 +3,13 @@ import { agentName, homeOf, localNameOf } from '../../../agents/formats/names.ts
 import { bundleHashOf, type Manifest, signedBundle } from '../../../crypto/bundle.ts'
 import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
-import { areSigned, type Launch, type LaunchArgs, revisionOf, signedLaunch } from '../../../crypto/launch.ts'
+import {
+  areSigned,
+  type Launch,
+  type LaunchArgs,
+  revisionOf,
+  signedLaunch,
+} from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { linkOf } from '../../../crypto/travel-log.ts'

@@ -79,6 +79,8 @@ export const cancelSteps = defineCall({
 })
 
 /** One attempt of one journey. A recovered copy that asks the same again gets the same outcome. */
-export function keyOfStep(step: Pick<PendingStep, 'place' | 'attempt' | 'exportName' | 'input'>): string {
+export function keyOfStep(
+  step: Pick<PendingStep, 'place' | 'attempt' | 'exportName' | 'input'>,
+): string {
   return hashOf([step.place, step.attempt, step.exportName, step.input].join('\0'))
 }

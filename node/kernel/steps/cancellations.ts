@@ -47,7 +47,11 @@ export class Cancellations {
 
   private async send(peer: PublicKey): Promise<void> {
     const { calls, tasks } = this.parts
-    for (let next = this.owed.first(peer); next && calls.canReach(peer); next = this.owed.first(peer)) {
+    for (
+      let next = this.owed.first(peer);
+      next && calls.canReach(peer);
+      next = this.owed.first(peer)
+    ) {
       const { head } = this.owed.span(peer)
       const answer = await calls.attempt(peer, cancelSteps, next)
       if (tasks.stopped) return

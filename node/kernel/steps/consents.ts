@@ -11,7 +11,9 @@ export class Consents {
 
   constructor(parts: RetentionParts) {
     this.records = new Table(parts.store, 'step-consent')
-    this.all = new Retention(parts, 'step-consent', stepLimits.consents, id => this.records.delete(id))
+    this.all = new Retention(parts, 'step-consent', stepLimits.consents, id =>
+      this.records.delete(id),
+    )
     this.large = new Retention(parts, 'step-result', stepLimits.largeResults, id => {
       if (this.records.has(id)) this.records.put(id, {})
     })

@@ -62,13 +62,22 @@ export class StepDispatcher {
     this.watches.set(id, watches.set(step.wait, watch))
   }
 
-  private end(id: AgentId, step: PendingStep, ending: StepEnd['ending'] | 'late', data: string): void {
+  private end(
+    id: AgentId,
+    step: PendingStep,
+    ending: StepEnd['ending'] | 'late',
+    data: string,
+  ): void {
     const { pendingSteps, backlog, scheduler } = this.parts
     const { wait: method, exportName, peer, attempt, startedAt } = step
     if (ending === 'lost' || ending === 'late') this.cancel(id, [step])
     pendingSteps.remove(id, step)
     const about = { method, exportName, peer, attempt, startedAt, data }
-    backlog.urgent.push(id, { kind: 'step', ...about, ending: ending === 'late' ? 'threw' : ending })
+    backlog.urgent.push(id, {
+      kind: 'step',
+      ...about,
+      ending: ending === 'late' ? 'threw' : ending,
+    })
     scheduler.wake(id)
   }
 

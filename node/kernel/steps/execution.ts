@@ -29,7 +29,10 @@ export interface Execution extends StepContext {
 }
 
 /** Gives undefined if it was aborted or lost. */
-export async function execute(parts: ExecutionParts, execution: Execution): Promise<StepOutcome | undefined> {
+export async function execute(
+  parts: ExecutionParts,
+  execution: Execution,
+): Promise<StepOutcome | undefined> {
   const { credits, policy, signals, tasks } = parts
   const { journey, signal } = execution
   if (signal.aborted || !parts.bundles.isComplete(journey.bundle)) return undefined
@@ -87,7 +90,10 @@ class OpenCalls {
     for (const call of calls) {
       this.open.bytes += call.args.length
       if (++this.open.calls > stepLimits.openCalls || this.open.bytes > stepLimits.openCallBytes)
-        throw new AreError('conflict', 'The step has too many calls of its host open. Await some first.')
+        throw new AreError(
+          'conflict',
+          'The step has too many calls of its host open. Await some first.',
+        )
       if (call.service === stepService) void this.serve(call, 0)
       else this.waiting.push(call)
     }

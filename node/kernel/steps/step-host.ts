@@ -11,7 +11,15 @@ import type { RetentionParts } from '../base/retention.ts'
 import { type BundleId, bundleIdOf } from '../persistence/bundles.ts'
 import { isStranger, levelOf } from '../security/access.ts'
 import { admitStep, type Holder, holderOf, type StepAdmissionParts } from './admission.ts'
-import { askAfterStep, cancelSteps, type StepAnswer, type StepNews, type StepQuestion, type StepStartRequest, supplyChunks } from './calls.ts'
+import {
+  askAfterStep,
+  cancelSteps,
+  type StepAnswer,
+  type StepNews,
+  type StepQuestion,
+  type StepStartRequest,
+  supplyChunks,
+} from './calls.ts'
 import { Consents } from './consents.ts'
 import { StepRun, type StepRunParts } from './step-run.ts'
 
@@ -58,14 +66,18 @@ export class StepHost {
   }
 
   abortStrangers(): void {
-    for (const run of this.runs.values()) if (isStranger(this.parts.members, run.journey)) run.abort()
+    for (const run of this.runs.values())
+      if (isStranger(this.parts.members, run.journey)) run.abort()
   }
 
   abortAll(): void {
     for (const run of this.runs.values()) run.abort()
   }
 
-  private answer({ log, key, start, consents }: StepQuestion, from: PublicKey): StepAnswer | Promise<StepAnswer> {
+  private answer(
+    { log, key, start, consents }: StepQuestion,
+    from: PublicKey,
+  ): StepAnswer | Promise<StepAnswer> {
     const holder = holderOf(this.parts, log, from)
     const id = keyOf(holder.journey, key)
     const news = this.runs.has(id) ? undefined : (this.past(id) ?? this.start(id, holder, start))
@@ -73,7 +85,12 @@ export class StepHost {
     return this.awaitNews(id, this.runs.get(id) as StepRun, holder, consents)
   }
 
-  private async awaitNews(id: string, run: StepRun, holder: Holder, consents: boolean): Promise<StepAnswer> {
+  private async awaitNews(
+    id: string,
+    run: StepRun,
+    holder: Holder,
+    consents: boolean,
+  ): Promise<StepAnswer> {
     const kind = await run.askedBy(holder, consents)
     const news = kind === 'ended' ? (this.past(id) ?? { kind: 'unknown' }) : { kind }
     return { news, lines: run.takeLines() }
@@ -86,7 +103,11 @@ export class StepHost {
   }
 
   /** Gives undefined if it has begun. */
-  private start(id: string, holder: Holder, start: StepStartRequest | undefined): StepNews | undefined {
+  private start(
+    id: string,
+    holder: Holder,
+    start: StepStartRequest | undefined,
+  ): StepNews | undefined {
     const { bundles, tasks } = this.parts
     if (!start) return { kind: 'unknown' }
     const journey = admitStep(this.parts, holder, start)

@@ -4,7 +4,7 @@ import { AreError, serviceErrorOf } from '../../errors.ts'
 import { stepLimits, turnLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import type { Calls } from '../base/calls.ts'
-import type { Holder, AdmittedJourney } from './admission.ts'
+import type { AdmittedJourney, Holder } from './admission.ts'
 import type { StepStartRequest } from './calls.ts'
 import { interruption } from './errors.ts'
 import { type ExecutionParts, execute } from './execution.ts'
@@ -64,7 +64,9 @@ export class StepRun {
         consent: () => this.awaitConsent(),
         log: lines => this.log(lines),
       })
-    }).catch((error): StepOutcome => ({ ok: false, error: { ...serviceErrorOf(error), stack: '' } }))
+    }).catch(
+      (error): StepOutcome => ({ ok: false, error: { ...serviceErrorOf(error), stack: '' } }),
+    )
     const isAborted = controller.signal.aborted
     this.abort()
     if (isAborted || !outcome) return undefined
@@ -73,7 +75,10 @@ export class StepRun {
     const { name, code, message, stack } = outcome.error
     if (name !== 'ServiceError' || (code !== 'timeout' && code !== 'unreachable')) return outcome
     const error = interruption(exportName, here, message.replace(/\.$/, ''))
-    return { ok: false, error: { ...error, stack, cause: { name, code, message: message.slice(0, 1000) } } }
+    return {
+      ok: false,
+      error: { ...error, stack, cause: { name, code, message: message.slice(0, 1000) } },
+    }
   }
 
   /** Resolves once there is news, or it is time to show that this peer lives. */
@@ -101,7 +106,9 @@ export class StepRun {
     const { lines, droppedLines } = this
     this.lines = []
     this.droppedLines = 0
-    return droppedLines > 0 ? [...lines, `… ${droppedLines} more lines came too fast, and were dropped.`] : lines
+    return droppedLines > 0
+      ? [...lines, `… ${droppedLines} more lines came too fast, and were dropped.`]
+      : lines
   }
 
   cancelFor(holder: Holder): void {
@@ -150,7 +157,10 @@ export class StepRun {
     const { clock, tasks } = this.parts
     const { shortLeaseMs, leaseMs, pollMs } = stepLimits
     const isWorking = this.hasBegun && this.kind !== 'needsConsent'
-    const endsAt = Math.min(this.deadline + pollMs, this.askedAt + (isWorking ? leaseMs : shortLeaseMs))
+    const endsAt = Math.min(
+      this.deadline + pollMs,
+      this.askedAt + (isWorking ? leaseMs : shortLeaseMs),
+    )
     const leftMs = endsAt - clock.now()
     if (leftMs <= 0) this.abort()
     else this.cancelLook = tasks.after(Math.min(leftMs, shortLeaseMs), () => this.look())

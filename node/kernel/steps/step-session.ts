@@ -1,15 +1,24 @@
 import { setMaxListeners } from 'node:events'
-import { type Cancel } from '../../platform/clock.ts'
 import { z } from 'zod'
 import { type StepInput, stepService } from '../../../agents/formats/journey.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import { hashOf } from '../../../crypto/hash.ts'
+import type { Cancel } from '../../platform/clock.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { CpuStopwatch, processCpuMs } from '../../platform/threads/cpu-time.ts'
 import type { PeerClock } from '../base/peer-clock.ts'
 import type { Tasks } from '../base/tasks.ts'
-import { auditIfForbidden, type Caller, callerFor, checkedArgs, findMethod, type JobAttempt, requireCredits, type ServicesParts } from '../turns/services.ts'
+import {
+  auditIfForbidden,
+  type Caller,
+  callerFor,
+  checkedArgs,
+  findMethod,
+  type JobAttempt,
+  requireCredits,
+  type ServicesParts,
+} from '../turns/services.ts'
 import type { AdmittedJourney } from './admission.ts'
 
 export interface StepSessionParts extends ServicesParts {
@@ -54,7 +63,8 @@ export class StepSession {
       if (service === stepService) return await this.sleep(encoded)
       return encode(await this.serve(service, name, encoded), 'result')
     } catch (error) {
-      if (!this.parts.tasks.stopped) auditIfForbidden(this.parts.audit, this.step.journey.name, error)
+      if (!this.parts.tasks.stopped)
+        auditIfForbidden(this.parts.audit, this.step.journey.name, error)
       throw error
     }
   }
@@ -86,7 +96,10 @@ export class StepSession {
     const key = change === undefined ? '' : hashOf(change)
     const count = (this.changes.get(key) ?? 0) + 1
     this.changes.set(key, count)
-    return { id: hashOf([this.parts.members.self.key, stepId, key, count].join(' ')).slice(0, 32), attempt: 1 }
+    return {
+      id: hashOf([this.parts.members.self.key, stepId, key, count].join(' ')).slice(0, 32),
+      attempt: 1,
+    }
   }
 
   /** A read works on threads that keep no account by caller, so it pays as a turn's call does. */

@@ -4,7 +4,14 @@ import type { TurnError } from '../../../agents/formats/turn.ts'
 import { chunkHashesOf } from '../../../crypto/bundle.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError, messageOf } from '../../errors.ts'
-import { callLimits, journeyLimits, second, stepLimits, turnLimits, upgradeLimits } from '../../limits.ts'
+import {
+  callLimits,
+  journeyLimits,
+  second,
+  stepLimits,
+  turnLimits,
+  upgradeLimits,
+} from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import { type Calls, isSilence } from '../base/calls.ts'
@@ -94,9 +101,9 @@ export class StepWatch {
     const { calls, tasks, reporter, clock, signals } = this.parts
     const hasStarted = this.mayStart
     if (hasStarted && this.isLate) {
-tasks.run(() => this.timeOut())
-return
-}
+      tasks.run(() => this.timeOut())
+      return
+    }
     const question = this.question()
     this.mayStart = false
     const timeoutMs = stepLimits.pollMs + callLimits.timeoutMs
@@ -104,12 +111,16 @@ return
     if (this.isOver || tasks.stopped) return
     this.heardAt = clock.now()
     tasks.run(() => {
-      reporter.log(this.id, lines.map(line => `[${this.step.peer}] ${line}`))
+      reporter.log(
+        this.id,
+        lines.map(line => `[${this.step.peer}] ${line}`),
+      )
       this.hear(news)
     })
     if (news.kind === 'lacks') await this.supply(peer, news.chunks)
     // Whoever keeps losing a step must not keep this peer busy.
-    else if (news.kind === 'busy' || (news.kind === 'unknown' && hasStarted)) await signals.wait([], second)
+    else if (news.kind === 'busy' || (news.kind === 'unknown' && hasStarted))
+      await signals.wait([], second)
   }
 
   private question(): StepQuestion {
@@ -125,7 +136,12 @@ return
       visited: visitedBy(resident),
       withinMs: deadline && deadline - clock.now(),
     }
-    return { log, key: this.key, consents, start: { ...start, place, attempt, exportName, input, native } }
+    return {
+      log,
+      key: this.key,
+      consents,
+      start: { ...start, place, attempt, exportName, input, native },
+    }
   }
 
   private hear(news: StepNews): void {
@@ -133,22 +149,21 @@ return
     switch (news.kind) {
       case 'done':
         this.finish(news.outcome)
-return
+        return
       case 'needsConsent':
         if (this.isLate) {
-this.timeOut()
-return
-}
+          this.timeOut()
+          return
+        }
         // Whatever carries it to that peer waits until this is on disk.
         if (consent !== 'given') this.update({ consent: 'given' })
         return
       case 'unknown':
       case 'interrupted':
-        if (news.kind === 'interrupted' || consent === 'given')
-          {
-this.throw('lost', interruption(exportName, peer, 'the peer stopped while it ran'))
-return
-}
+        if (news.kind === 'interrupted' || consent === 'given') {
+          this.throw('lost', interruption(exportName, peer, 'the peer stopped while it ran'))
+          return
+        }
         this.update({ attempt: attempt + 1, consent: undefined })
         this.key = keyOfStep(this.step)
         this.mayStart = true
@@ -169,10 +184,14 @@ return
     const bundle = bundles.require(bundleId)
     const own = new Set(chunkHashesOf(bundles.manifest(bundleId)))
     const wanted = lacking.filter(hash => own.has(hash) && !this.sent.has(hash))
-    if (wanted.length === 0) throw new AreError('conflict', 'It did not keep the code that it was sent.')
+    if (wanted.length === 0)
+      throw new AreError('conflict', 'It did not keep the code that it was sent.')
     while (wanted.length > 0 && !this.isOver) {
       const hashes = wanted.splice(0, upgradeLimits.chunksPerCall)
-      await calls.call(peer, supplyChunks, { bundle, chunks: hashes.flatMap(hash => bundles.chunk(hash) ?? []) })
+      await calls.call(peer, supplyChunks, {
+        bundle,
+        chunks: hashes.flatMap(hash => bundles.chunk(hash) ?? []),
+      })
       for (const hash of hashes) this.sent.add(hash)
       this.heardAt = clock.now()
     }
@@ -186,19 +205,27 @@ return
     }
     const { exportName, peer, consent } = this.step
     const code = error instanceof AreError ? error.code : 'internal'
-    const refusal = stepError(code, `${peer} did not run the step ${exportName}: ${messageOf(error)}`)
-    tasks.run(() => this.throw('late', consent === 'given' ? interruption(exportName, peer, messageOf(error)) : refusal))
+    const refusal = stepError(
+      code,
+      `${peer} did not run the step ${exportName}: ${messageOf(error)}`,
+    )
+    tasks.run(() =>
+      this.throw(
+        'late',
+        consent === 'given' ? interruption(exportName, peer, messageOf(error)) : refusal,
+      ),
+    )
   }
 
   private finish(outcome: StepOutcome): void {
     if (!outcome.ok) {
-this.throw('threw', outcome.error)
-return
-}
+      this.throw('threw', outcome.error)
+      return
+    }
     if (isValue(outcome.value)) {
-this.end('returned', outcome.value)
-return
-}
+      this.end('returned', outcome.value)
+      return
+    }
     this.throw('threw', stepError('invalid', `${this.step.peer} sent a value that cannot be read.`))
   }
 
@@ -228,13 +255,22 @@ return
     const why = `it did not end within ${timeoutMs} ms`
     if (!this.parts.calls.canReach(peerKey)) this.lose(`was not connected after ${timeoutMs} ms`)
     else if (consent) this.throw('late', interruption(exportName, peer, why))
-    else this.throw('late', stepError('timeout', `The step ${exportName} at ${peer} changed nothing: ${why}.`))
+    else
+      this.throw(
+        'late',
+        stepError('timeout', `The step ${exportName} at ${peer} changed nothing: ${why}.`),
+      )
   }
 
   private lose(how: string): void {
     const { exportName, peer, consent } = this.step
     const message = `${peer} ${how}, so the step ${exportName} has no result. It changed nothing. \`are peers\` shows who is there.`
-    this.throw('lost', consent ? interruption(exportName, peer, `the peer ${how}`) : stepError('unreachable', message))
+    this.throw(
+      'lost',
+      consent
+        ? interruption(exportName, peer, `the peer ${how}`)
+        : stepError('unreachable', message),
+    )
   }
 
   private update(changes: Partial<PendingStep>): void {

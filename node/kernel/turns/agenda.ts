@@ -1,6 +1,5 @@
 // What an agent does next.
 
-import { type PendingSteps } from '../persistence/pending-steps.ts'
 import { mailLimits, moveLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { PeerClock } from '../base/peer-clock.ts'
@@ -12,6 +11,7 @@ import type { Conversations } from '../mail/conversations.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import { reaches } from '../mail/letter.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
+import type { PendingSteps } from '../persistence/pending-steps.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 

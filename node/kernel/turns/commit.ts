@@ -81,7 +81,9 @@ function checkpointIfDue(parts: CommitParts, id: AgentId, effects: Effect[]): vo
   const resident = parts.residents.require(id)
   const { checkpointedAt, stationary } = resident
   // A copy costs as much as the journal is long, which a step must not.
-  const everyMs = agentLimits.checkpointEveryMs + (resident.journal?.bytes ?? 0) / agentLimits.latestCopy.bytesPerMs
+  const everyMs =
+    agentLimits.checkpointEveryMs +
+    (resident.journal?.bytes ?? 0) / agentLimits.latestCopy.bytesPerMs
   const isDue = Math.abs(parts.clock.now() - checkpointedAt) >= everyMs
   if (effects.some(effect => effect.kind === 'checkpoint')) sendCheckpoint(parts, id, 'requested')
   // While the home is behind or off, periodic copies would only pile up in the outbox.

@@ -1,4 +1,3 @@
-import { applyJourneyEffect, type JourneyParts } from './journeys.ts'
 import { whyLevel } from '../../../agents/formats/levels.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { encode } from '../../../agents/formats/state-codec.ts'
@@ -14,6 +13,7 @@ import { isHad } from '../persistence/desks.ts'
 import { type AgentId, nameOf, type Resident } from '../persistence/resident.ts'
 import type { Policy } from '../security/policy.ts'
 import { type AgendaParts, hasExpired, owedBeforeGoing } from './agenda.ts'
+import { applyJourneyEffect, type JourneyParts } from './journeys.ts'
 import { type StampParts, stamper } from './turn-input.ts'
 
 export interface EffectsParts extends AgendaParts, BirthParts, JourneyParts, StampParts {

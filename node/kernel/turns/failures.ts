@@ -87,9 +87,13 @@ function setAside(parts: FailuresParts, id: AgentId, event: Cause, error: TurnEr
   if (event.kind === 'moveFailed') parts.lifecycle.tell(id, { kind: 'moveFailureHeard' })
   if (event.kind === 'message') parts.conversations.turnFailed(id, event.message)
   // A journey has no hook for errors, and takes nothing more until it is retried.
-  if (!parts.residents.require(id).isJourney) backlog.urgent.push(id, { kind: 'error', error, event })
+  if (!parts.residents.require(id).isJourney)
+    backlog.urgent.push(id, { kind: 'error', error, event })
   // A sender who asked for an answer is told after `onError`, which may give one.
-  const isTold = event.kind === 'message' && event.message.replyWith === undefined && !parts.residents.require(id).isJourney
+  const isTold =
+    event.kind === 'message' &&
+    event.message.replyWith === undefined &&
+    !parts.residents.require(id).isJourney
   if (isTold) {
     const reason = `${receiver} failed, and has set the message aside: ${error.message}`
     post.bounce(event.message, { reason, receiver, arrived: 'yes' })

@@ -56,7 +56,8 @@ export async function runCaughtUp(
     const input = { ...(isReplay ? whileReplaying : turn.input), journal: { ...page, inlines } }
     const outcome = await sandbox.run({ ...turn, input })
     const last = outcome.ok ? outcome.effects.at(-1) : undefined
-    if (last?.kind === 'journal') last.part = { now, here, ids: counts.ids, event: event as TurnEvent }
+    if (last?.kind === 'journal')
+      last.part = { now, here, ids: counts.ids, event: event as TurnEvent }
     // A limit that a step has passed within the turn must fail that step alone.
     const isSuspect = !outcome.ok && outcome.error.name === 'LimitError' && inlines && !isReplay
     if (!isSuspect && last?.kind !== 'behind' && (!isReplay || !outcome.ok)) return outcome

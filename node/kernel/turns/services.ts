@@ -1,25 +1,25 @@
 import { z } from 'zod'
 import { conversationsService } from '../../../agents/formats/conversation.ts'
 import { ungrantedLaunch, wayOut, whyLevel, whyUngranted } from '../../../agents/formats/levels.ts'
-import { type Level } from '../../../agents/formats/message.ts'
+import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
-import { type Encoded } from '../../../agents/formats/turn.ts'
-import { type PublicKey } from '../../../crypto/keys.ts'
+import type { Encoded } from '../../../agents/formats/turn.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
 import { agentLimits } from '../../limits.ts'
-import { type Members } from '../../network/membership/members.ts'
-import { type Audit } from '../base/audit.ts'
-import { type Conversations } from '../mail/conversations.ts'
-import { type BundleId } from '../persistence/bundles.ts'
+import type { Members } from '../../network/membership/members.ts'
+import type { Audit } from '../base/audit.ts'
+import type { Conversations } from '../mail/conversations.ts'
+import type { BundleId } from '../persistence/bundles.ts'
 import { idOf, type Job, type Resident } from '../persistence/resident.ts'
-import { type Residents } from '../persistence/residents.ts'
+import type { Residents } from '../persistence/residents.ts'
 import { type Visited, visitedBy } from '../persistence/visited.ts'
 import { grants, levelFor } from '../security/access.ts'
-import { type Credits } from '../security/credits.ts'
-import { type Policy } from '../security/policy.ts'
+import type { Credits } from '../security/credits.ts'
+import type { Policy } from '../security/policy.ts'
 import { type Trust, trustIn } from '../security/trust.ts'
-import { type Jobs } from './jobs.ts'
+import type { Jobs } from './jobs.ts'
 
 export interface ServicesParts {
   members: Members
@@ -84,17 +84,31 @@ export function callerOf(parts: ServicesParts, resident: Resident): Caller {
 
 export function callerFor(
   parts: ServicesParts,
-  { name, owner, bundle, visited }: Pick<Resident, 'name' | 'owner' | 'bundle'> & { visited: Visited },
+  {
+    name,
+    owner,
+    bundle,
+    visited,
+  }: Pick<Resident, 'name' | 'owner' | 'bundle'> & { visited: Visited },
 ): Caller {
   return { agent: name, owner, ...trustIn(parts, owner, visited), bundle, visited }
 }
 
 /** A price is checked before the call, or one turn could run up any bill. `owed` is not charged yet. */
-export function requireCredits(parts: ServicesParts, owner: PublicKey, label: string, price: number, owed = 0): void {
+export function requireCredits(
+  parts: ServicesParts,
+  owner: PublicKey,
+  label: string,
+  price: number,
+  owed = 0,
+): void {
   const { balance = Infinity } = parts.credits.statement(owner)
   if (owed + price <= balance) return
   const left = Math.max(0, Math.floor(balance - owed))
-  throw new AreError('forbidden', `${label} costs ${price} credits, and the agent's owner has ${left} left here.`)
+  throw new AreError(
+    'forbidden',
+    `${label} costs ${price} credits, and the agent's owner has ${left} left here.`,
+  )
 }
 
 /**

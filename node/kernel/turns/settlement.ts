@@ -65,7 +65,8 @@ function settleLast(
   const { event } = work
   if (error) fail(parts, id, event, error)
   if (error && event.kind === 'error') noteStall(parts, id, { event, unhandled: event.error })
-  else if (error && event.kind !== 'end' && parts.residents.require(id).isJourney) blockJourney(parts, id, error)
+  else if (error && event.kind !== 'end' && parts.residents.require(id).isJourney)
+    blockJourney(parts, id, error)
   parts.activity.turns[error ? 'failed' : 'ok']++
   const isQuiet = outcome.ok && outcome.effects.length + outcome.logs.length === 0
   parts.streaks.note(id, { turns: (outcome.streak?.turns ?? 0) + 1, isQuiet })

@@ -1,6 +1,5 @@
 // Finds the agents that need looking at, without a look at each: most of a large peer's are idle.
 
-import { type PendingSteps } from '../persistence/pending-steps.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Backlog } from '../lifecycle/backlog.ts'
 import { isAheadOfHome } from '../lifecycle/latest-copies.ts'
@@ -8,6 +7,7 @@ import type { Timers } from '../lifecycle/timers.ts'
 import type { Conversations } from '../mail/conversations.ts'
 import type { Inboxes } from '../mail/inboxes.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
+import type { PendingSteps } from '../persistence/pending-steps.ts'
 import { type AgentId, idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import type { Credits } from '../security/credits.ts'

@@ -1,6 +1,5 @@
 // One trip to the sandbox, and who pays for it.
 
-import { runCaughtUp } from './journeys.ts'
 import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
@@ -13,6 +12,7 @@ import { idOf, isFrozen, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { verifyStored } from '../security/verification.ts'
 import type { TurnWork } from './agenda.ts'
+import { runCaughtUp } from './journeys.ts'
 import { ServiceSession, type ServicesParts } from './services.ts'
 import { type SettlementParts, settle } from './settlement.ts'
 import { inputOf, type TurnInputParts } from './turn-input.ts'
@@ -41,15 +41,20 @@ export async function runTurn(parts: TurnParts, before: Resident, work: TurnWork
   }
   const outcome =
     damageTo(parts, before, work.event) ??
-    (await runCaughtUp(parts, before, {
-      codeKey: before.bundle,
-      loadCode: () => parts.bundles.code(before.bundle),
-      input: inputOf(parts, before, work.event, followers),
-      callService: (service, method, args) => session.call(service, method, args),
-      onTime: ms => {
-        busyMs = ms
+    (await runCaughtUp(
+      parts,
+      before,
+      {
+        codeKey: before.bundle,
+        loadCode: () => parts.bundles.code(before.bundle),
+        input: inputOf(parts, before, work.event, followers),
+        callService: (service, method, args) => session.call(service, method, args),
+        onTime: ms => {
+          busyMs = ms
+        },
       },
-    }, mayGoOn))
+      mayGoOn,
+    ))
   if (!outcome || !isStillHere(parts, before)) return
 
   const committingAt = parts.clock.now()

@@ -12,7 +12,10 @@ const framePattern = /^\s*at (?:(.*) \()?bundle\.js:(\d+):(\d+)\)?$/
 /** Those of the bundle alone, to be rewritten later. */
 export function bundleFrames(guestStack: string): string {
   const frames = guestStack.split('\n', 100).map(text => text.slice(0, maxFrameChars).trim())
-  return frames.filter(frame => framePattern.test(frame)).slice(0, maxFrames).join('\n')
+  return frames
+    .filter(frame => framePattern.test(frame))
+    .slice(0, maxFrames)
+    .join('\n')
 }
 
 /** Rewrites QuickJS's stacks in terms of the author's files. */

@@ -1,8 +1,8 @@
-import { type Answer, type Call } from './sandbox.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import type { Cancel } from '../clock.ts'
 import { setRunningTimeout } from '../threads/running-timeout.ts'
-import { type TurnLimits } from './thread-messages.ts'
+import type { Answer, Call } from './sandbox.ts'
+import type { TurnLimits } from './thread-messages.ts'
 
 let lastId = 0
 

@@ -21,7 +21,9 @@ export function descriptionOf(survey: unknown): Description {
   const { data } = surveySchema.safeParse(survey)
   if (!data) throw malformed("the class's name or version is not valid")
   const editions = data.classes
-    .filter(({ version, upgrade, isJourney }) => version !== 0 || upgrade !== undefined || isJourney)
+    .filter(
+      ({ version, upgrade, isJourney }) => version !== 0 || upgrade !== undefined || isJourney,
+    )
     .map(({ upgrade, ...edition }) => ({ ...edition, upgrade: upgrade && hashOf(upgrade) }))
   return { ok: true, className: data.className, editions }
 }

@@ -1,8 +1,8 @@
-import { bundleFrames } from './author-stack.ts'
 import { JSException } from 'quickjs-wasi'
 import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { seal } from '../../../crypto/sealing.ts'
 import { CpuStopwatch, processCpuMs } from '../threads/cpu-time.ts'
+import { bundleFrames } from './author-stack.ts'
 import { Breach, limitBreach } from './breach.ts'
 import { CallQueue } from './call-queue.ts'
 import { descriptionOf } from './description.ts'
@@ -108,7 +108,8 @@ export class Execution implements GuestRequests {
       if (!ended) return { ok: true, calls: this.calls.takeAll(), logs }
       // What waits for a call that is never answered may be a module variable of the next step.
       if (instance.openCalls > 0) this.reusable = false
-      if (ended.errorJson === undefined) return { ok: true, calls: [], value: check.stepValue(ended.value), logs }
+      if (ended.errorJson === undefined)
+        return { ok: true, calls: [], value: check.stepValue(ended.value), logs }
       return { ok: false, error: this.clipped(check.stepError(ended.errorJson)), logs }
     } catch (error) {
       return { ok: false, error: this.clipped(this.causeOf(error)), logs: this.logLines() }

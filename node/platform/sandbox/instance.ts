@@ -1,7 +1,6 @@
-import { type Answer } from './sandbox.ts'
-import { type StepInput } from '../../../agents/formats/journey.ts'
 import { hash, randomBytes } from 'node:crypto'
 import { JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi'
+import type { StepInput } from '../../../agents/formats/journey.ts'
 import type { Encoded, TurnInput } from '../../../agents/formats/turn.ts'
 import { messageOf } from '../../errors.ts'
 import type { CpuStopwatch } from '../threads/cpu-time.ts'
@@ -11,8 +10,8 @@ import type { Deadline } from './deadline.ts'
 import type { Engine, Machine } from './engine.ts'
 import { Heap } from './heap.ts'
 import { agentDefaults, IntlAnswers } from './intl-answers.ts'
-import type { Code } from './sandbox.ts'
-import { type TurnLimits } from './thread-messages.ts'
+import type { Answer, Code } from './sandbox.ts'
+import type { TurnLimits } from './thread-messages.ts'
 
 /** What the guest can reach. A `Breach` thrown here ends the turn, whatever the agent catches. */
 export interface GuestRequests {
@@ -101,7 +100,11 @@ export class Instance {
 
   load(source: string, isDeferred = false): void {
     const wrapped = `(function (module, exports, require) {\n${source.replace(/^#!/, '//')}\n})`
-    this.invoke('load', this.vm.evalCode(wrapped, bundleFile), isDeferred ? this.vm.true : this.vm.false).dispose()
+    this.invoke(
+      'load',
+      this.vm.evalCode(wrapped, bundleFile),
+      isDeferred ? this.vm.true : this.vm.false,
+    ).dispose()
   }
 
   /** A `Survey`, as JSON. */
@@ -170,7 +173,9 @@ export class Instance {
     this.heap.endTurn()
     return this.invoke(entry).consume(parts =>
       Array.from({ length }, (_, index) =>
-        parts.getProp(String(index)).consume(part => (part.isUndefined ? undefined : this.text(part))),
+        parts
+          .getProp(String(index))
+          .consume(part => (part.isUndefined ? undefined : this.text(part))),
       ),
     )
   }

@@ -1,8 +1,9 @@
 // The agent can tamper with the guest runtime, so nothing that comes out of it is believed.
-import { type Note } from '../../../agents/formats/journey.ts'
+
 import * as z from 'zod/mini'
 import { conversationPrefix } from '../../../agents/formats/conversation.ts'
 import { type ErrorRecord, isErrorRecord } from '../../../agents/formats/error-record.ts'
+import type { Note } from '../../../agents/formats/journey.ts'
 import { userDefinedLimits } from '../../../agents/formats/message.ts'
 import { agentNamePattern, peerNamePattern, stemPattern } from '../../../agents/formats/names.ts'
 import { charsSaved } from '../../../agents/formats/state-codec.ts'
@@ -120,7 +121,9 @@ function effectSchema({ fieldChars }: TurnLimits): z.ZodMiniType<Effect> {
       mark: field,
       isReceiving: z.boolean(),
       peers: z.optional(
-        z.array(z.object({ name: peer, reachable: z.boolean(), guest: z.optional(z.literal(true)) })),
+        z.array(
+          z.object({ name: peer, reachable: z.boolean(), guest: z.optional(z.literal(true)) }),
+        ),
       ),
       // Only the guest reads them back, and the timeline, which trusts no journal.
       notes: z.custom<Note[]>(Array.isArray),

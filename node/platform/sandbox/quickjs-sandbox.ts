@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache'
-import { type TurnOutcome } from '../../../agents/formats/turn.ts'
+import type { TurnOutcome } from '../../../agents/formats/turn.ts'
 import { hashOf } from '../../../crypto/hash.ts'
 import { AreError } from '../../errors.ts'
 import { turnLimits } from '../../limits.ts'
-import { type Log } from '../log.ts'
-import { type Code, type Description, type Sandbox, type Turn, type OpenStep, type StepStart } from './sandbox.ts'
+import type { Log } from '../log.ts'
+import type { Code, Description, OpenStep, Sandbox, StepStart, Turn } from './sandbox.ts'
 import { SandboxThread, type Task } from './sandbox-thread.ts'
-import { type Result, type TurnLimits } from './thread-messages.ts'
 import { StepThreads } from './step-threads.ts'
+import type { Result, TurnLimits } from './thread-messages.ts'
 
 export function openSandbox(options: { log: Log; limits?: Partial<TurnLimits> }): Sandbox {
   return new ThreadPool({ ...turnLimits, ...options.limits }, options.log)
@@ -100,7 +100,8 @@ class ThreadPool implements Sandbox {
     const { input } = next.task.turn ?? {}
     const home = input?.journal?.length ? this.homes.get(input.name) : undefined
     if (home?.thread.isAlive && !home.busy) return home
-    if (home?.thread.isAlive && this.waits(next.since, this.limits.warmThreadWaitMs)) return undefined
+    if (home?.thread.isAlive && this.waits(next.since, this.limits.warmThreadWaitMs))
+      return undefined
     const slot = this.slots.find(({ busy }) => !busy) ?? this.grow(next)
     if (slot && input?.journal) this.homes.set(input.name, slot)
     return slot
@@ -120,7 +121,8 @@ class ThreadPool implements Sandbox {
 
   private grow(next: Waiting): Slot | undefined {
     if (this.slots.length >= this.limits.threads) return undefined
-    if (!this.slots[0]?.thread.hasLoaded) this.startingUntil = performance.now() + this.limits.threadStartMs
+    if (!this.slots[0]?.thread.hasLoaded)
+      this.startingUntil = performance.now() + this.limits.threadStartMs
     const since = Math.max(next.since, this.startingUntil)
     if (this.slots.length > 0 && this.waits(since, this.limits.threadWaitMs)) return undefined
     const slot = { thread: new SandboxThread(this.limits, this.log), busy: false }

@@ -1,5 +1,4 @@
-import { type ServiceCall } from '../../../agents/formats/turn.ts'
-import { type Call } from './sandbox.ts'
+import type { ServiceCall } from '../../../agents/formats/turn.ts'
 import { messageOf, serviceErrorOf } from '../../errors.ts'
 import { second } from '../../limits.ts'
 import type { Cancel } from '../clock.ts'
@@ -8,8 +7,8 @@ import { setRunningTimeout } from '../threads/running-timeout.ts'
 import { Thread } from '../threads/thread.ts'
 import { Breach, limitBreach } from './breach.ts'
 import { Deadline, interruptGraceMs } from './deadline.ts'
-import type { Turn } from './sandbox.ts'
-import { type Job, type Result, type Sandboxing, type ThreadData, type TurnLimits } from './thread-messages.ts'
+import type { Call, Turn } from './sandbox.ts'
+import type { Job, Result, Sandboxing, ThreadData, TurnLimits } from './thread-messages.ts'
 
 /** The thread enforces its own limits. It is presumed stuck once it is this late. */
 const stuckAfterMs = 10 * second
@@ -44,7 +43,8 @@ export class SandboxThread {
       resourceLimits: { stackSizeMb: 16, maxYoungGenerationSizeMb: 4 },
       onNotice: notice => {
         if ('line' in notice) this.current?.logs.push(notice.line)
-        else if (this.current?.turn?.callService) void this.serve(this.current.turn.callService, notice.call)
+        else if (this.current?.turn?.callService)
+          void this.serve(this.current.turn.callService, notice.call)
       },
     })
   }
@@ -127,7 +127,10 @@ export class SandboxThread {
     return new Breach('SandboxError', message)
   }
 
-  private async serve(callService: ServiceCall, { id, service, method, args }: Call): Promise<void> {
+  private async serve(
+    callService: ServiceCall,
+    { id, service, method, args }: Call,
+  ): Promise<void> {
     try {
       const text = await callService(service, method, args)
       this.thread.notify({ id, ok: true, text })

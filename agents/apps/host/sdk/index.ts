@@ -1,5 +1,5 @@
-import { type HostAbilities, hostAbilities } from './abilities.ts'
 import { suppliedAbilities } from '../../../sdk/supplied-abilities.ts'
+import { type HostAbilities, hostAbilities } from './abilities.ts'
 import type { Files, TextOptions } from './files.ts'
 import type { HostMachine } from './host.ts'
 

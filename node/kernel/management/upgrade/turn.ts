@@ -1,6 +1,5 @@
 // An upgrade is a turn of the new code. Its batch swaps the launch, the bundle and the state.
 
-import { type JourneyParts, runCaughtUp } from '../../turns/journeys.ts'
 import { type Edition, editionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import type { Signed } from '../../../../crypto/signed.ts'
 import type { Sandbox } from '../../../platform/sandbox/sandbox.ts'
@@ -12,6 +11,7 @@ import type { Bundles } from '../../persistence/bundles.ts'
 import { bundleIdOf } from '../../persistence/bundles.ts'
 import { idOf, type Resident } from '../../persistence/resident.ts'
 import { describe } from '../../turns/failures.ts'
+import { type JourneyParts, runCaughtUp } from '../../turns/journeys.ts'
 import type { ServicesParts } from '../../turns/services.ts'
 import { ServiceSession } from '../../turns/services.ts'
 import { isStillHere } from '../../turns/turn.ts'
@@ -49,13 +49,18 @@ export async function runUpgrade(
   const resident = residents.require(id)
   const event = upgradeEvent(parts, resident, old, edition)
   const session = new ServiceSession(parts, resident)
-  const outcome = await runCaughtUp(parts, resident, {
-    codeKey: bundle,
-    loadCode: () => bundles.code(bundle),
-    input: { ...standingInput(parts, resident), event },
-    callService: (service, method, args) => session.call(service, method, args),
-    onTime: busyMs => pay(parts, before, busyMs),
-  }, () => isStillHere(parts, before) && parts.credits.waitMs(before.owner) === 0)
+  const outcome = await runCaughtUp(
+    parts,
+    resident,
+    {
+      codeKey: bundle,
+      loadCode: () => bundles.code(bundle),
+      input: { ...standingInput(parts, resident), event },
+      callService: (service, method, args) => session.call(service, method, args),
+      onTime: busyMs => pay(parts, before, busyMs),
+    },
+    () => isStillHere(parts, before) && parts.credits.waitMs(before.owner) === 0,
+  )
   if (!isStillHere(parts, before)) return undefined
   if (!outcome) throw refusal(name, parts.credits.shortage(before.owner) ?? '', 'timeout')
   parts.credits.charge(before.owner, { services: session.cost })

@@ -170,7 +170,10 @@ describe("a journey's body", () => {
       /ReplayError.*asks to run change at c, where it had asked to run change at b[\s\S]*job\.ts:4/,
     )
     core.journals.page = page
-    await assert.rejects(a.upgrade(agent, fileOf(source(`'c'`))), /keeps its old code.*strays[\s\S]*job\.ts:4/)
+    await assert.rejects(
+      a.upgrade(agent, fileOf(source(`'c'`))),
+      /keeps its old code.*strays[\s\S]*job\.ts:4/,
+    )
     await a.upgrade(agent, fileOf(source(`'b'`).replace('done', 'mended')))
     await a.retry(agent)
     assert.equal(await a.result(agent), 'mended')
@@ -180,17 +183,41 @@ describe("a journey's body", () => {
 
   const mistakes = {
     'a closure': [`await trip.at('b', host => 1)`, /a closure.*export async function/],
-    'a step that is not exported': [`await trip.at('b', hidden)`, /function hidden.*does not export/],
-    'an input that cannot travel': [`await trip.at('b', look, { f() {} })`, /only data, but input\.f is a function/],
-    'a value that cannot travel': [`await trip.at('b', leaky)`, /leaky returned cannot travel: value\.f/],
+    'a step that is not exported': [
+      `await trip.at('b', hidden)`,
+      /function hidden.*does not export/,
+    ],
+    'an input that cannot travel': [
+      `await trip.at('b', look, { f() {} })`,
+      /only data, but input\.f is a function/,
+    ],
+    'a value that cannot travel': [
+      `await trip.at('b', leaky)`,
+      /leaky returned cannot travel: value\.f/,
+    ],
     'host in the body': [`await host.exec('ls')`, /host is not defined\. Only a step has a host/],
     'a step that is simply called': [`await look(trip)`, /no "use" here\. Only a step has a host/],
-    'trip in a step': [`await trip.at('b', tripper)`, /trip is not defined\. Only the journey's body/],
+    'trip in a step': [
+      `await trip.at('b', tripper)`,
+      /trip is not defined\. Only the journey's body/,
+    ],
     'an await that nothing can settle': [`await new Promise(() => {})`, /nothing can settle/],
-    'a receive that was replaced': [`await Promise.all([trip.receive(), trip.sleep(1).then(() => trip.receive({ timeoutMs: 1 }).catch(() => {}))])`, /newer receive replaces/],
-    'a step that waits for nothing': [`await trip.at('b', stuck)`, /step stuck awaits a promise[\s\S]*job\.ts:3/],
-    setTimeout: [`await new Promise(done => setTimeout(done, 500))`, /Use `await trip\.sleep\(500\)`/],
-    'a mistyped option': [`await trip.at('b', look, 1, { retry: 2 })`, /no option "retry"\. It has: timeoutMs, retries/],
+    'a receive that was replaced': [
+      `await Promise.all([trip.receive(), trip.sleep(1).then(() => trip.receive({ timeoutMs: 1 }).catch(() => {}))])`,
+      /newer receive replaces/,
+    ],
+    'a step that waits for nothing': [
+      `await trip.at('b', stuck)`,
+      /step stuck awaits a promise[\s\S]*job\.ts:3/,
+    ],
+    setTimeout: [
+      `await new Promise(done => setTimeout(done, 500))`,
+      /Use `await trip\.sleep\(500\)`/,
+    ],
+    'a mistyped option': [
+      `await trip.at('b', look, 1, { retry: 2 })`,
+      /no option "retry"\. It has: timeoutMs, retries/,
+    ],
   }
   for (const [mistake, [line, remedy]] of Object.entries(mistakes)) {
     it(`gives the line and the remedy for ${mistake}`, async () => {

@@ -36,7 +36,11 @@ export async function scene(options = {}) {
           resolve(peer.name)
         })
       })
-    const job = { kind: 'job', level: 'member', args: { safeParse: data => ({ success: true, data }) } }
+    const job = {
+      kind: 'job',
+      level: 'member',
+      args: { safeParse: data => ({ success: true, data }) },
+    }
     machine.stub('world', {
       look: { ...job, run: ([ms], _, signal) => looks.push(peer.name) && pause(ms, signal) },
       change: {
@@ -47,7 +51,8 @@ export async function scene(options = {}) {
     })
   }
   const run = (source: string, args?: unknown) => network.peers.a.run(fileOf(source), { args })
-  const result = async (source: string, args?: unknown) => network.peers.a.result(await run(source, args))
+  const result = async (source: string, args?: unknown) =>
+    network.peers.a.result(await run(source, args))
   return { network, ...network.peers, changes, looks, cancelled, run, result }
 }
 

@@ -13,7 +13,11 @@ describe('a step', () => {
         mark = 'body'
         return [await trip.at('a', quick), await trip.at('a', slow), await trip.at('b', quick)]
       }`)
-    assert.deepEqual(seen, [['a', 'module', 1], ['a', 'module', 1], ['b', 'module', 1]])
+    assert.deepEqual(seen, [
+      ['a', 'module', 1],
+      ['a', 'module', 1],
+      ['b', 'module', 1],
+    ])
   })
 
   it('gives a row for each peer, and gives up on one after 30 s of silence', async () => {
@@ -23,7 +27,12 @@ describe('a step', () => {
     const rows = await result(journey(`return trip.each(['c', 'b', 'x', 'a'], look, 10)`))
     assert.deepEqual(
       rows.map(row => [row.peer, row.value ?? row.error.code]),
-      [['c', 'unreachable'], ['b', 'b'], ['x', 'unreachable'], ['a', 'a']],
+      [
+        ['c', 'unreachable'],
+        ['b', 'b'],
+        ['x', 'unreachable'],
+        ['a', 'a'],
+      ],
     )
     assert.equal(Math.round((network.now() - since) / 1000), 30)
   })
@@ -31,7 +40,9 @@ describe('a step', () => {
   it('runs for hours, while its journey restarts and moves', async () => {
     const { network, a, run, changes } = await scene()
     const agent = await run(
-      journey(`const long = trip.at('b', change, ['x', 3_000_000]); await trip.sleep(60_000); await trip.go('c'); return long`),
+      journey(
+        `const long = trip.at('b', change, ['x', 3_000_000]); await trip.sleep(60_000); await trip.go('c'); return long`,
+      ),
     )
     await network.advance(1000)
     await a.crash()
@@ -43,7 +54,8 @@ describe('a step', () => {
 
   it('is run again unnoticed after a restart, if it has only read', async () => {
     const { network, a, b, run } = await scene()
-    const agent = await run(`export const step = async host => { await host.use('world').look(5000); return host.attempt }
+    const agent =
+      await run(`export const step = async host => { await host.use('world').look(5000); return host.attempt }
       export default trip => trip.at('b', step)`)
     await network.advance(1000)
     await b.crash()
@@ -99,7 +111,13 @@ describe('a step', () => {
         return [await codeOf(trip.at('b', look, 5000, within)), await codeOf(trip.at('c', change, ['x', 5000], within))]`),
     )
     await network.advance(100)
-    assert.deepEqual([codes, cancelled], [['timeout', 'interrupted'], ['b', 'c']])
+    assert.deepEqual(
+      [codes, cancelled],
+      [
+        ['timeout', 'interrupted'],
+        ['b', 'c'],
+      ],
+    )
   })
 
   it('makes no change once it has been given up', async () => {
@@ -120,7 +138,9 @@ describe('a step', () => {
   it('waits for a peer that is off for as long as its timeout', async () => {
     const { network, a, b, run } = await scene()
     await b.crash()
-    const agent = await run(journey(`return trip.at('b', change, ['x'], { timeoutMs: 86_400_000 })`))
+    const agent = await run(
+      journey(`return trip.at('b', change, ['x'], { timeoutMs: 86_400_000 })`),
+    )
     await network.advance(3_600_000)
     await b.restart()
     assert.equal(await a.result(agent), 'b')
@@ -179,9 +199,13 @@ describe('a step', () => {
 describe('map', () => {
   it('keeps to its concurrency, and gives the values in order', async () => {
     const { result } = await scene()
-    const [values, tookMs] = await result(`export const slow = async (host, n) => [n, await host.use('world').look(1000)]
+    const [values, tookMs] =
+      await result(`export const slow = async (host, n) => [n, await host.use('world').look(1000)]
       export default async trip => { const since = Date.now(); return [await trip.map(slow, [1, 2, 3, 4, 5, 6], { concurrency: 3 }), Date.now() - since] }`)
-    assert.deepEqual(values.map(([n]) => n), [1, 2, 3, 4, 5, 6])
+    assert.deepEqual(
+      values.map(([n]) => n),
+      [1, 2, 3, 4, 5, 6],
+    )
     assert.deepEqual(values.map(([, peer]) => peer).sort(), [...'aabbcc'])
     assert.equal(tookMs, 2000)
   })
@@ -199,7 +223,9 @@ describe('map', () => {
     it(`${retries ? 'moves' : 'does not move'} a change off a lost peer with ${retries} retries`, async () => {
       const { network, a, b, run, changes } = await scene()
       const agent = await run(
-        journey(`return codeOf(trip.map(change, [['x', 5000]], { at: ['b', 'c'], retries: ${retries} }))`),
+        journey(
+          `return codeOf(trip.map(change, [['x', 5000]], { at: ['b', 'c'], retries: ${retries} }))`,
+        ),
       )
       await network.advance(1000)
       await b.crash()
@@ -212,6 +238,9 @@ describe('map', () => {
     const { b, c, result } = await scene()
     await b.crash()
     await c.crash()
-    assert.equal(await result(journey(`return codeOf(trip.map(look, [1, 2, 3], { at: ['b', 'c'] }))`)), 'unreachable')
+    assert.equal(
+      await result(journey(`return codeOf(trip.map(look, [1, 2, 3], { at: ['b', 'c'] }))`)),
+      'unreachable',
+    )
   })
 })
