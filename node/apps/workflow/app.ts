@@ -2,12 +2,13 @@ import { join } from 'node:path'
 import { builtInAgents, defineApp } from '../app.ts'
 import { damagedDeliverables } from './files/check-files.ts'
 import { agendaOperations } from './operations/agenda.ts'
+import { alertOperations } from './operations/alerts.ts'
 import { tacl } from './operations/tacl.ts'
 import { workflowOperations } from './operations/workflow.ts'
 import { workflowServices } from './services.ts'
 import { taclRoutes } from './tacl/route.ts'
 import { taclService } from './tacl/service.ts'
-import { liveFacts } from './views/facts.ts'
+import { liveFactsOf } from './views/facts.ts'
 import { Workflow } from './workflow.ts'
 
 declare module '../app.ts' {
@@ -20,7 +21,7 @@ const deliverables = 'deliverables'
 
 export const workflow = defineApp({
   name: 'workflow',
-  operations: { tacl, ...workflowOperations, ...agendaOperations },
+  operations: { tacl, ...workflowOperations, ...agendaOperations, ...alertOperations },
   agents: builtInAgents('workflow', 'when-sought', [
     'WorkflowAgent',
     'CommunicationAgent',
@@ -40,7 +41,7 @@ export const workflow = defineApp({
       parts: { host, workflow },
       services: {
         ...workflowServices(workflow),
-        tacl: taclService(host, () => liveFacts(workflow)),
+        tacl: taclService(host, liveFactsOf(workflow)),
       },
       routes: taclRoutes,
       revisions: () => ({ workflow: workflow.revision }),

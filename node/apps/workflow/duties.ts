@@ -1,21 +1,20 @@
 // What the agents have to see to without being asked.
 
 import type { Appointment, Worklist } from '../../../agents/apps/workflow/formats/duties.ts'
+import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
 import { workflowLimits } from './limits.ts'
 import type { Deed } from './record/acts.ts'
-import { answerersOf, holdsRole, type Run, readyTasks } from './record/run.ts'
+import { answerersOf, type Run, readyTasks, unheardOf } from './record/run.ts'
 import type { Workflow } from './workflow.ts'
 
 export function mayHaveDuties(workflow: Workflow, agent: string): boolean {
-  const { host, records, exchange, replication, repository } = workflow
+  const { host, records, exchange, replication, standIns } = workflow
   if (agent === 'CommunicationAgent') return exchange.untold().length > 0
   if (agent === 'StorageAgent') return replication.wanted().length > 0 || replication.isStockDue()
   const me = host.members.self.key
-  const hasStandIn = repository.standIns.get('', me) !== undefined
-  return records
-    .list()
-    .some(it => (it.starter === me ? it.isActive || !it.isWitnessed : it.isActive && hasStandIn))
+  const hasNotice = standIns.noticeOf(me).notice !== undefined
+  return records.list().some(it => !it.isWitnessed || (it.isActive && (it.starter === me || hasNotice)))
 }
 
 /** The roles of the processes that were started here, each of which is to have an actor. */
@@ -81,23 +80,38 @@ export function unreceived(
   return fresh.map(({ task, round }) => ({ task, round }))
 }
 
-/** Witnesses the answers in this person's processes, and brings in the stand-ins that they named. */
+/** Signs what makes answers final, and brings in the stand-ins that people have named. */
 export function tidy(workflow: Workflow): void {
-  const { host, records, repository } = workflow
+  const { host, records } = workflow
   const me = host.members.self.key
-  for (const { instance, starter, isActive, isWitnessed } of records.list()) {
-    if (starter !== me || isWitnessed) continue
-    if (!isActive || records.get(instance)?.log.hasRoomForAgents(me))
-      signIfFits(workflow, instance, { kind: 'witness' })
+  for (const run of records.unsettled()) {
+    if (run.status === 'active' && !run.log.hasRoomForAgents(me)) continue
+    // One who has left the network will never hear.
+    const unheard = unheardOf(run).filter(key => host.members.get(key))
+    if (run.starter === me && unheard.length === 0)
+      signIfFits(workflow, run.instance, { kind: 'witness' })
+    else if (run.starter !== me && owesReceipt(run, me, unheard))
+      signIfFits(workflow, run.instance, { kind: 'receipt', items: [] })
   }
-  for (const [absent, by] of repository.standIns.entries('')) {
-    const isNamed = ({ standIns, log }: Run): boolean =>
-      standIns.has(absent) ||
-      log.acts.some(({ deed }) => deed.kind === 'stand-in' && deed.for === absent)
-    for (const run of absent === me ? records.active() : workflow.records.startedHere())
-      if (holdsRole(run, absent) && !isNamed(run))
-        signIfFits(workflow, run.instance, { kind: 'stand-in', for: absent, by })
-  }
+  for (const run of records.active().filter(it => it.log.hasRoomForAgents(me)))
+    for (const holder of new Set([...run.cast.values()].flat()))
+      if (run.starter === me || holder === me) followStandIn(workflow, run, holder)
+}
+
+/** A stand-in who came in after the answer does not speak for the holder, so one try is all. */
+function owesReceipt({ standIns, log }: Run, me: PublicKey, unheard: PublicKey[]): boolean {
+  const own = log.acts.findLastIndex(act => act.by === me)
+  const hasNews = log.acts.findLastIndex(act => act.deed.kind === 'answer') > own
+  return hasNews && unheard.some(key => key === me || standIns.get(key) === me)
+}
+
+/** What the starter has said for one process stays. What followed an older notice gives way. */
+function followStandIn(workflow: Workflow, run: Run, absent: PublicKey): void {
+  const { by, notice } = workflow.standIns.of(absent)
+  const followed = run.standInNotices.get(absent) ?? Infinity
+  const isOpen = !run.standInNotices.has(absent) || followed < (notice ?? 0)
+  if (isOpen && run.standIns.get(absent) !== by)
+    signIfFits(workflow, run.instance, { kind: 'stand-in', for: absent, by, notice })
 }
 
 /** For what an agent signs by itself, where the process may have moved on since it looked. */

@@ -1,4 +1,4 @@
-import { day, KiB, MiB, minute } from '../../limits.ts'
+import { day, KiB, MiB, minute, second } from '../../limits.ts'
 
 export const workflowLimits = {
   definitions: 200,
@@ -6,7 +6,6 @@ export const workflowLimits = {
   sourceBytes: MiB,
   /** Compiled. */
   definitionBytes: 256 * KiB,
-  roles: 1000,
   /** Started at one peer: running at once, and kept at any peer. */
   activeInstances: 100,
   keptInstances: 1000,
@@ -39,6 +38,11 @@ export const workflowLimits = {
   notices: 30,
   /** How long after an instance's last change a person is still told of their void acts in it. */
   voidNoticeMs: 7 * day,
+  /** The longest that a reminder comes before a due time. */
+  remindMs: day,
+  /** How long the notify command may run, and the pause before each further try. */
+  notifyMs: 30 * second,
+  notifyPausesMs: [minute, 10 * minute, 60 * minute],
   /** The instances that TACL tells of: the running ones, then the newest. */
   toldInstances: 100,
   /** Changes that an agent has weighed and not yet committed. */

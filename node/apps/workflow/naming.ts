@@ -3,6 +3,7 @@ import { nameKey } from '../../../agents/apps/workflow/formats/tacl/entity.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
 import type { Members } from '../../network/membership/members.ts'
+import type { AppHost } from '../app-host.ts'
 import type { Records } from './record/records.ts'
 import type { Run, Task } from './record/run.ts'
 
@@ -48,6 +49,18 @@ export function instanceNamed(records: Records, given: string): Run {
     'invalid',
     `${JSON.stringify(given)} fits several processes. Name one: ${ids}.`,
   )
+}
+
+/** `deed` is what only its starter may do, as in "cancel it". */
+export function ownInstanceNamed(
+  { host, records }: { host: AppHost; records: Records },
+  given: string,
+  deed: string,
+): Run {
+  const run = instanceNamed(records, given)
+  if (run.starter === host.members.self.key) return run
+  const message = `Only ${host.nameOf(run.starter)}, who started ${run.start.title}, may ${deed}.`
+  throw new AreError('forbidden', message)
 }
 
 export function taskNamed(run: Run, given: string): Task {

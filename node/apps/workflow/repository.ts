@@ -1,15 +1,19 @@
 import type { ProcessDefinition } from '../../../agents/apps/workflow/formats/tacl/definition.ts'
 import { nameKey } from '../../../agents/apps/workflow/formats/tacl/entity.ts'
+import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError } from '../../errors.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
+import { Table } from '../../platform/store/table.ts'
 import { workflowLimits as limits } from './limits.ts'
 
 export interface Defined {
   definition: ProcessDefinition
   version: number
   definedAt: number
+  /** Absent from what 0.2.0 stored. Read it with `rolesOf`. */
+  roles?: Role[]
 }
 
 export interface Role {
@@ -57,13 +61,37 @@ export class Register<T> {
 /** What governs the processes that this peer starts. */
 export class Repository {
   readonly definitions: Register<Defined>
-  readonly roles: Register<Role>
-  /** The map's name is empty, and its keys are those who are stood in for. */
-  readonly standIns: Maps<PublicKey>
+  /** Apart from the definitions, which are listed often. */
+  private readonly sources: Table<string>
+  /** In 0.2.0 all definitions shared these. They are only read. */
+  private readonly sharedRoles: Register<Role>
 
   constructor(store: Store) {
     this.definitions = new Register(store, 'definitions', limits.definitions)
-    this.roles = new Register(store, 'roles', limits.roles)
-    this.standIns = new Maps(store, 'workflow-stand-in')
+    this.sources = new Table(store, 'workflow-source')
+    this.sharedRoles = new Register(store, 'roles', 0)
+  }
+
+  /** Those that have been given to someone. */
+  rolesOf({ definition, roles }: Defined): Role[] {
+    return roles ?? definition.roles.flatMap(({ name }) => this.sharedRoles.get(name) ?? [])
+  }
+
+  roleOf(defined: Defined, name: string): Role | undefined {
+    return this.rolesOf(defined).find(role => nameKey(role.name) === nameKey(name))
+  }
+
+  /** The text that defined a process. 0.2.0 kept none. */
+  sourceOf(process: string): string | undefined {
+    return this.sources.get(hashOf(nameKey(process)))
+  }
+
+  keepSource(process: string, source: string): void {
+    this.sources.put(hashOf(nameKey(process)), source)
+  }
+
+  undefine(process: string): void {
+    this.definitions.delete(process)
+    this.sources.delete(hashOf(nameKey(process)))
   }
 }

@@ -2,6 +2,8 @@ import type { Tool } from '../../../agents/apps/workflow/formats/views.ts'
 import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { AppHost } from '../app-host.ts'
+import { Alerts } from './alerts/alerts.ts'
+import { causesOf } from './alerts/causes.ts'
 import { FileStore } from './files/file-store.ts'
 import { Replication } from './files/replication.ts'
 import { Workbench } from './files/workbench.ts'
@@ -9,6 +11,7 @@ import { workflowLimits as limits } from './limits.ts'
 import { Exchange } from './record/exchange.ts'
 import { type Header, Records } from './record/records.ts'
 import { Register, Repository } from './repository.ts'
+import { StandIns } from './stand-ins.ts'
 
 /** A person's own say on when to do something. */
 export interface Plan {
@@ -47,7 +50,9 @@ export class Workflow {
   readonly records: Records
   readonly exchange: Exchange
   readonly repository: Repository
+  readonly standIns: StandIns
   readonly person: Person
+  readonly alerts: Alerts
   readonly fileStore: FileStore
   readonly replication: Replication
   readonly workbench: Workbench
@@ -67,7 +72,9 @@ export class Workflow {
     })
     this.exchange = new Exchange(host, this.records, changed)
     this.repository = new Repository(host.store)
+    this.standIns = new StandIns(host, changed)
     this.person = new Person(host.store)
+    this.alerts = new Alerts(host, () => causesOf(this), changed)
     this.fileStore = new FileStore(folders.deliverables, folders.work, instance => {
       this.replication.recount(instance)
       changed()

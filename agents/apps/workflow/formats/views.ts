@@ -24,14 +24,49 @@ export interface TaskOutline {
   applications: string[]
 }
 
+/** `or`: the task can also begin without this deliverable. No `deliverable`: a bare `precede`. */
+export interface Edge {
+  from: string
+  to: string
+  deliverable?: string
+  join: 'and' | 'or'
+}
+
+export interface Finality {
+  /** False while an answer that the state rests on can still be voided. */
+  final: boolean
+  /** Whose peers have to hear of the answers before they are final. */
+  finalAfter: string[]
+}
+
+export interface RoleView {
+  process: string
+  role: string
+  people: string[]
+  /** Those that the definition names, and that are not members yet. */
+  unknown: string[]
+}
+
+/** A role of a running process that gets other holders. */
+export interface RoleChange {
+  instance: string
+  title: string
+  role: string
+  from: string[]
+  to: string[]
+}
+
 export interface DefinitionView {
   process: string
   version: number
   definedAt: string
   roles: string[]
+  /** Who holds each role in the processes that start from now on. */
+  holders: RoleView[]
   /** The deliverables that whoever starts it gives. */
   inputs: string[]
   tasks: TaskOutline[]
+  edges: Edge[]
 }
 
 export interface VersionView {
@@ -46,8 +81,12 @@ export interface VersionView {
   task?: string
   by: string
   at: string
-  /** False once the work that made it has been sent back. */
+  /** What was said when it was handed in. */
+  comment?: string
+  /** False once the work that made it has been sent back, or if it is void. */
   current: boolean
+  /** Why the answer that it came with did not count. */
+  void?: string
   /** Whether this peer has the file yet. */
   here: boolean
 }
@@ -64,6 +103,8 @@ export interface AnswerView {
   round: number
   saw: { deliverable: string; version: number; hash: string }[]
   comment?: string
+  /** False while it can still be voided. */
+  final: boolean
 }
 
 export interface TaskView extends TaskOutline {
@@ -95,7 +136,7 @@ export interface SentBack {
   at: string
 }
 
-export interface InstanceSummary {
+export interface InstanceSummary extends Finality {
   /** Such as `p3fa9c1d2e4b5`. */
   instance: string
   title: string
@@ -117,13 +158,14 @@ export interface HistoryLine {
   text: string
   /** Why a signed act did not count, such as an approval of a version that had been replaced. */
   void?: string
+  /** An answer that counts, and can still be voided. */
+  provisional?: true
 }
 
 export interface InstanceView extends InstanceSummary {
   /** Each comes after all that it depends on. */
   tasks: TaskView[]
-  /** `or`: the task can also begin without this deliverable. No `deliverable`: a bare `precede`. */
-  edges: { from: string; to: string; deliverable?: string; join: 'and' | 'or' }[]
+  edges: Edge[]
   /** `actorAt` is where this peer last knew the role's actor agent to be. */
   roles: { role: string; people: string[]; actor?: string; actorAt?: string }[]
   standIns: { for: string; by: string }[]
@@ -147,6 +189,8 @@ export interface AgendaItem {
   priority: Priority
   due?: string
   overdue: boolean
+  /** What this person has chosen, in place of what the process says. */
+  plan: { priority?: Priority; due?: string }
   /** These five are absent for an informal task. */
   instance?: string
   title?: string
@@ -156,6 +200,8 @@ export interface AgendaItem {
   /** Whom this person stands in for. */
   for?: string
   inputs: VersionView[]
+  /** What the task gave before it was sent back. */
+  returned: VersionView[]
   /** `done` needs a file for each. */
   provides: string[]
   /** `configured`: the profile has a tool for it. */
@@ -163,6 +209,20 @@ export interface AgendaItem {
   sentBack?: SentBack
   /** The tasks that a rejection can send work back to. Without a choice, the definition decides. */
   backTo: string[]
+}
+
+/** Something that a person is told without looking. */
+export interface Alert {
+  /** It is the same for as long as the alert holds. */
+  id: string
+  kind: 'arrived' | 'due-soon' | 'overdue' | 'void' | 'test'
+  /** One line, which begins with fixed words and so cannot pass for an option. */
+  text: string
+  task?: string
+  item?: string
+  instance?: string
+  title?: string
+  due?: string
 }
 
 export interface AgendaView {
@@ -173,6 +233,9 @@ export interface AgendaView {
   rooms: { room: string; ready: number; waiting: number }[]
   /** This person's own acts that were lately found void, then what others did, the newest first. */
   notices: (HistoryLine & { instance: string; title: string })[]
+  /** This person's answers that are not final yet. */
+  provisional: (HistoryLine & Finality & { instance: string; title: string })[]
+  alerts: Alert[]
 }
 
 export interface Explanation {
@@ -195,9 +258,11 @@ export interface NoteView {
   by: string
   at: string
   stance?: 'for' | 'against'
-  /** Of an issue: the position that was chosen last, and whether this person may choose. */
+  /** Of an issue: the position that is chosen, and whether this person may choose. */
   decided?: string
   mayDecide?: boolean
+  /** Of a decision: another one stands in its place. */
+  superseded?: boolean
   replies: NoteView[]
 }
 
@@ -220,7 +285,11 @@ export interface PersonView {
   person: string
   key: string
   present: boolean
-  /** By this peer's table, which holds for the processes that it starts. */
+  /** In this peer's definitions, and in the running processes that it takes part in. */
   roles: string[]
+  holds: { role: string; process: string }[]
+  /** The first of `standIns`. */
   standIn?: string
+  /** Those in force: the titles of the running processes, and whether in those that start here. */
+  standIns: { by: string; running: string[]; inNew: boolean }[]
 }

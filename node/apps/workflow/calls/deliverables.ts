@@ -16,12 +16,13 @@ export const oneVersion = oneInstance.extend({
   version: z.int().positive().optional(),
 })
 
-/** The latest, unless a number is given. */
+/** The latest that counted, unless a number is given or none did. */
 export function versionNamed(run: Run, given: string, number?: number): Version {
   const names = run.definition.deliverables.map(it => it.name)
   const deliverable = oneOf(given, names, `deliverable of ${run.start.title}`)
   const versions = run.versions.get(deliverable) ?? []
-  const version = versions.at(number === undefined ? -1 : number - 1)
+  const latest = versions.findLast(it => !it.void) ?? versions.at(-1)
+  const version = number === undefined ? latest : versions[number - 1]
   if (version) return version
   const had = versions.length > 0 ? `versions up to ${versions.length}` : 'no version yet'
   throw new AreError('not-found', `${deliverable} has ${had}.`)

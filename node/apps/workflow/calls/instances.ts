@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import type { ProcessDefinition } from '../../../../agents/apps/workflow/formats/tacl/definition.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import { workflowLimits as limits } from '../limits.ts'
-import { instanceNamed } from '../naming.ts'
+import { instanceNamed, oneOf, ownInstanceNamed } from '../naming.ts'
 import { fileSchema } from '../record/acts.ts'
 import type { Header } from '../record/records.ts'
 import type { Run } from '../record/run.ts'
+import type { Defined } from '../repository.ts'
 import { instanceView, summaryOf } from '../views/instances.ts'
-import { listed, rankOf } from '../views/parts.ts'
+import { finalityOf, listed, rankOf } from '../views/parts.ts'
 import type { Workflow } from '../workflow.ts'
 import {
   changing,
@@ -22,8 +22,8 @@ import {
   reading,
   textInput,
 } from './call.ts'
-import { definitionNamed } from './definitions.ts'
-import { resolved } from './roles.ts'
+import { definedNamed } from './definitions.ts'
+import { holdersInput, peopleNamed, resolved } from './roles.ts'
 
 export const oneInstance = z.object({ instance: nameInput })
 
@@ -34,10 +34,13 @@ export const startProcess = changing(
     priority: priorityInput.optional(),
     due: dueInput.optional(),
     files: z.array(fileSchema).default([]),
+    /** Holders for this process alone, in place of the definition's. */
+    roles: z.array(holdersInput).default([]),
   }),
-  async ({ process, title, priority, due, files }, workflow, later) => {
-    const { records, repository, fileStore } = workflow
-    const definition = definitionNamed(workflow, process)
+  async ({ process, title, priority, due, files, roles }, workflow, later) => {
+    const { host, records, standIns, fileStore } = workflow
+    const defined = definedNamed(workflow, process)
+    const { definition } = defined
     if (records.startedHere().length >= limits.activeInstances) {
       const message = `${limits.activeInstances} processes of yours are running, which is the limit. Cancel some.`
       throw new AreError('conflict', message)
@@ -47,16 +50,22 @@ export const startProcess = changing(
       const message = `${definition.name} starts with a file for ${listed(lacking)}. Give each as DELIVERABLE=FILE.`
       throw new AreError('invalid', message)
     }
-    const cast = definition.roles.map(({ name }) => ({
-      role: name,
-      people: holdersFor(workflow, definition, name),
-    }))
-    const holders = cast.flatMap(role => role.people)
-    const standIns = repository.standIns.entries('').filter(([absent]) => holders.includes(absent))
+    const names = definition.roles.map(role => role.name)
+    const chosen = new Map(
+      roles.map(({ role, people }) => [
+        oneOf(role, names, `role of ${definition.name}`),
+        peopleNamed(host.members, people),
+      ]),
+    )
+    const cast = names.map(role => ({ role, people: holdersFor(workflow, defined, role, chosen.get(role)) }))
+    const holders = [...new Set(cast.flatMap(role => role.people))]
     const parcel = records.sign(undefined, {
       ...{ kind: 'start', nonce: randomUUID(), definition, cast, files },
       title: title ?? definition.name.slice(0, limits.nameChars),
-      standIns: standIns.map(([absent, by]) => ({ for: absent, by })),
+      standIns: holders.flatMap(absent => {
+ const { by, notice } = standIns.of(absent)
+ return by ? { for: absent, by, notice } : []
+}),
       priority: rankOf(priority),
       dueAt: dueAtOf(due),
     })
@@ -66,9 +75,11 @@ export const startProcess = changing(
   },
 )
 
-function holdersFor(workflow: Workflow, { tasks }: ProcessDefinition, name: string): PublicKey[] {
+function holdersFor(workflow: Workflow, defined: Defined, name: string, chosen?: PublicKey[]): PublicKey[] {
   const { members } = workflow.host
-  const kept = workflow.repository.roles.get(name)
+  if (chosen?.length) return chosen
+  const { tasks, name: process } = defined.definition
+  const kept = chosen ? undefined : workflow.repository.roleOf(defined, name)
   // A task that names no role has one of its own name.
   if (!kept && tasks.some(task => task.name === name)) return [members.self.key]
   const { people, unknown } = resolved(members, kept ?? { name, people: [], unknown: [] })
@@ -79,7 +90,8 @@ function holdersFor(workflow: Workflow, { tasks }: ProcessDefinition, name: stri
     strangers.length > 0
       ? `The role ${name} has holders who are not members: ${listed(strangers)}`
       : `Nobody holds the role ${name}`
-  const remedy = `Use \`are workflow assign ${JSON.stringify(name)} PERSON\`.`
+  const command = `are workflow assign ${JSON.stringify(name)} PERSON --process ${JSON.stringify(process)}`
+  const remedy = chosen ? 'Choose someone.' : `Use \`${command}\`.`
   throw new AreError('conflict', `${fault}. ${remedy}`)
 }
 
@@ -94,25 +106,32 @@ export const getProcessInstance = reading(oneInstance, ({ instance }, workflow) 
 export const terminateProcessInstance = changing(
   oneInstance.extend({ reason: textInput.optional() }),
   ({ instance, reason }, workflow, later) => {
-    const { host, records } = workflow
-    const run = instanceNamed(records, instance)
-    if (run.starter !== host.members.self.key) {
-      const message = `Only ${host.nameOf(run.starter)}, who started ${run.start.title}, may cancel it.`
-      throw new AreError('forbidden', message)
-    }
+    const run = ownInstanceNamed(workflow, instance, 'cancel it')
     enact(workflow, run, { kind: 'cancel', reason }, later)
     return { instance: run.instance }
   },
 )
 
+/** Stops waiting for holders who are away. A rejection that one of them has signed is then void. */
+export const finalizeProcessInstance = changing(oneInstance, ({ instance }, workflow, later) => {
+  const run = ownInstanceNamed(workflow, instance, 'make it final')
+  if (run.provisional.size > 0) enact(workflow, run, { kind: 'witness' }, later)
+  return { instance: run.instance }
+})
+
 export const forgetProcessInstance = changing(oneInstance, (input, workflow, later) => {
   const { host, records, exchange } = workflow
-  const { instance } = instanceNamed(records, input.instance)
+  const run = instanceNamed(records, input.instance)
+  const { instance } = run
   const header = records.header(instance) as Header
   const behind = exchange.behind(header).map(key => host.nameOf(key))
   // Nobody can cancel the process of one who has left the network.
   if (header.isActive && host.members.get(header.starter))
     throw new AreError('conflict', `${header.title} is running. Its starter can cancel it.`)
+  if (run.provisional.size > 0 && host.members.get(header.starter)) {
+    const awaited = listed(finalityOf(host, run).finalAfter)
+    throw new AreError('conflict', `${header.title} is not final. It waits for ${awaited}.`)
+  }
   if (behind.length > 0) {
     const message = `Not all of ${header.title} has reached ${listed(behind)}. Forget it once it has.`
     throw new AreError('conflict', message)

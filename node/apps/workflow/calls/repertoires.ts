@@ -2,6 +2,7 @@ import { addNote, explainTask, listIssues } from './advice.ts'
 import { defineProcess, deleteProcessDefinition, listProcessDefinitions } from './definitions.ts'
 import { listVersions } from './deliverables.ts'
 import {
+  finalizeProcessInstance,
   forgetProcessInstance,
   getProcessInstance,
   listProcessInstances,
@@ -9,7 +10,8 @@ import {
   terminateProcessInstance,
 } from './instances.ts'
 import { getProfile, setProfile, setTool } from './profile.ts'
-import { assignRole, assignStandIn, listParticipants } from './roles.ts'
+import { assignStandIn, listParticipants } from './people.ts'
+import { assignRole } from './roles.ts'
 import {
   addTask,
   approveWorkItem,
@@ -23,7 +25,7 @@ import {
 export const repertoires = {
   WorkflowAgent: {
     ...{ defineProcess, listProcessDefinitions, deleteProcessDefinition },
-    ...{ startProcess, terminateProcessInstance, forgetProcessInstance },
+    ...{ startProcess, finalizeProcessInstance, terminateProcessInstance, forgetProcessInstance },
     ...{ listProcessInstances, getProcessInstance, listWorkItems },
     ...{ assignRole, assignStandIn },
   },

@@ -1,77 +1,91 @@
 import { z } from 'zod'
-import type { PersonView } from '../../../../agents/apps/workflow/formats/views.ts'
+import type { RoleChange, RoleView } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import type { Members } from '../../../network/membership/members.ts'
 import type { AppHost } from '../../app-host.ts'
 import { workflowLimits as limits } from '../limits.ts'
-import { oneOf, personNamed, spelled } from '../naming.ts'
-import { holdersOf, holdsRole } from '../record/run.ts'
+import { oneOf, ownInstanceNamed, personNamed, spelled } from '../naming.ts'
+import { holdersOf, type Run } from '../record/run.ts'
 import type { Role } from '../repository.ts'
+import { listed } from '../views/parts.ts'
 import type { Workflow } from '../workflow.ts'
-import { changing, enact, type Later, nameInput, reading } from './call.ts'
+import { changing, enact, type Later, nameInput } from './call.ts'
 
-export const assignRole = changing(
-  z.object({ role: nameInput, people: z.array(nameInput).max(limits.people) }),
-  (input, workflow, later) => {
-    const { host, repository, records } = workflow
-    const known = new Set([
-      ...[...repository.definitions.all(), ...records.startedHere()].flatMap(({ definition }) =>
-        definition.roles.map(role => role.name),
-      ),
-      ...repository.roles.all().map(role => role.name),
-    ])
-    const name = oneOf(input.role, known, 'role of a process that was defined here')
-    const people = [...new Set(input.people.map(given => personNamed(host.members, given)))]
-    const role = { name, people, unknown: [] }
-    setRole(workflow, role, later)
-    return roleView(host, role)
-  },
-)
-
-/** Anyone may name their own stand-in. Another's holds only in the processes that one starts. */
-export const assignStandIn = changing(
-  z.object({ for: nameInput.optional(), by: nameInput.nullable() }),
-  (input, workflow, later) => {
-    const { host, repository, records } = workflow
-    const me = host.members.self.key
-    const absent = input.for === undefined ? me : personNamed(host.members, input.for)
-    const by = input.by === null ? undefined : personNamed(host.members, input.by)
-    if (by === absent) throw new AreError('invalid', 'Nobody can be their own stand-in.')
-    const { standIns } = repository
-    later(() => (by ? standIns.put('', absent, by) : standIns.delete('', absent)))
-    for (const run of absent === me ? records.active() : records.startedHere())
-      if (holdsRole(run, absent) && run.standIns.get(absent) !== by)
-        enact(workflow, run, { kind: 'stand-in', for: absent, by }, later)
-    return { for: host.nameOf(absent), by: by ? host.nameOf(by) : null }
-  },
-)
-
-export const listParticipants = reading(z.object({}), (_, { host, repository }): PersonView[] => {
-  const roles = repository.roles.all()
-  const people = host.members.all().filter(({ level }) => level === 'member')
-  return people.map(({ name, key }) => {
-    const standIn = repository.standIns.get('', key)
-    return {
-      person: name,
-      key,
-      present: host.calls.canReach(key),
-      roles: roles.filter(role => role.people.includes(key)).map(role => role.name),
-      standIn: standIn && host.nameOf(standIn),
-    }
-  })
+export const holdersInput = z.object({
+  role: nameInput,
+  people: z.array(nameInput).max(limits.people),
 })
 
-/** Running processes follow, unless the list is not whole yet. */
-export function setRole(workflow: Workflow, role: Role, later: Later): void {
-  const { name, people, unknown } = role
-  const { roles } = workflow.repository
-  later(people.length + unknown.length > 0 ? roles.putting(name, role) : () => roles.delete(name))
-  for (const run of unknown.length > 0 ? [] : workflow.records.startedHere()) {
-    const own = spelled(name, run.cast.keys())
-    if (own !== undefined && holdersOf(run, own).join() !== people.join())
-      enact(workflow, run, { kind: 'assign', role: own, people }, later)
-  }
+export const assignRole = changing(
+  holdersInput.extend({
+    /** Needed only if several definitions have the role. */
+    process: nameInput.optional(),
+    /** Changes this running process alone, and not its definition. */
+    instance: nameInput.optional(),
+    /** The ids of the definition's running processes that follow. Without it, all do. */
+    running: z.array(nameInput).optional(),
+  }),
+  (input, workflow, later): RoleView & { changes: RoleChange[] } => {
+    const { host, repository } = workflow
+    const alone = input.instance === undefined ? undefined : ownInstanceNamed(workflow, input.instance, 'change its roles')
+    const { process, name } = alone ? roleIn(alone, input.role) : roleNamed(workflow, input)
+    const role = { name, people: peopleNamed(host.members, input.people), unknown: [] }
+    const defined = alone ? undefined : repository.definitions.get(process)
+    if (defined) {
+      const others = repository.rolesOf(defined).filter(it => !spelled(it.name, [name]))
+      const roles = role.people.length > 0 ? [...others, role] : others
+      later(repository.definitions.putting(process, { ...defined, roles }))
+    }
+    const runs = alone
+      ? [alone]
+      : runningOf(workflow, process).filter(run => input.running?.includes(run.instance) ?? true)
+    return { ...roleView(host, process, role), changes: recast(workflow, runs, role, later) }
+  },
+)
+
+export function peopleNamed(members: Members, names: string[]): PublicKey[] {
+  return [...new Set(names.map(given => personNamed(members, given)))]
+}
+
+function roleIn({ start, definition, cast }: Run, given: string): { process: string; name: string } {
+  return { process: definition.name, name: oneOf(given, cast.keys(), `role of ${start.title}`) }
+}
+
+/** Among the definitions here, and those that running processes have kept. */
+function roleNamed(
+  { repository, records }: Workflow,
+  given: { role: string; process?: string },
+): { process: string; name: string } {
+  const all = [...repository.definitions.all(), ...records.startedHere()].map(it => it.definition)
+  const names = new Set(all.map(it => it.name))
+  const meant = given.process && oneOf(given.process, names, 'process that was defined here')
+  const among = all.filter(it => !meant || spelled(meant, [it.name]))
+  const roles = new Set(among.flatMap(it => it.roles.map(role => role.name)))
+  const name = oneOf(given.role, roles, `role of ${meant ?? 'a process that was defined here'}`)
+  const having = among.filter(it => it.roles.some(role => spelled(name, [role.name])))
+  const [process = '', ...others] = new Set(having.map(it => spelled(it.name, names) as string))
+  if (others.length === 0) return { process, name }
+  const message = `${name} is a role of ${listed([process, ...others])}. Say which with --process.`
+  throw new AreError('conflict', message)
+}
+
+export function runningOf({ records }: Workflow, process: string): Run[] {
+  return records.startedHere().filter(run => spelled(process, [run.definition.name]))
+}
+
+/** Gives a role of running processes its holders. */
+export function recast(workflow: Workflow, runs: Run[], { name, people }: Role, later: Later): RoleChange[] {
+  const namesOf = (keys: PublicKey[]): string[] => keys.map(key => workflow.host.nameOf(key))
+  return runs.flatMap(run => {
+    const role = spelled(name, run.cast.keys())
+    if (role === undefined) return []
+    const before = holdersOf(run, role)
+    if (before.toSorted().join() === people.toSorted().join()) return []
+    enact(workflow, run, { kind: 'assign', role, people }, later)
+    const { instance, start } = run
+    return { instance, title: start.title, role, from: namesOf(before), to: namesOf(people) }
+  })
 }
 
 /** With the keys of those who have joined since a file named them. */
@@ -86,9 +100,6 @@ export function resolved(members: Members, { name, people, unknown }: Role): Rol
   return { name, people: [...all], unknown: unknown.filter(given => !keyOf(given)) }
 }
 
-export function roleView(
-  host: AppHost,
-  { name, people, unknown }: Role,
-): { role: string; people: string[]; unknown: string[] } {
-  return { role: name, people: people.map(key => host.nameOf(key)), unknown }
+export function roleView(host: AppHost, process: string, { name, people, unknown }: Role): RoleView {
+  return { process, role: name, people: people.map(key => host.nameOf(key)), unknown }
 }

@@ -99,11 +99,11 @@ export const addTask = changing(
 )
 
 export const planWorkItem = changing(
-  oneItem.extend({ priority: priorityInput.optional(), due: dueInput.nullable().optional() }),
+  oneItem.extend({ priority: priorityInput.nullable().optional(), due: dueInput.nullable().optional() }),
   ({ item, priority, due }, workflow, later) => {
     const { informal, plans } = workflow.person
     const replanned = (before: Plan = {}): Plan => ({
-      priority: rankOf(priority) ?? before.priority,
+      priority: priority === null ? undefined : (rankOf(priority) ?? before.priority),
       dueAt: due === null ? undefined : (dueAtOf(due) ?? before.dueAt),
     })
     const own = informalNamed(workflow, item)

@@ -1,9 +1,19 @@
 import { basename, resolve } from 'node:path'
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { repeated } from '../../../doors/cli/parsers.ts'
 import type { Session } from '../../../doors/cli/session.ts'
 import { safe, say, table } from '../../../doors/cli/terminal.ts'
-import { showProfile } from './workflow-view.ts'
+import { holdsText, standInsText, standInText } from '../wording.ts'
+import { announce } from './role-changes.ts'
+import { showNotifier, showProfile } from './workflow-view.ts'
+
+interface Assignment {
+  nobody?: true
+  process?: string
+  instance?: string
+  newOnly?: true
+  yes?: true
+}
 
 export function addPeopleCommands(workflow: Command, session: Session): void {
   workflow
@@ -11,9 +21,9 @@ export function addPeopleCommands(workflow: Command, session: Session): void {
     .description('list who is present, with their roles and stand-ins')
     .action(async () => {
       session.print(await session.client.call('workflow-people', {}), people => {
-        const rows = people.map(({ person, present, standIn = '', roles }) => [
-          ...[person, present ? 'present' : 'away'],
-          ...[standIn, roles.join(', ')],
+        const rows = people.map(it => [
+          ...[it.person, it.present ? 'present' : 'away'],
+          ...[standInsText(it), holdsText(it)],
         ])
         table(['PERSON', 'PRESENCE', 'STAND-IN', 'ROLES'], rows)
       })
@@ -21,14 +31,23 @@ export function addPeopleCommands(workflow: Command, session: Session): void {
 
   workflow
     .command('assign')
-    .description('say who holds a role in the processes that this peer starts or has started')
+    .description('say who holds a role of a definition, also in its processes that this peer has started')
     .argument('<role>')
     .argument('[people...]', 'all of its holders, by the names of their peers')
     .option('--nobody', 'take the role from everyone')
-    .action(async (role: string, people: string[], given: { nobody?: true }, command: Command) => {
+    .option('--process <name>', 'the definition, if several have the role')
+    .addOption(new Option('--instance <instance>', 'change this running process alone').conflicts(['process', 'newOnly']))
+    .option('--new-only', 'leave the running processes as they are')
+    .option('--yes', 'do not ask before changing running processes')
+    .action(async (role: string, people: string[], given: Assignment, command: Command) => {
       if (people.length > 0 === Boolean(given.nobody))
         command.error('error: name the people, or else give --nobody')
-      session.print(await session.client.call('workflow-assign', { role, people }), now =>
+      const { process, instance, newOnly, yes } = given
+      const input = { role, people, process, instance, running: newOnly && [] }
+      const { changes } = await session.client.call('workflow-assign-preview', input)
+      await announce(changes, yes || instance !== undefined)
+      const running = changes.map(change => change.instance)
+      session.print(await session.client.call('workflow-assign', { ...input, running }), now =>
         say(safe(`${now.role}: ${now.people.join(', ') || 'nobody'}`)),
       )
     })
@@ -45,7 +64,7 @@ export function addPeopleCommands(workflow: Command, session: Session): void {
           command.error('error: name a person, or else give --nobody')
         const input = { for: given.for, by: by ?? null }
         session.print(await session.client.call('workflow-stand-in', input), now =>
-          say(safe(`${now.by ?? 'Nobody'} stands in for ${now.for}.`)),
+          say(safe(standInText(now))),
         )
       },
     )
@@ -55,6 +74,20 @@ const toolExamples = `
 Examples:
   are profile tool "word processor" libreoffice -- --writer
   are profile tool "word processor" --unset`
+
+const notifyExamples = `
+An argument that is {} becomes the alert's text. The whole alert is on standard input, as JSON.
+
+Examples:
+  are profile notify notify-send {}
+  are profile notify -- mail -s {} me@example.org
+  are profile notify --test`
+
+function commandIn([program, ...args]: string[]): { command: string | null; args: string[] } {
+  if (program === undefined) return { command: null, args }
+  // The peer runs in another folder.
+  return { command: basename(program) === program ? program : resolve(program), args }
+}
 
 export function addProfileCommands(program: Command, session: Session): void {
   const profile = program
@@ -71,6 +104,21 @@ export function addProfileCommands(program: Command, session: Session): void {
     })
 
   profile
+    .command('notify')
+    .description('show or choose the program that tells you of new, due and overdue work')
+    .argument('[command...]', 'the program and its arguments')
+    .option('--unset', 'forget the program')
+    .option('--test', 'run it once now')
+    .addHelpText('after', notifyExamples)
+    .action(async (words: string[], given: { unset?: true; test?: true }, notify: Command) => {
+      const { client } = session
+      if (words.length > 0 && given.unset) notify.error('error: name a program, or give --unset')
+      if (words.length > 0 || given.unset) await client.call('profile-notify', commandIn(words))
+      const answer = await client.call(given.test ? 'profile-notify-test' : 'profile-notifier', {})
+      session.print(answer, showNotifier)
+    })
+
+  profile
     .command('tool')
     .description('choose the program that you use for an application that tasks ask for')
     .argument('<application>')
@@ -81,10 +129,7 @@ export function addProfileCommands(program: Command, session: Session): void {
       async (application: string, words: string[], given: { unset?: true }, tool: Command) => {
         if (words.length > 0 === Boolean(given.unset))
           tool.error('error: name a program, or else give --unset')
-        const [program = null, ...args] = words
-        // The peer runs in another folder.
-        const command = program && basename(program) !== program ? resolve(program) : program
-        const input = { application, command, args }
+        const input = { application, ...commandIn(words) }
         session.print(await session.client.call('profile-tool', input), showProfile)
       },
     )

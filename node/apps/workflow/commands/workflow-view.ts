@@ -20,12 +20,8 @@ import {
   sizeText,
   table,
 } from '../../../doors/cli/terminal.ts'
-import { originText, sentBackText, standingText, voidTexts } from '../wording.ts'
-
-/** In this machine's zone, as due dates are typed. */
-export function localTime(time: string | undefined): string {
-  return time ? new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' }) : ''
-}
+import type { Notifier } from '../alerts/alerts.ts'
+import { localTime, originText, provisionalText, sentBackText, standingText, statusText, voidTexts } from '../wording.ts'
 
 export function showDefinitions(definitions: DefinitionView[]): void {
   table(
@@ -36,9 +32,9 @@ export function showDefinitions(definitions: DefinitionView[]): void {
 }
 
 export function showInstances(instances: InstanceSummary[]): void {
-  const rows = instances.map(({ instance, status, progress, due, waitingFor, title }) => [
-    ...[instance, status, `${progress.complete}/${progress.tasks}`],
-    ...[localTime(due), waitingFor.join(', '), title],
+  const rows = instances.map(it => [
+    ...[it.instance, statusText(it), `${it.progress.complete}/${it.progress.tasks}`],
+    ...[localTime(it.due), [...new Set([...it.waitingFor, ...it.finalAfter])].join(', '), it.title],
   ])
   table(['INSTANCE', 'STATUS', 'TASKS', 'DUE', 'WAITS FOR', 'TITLE'], rows)
   if (instances.length === 0) note('There are none. Begin one with `are workflow start PROCESS`.')
@@ -49,7 +45,7 @@ export function showInstance(view: InstanceView): void {
     ['instance', view.instance],
     ['title', view.title],
     ['process', view.process],
-    ['status', view.status],
+    ['status', view.final ? view.status : `${view.status}. ${provisionalText(view)}`],
     ['started', `${localTime(view.startedAt)} by ${view.startedBy}`],
     ['ended', localTime(view.endedAt)],
     ['priority', view.priority],
@@ -70,7 +66,7 @@ export function showInstance(view: InstanceView): void {
 export function showVersions(versions: VersionView[]): void {
   const rows = versions.map(it => [
     ...[it.deliverable, it.version, it.by, localTime(it.at), sizeText(it.sizeBytes)],
-    `${it.name}${it.current ? '' : ' (sent back)'}${it.here ? '' : ' (not here yet)'}`,
+    `${it.name}${it.current ? '' : it.void ? ' (void)' : ' (sent back)'}${it.here ? '' : ' (not here yet)'}`,
   ])
   table(['DELIVERABLE', 'VERSION', 'BY', 'TIME', 'SIZE', 'FILE'], rows)
   if (versions.length === 0) note('Nothing has been handed in yet.')
@@ -86,6 +82,7 @@ export function showAgenda(agenda: AgendaView): void {
   table(['ITEM', 'TO', 'PRIORITY', 'DUE', 'ROOM', 'TASK'], rows)
   for (const { item, status, sentBack } of items)
     if (sentBack && status === 'ready') flag(`${item}:`, oneLine(sentBackText(sentBack)))
+  for (const it of agenda.provisional) flag(`${oneLine(it.title)}:`, oneLine(`${it.text} ${provisionalText(it)}`))
   for (const text of voidTexts(agenda)) flag('Void:', oneLine(text))
   if (items.length === 0) note('Nothing waits for you.')
 }
@@ -106,7 +103,7 @@ export function showExplanation({ task, why, needs, follows }: Explanation): voi
 export function showNotes(issues: NoteView[]): void {
   const show = (it: NoteView, depth: number, chosen?: string): void => {
     const kind = it.kind === 'issue' ? `issue on ${oneLine(it.task)}` : (it.stance ?? it.kind)
-    const mark = it.note === chosen ? colours.green(' (chosen)') : ''
+    const mark = it.note === chosen ? colours.green(' (chosen)') : it.superseded ? ' (superseded)' : ''
     const signature = colours.dim(`[${oneLine(it.by)}, ${it.note}]`)
     say(`${'  '.repeat(depth)}${kind}${mark}: ${oneLine(it.text)} ${signature}`)
     for (const reply of it.replies) show(reply, depth + 1, it.decided)
@@ -127,4 +124,10 @@ export function showProfile({ person, key, fullName = '', skills, tools }: Profi
     ]),
   ]
   fields(facts.filter(([, value]) => value))
+}
+
+export function showNotifier({ notifier }: { notifier?: Notifier }): void {
+  if (notifier) say(oneLine([notifier.command, ...notifier.args].join(' ')))
+  else note('No program is run for alerts.')
+  if (notifier?.failure) flag('Its last run:', oneLine(notifier.failure))
 }

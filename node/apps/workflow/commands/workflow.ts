@@ -4,10 +4,11 @@ import type { Session } from '../../../doors/cli/session.ts'
 import { colours, counted, note, oneLine, safe, say } from '../../../doors/cli/terminal.ts'
 import { definitionIn } from '../definition-file.ts'
 import { workflowLimits } from '../limits.ts'
-import { fallsToStarter } from '../wording.ts'
+import { fallsToStarter, localTime } from '../wording.ts'
 import { addAgendaCommands, type Plan, withPlanOptions } from './agenda.ts'
 import { addDeliberationCommands } from './deliberation.ts'
 import { addPeopleCommands, addProfileCommands } from './people.ts'
+import { announce } from './role-changes.ts'
 import { fetchFile, handedIn, readWithin } from './workflow-files.ts'
 import * as view from './workflow-view.ts'
 
@@ -38,8 +39,10 @@ function addDefinitionCommands(workflow: Command, session: Session): void {
     .command('define')
     .description('add the processes of a TACL file, or new versions of them')
     .argument('<file>')
-    .action(async (file: string) => {
+    .option('--yes', 'do not ask before changing the roles of running processes')
+    .action(async (file: string, { yes }: { yes?: true }) => {
       const input = definitionIn(await readWithin(file, workflowLimits.sourceBytes), file)
+      await announce((await session.client.call('workflow-define-preview', input)).changes, yes)
       session.print(await session.client.call('workflow-define', input), defined => {
         for (const { process, version, tasks } of defined.definitions)
           say(safe(`Defined "${process}", version ${version}: ${counted(tasks.length, 'task')}.`))
@@ -54,10 +57,14 @@ function addDefinitionCommands(workflow: Command, session: Session): void {
 
   workflow
     .command('definitions')
-    .description('list the processes that this peer can start')
-    .action(async () =>
-      session.print(await session.client.call('workflow-definitions', {}), view.showDefinitions),
-    )
+    .description('list the processes that this peer can start, or print one in TACL')
+    .argument('[process]')
+    .action(async (process?: string) => {
+      const { client } = session
+      if (process === undefined)
+        session.print(await client.call('workflow-definitions', {}), view.showDefinitions)
+      else session.print(await client.call('workflow-source', { process }), ({ source }) => say(safe(source.trimEnd().replaceAll('\r\n', '\n'))))
+    })
 
   workflow
     .command('undefine')
@@ -99,9 +106,9 @@ function addInstanceCommands(workflow: Command, session: Session): void {
     .action(async (instance: string) => {
       const { history } = await session.client.call('workflow-status', { instance })
       session.print(history, () => {
-        for (const { at, text, void: why } of history) {
-          const remark = why ? colours.yellow(` Void: ${oneLine(why)}`) : ''
-          say(`${colours.dim(view.localTime(at))}  ${oneLine(text)}${remark}`)
+        for (const { at, text, void: why, provisional } of history) {
+          const remark = why ? ` Void: ${oneLine(why)}` : provisional ? ' (provisional)' : ''
+          say(`${colours.dim(localTime(at))}  ${oneLine(text)}${colours.yellow(remark)}`)
         }
       })
     })
@@ -154,6 +161,14 @@ function addInstanceCommands(workflow: Command, session: Session): void {
         say(safe(`Cancelled "${ended.title}".`)),
       )
     })
+
+  workflow
+    .command('finalize')
+    .description('make the answers in your process final, without waiting for holders who are away')
+    .argument('<instance>')
+    .action(async (instance: string) =>
+      session.print(await session.client.call('workflow-finalize', { instance }), view.showInstance),
+    )
 
   workflow
     .command('forget')

@@ -74,7 +74,7 @@ export class Workbench {
 
 /** A draft begins as the input that it revises, or as what the task gave in an earlier round. */
 export function baseOf({ run, task, inputs }: WorkItem, deliverable: string): Version | undefined {
-  const earlier = run.versions.get(deliverable)?.findLast(({ step }) => step === task.step)
+  const earlier = run.versions.get(deliverable)?.findLast(it => it.step === task.step && !it.void)
   return inputs.find(input => input.deliverable === deliverable) ?? earlier
 }
 

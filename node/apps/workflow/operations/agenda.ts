@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import type {
   AgendaItem,
+  Finality,
   InstanceStatus,
   ProfileView,
 } from '../../../../agents/apps/workflow/formats/views.ts'
@@ -18,20 +19,22 @@ import { type Context, operation, type WorkflowParts } from '../parts.ts'
 import type { Header } from '../record/records.ts'
 import { filesOwed } from '../record/run.ts'
 import { agendaOf } from '../views/agenda.ts'
+import { finalityOf } from '../views/parts.ts'
 import { readyItemNamed, requireFile } from '../views/work-items.ts'
 import type { Workflow } from '../workflow.ts'
 import { call, filesInput, served } from './workflow-calls.ts'
 
-type Receipt = work.Answered & { status?: InstanceStatus; behind: string[]; away: string[] }
+type Receipt = work.Answered & Finality & { status?: InstanceStatus; behind: string[]; away: string[] }
 
 function receiptOf(workflow: Workflow, answered: work.Answered): Receipt {
-  if (answered.instance === undefined) return { ...answered, behind: [], away: [] }
+  if (answered.instance === undefined) return { ...answered, final: true, finalAfter: [], behind: [], away: [] }
   const { host, records, exchange } = workflow
-  const { instance, status } = instanceNamed(records, answered.instance)
+  const run = instanceNamed(records, answered.instance)
+  const { instance, status } = run
   const behind = exchange.behind(records.header(instance) as Header)
   const away = behind.filter(key => !host.calls.canReach(key))
   const nameOf = (key: PublicKey): string => host.nameOf(key)
-  return { ...answered, status, behind: behind.map(nameOf), away: away.map(nameOf) }
+  return { ...answered, status, ...finalityOf(host, run), behind: behind.map(nameOf), away: away.map(nameOf) }
 }
 
 const answerInput = work.completeWorkItem.input.extend({ files: filesInput })

@@ -38,3 +38,11 @@ export function served<Schema extends z.ZodType<object>, Answer>(
     run: (input, context) => call(context, wanted, input),
   })
 }
+
+/** Gives a change's answer, and drops its writes. */
+export function previewed<Schema extends z.ZodType<object>, Answer>(
+  summary: string,
+  wanted: Call<Schema, Answer>,
+): Operation<WorkflowParts, Schema, Answer> {
+  return served(summary, { ...wanted, changes: false })
+}

@@ -3,6 +3,7 @@ import { addNote, listIssues } from '../calls/advice.ts'
 import * as definitions from '../calls/definitions.ts'
 import { oneVersion, versionNamed } from '../calls/deliverables.ts'
 import * as instances from '../calls/instances.ts'
+import * as people from '../calls/people.ts'
 import * as roles from '../calls/roles.ts'
 import { uploadsOf } from '../files/uploads.ts'
 import { instanceNamed } from '../naming.ts'
@@ -10,9 +11,9 @@ import { type Context, operation } from '../parts.ts'
 import { instanceView } from '../views/instances.ts'
 import { versionView } from '../views/parts.ts'
 import { requireFile } from '../views/work-items.ts'
-import { call, filesInput, served } from './workflow-calls.ts'
+import { call, filesInput, previewed, served } from './workflow-calls.ts'
 
-const { startProcess, terminateProcessInstance } = instances
+const { startProcess, finalizeProcessInstance, terminateProcessInstance } = instances
 
 function viewOf({ workflow }: Context<never>, { instance }: { instance: string }): InstanceView {
   return instanceView(workflow, instanceNamed(workflow.records, instance))
@@ -24,12 +25,18 @@ export const workflowOperations = {
     'List the processes that are defined here',
     definitions.listProcessDefinitions,
   ),
+  'workflow-define-preview': previewed(
+    'Check a TACL text, and say what defining it would change',
+    definitions.defineProcess,
+  ),
+  'workflow-source': served('Get the TACL text of a definition', definitions.getProcessSource),
   'workflow-undefine': served('Remove a definition', definitions.deleteProcessDefinition),
   'workflow-assign': served('Say who holds a role', roles.assignRole),
-  'workflow-stand-in': served("Name or withdraw a person's stand-in", roles.assignStandIn),
+  'workflow-assign-preview': previewed('Say what assigning a role would change', roles.assignRole),
+  'workflow-stand-in': served("Name or withdraw a person's stand-in", people.assignStandIn),
   'workflow-people': served(
     'List the people, with their presence and roles',
-    roles.listParticipants,
+    people.listParticipants,
   ),
   'workflow-list': served(
     'List the instances that this person has a part in',
@@ -53,7 +60,7 @@ export const workflowOperations = {
     summary: 'Start a process',
     input: startProcess.input.extend({ files: filesInput }),
     async run(input, context: Context<never>) {
-      const { name, inputs } = definitions.definitionNamed(context.workflow, input.process)
+      const { name, inputs } = definitions.definedNamed(context.workflow, input.process).definition
       const uploads = uploadsOf(input.files, inputs, name)
       const started = await context.workflow.fileStore.withUploads(uploads, files =>
         call(context, startProcess, { ...input, files }),
@@ -67,6 +74,13 @@ export const workflowOperations = {
     input: terminateProcessInstance.input,
     run: async (input, context: Context<never>) =>
       viewOf(context, await call(context, terminateProcessInstance, input)),
+  }),
+
+  'workflow-finalize': operation({
+    summary: 'Make the answers in an instance final, without waiting for holders who are away',
+    input: finalizeProcessInstance.input,
+    run: async (input, context: Context<never>) =>
+      viewOf(context, await call(context, finalizeProcessInstance, input)),
   }),
 
   'workflow-file': operation({

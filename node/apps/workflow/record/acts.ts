@@ -13,6 +13,8 @@ import { definitionSchema, nameSchema as name, timeSchema } from './definition.t
 
 const text = z.string().max(limits.textChars)
 const people = z.array(person).max(limits.people)
+/** The serial of the person's own notice, if that is why the stand-in is named. */
+const notice = countSchema.optional()
 
 export const fileSchema = z.object({
   deliverable: name,
@@ -30,7 +32,7 @@ const deedSchema = z.discriminatedUnion('kind', [
     title: z.string().max(limits.nameChars),
     definition: definitionSchema,
     cast: z.array(z.object({ role: name, people })),
-    standIns: z.array(z.object({ for: person, by: person })),
+    standIns: z.array(z.object({ for: person, by: person, notice })),
     files: z.array(fileSchema),
     priority: z.int().min(1).max(5).optional(),
     dueAt: timeSchema.optional(),
@@ -52,7 +54,7 @@ const deedSchema = z.discriminatedUnion('kind', [
     items: z.array(z.object({ task: name, round: countSchema })),
   }),
   z.object({ kind: z.literal('assign'), role: name, people }),
-  z.object({ kind: z.literal('stand-in'), for: person, by: person.optional() }),
+  z.object({ kind: z.literal('stand-in'), for: person, by: person.optional(), notice }),
   z.object({ kind: z.literal('appoint'), role: name, actor: z.string().regex(agentNamePattern) }),
   z.object({
     kind: z.literal('note'),
@@ -63,7 +65,7 @@ const deedSchema = z.discriminatedUnion('kind', [
     text,
   }),
   z.object({ kind: z.literal('cancel'), reason: text.optional() }),
-  /** The starter has seen the acts so far, so that none can be put before them any more. */
+  /** The starter has seen the acts so far, and waits for nobody else: they are final. */
   z.object({ kind: z.literal('witness') }),
 ])
 
@@ -78,6 +80,8 @@ const bodySchema = z.object({
   /** By the signer's clock. It is shown, and decides no order. */
   at: timeSchema,
   deed: deedSchema,
+  /** Acts of 0.2.0 have none, and are read as it read them, so that no outcome changes. */
+  rules: z.literal(2).optional(),
 })
 
 type Body = z.infer<typeof bodySchema>

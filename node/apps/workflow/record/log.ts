@@ -34,6 +34,18 @@ export class Log {
     return !this.ids.has(act.id) && act.after.every(id => this.ids.has(id))
   }
 
+  /** Whether the signer of an act had the other one. */
+  hadSeen(act: Act, other: Act): boolean {
+    const knowing = new Set([other.id])
+    for (const { id, after } of this.acts) if (after.some(it => knowing.has(it))) knowing.add(id)
+    return act.after.some(id => knowing.has(id))
+  }
+
+  /** In an instance that began under the present rules, no signer can choose the earlier ones. */
+  hasPresentRules(act: Act): boolean {
+    return (act.rules ?? this.start.rules) !== undefined
+  }
+
   /** Agents sign by themselves only within half of a share, so that the person keeps the rest. */
   hasRoomForAgents(person: PublicKey): boolean {
     const { acts = 0, bytes = 0 } = this.people.get(person) ?? {}

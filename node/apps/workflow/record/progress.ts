@@ -14,10 +14,11 @@ import {
   type Version,
 } from './run.ts'
 
-export function addVersions(run: Run, act: Act, files: FileRef[], step?: Step): void {
+export function addVersions(run: Run, act: Act, files: FileRef[], step?: Step, fault?: string): void {
   for (const file of files) {
     const versions = run.versions.get(file.deliverable) ?? []
-    versions.push({ ...file, version: versions.length + 1, step, act, current: true })
+    const standing = { current: fault === undefined, void: fault }
+    versions.push({ ...file, version: versions.length + 1, step, act, ...standing })
     run.versions.set(file.deliverable, versions)
   }
 }

@@ -37,6 +37,7 @@ export interface Header {
   /** When that act came here. */
   changedAt: number
   isActive: boolean
+  /** Every answer that counts is final. */
   isWitnessed: boolean
 }
 
@@ -67,6 +68,11 @@ export class Records {
     return this.list().flatMap(({ instance, isActive }) => (isActive && this.get(instance)) || [])
   }
 
+  /** Those with an answer that is not final. */
+  unsettled(): Run[] {
+    return this.list().flatMap(it => (!it.isWitnessed && this.get(it.instance)) || [])
+  }
+
   startedHere(): Run[] {
     return this.active().filter(run => run.starter === this.host.members.self.key)
   }
@@ -95,7 +101,8 @@ export class Records {
     const { signer, clock } = this.host
     const after = [...(run?.log.heads ?? [])]
     const at = Math.floor(clock.now())
-    const act = actOf(signedAct.sign(signer, { instance: run?.log.start.id, after, at, deed }))
+    const body = { instance: run?.log.start.id, after, at, deed, rules: 2 as const }
+    const act = actOf(signedAct.sign(signer, body))
     const fault = run && faultOf(run, act)
     if (fault) throw new AreError('conflict', fault)
     const parcel = { instance: run?.instance ?? shortId('p', act.id), acts: [act.signed] }
@@ -140,7 +147,7 @@ export class Records {
       last: (log.acts.at(-1) as Act).id,
       changedAt: this.host.clock.now(),
       isActive: run.status === 'active',
-      isWitnessed: run.isWitnessed,
+      isWitnessed: run.provisional.size === 0,
     })
     this.onChange()
   }

@@ -12,6 +12,8 @@ export interface Version extends FileRef {
   step?: Step
   act: Act
   current: boolean
+  /** Why the answer that it came with did not count. */
+  void?: string
 }
 
 export interface Answer {
@@ -33,8 +35,8 @@ export interface Task {
 export interface Note {
   act: Act<'note'>
   replies: Note[]
-  /** Of an issue: the position that was decided on last. */
-  chosen?: Hash
+  /** Of an issue: the decision that stands. */
+  decision?: Act<'note'>
 }
 
 export interface Run {
@@ -45,16 +47,18 @@ export interface Run {
   starter: PublicKey
   status: InstanceStatus
   endedAt?: number
-  /** Whether the starter has signed something since the last answer that counts. */
-  isWitnessed: boolean
+  /** The answers that count and can still be voided, each with the holders who have yet to hear. */
+  provisional: Map<Hash, PublicKey[]>
   /** By name, each after all that it depends on. */
   tasks: Map<string, Task>
   cast: Map<string, PublicKey[]>
   /** By whom they stand in for. */
   standIns: Map<PublicKey, PublicKey>
+  /** By whom it is for, the serial of the notice that the last naming followed, if it followed one. */
+  standInNotices: Map<PublicKey, number | undefined>
   /** Each role's actor agents. Only the last is the current one. */
   actors: Map<string, string[]>
-  /** By deliverable, the oldest first. */
+  /** By deliverable, the oldest first, and then those of void answers. */
   versions: Map<string, Version[]>
   notes: Map<Hash, Note>
   /** Every act in the agreed order, with the reason if it did not count. */
@@ -115,6 +119,11 @@ export function awaitedOf(run: Run, { step, status, answers }: Task): PublicKey[
 export function answerersOf(run: Run, task: Task): PublicKey[] {
   const awaited = awaitedOf(run, task)
   return [...new Set([...awaited, ...awaited.flatMap(key => run.standIns.get(key) ?? [])])]
+}
+
+/** The holders who have yet to hear of an answer before all is final. The starter hears last. */
+export function unheardOf(run: Run): PublicKey[] {
+  return [...new Set([...run.provisional.values()].flat())]
 }
 
 export function readyTasks(run: Run): Task[] {

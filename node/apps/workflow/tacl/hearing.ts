@@ -1,5 +1,5 @@
 // What one message changes, and its reply. Nothing is stored here.
-import { Aliases, isAlias } from '../../../../agents/apps/workflow/formats/tacl/aliases.ts'
+import { Aliases } from '../../../../agents/apps/workflow/formats/tacl/aliases.ts'
 import { solve } from '../../../../agents/apps/workflow/formats/tacl/asking.ts'
 import { type Entity, entityKey } from '../../../../agents/apps/workflow/formats/tacl/entity.ts'
 import { TaclError } from '../../../../agents/apps/workflow/formats/tacl/error.ts'
@@ -44,15 +44,21 @@ export interface Heard {
 const recordChars = 64
 
 export function hear(text: string, occasion: Occasion): Heard {
-  const { held, live, nowMs } = occasion
+  const { memory, live, nowMs } = occasion
   const { stamp, told, asked } = read(text, occasion)
   const changes = changesFor(told, occasion)
   if (!changes) return { reply: refusal('outdated'), changes: new Map() }
-  const after = [...new Map([...held, ...changes]).values()].filter(each => each !== undefined)
-  if (changes.size > 0) checkRoom(after, occasion)
-  const facts = after.map(({ fact }) => fact)
-  const solutions = asked.length > 0 ? solve(new Knowledge(facts, live), asked) : [new Map()]
+  const after = changes.size > 0 ? heldAfter(changes, occasion) : undefined
+  if (after) checkRoom(after, occasion)
+  // What this message tells may yet be taken back, so it stays out of the index that is kept.
+  const knowledge = (): Knowledge =>
+    after ? new Knowledge(after.map(({ fact }) => fact), live) : memory.knowledge(live)
+  const solutions = asked.length > 0 ? solve(knowledge(), asked) : [new Map()]
   return { reply: replyTo(asked, solutions, stamp && answeringTime(stamp, nowMs)), changes }
+}
+
+function heldAfter(changes: Changes, { held }: Occasion): Told[] {
+  return [...new Map([...held, ...changes]).values()].filter(each => each !== undefined)
 }
 
 /** Takes back what the text tells. */
@@ -60,7 +66,7 @@ export function forget(text: string, occasion: Occasion): Heard {
   const { told, asked } = read(text, occasion)
   if (asked[0])
     throw new TaclError('Name what to forget, with no question or variable.', asked[0].at)
-  const aliases = new Aliases([...occasion.held.values()].map(({ fact }) => fact))
+  const aliases = new Aliases(occasion.memory.aliases())
   const keys = new Set(told.map(({ fact }) => entityKey(fact)))
   const changes: Changes = new Map()
   for (const [slot, { fact, teller }] of occasion.held) {
@@ -74,11 +80,11 @@ export function forget(text: string, occasion: Occasion): Heard {
   return { reply: changes.size > 0 ? replyTo([], [new Map()]) : refusal('unknown'), changes }
 }
 
-function read(text: string, { held }: Occasion): Utterance {
+function read(text: string, { memory }: Occasion): Utterance {
   const sentences = readTacl(text)
   if (sentences.length === 0)
     throw new TaclError('The message is empty. Tell something, or ask, as in: _what be process?')
-  return utteranceOf(sentences, [...held.values()].map(({ fact }) => fact).filter(isAlias))
+  return utteranceOf(sentences, memory.aliases())
 }
 
 /** Nothing, if a newer message has said otherwise. */

@@ -4,7 +4,9 @@ import {
   entityKey,
   plain,
 } from '../../../../agents/apps/workflow/formats/tacl/entity.ts'
-import { singleAttributeOf } from '../../../../agents/apps/workflow/formats/tacl/knowledge.ts'
+import { Knowledge, singleAttributeOf } from '../../../../agents/apps/workflow/formats/tacl/knowledge.ts'
+import type { LiveFacts } from '../../../../agents/apps/workflow/formats/tacl/live.ts'
+import { isAlias } from '../../../../agents/apps/workflow/formats/tacl/aliases.ts'
 import { isOutdated, type Stamp } from '../../../../agents/apps/workflow/formats/tacl/stamp.ts'
 import { hashOf } from '../../../../crypto/hash.ts'
 import type { Store } from '../../../platform/store/store.ts'
@@ -36,6 +38,9 @@ export class Memory {
   private loading: Promise<void> | undefined
   private readonly held = new Map<string, Told>()
   private lastOrder = 0
+  /** Both are made from `held` when first needed, and dropped by a change that they cannot follow. */
+  private index: Knowledge | undefined
+  private aliasFacts: Entity[] | undefined
 
   constructor(private readonly store: Store) {
     this.table = new Table(store, 'tacl-told')
@@ -47,6 +52,17 @@ export class Memory {
     await this.loading
     await this.store.durable()
     return this.held
+  }
+
+  /** All that is held, with the live facts. Call `all` first. */
+  knowledge(live: LiveFacts): Knowledge {
+    if (this.index?.live !== live) this.index = new Knowledge(this.facts(), live)
+    return this.index
+  }
+
+  aliases(): Entity[] {
+    this.aliasFacts ??= this.facts().filter(isAlias)
+    return this.aliasFacts
   }
 
   record(fact: Entity, stamp: Stamp, teller: string): Told {
@@ -62,10 +78,23 @@ export class Memory {
       if (told) this.table.put(slot, told)
       else this.table.delete(slot)
       this.store.whenDurable(() => {
-        if (told?.order !== held?.order) this.held.delete(slot)
+        if (told?.order !== held?.order) {
+          this.held.delete(slot)
+          this.reindex(held?.fact, told?.fact)
+        }
         if (told) this.held.set(slot, told)
       })
     }
+  }
+
+  private facts(): Entity[] {
+    return [...this.held.values()].map(({ fact }) => fact)
+  }
+
+  private reindex(gone: Entity | undefined, come: Entity | undefined): void {
+    if ([gone, come].some(fact => fact && isAlias(fact))) this.aliasFacts = this.index = undefined
+    else if (gone) this.index = undefined
+    else if (come) this.index?.learn(come)
   }
 
   private async load(): Promise<void> {

@@ -9,13 +9,13 @@ import type { Header } from '../record/records.ts'
 import { dueOf, filesOwed, type Run, reopenable } from '../record/run.ts'
 import type { InformalTask, Plan, Workflow } from '../workflow.ts'
 import { historyOf } from './history.ts'
-import { outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
+import { finalityOf, outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
 import { type WorkItem, workItemsOf } from './work-items.ts'
 
 const personalRoom = 'Personal'
 
 export function agendaOf(workflow: Workflow): AgendaView {
-  const { host, records, person } = workflow
+  const { host, records, person, alerts } = workflow
   const informal = person.informal.all().sort((a, b) => a.addedAt - b.addedAt)
   const formal = workItemsOf(workflow).sort((a, b) => a.run.log.start.at - b.run.log.start.at)
   const items = [
@@ -37,6 +37,8 @@ export function agendaOf(workflow: Workflow): AgendaView {
       waiting: count(room, 'wait'),
     })),
     notices: noticesOf(workflow),
+    provisional: provisionalOf(workflow),
+    alerts: alerts.list(),
   }
 }
 
@@ -64,6 +66,10 @@ function agendaItem(workflow: Workflow, item: WorkItem): AgendaItem {
     ...{ instance, title: start.title, process: definition.name, role, round },
     for: holder === host.members.self.key ? undefined : host.nameOf(holder),
     inputs: item.inputs.map(input => versionView(workflow, run, input)),
+    returned: (task.sentBack ? step.provides : [])
+      .flatMap(it => run.versions.get(it)?.findLast(old => old.step === step && !old.void) ?? [])
+      .map(version => versionView(workflow, run, version)),
+    plan: planView(own),
     provides: filesOwed(step),
     tools: step.applications.map(application => ({
       application,
@@ -78,13 +84,25 @@ function informalItem(workflow: Workflow, informal: InformalTask): AgendaItem {
   const { item, task, room = personalRoom } = informal
   return {
     ...{ item, kind: 'informal', task, status: 'ready', room, ...timing(workflow, informal) },
-    ...{ inputs: [], provides: [], tools: [], backTo: [] },
+    ...{ plan: planView(informal), inputs: [], returned: [], provides: [], tools: [], backTo: [] },
   }
 }
 
 function timing({ host }: Workflow, plan: Plan): Pick<AgendaItem, 'priority' | 'due' | 'overdue'> {
   const overdue = (plan.dueAt ?? Infinity) < host.clock.now()
   return { priority: priorityOf(plan.priority), due: timeOf(plan.dueAt), overdue }
+}
+
+function planView({ priority, dueAt }: Plan = {}): AgendaItem['plan'] {
+  return { priority: priority === undefined ? undefined : priorityOf(priority), due: timeOf(dueAt) }
+}
+
+function provisionalOf({ host, records }: Workflow): AgendaView['provisional'] {
+  return records.unsettled().flatMap(run =>
+    historyOf(host, run)
+      .filter(line => line.provisional && line.by === host.members.self.name)
+      .map(line => ({ ...line, ...finalityOf(host, run), instance: run.instance, title: run.start.title })),
+  )
 }
 
 function noticesOf({ host, records }: Workflow): AgendaView['notices'] {

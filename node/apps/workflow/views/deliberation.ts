@@ -11,19 +11,20 @@ export function issuesOf(host: AppHost, run: Run, task?: string): NoteView[] {
     ({ act: { deed } }) => deed.noteKind === 'issue' && deed.task === (task ?? deed.task),
   )
   return issues.map(issue => ({
-    ...noteView(host, issue),
-    decided: issue.chosen && shortId('n', issue.chosen),
+    ...noteView(host, issue, issue),
+    decided: issue.decision?.deed.on && shortId('n', issue.decision.deed.on),
     mayDecide: me === issue.act.by || me === run.starter,
   }))
 }
 
-function noteView(host: AppHost, { act: { id, by, at, deed }, replies }: Note): NoteView {
+function noteView(host: AppHost, { act: { id, by, at, deed }, replies }: Note, issue: Note): NoteView {
   const { noteKind: kind, task, text, stance } = deed
   return {
     note: shortId('n', id),
     ...{ kind, task, text, stance },
     by: host.nameOf(by),
     at: timeOf(at),
-    replies: replies.map(reply => noteView(host, reply)),
+    superseded: kind === 'decision' ? issue.decision?.id !== id : undefined,
+    replies: replies.map(reply => noteView(host, reply, issue)),
   }
 }

@@ -13,6 +13,16 @@ import { workflowLimits } from '../limits.ts'
 import { awaitedOf, type Run, type Task } from '../record/run.ts'
 import type { Workflow } from '../workflow.ts'
 
+/** Gives the same object until something changes, so that the index made from it can be kept. */
+export function liveFactsOf(workflow: Workflow): () => LiveFacts {
+  let last: { mark: string; facts: LiveFacts } | undefined
+  return () => {
+    const mark = [workflow.revision, ...workflow.host.members.all().map(it => it.name)].join()
+    if (last?.mark !== mark) last = { mark, facts: liveFacts(workflow) }
+    return last.facts
+  }
+}
+
 export function liveFacts(workflow: Workflow): LiveFacts {
   const { host, repository, records } = workflow
   const runs = records
@@ -27,8 +37,9 @@ export function liveFacts(workflow: Workflow): LiveFacts {
   const namesOf = (people: PublicKey[]): string[] => people.map(key => host.nameOf(key))
   const roles = [
     ...processes.flatMap(process => process.roles.map(({ name }) => ({ name, holders: [] }))),
-    ...repository.roles
+    ...repository.definitions
       .all()
+      .flatMap(defined => repository.rolesOf(defined))
       .map(({ name, people, unknown }) => ({ name, holders: [...namesOf(people), ...unknown] })),
     ...records
       .active()
@@ -46,6 +57,7 @@ export function liveFacts(workflow: Workflow): LiveFacts {
       ...runs.flatMap(run => instanceFacts(workflow, run)),
     ],
     roles: roles.map(role => role.name).filter(role => !isTask(role)),
+    tracked: [...processes.map(it => it.name), ...tasks, ...runs.map(run => run.start.title)],
     records: runs.flatMap(run => [
       run.instance,
       ...[...run.tasks.values()].map(task => nameOf(run, task)),
@@ -64,6 +76,7 @@ function instanceFacts({ host }: Workflow, run: Run): Statement[] {
     valueFact(instance, 'process', definition.name),
     valueFact(instance, 'title', start.title),
     valueFact(instance, 'status', status),
+    valueFact(instance, 'final', String(run.provisional.size === 0)),
     ...[...run.tasks.values()].flatMap(task => {
       const name = nameOf(run, task)
       return [

@@ -10,7 +10,9 @@ export function historyOf(host: AppHost, run: Run): HistoryLine[] {
   return run.history.flatMap(({ act, fault }) => {
     const by = host.nameOf(act.by)
     const did = wordsFor(act, key => host.nameOf(key))
-    return did === undefined ? [] : { at: timeOf(act.at), by, text: `${by} ${did}`, void: fault }
+    if (did === undefined) return []
+    const provisional = run.provisional.has(act.id) || undefined
+    return { at: timeOf(act.at), by, text: `${by} ${did}`, void: fault, provisional }
   })
 }
 

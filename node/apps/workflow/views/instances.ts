@@ -6,7 +6,6 @@ import type {
 } from '../../../../agents/apps/workflow/formats/views.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import type { AppHost } from '../../app-host.ts'
-import type { Step } from '../record/definition.ts'
 import type { Header } from '../record/records.ts'
 import {
   type Answer,
@@ -20,7 +19,7 @@ import {
 import type { Workflow } from '../workflow.ts'
 import { issuesOf } from './deliberation.ts'
 import { historyOf } from './history.ts'
-import { outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
+import { edgesOf, finalityOf, outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
 
 export function summaryOf(host: AppHost, run: Run): InstanceSummary {
   const { instance, start, status, tasks } = run
@@ -31,6 +30,7 @@ export function summaryOf(host: AppHost, run: Run): InstanceSummary {
     title: start.title,
     process: run.definition.name,
     status,
+    ...finalityOf(host, run),
     startedBy: host.nameOf(run.starter),
     startedAt: timeOf(run.log.start.at),
     endedAt: timeOf(run.endedAt),
@@ -48,7 +48,7 @@ export function instanceView(workflow: Workflow, run: Run): InstanceView {
   return {
     ...summaryOf(host, run),
     tasks: tasks.map(task => taskView(workflow, run, task)),
-    edges: tasks.flatMap(task => edgesTo(task.step)),
+    edges: edgesOf(run.definition),
     roles: [...run.cast].map(([role, people]) => {
       const actor = run.actors.get(role)?.at(-1)
       const position = actor === undefined ? undefined : host.agents.positionOf(actor)
@@ -81,14 +81,14 @@ function taskView(workflow: Workflow, run: Run, task: Task): TaskView {
         reached: task.reached.has(key),
       }
     }),
-    answers: task.answers.map(answer => answerView(host, answer)),
+    answers: task.answers.map(answer => answerView(host, run, answer)),
     sentBack: sentBackOf(workflow, task),
     due: timeOf(dueOf(run, task)),
     openIssues: issuesOf(host, run, step.name).filter(issue => !issue.decided).length,
   }
 }
 
-function answerView(host: AppHost, { act: { by, at, deed }, saw }: Answer): AnswerView {
+function answerView(host: AppHost, run: Run, { act: { id, by, at, deed }, saw }: Answer): AnswerView {
   return {
     verdict: deed.verdict,
     by: host.nameOf(by),
@@ -98,21 +98,7 @@ function answerView(host: AppHost, { act: { by, at, deed }, saw }: Answer): Answ
     round: deed.round,
     saw: saw.map(({ deliverable, version, hash }) => ({ deliverable, version, hash })),
     comment: deed.comment,
+    final: !run.provisional.has(id),
   }
 }
 
-function edgesTo(step: Step): InstanceView['edges'] {
-  const to = step.name
-  const supplies = step.suppliers.flatMap(({ name: from, provides }) =>
-    provides
-      .filter(deliverable => step.needs.includes(deliverable))
-      .map(deliverable => {
-        const isNeeded = step.requires.every(join => join.includes(deliverable))
-        return { from, to, deliverable, join: isNeeded ? ('and' as const) : ('or' as const) }
-      }),
-  )
-  const isImplied = (from: string): boolean =>
-    supplies.some(edge => edge.from === from && edge.join === 'and')
-  const orders = step.predecessors.filter(({ name }) => !isImplied(name))
-  return [...supplies, ...orders.map(({ name }) => ({ from: name, to, join: 'and' as const }))]
-}

@@ -1,13 +1,17 @@
 // What several views show alike.
-import type { TaskDefinition } from '../../../../agents/apps/workflow/formats/tacl/definition.ts'
+import type { ProcessDefinition, TaskDefinition } from '../../../../agents/apps/workflow/formats/tacl/definition.ts'
 import {
+  type Edge,
+  type Finality,
   type Priority,
   priorities,
   type SentBack,
   type TaskOutline,
   type VersionView,
 } from '../../../../agents/apps/workflow/formats/views.ts'
-import type { Run, Task, Version } from '../record/run.ts'
+import type { AppHost } from '../../app-host.ts'
+import { type Step, stepsOf } from '../record/definition.ts'
+import { type Run, type Task, unheardOf, type Version } from '../record/run.ts'
 import type { Workflow } from '../workflow.ts'
 
 export function timeOf(ms: number): string
@@ -43,6 +47,8 @@ export function versionView({ host, fileStore }: Workflow, run: Run, it: Version
     task: step?.name,
     by: host.nameOf(act.by),
     at: timeOf(act.at),
+    comment: act.deed.kind === 'answer' ? act.deed.comment : undefined,
+    void: it.void,
     here: fileStore.has(run.instance, hash),
   }
 }
@@ -55,4 +61,33 @@ export function sentBackOf({ host }: Workflow, { sentBack }: Task): SentBack | u
 
 export function listed(names: string[]): string {
   return new Intl.ListFormat('en-GB').format(names)
+}
+
+export function finalityOf(host: AppHost, run: Run): Finality {
+  if (run.provisional.size === 0) return { final: true, finalAfter: [] }
+  const unheard = unheardOf(run).filter(key => host.members.get(key))
+  // The starter signs last, but at its own peer it is plain that it has heard.
+  const isPlain = run.starter === host.members.self.key && unheard.length > 0
+  const awaited = isPlain ? unheard : [...unheard, run.starter]
+  return { final: false, finalAfter: awaited.map(key => host.nameOf(key)) }
+}
+
+export function edgesOf(definition: ProcessDefinition): Edge[] {
+  return stepsOf(definition).flatMap(edgesTo)
+}
+
+function edgesTo(step: Step): Edge[] {
+  const to = step.name
+  const supplies = step.suppliers.flatMap(({ name: from, provides }) =>
+    provides
+      .filter(deliverable => step.needs.includes(deliverable))
+      .map(deliverable => {
+        const isNeeded = step.requires.every(join => join.includes(deliverable))
+        return { from, to, deliverable, join: isNeeded ? ('and' as const) : ('or' as const) }
+      }),
+  )
+  const isImplied = (from: string): boolean =>
+    supplies.some(edge => edge.from === from && edge.join === 'and')
+  const orders = step.predecessors.filter(({ name }) => !isImplied(name))
+  return [...supplies, ...orders.map(({ name }) => ({ from: name, to, join: 'and' as const }))]
 }

@@ -22,10 +22,14 @@ const fileOf = (deliverable: string, text: string) => ({
 
 /** One peer's copy of an instance. Ann is its starter. */
 export class Ledger {
-  constructor(readonly log: Log) {}
+  constructor(
+    readonly log: Log,
+    /** Left out by 0.2.0. */
+    public rules?: 2,
+  ) {}
 
   /** The holders of the roles are those that the source names. */
-  static start(source: string): Ledger {
+  static start(source: string, { rules }: { rules?: 2 } = { rules: 2 }): Ledger {
     const [definition] = compileProcesses(source)
     const cast = definition.roles.map(({ name, holders }) => ({
       role: name,
@@ -33,8 +37,8 @@ export class Ledger {
     }))
     const files = definition.inputs.map(input => fileOf(input, 'given'))
     const deed = { kind: 'start', nonce: '', title: 'T', definition, cast, standIns: [], files }
-    const act = actOf(signedAct.sign(signers.ann, { after: [], at: 0, deed } as any))
-    return new Ledger(new Log(shortId('p', act.id), [act]))
+    const act = actOf(signedAct.sign(signers.ann, { after: [], at: 0, deed, rules } as any))
+    return new Ledger(new Log(shortId('p', act.id), [act]), rules)
   }
 
   get run(): Run {
@@ -49,7 +53,7 @@ export class Ledger {
   }
 
   fork(): Ledger {
-    return new Ledger(new Log(this.log.instance, this.log.acts))
+    return new Ledger(new Log(this.log.instance, this.log.acts), this.rules)
   }
 
   merge(other: Ledger): this {
@@ -59,7 +63,7 @@ export class Ledger {
 
   sign(by: string, deed: object): Act {
     const { start, heads, acts } = this.log
-    const body = { instance: start.id, after: [...heads], at: acts.length, deed }
+    const body = { instance: start.id, after: [...heads], at: acts.length, deed, rules: this.rules }
     const act = actOf(signedAct.sign(signers[by], body as any))
     this.log.add(act)
     return act
@@ -84,6 +88,10 @@ export class Ledger {
 
   reject(by: string, name: string, to?: string): Act {
     return this.answer(by, name, { verdict: 'reject', comment: 'No.', files: [], to })
+  }
+
+  isFinal(act: Act): boolean {
+    return this.faultOf(act) === 'none' && !this.run.provisional.has(act.id)
   }
 
   faultOf(act: Act): string {

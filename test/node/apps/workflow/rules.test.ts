@@ -124,7 +124,7 @@ describe("an instance's log", () => {
     ledger.sign('tom', { kind: 'receipt', items: [] })
     ledger.answer('ann', 'draft')
     ledger.answer('tom', 'check')
-    assert.equal(ledger.run.isWitnessed, false)
+    assert.equal(ledger.run.provisional.size, 1)
     ledger.sign('ann', { kind: 'witness' })
     assert.match(ledger.merge(away).faultOf(late), /already complete/)
   })

@@ -36,6 +36,10 @@ export class Person {
       this.workflow = openOn(peer.core, app, this.home).workflow
       const { weigh } = peer.core.services.get('workflow')!
       const { run } = weigh as any
+      const { alerts } = this.workflow
+      const send = alerts.send.bind(alerts)
+      // A real program runs, which takes real time.
+      alerts.send = alert => world.hold(send(alert))
       // It may import the compiler, which takes real time.
       weigh.run = (...args) => world.hold(run(...args))
     }

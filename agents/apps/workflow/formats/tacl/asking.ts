@@ -29,6 +29,7 @@ export function namedVariables(entities: Entity[]): Variable[] {
 
 /** Each once. An ask without named variables has one empty solution if it holds. */
 export function solve(knowledge: Knowledge, asked: Entity[]): Solution[] {
+  knowledge.beginMessage()
   const goals: Entity[] = []
   for (const entity of asked) {
     goals.push(...singleFacts(knowledge.aliases.normal(entity)))

@@ -1,6 +1,7 @@
 import type { ProcessDefinition, TaskDefinition } from './definition.ts'
 import { type Entity, fact, type Statement, term, valueFact } from './entity.ts'
 import { writeDue } from './task-values.ts'
+import { writeEntity } from './writer.ts'
 
 /** What a definition says, except who holds its roles, which changes as people come and go. */
 export function definitionFacts(process: ProcessDefinition): Statement[] {
@@ -23,6 +24,18 @@ export function definitionFacts(process: ProcessDefinition): Statement[] {
       ...each.executables.map(executable => valueFact(each.name, 'executable', executable)),
     ]),
   ]
+}
+
+/** A text that compiles to the same process. */
+export function writeDefinition(process: ProcessDefinition): string {
+  const holdings = process.roles.flatMap(({ name, holders }) =>
+    holders.map(holder =>
+      process.tasks.some(task => task.name === name)
+        ? valueFact(name, 'actor', holder)
+        : fact(holder, 'be', name),
+    ),
+  )
+  return [...definitionFacts(process), ...holdings].map(it => `${writeEntity(it)}.\n`).join('')
 }
 
 function taskFacts(task: TaskDefinition): Statement[] {

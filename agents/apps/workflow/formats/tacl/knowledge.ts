@@ -3,7 +3,7 @@ import { Aliases } from './aliases.ts'
 import { type Entity, entityKey, membersOf, nameKey, partsOf, type Statement } from './entity.ts'
 import { TaclError } from './error.ts'
 import { taclLimits } from './limits.ts'
-import { guardOf, type LiveFacts, nothingLive } from './live.ts'
+import { guardOf, type LiveFacts, nothingLive, tellsStatus } from './live.ts'
 import { singleFacts } from './utterance.ts'
 import { asValue, singleAttributes } from './vocabulary.ts'
 
@@ -19,7 +19,7 @@ interface Relation {
   byObject: Index
 }
 
-/** Made for one message or file, whose work it counts. */
+/** It counts the work of one message or file at a time. */
 export class Knowledge {
   readonly aliases: Aliases
   /** Every term that is told alone or is part of a fact. */
@@ -28,21 +28,30 @@ export class Knowledge {
   private readonly facts = new Set<string>()
   private readonly liveFacts = new Set<Statement>()
   private readonly records: Set<string>
+  private readonly tracked: Set<string>
   private steps = 0
 
-  constructor(told: Entity[], live: LiveFacts = nothingLive) {
+  constructor(told: Entity[], readonly live: LiveFacts = nothingLive) {
     this.aliases = new Aliases(told)
     this.records = new Set(live.records.map(nameKey))
+    this.tracked = new Set(live.tracked?.map(nameKey))
     for (const fact of live.facts.flatMap(singleFacts)) {
       this.add(fact)
       this.liveFacts.add(fact as Statement)
     }
-    const forbidden = guardOf(live)
-    for (const said of told) {
-      const normal = this.aliases.normal(said)
-      for (const fact of normal === said ? [said] : singleFacts(normal))
-        if (!forbidden(fact)) this.add(fact)
-    }
+    for (const said of told) this.learn(said)
+  }
+
+  /** Not for an alias, which changes the meaning of the facts before it. */
+  learn(said: Entity): void {
+    const forbidden = guardOf(this.live)
+    const normal = this.aliases.normal(said)
+    for (const fact of normal === said ? [said] : singleFacts(normal))
+      if (!forbidden(fact)) this.add(fact)
+  }
+
+  beginMessage(): void {
+    this.steps = 0
   }
 
   spend(steps = 1): void {
@@ -69,8 +78,10 @@ export class Knowledge {
   holding(subject: Entity, relation: string): Statement[] {
     // Or a tell about a kind of task would speak for every work item of that kind.
     const isRecord = this.records.has(entityKey(subject))
+    const isTracked = this.tracked.has(entityKey(subject))
+    const isBarred = (fact: Statement): boolean => isRecord || (isTracked && tellsStatus(fact))
     const stated = (from: Entity, by: string): Statement[] =>
-      this.stated(from, by).filter(fact => !isRecord || this.liveFacts.has(fact))
+      this.stated(from, by).filter(fact => !isBarred(fact) || this.liveFacts.has(fact))
     const onward = (by: string): Statement[] => reach([subject], from => stated(from, by), 'object')
     if (transitive.includes(relation)) return onward(relation)
     if (!inherited.includes(relation)) return stated(subject, relation)
@@ -90,9 +101,10 @@ export class Knowledge {
       this.holding(subject, relation).some(fact => entityKey(fact.object) === entityKey(object))
     const direct = (to: Entity): Statement[] =>
       this.statedOf(relation, to).filter(fact => entityKey(fact.object) === entityKey(to))
+    const isGuarded = (key: string): boolean => this.records.has(key) || this.tracked.has(key)
     return reach([object], direct, 'subject')
       .map(({ subject }) => subject)
-      .filter(subject => !this.records.has(entityKey(subject)) || reaches(subject))
+      .filter(subject => !isGuarded(entityKey(subject)) || reaches(subject))
   }
 
   /** All for which the relation may hold, to this term or to anything. */

@@ -211,6 +211,45 @@ describe('told knowledge', () => {
     assert.deepEqual(await peer.values('_what be complete?'), ['vote'])
   })
 
+  it("lets no tell, before or after, give a process's status", async () => {
+    const peer = await peerTold('Review have (status be complete). Review be kind.')
+    peer.live = { facts: [fact('Review', 'be', 'process')], roles: [], records: [], tracked: ['review'] }
+    for (const text of [
+      '{ Review have status. Status be complete. }',
+      'Review have status. Status be complete.',
+      'Review has (complete be status).',
+      'Review be complete.',
+    ])
+      await assert.rejects(peer.say(text), /Telling cannot make this true/, text)
+    await peer.say('kind have (status be complete). kind be complete. Review have (room be a).')
+    assert.deepEqual(await peer.values('Review have _what?'), ['room be a'])
+    assert.deepEqual(await peer.values('_what be complete?'), ['kind'])
+  })
+
+  it('keeps one index over questions and additions, and answers as a new one would', async () => {
+    const peer = await peerTold('a be b.')
+    await peer.say('a be _x?')
+    const index = peer.memory.knowledge(peer.live)
+    await peer.say('b be c.')
+    assert.deepEqual(await peer.values('a be _x?'), ['b', 'c'])
+    assert.equal(peer.memory.knowledge(peer.live), index)
+
+    const texts = ['a be b.', 'b r c.', 'r alias be.', 'a have (room be x).', 'a have (room be y).', 'c.']
+    const steps = fc.array(fc.tuple(fc.constantFrom(...texts), fc.constantFrom(hear, hear, forget)))
+    const property = fc.asyncProperty(steps, async said => {
+      const kept = await peerTold()
+      for (const [text, by] of said) {
+        await kept.say(text, { by })
+        const answers = await kept.values('_s _r _o?')
+        const { memory } = kept
+        kept.memory = new Memory(kept.store)
+        assert.deepEqual(answers, await kept.values('_s _r _o?'))
+        kept.memory = memory
+      }
+    })
+    await fc.assert(property, { seed: 21, numRuns: 40 })
+  })
+
   it('bounds what a text comes to, the work of an ask, and what a member may store', async () => {
     const names = (count: number, stem: string) =>
       `{ ${Array.from({ length: count }, (_, at) => stem + at).join(', ')} }`
