@@ -16,7 +16,7 @@ export function buildConsole() {
     metafile: true,
     minify: true,
     legalComments: 'none',
-    loader: { '.html': 'copy', '.svg': 'copy' },
+    loader: { '.html': 'copy', '.svg': 'copy', '.tacl': 'text' },
     // Its browser build brings polyfills that the content security policy would refuse.
     alias: { json5: 'json5/lib/index.js' },
     format: 'esm',

@@ -1,16 +1,22 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { AgendaItem } from '../../../../agents/apps/workflow/formats/views.ts'
-import { Field, Form, Options, type Typed } from '../../../doors/console/web/parts/form.tsx'
+import type { AgendaItem, Verdict } from '../../../../agents/apps/workflow/formats/views.ts'
+import { emptiedAfter, Field, Form, Options, type Typed } from '../../../doors/console/web/parts/form.tsx'
 import { Problem } from '../../../doors/console/web/parts/states.tsx'
 import { call } from '../../../doors/console/web/peer/api.ts'
 import { useAction } from '../../../doors/console/web/peer/use-action.ts'
-import { outcomeText } from '../wording.ts'
+import type { Outcome } from '../wording.ts'
 import { FileFields, filesIn } from './file-fields.tsx'
+
+export interface Answered {
+  item: AgendaItem
+  verdict: Verdict
+  outcome: Outcome
+}
 
 export interface AnswerProps {
   item: AgendaItem
-  onAnswered(outcome: string): void
+  onAnswered(answered: Answered): void
 }
 
 export function AnswerForm({ item, onAnswered }: AnswerProps): VNode {
@@ -18,22 +24,30 @@ export function AnswerForm({ item, onAnswered }: AnswerProps): VNode {
   const [isRejecting, setRejecting] = useState(false)
   const isApproval = item.kind === 'approval'
 
-  async function answer({ comment, reason, to }: Typed, data: FormData): Promise<string> {
-    if (isRejecting)
-      return outcomeText(
-        'reject',
-        await call('agenda-reject', { item: item.item, reason: reason ?? '', to }),
-      )
+  async function answer({ comment, reason, to }: Typed, data: FormData): Promise<Answered> {
+    if (isRejecting) {
+      const outcome = await call('agenda-reject', { item: item.item, reason: reason ?? '', to })
+      return { item, verdict: 'reject', outcome }
+    }
     const input = { item: item.item, comment, files: await filesIn(data, item.provides) }
     const verdict = isApproval ? 'approve' : 'done'
-    return outcomeText(verdict, await call(`agenda-${verdict}`, input))
+    return { item, verdict, outcome: await call(`agenda-${verdict}`, input) }
   }
 
+  const draft = `answer ${item.item}`
+  const submit = (typed: Typed, data: FormData, form: HTMLFormElement): Promise<void> =>
+    action.run(() => emptiedAfter(form, draft, () => answer(typed, data).then(onAnswered)))
   const rejecting = item.backTo.length > 0 ? 'Send it back' : 'Reject and end the process'
   const accepting = isApproval ? 'Approve' : 'Done'
   return (
-    <Form onSubmit={(typed, data) => action.run(() => answer(typed, data).then(onAnswered))}>
-      {isRejecting ? <RejectionFields backTo={item.backTo} /> : <ResultFields item={item} />}
+    <Form draft={draft} onSubmit={submit}>
+      {/* Both stay mounted, so that a change of mind loses no text and no file. */}
+      <fieldset class="stack bare" hidden={isRejecting} disabled={isRejecting}>
+        <ResultFields item={item} />
+      </fieldset>
+      <fieldset class="stack bare" hidden={!isRejecting} disabled={!isRejecting}>
+        <RejectionFields backTo={item.backTo} isShown={isRejecting} />
+      </fieldset>
       <Problem error={action.error} />
       <div class="row">
         <button type="submit" class="primary" aria-busy={action.isBusy} onClick={ignoreSecondClick}>
@@ -66,9 +80,11 @@ function ResultFields({ item: { kind, provides, tools } }: { item: AgendaItem })
   )
 }
 
-function RejectionFields({ backTo }: { backTo: string[] }): VNode {
+function RejectionFields({ backTo, isShown }: { backTo: string[]; isShown: boolean }): VNode {
   const reason = useRef<HTMLTextAreaElement>(null)
-  useLayoutEffect(() => reason.current?.focus(), [])
+  useLayoutEffect(() => {
+ if (isShown) reason.current?.focus()
+ }, [isShown])
   return (
     <>
       <Field label="Reason">

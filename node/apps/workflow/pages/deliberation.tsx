@@ -44,6 +44,7 @@ export function Deliberation({ instance, task }: { instance: string; task: strin
       </Loaded>
       <ActionForm
         verb="Raise it"
+        draft={`issue ${instance} ${task}`}
         act={({ text = '' }) => call('workflow-note', { instance, task, kind: 'issue', text })}
       >
         <Field label="A new issue">
@@ -83,8 +84,8 @@ function Note(props: NoteProps): VNode {
     <li>
       <div ref={body} class="note">
         <p>
-          <Badge tone={note.decided ? 'plain' : (tones[kind] ?? 'plain')}>
-            {note.decided ? 'settled issue' : kind}
+          <Badge tone={note.decided || note.superseded ? 'plain' : (tones[kind] ?? 'plain')}>
+            {note.decided ? 'settled issue' : note.superseded ? 'superseded decision' : kind}
           </Badge>{' '}
           <span>{note.text}</span>{' '}
           {issue.decided === note.note && <Badge tone="good">chosen</Badge>}
@@ -106,7 +107,7 @@ function Note(props: NoteProps): VNode {
           ))}
         </div>
         {reply && (
-          <ActionForm verb="Add" act={({ text = '' }) => send(reply, text)}>
+          <ActionForm key={reply} verb="Add" draft={`${reply} ${note.note}`} act={({ text = '' }) => send(reply, text)}>
             <Field label={replies[reply].label}>
               <input name="text" required />
             </Field>

@@ -1,24 +1,17 @@
-import type { VNode } from 'preact'
+import type { ComponentChildren, CSSProperties, VNode } from 'preact'
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import type { InstanceView, TaskView } from '../../../../agents/apps/workflow/formats/views.ts'
-import { Badge } from '../../../doors/console/web/parts/states.tsx'
-import { counted } from '../../../doors/console/web/wording.ts'
-import { standingText } from '../wording.ts'
+import type { Edge, TaskOutline } from '../../../../agents/apps/workflow/formats/views.ts'
 import { arrowsOf, box, type Drawing, drawer, mostArrows, shortLabel } from './layout.ts'
-import { StatusBadge, tones } from './status.tsx'
 
-interface Props {
-  view: InstanceView
-  chosen: string | undefined
-  onChoose(task: string): void
+interface Props<Task> {
+  tasks: Task[]
+  edges: Edge[]
+  /** Draws a task's box, with that size and place. */
+  children(task: Task, style: CSSProperties): ComponentChildren
 }
 
-export function ProcessDiagram({
-  view: { instance, tasks, edges },
-  chosen,
-  onChoose,
-}: Props): VNode {
-  const frame = useRef<HTMLDivElement>(null)
+export function ProcessDiagram<Task extends TaskOutline>({ tasks, edges, children }: Props<Task>): VNode {
+  const frame = useRef<HTMLElement>(null)
   const [width, setWidth] = useState(0)
   useLayoutEffect(() => {
     const measure = (): void => setWidth(frame.current?.clientWidth ?? 0)
@@ -26,45 +19,26 @@ export function ProcessDiagram({
     addEventListener('resize', measure)
     return () => removeEventListener('resize', measure)
   }, [])
-  // An instance keeps its tasks and edges for life.
+  const names = tasks.map(({ task }) => task)
   const drawIn = useMemo(() => {
     const arrows = arrowsOf(edges)
     return arrows.length > mostArrows
       ? undefined
-      : drawer(
-          tasks.map(({ task }) => task),
-          arrows,
-        )
-  }, [instance])
+      : drawer(names, arrows)
+  }, [JSON.stringify([names, edges])])
   const drawing = width > 0 ? drawIn?.(width) : undefined
-  const boxOf = (task: TaskView, at: number): VNode => {
+  const boxOf = (task: Task, at: number): ComponentChildren => {
     const middle = drawing?.boxes[at]
     const corner = middle && {
       left: `${middle.x - box.width / 2}px`,
       top: `${middle.y - box.height / 2}px`,
     }
-    return (
-      <button
-        key={task.task}
-        type="button"
-        class={`task ${task.status} ${tones[task.status]}`}
-        style={{ ...corner, ...sizeOf(box) }}
-        title={`${task.task}\n${standingText(task)}`}
-        aria-pressed={task.task === chosen}
-        onClick={() => onChoose(task.task)}
-      >
-        <strong>{task.task}</strong>
-        <span class="muted">{standingText(task)}</span>
-        <span>
-          <StatusBadge status={task.status} />{' '}
-          {task.openIssues > 0 && <Badge tone="warn">{counted(task.openIssues, 'issue')}</Badge>}
-        </span>
-      </button>
-    )
+    return children(task, { ...corner, ...sizeOf(box) })
   }
   return (
     <>
-      <div ref={frame} class="process">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
+      <section ref={frame} class="process" aria-label="Diagram" tabIndex={0}>
         <div
           class={drawing ? 'drawing' : 'row'}
           style={drawing && { ...sizeOf(drawing), zoom: zoomFor(drawing, width) }}
@@ -72,7 +46,7 @@ export function ProcessDiagram({
           {drawing && <Arrows drawing={drawing} />}
           {tasks.map(boxOf)}
         </div>
-      </div>
+      </section>
       {!drawIn && <p class="muted">There are too many arrows to draw. The tasks are in order.</p>}
       {drawing?.arrows.some(arrow => arrow.isOptional) && (
         <p class="muted">A dashed arrow is one of several ways for a task to begin.</p>

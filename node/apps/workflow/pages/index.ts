@@ -1,6 +1,8 @@
 import type { AppPages } from '../../../doors/console/web/app-pages.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
+import { linkTo } from '../../../doors/console/web/route.ts'
 import { AgendaPage, WorkDot } from './agenda.tsx'
+import { DefinitionsPage } from './definitions.tsx'
 import { ProcessesPage } from './processes.tsx'
 import { RoomsPage } from './rooms.tsx'
 import './workflow.css'
@@ -21,5 +23,14 @@ export const workflowPages: AppPages = {
     { path: 'rooms', title: 'Rooms', View: RoomsPage },
     { path: 'agenda', title: 'Agenda', View: AgendaPage, Mark: WorkDot },
     { path: 'processes', title: 'Processes', View: ProcessesPage },
+    { path: 'definitions', title: 'Definitions', View: DefinitionsPage },
   ],
+  controls: {
+    agenda: { text: 'the Agenda', href: linkTo('agenda') },
+    'agenda explain': { text: '“Explain”' },
+    profile: { text: 'the Profile card', href: linkTo('agenda') },
+    'workflow assign': { text: 'the Definitions page', href: linkTo('definitions') },
+    'workflow people': { text: 'the People table', href: linkTo('rooms') },
+    'workflow status': { text: 'the Processes page', href: linkTo('processes') },
+  },
 }

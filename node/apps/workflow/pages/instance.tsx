@@ -3,20 +3,20 @@ import { useState } from 'preact/hooks'
 import type { InstanceView, TaskView } from '../../../../agents/apps/workflow/formats/views.ts'
 import { Confirm } from '../../../doors/console/web/parts/form.tsx'
 import { Card, Facts, Heading } from '../../../doors/console/web/parts/layout.tsx'
-import { Badge, Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
+import { Badge, Loaded } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { call } from '../../../doors/console/web/peer/api.ts'
-import { useAction } from '../../../doors/console/web/peer/use-action.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
-import { linkTo } from '../../../doors/console/web/route.ts'
-import { dateOf, timeOf } from '../../../doors/console/web/wording.ts'
-import { answerText, awaitedText, sentBackText } from '../wording.ts'
+import { linkTo, setParams, useParams } from '../../../doors/console/web/route.ts'
+import { counted, dateOf, timeOf } from '../../../doors/console/web/wording.ts'
+import { answerText, awaitedText, provisionalText, sentBackText, standingText } from '../wording.ts'
 import { Deliberation } from './deliberation.tsx'
 import { ProcessDiagram } from './diagram.tsx'
 import { Explained } from './explanation.tsx'
 import { FileButton } from './file-button.tsx'
 import { PlanBadges } from './plan.tsx'
-import { StatusBadge } from './status.tsx'
+import { InstanceRoles } from './roles.tsx'
+import { StatusBadge, TaskBadge, tones } from './status.tsx'
 
 export function InstancePage({ instance, task }: { instance: string; task: string }): VNode {
   const answer = useAnswer('workflow-status', { instance }, ['workflow', 'peers', 'time'])
@@ -25,9 +25,9 @@ export function InstancePage({ instance, task }: { instance: string; task: strin
 
 function Instance({ view, first }: { view: InstanceView; first: string }): VNode {
   const { instance, tasks } = view
-  const action = useAction()
   // The choice stays when the work moves on, so that a half-typed note stays with its task.
-  const [chosen, choose] = useState(first || tasks.find(task => task.status === 'ready')?.task)
+  const [initial] = useState(first || tasks.find(task => task.status === 'ready')?.task)
+  const chosen = useParams().task ?? initial
   const task = tasks.find(other => other.task === chosen) ?? tasks[0]
   const aside = (
     <>
@@ -36,7 +36,7 @@ function Instance({ view, first }: { view: InstanceView; first: string }): VNode
         <Confirm
           verb="End"
           subject={view.title}
-          onConfirm={() => action.run(() => call('workflow-cancel', { instance }))}
+          onConfirm={() => call('workflow-cancel', { instance })}
         >
           The process is cancelled, and its tasks leave everyone's agenda. Its files and history
           stay.
@@ -48,16 +48,35 @@ function Instance({ view, first }: { view: InstanceView; first: string }): VNode
     <>
       <Heading title={view.title} aside={aside}>
         <span class="row">
-          <StatusBadge status={view.status} />
+          <StatusBadge status={view.status} final={view.final} />
           <PlanBadges priority={view.priority} due={view.due} />
           <span>
             {view.process}, started by {view.startedBy} on {dateOf(view.startedAt)}
           </span>
         </span>
       </Heading>
-      <Problem error={action.error} />
+      {!view.final && <Provisional view={view} />}
       <div class="card">
-        <ProcessDiagram view={view} chosen={task?.task} onChoose={choose} />
+        <ProcessDiagram tasks={tasks} edges={view.edges}>
+          {(each, style) => (
+            <button
+              key={each.task}
+              type="button"
+              class={`task ${each.status} ${each.answers.every(it => it.final) ? tones[each.status] : 'warn'}`}
+              style={style}
+              title={`${each.task}\n${standingText(each)}`}
+              aria-pressed={each === task}
+              onClick={() => setParams({ task: each.task })}
+            >
+              <strong>{each.task}</strong>
+              <span class="muted">{standingText(each)}</span>
+              <span>
+                <TaskBadge task={each} />{' '}
+                {each.openIssues > 0 && <Badge tone="warn">{counted(each.openIssues, 'issue')}</Badge>}
+              </span>
+            </button>
+          )}
+        </ProcessDiagram>
         {view.behind.length > 0 && (
           <p class="muted">Yet to hear the latest: {view.behind.join(', ')}</p>
         )}
@@ -69,10 +88,27 @@ function Instance({ view, first }: { view: InstanceView; first: string }): VNode
         </div>
         <div class="stack">
           <Files view={view} />
+          <InstanceRoles view={view} />
           <History view={view} />
         </div>
       </div>
     </>
+  )
+}
+
+function Provisional({ view }: { view: InstanceView }): VNode {
+  const { instance, title, mine, finalAfter, startedBy } = view
+  const holders = finalAfter.filter(name => name !== startedBy)
+  return (
+    <div class="problem warn" role="status">
+      <p>An answer can still be voided. {provisionalText(view)}</p>
+      {mine && holders.length > 0 && (
+        <Confirm verb="Finalize" subject={title} onConfirm={() => call('workflow-finalize', { instance })}>
+          The answers so far stand. If {holders.join(' or ')} has rejected the same task meanwhile,
+          that rejection will not count.
+        </Confirm>
+      )}
+    </div>
   )
 }
 
@@ -88,7 +124,7 @@ function Task({ view, task }: { view: InstanceView; task: TaskView }): VNode {
       view.status === 'active' && actor && actorAt && `${actor}, last seen at ${actorAt}`,
   }
   return (
-    <Card title={task.task} aside={<StatusBadge status={status} />}>
+    <Card title={task.task} aside={<TaskBadge task={task} />}>
       <Facts facts={facts} />
       {sentBack && status === 'ready' && <p class="problem warn">{sentBackText(sentBack)}</p>}
       <ul class="steps">
@@ -116,28 +152,27 @@ function Task({ view, task }: { view: InstanceView; task: TaskView }): VNode {
 }
 
 function Files({ view: { instance, deliverables } }: { view: InstanceView }): VNode {
-  const action = useAction()
   return (
     <Card title="Files">
       <Table
-        rows={deliverables.toReversed()}
+        rows={deliverables.toReversed()} place="files"
         empty="Nothing has been handed in yet."
         columns={{
           File: file => (
             <span class="finding">
               <span>
-                <FileButton instance={instance} file={file} action={action} />{' '}
-                {!file.current && <Badge tone="plain">sent back</Badge>}
+                <FileButton instance={instance} file={file} />{' '}
+                {!file.current && <Badge tone="plain">{file.void ? 'void' : 'sent back'}</Badge>}
               </span>
               <span class="muted">
                 {file.deliverable}, version {file.version}
+{file.void && ` · Its answer did not count: ${file.void}`}
               </span>
             </span>
           ),
           By: file => file.by,
         }}
       />
-      <Problem error={action.error} />
     </Card>
   )
 }
@@ -146,7 +181,7 @@ function History({ view: { history } }: { view: InstanceView }): VNode {
   return (
     <Card title="History">
       <Table
-        rows={history.toReversed()}
+        rows={history.toReversed()} place="history"
         empty=""
         columns={{
           'The newest first': line => (
@@ -154,6 +189,7 @@ function History({ view: { history } }: { view: InstanceView }): VNode {
               <span>{line.text}</span>
               <span class="muted">
                 {timeOf(line.at)}
+                {line.provisional && ' · Provisional'}
                 {line.void && ` · It did not count: ${line.void}`}
               </span>
             </span>

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { AgendaItem } from '../../../../agents/apps/workflow/formats/views.ts'
-import { ActionForm } from '../../../doors/console/web/parts/form.tsx'
-import { Badge, Problem } from '../../../doors/console/web/parts/states.tsx'
+import type { AgendaItem, VersionView } from '../../../../agents/apps/workflow/formats/views.ts'
+import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
+import { ActionForm, type Typed } from '../../../doors/console/web/parts/form.tsx'
+import { Badge } from '../../../doors/console/web/parts/states.tsx'
 import { call } from '../../../doors/console/web/peer/api.ts'
-import { useAction } from '../../../doors/console/web/peer/use-action.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { sizeOf } from '../../../doors/console/web/wording.ts'
 import { originText, sentBackText } from '../wording.ts'
@@ -18,6 +18,11 @@ type Panel = 'Explain' | 'Plan'
 export function Item({ item, onAnswered }: AnswerProps): VNode {
   const { task, status, instance, sentBack } = item
   const [panel, setPanel] = useState<Panel>()
+  async function plan(typed: Typed): Promise<void> {
+    const { priority = null, due = null } = planIn(typed)
+    await call('agenda-plan', { item: item.item, priority, due })
+    setPanel(undefined)
+  }
   const toggle = (name: Panel): VNode => (
     <button
       type="button"
@@ -52,11 +57,8 @@ export function Item({ item, onAnswered }: AnswerProps): VNode {
       </footer>
       {panel === 'Explain' && <Explained subject={{ item: item.item }} />}
       {panel === 'Plan' && (
-        <ActionForm
-          verb="Save the plan"
-          act={typed => call('agenda-plan', { item: item.item, ...planIn(typed) })}
-        >
-          <PlanFields unset="as it is" />
+        <ActionForm verb="Save the plan" act={plan}>
+          <PlanFields unset={instance ? "the process's own" : 'normal'} plan={item.plan} />
         </ActionForm>
       )}
     </article>
@@ -64,7 +66,6 @@ export function Item({ item, onAnswered }: AnswerProps): VNode {
 }
 
 function Materials({ item, instance }: { item: AgendaItem; instance: string }): VNode {
-  const action = useAction()
   const [opened, setOpened] = useState('')
   async function open(application: string): Promise<void> {
     const { command, files } = await call('agenda-open', { item: item.item, application })
@@ -74,25 +75,16 @@ function Materials({ item, instance }: { item: AgendaItem; instance: string }): 
   }
   return (
     <>
-      {item.inputs.map(file => (
-        <p key={file.deliverable}>
-          <FileButton instance={instance} file={file} action={action} />{' '}
-          <span class="muted">
-            {file.deliverable}, version {file.version}, by {file.by} · {sizeOf(file.sizeBytes)}
-          </span>
-        </p>
+      {[...item.inputs, ...item.returned].map(file => (
+        <Material key={`${file.deliverable} ${file.version}`} instance={instance} file={file} />
       ))}
       {item.tools.length > 0 && (
         <div class="row">
           {item.tools.map(({ application, configured }) =>
             configured ? (
-              <button
-                key={application}
-                type="button"
-                onClick={() => action.run(() => open(application))}
-              >
+              <ActionButton key={application} act={() => open(application)}>
                 Open {application}
-              </button>
+              </ActionButton>
             ) : (
               <span key={application} class="muted">
                 Your profile has no tool for {application}.
@@ -106,7 +98,21 @@ function Materials({ item, instance }: { item: AgendaItem; instance: string }): 
           {opened}
         </p>
       )}
-      <Problem error={action.error} />
     </>
+  )
+}
+
+function Material({ instance, file }: { instance: string; file: VersionView }): VNode {
+  const { deliverable, version, by, sizeBytes, current, comment } = file
+  return (
+    <div class="finding">
+      <div>
+        <FileButton instance={instance} file={file} /> {!current && <Badge tone="plain">sent back</Badge>}{' '}
+        <span class="muted">
+          {deliverable}, version {version}, by {by} · {sizeOf(sizeBytes)}
+        </span>
+      </div>
+      {comment && current && <blockquote>{comment}</blockquote>}
+    </div>
   )
 }

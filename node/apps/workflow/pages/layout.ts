@@ -1,6 +1,6 @@
 // Where the boxes and arrows of a process go.
 import { Graph, layout } from '@dagrejs/dagre'
-import type { InstanceView } from '../../../../agents/apps/workflow/formats/views.ts'
+import type { Edge } from '../../../../agents/apps/workflow/formats/views.ts'
 
 export const box = { width: 200, height: 92 }
 /** The time of a layout grows faster than the graph, and the page stands still meanwhile. */
@@ -32,8 +32,8 @@ export interface Drawing {
 }
 
 /** One for each pair of tasks, however many deliverables pass between them. */
-export function arrowsOf(edges: InstanceView['edges']): Arrow[] {
-  const pairs = new Map<string, InstanceView['edges']>()
+export function arrowsOf(edges: Edge[]): Arrow[] {
+  const pairs = new Map<string, Edge[]>()
   for (const edge of edges) {
     const key = JSON.stringify([edge.from, edge.to])
     pairs.set(key, [...(pairs.get(key) ?? []), edge])

@@ -5,6 +5,7 @@ import { Badge, Loaded } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { call } from '../../../doors/console/web/peer/api.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
+import { holdsText, standInsText } from '../wording.ts'
 
 export function People(): VNode {
   const people = useAnswer('workflow-people', {}, ['workflow', 'peers'])
@@ -24,8 +25,8 @@ export function People(): VNode {
                   <Badge tone={present ? 'good' : 'warn'}>{present ? 'present' : 'away'}</Badge>
                 </span>
               ),
-              Roles: row => row.roles.join(', ') || undefined,
-              'Stand-in': row => row.standIn,
+              Roles: row => holdsText(row) || undefined,
+              'Stand-in': row => standInsText(row) || undefined,
             }}
           />
         )}
@@ -49,6 +50,7 @@ export function People(): VNode {
             </select>
           </Field>
         </ActionForm>
+        <p class="muted">Your own holds everywhere. One for someone else holds in the processes that you start.</p>
       </details>
     </Card>
   )

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { type Priority, priorities } from '../../../../agents/apps/workflow/formats/views.ts'
-import { Field, Options, type Typed } from '../../../doors/console/web/parts/form.tsx'
+import { Field, type Typed } from '../../../doors/console/web/parts/form.tsx'
 import { Badge, type Tone } from '../../../doors/console/web/parts/states.tsx'
 import { dateOf } from '../../../doors/console/web/wording.ts'
 
@@ -35,17 +35,18 @@ export function PlanBadges({
 }
 
 /** `unset` says what holds if no priority is chosen. */
-export function PlanFields({ unset }: { unset: string }): VNode {
+export function PlanFields({ unset, plan = {} }: { unset: string; plan?: Plan }): VNode {
+  const day = plan.due && new Date(plan.due).toLocaleDateString('sv')
   return (
     <>
       <Field label="Priority">
         <select name="priority">
           <option value="">{unset}</option>
-          <Options values={priorities.filter(priority => priority !== unset)} />
+          {priorities.filter(it => it !== unset).map(it => (<option key={it} selected={it === plan.priority}>{it}</option>))}
         </select>
       </Field>
       <Field label="Due">
-        <input type="date" name="due" />
+        <input type="date" name="due" defaultValue={day} />
       </Field>
     </>
   )

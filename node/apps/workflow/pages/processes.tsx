@@ -5,7 +5,6 @@ import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { dateOf } from '../../../doors/console/web/wording.ts'
-import { Definitions } from './definitions.tsx'
 import { InstancePage } from './instance.tsx'
 import { StatusBadge } from './status.tsx'
 
@@ -15,9 +14,8 @@ export function ProcessesPage({ subject }: { subject: string }): VNode {
   if (instance) return <InstancePage instance={instance} task={task.join('/')} />
   return (
     <>
-      <Heading title="Processes">Those that you started or take part in.</Heading>
+      <Heading title="Processes" aside={<a href={linkTo('definitions')}>Start a process</a>}>Those that you started or take part in.</Heading>
       <Instances />
-      <Definitions />
     </>
   )
 }
@@ -31,12 +29,13 @@ function Instances(): VNode {
           <Table
             rows={rows}
             keyOf={row => row.instance}
-            empty="None yet. Add a definition below, give its roles to people, and start it."
+            place="from"
+ empty={<>None yet. A process starts from a <a href={linkTo('definitions')}>definition</a>.</>}
             columns={{
               Title: row => <a href={linkTo('processes', row.instance)}>{row.title}</a>,
-              Status: row => <StatusBadge status={row.status} />,
+              Status: row => <StatusBadge status={row.status} final={row.final} />,
               Tasks: ({ progress }) => `${progress.complete} of ${progress.tasks}`,
-              'Waits for': row => row.waitingFor.join(', ') || undefined,
+              'Waits for': row => [...new Set([...row.waitingFor, ...row.finalAfter])].join(', ') || undefined,
               Due: row => row.due && dateOf(row.due),
               Started: row => `${dateOf(row.startedAt)} by ${row.startedBy}`,
             }}

@@ -5,6 +5,7 @@ import { Empty, Loaded } from '../../../doors/console/web/parts/states.tsx'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { counted, timeOf } from '../../../doors/console/web/wording.ts'
+import { workflowLimits } from '../limits.ts'
 import { People } from './people.tsx'
 
 const namedTasks = 3
@@ -26,7 +27,7 @@ export function RoomsPage(): VNode {
             </div>
             {rooms.length <= 1 && (
               <Empty>
-                More rooms open when you take part in a <a href={linkTo('processes')}>process</a>.
+                More rooms open when you take part in a <a href={linkTo('definitions')}>process</a>.
               </Empty>
             )}
             <div class="halves">
@@ -58,6 +59,7 @@ function Room({ room, ready, waiting, items }: RoomProps): VNode {
         {next.slice(0, namedTasks).map(({ item, task }) => (
           <li key={item}>{task}</li>
         ))}
+        {next.length > namedTasks && <li class="muted">and {next.length - namedTasks} more</li>}
       </ul>
       <span class="muted">{counts.filter(Boolean).join(', ') || 'Nothing for you'}</span>
     </a>
@@ -69,16 +71,18 @@ function Notices({ notices }: Pick<AgendaView, 'notices'>): VNode {
     <Card title="Lately">
       {notices.length === 0 && <Empty>What others do in your processes shows here.</Empty>}
       <ol class="steps">
-        {notices.map(({ instance, title, text, at, void: why }, index) => (
+        {notices.map(({ instance, title, text, at, void: why, provisional }, index) => (
           <li key={index} class="finding">
             <span>{text}</span>
             <span class="muted">
               <a href={linkTo('processes', instance)}>{title}</a> · {timeOf(at)}
+              {provisional && ' · Provisional'}
               {why && ` · It did not count: ${why}`}
             </span>
           </li>
         ))}
       </ol>
+      {notices.length === workflowLimits.notices && <p class="muted">Earlier news is in each process's history.</p>}
     </Card>
   )
 }

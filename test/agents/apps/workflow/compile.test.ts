@@ -1,10 +1,12 @@
+import { readFileSync } from 'node:fs'
+import { writeDefinition } from '../../../../agents/apps/workflow/formats/tacl/definition-facts.ts'
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { compileProcesses } from '../../../../agents/apps/workflow/formats/tacl/compile.ts'
 import { definitionFacts } from '../../../../agents/apps/workflow/formats/tacl/definition-facts.ts'
 import { writeStatements } from '../../../../agents/apps/workflow/formats/tacl/writer.ts'
 
-const [, article] = /```tacl\n(.*?)```/s.exec(readFileSync('docs/tacl.md', 'utf8'))!
+const [, article] = /```tacl\n(.*?)```/s.exec(readFileSync('docs/workflow.md', 'utf8'))!
 const three = 'p be process. p have { a, b, c }. { a, b, c } be task.\n'
 const tasksOf = (text: string) =>
   Object.fromEntries(compileProcesses(text)[0].tasks.map(task => [task.name, task]))
@@ -139,5 +141,20 @@ describe('a process definition', () => {
   it('needs a process with tasks', () => {
     assert.throws(() => compileProcesses('# nothing'), /defines no process/)
     assert.throws(() => compileProcesses('\np be process.'), /line 2, column 1: p has no tasks/)
+  })
+})
+
+describe('a definition that was stored without its text', () => {
+  it('is written as a text that gives the same process', () => {
+    const examples = ['baseline', 'release', 'write-and-review'].map(name =>
+      readFileSync(new URL(`../../../../examples/workflow/${name}.tacl`, import.meta.url), 'utf8'),
+    )
+    const own = `P be process. P have { a, b, "c's" }. { a, b, "c's" } be task. a have (actor be Ann).
+      a provide x. b provide y. b have (role be r). Bo be r. "c's" require x. "c's" require y. a precede b.`
+    const unplaced = process => ({ ...process, tasks: process.tasks.map(({ line: _, ...task }) => task) })
+    for (const source of [...examples, own]) {
+      const [process] = compileProcesses(source)
+      assert.deepEqual(compileProcesses(writeDefinition(process)).map(unplaced), [unplaced(process)])
+    }
   })
 })

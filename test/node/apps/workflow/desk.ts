@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { Browser, Locator, Page } from 'playwright-core'
 import { watchedPage } from '../../../end-to-end/browser.ts'
-import type { PeerProcess } from '../../../end-to-end/processes.ts'
+import { eventually, type PeerProcess } from '../../../end-to-end/processes.ts'
 
 /** One person: their peer, and a browser at its console. */
 export class Desk {
@@ -58,6 +58,24 @@ export class Desk {
       this.presses(`Download ${name}`),
     ])
     return readFileSync(await download.path())
+  }
+
+  /** A headless browser shows none, so they are noted on their way to it. */
+  async catchesNotifications(): Promise<void> {
+    await this.page.evaluate(`window.notified = []
+      window.Notification = class {
+        static permission = 'default'
+        static requestPermission = async () => (this.permission = 'granted')
+        constructor(title, { body }) { notified.push(body) }
+      }`)
+    await this.opens('Agenda')
+    await this.presses('Notify me in this browser')
+    await this.sees('Stop notifications')
+  }
+
+  async notifications(): Promise<string[]> {
+    await eventually('a notification', () => this.page.evaluate('notified.length > 0'))
+    return this.page.evaluate('notified')
   }
 
   private async signIn(): Promise<void> {

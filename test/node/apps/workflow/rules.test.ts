@@ -176,7 +176,7 @@ describe("an instance's log", () => {
         assert.deepEqual(story(one), story(another))
         if (one.status !== 'complete') return
         completed++
-        const model = one.versions.get('model')!.at(-1)!
+        const model = one.versions.get('model')!.findLast(it => !it.void)!
         for (const holder of one.cast.get('modeler')!) {
           const { answers } = one.tasks.get('check')!
           const { deed } = answers.find(({ act }) => act.by === holder)!.act

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { repertoires } from '../../../../node/apps/workflow/calls/repertoires.ts'
 import { outcomeText } from '../../../../node/apps/workflow/wording.ts'
-import { day, hour, minute } from '../../../../node/limits.ts'
+import { hour, minute } from '../../../../node/limits.ts'
 import { Maps } from '../../../../node/platform/store/maps.ts'
 import { example, file, useTeams } from './team.ts'
 
@@ -175,18 +175,18 @@ describe('the notify command', () => {
     const { ann, tom, world } = await team('ann', 'tom')
     const { calls, kinds } = await notified(tom)
     const title = '$(id) `id`; "x"\n-f'
-    const source = `${signing('A')} "Sign A" have (due be "3 days").`
+    const source = `${signing('A')} "Sign A" have (due be "4 hours").`
     await ann.start(source, { signer: ['tom'] }, { title })
     const [{ args, alert }] = calls()
     assert.deepEqual(args, ['New work: Sign A ($(id) `id`; "x" -f)', 'a{}'])
     assert.equal(alert.title, title)
     tom.leave()
     await tom.comeBack()
-    await world.run(47 * hour)
+    await world.run(100 * minute)
     assert.deepEqual(kinds(), ['arrived'])
-    await world.run(2 * hour)
+    await world.run(hour)
     assert.deepEqual(kinds(), ['arrived', 'due-soon'])
-    await world.run(3 * day)
+    await world.run(2 * hour)
     assert.deepEqual(kinds(), ['arrived', 'due-soon', 'overdue'])
     await tom.answer('approve', 'Sign A')
     assert.deepEqual((await tom.call('agenda')).alerts, [])

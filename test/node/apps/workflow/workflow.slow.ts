@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import type { Browser } from 'playwright-core'
-import { markup, needsBrowser, openBrowser } from '../../../end-to-end/browser.ts'
+import { assertAccessible, markup, needsBrowser, openBrowser } from '../../../end-to-end/browser.ts'
 import { eventually } from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
 import { Desk } from './desk.ts'
@@ -36,25 +36,61 @@ describe('workflow over three peers, in Chromium', () => {
   const dotsOf = ({ page }: Desk) => page.locator('.room').getByRole('img', { name: 'Work waits' })
   const boxOf = ({ page }: Desk, task: string) => page.locator('.task', { hasText: task })
 
+  const editorOf = ({ page }: Desk) => page.getByLabel('The definition, in TACL')
+  const tickOf = ({ page }: Desk, role: string, person: string) =>
+    page.getByRole('group', { name: role, exact: true }).getByLabel(person)
+
+  describe('with nothing to do yet', () => {
+    it('has pages that say so', async () => {
+      for (const [page, text] of Object.entries({ Rooms: 'More rooms open', Agenda: 'Nothing waits', Processes: 'None yet', Definitions: 'None yet' })) {
+        await ann.opens(page)
+        await ann.sees(text)
+        await assertAccessible(ann.page)
+      }
+    })
+  })
+
   describe('write, then review', () => {
     const title = `Test ${markup}`
     const draft = randomBytes(300_000)
 
-    it('refuses a definition with its line, and starts a good one while the reviewer is off', async () => {
-      await ann.opens('Processes')
-      const file = ann.page.getByLabel('A TACL file')
-      await file.setInputFiles(lab.file('faulty.tacl', 'a be process.\n\n) b.'))
+    it('marks a mistake in its line, draws an example, and keeps what was typed', async () => {
+      await ann.opens('Definitions')
+      await ann.follows('Begin with an example')
+      await ann.presses('Side by side')
+      await boxOf(ann, 'Sign off').getByText('Approved by one manager').waitFor()
+      const faulty = 'a be process.\n\n) b.'
+      await editorOf(ann).fill(faulty)
+      await ann.sees('line 3, column 1', '.problem')
+      assert.equal(await ann.page.locator('.faulty').textContent(), ') b.')
+      await ann.sees('as it was before the mistake')
+      await ann.page.reload()
+      await ann.presses('Go to line 3')
+      assert.equal(await editorOf(ann).evaluate((it: any) => it.selectionStart), 15)
+      await assertAccessible(ann.page)
+      await ann.presses('Everyone approves')
+      await ann.presses('Put my text back')
+      assert.equal(await editorOf(ann).inputValue(), faulty)
+    })
+
+    it('defines a process from a file, and shows its text again', async () => {
+      await ann.page.getByLabel('a TACL file').setInputFiles(example('write-and-review'))
+      await boxOf(ann, 'Review scenario').waitFor()
       await ann.presses('Define')
-      await ann.sees('faulty.tacl: line 3, column 1', '.problem')
-      await file.setInputFiles(example('write-and-review'))
-      await ann.presses('Define')
-      for (const [role, person] of Object.entries({ writer: 'tom', reviewer: 'jon' })) {
-        const choice = ann.page.locator('details', { hasText: `${role}:` })
-        await choice.locator('summary').click()
-        await choice.getByLabel(person).check()
-        await ann.presses('Assign', choice)
-        await ann.sees(`${role}: ${person}`)
-      }
+      await ann.follows('Read or edit')
+      await boxOf(ann, 'Review scenario').waitFor()
+      assert.equal(await editorOf(ann).inputValue(), readFileSync(example('write-and-review'), 'utf8'))
+      await assertAccessible(ann.page)
+    })
+
+    it('starts with the people who are ticked, while the reviewer is off', async () => {
+      await ann.opens('Definitions')
+      await tickOf(ann, 'writer', 'tom').check()
+      await ann.presses('Assign writer')
+      await ann.page.getByText('These ticks count').waitFor({ state: 'detached' })
+      await tickOf(ann, 'reviewer', 'jon').check()
+      await assertAccessible(ann.page)
+      await tom.catchesNotifications()
       await tom.opens('Rooms')
       await tom.sees('Nothing for you')
       assert.equal(await dotsOf(tom).count(), 0)
@@ -71,12 +107,14 @@ describe('workflow over three peers, in Chromium', () => {
     })
 
     it("puts a dot in the writer's room, explains the task, and takes a file", async () => {
+      assert.deepEqual(await tom.notifications(), [`New work: Write scenario (${title})`])
       await dotsOf(tom).click()
       await tom.sees(title, 'article')
       await tom.sees('high priority', 'article')
       await tom.presses('Explain')
       await tom.sees(/Review scenario/, '.explanation')
       await tom.handsIn('scenario', 'scenario.bin', draft)
+      await tom.page.getByLabel('Comment').fill('See page 2')
       await tom.presses('Done')
       await tom.sees('Done: Write scenario.')
       await boxOf(ann, 'Review scenario').getByText('Waits for jon (away)').waitFor()
@@ -86,11 +124,39 @@ describe('workflow over three peers, in Chromium', () => {
       await jon.comesBack()
       await jon.opens('Agenda')
       assert.deepEqual(await jon.downloads('scenario.bin'), draft)
+      await jon.sees('See page 2', 'article')
+      await jon.handsIn('comments', 'half.txt', Buffer.from('Half'))
+      await jon.page.getByLabel('Comment (optional)').fill('So far')
+      await jon.presses('Reject')
+      await jon.presses('Cancel')
+      assert.equal(await jon.page.getByLabel('Comment (optional)').inputValue(), 'So far')
+      assert.match(await jon.page.getByLabel('File for comments').inputValue(), /half.txt$/)
+      await assertAccessible(jon.page)
       await jon.presses('Reject')
       await jon.page.keyboard.insertText(`No actors ${markup}`)
       await jon.presses('Send it back')
       await jon.sees('Rejected: Review scenario.')
       await tom.sees(`Sent back by jon from "Review scenario": No actors ${markup}`)
+      await tom.page.getByText('Done: Write scenario.').waitFor({ state: 'detached' })
+      assert.deepEqual(await tom.downloads('scenario.bin'), draft)
+      await assertAccessible(tom.page)
+    })
+
+    it('names the running processes before a role changes, and changes one alone', async () => {
+      const reviewers = async () => (await ann.peer.client.call('workflow-status', { instance: title })).roles[1].people
+      await ann.opens('Definitions')
+      await tickOf(ann, 'reviewer', 'ann').check()
+      await ann.sees(`${title}: reviewer goes from jon to ann`)
+      await ann.presses('Assign reviewer')
+      await ann.page.getByText('These ticks count').waitFor({ state: 'detached' })
+      assert.deepEqual(await reviewers(), ['jon'])
+      await ann.opens('Processes')
+      await ann.follows(title)
+      await ann.page.getByText('Change them in this process alone').click()
+      await tickOf(ann, 'reviewer', 'ann').check()
+      await ann.presses('Assign reviewer')
+      await ann.sees('jon, ann', '.facts')
+      assert.deepEqual(await reviewers(), ['jon', 'ann'])
     })
 
     it("opens the writer's own tool on his click alone, and hands in what he saved", async () => {
@@ -104,7 +170,7 @@ describe('workflow over three peers, in Chromium', () => {
       await tom.page.getByText('Choose a tool').click()
       await tom.page.getByLabel('Application').fill('word processor')
       await tom.page.getByLabel('Program on').fill(process.execPath)
-      await tom.page.getByLabel('Arguments').fill(editor)
+      await tom.page.getByLabel('Arguments before').fill(editor)
       await tom.presses('Save the tool')
       await tom.sees('Open word processor')
       assert.equal(existsSync(trace), false)
@@ -116,7 +182,7 @@ describe('workflow over three peers, in Chromium', () => {
       assert.equal(String(await jon.downloads('scenario.bin')), 'With actors')
       await jon.handsIn('comments', 'comments.txt', Buffer.from('Good'))
       await jon.presses('Done')
-      await jon.sees('The process is complete.')
+      await jon.sees('Done: Review scenario. The process is complete.')
       await ann.sees('complete', '.heading')
       assert.equal(String(await ann.downloads('comments.txt')), 'Good')
     })
@@ -166,6 +232,23 @@ describe('workflow over three peers, in Chromium', () => {
         tree.map(line => line.trim()),
         ['against It is small', 'decision It will grow'],
       )
+      await add(jon, 'Offer a position', 'Keep it')
+      await add(ann, 'Decide', 'On second thoughts')
+      await jon.sees('superseded decision', '.notes')
+    })
+
+    it('shows roles and stand-ins at a peer that did not start the process', async () => {
+      await ann.peer.client.call('workflow-stand-in', { for: 'tom', by: 'ann' })
+      await jon.opens('Rooms')
+      const row = jon.page.getByRole('row', { name: /^tom/ })
+      await row.getByText('object modeler (Baseline object model)').waitFor()
+      await row.getByText('ann (Baseline 1)').waitFor()
+      await assertAccessible(jon.page)
+      await ann.peer.client.call('workflow-stand-in', { for: 'tom', by: null })
+      await row.getByText('ann (Baseline 1)').waitFor({ state: 'detached' })
+      await jon.opens('Processes')
+      await assertAccessible(jon.page)
+      await jon.follows('Baseline 1')
     })
 
     it("completes on the last approval with the starter off, signed by each one's key", async () => {
@@ -174,7 +257,10 @@ describe('workflow over three peers, in Chromium', () => {
       await tom.item(task).getByRole('button', { name: 'Download model.txt' }).waitFor()
       await ann.goesOff()
       await tom.presses('Approve')
-      await jon.sees('complete', '.heading')
+      await tom.sees('It is provisional until ann has heard of it. If it stands')
+      await jon.sees('complete, provisional', '.heading')
+      await assertAccessible(jon.page)
+      assert.equal((await status()).final, false)
 
       const { answers } = (await status()).tasks.at(-1)
       const people = await tom.peer.client.call('workflow-people', {})
@@ -222,6 +308,15 @@ describe('workflow over three peers, in Chromium', () => {
       }
       assert.deepEqual(await jon.page.locator('article h2').allTextContents(), [markup, 'Tidy'])
       await fits()
+      const plan = async (day: string) => {
+        await jon.presses('Plan', jon.item('Tidy'))
+        await jon.item('Tidy').getByLabel('Due').fill(day)
+        await jon.presses('Save the plan')
+        await jon.item('Tidy').locator('.badge', { hasText: 'due' }).waitFor({ state: day ? 'visible' : 'detached' })
+      }
+      await plan('2090-01-31')
+      await plan('')
+      await jon.sees('low priority', 'article')
       await jon.presses('Done', jon.item('Tidy'))
       await jon.item('Tidy').waitFor({ state: 'detached' })
     })

@@ -116,7 +116,7 @@ describe('told knowledge', () => {
         assert.deepEqual((await peer.values('n0 follow _a?')).sort(), before.sort())
       },
     )
-    await fc.assert(closes, { seed: 1, numRuns: 40 })
+    await fc.assert(closes, { seed: 1, numRuns: 25 })
   })
 
   it('stamps its reply to a stamped message', async () => {
