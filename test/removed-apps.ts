@@ -28,7 +28,7 @@ const owned: Record<string, Owned> = {
       'a process with a deliverable, one approval given and one awaited',
       "a person's profile and informal task",
     ],
-    pages: ['docs/tacl.md', 'docs/workflow.md'],
+    pages: ['docs/workflow.md'],
   },
 }
 

@@ -40,8 +40,9 @@ export const workflowLimits = {
   voidNoticeMs: 7 * day,
   /** The longest that a reminder comes before a due time. */
   remindMs: day,
-  /** How long the notify command may run, and the pause before each further try. */
+  /** How long the notify command may run before it is killed. */
   notifyMs: 30 * second,
+  /** The pause before each further try of a notify command that failed. */
   notifyPausesMs: [minute, 10 * minute, 60 * minute],
   /** The instances that TACL tells of: the running ones, then the newest. */
   toldInstances: 100,
