@@ -14,7 +14,9 @@ export function mayHaveDuties(workflow: Workflow, agent: string): boolean {
   if (agent === 'StorageAgent') return replication.wanted().length > 0 || replication.isStockDue()
   const me = host.members.self.key
   const hasNotice = standIns.noticeOf(me).notice !== undefined
-  return records.list().some(it => !it.isWitnessed || (it.isActive && (it.starter === me || hasNotice)))
+  return records
+    .list()
+    .some(it => !it.isWitnessed || (it.isActive && (it.starter === me || hasNotice)))
 }
 
 /** The roles of the processes that were started here, each of which is to have an actor. */

@@ -98,7 +98,8 @@ export function outcomeText(verdict: Verdict, outcome: Outcome): string {
   const { task, status = 'active', final, away } = outcome
   const parts = [`${pastOf[verdict]}: ${task}.`]
   if (!final) parts.push(provisionalText(outcome))
-  if (status !== 'active') parts.push(final ? `The process is ${status}.` : `If it stands, the process is ${status}.`)
+  if (status !== 'active')
+    parts.push(final ? `The process is ${status}.` : `If it stands, the process is ${status}.`)
   if (away.length > 0)
     parts.push(`It reaches ${away.join(', ')} once they are on together with a peer that has it.`)
   return parts.join(' ')

@@ -31,7 +31,9 @@ export function causesOf(workflow: Workflow): Cause[] {
     ...ready.flatMap(item => workCauses(workflow, item)),
     ...workflow.person.informal
       .all()
-      .flatMap(({ item, task, addedAt, dueAt }) => reminders(item, task, { item, task }, addedAt, dueAt)),
+      .flatMap(({ item, task, addedAt, dueAt }) =>
+        reminders(item, task, { item, task }, addedAt, dueAt),
+      ),
     ...voidCauses(workflow),
   ]
 }
@@ -46,10 +48,19 @@ function workCauses({ host, person }: Workflow, { id, run, task, holder }: WorkI
   const why = sentBack ? `, sent back by ${host.nameOf(sentBack.by)}: ${sentBack.deed.comment}` : ''
   // Not the item's id, which changes when a further input arrives.
   const key = JSON.stringify([instance, step.name, round, holder])
-  return [cause('arrived', key, what + why, subject), ...reminders(key, what, subject, readyAt, dueAt)]
+  return [
+    cause('arrived', key, what + why, subject),
+    ...reminders(key, what, subject, readyAt, dueAt),
+  ]
 }
 
-function reminders(key: string, what: string, about: Subject, sinceMs: number, dueAt?: number): Cause[] {
+function reminders(
+  key: string,
+  what: string,
+  about: Subject,
+  sinceMs: number,
+  dueAt?: number,
+): Cause[] {
   if (dueAt === undefined) return []
   const subject = { ...about, due: timeOf(dueAt) }
   const text = `${what}, due ${localTime(subject.due)}`

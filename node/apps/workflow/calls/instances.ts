@@ -57,15 +57,18 @@ export const startProcess = changing(
         peopleNamed(host.members, people),
       ]),
     )
-    const cast = names.map(role => ({ role, people: holdersFor(workflow, defined, role, chosen.get(role)) }))
+    const cast = names.map(role => ({
+      role,
+      people: holdersFor(workflow, defined, role, chosen.get(role)),
+    }))
     const holders = [...new Set(cast.flatMap(role => role.people))]
     const parcel = records.sign(undefined, {
       ...{ kind: 'start', nonce: randomUUID(), definition, cast, files },
       title: title ?? definition.name.slice(0, limits.nameChars),
       standIns: holders.flatMap(absent => {
- const { by, notice } = standIns.of(absent)
- return by ? { for: absent, by, notice } : []
-}),
+        const { by, notice } = standIns.of(absent)
+        return by ? { for: absent, by, notice } : []
+      }),
       priority: rankOf(priority),
       dueAt: dueAtOf(due),
     })
@@ -75,7 +78,12 @@ export const startProcess = changing(
   },
 )
 
-function holdersFor(workflow: Workflow, defined: Defined, name: string, chosen?: PublicKey[]): PublicKey[] {
+function holdersFor(
+  workflow: Workflow,
+  defined: Defined,
+  name: string,
+  chosen?: PublicKey[],
+): PublicKey[] {
   const { members } = workflow.host
   if (chosen?.length) return chosen
   const { tasks, name: process } = defined.definition

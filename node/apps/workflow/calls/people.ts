@@ -30,17 +30,28 @@ export const assignStandIn = changing(
 export const listParticipants = reading(z.object({}), (_, workflow): PersonView[] => {
   const { host, repository, records } = workflow
   const runs = records.active()
-  const defined = repository.definitions.all().flatMap(it =>
-    repository.rolesOf(it).map(role => ({ ...resolved(host.members, role), process: it.definition.name })),
-  )
+  const defined = repository.definitions
+    .all()
+    .flatMap(it =>
+      repository
+        .rolesOf(it)
+        .map(role => ({ ...resolved(host.members, role), process: it.definition.name })),
+    )
   const running = runs.flatMap(({ cast, definition }) =>
     [...cast].map(([name, people]) => ({ name, people, process: definition.name })),
   )
   const members = host.members.all().filter(({ level }) => level === 'member')
   return members.map(({ name, key }) => {
     const held = [...defined, ...running].filter(({ people }) => people.includes(key))
-    const holds = new Map(held.map(it => [`${it.process}\n${it.name}`, { role: it.name, process: it.process }]))
-    const standIns = standInsOf(workflow, key, runs, defined.some(it => it.people.includes(key)))
+    const holds = new Map(
+      held.map(it => [`${it.process}\n${it.name}`, { role: it.name, process: it.process }]),
+    )
+    const standIns = standInsOf(
+      workflow,
+      key,
+      runs,
+      defined.some(it => it.people.includes(key)),
+    )
     return {
       ...{ person: name, key, present: host.calls.canReach(key) },
       ...{ roles: [...new Set(held.map(it => it.name))], holds: [...holds.values()] },

@@ -9,8 +9,8 @@ import {
   startProcess,
   terminateProcessInstance,
 } from './instances.ts'
-import { getProfile, setProfile, setTool } from './profile.ts'
 import { assignStandIn, listParticipants } from './people.ts'
+import { getProfile, setProfile, setTool } from './profile.ts'
 import { assignRole } from './roles.ts'
 import {
   addTask,

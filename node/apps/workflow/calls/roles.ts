@@ -28,7 +28,10 @@ export const assignRole = changing(
   }),
   (input, workflow, later): RoleView & { changes: RoleChange[] } => {
     const { host, repository } = workflow
-    const alone = input.instance === undefined ? undefined : ownInstanceNamed(workflow, input.instance, 'change its roles')
+    const alone =
+      input.instance === undefined
+        ? undefined
+        : ownInstanceNamed(workflow, input.instance, 'change its roles')
     const { process, name } = alone ? roleIn(alone, input.role) : roleNamed(workflow, input)
     const role = { name, people: peopleNamed(host.members, input.people), unknown: [] }
     const defined = alone ? undefined : repository.definitions.get(process)
@@ -48,7 +51,10 @@ export function peopleNamed(members: Members, names: string[]): PublicKey[] {
   return [...new Set(names.map(given => personNamed(members, given)))]
 }
 
-function roleIn({ start, definition, cast }: Run, given: string): { process: string; name: string } {
+function roleIn(
+  { start, definition, cast }: Run,
+  given: string,
+): { process: string; name: string } {
   return { process: definition.name, name: oneOf(given, cast.keys(), `role of ${start.title}`) }
 }
 
@@ -75,7 +81,12 @@ export function runningOf({ records }: Workflow, process: string): Run[] {
 }
 
 /** Gives a role of running processes its holders. */
-export function recast(workflow: Workflow, runs: Run[], { name, people }: Role, later: Later): RoleChange[] {
+export function recast(
+  workflow: Workflow,
+  runs: Run[],
+  { name, people }: Role,
+  later: Later,
+): RoleChange[] {
   const namesOf = (keys: PublicKey[]): string[] => keys.map(key => workflow.host.nameOf(key))
   return runs.flatMap(run => {
     const role = spelled(name, run.cast.keys())
@@ -100,6 +111,10 @@ export function resolved(members: Members, { name, people, unknown }: Role): Rol
   return { name, people: [...all], unknown: unknown.filter(given => !keyOf(given)) }
 }
 
-export function roleView(host: AppHost, process: string, { name, people, unknown }: Role): RoleView {
+export function roleView(
+  host: AppHost,
+  process: string,
+  { name, people, unknown }: Role,
+): RoleView {
   return { process, role: name, people: people.map(key => host.nameOf(key)), unknown }
 }

@@ -99,7 +99,10 @@ export const addTask = changing(
 )
 
 export const planWorkItem = changing(
-  oneItem.extend({ priority: priorityInput.nullable().optional(), due: dueInput.nullable().optional() }),
+  oneItem.extend({
+    priority: priorityInput.nullable().optional(),
+    due: dueInput.nullable().optional(),
+  }),
   ({ item, priority, due }, workflow, later) => {
     const { informal, plans } = workflow.person
     const replanned = (before: Plan = {}): Plan => ({

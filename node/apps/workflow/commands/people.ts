@@ -31,12 +31,19 @@ export function addPeopleCommands(workflow: Command, session: Session): void {
 
   workflow
     .command('assign')
-    .description('say who holds a role of a definition, also in its processes that this peer has started')
+    .description(
+      'say who holds a role of a definition, also in its processes that this peer has started',
+    )
     .argument('<role>')
     .argument('[people...]', 'all of its holders, by the names of their peers')
     .option('--nobody', 'take the role from everyone')
     .option('--process <name>', 'the definition, if several have the role')
-    .addOption(new Option('--instance <instance>', 'change this running process alone').conflicts(['process', 'newOnly']))
+    .addOption(
+      new Option('--instance <instance>', 'change this running process alone').conflicts([
+        'process',
+        'newOnly',
+      ]),
+    )
     .option('--new-only', 'leave the running processes as they are')
     .option('--yes', 'do not ask before changing running processes')
     .action(async (role: string, people: string[], given: Assignment, command: Command) => {

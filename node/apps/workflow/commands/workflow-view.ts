@@ -21,7 +21,15 @@ import {
   table,
 } from '../../../doors/cli/terminal.ts'
 import type { Notifier } from '../alerts/alerts.ts'
-import { localTime, originText, provisionalText, sentBackText, standingText, statusText, voidTexts } from '../wording.ts'
+import {
+  localTime,
+  originText,
+  provisionalText,
+  sentBackText,
+  standingText,
+  statusText,
+  voidTexts,
+} from '../wording.ts'
 
 export function showDefinitions(definitions: DefinitionView[]): void {
   table(
@@ -82,7 +90,8 @@ export function showAgenda(agenda: AgendaView): void {
   table(['ITEM', 'TO', 'PRIORITY', 'DUE', 'ROOM', 'TASK'], rows)
   for (const { item, status, sentBack } of items)
     if (sentBack && status === 'ready') flag(`${item}:`, oneLine(sentBackText(sentBack)))
-  for (const it of agenda.provisional) flag(`${oneLine(it.title)}:`, oneLine(`${it.text} ${provisionalText(it)}`))
+  for (const it of agenda.provisional)
+    flag(`${oneLine(it.title)}:`, oneLine(`${it.text} ${provisionalText(it)}`))
   for (const text of voidTexts(agenda)) flag('Void:', oneLine(text))
   if (items.length === 0) note('Nothing waits for you.')
 }
@@ -103,7 +112,8 @@ export function showExplanation({ task, why, needs, follows }: Explanation): voi
 export function showNotes(issues: NoteView[]): void {
   const show = (it: NoteView, depth: number, chosen?: string): void => {
     const kind = it.kind === 'issue' ? `issue on ${oneLine(it.task)}` : (it.stance ?? it.kind)
-    const mark = it.note === chosen ? colours.green(' (chosen)') : it.superseded ? ' (superseded)' : ''
+    const mark =
+      it.note === chosen ? colours.green(' (chosen)') : it.superseded ? ' (superseded)' : ''
     const signature = colours.dim(`[${oneLine(it.by)}, ${it.note}]`)
     say(`${'  '.repeat(depth)}${kind}${mark}: ${oneLine(it.text)} ${signature}`)
     for (const reply of it.replies) show(reply, depth + 1, it.decided)

@@ -63,7 +63,10 @@ function addDefinitionCommands(workflow: Command, session: Session): void {
       const { client } = session
       if (process === undefined)
         session.print(await client.call('workflow-definitions', {}), view.showDefinitions)
-      else session.print(await client.call('workflow-source', { process }), ({ source }) => say(safe(source.trimEnd().replaceAll('\r\n', '\n'))))
+      else
+        session.print(await client.call('workflow-source', { process }), ({ source }) =>
+          say(safe(source.trimEnd().replaceAll('\r\n', '\n'))),
+        )
     })
 
   workflow
@@ -167,7 +170,10 @@ function addInstanceCommands(workflow: Command, session: Session): void {
     .description('make the answers in your process final, without waiting for holders who are away')
     .argument('<instance>')
     .action(async (instance: string) =>
-      session.print(await session.client.call('workflow-finalize', { instance }), view.showInstance),
+      session.print(
+        await session.client.call('workflow-finalize', { instance }),
+        view.showInstance,
+      ),
     )
 
   workflow

@@ -24,17 +24,25 @@ import { readyItemNamed, requireFile } from '../views/work-items.ts'
 import type { Workflow } from '../workflow.ts'
 import { call, filesInput, served } from './workflow-calls.ts'
 
-type Receipt = work.Answered & Finality & { status?: InstanceStatus; behind: string[]; away: string[] }
+type Receipt = work.Answered &
+  Finality & { status?: InstanceStatus; behind: string[]; away: string[] }
 
 function receiptOf(workflow: Workflow, answered: work.Answered): Receipt {
-  if (answered.instance === undefined) return { ...answered, final: true, finalAfter: [], behind: [], away: [] }
+  if (answered.instance === undefined)
+    return { ...answered, final: true, finalAfter: [], behind: [], away: [] }
   const { host, records, exchange } = workflow
   const run = instanceNamed(records, answered.instance)
   const { instance, status } = run
   const behind = exchange.behind(records.header(instance) as Header)
   const away = behind.filter(key => !host.calls.canReach(key))
   const nameOf = (key: PublicKey): string => host.nameOf(key)
-  return { ...answered, status, ...finalityOf(host, run), behind: behind.map(nameOf), away: away.map(nameOf) }
+  return {
+    ...answered,
+    status,
+    ...finalityOf(host, run),
+    behind: behind.map(nameOf),
+    away: away.map(nameOf),
+  }
 }
 
 const answerInput = work.completeWorkItem.input.extend({ files: filesInput })

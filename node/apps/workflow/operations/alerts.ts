@@ -27,7 +27,8 @@ export const alertOperations = {
     async run(_, { host, workflow: { alerts } }: Context<never>) {
       if (!alerts.notifier) throw new AreError('not-found', 'Set a notify command first.')
       const text = `Test: alerts for ${host.members.self.name} come this way.`
-      if (await alerts.send({ id: 'test', kind: 'test', text })) return { notifier: alerts.notifier }
+      if (await alerts.send({ id: 'test', kind: 'test', text }))
+        return { notifier: alerts.notifier }
       throw new AreError('conflict', alerts.notifier?.failure ?? 'The notify command failed.')
     },
   }),

@@ -46,7 +46,12 @@ export function AgendaPage({ subject: room }: { subject: string }): VNode {
       </Heading>
       <div class="split">
         <div class="stack">
-          <p ref={status} class={`outcome problem ${outcome?.final ? 'good' : 'warn'}`} role="status" tabIndex={-1}>
+          <p
+            ref={status}
+            class={`outcome problem ${outcome?.final ? 'good' : 'warn'}`}
+            role="status"
+            tabIndex={-1}
+          >
             {answered && outcome && outcomeText(answered.verdict, outcome)}
           </p>
           <Loaded answer={agenda}>
@@ -62,7 +67,8 @@ export function AgendaPage({ subject: room }: { subject: string }): VNode {
                   .map((line, at) => (
                     <p key={at} class="problem warn">
                       <span>
-                        <a href={linkTo('processes', line.instance)}>{line.title}</a>: “{line.text}” {provisionalText(line)}
+                        <a href={linkTo('processes', line.instance)}>{line.title}</a>: “{line.text}”{' '}
+                        {provisionalText(line)}
                       </span>
                     </p>
                   ))}
@@ -107,7 +113,10 @@ export function AgendaPage({ subject: room }: { subject: string }): VNode {
 }
 
 /** How the last answer stands now. Nothing, once it is void or its work has come back. */
-function useOutcome(answered: Answered | undefined, agenda: AgendaView | undefined): Outcome | undefined {
+function useOutcome(
+  answered: Answered | undefined,
+  agenda: AgendaView | undefined,
+): Outcome | undefined {
   const { instance, task, round = 1 } = answered?.item ?? {}
   const { value } = useLoaded(JSON.stringify(answered ?? null), ['workflow'], async signal => ({
     answered,

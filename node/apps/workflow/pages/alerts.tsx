@@ -64,7 +64,10 @@ export function AlertSettings(): VNode {
           notifier && (
             <>
               <code>{[notifier.command, ...notifier.args].map(shellWord).join(' ')}</code>
-              <Problem tone="warn" error={notifier.failure && `Its last run: ${notifier.failure}`} />
+              <Problem
+                tone="warn"
+                error={notifier.failure && `Its last run: ${notifier.failure}`}
+              />
               <div class="row">
                 <ActionButton act={test}>Test it</ActionButton>
                 <ActionButton class="quiet" act={() => call('profile-notify', { command: null })}>
@@ -95,14 +98,19 @@ function BrowserSwitch(): VNode {
   const [, setChanges] = useState(0)
   async function toggle(): Promise<void> {
     if (isOn()) localStorage.setItem(mutedKey, 'yes')
-    else if ((await Notification.requestPermission()) === 'granted') localStorage.removeItem(mutedKey)
+    else if ((await Notification.requestPermission()) === 'granted')
+      localStorage.removeItem(mutedKey)
     setChanges(count => count + 1)
   }
   if (permission() === 'denied')
-    return <p>This browser blocks notifications from this page. Its site settings can allow them.</p>
+    return (
+      <p>This browser blocks notifications from this page. Its site settings can allow them.</p>
+    )
   return (
     <div class="row">
-      <ActionButton act={toggle}>{isOn() ? 'Stop notifications' : 'Notify me in this browser'}</ActionButton>
+      <ActionButton act={toggle}>
+        {isOn() ? 'Stop notifications' : 'Notify me in this browser'}
+      </ActionButton>
       {isOn() && <span class="muted">They come while a tab is open.</span>}
     </div>
   )

@@ -1,7 +1,13 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { AgendaItem, Verdict } from '../../../../agents/apps/workflow/formats/views.ts'
-import { emptiedAfter, Field, Form, Options, type Typed } from '../../../doors/console/web/parts/form.tsx'
+import {
+  emptiedAfter,
+  Field,
+  Form,
+  Options,
+  type Typed,
+} from '../../../doors/console/web/parts/form.tsx'
 import { Problem } from '../../../doors/console/web/parts/states.tsx'
 import { call } from '../../../doors/console/web/peer/api.ts'
 import { useAction } from '../../../doors/console/web/peer/use-action.ts'
@@ -83,8 +89,8 @@ function ResultFields({ item: { kind, provides, tools } }: { item: AgendaItem })
 function RejectionFields({ backTo, isShown }: { backTo: string[]; isShown: boolean }): VNode {
   const reason = useRef<HTMLTextAreaElement>(null)
   useLayoutEffect(() => {
- if (isShown) reason.current?.focus()
- }, [isShown])
+    if (isShown) reason.current?.focus()
+  }, [isShown])
   return (
     <>
       <Field label="Reason">

@@ -44,7 +44,13 @@ function Definitions(): VNode {
   )
 }
 
-function Definition({ definition, members }: { definition: DefinitionView; members: string[] }): VNode {
+function Definition({
+  definition,
+  members,
+}: {
+  definition: DefinitionView
+  members: string[]
+}): VNode {
   const { process, version, holders, inputs, tasks } = definition
   const [ticks, tick] = useTicks(holders)
   async function start(typed: Typed, data: FormData): Promise<void> {
@@ -60,7 +66,11 @@ function Definition({ definition, members }: { definition: DefinitionView; membe
   const aside = (
     <div class="row">
       <a href={linkTo('definitions', process)}>Read or edit</a>
-      <Confirm verb="Remove" subject={process} onConfirm={() => call('workflow-undefine', { process })}>
+      <Confirm
+        verb="Remove"
+        subject={process}
+        onConfirm={() => call('workflow-undefine', { process })}
+      >
         It can no longer be started here. The processes that are running go on.
       </Confirm>
     </div>
@@ -80,7 +90,9 @@ function Definition({ definition, members }: { definition: DefinitionView; membe
         return (
           <Fragment key={role}>
             <Ticks {...{ role, people, members, remark }} onChange={now => tick(role, now)} />
-            {differ(people, saved) && <Assign {...{ process, role, people }} onDone={() => tick(role)} />}
+            {differ(people, saved) && (
+              <Assign {...{ process, role, people }} onDone={() => tick(role)} />
+            )}
           </Fragment>
         )
       })}

@@ -107,7 +107,12 @@ function Note(props: NoteProps): VNode {
           ))}
         </div>
         {reply && (
-          <ActionForm key={reply} verb="Add" draft={`${reply} ${note.note}`} act={({ text = '' }) => send(reply, text)}>
+          <ActionForm
+            key={reply}
+            verb="Add"
+            draft={`${reply} ${note.note}`}
+            act={({ text = '' }) => send(reply, text)}
+          >
             <Field label={replies[reply].label}>
               <input name="text" required />
             </Field>

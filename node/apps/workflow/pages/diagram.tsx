@@ -10,7 +10,11 @@ interface Props<Task> {
   children(task: Task, style: CSSProperties): ComponentChildren
 }
 
-export function ProcessDiagram<Task extends TaskOutline>({ tasks, edges, children }: Props<Task>): VNode {
+export function ProcessDiagram<Task extends TaskOutline>({
+  tasks,
+  edges,
+  children,
+}: Props<Task>): VNode {
   const frame = useRef<HTMLElement>(null)
   const [width, setWidth] = useState(0)
   useLayoutEffect(() => {
@@ -22,9 +26,7 @@ export function ProcessDiagram<Task extends TaskOutline>({ tasks, edges, childre
   const names = tasks.map(({ task }) => task)
   const drawIn = useMemo(() => {
     const arrows = arrowsOf(edges)
-    return arrows.length > mostArrows
-      ? undefined
-      : drawer(names, arrows)
+    return arrows.length > mostArrows ? undefined : drawer(names, arrows)
   }, [JSON.stringify([names, edges])])
   const drawing = width > 0 ? drawIn?.(width) : undefined
   const boxOf = (task: Task, at: number): ComponentChildren => {

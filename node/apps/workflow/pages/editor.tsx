@@ -26,7 +26,10 @@ const examples = {
 export function EditorPage({ process }: { process: string }): VNode {
   return (
     <>
-      <Heading title={process || 'Define a process'} aside={<a href={linkTo('definitions')}>All definitions</a>}>
+      <Heading
+        title={process || 'Define a process'}
+        aside={<a href={linkTo('definitions')}>All definitions</a>}
+      >
         Say what the tasks are, who does them, and what each requires and provides.
       </Heading>
       {process ? <StoredEditor key={process} process={process} /> : <Editor process="" stored="" />}
@@ -36,7 +39,9 @@ export function EditorPage({ process }: { process: string }): VNode {
 
 function StoredEditor({ process }: { process: string }): VNode {
   const answer = useAnswer('workflow-source', { process })
-  return <Loaded answer={answer}>{({ source }) => <Editor process={process} stored={source} />}</Loaded>
+  return (
+    <Loaded answer={answer}>{({ source }) => <Editor process={process} stored={source} />}</Loaded>
+  )
 }
 
 function Editor({ process, stored }: { process: string; stored: string }): VNode {
@@ -82,17 +87,31 @@ function Editor({ process, stored }: { process: string; stored: string }): VNode
           )}
         </div>
         <Form draft={draft} onSubmit={(_, __, form) => action.run(() => define(form))}>
-          <SourceField field={field} initial={stored} source={source} fault={preview.fault} onInput={setSource} />
+          <SourceField
+            field={field}
+            initial={stored}
+            source={source}
+            fault={preview.fault}
+            onInput={setSource}
+          />
           <Consequences preview={preview} />
           <Problem error={action.error === preview.fault ? undefined : action.error} />
           <div class="row">
-            <button type="submit" class="primary" aria-busy={action.isBusy} disabled={!preview.isSound}>
+            <button
+              type="submit"
+              class="primary"
+              aria-busy={action.isBusy}
+              disabled={!preview.isSound}
+            >
               Define
             </button>
           </div>
         </Form>
         <Field label="Or take the text from a TACL file">
-          <input type="file" onChange={({ currentTarget }) => action.run(() => load(currentTarget))} />
+          <input
+            type="file"
+            onChange={({ currentTarget }) => action.run(() => load(currentTarget))}
+          />
         </Field>
       </div>
       <Preview preview={preview} />

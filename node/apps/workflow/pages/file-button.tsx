@@ -1,8 +1,8 @@
 import type { VNode } from 'preact'
 import type { VersionView } from '../../../../agents/apps/workflow/formats/views.ts'
 import { download } from '../../../doors/console/web/files.ts'
-import { call } from '../../../doors/console/web/peer/api.ts'
 import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
+import { call } from '../../../doors/console/web/peer/api.ts'
 
 interface Props {
   instance: string

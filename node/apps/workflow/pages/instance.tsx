@@ -72,7 +72,9 @@ function Instance({ view, first }: { view: InstanceView; first: string }): VNode
               <span class="muted">{standingText(each)}</span>
               <span>
                 <TaskBadge task={each} />{' '}
-                {each.openIssues > 0 && <Badge tone="warn">{counted(each.openIssues, 'issue')}</Badge>}
+                {each.openIssues > 0 && (
+                  <Badge tone="warn">{counted(each.openIssues, 'issue')}</Badge>
+                )}
               </span>
             </button>
           )}
@@ -103,7 +105,11 @@ function Provisional({ view }: { view: InstanceView }): VNode {
     <div class="problem warn" role="status">
       <p>An answer can still be voided. {provisionalText(view)}</p>
       {mine && holders.length > 0 && (
-        <Confirm verb="Finalize" subject={title} onConfirm={() => call('workflow-finalize', { instance })}>
+        <Confirm
+          verb="Finalize"
+          subject={title}
+          onConfirm={() => call('workflow-finalize', { instance })}
+        >
           The answers so far stand. If {holders.join(' or ')} has rejected the same task meanwhile,
           that rejection will not count.
         </Confirm>
@@ -155,7 +161,8 @@ function Files({ view: { instance, deliverables } }: { view: InstanceView }): VN
   return (
     <Card title="Files">
       <Table
-        rows={deliverables.toReversed()} place="files"
+        rows={deliverables.toReversed()}
+        place="files"
         empty="Nothing has been handed in yet."
         columns={{
           File: file => (
@@ -166,7 +173,7 @@ function Files({ view: { instance, deliverables } }: { view: InstanceView }): VN
               </span>
               <span class="muted">
                 {file.deliverable}, version {file.version}
-{file.void && ` · Its answer did not count: ${file.void}`}
+                {file.void && ` · Its answer did not count: ${file.void}`}
               </span>
             </span>
           ),
@@ -181,7 +188,8 @@ function History({ view: { history } }: { view: InstanceView }): VNode {
   return (
     <Card title="History">
       <Table
-        rows={history.toReversed()} place="history"
+        rows={history.toReversed()}
+        place="history"
         empty=""
         columns={{
           'The newest first': line => (

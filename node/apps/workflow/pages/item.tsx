@@ -107,7 +107,8 @@ function Material({ instance, file }: { instance: string; file: VersionView }): 
   return (
     <div class="finding">
       <div>
-        <FileButton instance={instance} file={file} /> {!current && <Badge tone="plain">sent back</Badge>}{' '}
+        <FileButton instance={instance} file={file} />{' '}
+        {!current && <Badge tone="plain">sent back</Badge>}{' '}
         <span class="muted">
           {deliverable}, version {version}, by {by} · {sizeOf(sizeBytes)}
         </span>

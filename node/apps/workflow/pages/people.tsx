@@ -50,7 +50,9 @@ export function People(): VNode {
             </select>
           </Field>
         </ActionForm>
-        <p class="muted">Your own holds everywhere. One for someone else holds in the processes that you start.</p>
+        <p class="muted">
+          Your own holds everywhere. One for someone else holds in the processes that you start.
+        </p>
       </details>
     </Card>
   )

@@ -42,7 +42,13 @@ export function PlanFields({ unset, plan = {} }: { unset: string; plan?: Plan })
       <Field label="Priority">
         <select name="priority">
           <option value="">{unset}</option>
-          {priorities.filter(it => it !== unset).map(it => (<option key={it} selected={it === plan.priority}>{it}</option>))}
+          {priorities
+            .filter(it => it !== unset)
+            .map(it => (
+              <option key={it} selected={it === plan.priority}>
+                {it}
+              </option>
+            ))}
         </select>
       </Field>
       <Field label="Due">

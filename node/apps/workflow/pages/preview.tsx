@@ -33,7 +33,8 @@ export function usePreview(source: string): Previewed {
     try {
       return { source, defined: await call('workflow-define-preview', { source }, { signal }) }
     } catch (thrown) {
-      if (thrown instanceof AreError && thrown.code === 'invalid') return { source, fault: thrown.message }
+      if (thrown instanceof AreError && thrown.code === 'invalid')
+        return { source, fault: thrown.message }
       throw thrown
     }
   })
@@ -42,14 +43,19 @@ export function usePreview(source: string): Previewed {
   return { defined: lastSound.current, fault: value?.fault, isSound, error }
 }
 
-export function Consequences({ preview: { defined, fault, error } }: { preview: Previewed }): VNode {
+export function Consequences({
+  preview: { defined, fault, error },
+}: {
+  preview: Previewed
+}): VNode {
   const { definitions = [], changes = [] } = (!fault && defined) || {}
   return (
     <>
       <Problem error={error} />
       {definitions.map(({ process, version }) => (
         <p key={process} class="muted">
-          This is version {version} of {process}.{version > 1 && ' Running processes keep their tasks.'}
+          This is version {version} of {process}.
+          {version > 1 && ' Running processes keep their tasks.'}
         </p>
       ))}
       <Gaps gaps={changes.map(change => `Running process ${changeText(change)}.`)} />

@@ -14,7 +14,9 @@ export function ProcessesPage({ subject }: { subject: string }): VNode {
   if (instance) return <InstancePage instance={instance} task={task.join('/')} />
   return (
     <>
-      <Heading title="Processes" aside={<a href={linkTo('definitions')}>Start a process</a>}>Those that you started or take part in.</Heading>
+      <Heading title="Processes" aside={<a href={linkTo('definitions')}>Start a process</a>}>
+        Those that you started or take part in.
+      </Heading>
       <Instances />
     </>
   )
@@ -30,12 +32,17 @@ function Instances(): VNode {
             rows={rows}
             keyOf={row => row.instance}
             place="from"
- empty={<>None yet. A process starts from a <a href={linkTo('definitions')}>definition</a>.</>}
+            empty={
+              <>
+                None yet. A process starts from a <a href={linkTo('definitions')}>definition</a>.
+              </>
+            }
             columns={{
               Title: row => <a href={linkTo('processes', row.instance)}>{row.title}</a>,
               Status: row => <StatusBadge status={row.status} final={row.final} />,
               Tasks: ({ progress }) => `${progress.complete} of ${progress.tasks}`,
-              'Waits for': row => [...new Set([...row.waitingFor, ...row.finalAfter])].join(', ') || undefined,
+              'Waits for': row =>
+                [...new Set([...row.waitingFor, ...row.finalAfter])].join(', ') || undefined,
               Due: row => row.due && dateOf(row.due),
               Started: row => `${dateOf(row.startedAt)} by ${row.startedBy}`,
             }}

@@ -43,7 +43,12 @@ export function Ticks({ role, people, members, remark, onChange }: TicksProps): 
       <legend>{role}</legend>
       {[...new Set([...members, ...people])].map(name => (
         <label key={name}>
-          <input type="checkbox" checked={people.includes(name)} onChange={() => onChange(toggled(name))} /> {name}
+          <input
+            type="checkbox"
+            checked={people.includes(name)}
+            onChange={() => onChange(toggled(name))}
+          />{' '}
+          {name}
         </label>
       ))}
       {remark && <span class="muted">{remark}</span>}
@@ -74,7 +79,11 @@ export function Assign({ process, role, people, onDone }: AssignProps): VNode {
             </p>
             {changes.map(change => (
               <label key={change.instance}>
-                <input type="checkbox" checked={running.includes(change.instance)} onChange={() => toggle(change.instance)} />{' '}
+                <input
+                  type="checkbox"
+                  checked={running.includes(change.instance)}
+                  onChange={() => toggle(change.instance)}
+                />{' '}
                 {changeText(change)}
               </label>
             ))}
@@ -98,7 +107,9 @@ export function InstanceRoles({ view }: { view: InstanceView }): VNode {
     call('workflow-assign', { ...holders, instance }).then(() => tick(holders.role))
   return (
     <Card title="Roles">
-      <Facts facts={Object.fromEntries(roles.map(it => [it.role, it.people.join(', ') || 'no one']))} />
+      <Facts
+        facts={Object.fromEntries(roles.map(it => [it.role, it.people.join(', ') || 'no one']))}
+      />
       {standIns.map(it => (
         <p key={it.for} class="muted">
           {it.by} stands in for {it.for}.
@@ -109,7 +120,11 @@ export function InstanceRoles({ view }: { view: InstanceView }): VNode {
           <summary>Change them in this process alone</summary>
           {ticks.map((holders, at) => (
             <div key={holders.role}>
-              <Ticks {...holders} members={members} onChange={people => tick(holders.role, people)} />
+              <Ticks
+                {...holders}
+                members={members}
+                onChange={people => tick(holders.role, people)}
+              />
               {differ(holders.people, roles[at]?.people) && (
                 <ActionButton act={() => assign(holders)}>Assign {holders.role}</ActionButton>
               )}

@@ -82,7 +82,9 @@ function Notices({ notices }: Pick<AgendaView, 'notices'>): VNode {
           </li>
         ))}
       </ol>
-      {notices.length === workflowLimits.notices && <p class="muted">Earlier news is in each process's history.</p>}
+      {notices.length === workflowLimits.notices && (
+        <p class="muted">Earlier news is in each process's history.</p>
+      )}
     </Card>
   )
 }

@@ -1,5 +1,9 @@
 import type { VNode } from 'preact'
-import type { InstanceStatus, TaskStatus, TaskView } from '../../../../agents/apps/workflow/formats/views.ts'
+import type {
+  InstanceStatus,
+  TaskStatus,
+  TaskView,
+} from '../../../../agents/apps/workflow/formats/views.ts'
 import { Badge, type Tone } from '../../../doors/console/web/parts/states.tsx'
 
 export const tones: Record<InstanceStatus | TaskStatus, Tone> = {
@@ -18,7 +22,9 @@ interface Props {
 }
 
 export function StatusBadge({ status, final = true }: Props): VNode {
-  return <Badge tone={final ? tones[status] : 'warn'}>{final ? status : `${status}, provisional`}</Badge>
+  return (
+    <Badge tone={final ? tones[status] : 'warn'}>{final ? status : `${status}, provisional`}</Badge>
+  )
 }
 
 export function TaskBadge({ task: { status, answers } }: { task: TaskView }): VNode {

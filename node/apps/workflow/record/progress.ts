@@ -14,7 +14,13 @@ import {
   type Version,
 } from './run.ts'
 
-export function addVersions(run: Run, act: Act, files: FileRef[], step?: Step, fault?: string): void {
+export function addVersions(
+  run: Run,
+  act: Act,
+  files: FileRef[],
+  step?: Step,
+  fault?: string,
+): void {
   for (const file of files) {
     const versions = run.versions.get(file.deliverable) ?? []
     const standing = { current: fault === undefined, void: fault }

@@ -60,7 +60,10 @@ function replay(run: Run, order: Act[]): void {
     count(standing?.overruledBy ?? act, standing)
     if (!standing?.overruledBy) continue
     takenEarly.add(standing.overruledBy)
-    run.history.push({ act, fault: 'The task was rejected at the same time, and a rejection wins.' })
+    run.history.push({
+      act,
+      fault: 'The task was rejected at the same time, and a rejection wins.',
+    })
   }
 }
 

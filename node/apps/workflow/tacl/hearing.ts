@@ -52,7 +52,12 @@ export function hear(text: string, occasion: Occasion): Heard {
   if (after) checkRoom(after, occasion)
   // What this message tells may yet be taken back, so it stays out of the index that is kept.
   const knowledge = (): Knowledge =>
-    after ? new Knowledge(after.map(({ fact }) => fact), live) : memory.knowledge(live)
+    after
+      ? new Knowledge(
+          after.map(({ fact }) => fact),
+          live,
+        )
+      : memory.knowledge(live)
   const solutions = asked.length > 0 ? solve(knowledge(), asked) : [new Map()]
   return { reply: replyTo(asked, solutions, stamp && answeringTime(stamp, nowMs)), changes }
 }

@@ -1,12 +1,16 @@
 // What a peer has been told, on disk and, from the first message on, in memory.
+
+import { isAlias } from '../../../../agents/apps/workflow/formats/tacl/aliases.ts'
 import {
   type Entity,
   entityKey,
   plain,
 } from '../../../../agents/apps/workflow/formats/tacl/entity.ts'
-import { Knowledge, singleAttributeOf } from '../../../../agents/apps/workflow/formats/tacl/knowledge.ts'
+import {
+  Knowledge,
+  singleAttributeOf,
+} from '../../../../agents/apps/workflow/formats/tacl/knowledge.ts'
 import type { LiveFacts } from '../../../../agents/apps/workflow/formats/tacl/live.ts'
-import { isAlias } from '../../../../agents/apps/workflow/formats/tacl/aliases.ts'
 import { isOutdated, type Stamp } from '../../../../agents/apps/workflow/formats/tacl/stamp.ts'
 import { hashOf } from '../../../../crypto/hash.ts'
 import type { Store } from '../../../platform/store/store.ts'

@@ -101,7 +101,12 @@ function provisionalOf({ host, records }: Workflow): AgendaView['provisional'] {
   return records.unsettled().flatMap(run =>
     historyOf(host, run)
       .filter(line => line.provisional && line.by === host.members.self.name)
-      .map(line => ({ ...line, ...finalityOf(host, run), instance: run.instance, title: run.start.title })),
+      .map(line => ({
+        ...line,
+        ...finalityOf(host, run),
+        instance: run.instance,
+        title: run.start.title,
+      })),
   )
 }
 

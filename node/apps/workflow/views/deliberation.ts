@@ -17,7 +17,11 @@ export function issuesOf(host: AppHost, run: Run, task?: string): NoteView[] {
   }))
 }
 
-function noteView(host: AppHost, { act: { id, by, at, deed }, replies }: Note, issue: Note): NoteView {
+function noteView(
+  host: AppHost,
+  { act: { id, by, at, deed }, replies }: Note,
+  issue: Note,
+): NoteView {
   const { noteKind: kind, task, text, stance } = deed
   return {
     note: shortId('n', id),

@@ -19,7 +19,15 @@ import {
 import type { Workflow } from '../workflow.ts'
 import { issuesOf } from './deliberation.ts'
 import { historyOf } from './history.ts'
-import { edgesOf, finalityOf, outlineOf, priorityOf, sentBackOf, timeOf, versionView } from './parts.ts'
+import {
+  edgesOf,
+  finalityOf,
+  outlineOf,
+  priorityOf,
+  sentBackOf,
+  timeOf,
+  versionView,
+} from './parts.ts'
 
 export function summaryOf(host: AppHost, run: Run): InstanceSummary {
   const { instance, start, status, tasks } = run
@@ -88,7 +96,11 @@ function taskView(workflow: Workflow, run: Run, task: Task): TaskView {
   }
 }
 
-function answerView(host: AppHost, run: Run, { act: { id, by, at, deed }, saw }: Answer): AnswerView {
+function answerView(
+  host: AppHost,
+  run: Run,
+  { act: { id, by, at, deed }, saw }: Answer,
+): AnswerView {
   return {
     verdict: deed.verdict,
     by: host.nameOf(by),
@@ -101,4 +113,3 @@ function answerView(host: AppHost, run: Run, { act: { id, by, at, deed }, saw }:
     final: !run.provisional.has(id),
   }
 }
-

@@ -1,5 +1,8 @@
 // What several views show alike.
-import type { ProcessDefinition, TaskDefinition } from '../../../../agents/apps/workflow/formats/tacl/definition.ts'
+import type {
+  ProcessDefinition,
+  TaskDefinition,
+} from '../../../../agents/apps/workflow/formats/tacl/definition.ts'
 import {
   type Edge,
   type Finality,

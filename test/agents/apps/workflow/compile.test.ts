@@ -1,9 +1,10 @@
-import { readFileSync } from 'node:fs'
-import { writeDefinition } from '../../../../agents/apps/workflow/formats/tacl/definition-facts.ts'
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { compileProcesses } from '../../../../agents/apps/workflow/formats/tacl/compile.ts'
-import { definitionFacts } from '../../../../agents/apps/workflow/formats/tacl/definition-facts.ts'
+import {
+  definitionFacts,
+  writeDefinition,
+} from '../../../../agents/apps/workflow/formats/tacl/definition-facts.ts'
 import { writeStatements } from '../../../../agents/apps/workflow/formats/tacl/writer.ts'
 
 const [, article] = /```tacl\n(.*?)```/s.exec(readFileSync('docs/workflow.md', 'utf8'))!
@@ -151,10 +152,15 @@ describe('a definition that was stored without its text', () => {
     )
     const own = `P be process. P have { a, b, "c's" }. { a, b, "c's" } be task. a have (actor be Ann).
       a provide x. b provide y. b have (role be r). Bo be r. "c's" require x. "c's" require y. a precede b.`
-    const unplaced = process => ({ ...process, tasks: process.tasks.map(({ line: _, ...task }) => task) })
+    const unplaced = process => ({
+      ...process,
+      tasks: process.tasks.map(({ line: _, ...task }) => task),
+    })
     for (const source of [...examples, own]) {
       const [process] = compileProcesses(source)
-      assert.deepEqual(compileProcesses(writeDefinition(process)).map(unplaced), [unplaced(process)])
+      assert.deepEqual(compileProcesses(writeDefinition(process)).map(unplaced), [
+        unplaced(process),
+      ])
     }
   })
 })

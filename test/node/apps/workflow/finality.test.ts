@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import { answerersOf, awaitedOf, readyTasks, unheardOf } from '../../../../node/apps/workflow/record/run.ts'
+import {
+  answerersOf,
+  awaitedOf,
+  readyTasks,
+  unheardOf,
+} from '../../../../node/apps/workflow/record/run.ts'
 import { keyOf, Ledger } from './ledger.ts'
 
 const source = `P be process. P have { draft, check, sign }. { draft, check, sign } be task.
@@ -48,7 +53,10 @@ describe('an approval that one of several holders may give', () => {
   })
 
   it('is final once the starter stops waiting, or takes the role from who is away', () => {
-    for (const deed of [{ kind: 'witness' }, { kind: 'assign', role: 'checker', people: [keyOf('tom')] }]) {
+    for (const deed of [
+      { kind: 'witness' },
+      { kind: 'assign', role: 'checker', people: [keyOf('tom')] },
+    ]) {
       const [ledger, jons] = [drafted(), drafted()]
       const approval = ledger.answer('tom', 'check')
       jons.reject('jon', 'check')
@@ -155,7 +163,9 @@ describe('what is called final', () => {
       for (const name of names) look(all.merge(copies[name]), copies[name])
       const { status, history } = all.run
       assert.equal(status, outcome ?? status)
-      const faults = history.flatMap(({ act, fault }) => (act.deed.kind === 'answer' && fault) || [])
+      const faults = history.flatMap(
+        ({ act, fault }) => (act.deed.kind === 'answer' && fault) || [],
+      )
       seen.final += promises.get(all)!.size - 1
       seen.ended += Number(outcome !== undefined)
       seen.voided += faults.length

@@ -21,7 +21,10 @@ describe('answers among people who are apart', () => {
     await tom.answer('done', write, { files: [file('scenario.md', 'text')] })
     const receipt = await jon.answer('done', review, { files: [file('notes.txt', 'good')] })
     assert.deepEqual([receipt.status, receipt.final], ['complete', false])
-    assert.match(outcomeText('done', receipt), /provisional until ann has heard of it. If it stands/)
+    assert.match(
+      outcomeText('done', receipt),
+      /provisional until ann has heard of it. If it stands/,
+    )
     assert.deepEqual((await tom.call('agenda')).provisional[0].finalAfter, ['ann'])
     await assert.rejects(tom.call('workflow-forget', { instance }), /not final. It waits for ann/)
 
@@ -50,7 +53,8 @@ describe('answers among people who are apart', () => {
     await jon.comeBack()
     await jon.answer('reject', 'Sign A', { reason: 'No.' })
     for (const person of [ann, tom]) await person.comeBack()
-    for (const person of [ann, tom, jon]) assert.deepEqual(await standing(person), ['rejected', true])
+    for (const person of [ann, tom, jon])
+      assert.deepEqual(await standing(person), ['rejected', true])
   })
 
   it('become final by themselves once all have heard, or when the starter says so', async () => {
@@ -77,7 +81,8 @@ describe('roles', () => {
     const other = await ann.start(`${signing('B')} jon be signer.`, {})
     const assign = (input, name: any = 'workflow-assign') =>
       ann.call(name, { role: 'signer', people: ['ann'], ...input })
-    const all = async () => (await Promise.all([one, two, other].map(it => holders(ann, it)))).flat()
+    const all = async () =>
+      (await Promise.all([one, two, other].map(it => holders(ann, it)))).flat()
     await assert.rejects(assign({}), /signer is a role of A and B/)
     const { changes } = await assign({ process: 'a' }, 'workflow-assign-preview')
     assert.deepEqual(changes.map(it => it.title).sort(), ['One', 'Two'])
@@ -91,14 +96,18 @@ describe('roles', () => {
 
   it('that 0.2.0 shared among definitions go on in each, and part at the first change', async () => {
     const { ann, tom } = await team('ann', 'tom')
-    await ann.call('workflow-define', { source: signing('A') + ' ' + signing('B') })
+    await ann.call('workflow-define', { source: `${signing('A')} ${signing('B')}` })
     const { definitions } = ann.workflow.repository
-    for (const { roles: _, ...old } of definitions.all()) definitions.putting(old.definition.name, old)()
+    for (const { roles: _, ...old } of definitions.all())
+      definitions.putting(old.definition.name, old)()
     const shared = { name: 'Signer', people: [tom.key], unknown: [] }
     new Maps(ann.peer.core.store, 'workflow-roles').put('', 'signer', shared)
     await ann.call('workflow-assign', { role: 'signer', people: ['ann'], process: 'A' })
     const views = await ann.call('workflow-definitions')
-    assert.deepEqual(views.map(it => it.holders[0].people), [['ann'], ['tom']])
+    assert.deepEqual(
+      views.map(it => it.holders[0].people),
+      [['ann'], ['tom']],
+    )
   })
 })
 
@@ -142,7 +151,9 @@ describe('a stand-in', () => {
     assert.equal((await row(tom, 'jon')).standIn, undefined)
     await ann.call('workflow-stand-in', { for: 'jon', by: 'ann' })
     await ann.settle()
-    assert.deepEqual((await row(tom, 'jon')).standIns, [{ by: 'ann', running: ['A'], inNew: false }])
+    assert.deepEqual((await row(tom, 'jon')).standIns, [
+      { by: 'ann', running: ['A'], inNew: false },
+    ])
   })
 
   it('that was named in 0.2.0 is made known at the next start', async () => {
@@ -167,7 +178,12 @@ describe('the notify command', () => {
     const args = ['-e', script, '{}', 'a{}']
     await person.call('profile-notify', { command: process.execPath, args })
     const calls = () =>
-      existsSync(record) ? readFileSync(record, 'utf8').trim().split('\n').map(it => JSON.parse(it)) : []
+      existsSync(record)
+        ? readFileSync(record, 'utf8')
+            .trim()
+            .split('\n')
+            .map(it => JSON.parse(it))
+        : []
     return { down, calls, kinds: () => calls().map(it => it.alert.kind) }
   }
 
@@ -200,14 +216,20 @@ describe('the notify command', () => {
     assert.match((await ann.call('profile-notifier')).notifier.failure, /failed \(3\)/)
     rmSync(down)
     await world.run(2 * minute)
-    assert.deepEqual([kinds(), (await ann.call('profile-notifier')).notifier.failure], [['arrived'], undefined])
+    assert.deepEqual(
+      [kinds(), (await ann.call('profile-notifier')).notifier.failure],
+      [['arrived'], undefined],
+    )
   })
 
   it('can be neither set nor read by mail', async () => {
     const { ann, tom } = await team('ann', 'tom')
     await notified(ann)
     const calls = Object.values(repertoires).flatMap(Object.keys)
-    assert.deepEqual(calls.filter(name => /notif|alert/i.test(name)), [])
+    assert.deepEqual(
+      calls.filter(name => /notif|alert/i.test(name)),
+      [],
+    )
     assert.ok(!JSON.stringify(await ann.call('profile')).includes(process.execPath))
     assert.deepEqual(await tom.call('profile-notifier'), { notifier: undefined })
   })

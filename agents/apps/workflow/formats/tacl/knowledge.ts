@@ -31,7 +31,10 @@ export class Knowledge {
   private readonly tracked: Set<string>
   private steps = 0
 
-  constructor(told: Entity[], readonly live: LiveFacts = nothingLive) {
+  constructor(
+    told: Entity[],
+    readonly live: LiveFacts = nothingLive,
+  ) {
     this.aliases = new Aliases(told)
     this.records = new Set(live.records.map(nameKey))
     this.tracked = new Set(live.tracked?.map(nameKey))

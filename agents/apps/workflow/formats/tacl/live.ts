@@ -45,7 +45,8 @@ function newGuard(live: LiveFacts): Guard {
   const closed = new Set([...roles, ...holdings.map(({ subject }) => entityKey(subject))])
   const trueAnyway = new Set(live.facts.map(entityKey))
   return fact => {
-    if (fact.kind !== 'statement' || closed.size + records.size + tracked.size === 0) return undefined
+    if (fact.kind !== 'statement' || closed.size + records.size + tracked.size === 0)
+      return undefined
     if (trueAnyway.has(entityKey(fact))) return undefined
     if (tracked.has(entityKey(fact.subject)) && tellsStatus(fact)) return fact.subject
     if (isRelation(fact.relation, 'be') && closed.has(entityKey(fact.object))) return fact.object

@@ -213,7 +213,12 @@ describe('told knowledge', () => {
 
   it("lets no tell, before or after, give a process's status", async () => {
     const peer = await peerTold('Review have (status be complete). Review be kind.')
-    peer.live = { facts: [fact('Review', 'be', 'process')], roles: [], records: [], tracked: ['review'] }
+    peer.live = {
+      facts: [fact('Review', 'be', 'process')],
+      roles: [],
+      records: [],
+      tracked: ['review'],
+    }
     for (const text of [
       '{ Review have status. Status be complete. }',
       'Review have status. Status be complete.',
@@ -234,7 +239,14 @@ describe('told knowledge', () => {
     assert.deepEqual(await peer.values('a be _x?'), ['b', 'c'])
     assert.equal(peer.memory.knowledge(peer.live), index)
 
-    const texts = ['a be b.', 'b r c.', 'r alias be.', 'a have (room be x).', 'a have (room be y).', 'c.']
+    const texts = [
+      'a be b.',
+      'b r c.',
+      'r alias be.',
+      'a have (room be x).',
+      'a have (room be y).',
+      'c.',
+    ]
     const steps = fc.array(fc.tuple(fc.constantFrom(...texts), fc.constantFrom(hear, hear, forget)))
     const property = fc.asyncProperty(steps, async said => {
       const kept = await peerTold()
