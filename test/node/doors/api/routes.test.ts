@@ -45,7 +45,7 @@ describe('the local API', () => {
   it('says what is wrong with a request', async () => {
     const cases = [
       ['where', '{"agent": ', 400, /not JSON/],
-      ['where', '{"agent": 7}', 400, /expected string.*at agent/s],
+      ['where', '{"agent": 7}', 400, /agent must be text/],
       ['add', '{"paths": ["relative"]}', 400, /must be an absolute path/],
       ['run', '{"source": "}"}', 400, /cannot be loaded/],
       ['where', '{"agent": "Nobody"}', 404, /no agent Nobody@a/],
