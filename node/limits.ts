@@ -431,6 +431,8 @@ export const consoleLimits = {
   pageRows: 500,
   indexIdleMs: 2 * minute,
   downloadBytes: 32 * MiB,
+  /** Messages sent from the console, the replies to one, and all their contents together. */
+  exchanges: { count: 100, replies: 20, chars: 4 * MiB },
 }
 
 export const snifferLimits = {

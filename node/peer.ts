@@ -19,6 +19,8 @@ import type { PeerParts } from './doors/api/peer-parts.ts'
 import { serveRelay } from './doors/api/relay.ts'
 import { routesFor } from './doors/api/routes.ts'
 import { listenAt } from './doors/api/server.ts'
+import { Exchanges } from './doors/console/exchanges.ts'
+import { dropLevelOfName } from './home/vacated-names.ts'
 import { Sessions } from './doors/console/sessions.ts'
 import { AreError } from './errors.ts'
 import { ConfigFile } from './home/config-file.ts'
@@ -192,6 +194,8 @@ export async function openPeer(
     mesh.reportTo(incident => {
       core.audit.record(incident)
       if (incident.kind !== 'membership') return
+      const { peer: name, formerOwner: owner } = incident
+      if (owner) core.tasks.detach(() => dropLevelOfName(config, core.members, { name, owner }))
       core.tasks.detach(() => passPredecessors(core, mesh.nameHistory()))
       core.tasks.detach(() => core.membersChanged())
     })
@@ -214,6 +218,7 @@ export async function openPeer(
       apps,
       sealing,
       sessions: new Sessions(),
+      exchanges: new Exchanges(core.userDesk),
       apiUrl,
       stop,
       startedAt: clock.now(),

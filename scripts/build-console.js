@@ -2,7 +2,7 @@
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
 
-const files = ['index.html', 'icon.svg', 'main.tsx']
+const files = ['index.html', 'icon.svg', 'main.tsx', 'peer/streams-worker.ts']
 
 export function buildConsole() {
   return build({

@@ -9,7 +9,7 @@ import { diagnose, type Finding } from './diagnosis.ts'
 import type { Incident } from './membership/changes.ts'
 import { enrol, planEnrolment } from './membership/enrolment.ts'
 import { nameIn, noticeOfExclusion } from './membership/exclusion.ts'
-import { Invitations, type Invited, type Offer } from './membership/invitations.ts'
+import { type Fate, Invitations, type Invited, type Offer } from './membership/invitations.ts'
 import { Issuer } from './membership/issuer.ts'
 import type { Members } from './membership/members.ts'
 import { type PeerRecord, peerRecords } from './membership/peer-record.ts'
@@ -102,6 +102,7 @@ export interface Mesh {
   /** How many peers have had this one's name, and for how long they may have used it. */
   nameHistory(): { predecessors: number; networkAgeMs: number }
   invite(offer?: Offer): Promise<Invited>
+  fateOf(token: string): Fate
   /** The peer is given by name or id, as in `revoke`. */
   promote(peer: string): { name: string; peerId: string }
   /** `admitted` names the present members that it let in. They stay. */
@@ -215,6 +216,7 @@ export async function openMesh(options: MeshOptions): Promise<Mesh> {
       }),
       nameHistory: () => roster.nameHistory(clock.now()),
       invite: (offer = {}) => invitations.invite(offer, addresses()),
+      fateOf: token => invitations.fateOf(token),
       promote: given => commit(issuer.promotion(given)),
       revoke(given) {
         const revocation = issuer.revocation(given)

@@ -3,7 +3,7 @@ import { packages } from '../packages/app.ts'
 import { packageWriter } from './composer/output/writer.ts'
 import { composerService } from './composer/service.ts'
 import { domains, teach, unteach } from './operations/domains.ts'
-import { minePackage } from './operations/download.ts'
+import { minePackage, mineSource } from './operations/download.ts'
 import {
   accept,
   forget,
@@ -22,7 +22,7 @@ export const mining = defineApp({
   name: 'mining',
   needs: { packages },
   operations: {
-    ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer, 'mine-package': minePackage },
+    ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer, 'mine-package': minePackage, 'mine-source': mineSource },
     ...{ 'mine-cancel': mineCancel, 'task-cancel': cancelTask },
     ...{ history, accept, reject, forget, tasks, domains, teach, unteach },
   },

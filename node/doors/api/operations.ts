@@ -7,12 +7,12 @@ import { checkedInput } from './input-faults.ts'
 import type { Operation } from './operation.ts'
 import { access, config } from './operations/config.ts'
 import { bundle, consoleLink, examples } from './operations/console.ts'
+import { beginExchange, dismissNotices, findAgent, findAgents, listExchanges, unreadNotices } from './operations/console-agents.ts'
 import { checkpoints, events, logs, notices, result, trace } from './operations/dock.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'
 import {
   agents,
-  findAgents,
   inspect,
   kill,
   killFamily,
@@ -27,7 +27,7 @@ import {
   trust,
   where,
 } from './operations/management.ts'
-import { invite, leave, peers, promote, revoke } from './operations/membership.ts'
+import { invitation, invite, leave, peers, promote, revoke } from './operations/membership.ts'
 import { metricsToken } from './operations/metrics.ts'
 import { news, sniff } from './operations/news.ts'
 import { backup, doctor, down, status } from './operations/peer.ts'
@@ -43,6 +43,8 @@ const own = {
   ...{ agents, where, inspect, suspend, resume, move, kill, retry, recover, renew, upgrade },
   ...{ 'kill-family': killFamily, 'kill-lost': killLost, 'recover-lost': recoverLost },
   ...{ console: consoleLink, news, sniff, 'find-agents': findAgents, examples, bundle },
+  ...{ 'find-agent': findAgent, 'begin-exchange': beginExchange, exchanges: listExchanges },
+  ...{ 'unread-notices': unreadNotices, 'dismiss-notices': dismissNotices, invitation },
   ...{ audit, trust, credits, owner, config, access },
 }
 

@@ -4,6 +4,7 @@ import type { ConfigFile } from '../../home/config-file.ts'
 import type { Home } from '../../home/layout.ts'
 import type { Kernel } from '../../kernel/kernel.ts'
 import type { Mesh } from '../../network/mesh.ts'
+import type { Exchanges } from '../console/exchanges.ts'
 import type { Sessions } from '../console/sessions.ts'
 import { type Invocation, operationOn } from './operation.ts'
 
@@ -16,6 +17,7 @@ export interface PeerParts {
   apps: OpenApps
   sealing: SealingKeys
   sessions: Sessions
+  exchanges: Exchanges
   startedAt: number
   apiUrl(): string
   /** Aborts, with the reason for users, when the peer stops or its disk fails. */

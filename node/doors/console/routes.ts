@@ -10,6 +10,7 @@ const files = {
   'index.html': 'text/html; charset=utf-8',
   'main.js': 'text/javascript; charset=utf-8',
   'markdown-worker.js': 'text/javascript; charset=utf-8',
+  'streams-worker.js': 'text/javascript; charset=utf-8',
   'main.css': 'text/css; charset=utf-8',
   'icon.svg': 'image/svg+xml',
 }
@@ -22,7 +23,7 @@ const strictHeaders = secureHeaders({
     ...{ scriptSrc: self, workerSrc: self, styleSrc: self, imgSrc: self, connectSrc: self },
     // No text becomes markup or a script's address, but through these two.
     requireTrustedTypesFor: ["'script'"],
-    trustedTypes: ['dompurify', 'markdown-worker'],
+    trustedTypes: ['dompurify', 'workers'],
   },
   xFrameOptions: 'DENY',
   strictTransportSecurity: false,

@@ -17,6 +17,12 @@ export interface Notice {
   text: string
 }
 
+interface Listed {
+  notices: (Notice & { id: number })[]
+  /** How many unread ones are no longer kept. */
+  dropped: number
+}
+
 /** What went wrong while no agent or command was there to hear it. It waits here for the owner. */
 export class Notices {
   private readonly journal: Journal<Notice>
@@ -40,12 +46,22 @@ export class Notices {
     store.afterCommit(() => log.info({ agent }, text))
   }
 
-  /** Marks them all as read. `dropped` counts unread ones that are no longer kept. */
-  read({ all }: { all: boolean }): { notices: (Notice & { id: number })[]; dropped: number } {
+  /** Marks them all as read. */
+  read(which: { all: boolean }): Listed {
+    const listed = this.list(which)
+    this.markRead(Infinity)
+    return listed
+  }
+
+  list({ all }: { all: boolean }): Listed {
     const { readThrough } = this
     const notices = this.journal.page('', all ? 0 : readThrough, Infinity)
-    this.marks.put('read', this.journal.lastId('') ?? 0)
     return { notices, dropped: Math.max((notices[0]?.id ?? 0) - readThrough - 1, 0) }
+  }
+
+  markRead(throughId: number): void {
+    const lastId = this.journal.lastId('') ?? 0
+    this.marks.put('read', Math.max(this.readThrough, Math.min(throughId, lastId)))
   }
 
   private get readThrough(): number {

@@ -7,7 +7,8 @@ import type { Signals } from '../base/signals.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { Positions } from '../directory/positions.ts'
 import type { Dock } from '../dock/dock.ts'
-import { idOf, nameOf } from '../persistence/resident.ts'
+import type { Backlog } from '../lifecycle/backlog.ts'
+import { idOf, isFrozen, nameOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 
 export interface AgentIndexParts {
@@ -17,6 +18,8 @@ export interface AgentIndexParts {
   residents: Residents
   positions: Positions
   dock: Dock
+  backlog: Backlog
+  builtIns: { includes(born: number): boolean }
 }
 
 interface Entry {
@@ -25,12 +28,15 @@ interface Entry {
   born: number
   /** Absent once it has ended. */
   at: PublicKey | undefined
+  /** Nothing in its record here could call for attention. Of one that is away, its host knows. */
+  isWell?: boolean
 }
 
 export interface AgentQuery {
   /** A part of the name, in any letter case. */
   text: string
-  show: 'living' | 'ended' | 'all'
+  /** `suspect` spares a caller who looks for trouble most of the agents that have none. */
+  show: 'living' | 'ended' | 'suspect' | 'all'
   /** Only the living agents at this peer. */
   at?: PublicKey | undefined
   offset: number
@@ -43,6 +49,8 @@ export interface AgentMatches {
   total: number
   /** The living agents at each peer, whatever the query. */
   living: Map<PublicKey, number>
+  /** Whatever the query: there is an agent that is not built in. */
+  hasOwn: boolean
 }
 
 /**
@@ -65,13 +73,19 @@ export class AgentIndex {
     for (const entry of entries.values()) {
       if (entry.at) living.set(entry.at, (living.get(entry.at) ?? 0) + 1)
       const isShown = show === 'all' || (show === 'ended') === (entry.at === undefined)
+      if (show === 'suspect' && entry.isWell) continue
       if (isShown && (!at || entry.at === at) && entry.lowerName.includes(part))
         matches.push(entry.name)
     }
     const names = matches.reverse().slice(offset, offset + limit)
     // Records that are collected raise no signal.
     for (const name of names) this.stale.add(name)
-    return { names, total: matches.length, living }
+    return { names, total: matches.length, living, hasOwn: this.hasOwn(entries) }
+  }
+
+  private hasOwn(entries: Map<string, Entry>): boolean {
+    for (const { born } of entries.values()) if (!this.parts.builtIns.includes(born)) return true
+    return false
   }
 
   private async current(): Promise<Map<string, Entry>> {
@@ -94,10 +108,10 @@ export class AgentIndex {
   }
 
   private async read(): Promise<Map<string, Entry>> {
-    const { residents, dock, positions, members } = this.parts
+    const { residents, dock, positions } = this.parts
     const found = new Map<string, Entry>()
-    for await (const { name, born, ended } of residents.all()) {
-      if (!ended) found.set(name, entryOf(name, born, members.self.key))
+    for await (const resident of residents.all()) {
+      if (!resident.ended) found.set(resident.name, this.entryHere(resident))
     }
     for await (const { name, born, endedAt } of dock.all()) {
       if (found.has(name)) continue
@@ -115,9 +129,18 @@ export class AgentIndex {
     const position = positions.get(name)
     if (!position) return undefined
     const resident = residents.get(idOf({ name, born: position.born }))
-    if (resident && !resident.ended) return entryOf(name, position.born, members.self.key)
+    if (resident && !resident.ended) return this.entryHere(resident)
     if (homeOf(name) !== members.self.name || !dock.get(name)) return undefined
     return entryOf(name, position.born, position.ended ? undefined : position.peer)
+  }
+
+  private entryHere(resident: Resident): Entry {
+    const { members, backlog } = this.parts
+    const { name, born, owner, stall, failedGoal } = resident
+    // Another owner's may run out of credits, or lose its membership, with no change to its record.
+    const isSuspect = owner !== members.self.owner || stall || failedGoal || isFrozen(resident)
+    const isWell = !isSuspect && backlog.setAside.length(idOf(resident)) === 0
+    return { ...entryOf(name, born, members.self.key), isWell }
   }
 
   private drop(): void {

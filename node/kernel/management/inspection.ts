@@ -54,6 +54,10 @@ export const standingSchema = z.object({
   version: countSchema.optional(),
   turns: countSchema,
   setAside: countSchema,
+  /** The peer that it last tried to go to, and could not. */
+  failedMove: z.string().optional(),
+  /** It has not finished, and nothing is left to wake it. */
+  isStuck: z.boolean().optional(),
 })
 
 export const inspectionSchema = z.object({
@@ -121,6 +125,8 @@ export function standingOf(parts: InspectionParts, resident: Resident): Standing
     version: resident.version,
     turns: resident.counts.turns,
     setAside: parts.backlog.setAside.length(idOf(resident)),
+    failedMove: resident.failedGoal?.peer,
+    isStuck: resident.stall && !resident.stall.hasFailed,
   }
 }
 

@@ -44,6 +44,8 @@ const orderSchema = z.discriminatedUnion('kind', [
 const receiptSchema = z.object({
   position: positionSchema,
   inspection: inspectionSchema.optional(),
+  /** With an inspection: the orders that a built-in agent does not take. */
+  refuses: z.array(z.enum(['move', 'kill'])).optional(),
   /** How many events were retried or discarded. */
   events: countSchema.optional(),
 })
@@ -81,10 +83,10 @@ async function carryOut(parts: OrdersParts, resident: Resident, order: Order): P
   const { residents, lifecycle, backlog, scheduler } = parts
   const id = idOf(resident)
   const position = residents.positionOf(resident)
-  if (resident.stationary && (order.kind === 'kill' || order.kind === 'move')) {
-    const isOptional = parts.builtIns.isOptional(resident.name)
-    const message = `${resident.name} is part of its peer, so it cannot be moved${isOptional ? '' : ' or killed'}.`
-    if (order.kind === 'move' || !isOptional) throw new AreError('forbidden', message)
+  const refuses = ordersRefusedBy(parts, resident)
+  if (refuses?.some(kind => kind === order.kind)) {
+    const message = `${resident.name} is part of its peer, so it cannot be moved${refuses.includes('kill') ? ' or killed' : ''}.`
+    throw new AreError('forbidden', message)
   }
   // `settle` waits while the agent is busy, and first looks before this transaction is over.
   scheduler.wake(id)
@@ -92,7 +94,7 @@ async function carryOut(parts: OrdersParts, resident: Resident, order: Order): P
     case 'where':
       return { position }
     case 'inspect':
-      return { position, inspection: inspect(parts, resident) }
+      return { position, inspection: inspect(parts, resident), refuses }
     case 'suspend':
     case 'resume':
       lifecycle.tell(id, { kind: order.kind === 'suspend' ? 'suspended' : 'resumed' })
@@ -125,6 +127,11 @@ async function carryOut(parts: OrdersParts, resident: Resident, order: Order): P
       await settle(parts, id, second)
       return { position }
   }
+}
+
+function ordersRefusedBy({ builtIns }: OrdersParts, resident: Resident): Receipt['refuses'] {
+  if (!resident.stationary) return undefined
+  return builtIns.isOptional(resident.name) ? ['move'] : ['move', 'kill']
 }
 
 async function settle(parts: OrdersParts, id: AgentId, timeoutMs: number): Promise<void> {

@@ -63,6 +63,5 @@ export function passes(traffic: Traffic, { agent, conversation, only }: TrafficF
 /** `Census` means every Census, and `Census4` that one and its children, but not `Census40`. */
 function isMeant(name: string, given: string): boolean {
   const [whole, start] = [name.toLowerCase(), given.toLowerCase()]
-  if (/@./.test(start)) return whole === start
   return whole.startsWith(start) && !/^\d\d$/.test(whole.slice(start.length - 1, start.length + 1))
 }

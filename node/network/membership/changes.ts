@@ -9,6 +9,8 @@ export interface Incident {
   /** A name, or the id of a peer that has none. */
   peer: string
   reason: string
+  /** The owner of a member that has just gone, and whose name is now free for anyone. */
+  formerOwner?: PublicKey
 }
 
 /** How membership differs between two ledgers, for the audit record of the peer `self`. */
@@ -38,6 +40,10 @@ export function changesBetween(before: Ledger, after: Ledger, self: PublicKey): 
   }
   return after.statuses().flatMap((status): Incident[] => {
     const reason = describe(status)
-    return reason ? [{ kind: 'membership', peer: status.certificate.name, reason }] : []
+    if (!reason) return []
+    const { name, peer, owner } = status.certificate
+    // A replacement is meant to take its predecessor's place, level and all.
+    const freesName = before.isPresent(peer) && status.exclusion && status.exclusion.cause !== 'replaced'
+    return [{ kind: 'membership', peer: name, reason, ...(freesName && { formerOwner: owner }) }]
   })
 }

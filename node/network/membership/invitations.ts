@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { peerNamePattern } from '../../../agents/formats/names.ts'
 import { type Level, openClaim } from '../../../crypto/certificate.ts'
 import { hashOf } from '../../../crypto/hash.ts'
-import { newSecret, secretSchema, writeToken } from '../../../crypto/invitation.ts'
+import { newSecret, readToken, secretSchema, writeToken } from '../../../crypto/invitation.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import { AreError } from '../../errors.ts'
@@ -10,7 +10,7 @@ import { hour, networkLimits } from '../../limits.ts'
 import type { Clock } from '../../platform/clock.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
-import { whyOut } from './exclusion.ts'
+import { nameIn, whyOut } from './exclusion.ts'
 import type { Issuer } from './issuer.ts'
 import { smallSignedSchema } from './peer-record.ts'
 import type { Change, Roster } from './roster.ts'
@@ -40,6 +40,12 @@ export interface Invited {
   name: string | undefined
   /** It replaces an admin with a peer that is none. */
   dropsAdmin: boolean
+}
+
+export interface Fate {
+  isOpen: boolean
+  /** The peer that joined with it. */
+  usedBy: string | undefined
 }
 
 interface Terms {
@@ -95,6 +101,13 @@ export class Invitations {
     const dropsAdmin =
       !terms.admin && this.roster.admins().some(it => it.key === terms.replaces?.key)
     return { token, expiresAt, name: terms.replaces?.name, dropsAdmin }
+  }
+
+  fateOf(token: string): Fate {
+    const { network, ledger } = this.roster
+    const { usedBy, expiresAt = 0 } = this.issued.get(network, hashOf(readToken(token).secret)) ?? {}
+    const isOpen = usedBy === undefined && expiresAt > this.clock.now()
+    return { isOpen, usedBy: usedBy && nameIn(ledger, usedBy) }
   }
 
   /**

@@ -186,7 +186,7 @@ export class UIAgent extends RootAgent<{ errands: Map<string, OpenRequest> }> {
     // It ends here and now, also if its server is off, or has not been asked yet.
     this.state.errands.delete(ticket)
     signal(this, ticket as typeof requesting.id, 'cancel', reason)
-    await this.use('mining-history').end(id, { kind: 'failed', reason })
+    await this.use('mining-history').end(id, { kind: 'failed', reason, isCancelled: true })
     return undefined
   }
 

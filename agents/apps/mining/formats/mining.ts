@@ -88,7 +88,7 @@ export type MiningOutcome =
       untried: Undecided[]
       missed: Missed[]
     }
-  | { kind: 'failed'; reason: string }
+  | { kind: 'failed'; reason: string; isCancelled?: boolean | undefined }
 
 /** One way in which the `TAAgent` divided a request, and what came of it. */
 export interface Round {

@@ -5,10 +5,23 @@ import { AreError } from '../../../errors.ts'
 import { inScratch } from '../../../home/scratch.ts'
 import { consoleLimits, MiB } from '../../../limits.ts'
 import { type Context, operation } from '../parts.ts'
-import { mineResult } from './mining.ts'
+import { entryOf, mineResult } from './mining.ts'
+
+/** Unlike the package, it needs none of the components, whose holders may be off. */
+export const mineSource = operation({
+  summary: 'Get a mined program as source text',
+  input: z.object({ id: z.int().positive() }),
+  isForConsole: true,
+  async run({ id }, context: Context<never>) {
+    const { outcome, text } = entryOf(id, context)
+    if (outcome?.kind !== 'found') throw new AreError('conflict', `Request ${id} has no program.`)
+    const { compile } = await import('../composer/code/module-source.ts')
+    return { source: compile(outcome.program, outcome.examples, text).source }
+  },
+})
 
 export const minePackage = operation({
-  summary: 'Get a mined program as source text and as a tarball',
+  summary: 'Get a mined program as a tarball',
   input: z.object({ id: z.int().positive() }),
   isForConsole: true,
   run: ({ id }, context: Context<never>) =>
@@ -27,7 +40,7 @@ export const minePackage = operation({
         const message = `The package is over ${consoleLimits.downloadBytes / MiB} MiB. Write it with \`are history ${id} --out DIR\`.`
         throw new AreError('conflict', message)
       }
-      const { source, dependencies, warnings } = mined.package
-      return { name, source, dependencies, warnings, tgz: Buffer.concat(chunks).toString('base64') }
+      const { warnings } = mined.package
+      return { name, warnings, tgz: Buffer.concat(chunks).toString('base64') }
     }),
 })

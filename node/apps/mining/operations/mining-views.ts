@@ -57,7 +57,7 @@ export type Mined = {
       Of<'none'>,
       'missing' | 'untried' | 'missed'
     >)
-  | { status: 'failed'; error: string }
+  | { status: 'failed'; error: string; cancelled?: true }
 )
 
 interface Closest {
@@ -74,6 +74,10 @@ export interface HistoryRow {
   expression?: string
   verdict?: Verdict
   shared: boolean
+  /** It failed because its own user cancelled it. */
+  cancelled?: true
+  /** A question waits for `mine-answer`. */
+  asking?: true
 }
 
 export async function progressOf(id: number, news: MiningNews): Promise<MiningProgress> {
@@ -101,7 +105,7 @@ export function minedOf(entry: HistoryEntry, written?: Written): Mined {
     case undefined:
       return { ...known, status: 'running', ...(entry.missing && { missing: entry.missing }) }
     case 'failed':
-      return { ...known, status: 'failed', error: outcome.reason }
+      return { ...known, status: 'failed', error: outcome.reason, ...(outcome.isCancelled && { cancelled: true }) }
     case 'plan':
       return {
         ...known,
@@ -148,6 +152,8 @@ export function rowOf(entry: HistoryEntry): HistoryRow {
     ...(outcome?.kind === 'found' && { expression: outcome.expression }),
     ...(verdict && { verdict }),
     shared: isShared,
+    ...(outcome?.kind === 'failed' && outcome.isCancelled && { cancelled: true }),
+    ...(entry.question && { asking: true }),
   }
 }
 

@@ -34,6 +34,8 @@ export const mine = operation({
     server: z.string().optional(),
     /** Whether the caller will answer questions, with `mine-answer`. */
     attended: z.boolean().default(false),
+    /** With `attended`: a question still waits after the caller has left, who may come back. */
+    patient: z.boolean().default(false),
     trace: z.boolean().default(false),
   }),
   async run(input, context: Context<MiningProgress>): Promise<Mined> {
@@ -60,7 +62,7 @@ export const mine = operation({
     } finally {
       letter.close()
       const isOpen = mining.history.entries.get(id)?.outcome === undefined
-      if (isOpen && input.attended) host.tasks.run(() => tell(host, { leave: id }).close())
+      if (isOpen && input.attended && !input.patient) host.tasks.run(() => tell(host, { leave: id }).close())
     }
   },
 })
@@ -134,7 +136,7 @@ export function reachablePeer({ members, calls }: AppHost, name = members.self.n
 
 function refuseGuest(host: AppHost, server: string): void {
   if (levelOf(host, host.members.named(server)?.owner ?? '') !== 'guest') return
-  const message = `${server} is a guest, and examples never go to a guest. Leave out --server, or name a member.`
+  const message = `${server} is a guest, and examples never go to a guest. Name a member with --server.`
   throw new AreError('forbidden', message)
 }
 
@@ -167,7 +169,7 @@ async function follow(
   return minedOf(entry, { out, ...written })
 }
 
-function entryOf(id: number, { mining }: Context<never>): HistoryEntry {
+export function entryOf(id: number, { mining }: Context<never>): HistoryEntry {
   const entry = mining.history.entries.get(id)
   if (entry) return entry
   throw new AreError('not-found', `There is no request ${id} here. \`are history\` lists them.`)

@@ -24,14 +24,16 @@ export function MiningPage({ subject }: { subject: string }): VNode {
   )
 }
 
-/** So that a request that found nothing can be changed, and need not be typed again. */
-let lastTyped: Typed = {}
+export function QuestionDot(): VNode | null {
+  const isAsking = useAnswer('history', {}, ['time']).value?.some(row => row.asking)
+  return isAsking ? <span class="dot" role="img" aria-label="A question waits" /> : null
+}
 
+/** Its text stays, so that a request that found nothing can be changed and asked again. */
 function RequestForm(): VNode {
   const action = useAction()
   const servers = reachableNames(usePeers().value)
   async function submit(typed: Typed): Promise<void> {
-    lastTyped = typed
     const input = {
       request: typed.request ?? '',
       examples: linesOf(typed.examples),
@@ -40,14 +42,13 @@ function RequestForm(): VNode {
     location.hash = linkTo('mining', await request(input))
   }
   return (
-    <Form class="card" onSubmit={typed => action.run(() => submit(typed))}>
+    <Form class="card" draft="mining request" onSubmit={typed => action.run(() => submit(typed))}>
       <div class="row fields">
         <Field label="What it does">
           <input
             name="request"
             required
             placeholder="strip the html tags, then make a slug"
-            defaultValue={lastTyped.request}
           />
         </Field>
         <Field label="Work at">
@@ -62,7 +63,6 @@ function RequestForm(): VNode {
           class="code"
           rows={3}
           placeholder='"<b>Hello</b> World" => "hello-world"'
-          defaultValue={lastTyped.examples}
         />
       </Field>
       <Problem error={action.error} />
@@ -83,11 +83,12 @@ function History(): VNode {
         {rows => (
           <Table
             rows={rows.toSorted((one, other) => other.id - one.id)}
+            place="from"
             keyOf={row => row.id}
             empty="None yet. Make the first above."
             columns={{
               Request: row => <a href={linkTo('mining', row.id)}>{row.request}</a>,
-              Status: row => <StatusBadge status={row.verdict ?? row.status} />,
+              Status: row => <StatusBadge row={row} />,
               Program: row => row.expression && <code>{row.expression}</code>,
               Asked: row => timeOf(row.askedAt),
             }}

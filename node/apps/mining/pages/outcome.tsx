@@ -1,10 +1,12 @@
 import type { VNode } from 'preact'
 import { download } from '../../../doors/console/web/files.ts'
 import { Card, Value } from '../../../doors/console/web/parts/layout.tsx'
-import { Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
+import { Empty, Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { call, type OutputOf } from '../../../doors/console/web/peer/api.ts'
-import { useAction } from '../../../doors/console/web/peer/use-action.ts'
+import { useState } from 'preact/hooks'
+import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
+import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { PackageLink } from '../../packages/pages/package-link.tsx'
 import { doubtTexts } from '../doubt-texts.ts'
@@ -20,7 +22,7 @@ export function Outcome({ mined }: { mined: OutputOf<'mine'> }): VNode | null {
     case 'unsolved':
       return <Unsolved {...mined} />
     case 'failed':
-      return <Problem error={mined.error} />
+      return mined.cancelled ? <Empty>You cancelled this request.</Empty> : <Problem error={mined.error} />
     case 'running':
       return null
   }
@@ -28,31 +30,25 @@ export function Outcome({ mined }: { mined: OutputOf<'mine'> }): VNode | null {
 
 function Program(mined: Mined<'solved'>): VNode {
   const { id, steps, examples, alternatives } = mined
-  const written = useAnswer('mine-package', { id })
-  const verdict = useAction()
+  const written = useAnswer('mine-source', { id })
+  const [warnings, setWarnings] = useState<string[]>([])
+  async function save(): Promise<void> {
+    const packed = await call('mine-package', { id })
+    setWarnings(packed.warnings)
+    download(`${packed.name}.tgz`, packed.tgz)
+  }
   return (
     <>
       <Card title="Program">
-        <Loaded answer={written}>
-          {({ name, source, tgz, warnings }) => (
-            <>
-              <Value value={source} />
-              <Problem tone="warn" error={warnings.join('\n')} />
-              <div class="row">
-                <button type="button" class="primary" onClick={() => download(`${name}.tgz`, tgz)}>
-                  Download with its dependencies
-                </button>
-                <button type="button" onClick={() => verdict.run(() => call('accept', { id }))}>
-                  It is right
-                </button>
-                <button type="button" onClick={() => verdict.run(() => call('reject', { id }))}>
-                  It is wrong
-                </button>
-              </div>
-            </>
-          )}
-        </Loaded>
-        <Problem error={verdict.error} />
+        <Loaded answer={written}>{({ source }) => <Value value={source} />}</Loaded>
+        <div class="row">
+          <ActionButton class="primary" act={save}>
+            Download with its dependencies
+          </ActionButton>
+          <ActionButton act={() => call('accept', { id })}>It is right</ActionButton>
+          <ActionButton act={() => call('reject', { id })}>It is wrong</ActionButton>
+        </div>
+        <Problem tone="warn" error={warnings.join('\n')} />
         <Problem tone="warn" error={doubtTexts(mined).join('\n')} />
       </Card>
       <Card title="Components">
@@ -86,10 +82,11 @@ function Program(mined: Mined<'solved'>): VNode {
   )
 }
 
-function Plan({ plan }: Mined<'planned'>): VNode {
+function Plan({ plan, missed }: Mined<'planned'>): VNode {
   return (
     <Card title="Plan">
       <p class="muted">Nothing was run. Ask again with an example to get a program.</p>
+      <Missed missed={missed} />
       <Table
         rows={plan}
         empty="The request has no parts."
@@ -97,6 +94,7 @@ function Plan({ plan }: Mined<'planned'>): VNode {
           Part: part => part.words,
           Candidates: part => (
             <span class="row">
+              {part.candidates.length === 0 && 'None was found.'}
               {part.candidates.map(({ name }) => (
                 <PackageLink key={name} name={name} />
               ))}
@@ -109,13 +107,10 @@ function Plan({ plan }: Mined<'planned'>): VNode {
 }
 
 function Unsolved({ error, closest, missed }: Mined<'unsolved'>): VNode {
-  const gaps = missed.map(({ peer, reason }) => `\n${peer} was not searched: ${reason}`).join('')
   return (
     <Card title="No program">
-      <Problem
-        tone="warn"
-        error={`${error} Check the examples, try other words, or add packages.${gaps}`}
-      />
+      <Problem tone="warn" error={`${error} Check the examples, try other words, or add packages.`} />
+      <Missed missed={missed} />
       {closest && (
         <>
           <p>
@@ -134,4 +129,8 @@ function Unsolved({ error, closest, missed }: Mined<'unsolved'>): VNode {
       )}
     </Card>
   )
+}
+
+function Missed({ missed }: Pick<Mined<'planned'>, 'missed'>): VNode {
+  return <Gaps gaps={missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`)} />
 }

@@ -12,14 +12,16 @@ import {
   type Tone,
 } from '../../../doors/console/web/parts/states.tsx'
 import { call, type OutputOf } from '../../../doors/console/web/peer/api.ts'
+import { connection } from '../../../doors/console/web/peer/connection.ts'
+import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
 import { useAction } from '../../../doors/console/web/peer/use-action.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { Outcome } from './outcome.tsx'
-import { type Followed, followed, open } from './requests.ts'
+import { type Followed, followed, open, watch } from './requests.ts'
 
 type Row = OutputOf<'history'>[number]
-type Status = Row['status'] | NonNullable<Row['verdict']>
+type Status = Row['status'] | NonNullable<Row['verdict']> | 'cancelled' | 'waits for your answer'
 
 const tones: Record<Status, Tone> = {
   running: 'busy',
@@ -29,22 +31,29 @@ const tones: Record<Status, Tone> = {
   rejected: 'plain',
   unsolved: 'warn',
   failed: 'bad',
+  cancelled: 'plain',
+  'waits for your answer': 'warn',
 }
 
-export function StatusBadge({ status }: { status: Status }): VNode {
+export function StatusBadge({ row }: { row: Row }): VNode {
+  const { verdict, cancelled, asking } = row
+  const status = verdict ?? (cancelled && 'cancelled') ?? (asking && 'waits for your answer') ?? row.status
   return <Badge tone={tones[status]}>{status}</Badge>
 }
 
 export function RequestPage({ id }: { id: number }): VNode {
   const latest = useObserved(followed)
-  useLayoutEffect(() => open(id), [id])
+  const isLive = useObserved(connection).state === 'live'
+  useLayoutEffect(() => (isLive ? watch(id) : undefined), [id, isLive])
   const { steps, status, missing, question, mined, error }: Followed =
     latest.id === id ? latest : { steps: [] }
-  const row = useAnswer('history', {}, ['agents', 'time']).value?.find(other => other.id === id)
+  const history = useAnswer('history', {}, ['agents', 'time'])
+  useLayoutEffect(() => void history.reload(), [mined, question])
+  const row = history.value?.find(other => other.id === id)
   return (
     <>
       <Heading title={`Request ${id}`} aside={<a href={linkTo('mining')}>All requests</a>}>
-        {row && <StatusBadge status={row.verdict ?? mined?.status ?? row.status} />} {row?.request}
+        {row && <StatusBadge row={row} />} {row?.request}
       </Heading>
       <Problem error={error} retry={() => open(id)} />
       <div class="split">
@@ -73,21 +82,16 @@ export function RequestPage({ id }: { id: number }): VNode {
 }
 
 function Cancel({ id }: { id: number }): VNode {
-  const action = useAction()
   return (
-    <>
-      <button type="button" onClick={() => action.run(() => call('mine-cancel', { id }))}>
-        Cancel the request
-      </button>
-      <Problem error={action.error} />
-    </>
+    <div class="row">
+      <ActionButton act={() => call('mine-cancel', { id })}>Cancel the request</ActionButton>
+    </div>
   )
 }
 
 function Question({ id, question }: { id: number; question: MiningQuestion }): VNode {
   const action = useAction()
-  const reply = (answer?: string): Promise<void> =>
-    action.run(() => call('mine-answer', { id, answer }))
+  const reply = (answer?: string): Promise<unknown> => call('mine-answer', { id, answer })
   const isChoice = question.kind === 'which'
   return (
     <Card title="A question for you">
@@ -99,20 +103,20 @@ function Question({ id, question }: { id: number; question: MiningQuestion }): V
       {isChoice && (
         <div class="row">
           {question.results.map(result => (
-            <button key={result} type="button" class="code" onClick={() => reply(result)}>
+            <ActionButton key={result} class="code" act={() => reply(result)}>
               {result}
-            </button>
+            </ActionButton>
           ))}
         </div>
       )}
-      <Form class="row fields" onSubmit={({ answer }) => reply(answer)}>
+      <Form class="row fields" draft={`answer to ${JSON.stringify([id, question])}`} onSubmit={({ answer }) => action.run(() => reply(answer))}>
         <Field label={isChoice ? 'Another value' : "Other words for it, or a package's name"}>
           <input name="answer" required />
         </Field>
-        <button type="submit">Answer</button>
-        <button type="button" onClick={() => reply()}>
-          {isChoice ? 'Any will do' : 'Give up'}
+        <button type="submit" aria-busy={action.isBusy}>
+          Answer
         </button>
+        <ActionButton act={() => reply()}>{isChoice ? 'Any will do' : 'Give up'}</ActionButton>
       </Form>
       <Problem error={action.error} />
     </Card>

@@ -1,4 +1,4 @@
-// Requests go on at the peer whatever the browser does. This follows the latest, from page to page.
+// Requests go on at the peer whatever the browser does. This follows the one on show.
 import type { MiningQuestion } from '../../../../agents/apps/mining/formats/mining.ts'
 import { Observable } from '../../../doors/console/web/observable.ts'
 import {
@@ -34,7 +34,7 @@ export function request(input: InputOf<'mine'>): Promise<number> {
     const ask = ({ signal }: CallOptions<'mine'>): Promise<OutputOf<'mine'>> =>
       call(
         'mine',
-        { ...input, attended: true },
+        { ...input, attended: true, patient: true },
         {
           signal,
           onProgress(news) {
@@ -48,18 +48,33 @@ export function request(input: InputOf<'mine'>): Promise<number> {
 }
 
 export function open(id: number): void {
-  const { id: last, error } = followed.value
-  if (last !== id || error) void follow({ id }, options => call('mine-result', { id }, options))
+  const steps = followed.value.id === id ? followed.value.steps : []
+  void follow({ id, steps }, options => call('mine-result', { id }, options))
+}
+
+/** Follows it while the tab is on show, since a browser has few connections. Returns how to stop. */
+export function watch(id: number): () => void {
+  const look = (): void => {
+    const { id: last, error } = followed.value
+    if (document.hidden) leaving.abort()
+    else if (last !== id || error || leaving.signal.aborted) open(id)
+  }
+  look()
+  document.addEventListener('visibilitychange', look)
+  return () => {
+    document.removeEventListener('visibilitychange', look)
+    if (followed.value.id === id) leaving.abort()
+  }
 }
 
 async function follow(
-  known: { id?: number },
+  known: Partial<Followed>,
   ask: (options: CallOptions<'mine'>) => Promise<OutputOf<'mine'>>,
 ): Promise<void> {
   leaving.abort()
   leaving = new AbortController()
   const { signal } = leaving
-  followed.set({ ...known, steps: [] })
+  followed.set({ steps: [], ...known })
   try {
     followed.patch({ mined: await ask({ signal, onProgress: take }), question: undefined })
   } catch (error) {

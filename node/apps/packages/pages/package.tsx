@@ -9,12 +9,18 @@ import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { sizeOf } from '../../../doors/console/web/wording.ts'
 import { standings } from '../wording.ts'
-import { PackageLink } from './package-link.tsx'
+import { useObserved } from '../../../doors/console/web/observable.ts'
+import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
+import { Conflict } from './conflict.tsx'
+import { Dependencies, InstallScripts } from './manifest.tsx'
+import { searches } from './searching.ts'
 import { Readme } from './readme.tsx'
 
 export function PackagePage({ spec }: { spec: string }): VNode {
   const [, name = spec, range] = /^(.[^@]*)@(.+)$/.exec(spec) ?? []
   const info = useAnswer('info', { name, range }, ['peers', 'packages'])
+  const [latest] = useObserved(searches)
+  const back = <a href={linkTo('warehouse', '', latest?.typed)}>Back to the search</a>
   const title = (
     <>
       {name} <span class="muted">{info.value?.version}</span>
@@ -22,7 +28,7 @@ export function PackagePage({ spec }: { spec: string }): VNode {
   )
   return (
     <>
-      <Heading title={title} aside={<a href={linkTo('warehouse')}>Back to the search</a>}>
+      <Heading title={title} aside={back}>
         {info.value?.description}
       </Heading>
       <Loaded answer={info}>{profile => <Profile {...profile} />}</Loaded>
@@ -31,18 +37,17 @@ export function PackagePage({ spec }: { spec: string }): VNode {
 }
 
 function Profile(profile: OutputOf<'info'>): VNode {
-  const {
-    name,
-    version,
-    readme,
-    problem,
-    versions,
-    dependencies = [],
-    installScripts = [],
-  } = profile
+  const { name, version, readme, problem, versions, dependencies = [], installScripts } = profile
+  const sides = versions.filter(row => row.version === version && row.conflict)
+  if (sides.length > 0) {
+    return (
+      <div class="split">
+        <Conflict name={name} sides={sides} />
+        <Versions {...profile} />
+      </div>
+    )
+  }
   const deprecated = versions.find(row => row.version === version)?.deprecated
-  const tagsOf = (tagged: string): string[] =>
-    Object.keys(profile.tags).filter(tag => profile.tags[tag] === tagged)
   const spec = shellWord(`${name}@${version}`)
   return (
     <div class="split">
@@ -62,12 +67,7 @@ function Profile(profile: OutputOf<'info'>): VNode {
           )}
           <Problem tone="warn" error={deprecated && `Deprecated: ${deprecated}`} />
           <Problem tone="warn" error={profile.notices.join('\n')} />
-          {installScripts.length > 0 && (
-            <Problem
-              tone="warn"
-              error={`npm will run its scripts: ${installScripts.join(', ')}. \`--ignore-scripts\` prevents that.`}
-            />
-          )}
+          <InstallScripts scripts={installScripts} />
           <Facts
             facts={{
               Name: standings[profile.standing],
@@ -77,6 +77,19 @@ function Profile(profile: OutputOf<'info'>): VNode {
             }}
           />
         </Card>
+        <Versions {...profile} />
+        <Card title="Dependencies">
+          <Dependencies dependencies={dependencies} />
+        </Card>
+      </div>
+    </div>
+  )
+}
+
+function Versions(profile: OutputOf<'info'>): VNode {
+  const { name, versions, tags } = profile
+  const tagsOf = (version: string): string[] => Object.keys(tags).filter(tag => tags[tag] === version)
+  return (
         <Card title="Versions">
           <Table
             rows={versions}
@@ -84,14 +97,14 @@ function Profile(profile: OutputOf<'info'>): VNode {
             columns={{
               Version: row => (
                 <>
-                  <a href={linkTo('warehouse', `${name}@${row.version}`)}>{row.version}</a>{' '}
+                  <a class="whole" href={linkTo('warehouse', `${name}@${row.version}`)}>{row.version}</a>{' '}
                   {row.conflict && <Badge tone="warn">conflict</Badge>}
                   {row.deprecated && <Badge tone="warn">deprecated</Badge>}{' '}
                   <span class="muted">{tagsOf(row.version).join(', ')}</span>
                 </>
               ),
               'Held by': row => <PeerNames peers={row.peers} />,
-              'Added by': row => row.addedBy,
+              'Added by': row => <PeerNames peers={[row.addedBy]} />,
               Size: row => sizeOf(row.sizeBytes),
             }}
           />
@@ -100,18 +113,7 @@ function Profile(profile: OutputOf<'info'>): VNode {
               Withdrawn: {profile.withdrawn.map(it => `${it.version} by ${it.by}`).join(', ')}.
             </p>
           )}
-          {profile.absent.length > 0 && (
-            <p class="muted">No answer from {profile.absent.join(', ')}.</p>
-          )}
-        </Card>
-        <Card title="Dependencies">
-          <Table
-            rows={dependencies}
-            empty="None."
-            columns={{ Package: one => <PackageLink name={one.name} />, Range: one => one.range }}
-          />
-        </Card>
-      </div>
-    </div>
+<Gaps gaps={[profile.absent.length > 0 && `No answer from ${profile.absent.join(', ')}, which may have others.`]} />
+</Card>
   )
 }

@@ -1,17 +1,14 @@
-/// <reference types="trusted-types" />
 import purifier from 'dompurify'
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
+import { Value } from '../../../doors/console/web/parts/layout.tsx'
+import { workerAddress } from '../../../doors/console/web/workers.ts'
 import { Loading } from '../../../doors/console/web/parts/states.tsx'
 
 const parseMs = 5000
 const mostHtmlChars = 2 ** 20
 const mostElements = 20_000
 const mostDepth = 50
-const workerPath = '/console/markdown-worker.js'
-const workerPolicy = window.trustedTypes?.createPolicy('markdown-worker', {
-  createScriptURL: (path: string) => (path === workerPath ? path : ''),
-})
 
 /** Text and its structure. Nothing that loads, submits, or could pass for a part of the console. */
 const allowed = {
@@ -37,8 +34,7 @@ export function Readme({ markdown }: { markdown: string }): VNode {
   const article = useRef<HTMLElement>(null)
   const [state, setState] = useState<'parsing' | 'shown' | 'plain'>('parsing')
   useEffect(() => {
-    const address = workerPolicy?.createScriptURL(workerPath) ?? workerPath
-    const worker = new Worker(address as string, { type: 'module' })
+    const worker = new Worker(workerAddress('markdown'), { type: 'module' })
     let timer: ReturnType<typeof setTimeout> | undefined
     const stop = (): void => {
       clearTimeout(timer)
@@ -69,7 +65,7 @@ export function Readme({ markdown }: { markdown: string }): VNode {
   return (
     <>
       {state === 'parsing' && <Loading />}
-      {state === 'plain' && <pre>{markdown}</pre>}
+      {state === 'plain' && <Value value={markdown} />}
       <article class="readme" ref={article} />
     </>
   )
@@ -87,5 +83,7 @@ function sanitised(html: string): DocumentFragment {
       link.rel = 'noopener noreferrer'
     } else link.removeAttribute('href')
   })
+  // They may scroll, so the keyboard has to reach them.
+  for (const block of fragment.querySelectorAll<HTMLElement>('pre, table')) block.tabIndex = 0
   return fragment
 }

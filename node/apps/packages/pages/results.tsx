@@ -1,16 +1,19 @@
 import type { VNode } from 'preact'
 import type { FoundExport, SearchAnswer } from '../../../../agents/apps/packages/formats/search.ts'
-import { Card } from '../../../doors/console/web/parts/layout.tsx'
-import { PeerNames } from '../../../doors/console/web/parts/links.tsx'
+import { groupBy } from '../../../group-by.ts'
+import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
+import { Card, Value } from '../../../doors/console/web/parts/layout.tsx'
+import { Name, PeerNames } from '../../../doors/console/web/parts/links.tsx'
 import { Badge, Loading, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
-import { counted } from '../../../doors/console/web/wording.ts'
+import { counted, timeOf } from '../../../doors/console/web/wording.ts'
 import { incompleteness, labelOf } from '../search-wording.ts'
 import { whyWithheld } from '../wording.ts'
 import { PackageLink } from './package-link.tsx'
 import { type Hit, keyOf, type Search } from './searching.ts'
 
-export function Results({ hits, isRunning, answer }: Search): VNode {
+export function Results({ hits, isRunning, answer, error, askedAt }: Search): VNode {
+  if (error && hits.length === 0) return <Problem error={error} />
   const status = isRunning
     ? 'so far'
     : answer
@@ -18,17 +21,20 @@ export function Results({ hits, isRunning, answer }: Search): VNode {
       : 'before it stopped'
   const summary = (
     <span class="muted" role="status">
-      {counted(hits.length, 'result')} {status}
+      {counted(hits.length, 'result')} {status} · {timeOf(askedAt)}
     </span>
   )
   return (
     <Card title="Results" aside={summary}>
-      <Problem tone="warn" error={answer && gapsIn(answer)} />
+      <Problem error={error} />
+      {answer && <Gaps gaps={gapsIn(answer)} />}
+      {!answer && !isRunning && <Gaps gaps={['The search was stopped before its end, so more may fit.']} />}
       {isRunning && hits.length === 0 ? (
         <Loading text="The agent is on its way…" />
       ) : (
         <Table
           rows={hits}
+          place="from"
           keyOf={(hit: Hit) => keyOf(hit)}
           empty={
             answer?.complete
@@ -41,25 +47,32 @@ export function Results({ hits, isRunning, answer }: Search): VNode {
           }}
         />
       )}
-      {answer?.more && (
-        <p class="muted">More packages fit. Raise “Most results”, or narrow the question.</p>
-      )}
-      {answer && answer.untried.length > 0 && (
-        <details>
-          <summary>{counted(answer.untried.length, 'package')} could not be checked</summary>
-          <Table
-            rows={answer.untried}
-            empty=""
-            columns={{ Package: one => labelOf(one), Why: one => one.reason }}
-          />
-        </details>
-      )}
+      {answer && answer.untried.length > 0 && <Unchecked untried={answer.untried} />}
     </Card>
   )
 }
 
+/** Each peer that holds a package may report it. */
+function Unchecked({ untried }: Pick<SearchAnswer, 'untried'>): VNode {
+  const packages = [...groupBy(untried, labelOf)]
+  return (
+    <details>
+      <summary>{counted(packages.length, 'package')} could not be checked</summary>
+      <Table
+        rows={packages}
+        empty=""
+        columns={{
+          Package: ([label]) => <Name>{label}</Name>,
+          Why: ([, reports]) => [...new Set(reports.map(({ reason }) => reason))].join(' '),
+        }}
+      />
+    </details>
+  )
+}
+
 function Finding(hit: Hit): VNode {
-  const { name, version, description, importLine, call, lines, conflicts, exports = [], tree } = hit
+  const { name, version, description, importLine, call, lines = [], conflicts, exports = [], tree } = hit
+  const unshown = (hit.lineCount ?? 0) - lines.length
   return (
     <div class="finding">
       <div>
@@ -68,15 +81,16 @@ function Finding(hit: Hit): VNode {
       </div>
       <div class="muted">{tree ?? description}</div>
       {exports.map(found => (
-        <pre key={`${found.export} ${found.method} ${found.file}`}>
-          {usageOf(found, tree !== undefined)}
-        </pre>
+        <Value key={`${found.export} ${found.method} ${found.file}`} value={usageOf(found, tree !== undefined)} />
       ))}
       {hit.file && <code>{`${hit.file}:${hit.line}`}</code>}
-      {call && <pre>{`${importLine}\n${call}`}</pre>}
-      {lines?.length ? (
-        <pre>{lines.map(({ file, line, text }) => `${file}:${line}: ${text}`).join('\n')}</pre>
-      ) : null}
+      {call && <Value value={`${importLine}\n${call}`} />}
+      {lines.length > 0 && (
+        <Value value={lines.map(({ file, line, text }) => `${file}:${line}: ${text}`).join('\n')} />
+      )}
+      {unshown > 0 && (
+        <div class="muted">And {counted(unshown, 'more line')}. A narrower pattern shows others.</div>
+      )}
     </div>
   )
 }
@@ -88,14 +102,15 @@ function usageOf(found: FoundExport, isInTree: boolean): string {
     .join('\n')
 }
 
-function gapsIn(answer: SearchAnswer): string {
-  const { complete, missed, absent, withheld } = answer
+function gapsIn(answer: SearchAnswer): string[] {
+  const { more, missed, absent, withheld } = answer
+  const some = (lines: string[]): string[] =>
+    lines.length > 6 ? [...lines.slice(0, 5), `Likewise for ${lines.length - 5} more.`] : lines
   return [
-    ...(complete ? [] : [incompleteness(answer)]),
+    incompleteness(answer),
+    more ? 'More packages fit. Raise “Most results”, or narrow the question.' : '',
     ...missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
-    ...absent.slice(0, 5).map(({ name, version, peer }) => `${peer} last had ${name}@${version}.`),
-    ...withheld
-      .slice(0, 5)
-      .map(({ name, addedBy }) => `${name} from ${addedBy} is left out: ${whyWithheld}.`),
-  ].join('\n')
+    ...some(absent.map(({ name, version, peer }) => `${peer} last had ${name}@${version}.`)),
+    ...some(withheld.map(({ name, addedBy }) => `${name} from ${addedBy} is left out: ${whyWithheld}.`)),
+  ]
 }

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
 import { useObserved } from '../../../doors/console/web/observable.ts'
-import { Field, Form } from '../../../doors/console/web/parts/form.tsx'
+import type { Typed } from '../../../doors/console/web/parts/form.tsx'
+import { setParams, useParams } from '../../../doors/console/web/route.ts'
 import { Card, Heading } from '../../../doors/console/web/parts/layout.tsx'
 import { AgentLink } from '../../../doors/console/web/parts/links.tsx'
 import { type MapPeer, PeerMap } from '../../../doors/console/web/parts/peer-map.tsx'
-import { Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
+import { Empty, Loaded } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { useHops } from '../../../doors/console/web/peer/use-hops.ts'
@@ -13,15 +13,22 @@ import { type Peer, reachOf, usePeers } from '../../../doors/console/web/peer/us
 import { PackagePage } from './package.tsx'
 import { PackageLink } from './package-link.tsx'
 import { Results } from './results.tsx'
-import { type Search, search, startSearch, stopSearch } from './searching.ts'
+import { questionFields, SearchForm } from './search-form.tsx'
+import { type Search, searches, searchFor, startSearch } from './searching.ts'
 
 export function WarehousePage({ subject }: { subject: string }): VNode {
   return subject ? <PackagePage spec={subject} /> : <SearchPage />
 }
 
 function SearchPage(): VNode {
-  const current = useObserved(search)
-  const hasSearched = current.isRunning || current.agents.length > 0 || current.answer
+  const params = useParams()
+  const typed = questionIn(params)
+  const current = searchFor(typed, useObserved(searches))
+  const hasQuestion = Object.values(typed).some(Boolean)
+  function search(next: Typed): void {
+    setParams({ ...questionIn(next), from: undefined }, { isStep: true })
+    void startSearch(questionIn(next))
+  }
   return (
     <>
       <Heading title="Warehouse">
@@ -29,9 +36,10 @@ function SearchPage(): VNode {
       </Heading>
       <div class="split">
         <div class="stack">
-          <SearchForm {...current} />
-          <Problem error={current.error} />
-          {hasSearched ? <Results {...current} /> : <Shelf />}
+          <SearchForm typed={typed} isRunning={current?.isRunning ?? false} onSearch={search} />
+          {current && <Results {...current} />}
+          {!current && hasQuestion && <Empty>Press Search to ask this.</Empty>}
+          {!current && !hasQuestion && <Shelf />}
         </div>
         <Journey {...current} />
       </div>
@@ -39,73 +47,19 @@ function SearchPage(): VNode {
   )
 }
 
-function SearchForm({ typed, isRunning }: Search): VNode {
-  const [wasNarrowed] = useState(Object.keys(typed).some(name => name !== 'words'))
-  return (
-    <Form class="card" onSubmit={startSearch}>
-      <div class="row fields">
-        <Field label="Words">
-          <input name="words" type="search" placeholder="parse yaml" defaultValue={typed.words} />
-        </Field>
-        <button type="submit" class="primary" aria-busy={isRunning}>
-          Search
-        </button>
-        {isRunning && (
-          <button type="button" onClick={stopSearch}>
-            Stop
-          </button>
-        )}
-      </div>
-      <details open={wasNarrowed}>
-        <summary>By example, source, export or manifest</summary>
-        <div class="stack">
-          <Field label="Examples, one to a line: arguments => result">
-            <textarea
-              name="examples"
-              class="code"
-              rows={2}
-              placeholder='"kitten", "sitting" => 3'
-              defaultValue={typed.examples}
-            />
-          </Field>
-          <div class="row fields">
-            <Field label="Pattern in the source">
-              <input name="grep" class="code" placeholder="eval\(" defaultValue={typed.grep} />
-            </Field>
-            <Field label="Name of an export">
-              <input name="export" class="code" placeholder="chunk" defaultValue={typed.export} />
-            </Field>
-          </div>
-          <label>
-            <input name="ignoreCase" type="checkbox" defaultChecked={Boolean(typed.ignoreCase)} />{' '}
-            The pattern ignores case
-          </label>
-          <div class="row fields">
-            <Field label="Predicate on the manifest">
-              <input
-                name="where"
-                class="code"
-                placeholder='pkg.license === "MIT"'
-                defaultValue={typed.where}
-              />
-            </Field>
-            <Field label="Most results">
-              <input name="limit" type="number" min={1} defaultValue={typed.limit} />
-            </Field>
-          </div>
-        </div>
-      </details>
-    </Form>
-  )
+function questionIn(given: Typed): Typed {
+  return Object.fromEntries(questionFields.map(name => [name, given[name]]))
 }
 
-function Journey({ stops, agents }: Search): VNode {
+function Journey({ stops = [], agents = [], isRunning }: Partial<Search>): VNode {
   const peers = usePeers()
   const hops = useHops('CRAgent')
-  const onMap = (peer: Peer): MapPeer => ({
-    ...peer,
-    ...(stops.get(peer.name) ?? { tone: 'plain', figure: '', note: reachOf(peer) }),
-  })
+  function onMap(peer: Peer): MapPeer {
+    const stop = stops.find(({ name }) => name === peer.name)
+    if (!stop) return { ...peer, tone: 'plain', figure: '', note: reachOf(peer) }
+    const isLeftUndone = stop.tone === 'busy' && !isRunning
+    return { ...peer, ...stop, ...(isLeftUndone && { tone: 'warn', figure: '✗', note: 'not finished' }) }
+  }
   return (
     <Card title="Journey">
       <Loaded answer={peers}>
@@ -130,6 +84,7 @@ function Shelf(): VNode {
         {rows => (
           <Table
             rows={rows}
+            place="from"
             empty={
               <>
                 No packages here yet. Add some with <code>are add node_modules</code>, or search the

@@ -11,7 +11,6 @@ import {
   type CensusParts,
   type Listed,
   listAgents,
-  listNamed,
 } from '../../../kernel/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
 import {
@@ -24,7 +23,6 @@ import { clearRoute } from '../../../kernel/management/vouching.ts'
 import { idOf } from '../../../kernel/persistence/resident.ts'
 import { visitedBy } from '../../../kernel/persistence/visited.ts'
 import { type Trust, trustIn } from '../../../kernel/security/trust.ts'
-import { consoleLimits } from '../../../limits.ts'
 import { fullName, hopsSchema, isoTime, lifetimeSchema, nothing, oneAgent } from '../input.ts'
 import type { Operation } from '../operation.ts'
 import { operation, type PeerParts } from '../peer-parts.ts'
@@ -53,6 +51,10 @@ export interface ListedAgent {
   /** Its peer did not answer, so `at` is the last that was heard and `state` is a guess. */
   unreachable?: true
   setAside?: number
+  /** The peer that it last tried to go to, and could not. */
+  failedMove?: string
+  /** It has not finished, and nothing is left to wake it. */
+  stuck?: true
 }
 
 function whereabouts(core: Kernel, agent: string, { peer, hop, ended }: Position): Whereabouts {
@@ -75,29 +77,6 @@ export const agents = operation({
         one.position.born - other.position.born || collator.compare(one.name, other.name),
     )
     return listed.map(one => rowOf(core, one))
-  },
-})
-
-export const findAgents = operation({
-  summary: 'Get one page of those agents, filtered, the newest first',
-  input: z.object({
-    text: z.string().max(400).default('').describe('A part of the name, in any letter case.'),
-    show: z.enum(['living', 'ended', 'all']).default('all'),
-    at: z.string().optional().describe('Only the living agents at this peer.'),
-    offset: countSchema.default(0),
-    limit: countSchema.max(consoleLimits.pageRows).default(50),
-  }),
-  isForConsole: true,
-  async run({ at, ...query }, { core }) {
-    const peer = at === undefined ? undefined : core.members.named(at)
-    if (at !== undefined && !peer)
-      throw new AreError('not-found', `No peer is named ${at}. \`are peers\` lists them.`)
-    const { names, total, living } = await core.agentIndex.find({ ...query, at: peer?.key })
-    return {
-      agents: (await listNamed(core, names)).map(one => rowOf(core, one)),
-      total,
-      living: [...living].map(([key, count]) => ({ peer: core.nameOf(key), count })),
-    }
   },
 })
 
@@ -126,7 +105,7 @@ export function rowOf(
       ? { ...row, state: 'migrating' }
       : { ...row, state: 'idle', unreachable: true }
   }
-  const { life, to, inDoubt, held, hindrance, setAside } = standing
+  const { life, to, inDoubt, held, hindrance, setAside, failedMove, isStuck } = standing
   return {
     ...row,
     state: life,
@@ -135,6 +114,8 @@ export function rowOf(
     held: held || undefined,
     hindrance,
     setAside: setAside || undefined,
+    ...(failedMove !== undefined && { failedMove }),
+    ...(isStuck && { stuck: true }),
   }
 }
 
@@ -158,7 +139,7 @@ export const inspect = operation({
     const agent = fullName(core, input.agent)
     const reached = await look(core, agent, 'inspect')
     if (reached.kind !== 'found') throw explainDeadEnd(core, agent, reached)
-    const { position, inspection } = reached.value
+    const { position, inspection, refuses } = reached.value
     if (!inspection)
       throw new AreError('internal', `The peer that holds ${agent} did not describe it.`)
     const { standing, state, timers, setAside, inbox, outbox, expiresAt, hopsLeft } = inspection
@@ -174,6 +155,8 @@ export const inspect = operation({
       outbox,
       expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
       hopsLeft,
+      /** The orders that a built-in agent does not take. */
+      refuses,
       ...inspection.trust,
       data: await shownValue(state ?? 'null', sealing),
       timers: timers.map(timer => ({

@@ -30,6 +30,13 @@ export const invite = operation({
   },
 })
 
+export const invitation = operation({
+  summary: 'Say whether a token of this peer can still be used',
+  input: z.object({ token: z.string() }),
+  isForConsole: true,
+  run: ({ token }, { mesh }) => mesh.fateOf(token),
+})
+
 export const promote = operation({
   summary: 'Make a member an admin',
   input: onePeer,

@@ -13,6 +13,7 @@ import { type Context, operation, type PeerParts } from '../peer-parts.ts'
 const marks = {
   peers: ({ mesh, core }) => JSON.stringify([mesh.peers(), mesh.standing(), core.policy.access]),
   audit: ({ core }) => Object.values(core.audit.counts).join(),
+  exchanges: ({ exchanges }) => exchanges.revision,
 } satisfies Record<string, (parts: PeerParts) => string | number>
 
 export type Subject = keyof typeof marks | keyof AppSubjects | 'agents'

@@ -166,6 +166,7 @@ function remarkOn({
   hindrance,
   unreachable,
   setAside,
+  failedMove,
   at,
 }: ListedAgent): string {
   const remarks = [
@@ -175,6 +176,7 @@ function remarkOn({
     hindrance === 'credits' && 'its owner is out of credits',
     hindrance === 'stranger' && 'stopped: its peer or its owner is no longer a member',
     unreachable && state !== 'lost' && `${at} is not connected`,
+    failedMove !== undefined && `its move to ${failedMove} failed`,
     setAside !== undefined && `${counted(setAside, 'failed event')} set aside`,
   ]
   return remarks.filter(Boolean).join('; ')

@@ -18,8 +18,8 @@ export interface AppPages {
   pages: Page[]
   /** A hook. A section that this peer does not use stands under "More". */
   useIsUsed?(): boolean
-  /** How to begin with it, for the first page of an empty peer. It links to its first page. */
-  firstStep?: { title: string; text: string }
+  /** How to begin with it, for the first page of an empty peer. `path` is by default its first page's. */
+  firstStep?: { title: string; text: string; path?: string }
   /** What messages are to say in the place of its commands and flags. */
   controls?: Controls
   /** Stands on the members' page, for what it lets them do. */

@@ -3,7 +3,7 @@ import type { AppPages, Page } from './app-pages.ts'
 import { AgentsPage } from './pages/agents/index.tsx'
 import { shellControls } from './pages/controls.ts'
 import { MembersPage } from './pages/members/index.tsx'
-import { NetworkPage } from './pages/network.tsx'
+import { OverviewPage } from './pages/overview/index.tsx'
 import { RecordingDot, SnifferPage } from './pages/sniffer/index.tsx'
 import { addControls } from './screen-words.ts'
 
@@ -11,7 +11,7 @@ import { addControls } from './screen-words.ts'
 export const groups: AppPages[] = [
   {
     section: 'Overview',
-    pages: [{ path: 'network', title: 'Overview', View: NetworkPage }],
+    pages: [{ path: 'network', title: 'Overview', View: OverviewPage }],
     controls: shellControls,
   },
   {

@@ -64,8 +64,9 @@ describe("the console's door", () => {
     )
     assert.deepEqual(
       Object.keys(paths).filter(path => paths[path].post['x-internal']),
-      ['/v1/news', '/v1/find-agents', '/v1/examples', '/v1/mine-package'],
+      Object.keys(operations).flatMap(name => (operations[name].isForConsole ? `/v1/${name}` : [])),
     )
+    assert.ok(paths['/v1/news'].post['x-internal'] && !paths['/v1/status'].post['x-internal'])
     assert.doesNotMatch(JSON.stringify(paths), /"\$ref":"#(?!\/components)/)
     const { schema } = paths['/v1/find-agents'].post.requestBody.content['application/json']
     for (const input of [{}, { show: 'ended' }, { show: 'x' }, { limit: 501 }, { offset: -1 }]) {

@@ -135,5 +135,6 @@ describe('the sniffer', () => {
     assert.deepEqual(means('census'), [true, true, true])
     assert.deepEqual(means('Census4'), [true, true, false])
     assert.deepEqual(means('Census4@A'), [true, false, false])
+    assert.ok(passes({ kind: 'port', agent: 'Keeper@lab-1' } as any, { agent: 'keeper@lab' }))
   })
 })

@@ -32,7 +32,7 @@ export const shellControls: Controls = {
   kill: ofAgent('“Kill”'),
   move: ofAgent('“Move to”'),
   resume: ofAgent('“Resume”'),
-  retry: ofAgent('“Run them again”'),
+  retry: ofAgent('“Try again”'),
   recover: ofAgent('“Recover”'),
   trust: ofAgent('“Clear its route”'),
   'kill --lost': { text: '“Kill”', href: needingAttention },

@@ -125,7 +125,9 @@ export function Options({ values }: { values: readonly string[] }): VNode[] {
 
 interface ConfirmProps {
   verb: string
-  subject: string
+  subject?: string
+  /** In the place of the verb and its subject. */
+  question?: string
   /** What follows from it. */
   children: ComponentChildren
   /** If it returns a promise, the button shows that it is at work, and why it failed. */
@@ -133,7 +135,8 @@ interface ConfirmProps {
 }
 
 /** A button for what cannot be undone. */
-export function Confirm({ verb, subject, children, onConfirm }: ConfirmProps): VNode {
+export function Confirm(props: ConfirmProps): VNode {
+  const { verb, subject, question = `${verb} ${subject}?`, children, onConfirm } = props
   const dialog = useRef<HTMLDialogElement>(null)
   const action = useAction()
   function confirm(): void {
@@ -151,10 +154,8 @@ export function Confirm({ verb, subject, children, onConfirm }: ConfirmProps): V
         {verb}
       </button>
       <Problem error={action.error} />
-      <dialog ref={dialog} aria-label={`${verb} ${subject}`}>
-        <h2>
-          {verb} {subject}?
-        </h2>
+      <dialog ref={dialog} aria-label={question}>
+        <h2>{question}</h2>
         <p>{children}</p>
         <div class="row">
           <button type="button" onClick={() => dialog.current?.close()}>

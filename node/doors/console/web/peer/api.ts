@@ -15,16 +15,18 @@ export class NoAnswer extends Error {}
 
 export interface CallOptions<Name extends OperationName> {
   signal?: AbortSignal
+  /** For a worker, which cannot read it from the storage. */
+  token?: string | null
   onProgress?(news: ProgressOf<Name>): void
 }
 
 export async function call<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
-  { signal, onProgress }: CallOptions<Name> = {},
+  { signal, onProgress, token = localStorage.getItem(tokenKey) }: CallOptions<Name> = {},
 ): Promise<OutputOf<Name>> {
   const headers = {
-    authorization: `Bearer ${localStorage.getItem(tokenKey)}`,
+    authorization: `Bearer ${token}`,
     accept: 'application/x-ndjson',
   }
   const body = JSON.stringify(input)

@@ -1,9 +1,9 @@
 // Signs in, and keeps the one stream of news open.
-import { AreError } from '../../../../errors.ts'
 import type { Subject } from '../../../api/operations/news.ts'
 import { dropAllDrafts } from '../drafts.ts'
 import { Observable } from '../observable.ts'
-import { call, SignedOut, tokenKey } from './api.ts'
+import { SignedOut, tokenKey } from './api.ts'
+import { follow } from './streams.ts'
 
 export interface Connection {
   state: 'connecting' | 'live' | 'down' | 'signed-out'
@@ -18,9 +18,6 @@ export const changes = new Observable<Change[]>([])
 
 const retryMs = 1500
 const timeMs = 2500
-/** Many heartbeats, since a busy peer is not a dead one. */
-const silenceMs = 20_000
-
 const patienceMs = 5000
 
 const reasons = {
@@ -34,12 +31,8 @@ let listening = new AbortController()
 
 export function connect(): void {
   addEventListener('hashchange', () => void (location.hash.startsWith('#ticket=') && signIn()))
-  addEventListener('storage', () => listen())
-  // A browser opens only six connections to a peer, so hidden tabs give theirs up.
-  document.addEventListener('visibilitychange', () => {
-    if (document.hidden) listening.abort()
-    else listen()
-  })
+  addEventListener('storage', ({ key }) => (key === tokenKey || key === null) && listen())
+  document.addEventListener('visibilitychange', () => document.hidden || changes.set(['everything']))
   void signIn()
 }
 
@@ -93,7 +86,7 @@ function listen(whyOut?: string): void {
   }
   followNews(signal).catch(error => {
     if (signal.aborted) return
-    if (error instanceof SignedOut || (error instanceof AreError && error.code === 'forbidden'))
+    if (error instanceof SignedOut)
       connection.set({ state: 'signed-out', reason: whyOut ?? reasons.stale })
     else {
       noteDown()
@@ -102,13 +95,9 @@ function listen(whyOut?: string): void {
   })
 }
 
-async function followNews(leaving: AbortSignal): Promise<void> {
-  const silence = new AbortController()
-  let watchdog = setTimeout(() => silence.abort(), silenceMs)
+function followNews(leaving: AbortSignal): Promise<void> {
   let timeToldAt: number | undefined
-  const onProgress = ({ changed }: { changed: Change[] }): void => {
-    clearTimeout(watchdog)
-    watchdog = setTimeout(() => silence.abort(), silenceMs)
+  return follow('news', leaving, ({ changed }: { changed: Change[] }) => {
     if (connection.value.state !== 'live') connection.set({ state: 'live' })
     // Anything may have changed while no one listened.
     if (timeToldAt === undefined) changed.push('everything')
@@ -116,8 +105,8 @@ async function followNews(leaving: AbortSignal): Promise<void> {
       changed.push('time')
       timeToldAt = performance.now()
     }
-    changes.set(changed)
-  }
-  const signal = AbortSignal.any([leaving, silence.signal])
-  await call('news', {}, { onProgress, signal }).finally(() => clearTimeout(watchdog))
+    // A hidden tab goes without what changes all the time, and catches up when it is shown.
+    const isRare = (change: Change): boolean => change !== 'time' && change !== 'agents'
+    changes.set(document.hidden ? changed.filter(isRare) : changed)
+  })
 }

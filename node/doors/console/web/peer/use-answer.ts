@@ -12,8 +12,9 @@ export interface Answer<T> {
   reload(): void
 }
 
-/** However busy the peer is, a view asks it no more often than this. */
+/** However busy the peer is, a view asks it no more often than this, and a dear question less. */
 const restMs = 700
+const longestRestMs = 5000
 
 /** Calls an operation, and again whenever the peer says that one of those subjects has changed. */
 export function useAnswer<Name extends OperationName>(
@@ -44,6 +45,7 @@ export function useLoaded<T>(
       isLoading = true
       while (isStale && !leaving.signal.aborted) {
         isStale = false
+        const askedAt = performance.now()
         try {
           last = await load(leaving.signal, last)
           at = Date.now()
@@ -55,7 +57,8 @@ export function useLoaded<T>(
           isRefused = error instanceof AreError && error.code === 'forbidden'
           if (!leaving.signal.aborted) show({ value: last, at, error: messageOf(error) })
         }
-        await new Promise(resolve => setTimeout(resolve, restMs))
+        const pauseMs = Math.min(Math.max(restMs, 2 * (performance.now() - askedAt)), longestRestMs)
+        await new Promise(resolve => setTimeout(resolve, pauseMs))
       }
       isLoading = false
     }

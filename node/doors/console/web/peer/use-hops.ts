@@ -1,8 +1,10 @@
 import { useEffect, useState } from 'preact/hooks'
 import { messageOf } from '../../../../errors.ts'
 import type { Coverage } from '../../../../kernel/sniffing/sniffer.ts'
-import type { SniffedHop } from '../../../../kernel/sniffing/traffic.ts'
-import { call } from './api.ts'
+import { passes, type SniffedHop } from '../../../../kernel/sniffing/traffic.ts'
+import { useObserved } from '../observable.ts'
+import { connection } from './connection.ts'
+import { follow } from './streams.ts'
 
 export interface Hops {
   /** The latest, oldest first. Each `id` is higher than the last. */
@@ -15,43 +17,26 @@ export interface Hops {
 
 const keptHops = 100
 
-/** Follows the hops that this user may see, while the page is on show. */
+let lastId = 0
+
+/** Follows the hops that this user may see, while the page is open. */
 export function useHops(agent?: string): Hops {
   const [hops, setHops] = useState<Hops>({ recent: [], dropped: 0 })
+  const isLive = useObserved(connection).state === 'live'
   useEffect(() => {
-    let leaving = new AbortController()
-    let lastId = 0
-    function follow(): void {
-      leaving.abort()
-      if (document.hidden) return
-      leaving = new AbortController()
-      const { signal } = leaving
-      call(
-        'sniff',
-        { agent, only: 'hops' },
-        {
-          signal,
-          onProgress({ traffic, dropped, coverage }) {
-            const fresh = traffic.flatMap(hop =>
-              hop.kind === 'hop' ? { ...hop, id: ++lastId } : [],
-            )
-            setHops(before => ({
-              recent: [...before.recent, ...fresh].slice(-keptHops),
-              dropped: before.dropped + dropped,
-              coverage: coverage ?? before.coverage,
-            }))
-          },
-        },
-      ).catch(
-        error => signal.aborted || setHops(before => ({ ...before, error: messageOf(error) })),
+    if (!isLive) return
+    const leaving = new AbortController()
+    follow('hops', leaving.signal, ({ traffic, dropped, coverage }) => {
+      const fresh = traffic.flatMap(hop =>
+        hop.kind === 'hop' && passes(hop, { agent, only: 'hops' }) ? { ...hop, id: ++lastId } : [],
       )
-    }
-    follow()
-    document.addEventListener('visibilitychange', follow)
-    return () => {
-      document.removeEventListener('visibilitychange', follow)
-      leaving.abort()
-    }
-  }, [agent])
-  return hops
+      setHops(before => ({
+        recent: [...before.recent, ...fresh].slice(-keptHops),
+        dropped: before.dropped + dropped,
+        coverage: coverage ?? before.coverage,
+      }))
+    }).catch(error => setHops(before => ({ ...before, error: messageOf(error) })))
+    return () => leaving.abort()
+  }, [agent, isLive])
+  return isLive ? hops : { ...hops, error: undefined }
 }

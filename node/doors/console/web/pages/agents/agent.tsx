@@ -1,51 +1,86 @@
 import type { VNode } from 'preact'
+import { useRef } from 'preact/hooks'
 import { homeOf } from '../../../../../../agents/formats/names.ts'
-import { Card, Facts, Heading, Value } from '../../parts/layout.tsx'
+import { AreError } from '../../../../../errors.ts'
+import { concernsOf } from '../../../concerns.ts'
+import { Heading } from '../../parts/layout.tsx'
 import { Empty, Loaded, Problem } from '../../parts/states.tsx'
-import { Table } from '../../parts/table.tsx'
 import { call, type OutputOf } from '../../peer/api.ts'
-import { useAction } from '../../peer/use-action.ts'
 import { useAnswer, useLoaded } from '../../peer/use-answer.ts'
 import { linkTo } from '../../route.ts'
-import { timeOf } from '../../wording.ts'
-import { Controls, SendMessage } from './controls.tsx'
+import { Controls, Rescue } from './controls.tsx'
+import { Events, Logs } from './journals.tsx'
 import { LifeBadge } from './life-badge.tsx'
-import { Checkpoints, Credits, Events, Logs, Result, TravelLog } from './records.tsx'
+import { Messages } from './messages.tsx'
+import { Checkpoints, Credits, Result, TravelLog } from './records.tsx'
+import { Failures, Route, State } from './state.tsx'
 
-type Inspection = OutputOf<'inspect'>
+type Found = OutputOf<'find-agent'> & {
+  inspection?: OutputOf<'inspect'>
+  /** Its host does not let this peer's user look at it. */
+  isClosed?: boolean
+}
 
-export function AgentPage({ agent: given }: { agent: string }): VNode {
-  const owner = useAnswer('owner', {}).value
-  const found = useLoaded(given, ['agents', 'time'], async signal => {
-    const where = await call('where', { agent: given }, { signal })
-    const isInReach = where.confirmed && !where.ended
-    return {
-      ...where,
-      inspection: isInReach ? await call('inspect', { agent: given }, { signal }) : undefined,
-    }
-  })
-  const { agent = given, inspection, ended, at } = found.value ?? {}
-  const isOwn =
-    found.value &&
-    owner &&
-    [owner, ...owner.actsFor].some(({ peers }) => peers.includes(homeOf(agent)))
-  const state = ended ? 'ended' : inspection?.state
+export function AgentPage({ agent }: { agent: string }): VNode {
+  const found = useLoaded<Found>(agent, ['agents', 'time'], (signal, last) =>
+    find(agent, signal, last),
+  )
+  const { value } = found
+  const sniff = <a href={linkTo('sniffer', '', { agent: value?.agent ?? agent })}>Sniff its traffic</a>
   return (
     <>
-      <Heading title={agent} aside={<a href={linkTo('sniffer', agent)}>Sniff its traffic</a>}>
-        {state && <LifeBadge state={state} />} {at && `at ${at}`}
+      <Heading title={value?.agent ?? agent} aside={sniff}>
+        {value && <LifeBadge row={value} />} {value && value.state !== 'lost' && `at ${value.at}`}
       </Heading>
-      {found.value && !ended && <Controls agent={agent} at={at} state={state} />}
+      {/* A later agent of the same name shares nothing with this one. */}
+      <Loaded answer={found}>{one => <Agent key={one.born} found={one} />}</Loaded>
+    </>
+  )
+}
+
+async function find(agent: string, signal: AbortSignal, last?: Found): Promise<Found> {
+  const found = await call('find-agent', { agent }, { signal })
+  if (!found.confirmed || found.state === 'ended') return found
+  // Each refusal goes into its host's audit log.
+  if (last?.isClosed && last.at === found.at) return { ...found, isClosed: true }
+  try {
+    return { ...found, inspection: await call('inspect', { agent }, { signal }) }
+  } catch (error) {
+    if (!(error instanceof AreError)) throw error
+    if (error.code === 'forbidden') return { ...found, isClosed: true }
+    // It has ended since it was found.
+    if (error.code === 'conflict') return call('find-agent', { agent }, { signal })
+    throw error
+  }
+}
+
+function Agent({ found }: { found: Found }): VNode {
+  const { agent, at, state, inspection, isClosed, confirmed } = found
+  const owner = useAnswer('owner', {}).value
+  const firstSeenAt = useRef(at).current
+  const isOwn = owner && [owner, ...owner.actsFor].some(({ peers }) => peers.includes(homeOf(agent)))
+  const isOver = state === 'ended'
+  const isAway = !isOver && (state === 'lost' || (!confirmed && found.unreachable === true))
+  return (
+    <>
+      <Problem error={concernsOf(found).join(' ')} tone={state === 'lost' || !isAway ? 'bad' : 'warn'} />
+      {isAway && isOwn && <Rescue agent={agent} at={at} isLost={state === 'lost'} />}
+      {!isOver && !isAway && !isClosed && (
+        <Controls agent={agent} at={at} state={state} refuses={inspection?.refuses} />
+      )}
       <div class="split">
         <div class="stack">
-          <Loaded answer={found}>
-            {() => {
-              if (inspection) return <State inspection={inspection} />
-              if (ended) return isOwn && <Result agent={agent} />
-              const error = `${at} does not answer, and the agent waits there. If that peer is gone for good, use \`are recover ${agent}\`.`
-              return <Problem tone="warn" error={error} />
-            }}
-          </Loaded>
+          {isClosed && (
+            <p class="card" role="status">
+              {at === firstSeenAt ? `It is at ${at}` : `Moved to ${at}`}, where only its owner may
+              look at it or give it orders.
+            </p>
+          )}
+          {inspection && (inspection.setAside.length > 0 || found.failedMove) && (
+            <Failures agent={agent} setAside={inspection.setAside} />
+          )}
+          {inspection && <State inspection={inspection} />}
+          {isOver && isOwn && <Result agent={agent} />}
           {isOwn && (
             <>
               <Logs agent={agent} />
@@ -60,71 +95,12 @@ export function AgentPage({ agent: given }: { agent: string }): VNode {
           )}
         </div>
         <div class="stack">
-          {found.value && !ended && <SendMessage agent={agent} />}
+          <Messages agent={agent} isOver={isOver} />
+          {inspection && <Route inspection={inspection} />}
           {inspection && <Credits at={inspection.at} home={homeOf(agent)} />}
           {isOwn && <Checkpoints agent={agent} />}
         </div>
       </div>
-    </>
-  )
-}
-
-function State({ inspection }: { inspection: Inspection }): VNode {
-  const { agent, data, turns, hop, inbox, outbox, expiresAt, timers, conversations, setAside } =
-    inspection
-  const retry = useAction()
-  return (
-    <>
-      {setAside.length > 0 && (
-        <Card title="Failed turns">
-          <Problem error={retry.error} />
-          <Table
-            rows={setAside}
-            empty=""
-            columns={{
-              Time: failed => timeOf(failed.failedAt),
-              Method: failed => failed.method,
-              Error: failed => <Value value={failed.error} />,
-            }}
-          />
-          <div class="row">
-            <button type="button" onClick={() => retry.run(() => call('retry', { agent }))}>
-              Run them again
-            </button>
-          </div>
-        </Card>
-      )}
-      <Card title="State">
-        <Facts
-          facts={{
-            Version: inspection.version,
-            Turns: turns,
-            Hops: hop,
-            Inbox: inbox,
-            Outbox: outbox,
-            Expires: expiresAt && timeOf(expiresAt),
-          }}
-        />
-        <Value value={data} />
-        {timers.length > 0 && (
-          <Table
-            rows={timers}
-            empty=""
-            columns={{ Timer: timer => timer.method, Due: timer => timeOf(timer.dueAt) }}
-          />
-        )}
-        {conversations.length > 0 && (
-          <Table
-            rows={conversations}
-            empty=""
-            columns={{
-              Conversation: open => `${open.machine} (${open.role})`,
-              State: open => open.state,
-              With: open => open.partners.join(', '),
-            }}
-          />
-        )}
-      </Card>
     </>
   )
 }

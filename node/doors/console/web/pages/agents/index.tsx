@@ -1,96 +1,74 @@
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { Observable, useObserved } from '../../observable.ts'
-import { Field, Options } from '../../parts/form.tsx'
+import { ChoiceFilter, TextFilter } from '../../parts/filters.tsx'
 import { Heading } from '../../parts/layout.tsx'
-import { AgentLink } from '../../parts/links.tsx'
 import { Loaded } from '../../parts/states.tsx'
-import { Pager, pageRows, Table } from '../../parts/table.tsx'
-import type { InputOf, OutputOf } from '../../peer/api.ts'
+import { Pager, pageRows } from '../../parts/table.tsx'
+import type { InputOf } from '../../peer/api.ts'
 import { useAnswer } from '../../peer/use-answer.ts'
 import { usePeers } from '../../peer/use-peers.ts'
+import { linkTo, setParams, useOffset, useParams } from '../../route.ts'
 import { counted } from '../../wording.ts'
 import { AgentPage } from './agent.tsx'
+import { AgentTable } from './agent-table.tsx'
 import { Launch } from './launch.tsx'
-import { LifeBadge } from './life-badge.tsx'
 
-type Query = InputOf<'find-agents'>
-
-const lastQuery = new Observable<Query>({ text: '', show: 'all', offset: 0, limit: pageRows })
+const kinds = { '': 'all', attention: 'needing attention', living: 'living', ended: 'ended' }
 
 export function AgentsPage({ subject }: { subject: string }): VNode {
   return subject ? <AgentPage agent={subject} /> : <AgentList />
 }
 
 function AgentList(): VNode {
-  const query = useObserved(lastQuery)
+  const { name: text, show, at, launch } = useParams()
+  const [offset, setOffset] = useOffset('from')
+  const query = { text, show, at, offset, limit: pageRows } as InputOf<'find-agents'>
   const found = useAnswer('find-agents', query, ['agents', 'time'])
-  const peers = usePeers().value ?? []
-  const [isLaunching, setLaunching] = useState(false)
-  const narrow = (changes: Query): void => lastQuery.patch({ ...changes, offset: 0 })
-  const launch = (
+  const peers = (usePeers().value ?? []).map(({ name }) => [name, name])
+  const launcher = (
     <button
       type="button"
-      class={isLaunching ? '' : 'primary'}
-      aria-expanded={isLaunching}
-      onClick={() => setLaunching(!isLaunching)}
+      class={launch ? '' : 'primary'}
+      aria-expanded={Boolean(launch)}
+      onClick={() => setParams({ launch: launch ? undefined : 'open' })}
     >
       Launch an agent
     </button>
   )
+  const isFiltered = text || show || at || offset > 0
   return (
     <>
-      <Heading title="Agents" aside={launch}>
+      <Heading title="Agents" aside={launcher}>
         Those that were born at this peer or are here now, the newest first.
       </Heading>
-      {isLaunching && <Launch />}
+      {show !== 'attention' && <AttentionNote />}
+      {launch && <Launch />}
       <div class="card">
         <search class="row fields">
-          <Field label="Name">
-            <input
-              type="search"
-              maxLength={400}
-              value={query.text}
-              onInput={event => narrow({ text: event.currentTarget.value })}
-            />
-          </Field>
-          <Field label="Show">
-            <select
-              value={query.show}
-              onChange={event => narrow({ show: event.currentTarget.value as Query['show'] })}
-            >
-              <Options values={['all', 'living', 'ended']} />
-            </select>
-          </Field>
-          <Field label="Living at">
-            <select
-              value={query.at ?? ''}
-              onChange={event => narrow({ at: event.currentTarget.value || undefined })}
-            >
-              <option value="">any peer</option>
-              <Options values={peers.map(peer => peer.name)} />
-            </select>
-          </Field>
+          <TextFilter name="name" label="Name" place="from" />
+          <ChoiceFilter name="show" label="Show" place="from" choices={kinds} />
+          <ChoiceFilter
+            name="at"
+            label="Living at"
+            place="from"
+            choices={{ '': 'any peer', ...Object.fromEntries(peers) }}
+          />
         </search>
         <Loaded answer={found}>
           {({ agents, total }) => (
             <>
-              <Table
+              <AgentTable
                 rows={agents}
-                keyOf={row => row.agent}
-                empty="No agent fits. Change the filter, or launch one."
-                columns={{
-                  Agent: row => <AgentLink agent={row.agent} />,
-                  State: row => <LifeBadge state={row.state} />,
-                  At: row => (row.to ? `${row.at} → ${row.to}` : row.at),
-                  Notes: notesOn,
-                }}
+                empty={
+                  isFiltered ? (
+                    <>
+                      No agent fits the filter. <a href={linkTo('agents')}>Show all</a>
+                    </>
+                  ) : (
+                    'None yet. Launch one of the examples, or your own file.'
+                  )
+                }
               />
-              <Pager
-                offset={query.offset ?? 0}
-                total={total}
-                onChange={offset => lastQuery.patch({ offset })}
-              />
+              <Pager offset={offset} total={total} onChange={setOffset} />
             </>
           )}
         </Loaded>
@@ -99,15 +77,14 @@ function AgentList(): VNode {
   )
 }
 
-function notesOn(row: OutputOf<'agents'>[number]): string | undefined {
-  const notes = [
-    row.version && `version ${row.version}`,
-    row.unreachable && 'its peer does not answer',
-    row.inDoubt && 'it waits for the verdict on its move',
-    row.held && 'held: this copy may be out of date',
-    row.hindrance === 'credits' && 'out of credits',
-    row.hindrance === 'stranger' && 'its peer or its owner is no longer a member',
-    row.setAside && `${counted(row.setAside, 'failed turn')} set aside`,
-  ]
-  return notes.filter(Boolean).join('; ') || undefined
+function AttentionNote(): VNode | null {
+  const total = useAnswer('find-agents', { show: 'attention', limit: 0 }, ['time']).value?.total
+  if (!total) return null
+  return (
+    <p class="problem bad">
+      <a href={linkTo('agents', '', { show: 'attention' })}>
+        {counted(total, 'agent needs', 'agents need')} attention
+      </a>
+    </p>
+  )
 }

@@ -2,14 +2,16 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { bundleLimits } from '../../../../../limits.ts'
 import { uploadOf } from '../../files.ts'
-import { Field, Form, type Typed } from '../../parts/form.tsx'
-import { Card } from '../../parts/layout.tsx'
+import { emptiedAfter, Field, Form, type Typed } from '../../parts/form.tsx'
+import { Card, Value } from '../../parts/layout.tsx'
 import { Loaded, Problem } from '../../parts/states.tsx'
 import { call } from '../../peer/api.ts'
 import { useAction } from '../../peer/use-action.ts'
 import { useAnswer } from '../../peer/use-answer.ts'
 import { linkTo } from '../../route.ts'
 import { valueIn } from '../../wording.ts'
+
+const draft = 'launch'
 
 export function Launch(): VNode {
   const examples = useAnswer('examples', {})
@@ -32,7 +34,7 @@ export function Launch(): VNode {
     <Card title="Launch an agent">
       <Loaded answer={examples}>
         {all => (
-          <Form onSubmit={(typed, data) => action.run(() => launch(typed, data))}>
+          <Form draft={draft} onSubmit={(typed, data, form) => action.run(() => emptiedAfter(form, draft, () => launch(typed, data)))}>
             <div class="row fields">
               <Field label="Code">
                 <select value={choice} onChange={event => choose(event.currentTarget.value)}>
@@ -52,7 +54,7 @@ export function Launch(): VNode {
                 <input name="name" />
               </Field>
             </div>
-            {example && <pre class="muted">{example.about}</pre>}
+            {example && <Value value={example.about} />}
             {choice === 'upload' && (
               <Field label="One file that imports nothing but are-agents">
                 <input type="file" name="upload" accept=".ts,.mts,.js,.mjs" required />

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact'
 import type { LifeState } from '../../../../../kernel/lifecycle/life.ts'
+import type { ListedAgent } from '../../../../api/operations/management.ts'
+import { concernsOf } from '../../../concerns.ts'
 import { Badge, type Tone } from '../../parts/states.tsx'
 
 const tones: Record<LifeState, Tone> = {
@@ -14,6 +16,11 @@ const tones: Record<LifeState, Tone> = {
   ended: 'plain',
 }
 
-export function LifeBadge({ state }: { state: LifeState }): VNode {
+export function LifeBadge({ row }: { row: ListedAgent }): VNode {
+  const { state, unreachable } = row
+  if (tones[state] === 'bad') return <Badge tone="bad">{state}</Badge>
+  // Only its host knows its state.
+  if (unreachable) return <Badge tone="warn">out of reach</Badge>
+  if (concernsOf(row).length > 0) return <Badge tone="bad">{state}, needs attention</Badge>
   return <Badge tone={tones[state]}>{state}</Badge>
 }

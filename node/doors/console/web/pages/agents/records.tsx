@@ -4,75 +4,10 @@ import { Card, Facts, Value } from '../../parts/layout.tsx'
 import { Badge, Empty, Loaded, Problem } from '../../parts/states.tsx'
 import { Table } from '../../parts/table.tsx'
 import { call } from '../../peer/api.ts'
-import { type Answer, useAnswer, useLoaded } from '../../peer/use-answer.ts'
+import { useAnswer } from '../../peer/use-answer.ts'
 import { sizeOf, timeOf } from '../../wording.ts'
 
 type Props = { agent: string }
-
-const keptItems = 1000
-const shownChars = 2000
-
-/** The latest items, the newest first. Only new ones are asked for. */
-function useJournal<Item extends { id: number }>(
-  agent: string,
-  pageAfter: (after: number | undefined, signal: AbortSignal) => Promise<{ items: Item[] }>,
-): Answer<Item[]> {
-  return useLoaded<Item[]>(agent, ['agents', 'time'], async (signal, last = []) => {
-    let kept = last
-    // An agent that writes without pause must not keep this from ever returning.
-    for (let pages = 0; pages < 8; pages++) {
-      const { items } = await pageAfter(kept[0]?.id, signal)
-      kept = [...items.reverse(), ...kept].slice(0, keptItems)
-      if (items.length === 0) break
-    }
-    return kept
-  })
-}
-
-export function Logs({ agent }: Props): VNode {
-  const lines = useJournal(agent, (after, signal) => call('logs', { agent, after }, { signal }))
-  return (
-    <Card title="Logs">
-      <Loaded answer={lines}>
-        {rows => (
-          <Table
-            rows={rows}
-            empty={
-              <>
-                Nothing yet. Its errors, and what it passes to <code>this.log</code>, come here.
-              </>
-            }
-            columns={{
-              Time: line => timeOf(line.at),
-              Peer: line => line.peer,
-              Line: line => <samp class={line.level}>{line.text}</samp>,
-            }}
-          />
-        )}
-      </Loaded>
-    </Card>
-  )
-}
-
-export function Events({ agent }: Props): VNode | null {
-  const events = useJournal(agent, (after, signal) =>
-    // Past a gap in what is kept, it goes on from the oldest that is left.
-    call('events', { agent, after }, { signal }).catch(() => call('events', { agent }, { signal })),
-  )
-  if (!events.value?.length) return null
-  return (
-    <Card title="Events">
-      <Table
-        rows={events.value}
-        empty=""
-        columns={{
-          Id: event => event.id,
-          Value: event => <samp>{JSON.stringify(event.value)?.slice(0, shownChars)}</samp>,
-        }}
-      />
-    </Card>
-  )
-}
 
 export function Result({ agent }: Props): VNode {
   const result = useAnswer('result', { agent }, ['agents'])
@@ -109,6 +44,7 @@ export function TravelLog({ agent }: Props): VNode {
             <Problem error={faults?.join('\n')} />
             <Table
               rows={hops.toReversed()}
+              place="hops"
               empty="It has not travelled yet."
               columns={{
                 Hop: hop => hop.hop,

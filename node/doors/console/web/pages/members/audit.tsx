@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import { Card } from '../../parts/layout.tsx'
+import { Name } from '../../parts/links.tsx'
 import { Badge, Loaded } from '../../parts/states.tsx'
 import { Table } from '../../parts/table.tsx'
 import { useAnswer } from '../../peer/use-answer.ts'
@@ -23,11 +24,12 @@ export function AuditLog(): VNode {
         {entries => (
           <Table
             rows={entries.toSorted((one, other) => other.at.localeCompare(one.at))}
+            place="audit"
             empty="Nothing yet. Refusals, tampering and changes of membership come here."
             columns={{
               Time: entry => timeOf(entry.at),
               Kind: entry => <Badge tone={tones[entry.kind]}>{entry.kind}</Badge>,
-              Peer: entry => entry.peer,
+              Peer: entry => entry.peer && <Name>{entry.peer}</Name>,
               What: ({ agent, reason, skipped }) =>
                 [
                   agent && `${agent}:`,

@@ -1,22 +1,24 @@
-import type { VNode } from 'preact'
+import { type VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { appPages } from '../../../../../apps/pages.ts'
-import { Command } from '../../parts/command.tsx'
-import { Confirm, Field, Form, Options, type Typed } from '../../parts/form.tsx'
-import { Card, Heading } from '../../parts/layout.tsx'
+import { Confirm, Form, Options } from '../../parts/form.tsx'
+import { Heading } from '../../parts/layout.tsx'
 import { Badge, Empty, Loaded, Problem } from '../../parts/states.tsx'
 import { Table } from '../../parts/table.tsx'
-import { call, type InputOf, type OutputOf } from '../../peer/api.ts'
-import { type Action, useAction } from '../../peer/use-action.ts'
+import { call, type OutputOf } from '../../peer/api.ts'
+import { useAction } from '../../peer/use-action.ts'
 import { useAnswer } from '../../peer/use-answer.ts'
 import { type Peer, reachOf, usePeers } from '../../peer/use-peers.ts'
-import { timeOf } from '../../wording.ts'
 import { AuditLog } from './audit.tsx'
+import { Name } from '../../parts/links.tsx'
+import { counted } from '../../wording.ts'
+import { Invite } from './invite.tsx'
 
 export function MembersPage(): VNode {
   const peers = usePeers()
   const access = useAnswer('access', {}, ['peers', 'time']).value
-  const action = useAction()
+  const living = useAnswer('find-agents', { limit: 0 }, ['agents']).value?.living
+  const agentsAt = ({ name }: Peer): number => living?.find(({ peer }) => peer === name)?.count ?? 0
   const isAdmin = peers.value?.[0]?.admin
   const standingOf = ({ name }: Peer): Standing | undefined =>
     access?.members.find(({ peer }) => peer === name)
@@ -25,7 +27,6 @@ export function MembersPage(): VNode {
       <Heading title="Members">
         A member's level decides what its owner's agents may do at this peer.
       </Heading>
-      <Problem error={action.error} />
       <div class="card">
         <Loaded answer={peers}>
           {rows => (
@@ -36,16 +37,16 @@ export function MembersPage(): VNode {
               columns={{
                 Peer: peer => (
                   <span title={peer.peerId}>
-                    {peer.name} {peer.admin && <Badge tone="plain">admin</Badge>}
+                    <Name>{peer.name}</Name> {peer.admin && <Badge tone="plain">admin</Badge>}
                   </span>
                 ),
                 Link: peer => (
                   <Badge tone={peer.connected ? 'good' : 'warn'}>{reachOf(peer)}</Badge>
                 ),
-                'Level here': peer => <Level standing={standingOf(peer)} action={action} />,
+                'Level here': peer => <Level standing={standingOf(peer)} />,
                 ...(isAdmin && {
                   Actions: (peer: Peer) =>
-                    peer.link !== 'self' && <Powers peer={peer} action={action} />,
+                    peer.link !== 'self' && <Powers peer={peer} agents={agentsAt(peer)} />,
                 }),
               }}
             />
@@ -67,94 +68,55 @@ export function MembersPage(): VNode {
 
 type Standing = OutputOf<'access'>['members'][number]
 
-function Level({
-  standing,
-  action,
-}: {
-  standing: Standing | undefined
-  action: Action
-}): VNode | null {
+function Level({ standing }: { standing: Standing | undefined }): VNode | null {
   if (!standing) return null
   const { peer, level, why } = standing
   if (why === "this peer's owner") return <span>{level}</span>
-  const set = ({ level: chosen }: Typed): Promise<void> =>
-    action.run(() => call('access', { peer, level: chosen as InputOf<'access'>['level'] }))
-  return <LevelChoice key={level} peer={peer} level={level} onSet={set} />
+  return <LevelChoice key={level} peer={peer} level={level} />
 }
 
 /** With a button, since the arrow keys pass through every level on their way. */
-function LevelChoice(props: { peer: string; level: string; onSet(typed: Typed): void }): VNode {
-  const [chosen, choose] = useState(props.level)
+function LevelChoice({ peer, level }: Pick<Standing, 'peer' | 'level'>): VNode {
+  const action = useAction()
+  const [chosen, choose] = useState(level)
   return (
-    <Form class="row" onSubmit={props.onSet}>
+    <Form class="row" onSubmit={() => action.run(() => call('access', { peer, level: chosen }))}>
       <select
         name="level"
-        aria-label={`Level of ${props.peer}`}
+        aria-label={`Level of ${peer}`}
         value={chosen}
-        onChange={event => choose(event.currentTarget.value)}
+        onChange={event => choose(event.currentTarget.value as Standing['level'])}
       >
         <Options values={['guest', 'member', 'owner']} />
       </select>
-      {chosen !== props.level && (
-        <button type="submit" class="primary">
+      {chosen !== level && (
+        <button type="submit" class="primary" aria-busy={action.isBusy}>
           {chosen === 'owner' ? 'Give it full control' : 'Save'}
         </button>
       )}
+      <Problem error={action.error} />
     </Form>
   )
 }
 
-function Powers({ peer: { name, peerId, admin }, action }: { peer: Peer; action: Action }): VNode {
+function Powers({ peer: { name, peerId, admin }, agents }: { peer: Peer; agents: number }): VNode {
   return (
     <div class="row">
-      <Confirm
-        verb="Revoke"
-        subject={name}
-        onConfirm={() => action.run(() => call('revoke', { peer: peerId }))}
-      >
-        It is out of the network for good, and its links close. Agents that it holds stay there.
-        Members that it invited remain.
+      <Confirm verb="Revoke" subject={name} onConfirm={() => call('revoke', { peer: peerId })}>
+        {agents > 0 && (
+          <strong>
+            It holds {counted(agents, 'agent')} of this peer, which would be lost, and have to be
+            recovered from a checkpoint.{' '}
+          </strong>
+        )}
+        It is out of the network for good, with any agents that it holds. Members that it invited
+        remain.
       </Confirm>
       {!admin && (
-        <Confirm
-          verb="Promote"
-          subject={name}
-          onConfirm={() => action.run(() => call('promote', { peer: peerId }))}
-        >
+        <Confirm verb="Promote" subject={name} onConfirm={() => call('promote', { peer: peerId })}>
           As an admin it can let anyone in and put anyone out. Only revoking it takes that back.
         </Confirm>
       )}
     </div>
-  )
-}
-
-function Invite(): VNode {
-  const action = useAction()
-  const [invited, setInvited] = useState<OutputOf<'invite'>>()
-  async function invite({ level }: Typed): Promise<void> {
-    setInvited(await call('invite', { level: level as InputOf<'invite'>['level'] }))
-  }
-  return (
-    <Card title="Invite a peer">
-      <Form class="row fields" onSubmit={typed => action.run(() => invite(typed))}>
-        <Field label="Level">
-          <select name="level">
-            <Options values={['member', 'guest']} />
-          </select>
-        </Field>
-        <button type="submit" class="primary" aria-busy={action.isBusy}>
-          Make a token
-        </button>
-      </Form>
-      <Problem error={action.error} />
-      {invited && (
-        <>
-          <p role="status">
-            Run this on the other machine. It works once, until {timeOf(invited.expiresAt)}.
-          </p>
-          <Command text={`are up --join ${invited.token}`} />
-        </>
-      )}
-    </Card>
   )
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { useLayoutEffect, useRef } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { homeOf, localNameOf } from '../../../../../../agents/formats/names.ts'
 import { counted } from '../../wording.ts'
 import type { Recorded } from './recording.ts'
@@ -15,7 +15,11 @@ interface DiagramProps {
 
 /** A sequence diagram. Its rows are radio buttons, so the arrow keys walk through them. */
 export function Diagram({ traffic, chosen, onChoose }: DiagramProps): VNode {
-  const { rows, lanes } = latestOf(traffic)
+  // The last line of each stretch that "Earlier" has led to.
+  const [ends, setEnds] = useState<number[]>([])
+  const end = traffic.findIndex(({ id }) => id === ends.at(-1)) + 1 || traffic.length
+  const { rows, lanes } = latestOf(traffic.slice(0, end))
+  const before = traffic[end - rows.length - 1]
   const frame = useRef<HTMLDivElement>(null)
   const isAtEnd = useRef(true)
   useLayoutEffect(() => {
@@ -58,10 +62,22 @@ export function Diagram({ traffic, chosen, onChoose }: DiagramProps): VNode {
         </div>
       </div>
       <p class="muted">
-        {rows.length < traffic.length && `The last ${rows.length} of `}
         {counted(traffic.length, 'line')}. The ports of a hand-over are amber. Choose a line for its
         details.
       </p>
+      {rows.length < traffic.length && (
+        <div class="pager">
+          <span class="muted">
+            Lines {end - rows.length + 1}–{end}
+          </span>
+          <button type="button" disabled={!before} onClick={() => before && setEnds([...ends, before.id])}>
+            Earlier
+          </button>
+          <button type="button" disabled={end === traffic.length} onClick={() => setEnds(ends.slice(0, -1))}>
+            Later
+          </button>
+        </div>
+      )}
     </>
   )
 }

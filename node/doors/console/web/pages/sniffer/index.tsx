@@ -2,46 +2,50 @@ import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { passes, type TrafficFilter } from '../../../../../kernel/sniffing/traffic.ts'
 import { useObserved } from '../../observable.ts'
-import { Field, Form, type Typed } from '../../parts/form.tsx'
-import { Card, Facts, Heading, Value } from '../../parts/layout.tsx'
-import { AgentLink } from '../../parts/links.tsx'
+import { Gaps } from '../../parts/cut.tsx'
+import { ChoiceFilter, TextFilter } from '../../parts/filters.tsx'
+import { Heading } from '../../parts/layout.tsx'
 import { Empty, Problem } from '../../parts/states.tsx'
-import { linkTo } from '../../route.ts'
+import { linkTo, useParams } from '../../route.ts'
 import { counted, timeOf } from '../../wording.ts'
+import { Details } from './details.tsx'
 import { Diagram } from './diagram.tsx'
-import { type Recorded, record, recording, stopRecording } from './recording.ts'
+import {
+  clearRecording,
+  keptLines,
+  type Recorded,
+  record,
+  recording,
+  stopRecording,
+} from './recording.ts'
+
+const kinds = { '': 'messages and ports', messages: 'messages', ports: 'ports', hops: 'hops' }
 
 export function RecordingDot(): VNode | null {
   const isOn = useObserved(recording).state === 'on'
   return isOn ? <span class="dot" aria-hidden="true" title="Recording" /> : null
 }
 
-export function SnifferPage({ subject }: { subject: string }): VNode {
-  const { state, filter, traffic, dropped, coverage, error } = useObserved(recording)
+export function SnifferPage(): VNode {
+  const { state, traffic, dropped, forgotten, pauses, coverage, error } = useObserved(recording)
+  const { agent, conversation, only = '' } = useParams()
   const [chosen, choose] = useState<Recorded>()
   useEffect(() => {
-    if (subject) record({ agent: subject })
-    else if (state === 'new') record({})
-  }, [subject])
-  const narrow = (narrower: TrafficFilter): void =>
-    state === 'on' ? record(narrower) : recording.patch({ filter: narrower })
-  const submit = ({ agent, conversation, only }: Typed): void =>
-    narrow({
-      agent: agent?.trim(),
-      conversation: conversation?.trim(),
-      only: only as TrafficFilter['only'],
-    })
+    if (state === 'new') record()
+  }, [])
+  const filter = {
+    agent: agent?.trim(),
+    conversation: conversation?.trim(),
+    only: (Object.hasOwn(kinds, only) && only) || undefined,
+  } as TrafficFilter
   const shown = traffic.filter(one => passes(one, filter))
+  const hidden = traffic.filter(one => passes(one, {})).length
   const buttons = (
     <>
-      <button type="button" onClick={() => recording.patch({ traffic: [], dropped: 0 })}>
+      <button type="button" onClick={clearRecording}>
         Clear
       </button>
-      <button
-        type="button"
-        class="primary"
-        onClick={() => (state === 'on' ? stopRecording() : record(filter))}
-      >
+      <button type="button" class="primary" onClick={state === 'on' ? stopRecording : record}>
         {state === 'on' ? 'Stop' : 'Record'}
       </button>
     </>
@@ -52,53 +56,44 @@ export function SnifferPage({ subject }: { subject: string }): VNode {
   return (
     <>
       <Heading title="Sniffer" aside={buttons}>
-        Your agents' messages and hand-overs. {state === 'off' ? 'Not recording.' : watching}
+        Your agents' messages and hand-overs.{' '}
+        {state === 'on' || state === 'new' ? watching : 'Not recording.'}
       </Heading>
-      <Problem error={error} retry={() => record(filter)} />
-      {state === 'on' && <Problem tone="warn" error={gapsIn(coverage?.unwatched)} />}
-      {dropped > 0 && (
-        <Problem
-          tone="warn"
-          error={`${counted(dropped, 'line')} came too fast, and had to be dropped. Filter by agent or conversation.`}
-        />
-      )}
+      <Problem error={error} retry={record} />
+      <Gaps
+        gaps={[
+          ...(state === 'on' ? unwatchedIn(coverage?.unwatched) : []),
+          ...pauses.map(
+            ({ from, to }) => `Nothing was recorded from ${timeOf(from)} to ${timeOf(to)}.`,
+          ),
+          dropped > 0 &&
+            `${counted(dropped, 'line')} came too fast to record. \`are sniff --agent NAME\` takes only one agent's.`,
+          forgotten > 0 &&
+            `Only the last ${counted(keptLines, 'line')} are kept, and ${counted(forgotten, 'earlier one')} had to go.`,
+        ]}
+      />
       <div class="card">
-        <Form class="row fields" onSubmit={submit}>
-          <Field label="Agent, or the start of a name">
-            <input name="agent" type="search" key={filter.agent} defaultValue={filter.agent} />
-          </Field>
-          <Field label="Conversation or protocol">
-            <input
-              name="conversation"
-              type="search"
-              key={filter.conversation}
-              defaultValue={filter.conversation}
-            />
-          </Field>
-          <Field label="Show">
-            <select
-              name="only"
-              value={filter.only ?? ''}
-              onChange={event => event.currentTarget.form?.requestSubmit()}
-            >
-              {(['', 'messages', 'ports', 'hops'] as const).map(only => (
-                <option key={only} value={only}>
-                  {only || 'messages and ports'}
-                </option>
-              ))}
-            </select>
-          </Field>
-          <button type="submit">Filter</button>
-        </Form>
-        {shown.length > 0 ? (
-          <Diagram traffic={shown} chosen={chosen} onChoose={choose} />
-        ) : (
+        <search class="row fields">
+          <TextFilter name="agent" label="Agent, or the start of a name" />
+          <TextFilter name="conversation" label="Conversation or protocol" />
+          <ChoiceFilter name="only" label="Show" choices={kinds} />
+        </search>
+        {shown.length > 0 && (
+          <Diagram key={JSON.stringify(filter)} traffic={shown} chosen={chosen} onChoose={choose} />
+        )}
+        {shown.length === 0 && hidden > 0 && (
+          <Empty>
+            The filter hides {counted(hidden, 'recorded line')}.{' '}
+            <a href={linkTo('sniffer')}>Show all</a>
+          </Empty>
+        )}
+        {hidden + shown.length === 0 && (
           <Empty>
             Nothing yet. <a href={linkTo('agents')}>Launch an agent</a>, and come back.
           </Empty>
         )}
       </div>
-      {chosen && <Details chosen={chosen} narrow={narrow} />}
+      {chosen && <Details chosen={chosen} />}
     </>
   )
 }
@@ -106,60 +101,10 @@ export function SnifferPage({ subject }: { subject: string }): VNode {
 const namesOf = (peers: string[]): string =>
   peers.length > 5 || peers.length === 0 ? counted(peers.length, 'peer') : peers.join(', ')
 
-function gapsIn(unwatched: { peer: string; reason: string }[] = []): string {
-  const lines = unwatched.slice(0, 3).map(({ peer, reason }) => `Not watching ${peer}. ${reason}`)
-  if (unwatched.length > 3)
-    lines.push(`Nor ${counted(unwatched.length - 3, 'other')}. \`are sniff\` lists them.`)
-  return lines.join('\n')
-}
-
-function Details({
-  chosen,
-  narrow,
-}: {
-  chosen: Recorded
-  narrow(filter: TrafficFilter): void
-}): VNode {
-  const { from, to, at } = chosen
-  if (chosen.kind !== 'message') {
-    const { agent, hop } = chosen
-    const { port, refusal } =
-      chosen.kind === 'port' ? chosen : { port: 'A hop', refusal: undefined }
-    return (
-      <Card title={port}>
-        <Facts
-          facts={{
-            Agent: <AgentLink agent={agent} />,
-            Hop: hop,
-            From: from,
-            To: to,
-            Time: timeOf(at),
-            Refusal: refusal,
-          }}
-        />
-      </Card>
-    )
-  }
-  const { performative, peer, conversationId, protocol, ontology, content, contentChars } = chosen
-  const follow = conversationId && (
-    <button type="button" onClick={() => narrow({ conversation: conversationId })}>
-      Only this conversation
-    </button>
-  )
-  return (
-    <Card title={performative} aside={follow}>
-      <Facts
-        facts={{
-          ...{ From: from, To: to, Delivered: `${timeOf(at)} at ${peer}` },
-          ...{ Conversation: conversationId, Protocol: protocol, Ontology: ontology },
-          Length: counted(contentChars, 'character'),
-        }}
-      />
-      {content === undefined ? (
-        <Empty>Neither agent is yours, so the content is not shown.</Empty>
-      ) : (
-        <Value value={content} />
-      )}
-    </Card>
-  )
+function unwatchedIn(unwatched: { peer: string; reason: string }[] = []): string[] {
+  const reasons = new Set(unwatched.map(({ reason }) => reason))
+  return [...reasons].map(reason => {
+    const peers = unwatched.filter(one => one.reason === reason).map(({ peer }) => peer)
+    return `Not watching ${peers.join(', ')}. ${reason}`
+  })
 }

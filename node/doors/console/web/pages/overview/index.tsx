@@ -1,23 +1,25 @@
 import type { VNode } from 'preact'
-import { appPages } from '../../../../apps/pages.ts'
-import { Card, Facts, Heading } from '../parts/layout.tsx'
-import { AgentLink } from '../parts/links.tsx'
-import { type MapPeer, PeerMap } from '../parts/peer-map.tsx'
-import { Badge, Empty, Loaded, Problem } from '../parts/states.tsx'
-import { Table } from '../parts/table.tsx'
-import { call } from '../peer/api.ts'
-import { useAction } from '../peer/use-action.ts'
-import { useAnswer } from '../peer/use-answer.ts'
-import { type Hops, useHops } from '../peer/use-hops.ts'
-import { type Peer, reachOf, usePeers } from '../peer/use-peers.ts'
-import { linkTo } from '../route.ts'
-import { counted, sizeOf, timeOf } from '../wording.ts'
+import { appPages } from '../../../../../apps/pages.ts'
+import { ActionButton } from '../../parts/action-button.tsx'
+import { Attention, Notices } from './attention.tsx'
+import { FirstSteps } from './first-steps.tsx'
+import { Card, Facts, Heading } from '../../parts/layout.tsx'
+import { AgentLink, Name } from '../../parts/links.tsx'
+import { type MapPeer, PeerMap } from '../../parts/peer-map.tsx'
+import { Badge, Empty, Loaded, Problem } from '../../parts/states.tsx'
+import { Table } from '../../parts/table.tsx'
+import { call } from '../../peer/api.ts'
+import { useAnswer } from '../../peer/use-answer.ts'
+import { type Hops, useHops } from '../../peer/use-hops.ts'
+import { type Peer, reachOf, usePeers } from '../../peer/use-peers.ts'
+import { linkTo } from '../../route.ts'
+import { counted, sizeOf, timeOf } from '../../wording.ts'
 
-export function NetworkPage(): VNode {
+export function OverviewPage(): VNode {
   const peers = usePeers()
   const hops = useHops()
-  const living = useAnswer('find-agents', { limit: 0 }, ['agents']).value?.living
-  const census = useAction()
+  const { living, hasOwn } = useAnswer('find-agents', { limit: 0 }, ['agents']).value ?? {}
+  const isNew = peers.value?.length === 1 && hasOwn === false
   const agentsAt = ({ name }: Peer): number => living?.find(({ peer }) => peer === name)?.count ?? 0
   const onMap = (peer: Peer): MapPeer => ({
     ...peer,
@@ -26,14 +28,9 @@ export function NetworkPage(): VNode {
     note: reachOf(peer),
   })
   const launch = (
-    <button
-      type="button"
-      class="primary"
-      aria-busy={census.isBusy}
-      onClick={() => census.run(sendCensus)}
-    >
+    <ActionButton class={isNew ? '' : 'primary'} act={sendCensus}>
       Send a census agent
-    </button>
+    </ActionButton>
   )
   return (
     <>
@@ -41,13 +38,16 @@ export function NetworkPage(): VNode {
         Agents move along the map as they travel. A circle counts this peer's own agents and its
         visitors.
       </Heading>
-      <Problem error={census.error ?? hops.error} />
+      <Attention />
+      <Notices />
+      {isNew && <FirstSteps />}
+      <Problem error={hops.error} />
       <Loaded answer={peers}>
         {all => (
           <div class="split">
             <div class="stack">
               <div class="card">
-                <PeerMap peers={all.map(onMap)} hops={hops} height={380} />
+                <PeerMap peers={all.map(onMap)} hops={hops} height={all.length === 1 ? 140 : 380} />
                 {all.length === 1 && (
                   <Empty>
                     This peer is alone. <a href={linkTo('members')}>Invite another</a>, and agents
@@ -60,12 +60,12 @@ export function NetworkPage(): VNode {
                   rows={all}
                   empty=""
                   columns={{
-                    Peer: peer => peer.name,
+                    Peer: peer => <Name>{peer.name}</Name>,
                     Link: peer => (
                       <Badge tone={peer.connected ? 'good' : 'warn'}>{reachOf(peer)}</Badge>
                     ),
                     Agents: peer => agentsAt(peer).toLocaleString('en'),
-                    Release: peer => peer.version,
+                    Release: peer => peer.version && <Name>{peer.version}</Name>,
                   }}
                 />
               </Card>
