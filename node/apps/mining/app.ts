@@ -22,7 +22,13 @@ export const mining = defineApp({
   name: 'mining',
   needs: { packages },
   operations: {
-    ...{ mine, 'mine-result': mineResult, 'mine-answer': mineAnswer, 'mine-package': minePackage, 'mine-source': mineSource },
+    ...{
+      mine,
+      'mine-result': mineResult,
+      'mine-answer': mineAnswer,
+      'mine-package': minePackage,
+      'mine-source': mineSource,
+    },
     ...{ 'mine-cancel': mineCancel, 'task-cancel': cancelTask },
     ...{ history, accept, reject, forget, tasks, domains, teach, unteach },
   },

@@ -67,7 +67,11 @@ export const outcomeSchema = small(
       untried: undecided,
       missed,
     }),
-    z.object({ kind: z.literal('failed'), reason: z.string(), isCancelled: z.boolean().optional() }),
+    z.object({
+      kind: z.literal('failed'),
+      reason: z.string(),
+      isCancelled: z.boolean().optional(),
+    }),
   ]),
 )
 

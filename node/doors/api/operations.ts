@@ -7,7 +7,14 @@ import { checkedInput } from './input-faults.ts'
 import type { Operation } from './operation.ts'
 import { access, config } from './operations/config.ts'
 import { bundle, consoleLink, examples } from './operations/console.ts'
-import { beginExchange, dismissNotices, findAgent, findAgents, listExchanges, unreadNotices } from './operations/console-agents.ts'
+import {
+  beginExchange,
+  dismissNotices,
+  findAgent,
+  findAgents,
+  listExchanges,
+  unreadNotices,
+} from './operations/console-agents.ts'
 import { checkpoints, events, logs, notices, result, trace } from './operations/dock.ts'
 import { run } from './operations/launch.ts'
 import { send } from './operations/mail.ts'

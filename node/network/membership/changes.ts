@@ -43,7 +43,8 @@ export function changesBetween(before: Ledger, after: Ledger, self: PublicKey): 
     if (!reason) return []
     const { name, peer, owner } = status.certificate
     // A replacement is meant to take its predecessor's place, level and all.
-    const freesName = before.isPresent(peer) && status.exclusion && status.exclusion.cause !== 'replaced'
+    const freesName =
+      before.isPresent(peer) && status.exclusion && status.exclusion.cause !== 'replaced'
     return [{ kind: 'membership', peer: name, reason, ...(freesName && { formerOwner: owner }) }]
   })
 }

@@ -105,7 +105,8 @@ export class Invitations {
 
   fateOf(token: string): Fate {
     const { network, ledger } = this.roster
-    const { usedBy, expiresAt = 0 } = this.issued.get(network, hashOf(readToken(token).secret)) ?? {}
+    const { usedBy, expiresAt = 0 } =
+      this.issued.get(network, hashOf(readToken(token).secret)) ?? {}
     const isOpen = usedBy === undefined && expiresAt > this.clock.now()
     return { isOpen, usedBy: usedBy && nameIn(ledger, usedBy) }
   }

@@ -105,7 +105,12 @@ export function minedOf(entry: HistoryEntry, written?: Written): Mined {
     case undefined:
       return { ...known, status: 'running', ...(entry.missing && { missing: entry.missing }) }
     case 'failed':
-      return { ...known, status: 'failed', error: outcome.reason, ...(outcome.isCancelled && { cancelled: true }) }
+      return {
+        ...known,
+        status: 'failed',
+        error: outcome.reason,
+        ...(outcome.isCancelled && { cancelled: true }),
+      }
     case 'plan':
       return {
         ...known,

@@ -62,7 +62,8 @@ export const mine = operation({
     } finally {
       letter.close()
       const isOpen = mining.history.entries.get(id)?.outcome === undefined
-      if (isOpen && input.attended && !input.patient) host.tasks.run(() => tell(host, { leave: id }).close())
+      if (isOpen && input.attended && !input.patient)
+        host.tasks.run(() => tell(host, { leave: id }).close())
     }
   },
 })

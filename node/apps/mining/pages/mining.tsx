@@ -45,11 +45,7 @@ function RequestForm(): VNode {
     <Form class="card" draft="mining request" onSubmit={typed => action.run(() => submit(typed))}>
       <div class="row fields">
         <Field label="What it does">
-          <input
-            name="request"
-            required
-            placeholder="strip the html tags, then make a slug"
-          />
+          <input name="request" required placeholder="strip the html tags, then make a slug" />
         </Field>
         <Field label="Work at">
           <select name="server">

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
 import { download } from '../../../doors/console/web/files.ts'
+import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
+import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
 import { Card, Value } from '../../../doors/console/web/parts/layout.tsx'
 import { Empty, Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { call, type OutputOf } from '../../../doors/console/web/peer/api.ts'
-import { useState } from 'preact/hooks'
-import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
-import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { PackageLink } from '../../packages/pages/package-link.tsx'
 import { doubtTexts } from '../doubt-texts.ts'
@@ -22,7 +22,11 @@ export function Outcome({ mined }: { mined: OutputOf<'mine'> }): VNode | null {
     case 'unsolved':
       return <Unsolved {...mined} />
     case 'failed':
-      return mined.cancelled ? <Empty>You cancelled this request.</Empty> : <Problem error={mined.error} />
+      return mined.cancelled ? (
+        <Empty>You cancelled this request.</Empty>
+      ) : (
+        <Problem error={mined.error} />
+      )
     case 'running':
       return null
   }
@@ -109,7 +113,10 @@ function Plan({ plan, missed }: Mined<'planned'>): VNode {
 function Unsolved({ error, closest, missed }: Mined<'unsolved'>): VNode {
   return (
     <Card title="No program">
-      <Problem tone="warn" error={`${error} Check the examples, try other words, or add packages.`} />
+      <Problem
+        tone="warn"
+        error={`${error} Check the examples, try other words, or add packages.`}
+      />
       <Missed missed={missed} />
       {closest && (
         <>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import { useLayoutEffect } from 'preact/hooks'
 import type { MiningQuestion } from '../../../../agents/apps/mining/formats/mining.ts'
 import { useObserved } from '../../../doors/console/web/observable.ts'
+import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
 import { Field, Form } from '../../../doors/console/web/parts/form.tsx'
 import { Card, Heading } from '../../../doors/console/web/parts/layout.tsx'
 import {
@@ -13,7 +14,6 @@ import {
 } from '../../../doors/console/web/parts/states.tsx'
 import { call, type OutputOf } from '../../../doors/console/web/peer/api.ts'
 import { connection } from '../../../doors/console/web/peer/connection.ts'
-import { ActionButton } from '../../../doors/console/web/parts/action-button.tsx'
 import { useAction } from '../../../doors/console/web/peer/use-action.ts'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
@@ -37,7 +37,8 @@ const tones: Record<Status, Tone> = {
 
 export function StatusBadge({ row }: { row: Row }): VNode {
   const { verdict, cancelled, asking } = row
-  const status = verdict ?? (cancelled && 'cancelled') ?? (asking && 'waits for your answer') ?? row.status
+  const status =
+    verdict ?? (cancelled && 'cancelled') ?? (asking && 'waits for your answer') ?? row.status
   return <Badge tone={tones[status]}>{status}</Badge>
 }
 
@@ -69,7 +70,7 @@ export function RequestPage({ id }: { id: number }): VNode {
           )}
         </div>
         <Card title="Progress">
-          {steps.length === 0 && <Empty>Steps show here while a request is under way.</Empty>}
+          {steps.length === 0 && <Empty>Steps show here as they happen, and are not kept.</Empty>}
           <ol class="steps" aria-live="polite">
             {steps.map((step, at) => (
               <li key={at}>{step}</li>
@@ -109,7 +110,11 @@ function Question({ id, question }: { id: number; question: MiningQuestion }): V
           ))}
         </div>
       )}
-      <Form class="row fields" draft={`answer to ${JSON.stringify([id, question])}`} onSubmit={({ answer }) => action.run(() => reply(answer))}>
+      <Form
+        class="row fields"
+        draft={`answer to ${JSON.stringify([id, question])}`}
+        onSubmit={({ answer }) => action.run(() => reply(answer))}
+      >
         <Field label={isChoice ? 'Another value' : "Other words for it, or a package's name"}>
           <input name="answer" required />
         </Field>

@@ -27,12 +27,22 @@ function Side({ name, side }: { name: string; side: VersionRow }): VNode {
   const [from = ''] = peers
   const info = useAnswer('info', { name, range: version, from }, ['packages'])
   return (
-    <Card title={<>Held by <PeerNames peers={peers} /></>}>
+    <Card
+      title={
+        <>
+          Held by <PeerNames peers={peers} />
+        </>
+      }
+    >
       <Loaded answer={info}>
         {({ description, readme, problem, dependencies, installScripts }) => (
           <>
-            <Facts facts={{ Description: description, 'Added by': addedBy, Size: sizeOf(sizeBytes) }} />
-            <Command text={`are get --from ${from} -- ${shellWord(`${name}@${version}`)}`} />
+            <Facts
+              facts={{ Description: description, 'Added by': addedBy, Size: sizeOf(sizeBytes) }}
+            />
+            <Command
+              text={`are get --from ${from} --out from-${from} -- ${shellWord(`${name}@${version}`)}`}
+            />
             <InstallScripts scripts={installScripts} />
             <Problem tone="warn" error={problem} />
             {dependencies && <Dependencies dependencies={dependencies} />}

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact'
+import { useObserved } from '../../../doors/console/web/observable.ts'
 import { Command, shellWord } from '../../../doors/console/web/parts/command.tsx'
+import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
 import { Card, Facts, Heading } from '../../../doors/console/web/parts/layout.tsx'
 import { PeerNames } from '../../../doors/console/web/parts/links.tsx'
 import { Badge, Empty, Loaded, Problem } from '../../../doors/console/web/parts/states.tsx'
@@ -9,12 +11,10 @@ import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { linkTo } from '../../../doors/console/web/route.ts'
 import { sizeOf } from '../../../doors/console/web/wording.ts'
 import { standings } from '../wording.ts'
-import { useObserved } from '../../../doors/console/web/observable.ts'
-import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
 import { Conflict } from './conflict.tsx'
 import { Dependencies, InstallScripts } from './manifest.tsx'
-import { searches } from './searching.ts'
 import { Readme } from './readme.tsx'
+import { searches } from './searching.ts'
 
 export function PackagePage({ spec }: { spec: string }): VNode {
   const [, name = spec, range] = /^(.[^@]*)@(.+)$/.exec(spec) ?? []
@@ -88,32 +88,40 @@ function Profile(profile: OutputOf<'info'>): VNode {
 
 function Versions(profile: OutputOf<'info'>): VNode {
   const { name, versions, tags } = profile
-  const tagsOf = (version: string): string[] => Object.keys(tags).filter(tag => tags[tag] === version)
+  const tagsOf = (version: string): string[] =>
+    Object.keys(tags).filter(tag => tags[tag] === version)
   return (
-        <Card title="Versions">
-          <Table
-            rows={versions}
-            empty=""
-            columns={{
-              Version: row => (
-                <>
-                  <a class="whole" href={linkTo('warehouse', `${name}@${row.version}`)}>{row.version}</a>{' '}
-                  {row.conflict && <Badge tone="warn">conflict</Badge>}
-                  {row.deprecated && <Badge tone="warn">deprecated</Badge>}{' '}
-                  <span class="muted">{tagsOf(row.version).join(', ')}</span>
-                </>
-              ),
-              'Held by': row => <PeerNames peers={row.peers} />,
-              'Added by': row => <PeerNames peers={[row.addedBy]} />,
-              Size: row => sizeOf(row.sizeBytes),
-            }}
-          />
-          {profile.withdrawn.length > 0 && (
-            <p class="muted">
-              Withdrawn: {profile.withdrawn.map(it => `${it.version} by ${it.by}`).join(', ')}.
-            </p>
-          )}
-<Gaps gaps={[profile.absent.length > 0 && `No answer from ${profile.absent.join(', ')}, which may have others.`]} />
-</Card>
+    <Card title="Versions">
+      <Table
+        rows={versions}
+        empty=""
+        columns={{
+          Version: row => (
+            <>
+              <a class="whole" href={linkTo('warehouse', `${name}@${row.version}`)}>
+                {row.version}
+              </a>{' '}
+              {row.conflict && <Badge tone="warn">conflict</Badge>}
+              {row.deprecated && <Badge tone="warn">deprecated</Badge>}{' '}
+              <span class="muted">{tagsOf(row.version).join(', ')}</span>
+            </>
+          ),
+          'Held by': row => <PeerNames peers={row.peers} />,
+          'Added by': row => <PeerNames peers={[row.addedBy]} />,
+          Size: row => sizeOf(row.sizeBytes),
+        }}
+      />
+      {profile.withdrawn.length > 0 && (
+        <p class="muted">
+          Withdrawn: {profile.withdrawn.map(it => `${it.version} by ${it.by}`).join(', ')}.
+        </p>
+      )}
+      <Gaps
+        gaps={[
+          profile.absent.length > 0 &&
+            `No answer from ${profile.absent.join(', ')}, which may have others.`,
+        ]}
+      />
+    </Card>
   )
 }

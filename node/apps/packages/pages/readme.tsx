@@ -2,8 +2,8 @@ import purifier from 'dompurify'
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { Value } from '../../../doors/console/web/parts/layout.tsx'
-import { workerAddress } from '../../../doors/console/web/workers.ts'
 import { Loading } from '../../../doors/console/web/parts/states.tsx'
+import { workerAddress } from '../../../doors/console/web/workers.ts'
 
 const parseMs = 5000
 const mostHtmlChars = 2 ** 20

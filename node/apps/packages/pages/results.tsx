@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import type { FoundExport, SearchAnswer } from '../../../../agents/apps/packages/formats/search.ts'
-import { groupBy } from '../../../group-by.ts'
 import { Gaps } from '../../../doors/console/web/parts/cut.tsx'
 import { Card, Value } from '../../../doors/console/web/parts/layout.tsx'
 import { Name, PeerNames } from '../../../doors/console/web/parts/links.tsx'
 import { Badge, Loading, Problem } from '../../../doors/console/web/parts/states.tsx'
 import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { counted, timeOf } from '../../../doors/console/web/wording.ts'
+import { groupBy } from '../../../group-by.ts'
 import { incompleteness, labelOf } from '../search-wording.ts'
 import { whyWithheld } from '../wording.ts'
 import { PackageLink } from './package-link.tsx'
@@ -28,7 +28,9 @@ export function Results({ hits, isRunning, answer, error, askedAt }: Search): VN
     <Card title="Results" aside={summary}>
       <Problem error={error} />
       {answer && <Gaps gaps={gapsIn(answer)} />}
-      {!answer && !isRunning && <Gaps gaps={['The search was stopped before its end, so more may fit.']} />}
+      {!answer && !isRunning && (
+        <Gaps gaps={['The search was stopped before its end, so more may fit.']} />
+      )}
       {isRunning && hits.length === 0 ? (
         <Loading text="The agent is on its way…" />
       ) : (
@@ -71,7 +73,17 @@ function Unchecked({ untried }: Pick<SearchAnswer, 'untried'>): VNode {
 }
 
 function Finding(hit: Hit): VNode {
-  const { name, version, description, importLine, call, lines = [], conflicts, exports = [], tree } = hit
+  const {
+    name,
+    version,
+    description,
+    importLine,
+    call,
+    lines = [],
+    conflicts,
+    exports = [],
+    tree,
+  } = hit
   const unshown = (hit.lineCount ?? 0) - lines.length
   return (
     <div class="finding">
@@ -81,7 +93,10 @@ function Finding(hit: Hit): VNode {
       </div>
       <div class="muted">{tree ?? description}</div>
       {exports.map(found => (
-        <Value key={`${found.export} ${found.method} ${found.file}`} value={usageOf(found, tree !== undefined)} />
+        <Value
+          key={`${found.export} ${found.method} ${found.file}`}
+          value={usageOf(found, tree !== undefined)}
+        />
       ))}
       {hit.file && <code>{`${hit.file}:${hit.line}`}</code>}
       {call && <Value value={`${importLine}\n${call}`} />}
@@ -89,7 +104,9 @@ function Finding(hit: Hit): VNode {
         <Value value={lines.map(({ file, line, text }) => `${file}:${line}: ${text}`).join('\n')} />
       )}
       {unshown > 0 && (
-        <div class="muted">And {counted(unshown, 'more line')}. A narrower pattern shows others.</div>
+        <div class="muted">
+          And {counted(unshown, 'more line')}. A narrower pattern shows others.
+        </div>
       )}
     </div>
   )
@@ -111,6 +128,8 @@ function gapsIn(answer: SearchAnswer): string[] {
     more ? 'More packages fit. Raise “Most results”, or narrow the question.' : '',
     ...missed.map(({ peer, reason }) => `${peer} was not searched: ${reason}`),
     ...some(absent.map(({ name, version, peer }) => `${peer} last had ${name}@${version}.`)),
-    ...some(withheld.map(({ name, addedBy }) => `${name} from ${addedBy} is left out: ${whyWithheld}.`)),
+    ...some(
+      withheld.map(({ name, addedBy }) => `${name} from ${addedBy} is left out: ${whyWithheld}.`),
+    ),
   ]
 }

@@ -25,7 +25,9 @@ interface SearchFormProps {
 
 export function SearchForm({ typed, isRunning, onSearch }: SearchFormProps): VNode {
   const inUseIn = (textOf: (name: string) => unknown): string[] =>
-    Object.entries(folded).flatMap(([name, words]) => (String(textOf(name) ?? '').trim() ? words : []))
+    Object.entries(folded).flatMap(([name, words]) =>
+      String(textOf(name) ?? '').trim() ? words : [],
+    )
   const [inUse, setInUse] = useState(() => inUseIn(name => typed[name]))
   const shown = useRef(JSON.stringify(typed))
   const fold = useRef<HTMLDetailsElement>(null)

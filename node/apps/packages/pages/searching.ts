@@ -38,7 +38,9 @@ const keptSearches = 5
 const storageKey = 'are-searches'
 
 /** The newest first, and only that one may be running. */
-export const searches = new Observable<Search[]>(JSON.parse(sessionStorage.getItem(storageKey) ?? '[]'))
+export const searches = new Observable<Search[]>(
+  JSON.parse(sessionStorage.getItem(storageKey) ?? '[]'),
+)
 
 addEventListener('pagehide', () => {
   stopSearch()

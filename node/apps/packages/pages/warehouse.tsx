@@ -1,7 +1,6 @@
 import type { VNode } from 'preact'
 import { useObserved } from '../../../doors/console/web/observable.ts'
 import type { Typed } from '../../../doors/console/web/parts/form.tsx'
-import { setParams, useParams } from '../../../doors/console/web/route.ts'
 import { Card, Heading } from '../../../doors/console/web/parts/layout.tsx'
 import { AgentLink } from '../../../doors/console/web/parts/links.tsx'
 import { type MapPeer, PeerMap } from '../../../doors/console/web/parts/peer-map.tsx'
@@ -10,6 +9,7 @@ import { Table } from '../../../doors/console/web/parts/table.tsx'
 import { useAnswer } from '../../../doors/console/web/peer/use-answer.ts'
 import { useHops } from '../../../doors/console/web/peer/use-hops.ts'
 import { type Peer, reachOf, usePeers } from '../../../doors/console/web/peer/use-peers.ts'
+import { setParams, useParams } from '../../../doors/console/web/route.ts'
 import { PackagePage } from './package.tsx'
 import { PackageLink } from './package-link.tsx'
 import { Results } from './results.tsx'
@@ -58,7 +58,11 @@ function Journey({ stops = [], agents = [], isRunning }: Partial<Search>): VNode
     const stop = stops.find(({ name }) => name === peer.name)
     if (!stop) return { ...peer, tone: 'plain', figure: '', note: reachOf(peer) }
     const isLeftUndone = stop.tone === 'busy' && !isRunning
-    return { ...peer, ...stop, ...(isLeftUndone && { tone: 'warn', figure: '✗', note: 'not finished' }) }
+    return {
+      ...peer,
+      ...stop,
+      ...(isLeftUndone && { tone: 'warn', figure: '✗', note: 'not finished' }),
+    }
   }
   return (
     <Card title="Journey">

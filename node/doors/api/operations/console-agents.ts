@@ -67,7 +67,8 @@ export const findAgent = operation({
     const [listed] = await listNamed(core, [agent])
     const row: ListedAgent = listed ? rowOf(core, listed) : { agent, at, state: 'migrating' }
     const isLost = listed !== undefined && !core.members.get(listed.position.peer)
-    const state: ListedAgent['state'] = ended || row.state === 'ended' ? 'ended' : isLost ? 'lost' : row.state
+    const state: ListedAgent['state'] =
+      ended || row.state === 'ended' ? 'ended' : isLost ? 'lost' : row.state
     return { ...row, state, confirmed, born: listed?.position.born }
   },
 })

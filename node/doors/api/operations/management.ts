@@ -7,11 +7,7 @@ import { AreError } from '../../../errors.ts'
 import type { Checkpoints } from '../../../kernel/dock/checkpoints.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import type { LifeState } from '../../../kernel/lifecycle/life.ts'
-import {
-  type CensusParts,
-  type Listed,
-  listAgents,
-} from '../../../kernel/management/census.ts'
+import { type CensusParts, type Listed, listAgents } from '../../../kernel/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
 import {
   forEachAgent,

@@ -7,7 +7,11 @@ export function Name({ children }: { children: ComponentChildren }): VNode {
 }
 
 export function AgentLink({ agent }: { agent: string }): VNode {
-  return <a class="whole" href={linkTo('agents', agent)}>{agent}</a>
+  return (
+    <a class="whole" href={linkTo('agents', agent)}>
+      {agent}
+    </a>
+  )
 }
 
 /** A line breaks between names, and not at their hyphens. */

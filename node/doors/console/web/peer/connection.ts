@@ -32,7 +32,10 @@ let listening = new AbortController()
 export function connect(): void {
   addEventListener('hashchange', () => void (location.hash.startsWith('#ticket=') && signIn()))
   addEventListener('storage', ({ key }) => (key === tokenKey || key === null) && listen())
-  document.addEventListener('visibilitychange', () => document.hidden || changes.set(['everything']))
+  document.addEventListener(
+    'visibilitychange',
+    () => document.hidden || changes.set(['everything']),
+  )
   void signIn()
 }
 

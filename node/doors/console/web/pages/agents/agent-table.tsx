@@ -21,8 +21,9 @@ export function AgentTable({ rows, empty }: AgentTableProps): VNode {
         State: row => <LifeBadge row={row} />,
         At: ({ state, at, to }) => state !== 'lost' && <Name>{to ? `${at} → ${to}` : at}</Name>,
         Notes: row =>
-          [...concernsOf(row), row.version && `Version ${row.version}.`].filter(Boolean).join(' ') ||
-          undefined,
+          [...concernsOf(row), row.version && `Version ${row.version}.`]
+            .filter(Boolean)
+            .join(' ') || undefined,
       }}
     />
   )

@@ -26,7 +26,9 @@ export function AgentPage({ agent }: { agent: string }): VNode {
     find(agent, signal, last),
   )
   const { value } = found
-  const sniff = <a href={linkTo('sniffer', '', { agent: value?.agent ?? agent })}>Sniff its traffic</a>
+  const sniff = (
+    <a href={linkTo('sniffer', '', { agent: value?.agent ?? agent })}>Sniff its traffic</a>
+  )
   return (
     <>
       <Heading title={value?.agent ?? agent} aside={sniff}>
@@ -58,12 +60,16 @@ function Agent({ found }: { found: Found }): VNode {
   const { agent, at, state, inspection, isClosed, confirmed } = found
   const owner = useAnswer('owner', {}).value
   const firstSeenAt = useRef(at).current
-  const isOwn = owner && [owner, ...owner.actsFor].some(({ peers }) => peers.includes(homeOf(agent)))
+  const isOwn =
+    owner && [owner, ...owner.actsFor].some(({ peers }) => peers.includes(homeOf(agent)))
   const isOver = state === 'ended'
   const isAway = !isOver && (state === 'lost' || (!confirmed && found.unreachable === true))
   return (
     <>
-      <Problem error={concernsOf(found).join(' ')} tone={state === 'lost' || !isAway ? 'bad' : 'warn'} />
+      <Problem
+        error={concernsOf(found).join(' ')}
+        tone={state === 'lost' || !isAway ? 'bad' : 'warn'}
+      />
       {isAway && isOwn && <Rescue agent={agent} at={at} isLost={state === 'lost'} />}
       {!isOver && !isAway && !isClosed && (
         <Controls agent={agent} at={at} state={state} refuses={inspection?.refuses} />

@@ -34,7 +34,12 @@ export function Launch(): VNode {
     <Card title="Launch an agent">
       <Loaded answer={examples}>
         {all => (
-          <Form draft={draft} onSubmit={(typed, data, form) => action.run(() => emptiedAfter(form, draft, () => launch(typed, data)))}>
+          <Form
+            draft={draft}
+            onSubmit={(typed, data, form) =>
+              action.run(() => emptiedAfter(form, draft, () => launch(typed, data)))
+            }
+          >
             <div class="row fields">
               <Field label="Code">
                 <select value={choice} onChange={event => choose(event.currentTarget.value)}>

@@ -80,7 +80,9 @@ function Exchange(exchange: OutputOf<'exchanges'>[number]): VNode {
       ))}
       {replies.length === 0 && (
         <p class="muted">
-          {hasLeft ? 'Delivered, with no reply so far.' : 'It waits until the agent can be reached.'}
+          {hasLeft
+            ? 'Delivered, with no reply so far.'
+            : 'It waits until the agent can be reached.'}
         </p>
       )}
     </li>

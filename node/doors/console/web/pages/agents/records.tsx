@@ -3,7 +3,6 @@ import type { VNode } from 'preact'
 import { Card, Facts, Value } from '../../parts/layout.tsx'
 import { Badge, Empty, Loaded, Problem } from '../../parts/states.tsx'
 import { Table } from '../../parts/table.tsx'
-import { call } from '../../peer/api.ts'
 import { useAnswer } from '../../peer/use-answer.ts'
 import { sizeOf, timeOf } from '../../wording.ts'
 

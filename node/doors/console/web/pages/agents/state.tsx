@@ -13,7 +13,10 @@ import { counted, timeOf } from '../../wording.ts'
 
 type Props = { inspection: OutputOf<'inspect'> }
 
-export function Failures({ agent, setAside }: Pick<Props['inspection'], 'agent' | 'setAside'>): VNode {
+export function Failures({
+  agent,
+  setAside,
+}: Pick<Props['inspection'], 'agent' | 'setAside'>): VNode {
   return (
     <Card title="What failed">
       <Table

@@ -44,8 +44,14 @@ export function Invite(): VNode {
 }
 
 function Token({ token, level, expiresAt }: Invited): VNode {
-  const { isOpen = true, usedBy } = useAnswer('invitation', { token }, ['peers', 'time']).value ?? {}
-  if (usedBy) return <p role="status">{usedBy} has used the token, and joined as a {level}.</p>
+  const { isOpen = true, usedBy } =
+    useAnswer('invitation', { token }, ['peers', 'time']).value ?? {}
+  if (usedBy)
+    return (
+      <p role="status">
+        {usedBy} has used the token, and joined as a {level}.
+      </p>
+    )
   if (!isOpen) return <p role="status">The token has expired.</p>
   return (
     <>

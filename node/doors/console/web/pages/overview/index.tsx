@@ -1,8 +1,6 @@
 import type { VNode } from 'preact'
 import { appPages } from '../../../../../apps/pages.ts'
 import { ActionButton } from '../../parts/action-button.tsx'
-import { Attention, Notices } from './attention.tsx'
-import { FirstSteps } from './first-steps.tsx'
 import { Card, Facts, Heading } from '../../parts/layout.tsx'
 import { AgentLink, Name } from '../../parts/links.tsx'
 import { type MapPeer, PeerMap } from '../../parts/peer-map.tsx'
@@ -14,6 +12,8 @@ import { type Hops, useHops } from '../../peer/use-hops.ts'
 import { type Peer, reachOf, usePeers } from '../../peer/use-peers.ts'
 import { linkTo } from '../../route.ts'
 import { counted, sizeOf, timeOf } from '../../wording.ts'
+import { Attention, Notices } from './attention.tsx'
+import { FirstSteps } from './first-steps.tsx'
 
 export function OverviewPage(): VNode {
   const peers = usePeers()

@@ -70,10 +70,18 @@ export function Diagram({ traffic, chosen, onChoose }: DiagramProps): VNode {
           <span class="muted">
             Lines {end - rows.length + 1}–{end}
           </span>
-          <button type="button" disabled={!before} onClick={() => before && setEnds([...ends, before.id])}>
+          <button
+            type="button"
+            disabled={!before}
+            onClick={() => before && setEnds([...ends, before.id])}
+          >
             Earlier
           </button>
-          <button type="button" disabled={end === traffic.length} onClick={() => setEnds(ends.slice(0, -1))}>
+          <button
+            type="button"
+            disabled={end === traffic.length}
+            onClick={() => setEnds(ends.slice(0, -1))}
+          >
             Later
           </button>
         </div>
