@@ -15,7 +15,7 @@ export interface ErrorRecord {
 /** A cause need not be an error. */
 export type Reason = ErrorRecord | { value: Encoded }
 
-/** `reasons` counts all the causes and `errors` beneath one error. */
+/** `reasons` counts all the causes and `errors` beneath one error. The rest is cut, with a note. */
 export const errorLimits = { reasons: 16, nameChars: 100, reasonChars: 1000 }
 
 const recordKeys = ['name', 'message', 'code', 'cause', 'errors']

@@ -42,6 +42,7 @@ export const textFields = [
 
 export type TextField = (typeof textFields)[number]
 
+/** Past these the turn fails, and a message from outside gets status 400. */
 export const userDefinedLimits = { parameters: 32, nameChars: 64 }
 
 export interface Draft<Content = unknown> extends AclFields {

@@ -24,11 +24,15 @@ const policyExplanations = {
     'Levels that differ from the invitation\'s, such as "lab-2": "guest".\n' +
     'The level "owner" goes by an owner\'s key, which `are access PEER owner` writes.',
   'access.services':
-    'The lowest level for a service or one method, such as "files.read": "member".',
+    'The lowest level for a service or one method, such as "files.read": "member".\n' +
+    'That of a service leaves out its methods whose own level is "owner".',
   credits: 'What other owners may use here. You pay nothing. `are credits` shows the balances.',
   'credits.enabled': 'A team that trusts each other can set this to false.',
   'credits.member': 'The budget of each owner who is a member.',
   'credits.member.capacity': 'The most credits that can be saved up.',
+  'credits.member.refillPerSecond':
+    'Without credits, turns and mail wait, and arrivals are refused.',
+  'credits.member.storageMiB': 'Arrivals and turns that would store more are refused.',
   'credits.member.agents': 'How many of its agents may be here at once.',
   'credits.guest': 'The budget of each owner who is a guest.',
   'credits.prices': 'In credits.',

@@ -7,7 +7,6 @@ import { program } from '../../node/doors/cli/program.ts'
 import { isRemovedName } from '../removed-apps.ts'
 import { Page, pages, root } from './pages.ts'
 
-const reference = pages.find(page => page.path === 'docs/commands.md')!
 const help = program.createHelp()
 
 const commandsBelow = (command: Command): Command[] =>
@@ -25,25 +24,16 @@ const flagsOf = (command: Command): string[] => [
 ]
 const flagsIn = (text: string): string[] => text.match(/(?<=^|[\s[|])--?[a-z][\w-]*/g) ?? []
 
-/** What follows each `are` in a page's code. The reference's rows leave that word out. */
+/** What follows each `are` in a page's code. */
 function linesOf(page: Page): string[] {
   const typed = [
     ...page.blocks('sh', 'bash').map(block => block.text),
     ...page.blocks('console').flatMap(block => block.text.match(/(?<=^\$ )(?:.*\\\n)*.*/gm) ?? []),
     ...page.spans.filter(span => /^(npx )?are /.test(span)),
-    ...(page === reference ? rowsOf(page).map(row => `are ${row}`) : []),
   ]
   return typed
     .map(text => text.replace(/\\\n|'[^'\n]*'|"[^"\n]*"|(?<=^|\s)#.*/g, ' '))
     .flatMap(text => text.match(/(?<=(?:^|[\s(])are ).*?(?= \| | && |[;)]|$)/gm) ?? [])
-}
-
-function rowsOf(page: Page): string[] {
-  return page
-    .all('table')
-    .filter(table => table.header[0].text === 'Command')
-    .flatMap(table => table.rows.flatMap(([first]) => first.tokens))
-    .flatMap(token => (token.type === 'codespan' ? token.text : []))
 }
 
 /** `stray` is a word that stands where a command must. */
@@ -55,7 +45,7 @@ function parse(line: string): { command: Command; flags: string[]; stray?: strin
       command = child
       continue
     }
-    const isStray = /^[a-z]/.test(word) && command.registeredArguments.length === 0
+    const isStray = /^(?!help$)[a-z]/.test(word) && command.registeredArguments.length === 0
     return { command, flags: flagsIn(line), stray: isStray ? word : undefined }
   }
   return { command, flags: flagsIn(line) }
@@ -109,33 +99,5 @@ describe('the commands in the docs', () => {
       unknownIn(new Page('p', source)).map(line => line.slice('p: '.length)),
       ['are search --wait', 'are peers --all', 'are serch', 'are owner lode', '--colour'],
     )
-  })
-
-  it('each have a row in the reference', () => {
-    const listed = rowsOf(reference).flatMap(row => {
-      const { command } = parse(row)
-      return [command, command.parent]
-    })
-    assert.deepEqual(commands.filter(command => !listed.includes(command)).map(nameOf), [])
-  })
-
-  it('show each flag, with its command or in a page that uses the command', () => {
-    const shown = new Set(
-      pages.flatMap(page => {
-        const lone = page === reference ? [] : loneFlagsOf(page)
-        return linesOf(page)
-          .map(parse)
-          .flatMap(({ command, flags }) =>
-            [...flags, ...lone].map(flag => `${nameOf(command)} ${flag}`),
-          )
-      }),
-    )
-    const missing = commands.flatMap(command =>
-      command.options
-        .filter(option => !option.hidden)
-        .map(option => `${nameOf(command)} ${option.long}`)
-        .filter(use => !shown.has(use)),
-    )
-    assert.deepEqual(missing, [])
   })
 })

@@ -4,11 +4,17 @@ export const fileLimits = {
   pathChars: 4096,
   /** Further calls wait, and each agent's calls run one after another. */
   callsAtOnce: 2,
+  /** Further calls throw. */
   waitingCalls: 1024,
+  /** Past this `list` throws, as does a cursor that must look for its file. */
   folderEntries: 200_000,
+  /** `next` leads to the rest. */
   defaultPageEntries: 200,
+  /** The most that `limit` can be. */
   pageEntries: 1000,
+  /** `more` tells of the rest. */
   defaultPageLines: 1000,
+  /** The most that `limit` can be. */
   pageLines: 10_000,
   /** A page of lines ends with the line that passes this. */
   pageChars: 512 * KiB,
@@ -16,14 +22,16 @@ export const fileLimits = {
   pieceBytes: 64 * KiB,
   /** Holds the longest `contains`. */
   pieceOverlapBytes: KiB,
+  /** With a longer `contains` the call throws. */
   containsChars: 256,
+  /** Likewise for `pattern`. */
   patternChars: 1024,
   blockBytes: 128 * KiB,
   filteredBlockBytes: MiB,
   /** A page ends after this much reading, however little has passed the filter. */
   scanBytes: 64 * MiB,
   scanMs: second,
-  /** For one block. */
+  /** For one block. The call then throws. Other reads of shares may wait that long. */
   filterMs: 2 * second,
   filterIdleMs: 15 * second,
   /** A gzip file is refused once it has unpacked to more than both of these. */
@@ -34,7 +42,10 @@ export const fileLimits = {
   gzipIdleMs: minute,
   /** A cursor knows its file by this many bytes at the start, and as many before its place. */
   markBytes: KiB,
-  /** How many of a folder's files are tried for a rotated log. Those named like it come first. */
+  /**
+   * How many of a folder's files are tried for a rotated log. Those named like it come first. Past
+   * them, the page has `gap`.
+   */
   rotatedFiles: 1000,
   rotationAttempts: 3,
   /** A line of `eachLine`. A longer one fails its file with `EFBIG`. */
@@ -73,15 +84,21 @@ export const abilityLimits = {
 
 /** For each of an operator's own services. */
 export const operatorLimits = {
+  /** A peer whose service takes longer to load does not start. */
   loadMs: 30 * second,
+  /** A read fails after this long, unless its service sets another time. */
   readMs: 10 * second,
+  /** The most that it can set. */
   longestReadMs: 25 * second,
+  /** Likewise for a job. */
   jobMs: 10 * minute,
   longestJobMs: 7 * day,
   /** How long its thread has to answer, once a call has been given up. */
   stuckMs: 2 * second,
   /** Between SIGTERM and SIGKILL, for a program that an earlier attempt of a job has left. */
   programGraceMs: 5 * second,
+  /** Further calls throw. */
   callsAtOnce: 256,
+  /** Past this its open calls fail, and its thread starts again. */
   heapMiB: 512,
 }

@@ -11,6 +11,7 @@ export const recordLimits = {
 export const domainLimits = {
   /** Of the texts that a package's README quotes. */
   traitsPerPackage: 300,
+  /** Those that a peer's knowledge covers, added ones first. The rest are found by words alone. */
   packages: 2000,
   /** What was derived from the warehouse leaves memory after this long without a question. */
   idleMs: 5 * minute,

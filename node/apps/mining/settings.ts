@@ -9,7 +9,8 @@ const miningSchema = z.strictObject({
 export const settings = {
   shape: { mining: miningSchema.prefault({}) },
   explanations: {
-    'mining.tasks': 'How many mining tasks run here at once. Another owner may have half of them.',
+    'mining.tasks':
+      'How many mining tasks run here at once, up to 12. Another owner may have half of them.',
     'mining.level': 'The lowest level that may name this peer in `are mine --server`.',
   },
 }

@@ -1,13 +1,15 @@
 // How an application adds to the command line. Nothing here, or in its commands, loads the peer.
 import { Command } from 'commander'
 import type { OutputOf } from '../api/operations.ts'
+import type { CommandNotes } from './help.ts'
 import type { Session } from './session.ts'
 
 export interface AppCommands {
   /** Adds its commands, and its options to those that are there already. */
   add(program: Command, session: Session): void
-  /** A line for the first steps that `are --help` ends with. */
-  firstStep?: string
+  /** Lines for the first steps of `are --help`, which must fit a screen. */
+  firstSteps?: string[]
+  notes?: CommandNotes
   /** Its lines of `are status`. */
   status?(status: OutputOf<'status'>): [label: string, value: string | number][]
   /** Turns the options that it has added to `are autostart` into flags of `are up`. */
@@ -18,10 +20,10 @@ export interface AppCommands {
 export const helpGroups = {
   peers: 'Peers:',
   members: 'Members:',
-  settings: 'Settings and security:',
+  settings: 'Settings:',
   agents: 'Agents:',
-  managing: 'Managing agents:',
-  messages: 'Messages and knowledge:',
+  managing: 'Managing:',
+  messages: 'Messages:',
 }
 
 type Action = Parameters<Command['action']>[0]

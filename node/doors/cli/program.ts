@@ -1,7 +1,7 @@
 import { type Command, Help } from 'commander'
 import { appCommands } from '../../apps/commands.ts'
 import { release } from '../../release.ts'
-import { ExtensibleCommand, helpGroups } from './app-commands.ts'
+import { helpGroups } from './app-commands.ts'
 import { addAgentCommands } from './commands/agents.ts'
 import { addConfigCommands } from './commands/config.ts'
 import { addConsoleCommands } from './commands/console.ts'
@@ -9,25 +9,27 @@ import { addManagementCommands } from './commands/management.ts'
 import { addMcpCommand } from './commands/mcp.ts'
 import { addMembershipCommands } from './commands/membership.ts'
 import { addNewCommand } from './commands/new.ts'
+import { notes } from './commands/notes.ts'
 import { addPeerCommands } from './commands/peer.ts'
 import { addRecordCommands } from './commands/records.ts'
 import { addRunCommand } from './commands/run.ts'
 import { addSecurityCommands } from './commands/security.ts'
 import { addUpCommand } from './commands/up.ts'
 import { addUpgradeCommand } from './commands/upgrade.ts'
+import { addNotes, Program } from './help.ts'
 import { Session } from './session.ts'
 import { safe } from './terminal.ts'
 
-const firstSteps = `
-To begin:
-${appCommands.map(({ firstStep }) => (firstStep ? `  ${firstStep}\n` : '')).join('')}\
-  are up --detach            start this machine's peer
-  are new first              write a project with an agent
-  are run first/agent.ts     launch it
+const firstSteps = [
+  "are up --detach          start this machine's peer",
+  'are invite               print a token for `are up --join` on the next machine',
+  'are new first            write a project with an agent',
+  'are run first/agent.ts   launch it',
+  'are console              watch it all in a browser',
+  ...appCommands.flatMap(app => app.firstSteps ?? []),
+]
 
-\`are COMMAND --help\` shows a command's arguments and options.`
-
-export const program: Command = new ExtensibleCommand('are')
+export const program: Command = new Program(firstSteps)
   .description('A peer-to-peer network of mobile agents: write a class, send it anywhere.')
   .version(release)
   .option('--home <dir>', "the peer's folder (default: ARE_HOME, or ~/.are)")
@@ -38,7 +40,6 @@ export const program: Command = new ExtensibleCommand('are')
     subcommandTerm: command =>
       command.parent?.parent ? new Help().subcommandTerm(command) : command.name(),
   })
-  .addHelpText('after', firstSteps)
   .configureOutput({ outputError: (text, write) => write(safe(text)) })
   .showHelpAfterError('Add --help to see how the command is used.')
   .exitOverride()
@@ -63,3 +64,5 @@ program.commandsGroup(helpGroups.managing)
 addManagementCommands(program, session)
 addUpgradeCommand(program, session)
 for (const app of appCommands) app.add(program, session)
+addNotes(program, notes)
+for (const app of appCommands) addNotes(program, app.notes ?? {})

@@ -25,18 +25,23 @@ function ofPeer({ core, mesh }: PeerParts): Reading[] {
   const others = mesh.peers()
   const connected = others.filter(peer => peer.connected).length
   return [
-    single('are_info', "The peer's name and release.", 1, {
+    single('are_info', "Always 1, with the peer's name and release as labels.", 1, {
       peer: core.members.self.name,
       version: release,
     }),
     single(
       'are_disk_failed',
-      'Whether a write to the store has failed.',
+      '1 once a write to the store has failed.',
       core.store.failure ? 1 : 0,
     ),
     single('are_members', 'The other members of the network.', others.length),
     single('are_members_connected', 'The other members that are connected.', connected),
-    split('are_incidents_total', 'What the audit was told of.', 'kind', core.audit.counts),
+    split(
+      'are_incidents_total',
+      'What the audit was told of: tampering, refusal, membership, upgrade, rollback, grant or use.',
+      'kind',
+      core.audit.counts,
+    ),
   ]
 }
 
@@ -51,7 +56,7 @@ function ofAgents({
   const doubtsMs = transfers.doubtsSince().map(since => clock.date() - since)
   return [
     single('are_agents', 'Agents at this peer, built-in ones included.', residents.count),
-    split('are_hops_total', 'Agents that arrived or left.', 'direction', activity.hops),
+    split('are_hops_total', 'Agents that arrived (in) or left (out).', 'direction', activity.hops),
     single(
       'are_transfers_failed_total',
       'Transfers after which the agent was still here.',
@@ -60,12 +65,12 @@ function ofAgents({
     single('are_transfers_open', 'Agents that are frozen on their way out.', transfers.openCount),
     single(
       'are_transfers_in_doubt',
-      'Open transfers that only the receiver can settle.',
+      'Open transfers that only the receiver can settle. Each hop is one for a moment.',
       doubtsMs.length,
     ),
     single(
       'are_oldest_doubt_seconds',
-      'The age of the oldest of those.',
+      'The age of the oldest transfer in doubt, or 0.',
       Math.max(0, ...doubtsMs) / second,
     ),
     single(
@@ -73,7 +78,7 @@ function ofAgents({
       'Agents that wait for a link, or for room on it.',
       departures.waitingCount,
     ),
-    split('are_turns_total', 'Turns that have ended.', 'outcome', activity.turns),
+    split('are_turns_total', 'Turns that have ended: ok or failed.', 'outcome', activity.turns),
     single('are_turn_seconds_total', 'Time that turns have computed.', activity.turnMs / second),
     single('are_turns_running', 'Turns under way.', scheduler.load.running),
     single('are_turns_waiting', 'Turns that wait for a thread.', scheduler.load.waiting),
@@ -93,8 +98,18 @@ async function ofQueues({ inboxes, outboxes, backlog }: Kernel): Promise<Reading
     set_aside: setAside[field],
   })
   return [
-    split('are_queue_items', 'What waits in the queues of all agents here.', 'queue', by('items')),
-    split('are_queue_bytes', 'The size of what waits there.', 'queue', by('bytes')),
+    split(
+      'are_queue_items',
+      'Unread mail (inbox), unconfirmed mail and reports (outbox), and failed events (set_aside).',
+      'queue',
+      by('items'),
+    ),
+    split(
+      'are_queue_bytes',
+      'The size of what waits in those queues. Both are absent once the disk has failed.',
+      'queue',
+      by('bytes'),
+    ),
   ]
 }
 
@@ -119,7 +134,7 @@ function ofCredits({ members, credits }: Kernel): Reading[] {
     },
     {
       name: 'are_credits_spent_total',
-      help: 'What an owner has ever spent here.',
+      help: 'What an owner has ever spent here, on each expense.',
       samples: paying.flatMap(({ labels, spent }) => samplesBy('expense', spent, labels)),
     },
     {

@@ -16,25 +16,37 @@ export const middleProtocols = {
 }
 
 export const middleLimits = {
+  /** At one middle agent. A further one is refused, and tried again at each renewal. */
   offers: 500,
   offersPerOwner: 250,
+  /** Past this, the turn fails. */
   offersPerAgent: 32,
-  /** A Front-agent's or Broker's, whether they are held or with a provider. */
+  /** A Front-agent's or Broker's, whether they are held or with a provider. A further one fails. */
   requests: 1000,
   requestsPerOwner: 500,
   /** All those requests as they are stored. */
   requestChars: 4 * 1024 * 1024,
   requestCharsPerOwner: 2 * 1024 * 1024,
+  /** With a longer name the call throws. */
   capabilityChars: 128,
-  /** An offer's description and properties, or a request's `where`, as JSON. */
+  /**
+   * An offer's description and properties, or a request's `where`, as JSON. With more the call
+   * throws.
+   */
   termsChars: 1024,
+  /** The default. One outside the next two bounds throws. */
   leaseMs: 30_000,
   shortestLeaseMs: 1000,
   longestLeaseMs: 24 * 60 * 60_000,
+  /** The wait for a middle agent, which `are services` then names in `missed`. */
   findMs: 5000,
   requestMs: 30_000,
+  /** A longer `timeoutMs` throws. */
   longestRequestMs: 30 * 24 * 60 * 60_000,
-  /** How long a middle agent tries to reach one provider before it turns to the next. */
+  /**
+   * How long a middle agent tries to reach one provider before it turns to the next. That offer is
+   * dropped until it is renewed.
+   */
   handOverMs: 5000,
 }
 

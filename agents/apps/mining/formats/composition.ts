@@ -6,7 +6,9 @@ import type { PackageVersion } from '../../packages/sdk/warehouse.ts'
 import type { Program } from './program.ts'
 
 export const compositionLimits = {
+  /** A longer request is refused. */
   requestChars: 2000,
+  /** The functions of a request. The rest join the last. */
   parts: 12,
   candidatesPerPart: 24,
   synonymsPerPart: 48,

@@ -8,7 +8,7 @@ export const meaningLimits = {
   functionsPerPackage: 4,
   libraries: 12,
   domains: 100,
-  /** A term's synonyms or packages, and a domain's. */
+  /** A term's synonyms or packages, and a domain's. More are refused. */
   listed: 24,
   termChars: 100,
 } as const

@@ -8,28 +8,33 @@ import type { Attempt, Composed, Rival, SettlingInput } from './composition.ts'
 import type { Program } from './program.ts'
 
 export const miningLimits = {
+  /** A request with more is refused. */
   examples: 16,
-  /** A `Request Service`, and an outcome. */
+  /** A `Request Service`, and an outcome. With more the request fails. */
   contentBytes: 256 * 1024,
-  /** Earlier programs that go with a request: to be tried first, and to be avoided. */
+  /**
+   * Earlier programs that go with a request: to be tried first, and to be avoided. Older ones are
+   * left out.
+   */
   known: 3,
   rejected: 16,
   preferences: 64,
-  /** To the user, in one task. */
+  /** To the user, in one task. The task then ends with what it has. */
   questions: 3,
   answerChars: 200,
-  /** For an `ACK` or a `NCK`, and then for the `RSP`. */
+  /** For an `ACK` or a `NCK`, and then for the `RSP`. The request then fails. */
   replyMs: 60_000,
   /** Between the first `NCK` and the second request. */
   delayMs: 5000,
-  /** For the solutions that other members share. */
+  /** For the solutions that other members share. The task then goes on without them. */
   sharingMs: 2000,
   /** For another peer's list of functions, which it may have to make first. */
   surveyMs: 30_000,
   /** The most that one look-up of words or candidates costs, since a server may be off meanwhile. */
   chargedMs: 2 * 60_000,
+  /** For the answer to one question. */
   questionMs: 5 * 60_000,
-  /** By the clock, so the time in which the server is off counts. */
+  /** By the clock, so the time in which the server is off counts. The request then fails. */
   taskMs: 60 * 60_000,
 } as const
 

@@ -22,7 +22,7 @@ export function sourceOf(example: SearchExample): Source {
 }
 
 export const exampleLimits = {
-  /** In one search. */
+  /** In one search. A search past any of these is refused. */
   examples: 16,
   chars: 16_384,
   depth: 64,

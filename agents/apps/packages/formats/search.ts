@@ -8,14 +8,17 @@ export const searchLimits = {
   mostRanked: 200,
   /** A peer may be asked for more, to make up for names that are reserved. */
   namesPerPeer: 400,
-  /** Any other search shows all that fits, up to here. */
+  /** Any other search shows all that fits, up to here. `more` tells of the rest. */
   results: 10_000,
-  /** Of a pattern, a predicate or an export's name. */
+  /** Of a pattern, a predicate or an export's name. A longer one is refused. */
   questionChars: 8192,
+  /** A larger `--agents` counts as this. */
   agents: 32,
+  /** At once from one peer. Further ones are refused. */
   searches: 100,
   wordsTimeoutMs: 30_000,
   timeoutMs: 600_000,
+  /** A longer `--timeout` counts as this. */
   longestTimeoutMs: 3_600_000,
   /** One agent waits for packages that are being indexed for half of its time, up to this. */
   indexWaitMs: 60_000,

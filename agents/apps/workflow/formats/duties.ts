@@ -47,6 +47,7 @@ export const dutyLimits = {
   patienceMs: 5 * 60_000,
   /** The pause after a failure. It doubles with each further one. */
   firstPauseMs: 1000,
+  /** It is tried for as long as it is needed. */
   longestPauseMs: 10 * 60_000,
   actorsPerTurn: 50,
 }

@@ -1,7 +1,9 @@
 import { type AppCommands, commandNamed, helpGroups } from '../../../doors/cli/app-commands.ts'
 import { addAclCommands } from './acl.ts'
+import { notes } from './notes.ts'
 
 export const fipaCommands: AppCommands = {
+  notes,
   add(program, session) {
     program.commandsGroup(helpGroups.messages)
     addAclCommands(program, session)

@@ -5,7 +5,9 @@ export const catalogueLimits = {
   buckets: 64,
   bucketsAtOnce: 8,
   pageBytes: MiB,
+  /** A further dist-tag is refused. */
   tagsPerName: 100,
+  /** A longer one is refused. */
   deprecationChars: 1024,
 
   /** The machines that keep a team tarball, and the members that lock a version for its publisher. */
@@ -13,12 +15,15 @@ export const catalogueLimits = {
   arbiters: 3,
   /** An arbiter that is silent this long is passed over. */
   arbiterMs: 5 * second,
-  /** A publisher waits this long for another to finish the same version. */
+  /** A publisher waits this long for another to finish the same version. It is then refused. */
   lockWaitMs: minute,
   lockRetryMs: 100,
   /** A lock also ends with its owner's connection. */
   lockMs: 15 * minute,
-  /** How long a member may take to fetch one tarball, and then this long for each MiB. */
+  /**
+   * How long a member may take to fetch one tarball, and then this long for each MiB. The next
+   * member is then asked, and a notice names a shortage.
+   */
   copyMs: 15 * second,
   copyMsPerMiB: 2 * second,
   /** A holder that has been out of reach this long is lost, and its copies are made again. */

@@ -2,6 +2,7 @@ import { Option } from 'commander'
 import { type AppCommands, commandNamed, helpGroups } from '../../../doors/cli/app-commands.ts'
 import { addClaimCommand } from './claims.ts'
 import { addDemoCommand } from './demo.ts'
+import { notes } from './notes.ts'
 import { addNpmConfigCommand } from './npm-config.ts'
 import { addReservationCommands } from './reservations.ts'
 import { addSearchCommands } from './search.ts'
@@ -10,6 +11,7 @@ import { addUpkeepCommands } from './upkeep.ts'
 import { addWarehouseCommands } from './warehouse.ts'
 
 export const packagesCommands: AppCommands = {
+  notes,
   add(program, session) {
     program.commandsGroup(helpGroups.peers)
     addDemoCommand(program, session)
@@ -25,6 +27,9 @@ export const packagesCommands: AppCommands = {
       .option('--upstream <url>', 'an npm registry for what no peer has (default: none)')
       .addOption(new Option('--no-upstream', 'forget the upstream').preset(''))
   },
-  firstStep: 'are demo                   see three peers at work on this machine',
+  firstSteps: [
+    'are search WORDS         find functions in the packages of all peers',
+    'are demo                 see three peers at work on this machine',
+  ],
   status: ({ packages }) => [['packages', packages]],
 }

@@ -1,6 +1,7 @@
 import { MiB, second } from '../../../limits.ts'
 
 export const lockfileLimits = {
+  /** A larger lockfile is refused. */
   fileBytes: 64 * MiB,
   /** Packages that are looked up or fetched at once. */
   atOnce: 8,

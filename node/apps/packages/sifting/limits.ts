@@ -7,7 +7,10 @@ export const siftingLimits = {
   packagesPerSlice: 250,
   /** In credits. */
   slicePrice: 100,
-  /** A question is given up once this many packages, and this share of them, were too slow. */
+  /**
+   * A question is given up once this many packages, and this share of them, were too slow. The peer
+   * then counts as missed.
+   */
   slowPackages: 3,
   slowShare: 0.1,
 
@@ -17,11 +20,15 @@ export const siftingLimits = {
 
   /** Files are searched in batches of about this size. */
   batchBytes: 4 * MiB,
-  /** The CPU time that a pattern may take for a batch, and on top of that for each MiB of it. */
+  /**
+   * The CPU time that a pattern may take for a batch, and on top of that for each MiB of it. A
+   * package that takes longer is not tried.
+   */
   patternMs: second,
   patternMsPerMiB: 500,
   /** Reading included. */
   packageMs: 60 * second,
+  /** A larger file is not searched. Without a match elsewhere, its package counts as not tried. */
   fileBytes: 32 * MiB,
   threadHeapMiB: 256,
   threadIdleMs: 15 * second,

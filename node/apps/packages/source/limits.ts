@@ -1,6 +1,7 @@
 import { KiB, MiB, second } from '../../../limits.ts'
 
 export const sourceLimits = {
+  /** At one peer. A further one is refused. */
   trees: 100,
   /** A tree past one of these is refused. */
   files: 50_000,

@@ -11,14 +11,19 @@ export const trialLimits = {
   likelyPackages: 400,
   reportRows: 500,
   reportChars: 128 * KiB,
+  /** The rest is left out, with a reason. */
   hitsPerPackage: 100,
   reasonChars: 300,
-  /** An owner who is out of credits for longer is refused. */
+  /** An owner who is out of credits for longer is refused. The peer then counts as missed. */
   creditWaitMs: 5 * second,
 
-  // QuickJS ticks once in 10,000 calls and jumps, which is about a millisecond. Ticks give the
-  // same verdict on every machine. The times are CPU time, and for built-ins, which do not tick.
+  /**
+   * Of a module, whose package is then not tried. QuickJS ticks once in 10,000 calls and jumps, which
+   * is about a millisecond. Ticks give the same verdict on every machine. The times are CPU time,
+   * and for built-ins, which do not tick.
+   */
   load: { ticks: 3000, timeoutMs: 15 * second },
+  /** One call. It is then stopped, and named. */
   call: { ticks: 50, timeoutMs: second },
   /** A call that ran out of time, and not of ticks, is made once more with this much time. */
   secondTryFactor: 3,
@@ -35,19 +40,21 @@ export const trialLimits = {
   /** Values of options that one function is tried with, and methods of one instance. */
   settings: 96,
   methods: 80,
+  /** Past this or the stack, the call or the loading fails. */
   heapBytes: 64 * MiB,
   stackBytes: 512 * KiB,
-  /** Of one question to the host, such as data to hash. */
+  /** Of one question to the host, such as data to hash. A call that asks more is no hit. */
   questionChars: MiB,
 
-  /** Of the code and data in one package. */
+  /** Of the code and data in one package. A larger package is not tried. */
   codeBytes: 64 * MiB,
   /** A larger file that is no script or JSON is most likely a program, and is not kept. */
   dataFileBytes: 8 * MiB,
-  /** Modules beside the main one. */
+  /** Modules beside the main one. With more, only the main module is tried. */
   subpaths: 32,
+  /** A package with more is not tried. */
   dependencies: 1000,
-  /** For all that one package needs from other peers. */
+  /** For all that one package needs from other peers. It is then not tried. */
   fetchMs: 20 * second,
 
   /** Of one package's code, types and README, as they are read for what they say of its exports. */
@@ -58,7 +65,10 @@ export const trialLimits = {
 
   /** Unpacked code, in each thread's memory. */
   codeCacheBytes: 32 * MiB,
-  /** Loaded packages, on disk. One that was used within `keptMs` is not dropped for another. */
+  /**
+   * Loaded packages, on disk. One that was used within `keptMs` is not dropped for another. A
+   * package without room loads at each search.
+   */
   imageCacheBytes: 2048 * MiB,
   images: 20_000,
   keptMs: 600 * second,

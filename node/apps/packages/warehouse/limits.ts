@@ -37,6 +37,7 @@ export const warehouseLimits = {
   pieceMs: 30_000,
   /** How long, and how often, a download waits for its last holder to come back. */
   reconnectMs: 10_000,
+  /** It then fails, and the next try goes on from there. */
   downloadRetries: 3,
   /** Older ones start again from their first byte. */
   unfinishedDownloads: 8,
@@ -63,6 +64,7 @@ export const warehouseLimits = {
   watchRestMs: { least: 1000, most: 60_000 },
   /** A package whose files never come to rest is taken after this many looks. */
   restlessLooks: 5,
+  /** A further `add --watch` is refused. */
   watches: 100,
 
   /** Longer texts are cut where they are shown and indexed. The package itself stays whole. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { program } from '../../../../node/doors/cli/program.ts'
 import { release } from '../../../../node/release.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
 
@@ -11,7 +12,16 @@ describe('the command line without a peer', () => {
     const { status, stdout } = await user.are('--help')
     assert.equal(status, 0)
     assert.match(stdout, /Peers:.*Agents:.*Warehouse:/s)
-    assert.doesNotMatch(stdout, /^ {3,}.*/m, 'Each command has one line.')
+    assert.ok(stdout.split('\n').length <= 24, 'It fits a screen, with the prompt after it.')
+    assert.doesNotMatch(stdout, /.{81}/)
+  })
+
+  it('lists every command for `are help`, and ends the help of one with its JSON', async () => {
+    const user = lab.peer('none')
+    const { stdout } = await user.are('help')
+    for (const command of program.commands)
+      assert.match(stdout, new RegExp(`^  ${command.name()} `, 'm'))
+    assert.match((await user.are('down', '--help')).stdout, /^JSON: {name, pid, evacuated}$/m)
   })
 
   it('ends with status 2 on wrong usage, and prints nothing on standard output', async () => {

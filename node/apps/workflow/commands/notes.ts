@@ -1,0 +1,53 @@
+import type { CommandNotes } from '../../../doors/cli/help.ts'
+
+export const notes: CommandNotes = {
+  tacl: ['JSON: {reply, bindings: [{variable: text}]}'],
+  'workflow define': ['JSON: {definitions, roles: [{role, people}]}'],
+  'workflow definitions': ['JSON: [{process, version, definedAt, roles, tasks}]'],
+  'workflow undefine': ['Its running processes go on.', 'JSON: {process}'],
+  'workflow assign': ['JSON: {role, people}'],
+  'workflow people': ['JSON: [{person, key, present, roles, standIn?}]'],
+  'workflow stand-in': ['JSON: {for, by}'],
+  'workflow start': ['JSON: as `are workflow status INSTANCE`'],
+  'workflow status': [
+    'JSON: [{instance, title, process, status, progress, waitingFor, ...}]',
+    'JSON with INSTANCE: one of those, with {tasks, edges, roles, deliverables, history, ...}',
+  ],
+  'workflow history': ['JSON: [{at, by, text, void?}]'],
+  'workflow explain': ['JSON: {task, why, needs, follows}'],
+  'workflow files': ['JSON: [{deliverable, version, name, hash, by, current, here, ...}]'],
+  'workflow get': [
+    'If its name is taken, it is saved under a longer one.',
+    'JSON: a row of `are workflow files`, with `path`',
+  ],
+  'workflow cancel': ['JSON: as `are workflow status INSTANCE`'],
+  'workflow forget': ['JSON: {instance}'],
+  'workflow issues': ['JSON: [{note, kind, task, text, by, at, decided?, replies}]'],
+  'workflow issue': ['JSON: {note}'],
+  'workflow position': ['JSON: {note}'],
+  'workflow argue': ['JSON: {note}'],
+  'workflow decide': ['JSON: {note}'],
+  agenda: [
+    "An item is an id from this list, or a task's name.",
+    'JSON: {person, items: [{item, kind, task, status, inputs, ...}], rooms, notices}',
+  ],
+  'agenda explain': ['JSON: as `workflow explain`'],
+  'agenda get': ['JSON: a list, each as `workflow get`'],
+  'agenda open': ['JSON: {application, command, files}'],
+  'agenda add': ['JSON: {item}'],
+  'agenda plan': ['JSON: the item'],
+  done: [
+    'Without a file it takes what you saved in the tool.',
+    'JSON: {item, task, instance?, status?, behind, away}',
+  ],
+  approve: ['JSON: {item, task, instance?, status?, behind, away}'],
+  reject: [
+    'A bare number means a mining request.',
+    'JSON: {item, task, instance?, status?, behind, away}',
+  ],
+  profile: ['JSON: {person, key, fullName?, skills, tools}'],
+  'profile tool': ['JSON: {person, key, fullName?, skills, tools}'],
+  workflow: [
+    "An instance is a running process's id, the start of one, or its title. A person is named as their peer is. A due date is a day such as 2030-05-06, or an ISO 8601 time. Times are shown in the local zone.",
+  ],
+}
