@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { builtInAgents, defineApp } from '../app.ts'
+import { causesOf } from './alerts/causes.ts'
 import { damagedDeliverables } from './files/check-files.ts'
 import { agendaOperations } from './operations/agenda.ts'
 import { alertOperations } from './operations/alerts.ts'
@@ -37,6 +38,7 @@ export const workflow = defineApp({
       deliverables: join(host.folder, deliverables),
       work: join(host.folder, 'work'),
     })
+    workflow.alerts.follow(() => causesOf(workflow))
     return {
       parts: { host, workflow },
       services: {

@@ -3,7 +3,6 @@ import type { Store } from '../../platform/store/store.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
 import type { AppHost } from '../app-host.ts'
 import { Alerts } from './alerts/alerts.ts'
-import { causesOf } from './alerts/causes.ts'
 import { FileStore } from './files/file-store.ts'
 import { Replication } from './files/replication.ts'
 import { Workbench } from './files/workbench.ts'
@@ -74,7 +73,7 @@ export class Workflow {
     this.repository = new Repository(host.store)
     this.standIns = new StandIns(host, changed)
     this.person = new Person(host.store)
-    this.alerts = new Alerts(host, () => causesOf(this), changed)
+    this.alerts = new Alerts(host, changed)
     this.fileStore = new FileStore(folders.deliverables, folders.work, instance => {
       this.replication.recount(instance)
       changed()

@@ -5,8 +5,14 @@ import { Maps } from '../../../platform/store/maps.ts'
 import { Table } from '../../../platform/store/table.ts'
 import type { AppHost } from '../../app-host.ts'
 import { workflowLimits as limits } from '../limits.ts'
-import type { Cause } from './causes.ts'
 import { notify } from './notify-command.ts'
+
+/** An alert, and the time in which it holds. */
+export interface Cause {
+  alert: Alert
+  fromMs: number
+  untilMs: number
+}
 
 interface Raised {
   alert: Alert
@@ -28,15 +34,21 @@ export class Alerts {
   private readonly raised: Maps<Raised>
   private readonly notifiers: Table<Notifier>
   private next: { atMs: number; cancel: Cancel } | undefined
+  private causes: () => Cause[] = () => []
   private isSending = false
 
   constructor(
     private readonly host: AppHost,
-    private readonly causes: () => Cause[],
     private readonly onChange: () => void,
   ) {
     this.raised = new Maps(host.store, 'workflow-alert')
     this.notifiers = new Table(host.store, 'workflow-notifier')
+  }
+
+  /** Looks at the causes now, after each change, and when one of them begins. */
+  follow(causes: () => Cause[]): void {
+    const { host } = this
+    this.causes = causes
     host.signals.overhear(topic => {
       if (topic === 'workflow') this.reviewBy(host.clock.now() + gatherMs)
     })

@@ -9,12 +9,7 @@ import { timeOf } from '../views/parts.ts'
 import { type WorkItem, workItemsOf } from '../views/work-items.ts'
 import { localTime } from '../wording.ts'
 import type { Workflow } from '../workflow.ts'
-
-export interface Cause {
-  alert: Alert
-  fromMs: number
-  untilMs: number
-}
+import type { Cause } from './alerts.ts'
 
 type Subject = Omit<Alert, 'id' | 'kind' | 'text'>
 
