@@ -33,9 +33,8 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   const grep = async (): Promise<void> => {
     const args = JSON.stringify({ contains: 'timeout', ignoreCase: true })
     const { result } = await asker.json('run', example, '--args', args, '--wait')
-    if (result.matches.length !== expected) {
-      throw new Error(`It found ${result.matches.length} lines of ${expected}.`)
-    }
+    const found = result.flatMap((row: { value?: { matches: unknown[] } }) => row.value?.matches ?? []).length
+    if (found !== expected) throw new Error(`It found ${found} lines of ${expected}.`)
   }
   const once = async (): Promise<{ bytes: number; ms: number }> => {
     let ms = 0

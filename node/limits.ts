@@ -260,6 +260,10 @@ export const journeyLimits = {
   graceMs: 5 * second,
   /** The steps that `are inspect` lists. */
   timeline: 100,
+  /** It looks for them in this much of the journal's end. */
+  timelineScanBytes: 8 * MiB,
+  /** Longer errors are cut there. */
+  timelineErrorChars: 500,
 }
 
 export const stepLimits = {

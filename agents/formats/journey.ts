@@ -9,7 +9,7 @@ export type Note =
   | [kind: 'did', what: string, digest: string]
   | [kind: 'random', base64: string]
   /** A step that needed nothing of its host, and so ran within the turn. */
-  | [kind: 'returned' | 'threw', exportName: string, data: string, endedAt: string]
+  | [kind: 'returned' | 'threw', exportName: string, data: string, endedAt: string, attempt: string]
 
 /** One turn of the body. The journal is a list of these, each as JSON. */
 export interface JournalRecord {

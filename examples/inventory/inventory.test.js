@@ -8,10 +8,10 @@ const minute = 60_000
 const hour = 60 * minute
 const day = 24 * hour
 
-/** It is noon in Berlin, and the first tour is 14.5 hours off. */
-async function nightly(options) {
+/** It is noon in Berlin, and the first run is 14.5 hours off. */
+async function nightly() {
   const now = '2030-06-01T12:00:00+02:00'
-  const network = await startNetwork(['db', 'desk', 'web'], { now, ...options })
+  const network = await startNetwork(['db', 'desk', 'web'], { now })
   for (const peer of Object.values(network.peers)) peer.stub('warehouse', { count: () => 10 })
   const { desk } = network.peers
   await desk.schedule(inventory, { cron: '30 2 * * *', tz: 'Europe/Berlin', group: 'inventory' })
@@ -50,7 +50,7 @@ test('reports on every machine once in a day', async () => {
 })
 
 test('says why a machine was missed, and has it again the next night', async () => {
-  const { network, db, web, reports } = await nightly({ allowFailedTurns: true })
+  const { network, db, web, reports } = await nightly()
   db.stub('warehouse', { count: () => Promise.reject(new Error('The disk is gone.')) })
   await network.cut('web')
   await network.advance(day)

@@ -1,3 +1,5 @@
+import { type StepStub, type StepStubOptions } from './types.ts'
+import { stepStubOptions, stubbedStep } from './step-stubs.ts'
 import { statSync } from 'node:fs'
 import { homeOf } from '../../agents/formats/names.ts'
 import { toJson } from '../../agents/formats/state-codec.ts'
@@ -127,13 +129,15 @@ export class Peer implements TestPeer {
     )
   }
 
-  inspect(given: string): Promise<{ at: string; data: unknown }> {
+  inspect(given: string): ReturnType<TestPeer['inspect']> {
     return this.call(async core => {
       const agent = agentNamed(core, given)
       const reached = await this.world.outcomeOf(look(core, agent, 'inspect'))
       if (reached.kind !== 'found') throw explainDeadEnd(core, agent, reached)
       const { position, inspection } = reached.value
-      return { at: core.nameOf(position.peer), data: await shown(inspection?.state ?? 'null') }
+      const waits = inspection?.journey?.waits
+      const data = await shown(inspection?.state ?? 'null')
+      return { at: core.nameOf(position.peer), data, ...(waits && { waits }) }
     })
   }
 
@@ -158,6 +162,13 @@ export class Peer implements TestPeer {
 
   stub(service: string, methods: object): void {
     this.machine.stub(service, stubbed(this.machine, service, methods))
+  }
+
+  stubStep(name: string, stub: StepStub, options: StepStubOptions = {}): void {
+    if (typeof name !== 'string' || typeof stub !== 'function')
+      throw new AreError('invalid', "stubStep takes the step's name, and a function of its input.")
+    const terms = checked('stubStep', stepStubOptions, options)
+    this.machine.stepStubs.set(name, stubbedStep(this.machine, stub, terms))
   }
 
   crash(): Promise<void> {

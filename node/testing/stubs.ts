@@ -44,7 +44,7 @@ function methodOf(
 }
 
 /** The world stands still for a stub, so one that never answers must not hang the test. */
-async function answerOf(label: string, answer: unknown): Promise<unknown> {
+export async function answerOf(label: string, answer: unknown): Promise<unknown> {
   if (!(answer instanceof Promise)) return answer
   const boxed = answer.then(value => ({ value }))
   const inTime = await within(boxed, testingLimits.stubMs, new AbortController().signal)

@@ -1,3 +1,4 @@
+import { type StepEngine } from '../kernel/steps/execution.ts'
 import { randomBytes } from 'node:crypto'
 import type { Level } from '../../agents/formats/message.ts'
 import type { Encoded } from '../../agents/formats/turn.ts'
@@ -23,6 +24,7 @@ export const shown = (value: Encoded): Promise<unknown> => shownValue(value, sea
 /** A machine with the real sandbox, and services that outlast its crashes. */
 export class TestMachine extends Machine {
   readonly shares: Record<string, { folder: string; level: Level }> = Object.create(null)
+  readonly stepStubs = new Map<string, StepEngine>()
   private readonly stubs = new Map<string, HostService>()
 
   override start(): void {
@@ -40,13 +42,20 @@ export class TestMachine extends Machine {
     services.set('files', filesService(new SharedFolders(sharing)))
     services.set('host', hostService(grants, new Watchdog(log)))
     services.set('resources', resourcesService(this.core))
+    this.core.stepStubs = this.stepStubs
     for (const [name, methods] of this.stubs) this.stub(name, methods)
   }
 
   stub(name: string, methods: HostService): void {
     const { services } = this.core
     this.stubs.set(name, { ...this.stubs.get(name), ...methods })
-    services.set(name, { ...services.get(name), ...methods })
+    const real = services.get(name)
+    // A stub of a command needs a journey's consent as the command does.
+    const alike = Object.entries(methods).map(([key, method]) => {
+      const replaced = real?.[key]
+      return [key, replaced?.kind === 'job' && method.kind === 'job' ? { ...(replaced.changes && { changes: () => true }), ...method } : method]
+    })
+    services.set(name, { ...real, ...Object.fromEntries(alike) })
   }
 
   protected fittings(): Fittings {

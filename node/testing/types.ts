@@ -32,7 +32,7 @@ export interface Patience {
 /** A method with a command's name does what that command does. Values come back as JSON values. */
 export interface TestPeer {
   readonly name: string
-  /** Launches the class that the file exports, and returns the agent's name. */
+  /** Launches the class or journey that the file exports, and returns the agent's name. */
   run(file: string | URL, options?: Omit<RunOptions, 'group'>): Promise<string>
   /** Gives an agent the file's code. A refusal rejects, and the old code runs on. */
   upgrade(
@@ -61,8 +61,8 @@ export interface TestPeer {
   events(agent: string): Promise<unknown[]>
   /** Likewise, the lines of its log. */
   logs(agent: string): Promise<string[]>
-  /** `at` is the name of the agent's present peer, and `data` its `this.state`. */
-  inspect(agent: string): Promise<{ at: string; data: unknown }>
+  /** `at` is the name of the agent's present peer, and `data` its `this.state`. A journey has `waits`. */
+  inspect(agent: string): Promise<{ at: string; data: unknown; waits?: { what: string; line?: string | undefined }[] }>
   kill(agent: string): Promise<void>
   /** As `are retry`. */
   retry(agent: string): Promise<void>
@@ -70,10 +70,23 @@ export interface TestPeer {
   share(name: string, folder: string | URL): void
   /** Gives a host service these methods at this peer, in place of any that it had by those names. */
   stub<Name extends keyof Services>(service: Name, methods: Stub<Name>): void
+  /** Stands in, at this peer, for the step that a journey exports under this name. */
+  stubStep(name: string, stub: StepStub, options?: StepStubOptions): void
   /** Cuts the peer's power. Its disk is kept. */
   crash(): Promise<void>
   /** Starts the peer from its disk, after a crash if it was running. */
   restart(): Promise<void>
+}
+
+/** It is called as each attempt begins. What it returns or throws is the step's. */
+// biome-ignore lint/suspicious/noExplicitAny: the test knows its own journey's inputs.
+export type StepStub = (input: any, host: { name: string; stepId: string; attempt: number }) => unknown
+
+export interface StepStubOptions {
+  /** In simulated time. */
+  takesMs?: number
+  /** It stands for a command or a write, so a crash in that time makes it `interrupted`. */
+  changes?: boolean
 }
 
 /** Without `resources` an agent keeps those that it has. */

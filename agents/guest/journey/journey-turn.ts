@@ -98,8 +98,9 @@ export class JourneyTurn {
       this.fail(stuckError(body, 'The journey', remedy))
     }
     if (tape && body.ending) {
-      // Nothing waits for these any more. The rest are numbered, and the host checks their order.
-      return outcome([...tape.effects.filter(({ kind }) => kind !== 'go'), body.ending])
+      // Nothing waits for a move or a step any more. The record is for the timeline.
+      body.orders.length = 0
+      return outcome([...this.closeTurn(tape).filter(({ kind }) => kind !== 'go'), body.ending])
     }
     this.journeys.keep(body)
     const isHandled = tape !== undefined || !['message', 'upgrade'].includes(input.event.kind)

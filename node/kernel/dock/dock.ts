@@ -1,3 +1,4 @@
+import { type Timeline } from '../mail/reports.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { Encoded } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
@@ -66,6 +67,8 @@ export class Dock {
   readonly events: Journal<{ value: Encoded }>
   readonly logs: Journal<LogLine>
   readonly outcomes: Table<Outcome>
+  /** Of the journeys that have ended. */
+  readonly timelines: Table<Timeline>
   /** Why each of the agents that went down with a former member is lost. */
   readonly losses: Table<string>
   readonly trails: Trails
@@ -83,6 +86,7 @@ export class Dock {
     const { events, logLines } = retentionLimits
     this.events = new Journal(store, 'event', events, event => event.value.length + 32)
     this.logs = new Journal(store, 'log', logLines, line => line.text.length + 64)
+    this.timelines = new Table(store, 'timeline')
     this.outcomes = new Table(store, 'outcome')
     this.losses = new Table(store, 'loss')
     this.records = new Table(store, 'docked')
@@ -188,6 +192,7 @@ export class Dock {
     if (!isOutcomeLost) return
     this.records.put(name, docked)
     this.outcomes.delete(name)
+    if (this.timelines.has(name)) this.timelines.delete(name)
     this.ended.spare(name)
   }
 
@@ -274,6 +279,9 @@ export class Dock {
         this.hearNotice(position.peer, { ...report, agent })
         return undefined
       }
+      case 'timeline':
+        this.timelines.put(name, report.timeline)
+        return undefined
       case 'end':
         if (!position.ended || lastOf(position).entry.stateOut !== hashOfOutcome(report.outcome)) {
           throw new Rejection('Refused a result that the last host has not signed.')
@@ -299,6 +307,7 @@ export class Dock {
       part.clear(name)
     this.parts.supervision.forget(name)
     this.outcomes.delete(name)
+    if (this.timelines.has(name)) this.timelines.delete(name)
     this.records.delete(name)
     this.ended.spare(name)
     this.parts.positions.keepPointer(name)

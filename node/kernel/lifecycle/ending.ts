@@ -1,3 +1,4 @@
+import { type TimelineParts, timelineOf } from './timeline.ts'
 import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
 import type { Positions } from '../directory/positions.ts'
 import { childEnd, childIn } from '../mail/child-ends.ts'
@@ -8,7 +9,6 @@ import type { Reporter } from '../mail/reporter.ts'
 import { hashOfOutcome, type Outcome } from '../mail/reports.ts'
 import { unheardFailure } from '../mail/unheard.ts'
 import { isHad } from '../persistence/desks.ts'
-import type { Journals } from '../persistence/journals.ts'
 import { type AgentId, idOf, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import type { CustodyParts } from '../security/custody.ts'
@@ -16,7 +16,7 @@ import { extendLog } from '../security/custody.ts'
 import type { Backlog, StoredEvent } from './backlog.ts'
 import type { Timers } from './timers.ts'
 
-export interface EndingParts extends CustodyParts {
+export interface EndingParts extends CustodyParts, TimelineParts {
   residents: Residents
   positions: Positions
   reporter: Reporter
@@ -25,7 +25,6 @@ export interface EndingParts extends CustodyParts {
   post: Post
   timers: Timers
   backlog: Backlog
-  journals: Journals
   stepDispatcher: { cancelAll(id: AgentId): void }
 }
 
@@ -40,6 +39,7 @@ export function windUp(
   const { name, parent, isAwaited } = ended
   const id = idOf(ended)
   if (ended.journal) {
+    parts.reporter.report(id, { kind: 'timeline', timeline: timelineOf(parts, ended) })
     parts.stepDispatcher.cancelAll(id)
     parts.journals.clear(id)
     residents.patch(id, { journal: undefined })

@@ -8,7 +8,6 @@ import type { Courier } from '../mail/courier.ts'
 import type { Outboxes } from '../mail/outboxes.ts'
 import type { Bundles } from '../persistence/bundles.ts'
 import type { FirstArrivals } from '../persistence/first-arrivals.ts'
-import type { PendingSteps } from '../persistence/pending-steps.ts'
 import type { Transfer } from '../persistence/resident.ts'
 import { type AgentId, idOf, type Resident, type Traveller } from '../persistence/resident.ts'
 import { recordOf } from '../persistence/residents.ts'
@@ -30,7 +29,6 @@ export interface LifecycleParts extends EndingParts {
   outboxes: Outboxes
   courier: Courier
   jobs: { resume(id: AgentId): void; abort(id: AgentId): void }
-  pendingSteps: PendingSteps
   stepDispatcher: EndingParts['stepDispatcher'] & LifecycleParts['jobs']
   scheduler: { wake(id: AgentId): void }
   streaks: { forget(id: AgentId): void }

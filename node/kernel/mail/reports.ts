@@ -1,5 +1,6 @@
 // What an agent's home is told. Reports travel as mail, so a home that is off blocks nothing.
 
+import { journeyLimits, turnLimits } from '../../limits.ts'
 import { z } from 'zod'
 import { isErrorRecord, type Reason } from '../../../agents/formats/error-record.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
@@ -33,6 +34,27 @@ const checkpointLabelSchema = z.object({
   /** It has the state that `static upgrade` was given. */
   beforeUpgrade: z.literal(true).optional(),
 })
+
+/** The last attempts of a journey's steps, the oldest first. Its times are dates. */
+export const timelineSchema = z.object({
+  attempts: z
+    .array(
+      z.object({
+        step: z.string().max(turnLimits.fieldChars),
+        peer: z.string().max(64),
+        attempt: countSchema,
+        status: z.enum(['running', 'done', 'failed', 'cancelled']),
+        startedAt: z.number().min(0).max(8e15),
+        tookMs: z.number().optional(),
+        error: z.string().max(journeyLimits.timelineErrorChars).optional(),
+      }),
+    )
+    .max(journeyLimits.timeline),
+  /** There were more. */
+  isCut: z.boolean(),
+})
+
+export type Timeline = z.infer<typeof timelineSchema>
 
 export const reportSchema = z.discriminatedUnion('kind', [
   /** A peer sends this in its own name. If the agent has ended there, that peer lacks its outcome. */
@@ -72,6 +94,8 @@ export const reportSchema = z.discriminatedUnion('kind', [
   }),
   /** For the owner, and the log of `agent`: the sender, or its parent. A peer may send it too. */
   z.object({ kind: z.literal('notice'), agent: agentNameSchema, text: z.string() }),
+  /** A journey's, just before its end. */
+  z.object({ kind: z.literal('timeline'), timeline: timelineSchema }),
   z.object({ kind: z.literal('end'), outcome: outcomeSchema }),
 ])
 

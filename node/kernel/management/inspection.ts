@@ -1,3 +1,4 @@
+import { inspectJourney, type JourneyInspectionParts, journeyInspectionSchema } from './journey-inspection.ts'
 import { z } from 'zod'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
@@ -23,7 +24,7 @@ import { trustIn } from '../security/trust.ts'
 import { describe } from '../turns/failures.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 
-export interface InspectionParts {
+export interface InspectionParts extends JourneyInspectionParts {
   policy: Policy
   clock: PeerClock
   members: Members
@@ -63,6 +64,7 @@ export const standingSchema = z.object({
 export const inspectionSchema = z.object({
   standing: standingSchema,
   state: z.string().optional(),
+  journey: journeyInspectionSchema.optional(),
   expiresAt: z.number().optional(),
   hopsLeft: z.number().optional(),
   /** As its present host sees it. */
@@ -159,7 +161,8 @@ export function inspect(parts: InspectionParts, resident: Resident): Inspection 
   const timers = parts.timers.list(id).sort((one, other) => one.dueAt - other.dueAt)
   return {
     standing: standingOf(parts, resident),
-    state: parts.residents.states.get(id),
+    state: resident.isJourney ? undefined : parts.residents.states.get(id),
+    journey: resident.isJourney && inspectJourney(parts, resident),
     expiresAt: dateOf(parts, parts.residents.expiryOf(resident)?.at),
     hopsLeft:
       resident.maxHops && Math.max(0, resident.maxHops - resident.inheritedHops - resident.hop),

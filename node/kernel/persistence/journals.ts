@@ -24,7 +24,8 @@ export class Journals {
     this.segments = new Queues(parts.store, 'journal', ({ text }) => text.length)
   }
 
-  append(id: AgentId, record: JournalRecord, isReceiving: boolean): void {
+  /** A turn that empties the journal may pass its limit, or a full one could never be mended. */
+  append(id: AgentId, record: JournalRecord, { isReceiving, isLastTurn }: { isReceiving: boolean; isLastTurn: boolean }): void {
     const { residents } = this.parts
     const head = headOf(residents.require(id))
     const text = JSON.stringify(record)
@@ -32,7 +33,7 @@ export class Journals {
     const entries = head.entries + 1 + steps.length
     const bytes = head.bytes + Buffer.byteLength(text)
     const { journalEntries, journalBytes } = journeyLimits
-    if (entries > journalEntries || bytes > journalBytes) {
+    if (!isLastTurn && (entries > journalEntries || bytes > journalBytes)) {
       const limit = `${journalEntries} entries or ${journalBytes / MiB} MiB`
       const message = `The journal of ${nameOf(id)} is full: the limit is ${limit}. End each round of a long loop with \`return trip.again(args)\`, which starts with an empty journal, and have steps return less.`
       throw new AreError('conflict', message)

@@ -60,6 +60,7 @@ export class StepSession {
 
   async call(service: string, name: string, encoded: Encoded): Promise<Encoded> {
     try {
+      if (service === stepService && name === 'consent') return encode(await this.step.consent())
       if (service === stepService) return await this.sleep(encoded)
       return encode(await this.serve(service, name, encoded), 'result')
     } catch (error) {

@@ -22,6 +22,8 @@ export interface EffectsParts extends AgendaParts, BirthParts, JourneyParts, Sta
   post: Post
 }
 
+const endings: (Effect['kind'] | undefined)[] = ['finish', 'fail', 'again']
+
 type LastEffect = Effect & { kind: 'finish' | 'fail' }
 
 /** Returns the effect that ends the agent, if any. Throws an `AreError` if an effect passes a limit. */
@@ -92,7 +94,7 @@ export function applyEffects(
       case 'journal':
       case 'again':
       case 'behind':
-        applyJourneyEffect(parts, resident, effect)
+        applyJourneyEffect(parts, resident, effect, endings.includes(effects.at(-1)?.kind))
         break
       case 'checkpoint':
         // It is taken last, so that it holds all that the turn did.

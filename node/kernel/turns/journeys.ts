@@ -56,8 +56,8 @@ export async function runCaughtUp(
     const input = { ...(isReplay ? whileReplaying : turn.input), journal: { ...page, inlines } }
     const outcome = await sandbox.run({ ...turn, input })
     const last = outcome.ok ? outcome.effects.at(-1) : undefined
-    if (last?.kind === 'journal')
-      last.part = { now, here, ids: counts.ids, event: event as TurnEvent }
+    const record = outcome.ok ? outcome.effects.findLast(effect => effect.kind === 'journal') : undefined
+    if (record) record.part = { now, here, ids: counts.ids, event: event as TurnEvent }
     // A limit that a step has passed within the turn must fail that step alone.
     const isSuspect = !outcome.ok && outcome.error.name === 'LimitError' && inlines && !isReplay
     if (!isSuspect && last?.kind !== 'behind' && (!isReplay || !outcome.ok)) return outcome
@@ -79,6 +79,7 @@ export function applyJourneyEffect(
   parts: JourneyParts,
   resident: Resident,
   effect: JourneyEffect,
+  isLastTurn: boolean,
 ): void {
   const id = idOf(resident)
   if (resident.isJourney && effect.kind === 'step') {
@@ -86,7 +87,7 @@ export function applyJourneyEffect(
     parts.stepDispatcher.add(id, order)
   } else if (effect.kind === 'journal' && effect.part) {
     const { mark, part, peers, notes, isReceiving } = effect
-    parts.journals.append(id, { mark, ...part, peers, notes }, isReceiving)
+    parts.journals.append(id, { mark, ...part, peers, notes }, { isReceiving, isLastTurn })
   } else if (resident.isJourney && effect.kind === 'again') {
     parts.stepDispatcher.cancelAll(id)
     parts.timers.clear(id)

@@ -24,16 +24,20 @@ export class AuthorStack {
 
   constructor(private readonly sourceMap: string | undefined) {}
 
-  /** Frames of the guest runtime, the engine and the bundler's glue are left out. */
   of(guestStack: string): string {
-    const frames: string[] = []
-    for (const text of guestStack.split('\n', 100)) {
+    return this.places(guestStack)
+      .map(({ name, place }) => (name && !name.startsWith('<') ? `at ${name} (${place})` : `at ${place}`))
+      .join('\n')
+  }
+
+  /** Frames of the guest runtime, the engine and the bundler's glue are left out. */
+  places(guestStack: string): { name: string | undefined; place: string }[] {
+    const frames = guestStack.split('\n', 100).flatMap(text => {
       const [, name, line, column] = framePattern.exec(text.slice(0, maxFrameChars)) ?? []
       const place = line && this.place(Number(line) - wrapperLines, Number(column))
-      if (!place) continue
-      frames.push(name && !name.startsWith('<') ? `at ${name} (${place})` : `at ${place}`)
-    }
-    return frames.slice(0, maxFrames).join('\n')
+      return place ? { name, place } : []
+    })
+    return frames.slice(0, maxFrames)
   }
 
   private place(line: number, column: number): string | undefined {

@@ -1,3 +1,4 @@
+import { type Timeline } from '../../../kernel/mail/reports.ts'
 import { z } from 'zod'
 import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
@@ -155,6 +156,7 @@ export const inspect = operation({
       refuses,
       ...inspection.trust,
       data: await shownValue(state ?? 'null', sealing),
+      journey: inspection.journey && { ...inspection.journey, timeline: shownTimeline(inspection.journey.timeline) },
       timers: timers.map(timer => ({
         ...timer,
         dueAt: isoTime(timer.dueAt),
@@ -174,6 +176,22 @@ export const inspect = operation({
     }
   },
 })
+
+export const timeline = operation({
+  summary: 'Get the last steps of a journey that has ended, at its home',
+  input: oneAgent,
+  run(input, { core }) {
+    const agent = fullName(core, input.agent)
+    const kept = core.dock.outcomes.has(agent) ? core.dock.timelines.get(agent) : undefined
+    return { agent, timeline: kept && shownTimeline(kept) }
+  },
+})
+
+type ShownAttempt = Omit<Timeline['attempts'][number], 'startedAt'> & { startedAt: string }
+
+function shownTimeline({ attempts, isCut }: Timeline): { attempts: ShownAttempt[]; isCut: boolean } {
+  return { attempts: attempts.map(one => ({ ...one, startedAt: isoTime(one.startedAt) })), isCut }
+}
 
 function ordering(
   kind: 'suspend' | 'resume',

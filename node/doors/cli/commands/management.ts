@@ -1,3 +1,5 @@
+import { type OutputOf } from '../../api/operations.ts'
+import { showJourney, showTimeline } from './journey-view.ts'
 import { type Command, Option } from 'commander'
 import { seconds, wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
@@ -16,8 +18,17 @@ export function addManagementCommands(program: Command, session: Session): void 
   const onAgent = (name: string, description: string): Command =>
     program.command(name).description(description).argument('<agent>')
 
-  onAgent('inspect', "show an agent's state, timers, conversations and failed events").action(
+  onAgent('inspect', "show an agent's state, or where a journey waits and its steps").action(
     async (agent: string) => {
+      const ended = await session.client.call('timeline', { agent })
+      if (ended.timeline) {
+        const { timeline } = ended
+        session.print({ agent: ended.agent, state: 'ended', journey: { timeline } }, () => {
+          say(`${ended.agent} has ended. \`are result ${ended.agent}\` says how.`)
+          showTimeline(timeline)
+        })
+        return
+      }
       session.print(await session.client.call('inspect', { agent }), found => {
         fields([
           ['agent', found.version ? `${found.agent}, version ${found.version}` : found.agent],
@@ -40,22 +51,8 @@ export function addManagementCommands(program: Command, session: Session): void 
             `${found.level} at ${found.at}${found.loweredBy ? `, lowered by ${found.loweredBy}` : ''}`,
           ],
         ])
-        say(`\n${colours.bold('this.state')}`)
-        showValue(found.data)
-        if (found.timers.length > 0) say('')
-        table(
-          ['TIMER', 'DUE AT', 'METHOD'],
-          found.timers.map(timer => [timer.id, timer.dueAt, timer.method]),
-        )
-        if (found.conversations.length > 0) say('')
-        table(
-          ['CONVERSATION', 'ROLE', 'STATE', 'TIMES OUT AT', 'WITH'],
-          found.conversations.map(({ machine, role, state, dueAt = '-', partners }) => {
-            return [machine, role, state, dueAt, partners.join(' ')]
-          }),
-        )
-        const unlisted = found.openConversations - found.conversations.length
-        if (unlisted > 0) say(`… and ${unlisted} more`)
+        if (found.journey) showJourney(found.journey)
+        else showClass(found)
         for (const { method, sender, failedAt, error } of found.setAside) {
           const cause = sender === undefined ? method : `${method}, from ${sender}`
           say(`\n${colours.bold('set aside')} ${safe(`${cause}, at ${failedAt}\n${error}`)}`)
@@ -207,4 +204,23 @@ function agentUnlessLost(command: Command, agent: string | undefined): string | 
 function showMissed(done: string, missed: { reason: string }[]): void {
   for (const { reason } of missed) note(safe(`Not ${done}: ${reason}`))
   if (missed.length > 0) process.exitCode = exitCodes.failed
+}
+
+function showClass(found: OutputOf<'inspect'>): void {
+  say(`\n${colours.bold('this.state')}`)
+  showValue(found.data)
+        if (found.timers.length > 0) say('')
+        table(
+          ['TIMER', 'DUE AT', 'METHOD'],
+          found.timers.map(timer => [timer.id, timer.dueAt, timer.method]),
+        )
+        if (found.conversations.length > 0) say('')
+        table(
+          ['CONVERSATION', 'ROLE', 'STATE', 'TIMES OUT AT', 'WITH'],
+          found.conversations.map(({ machine, role, state, dueAt = '-', partners }) => {
+            return [machine, role, state, dueAt, partners.join(' ')]
+          }),
+        )
+        const unlisted = found.openConversations - found.conversations.length
+        if (unlisted > 0) say(`… and ${unlisted} more`)
 }

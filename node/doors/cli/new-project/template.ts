@@ -1,37 +1,22 @@
 // What `are new` writes.
 import { release } from '../../../release.ts'
 
-const agent = `// Visits every peer and counts its packages: are run agent.ts --wait
-import { type MoveFailure, RootAgent } from 'are-agents/agent'
+const agent = `// Asks every peer how many packages it has: are run agent.ts --wait
+import type { Host, Trip } from 'are-agents/agent'
 
-/** All that lasts from one turn to the next, and travels. */
-interface State {
-  todo: string[]
-  packages: Record<string, number | null>
+/** A step: it runs at a peer, and only its value travels. */
+export async function count(host: Host) {
+  return host.use('warehouse').count()
 }
 
-export default class Census extends RootAgent<State> {
-  start() {
-    this.state = { todo: this.peers({ all: true }).map(peer => peer.name), packages: {} }
-    this.onward()
+/** The body: it decides, and goes on where it was after a crash. */
+export default async function census(trip: Trip) {
+  const packages: Record<string, number | null> = {}
+  for (const row of await trip.each(trip.peers({ all: true }), count)) {
+    if ('error' in row) trip.log(row.error.message)
+    packages[row.peer] = 'value' in row ? row.value : null
   }
-
-  async count() {
-    this.state.packages[this.here.name] = await this.use('warehouse').count()
-    this.onward()
-  }
-
-  onMoveFailed({ peer, reason }: MoveFailure) {
-    this.log(reason)
-    this.state.packages[peer] = null
-    this.onward()
-  }
-
-  onward() {
-    const next = this.state.todo.shift()
-    if (next) this.go(next, 'count', { timeoutMs: 10_000 })
-    else this.finish(this.state.packages)
-  }
+  return packages
 }
 `
 
@@ -45,7 +30,8 @@ const file = new URL('../agent.ts', import.meta.url)
 async function twoPeers() {
   const network = await startNetwork(['a', 'b'])
   network.peers.a.stub('warehouse', { count: () => 3 })
-  network.peers.b.stub('warehouse', { count: () => 5 })
+  // A whole step can be stubbed too.
+  network.peers.b.stubStep('count', () => 5)
   return { network, ...network.peers }
 }
 

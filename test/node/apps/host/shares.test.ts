@@ -42,21 +42,19 @@ describe('settings, shares and own services on real peers', () => {
 
   it('greps the shared logs of every peer, and names a peer that shares none', async () => {
     await b.json('share', 'logs', lab.path('b-logs'))
-    const atB = [
-      { peer: 'b', file: 'big.log', line: 750_001, text: 'ERROR at the end' },
-      { peer: 'b', file: 'old.log.gz', line: 1, text: 'ERROR packed' },
-      { peer: 'b', file: 'web/9.log', line: 1, text: 'error 9' },
-    ]
-    assert.deepEqual(await grep({ contains: 'error', ignoreCase: true }), {
-      matches: atB,
-      isCut: false,
-      searched: ['b'],
-      missed: [{ peer: 'a', reason: 'It shares no "logs" with this agent.' }],
-    })
+    lab.file('b-logs/torn.log.gz', gzipSync('ERROR torn\n').subarray(0, 15))
+    const [atA, { value: atB }] = await grep({ contains: 'error', ignoreCase: true })
+    assert.match(atA.error.message, /"logs"/)
+    assert.deepEqual(atB.matches, [
+      { path: 'big.log', number: 750_001, text: 'ERROR at the end' },
+      { path: 'old.log.gz', number: 1, text: 'ERROR packed' },
+      { path: 'web/9.log', number: 1, text: 'error 9' },
+    ])
+    assert.deepEqual([atB.unread.map(({ path }) => path), atB.isCut], [['torn.log.gz'], false])
     await a.client.call('share', { name: 'logs', folder: lab.path('a-logs') })
-    const { matches, isCut } = await grep({ pattern: '^ERROR|^fine fine', limit: 2 })
-    assert.deepEqual(matches[0], { peer: 'a', file: 'app.log', line: 2, text: 'ERROR at a' })
-    assert.deepEqual([matches.length, isCut], [2, true])
+    const rows = await grep({ pattern: '^ERROR|^fine fine', limit: 2 })
+    assert.deepEqual(rows[0].value.matches, [{ path: 'app.log', number: 2, text: 'ERROR at a' }])
+    assert.deepEqual([rows[1].value.matches.length, rows[1].value.isCut], [2, true])
   })
 
   it("serves an operator's own reads and jobs", async () => {

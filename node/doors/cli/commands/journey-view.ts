@@ -1,0 +1,23 @@
+import type { OutputOf } from '../../api/operations.ts'
+import { colours, counted, oneLine, safe, say, sizeText, table } from '../terminal.ts'
+
+type Journey = NonNullable<OutputOf<'inspect'>['journey']>
+
+export function showJourney({ waiting, waits, journal, timeline }: Journey): void {
+  say(`\nIts journal has ${counted(journal.entries, 'entry', 'entries')} (${sizeText(journal.bytes)}).`)
+  if (waits.length > 0) say(`\n${colours.bold('It waits')}`)
+  for (const { what, line } of waits) say(safe(`  ${line === undefined ? '' : `at ${line} `}to ${what}`))
+  if (waiting > waits.length) say(`  … and for ${waiting - waits.length} more`)
+  showTimeline(timeline)
+}
+
+export function showTimeline({ attempts, isCut }: Journey['timeline']): void {
+  if (attempts.length > 0 || isCut) say('')
+  if (isCut) say(`Only ${counted(attempts.length, 'step')} of more are shown.`)
+  table(
+    ['STARTED', 'STEP', 'PEER', 'ATTEMPT', 'TOOK', 'OUTCOME'],
+    attempts.map(({ startedAt, step, peer, attempt, tookMs, status, error = status }) => {
+      return [startedAt, step, peer, attempt, tookMs === undefined ? '-' : `${tookMs} ms`, oneLine(error)]
+    }),
+  )
+}

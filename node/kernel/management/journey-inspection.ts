@@ -1,0 +1,41 @@
+import { z } from 'zod'
+import { countSchema } from '../../../crypto/packing.ts'
+import { AuthorStack } from '../../platform/sandbox/author-stack.ts'
+import { read, type TimelineParts, timelineOf } from '../lifecycle/timeline.ts'
+import { timelineSchema } from '../mail/reports.ts'
+import type { Bundles } from '../persistence/bundles.ts'
+import { headOf } from '../persistence/journals.ts'
+import { idOf, type Resident } from '../persistence/resident.ts'
+import type { Residents } from '../persistence/residents.ts'
+
+export interface JourneyInspectionParts extends TimelineParts {
+  residents: Residents
+  bundles: Bundles
+}
+
+export const journeyInspectionSchema = z.object({
+  /** How many things its body waits for, and the oldest of them. */
+  waiting: countSchema,
+  waits: z.array(z.object({ what: z.string(), line: z.string().optional() })),
+  journal: z.object({ entries: countSchema, bytes: countSchema }),
+  timeline: timelineSchema,
+})
+
+export type JourneyInspection = z.infer<typeof journeyInspectionSchema>
+
+const stateSchema = z.object({
+  waiting: countSchema,
+  waits: z.array(z.object({ what: z.string().max(2000), stack: z.string() })).max(100),
+})
+
+export function inspectJourney(parts: JourneyInspectionParts, resident: Resident): JourneyInspection {
+  const { waiting = 0, waits = [] } = read(stateSchema, parts.residents.states.get(idOf(resident)) ?? '') ?? {}
+  const frames = new AuthorStack(parts.bundles.code(resident.bundle).sourceMap)
+  const { entries, bytes } = headOf(resident)
+  return {
+    waiting,
+    waits: waits.map(({ what, stack }) => ({ what, line: frames.places(stack)[0]?.place })),
+    journal: { entries, bytes },
+    timeline: timelineOf(parts, resident),
+  }
+}
