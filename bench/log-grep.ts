@@ -33,7 +33,9 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   const grep = async (): Promise<void> => {
     const args = JSON.stringify({ contains: 'timeout', ignoreCase: true })
     const { result } = await asker.json('run', example, '--args', args, '--wait')
-    const found = result.flatMap((row: { value?: { matches: unknown[] } }) => row.value?.matches ?? []).length
+    const found = result.flatMap(
+      (row: { value?: { matches: unknown[] } }) => row.value?.matches ?? [],
+    ).length
     if (found !== expected) throw new Error(`It found ${found} lines of ${expected}.`)
   }
   const once = async (): Promise<{ bytes: number; ms: number }> => {

@@ -5,7 +5,10 @@ import type { EachLineFilter, Host, Trip } from 'are-agents/agent'
 
 type Query = EachLineFilter & { share?: string; glob?: string; limit?: number }
 
-export async function grep(host: Host, { share = 'logs', glob = '**', limit = 1000, ...filter }: Query) {
+export async function grep(
+  host: Host,
+  { share = 'logs', glob = '**', limit = 1000, ...filter }: Query,
+) {
   const matches = []
   const unread: { path: string; reason: string }[] = []
   filter.onError = ({ message }, path) => unread.push({ path, reason: message })

@@ -25,8 +25,15 @@ declare global {
   function btoa(bytes: string): string
   function structuredClone<Value>(value: Value): Value
   function queueMicrotask(callback: () => void): void
-  /** Runs within this turn. To wait, use `this.after`. */
-  function setTimeout(callback: () => void, delayMs?: 0 | 1): number
+  /** Only a step can wait for more than 1 ms. A class has `this.after`, and a body `trip.sleep`. */
+  function setTimeout<Args extends unknown[]>(
+    callback: (...args: Args) => void,
+    delayMs?: number,
+    ...args: Args
+  ): number
+  /** Only in a step. */
+  const setInterval: typeof setTimeout
+  function clearInterval(id: number | undefined): void
   function clearTimeout(id: number): void
 
   class TextEncoder {

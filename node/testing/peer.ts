@@ -1,5 +1,3 @@
-import { type StepStub, type StepStubOptions } from './types.ts'
-import { stepStubOptions, stubbedStep } from './step-stubs.ts'
 import { statSync } from 'node:fs'
 import { homeOf } from '../../agents/formats/names.ts'
 import { toJson } from '../../agents/formats/state-codec.ts'
@@ -24,10 +22,18 @@ import { isHad } from '../kernel/persistence/desks.ts'
 import { agentNamed, checked, pathSchema, patienceSchema } from './arguments.ts'
 import { codeInput } from './code-input.ts'
 import { Group } from './group.ts'
+import { stepStubOptions, stubbedStep } from './step-stubs.ts'
 import { stubbed } from './stubs.ts'
 import { shown, type TestMachine } from './test-machine.ts'
 import type { TestWorld } from './test-world.ts'
-import type { Patience, TestGroup, TestPeer, UpgradeOptions } from './types.ts'
+import type {
+  Patience,
+  StepStub,
+  StepStubOptions,
+  TestGroup,
+  TestPeer,
+  UpgradeOptions,
+} from './types.ts'
 
 export class Peer implements TestPeer {
   readonly name: string

@@ -26,7 +26,10 @@ export function stubbedStep(
     }
     const run = async (): Promise<Slice> => {
       try {
-        const value = await answerOf(`The stub ${exportName}`, stub(decode(input), { name, stepId, attempt }))
+        const value = await answerOf(
+          `The stub ${exportName}`,
+          stub(decode(input), { name, stepId, attempt }),
+        )
         return { ok: true, calls: [], value: encode(value, 'value'), logs: [] }
       } catch (error) {
         return { ok: false, error: { ...recordOf(error), stack: '' }, logs: [] }

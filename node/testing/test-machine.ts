@@ -1,4 +1,3 @@
-import { type StepEngine } from '../kernel/steps/execution.ts'
 import { randomBytes } from 'node:crypto'
 import type { Level } from '../../agents/formats/message.ts'
 import type { Encoded } from '../../agents/formats/turn.ts'
@@ -10,6 +9,7 @@ import { SharedFolders } from '../apps/host/files/shared-folders.ts'
 import { Grants } from '../apps/host/grants/grants.ts'
 import { resourcesService } from '../apps/host/resources.ts'
 import { shownValue } from '../doors/api/unsealing.ts'
+import type { StepEngine } from '../kernel/steps/execution.ts'
 import type { HostService } from '../kernel/turns/services.ts'
 import { hour } from '../limits.ts'
 import { distFile } from '../platform/sandbox/dist-file.ts'
@@ -53,7 +53,12 @@ export class TestMachine extends Machine {
     // A stub of a command needs a journey's consent as the command does.
     const alike = Object.entries(methods).map(([key, method]) => {
       const replaced = real?.[key]
-      return [key, replaced?.kind === 'job' && method.kind === 'job' ? { ...(replaced.changes && { changes: () => true }), ...method } : method]
+      return [
+        key,
+        replaced?.kind === 'job' && method.kind === 'job'
+          ? { ...(replaced.changes && { changes: () => true }), ...method }
+          : method,
+      ]
     })
     services.set(name, { ...real, ...Object.fromEntries(alike) })
   }

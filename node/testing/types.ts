@@ -62,7 +62,9 @@ export interface TestPeer {
   /** Likewise, the lines of its log. */
   logs(agent: string): Promise<string[]>
   /** `at` is the name of the agent's present peer, and `data` its `this.state`. A journey has `waits`. */
-  inspect(agent: string): Promise<{ at: string; data: unknown; waits?: { what: string; line?: string | undefined }[] }>
+  inspect(
+    agent: string,
+  ): Promise<{ at: string; data: unknown; waits?: { what: string; line?: string | undefined }[] }>
   kill(agent: string): Promise<void>
   /** As `are retry`. */
   retry(agent: string): Promise<void>
@@ -79,8 +81,11 @@ export interface TestPeer {
 }
 
 /** It is called as each attempt begins. What it returns or throws is the step's. */
-// biome-ignore lint/suspicious/noExplicitAny: the test knows its own journey's inputs.
-export type StepStub = (input: any, host: { name: string; stepId: string; attempt: number }) => unknown
+export type StepStub = (
+  // biome-ignore lint/suspicious/noExplicitAny: the test knows its own journey's inputs.
+  input: any,
+  host: { name: string; stepId: string; attempt: number },
+) => unknown
 
 export interface StepStubOptions {
   /** In simulated time. */

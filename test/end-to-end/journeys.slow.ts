@@ -25,14 +25,17 @@ describe('journeys on real peers', () => {
     )
     await peers[1].json('allow', 'exec', '--to', 'a')
     const { agent } = await a.json('run', file, '--name', 'release', '--args', '{version: "1.4"}')
-    await eventually(async () => assert.equal((await a.emitted(agent)).length, 1))
+    await eventually('the build', async () => (await a.emitted(agent)).length)
     const { stdout } = await a.are('inspect', 'release')
     assert.match(stdout, /at release\.ts:13:\d+ to receive a message/)
     assert.match(stdout, /shell +b +1 +\d+ ms +Error: sh failed[\s\S]*shell +b +2 +\d+ ms +done/)
     await a.json('send', 'release', 'yes')
     const [atB, atC] = await a.result(agent)
     assert.deepEqual([atB, atC.error.code], [{ peer: 'b', value: '1.4\n' }, 'forbidden'])
-    assert.match((await a.are('inspect', 'release')).stdout, /has ended[\s\S]*shell +c +1 .*forbidden/)
+    assert.match(
+      (await a.are('inspect', 'release')).stdout,
+      /has ended[\s\S]*shell +c +1 .*forbidden/,
+    )
   })
 
   it('survive 30 kills in 1,000 steps and hops', async () => {
@@ -54,7 +57,11 @@ describe('journeys on real peers', () => {
     )
     const agent = await a.launch(file)
     for (let kill = 1; kill <= 30; kill++) {
-      await eventually(async () => assert.ok((await a.emitted(agent)).length >= 32 * kill), 120_000)
+      await eventually(
+        'progress',
+        async () => (await a.emitted(agent)).length >= 32 * kill,
+        120_000,
+      )
       await a.client.call('send', { agent, content: 'on', performative: 'inform' })
       await sleep((kill * 37) % 120)
       const victim = peers[(kill + (kill >> 2)) % 3]
@@ -70,23 +77,31 @@ describe('journeys on real peers', () => {
   it('are recovered from a peer that is lost, and map 200 items while it dies for good', async () => {
     await connected(peers)
     const away = await a.launch(
-      lab.file('away.ts', `export default async trip => { await trip.go('c'); trip.emit(1); return [(await trip.receive()).content, trip.here] }`),
+      lab.file(
+        'away.ts',
+        `export default async trip => { await trip.go('c'); trip.emit(1); return [(await trip.receive()).content, trip.here] }`,
+      ),
     )
-    await eventually(async () => assert.equal((await a.emitted(away)).length, 1))
+    await eventually('the arrival', async () => (await a.emitted(away)).length)
     const file = lab.file(
       'squares.ts',
       `export async function square(host, n) {
         await new Promise(done => setTimeout(done, 60))
-        if (host.name === 'c') console.log('at c')
         return [n * n, host.name]
       }
       export default trip => trip.map(square, Array.from({ length: 200 }, (_, n) => n))`,
     )
     const agent = await a.launch(file)
-    await eventually(async () => assert.match((await a.are('logs', agent)).stdout, /at c/))
+    await eventually('work at c', async () => {
+      const { attempts } = (await a.client.call('inspect', { agent })).journey.timeline
+      return attempts.some(({ peer, status }) => peer === 'c' && status === 'done')
+    })
     await peers[2].kill()
     const values = await a.result(agent)
-    assert.deepEqual(values.map(([value]) => value), Array.from({ length: 200 }, (_, n) => n * n))
+    assert.deepEqual(
+      values.map(([value]) => value),
+      Array.from({ length: 200 }, (_, n) => n * n),
+    )
     const atC = values.filter(([, peer]) => peer === 'c').length
     assert.ok(atC > 0 && atC < 66, `${atC} were done at c`)
 

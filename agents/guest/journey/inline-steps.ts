@@ -83,6 +83,12 @@ export class InlineSteps {
     this.turn.chars += data.length
     for (const line of lines) body.log(line)
     const endedAt = body.tape.record.now + Math.max(0, now - this.turn.since)
-    return [outcome.ok ? 'returned' : 'threw', exportName, data, String(endedAt), String(order.attempt)]
+    return [
+      outcome.ok ? 'returned' : 'threw',
+      exportName,
+      data,
+      String(endedAt),
+      String(order.attempt),
+    ]
   }
 }

@@ -1,4 +1,3 @@
-import { type TimelineParts, timelineOf } from './timeline.ts'
 import type { ErrorRecord } from '../../../agents/formats/error-record.ts'
 import type { Positions } from '../directory/positions.ts'
 import { childEnd, childIn } from '../mail/child-ends.ts'
@@ -14,6 +13,7 @@ import type { Residents } from '../persistence/residents.ts'
 import type { CustodyParts } from '../security/custody.ts'
 import { extendLog } from '../security/custody.ts'
 import type { Backlog, StoredEvent } from './backlog.ts'
+import { type TimelineParts, timelineOf } from './timeline.ts'
 import type { Timers } from './timers.ts'
 
 export interface EndingParts extends CustodyParts, TimelineParts {

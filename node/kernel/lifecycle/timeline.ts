@@ -22,13 +22,22 @@ const recordSchema = z.object({
   notes: z.array(z.array(z.string())),
 })
 
-export function timelineOf({ journals, pendingSteps }: TimelineParts, resident: Resident): Timeline {
+export function timelineOf(
+  { journals, pendingSteps }: TimelineParts,
+  resident: Resident,
+): Timeline {
   const id = idOf(resident)
   const { timeline: most, timelineScanBytes } = journeyLimits
   const status = resident.ended ? 'cancelled' : 'running'
-  const attempts = pendingSteps
-    .all(id)
-    .map(({ exportName: step, peer, attempt, startedAt }): Attempt => ({ step, peer, attempt, startedAt, status }))
+  const attempts = pendingSteps.all(id).map(
+    ({ exportName: step, peer, attempt, startedAt }): Attempt => ({
+      step,
+      peer,
+      attempt,
+      startedAt,
+      status,
+    }),
+  )
   let scannedBytes = 0
   for (const text of journals.newestFirst(id)) {
     if (attempts.length > most || scannedBytes > timelineScanBytes) break
@@ -40,7 +49,10 @@ export function timelineOf({ journals, pendingSteps }: TimelineParts, resident: 
     .filter(attempt => timelineSchema.shape.attempts.element.safeParse(attempt).success)
     .reverse()
     .sort((one, other) => one.startedAt - other.startedAt)
-  return { attempts: shown, isCut: attempts.length > shown.length || scannedBytes > timelineScanBytes }
+  return {
+    attempts: shown,
+    isCut: attempts.length > shown.length || scannedBytes > timelineScanBytes,
+  }
 }
 
 function attemptsIn(text: string): Attempt[] {
@@ -51,13 +63,21 @@ function attemptsIn(text: string): Attempt[] {
   let startedAt = now
   for (const [ending = '', exportName = '', data = '', endedAt, attempt] of notes) {
     if (ending !== 'returned' && ending !== 'threw') continue
-    attempts.push(ended({ exportName, peer: here, attempt: Number(attempt), startedAt, ending, data }, Number(endedAt)))
+    attempts.push(
+      ended(
+        { exportName, peer: here, attempt: Number(attempt), startedAt, ending, data },
+        Number(endedAt),
+      ),
+    )
     startedAt = Number(endedAt)
   }
   return attempts
 }
 
-function ended(end: Omit<z.infer<typeof stepEndSchema>, 'kind' | 'method'>, endedAt: number): Attempt {
+function ended(
+  end: Omit<z.infer<typeof stepEndSchema>, 'kind' | 'method'>,
+  endedAt: number,
+): Attempt {
   const { exportName: step, peer, attempt, startedAt, ending, data } = end
   const times = { startedAt, tookMs: Math.max(0, Math.round(endedAt - startedAt)) }
   if (ending === 'returned') return { step, peer, attempt, ...times, status: 'done' }

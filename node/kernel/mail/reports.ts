@@ -1,12 +1,12 @@
 // What an agent's home is told. Reports travel as mail, so a home that is off blocks nothing.
 
-import { journeyLimits, turnLimits } from '../../limits.ts'
 import { z } from 'zod'
 import { isErrorRecord, type Reason } from '../../../agents/formats/error-record.ts'
 import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import { bytesSchema, countSchema } from '../../../crypto/packing.ts'
 import { clockReadingSchema } from '../../../migration/frames.ts'
 import { positionSchema } from '../../../migration/position.ts'
+import { journeyLimits, turnLimits } from '../../limits.ts'
 import { agentNameSchema } from '../persistence/resident.ts'
 
 export const turnErrorSchema = z

@@ -1,4 +1,3 @@
-import { inspectJourney, type JourneyInspectionParts, journeyInspectionSchema } from './journey-inspection.ts'
 import { z } from 'zod'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { countSchema } from '../../../crypto/packing.ts'
@@ -23,6 +22,11 @@ import { levelSchema, type Policy } from '../security/policy.ts'
 import { trustIn } from '../security/trust.ts'
 import { describe } from '../turns/failures.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
+import {
+  inspectJourney,
+  type JourneyInspectionParts,
+  journeyInspectionSchema,
+} from './journey-inspection.ts'
 
 export interface InspectionParts extends JourneyInspectionParts {
   policy: Policy
@@ -158,7 +162,10 @@ export function inspect(parts: InspectionParts, resident: Resident): Inspection 
     failedAt,
   }))
   const trust = trustIn(parts, resident.owner, visitedBy(resident))
-  const timers = parts.timers.list(id).sort((one, other) => one.dueAt - other.dueAt)
+  // A journey's timers and questions are among its waits.
+  const timers = (resident.isJourney ? [] : parts.timers.list(id)).sort(
+    (one, other) => one.dueAt - other.dueAt,
+  )
   return {
     standing: standingOf(parts, resident),
     state: resident.isJourney ? undefined : parts.residents.states.get(id),
@@ -174,8 +181,11 @@ export function inspect(parts: InspectionParts, resident: Resident): Inspection 
       dueAt: parts.clock.toDate(timer.dueAt),
       data: ifRoom(timer.data),
     })),
-    openConversations: parts.conversations.table.count(id),
-    conversations: listConversations(parts, id).map(open => ({ ...open, data: ifRoom(open.data) })),
+    openConversations: resident.isJourney ? 0 : parts.conversations.table.count(id),
+    conversations: (resident.isJourney ? [] : listConversations(parts, id)).map(open => ({
+      ...open,
+      data: ifRoom(open.data),
+    })),
     setAside,
   }
 }

@@ -28,8 +28,12 @@ const stateSchema = z.object({
   waits: z.array(z.object({ what: z.string().max(2000), stack: z.string() })).max(100),
 })
 
-export function inspectJourney(parts: JourneyInspectionParts, resident: Resident): JourneyInspection {
-  const { waiting = 0, waits = [] } = read(stateSchema, parts.residents.states.get(idOf(resident)) ?? '') ?? {}
+export function inspectJourney(
+  parts: JourneyInspectionParts,
+  resident: Resident,
+): JourneyInspection {
+  const { waiting = 0, waits = [] } =
+    read(stateSchema, parts.residents.states.get(idOf(resident)) ?? '') ?? {}
   const frames = new AuthorStack(parts.bundles.code(resident.bundle).sourceMap)
   const { entries, bytes } = headOf(resident)
   return {

@@ -25,7 +25,11 @@ export class Journals {
   }
 
   /** A turn that empties the journal may pass its limit, or a full one could never be mended. */
-  append(id: AgentId, record: JournalRecord, { isReceiving, isLastTurn }: { isReceiving: boolean; isLastTurn: boolean }): void {
+  append(
+    id: AgentId,
+    record: JournalRecord,
+    { isReceiving, isLastTurn }: { isReceiving: boolean; isLastTurn: boolean },
+  ): void {
     const { residents } = this.parts
     const head = headOf(residents.require(id))
     const text = JSON.stringify(record)

@@ -56,7 +56,9 @@ export async function runCaughtUp(
     const input = { ...(isReplay ? whileReplaying : turn.input), journal: { ...page, inlines } }
     const outcome = await sandbox.run({ ...turn, input })
     const last = outcome.ok ? outcome.effects.at(-1) : undefined
-    const record = outcome.ok ? outcome.effects.findLast(effect => effect.kind === 'journal') : undefined
+    const record = outcome.ok
+      ? outcome.effects.findLast(effect => effect.kind === 'journal')
+      : undefined
     if (record) record.part = { now, here, ids: counts.ids, event: event as TurnEvent }
     // A limit that a step has passed within the turn must fail that step alone.
     const isSuspect = !outcome.ok && outcome.error.name === 'LimitError' && inlines && !isReplay

@@ -26,7 +26,9 @@ export class AuthorStack {
 
   of(guestStack: string): string {
     return this.places(guestStack)
-      .map(({ name, place }) => (name && !name.startsWith('<') ? `at ${name} (${place})` : `at ${place}`))
+      .map(({ name, place }) =>
+        name && !name.startsWith('<') ? `at ${name} (${place})` : `at ${place}`,
+      )
       .join('\n')
   }
 

@@ -1,4 +1,3 @@
-import { type Timeline } from '../../../kernel/mail/reports.ts'
 import { z } from 'zod'
 import { toJson } from '../../../../agents/formats/state-codec.ts'
 import { editionOf, signedLaunch } from '../../../../crypto/launch.ts'
@@ -8,6 +7,7 @@ import { AreError } from '../../../errors.ts'
 import type { Checkpoints } from '../../../kernel/dock/checkpoints.ts'
 import type { Kernel } from '../../../kernel/kernel.ts'
 import type { LifeState } from '../../../kernel/lifecycle/life.ts'
+import type { Timeline } from '../../../kernel/mail/reports.ts'
 import { type CensusParts, type Listed, listAgents } from '../../../kernel/management/census.ts'
 import { explainDeadEnd, giveOrder, look } from '../../../kernel/management/control.ts'
 import {
@@ -156,7 +156,10 @@ export const inspect = operation({
       refuses,
       ...inspection.trust,
       data: await shownValue(state ?? 'null', sealing),
-      journey: inspection.journey && { ...inspection.journey, timeline: shownTimeline(inspection.journey.timeline) },
+      journey: inspection.journey && {
+        ...inspection.journey,
+        timeline: shownTimeline(inspection.journey.timeline),
+      },
       timers: timers.map(timer => ({
         ...timer,
         dueAt: isoTime(timer.dueAt),
@@ -189,7 +192,10 @@ export const timeline = operation({
 
 type ShownAttempt = Omit<Timeline['attempts'][number], 'startedAt'> & { startedAt: string }
 
-function shownTimeline({ attempts, isCut }: Timeline): { attempts: ShownAttempt[]; isCut: boolean } {
+function shownTimeline({ attempts, isCut }: Timeline): {
+  attempts: ShownAttempt[]
+  isCut: boolean
+} {
   return { attempts: attempts.map(one => ({ ...one, startedAt: isoTime(one.startedAt) })), isCut }
 }
 

@@ -4,9 +4,12 @@ import { colours, counted, oneLine, safe, say, sizeText, table } from '../termin
 type Journey = NonNullable<OutputOf<'inspect'>['journey']>
 
 export function showJourney({ waiting, waits, journal, timeline }: Journey): void {
-  say(`\nIts journal has ${counted(journal.entries, 'entry', 'entries')} (${sizeText(journal.bytes)}).`)
+  say(
+    `\nIts journal has ${counted(journal.entries, 'entry', 'entries')} (${sizeText(journal.bytes)}).`,
+  )
   if (waits.length > 0) say(`\n${colours.bold('It waits')}`)
-  for (const { what, line } of waits) say(safe(`  ${line === undefined ? '' : `at ${line} `}to ${what}`))
+  for (const { what, line } of waits)
+    say(safe(`  ${line === undefined ? '' : `at ${line} `}to ${what}`))
   if (waiting > waits.length) say(`  … and for ${waiting - waits.length} more`)
   showTimeline(timeline)
 }
@@ -17,7 +20,14 @@ export function showTimeline({ attempts, isCut }: Journey['timeline']): void {
   table(
     ['STARTED', 'STEP', 'PEER', 'ATTEMPT', 'TOOK', 'OUTCOME'],
     attempts.map(({ startedAt, step, peer, attempt, tookMs, status, error = status }) => {
-      return [startedAt, step, peer, attempt, tookMs === undefined ? '-' : `${tookMs} ms`, oneLine(error)]
+      return [
+        startedAt,
+        step,
+        peer,
+        attempt,
+        tookMs === undefined ? '-' : `${tookMs} ms`,
+        oneLine(error),
+      ]
     }),
   )
 }

@@ -1,9 +1,9 @@
-import { type OutputOf } from '../../api/operations.ts'
-import { showJourney, showTimeline } from './journey-view.ts'
 import { type Command, Option } from 'commander'
+import type { OutputOf } from '../../api/operations.ts'
 import { seconds, wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
 import { colours, counted, fields, note, safe, say, showValue, table } from '../terminal.ts'
+import { showJourney, showTimeline } from './journey-view.ts'
 
 const orders = [
   {
@@ -209,18 +209,18 @@ function showMissed(done: string, missed: { reason: string }[]): void {
 function showClass(found: OutputOf<'inspect'>): void {
   say(`\n${colours.bold('this.state')}`)
   showValue(found.data)
-        if (found.timers.length > 0) say('')
-        table(
-          ['TIMER', 'DUE AT', 'METHOD'],
-          found.timers.map(timer => [timer.id, timer.dueAt, timer.method]),
-        )
-        if (found.conversations.length > 0) say('')
-        table(
-          ['CONVERSATION', 'ROLE', 'STATE', 'TIMES OUT AT', 'WITH'],
-          found.conversations.map(({ machine, role, state, dueAt = '-', partners }) => {
-            return [machine, role, state, dueAt, partners.join(' ')]
-          }),
-        )
-        const unlisted = found.openConversations - found.conversations.length
-        if (unlisted > 0) say(`… and ${unlisted} more`)
+  if (found.timers.length > 0) say('')
+  table(
+    ['TIMER', 'DUE AT', 'METHOD'],
+    found.timers.map(timer => [timer.id, timer.dueAt, timer.method]),
+  )
+  if (found.conversations.length > 0) say('')
+  table(
+    ['CONVERSATION', 'ROLE', 'STATE', 'TIMES OUT AT', 'WITH'],
+    found.conversations.map(({ machine, role, state, dueAt = '-', partners }) => {
+      return [machine, role, state, dueAt, partners.join(' ')]
+    }),
+  )
+  const unlisted = found.openConversations - found.conversations.length
+  if (unlisted > 0) say(`… and ${unlisted} more`)
 }

@@ -32,17 +32,16 @@ describe('are new', () => {
   it("types the agent: a wrong method or a global of Node's is an error, and nothing else", () => {
     const agent = readFileSync(join(project, 'agent.ts'), 'utf8')
     are('agents')
-    lab.file('agents/typo.ts', agent.replace("next, 'count'", "next, 'cuont'"))
+    lab.file('agents/typo.ts', agent.replace('.count()', '.cuont()'))
     lab.file(
       'agents/globals.ts',
       `console.log(btoa(crypto.randomUUID()), new TextEncoder().encode(new URL('a:b').href))
       Buffer.from(''); setTimeout(() => {}, 500)`,
     )
     const faults = node(lab.path('agents'), tsc).stdout.match(/^\S.*/gm)!
-    assert.equal(faults.length, 3, faults.join('\n'))
+    assert.equal(faults.length, 2, faults.join('\n'))
     assert.match(faults[0], /^globals.ts\(2.*'Buffer'/)
-    assert.match(faults[1], /^globals.ts\(2.*'500'/)
-    assert.match(faults[2], /^typo.ts.*cuont/)
+    assert.match(faults[1], /^typo.ts.*cuont/)
   })
 
   it("types the test: peers' names, and the stubs of built-in services and one's own", () => {

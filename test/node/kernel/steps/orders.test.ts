@@ -18,21 +18,36 @@ describe('the commands, on a journey', () => {
       }`)
     await network.advance(500)
     assert.deepEqual(
-      (await a.inspect(agent)).waits.map(({ what, line }) => `${line.replace(/:\d+$/, '')} ${what}`),
+      (await a.inspect(agent)).waits.map(
+        ({ what, line }) => `${line.replace(/:\d+$/, '')} ${what}`,
+      ),
       ['job.ts:6 run look at c', 'job.ts:6 sleep for 1000 ms'],
     )
     const { world, core } = a.machine
     const rowsOf = ({ attempts }) =>
-      attempts.map(({ step, peer, attempt, status, tookMs, error }) => [step, peer, attempt, status, tookMs, error])
+      attempts.map(({ step, peer, attempt, status, tookMs, error }) => [
+        step,
+        peer,
+        attempt,
+        status,
+        tookMs,
+        error,
+      ])
     const past = [
       ['flaky', 'a', 1, 'failed', 0, 'Error: Not yet.'],
       ['flaky', 'a', 2, 'done', 0, undefined],
       ['look', 'b', 1, 'done', 40, undefined],
     ]
     const { value } = await world.call(() => world.outcomeOf(look(core, agent, 'inspect')))
-    assert.deepEqual(rowsOf(value.inspection.journey.timeline), [...past, ['look', 'c', 1, 'running', undefined, undefined]])
+    assert.deepEqual(rowsOf(value.inspection.journey.timeline), [
+      ...past,
+      ['look', 'c', 1, 'running', undefined, undefined],
+    ])
     await a.result(agent)
-    assert.deepEqual(rowsOf(core.dock.timelines.get(agent)), [...past, ['look', 'c', 1, 'cancelled', undefined, undefined]])
+    assert.deepEqual(rowsOf(core.dock.timelines.get(agent)), [
+      ...past,
+      ['look', 'c', 1, 'cancelled', undefined, undefined],
+    ])
   })
 
   it('suspend, move and resume it, while its step stays at its peer', async () => {
@@ -49,18 +64,24 @@ describe('the commands, on a journey', () => {
 
   it('upgrade it in the middle of a step, and refuse a class', async () => {
     const { a, run } = await scene()
-    const source = word => `${steps}\nexport default async trip => [await trip.at('b', look, 1000), '${word}']`
+    const source = word =>
+      `${steps}\nexport default async trip => [await trip.at('b', look, 1000), '${word}']`
     const agent = await run(source('old'))
     const asClass = `import { RootAgent } from 'are-agents/agent'; export default class extends RootAgent {}`
     await assert.rejects(a.upgrade(agent, fileOf(asClass)), /class and a journey/)
-    await assert.rejects(a.upgrade(agent, fileOf(source('new').replace('1000', '9'))), /with other data/)
+    await assert.rejects(
+      a.upgrade(agent, fileOf(source('new').replace('1000', '9'))),
+      /with other data/,
+    )
     await a.upgrade(agent, fileOf(source('new')))
     assert.deepEqual(await a.result(agent), ['b', 'new'])
   })
 
   it('run it on a schedule, and in a group', async () => {
     const { network, a } = await scene()
-    const file = fileOf(`export default async trip => { await trip.sleep(10); trip.emit(trip.here) }`)
+    const file = fileOf(
+      `export default async trip => { await trip.sleep(10); trip.emit(trip.here) }`,
+    )
     await a.schedule(file, { cron: '0 1 * * *', group: 'nightly' })
     await a.group('all').run(file)
     await network.advance(2 * 86_400_000)
@@ -74,7 +95,8 @@ describe('the commands, on a journey', () => {
     journeyLimits.journalEntries = 5
     try {
       const { a, run } = await scene({ allowFailedTurns: true })
-      const source = rest => `export default async (trip, n = 0) => { while (n < 8) { await trip.sleep(10); n++; ${rest} } return n }`
+      const source = rest =>
+        `export default async (trip, n = 0) => { while (n < 8) { await trip.sleep(10); n++; ${rest} } return n }`
       const agent = await run(source(''))
       await assert.rejects(a.result(agent), /journal of .* is full.*return trip\.again/)
       await assert.rejects(order(a, agent, { kind: 'discard' }), /would wait for ever/)

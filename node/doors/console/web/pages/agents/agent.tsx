@@ -10,6 +10,7 @@ import { useAnswer, useLoaded } from '../../peer/use-answer.ts'
 import { linkTo } from '../../route.ts'
 import { Controls, Rescue } from './controls.tsx'
 import { Events, Logs } from './journals.tsx'
+import { JourneyCards, PastSteps } from './journey.tsx'
 import { LifeBadge } from './life-badge.tsx'
 import { Messages } from './messages.tsx'
 import { Checkpoints, Credits, Result, TravelLog } from './records.tsx'
@@ -83,10 +84,12 @@ function Agent({ found }: { found: Found }): VNode {
             </p>
           )}
           {inspection && (inspection.setAside.length > 0 || found.failedMove) && (
-            <Failures agent={agent} setAside={inspection.setAside} />
+            <Failures agent={agent} setAside={inspection.setAside} journey={inspection.journey} />
           )}
+          {inspection?.journey && <JourneyCards journey={inspection.journey} />}
           {inspection && <State inspection={inspection} />}
           {isOver && isOwn && <Result agent={agent} />}
+          {isOver && isOwn && <PastSteps agent={agent} />}
           {isOwn && (
             <>
               <Logs agent={agent} />

@@ -16,7 +16,8 @@ type Props = { inspection: OutputOf<'inspect'> }
 export function Failures({
   agent,
   setAside,
-}: Pick<Props['inspection'], 'agent' | 'setAside'>): VNode {
+  journey,
+}: Pick<Props['inspection'], 'agent' | 'setAside' | 'journey'>): VNode {
   return (
     <Card title="What failed">
       <Table
@@ -30,13 +31,15 @@ export function Failures({
       />
       <div class="row">
         <ActionButton act={() => call('retry', { agent })}>Try again</ActionButton>
-        <Confirm
-          verb="Discard"
-          subject="what failed"
-          onConfirm={() => call('retry', { agent, discard: true })}
-        >
-          It will never be tried again. The agent keeps its last good state.
-        </Confirm>
+        {!journey && (
+          <Confirm
+            verb="Discard"
+            subject="what failed"
+            onConfirm={() => call('retry', { agent, discard: true })}
+          >
+            It will never be tried again. The agent keeps its last good state.
+          </Confirm>
+        )}
       </div>
     </Card>
   )
@@ -53,7 +56,7 @@ export function State({ inspection }: Props): VNode {
           Expires: expiresAt && timeOf(expiresAt),
         }}
       />
-      <Value value={data} />
+      {!inspection.journey && <Value value={data} />}
       {timers.length > 0 && (
         <Table
           rows={timers}
