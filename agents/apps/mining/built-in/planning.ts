@@ -15,7 +15,7 @@ import {
 } from './candidates.ts'
 import { keywordsOf, splitFurther } from './splitting.ts'
 
-export type Scheme = Pick<CompositionRequest, 'parts' | 'spares' | 'effort'>
+export type Scheme = Pick<CompositionRequest, 'parts' | 'spares' | 'effort' | 'oneStep'>
 
 /** The fewest for one function, and how many all functions of a search share. */
 const candidateCounts = { each: 5, usual: 18, wide: 48 }

@@ -93,7 +93,7 @@ function seekOne(analysis: Analysis): Move {
   const { text } = analysis.request
   const candidates = allRoundersFor(text, analysis.findings)
   if (candidates.length === 0) return giveUpStage(analysis)
-  const scheme: Scheme = { parts: [{ words: text, candidates }], effort: 'quick' }
+  const scheme: Scheme = { parts: [{ words: text, candidates }], effort: 'quick', oneStep: true }
   return search(analysis, scheme, 'Looking for one function that does it all')
 }
 

@@ -44,6 +44,8 @@ export interface CompositionRequest extends Paid {
   rejected?: Program[]
   /** `quick` gives up after about a tenth of the work. The default is `full`. */
   effort?: 'quick' | 'full'
+  /** Gives up unless a single step fits. Longer programs are then sought as its rivals. */
+  oneStep?: boolean
   /** From the last report. After a restart of the peer, the search begins again. */
   cursor?: string
 }

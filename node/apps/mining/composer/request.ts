@@ -38,6 +38,7 @@ export const searchSchema = z.object({
   spares: packages.max(limits.packages).default([]),
   rejected: z.array(programSchema).max(mostRejected).default([]),
   effort: z.enum(['quick', 'full']).default('full'),
+  oneStep: z.boolean().default(false),
   cursor: z.string().max(100).optional(),
   payer,
 })

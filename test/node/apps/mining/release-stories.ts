@@ -23,6 +23,8 @@ export const stories: Record<string, Story> = {
     async carryOn({ a }, { id, expression }) {
       const [row] = await a.json('history')
       assert.deepEqual([row.id, row.expression, row.verdict], [id, expression, 'accepted'])
+      const again = await a.json('mine', 'make text loud')
+      assert.deepEqual([again.status, again.expression, again.reused], ['solved', expression, true])
     },
   },
 }

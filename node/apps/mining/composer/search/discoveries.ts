@@ -5,6 +5,7 @@ import { type Call, type Derivation, derivationsIn } from './derivation.ts'
 import { likelyGain, type Move } from './frontier.ts'
 import type { Judge } from './judge.ts'
 import { spell } from './prober.ts'
+import { takesEditedJson } from './serialised.ts'
 import { type Value, valueSeen } from './values.ts'
 
 export interface Discovery {
@@ -20,8 +21,9 @@ const featureless = /^(?:\[\{\}(?:,\{\})*\])?$/
 export class Discoveries {
   chars = 0
   private readonly best = new Map<string, Derivation>()
-  /** For each value, by function: the fewest arguments with which it gave that value. */
-  private readonly leanest = new Map<Value, Map<string, number>>()
+  /** By the values that it took and gave: the fewest arguments with which a function did so. */
+  private readonly leanest = new Map<string, number>()
+  private readonly numbers = new Map<Value, number>()
   private readonly examples: number
 
   constructor(
@@ -41,6 +43,7 @@ export class Discoveries {
     const known = this.best.get(key)
     const value = known?.value ?? valueSeen(sighting, this.examples)
     if (!value || onlyWraps(call, value) || this.hasIdleArguments(move, value)) return undefined
+    if (['record', 'list'].includes(value.sorts[0] ?? '') && takesEditedJson(call)) return undefined
     const isObject = value.isFunction || value.methods.length > 0
     const home = isObject && !call.isAsync ? module : undefined
     const derivation: Derivation = { ...tally, value, origin: call, home, alternatives: [] }
@@ -58,13 +61,23 @@ export class Discoveries {
   }
 
   /** A constant that a function ignores must not count as a word that is accounted for. */
-  private hasIdleArguments({ call, gain }: Move, value: Value): boolean {
+  private hasIdleArguments({ call, start, gain }: Move, value: Value): boolean {
     if (gain < likelyGain) return false
     const count = call.args.flatMap((it): unknown => ('options' in it ? it.options : it)).length
-    const byTool = this.leanest.get(value) ?? new Map<string, number>()
-    const fewest = Math.min(count, byTool.get(call.tool.id) ?? count)
-    this.leanest.set(value, byTool.set(call.tool.id, fewest))
+    const key = [
+      call.tool.id,
+      call.over?.as,
+      this.numberOf(start.main.value),
+      this.numberOf(value),
+    ].join()
+    const fewest = Math.min(count, this.leanest.get(key) ?? count)
+    this.leanest.set(key, fewest)
     return count > fewest
+  }
+
+  private numberOf(value: Value): number {
+    if (!this.numbers.has(value)) this.numbers.set(value, this.numbers.size)
+    return this.numbers.get(value) as number
   }
 }
 

@@ -43,10 +43,13 @@ export class Exploration {
   private readonly pairing = new Pairing()
   private readonly discoveries: Discoveries
   private readonly firstLikeness: number
+  /** Values that no step goes on from until a single step has given the examples. */
+  private heldBack: Derivation[] | undefined
 
   constructor(request: SearchRequest, wording: Wording, tools: Tool[]) {
     const { examples, parts } = request
     this.goal = new Goal(examples)
+    this.heldBack = request.oneStep ? [] : undefined
     this.maxChars = Math.max(composerLimits.resultChars, 4 * encodeAsTree(examples).length)
     this.inputs = (examples[0]?.args ?? []).map((_, at) => ({
       value: valueSeen(
@@ -106,6 +109,9 @@ export class Exploration {
     if (isFit) {
       const origin = withoutIdleSteps(found.derivation.origin as Call)
       this.fits.push({ ...found.derivation, origin })
+      const { heldBack = [] } = this
+      this.heldBack = undefined
+      for (const derivation of heldBack) this.goOnFrom(derivation)
     }
     return found.isBest && (this.goOnFrom(found.derivation) || isFit)
   }
@@ -116,6 +122,8 @@ export class Exploration {
     const isWhole = inputs === 2 ** this.inputs.length - 1
     const isBlurred = goal.isBlurredBy(value)
     if (goal.isDebris(value) || (isBlurred && isWhole)) return false
+    this.heldBack?.push(derivation)
+    if (this.heldBack) return true
 
     const likeness = goal.likenessOf(value)
     const progress = likeness - this.firstLikeness

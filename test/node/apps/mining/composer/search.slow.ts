@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { parseExample } from '../../../../../agents/apps/packages/formats/example.ts'
+import { composerLimits } from '../../../../../node/apps/mining/composer/limits.ts'
 import { chainOf, useComposer } from './scene.ts'
 
 describe('the composition search', () => {
@@ -59,6 +60,11 @@ describe('the composition search', () => {
     ],
     broken: [{}, 'throw new Error("no")'],
   })
+
+  // A search that finds nothing uses all its calls, and these few packages need far fewer.
+  const { quick } = composerLimits.probes
+  before(() => Object.assign(composerLimits.probes, { quick: 1000 }))
+  after(() => Object.assign(composerLimits.probes, { quick }))
 
   it('takes no constant for a separator that no example has', async () => {
     const found = await compose(
@@ -227,6 +233,20 @@ describe('the composition search', () => {
     const found = await compose('upper keys, deeply', ['{a: {b: 1}} => {A: {B: 1}}'], ['rekey'])
     assert.equal(found.expression, 'upperKeys(data, Infinity)')
     assert.match(found.settlingInput.gives, /EXTRA\W+A\W+B\W+1/)
+  })
+
+  it('edits no JSON as text, unless JSON is asked for', async () => {
+    const examples = ['{a: {b: {c: {d: 1}}}} => {A: {B: {C: {D: 1}}}}']
+    const unasked = await compose('upper case keys', examples, [], { effort: 'quick' })
+    assert.equal(unasked.kind, 'none', unasked.expression)
+    const asked = await compose('stringify, then upper case, then parse', examples, [])
+    assert.equal(asked.expression, 'JSON.parse(JSON.stringify(data).toUpperCase())')
+  })
+
+  it('makes no second step where one is to do it all, and none does', async () => {
+    const oneStep = (example: string) => compose('shout', [example], ['texts'], { oneStep: true })
+    assert.equal((await oneStep('"a" => "a!"')).expression, 'shout(text)')
+    assert.equal((await oneStep('"a" => "a!!"')).kind, 'none')
   })
 
   it('prefers a package that is for the words to cutting text, or names the package', async () => {
