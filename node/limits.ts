@@ -66,9 +66,9 @@ export const networkLimits = {
   connectionsPerSecondPerHost: 256,
   /** A link's own, and those of circuits, lookups and applications. */
   streamsPerConnection: 160,
-  /** Of one protocol, in each direction. */
+  /** An application's streams on one link, in each direction. A further copy tries again. */
   appStreamsPerLink: 12,
-  /** What has come on an application's stream, and has not been read. */
+  /** What has come on an application's stream, and has not been read. More ends the stream. */
   unreadBytes: 12 * MiB,
   /** Past this, the next relay is tried. */
   circuitsPerLink: 128,

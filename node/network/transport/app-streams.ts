@@ -78,7 +78,7 @@ export class AppStreams {
     const decoder = frameDecoder()
     stream.addEventListener('message', ({ data }) =>
       guarded(() => {
-        for (const frame of decoder.decode(data)) frames.deliver(frame.subarray())
+        for (const frame of decoder.decode(data)) frames.deliver([...frame])
       }),
     )
     // What libp2p holds from before the listener is delivered first.

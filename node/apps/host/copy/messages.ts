@@ -8,7 +8,7 @@ import { AreError, errorCodes } from '../../../errors.ts'
 import { defineCall } from '../../../kernel/base/calls.ts'
 import { agentNameSchema } from '../../../kernel/persistence/resident.ts'
 import { visitedSchema } from '../../../kernel/persistence/visited.ts'
-import type { FrameStream } from '../../../network/transport/frame-stream.ts'
+import { type FrameStream, lengthOf, type Pieces } from '../../../network/transport/frame-stream.ts'
 import { FileError, type FileErrorCode } from '../file-error.ts'
 import { fileLimits } from '../limits.ts'
 import { copyLimits } from './limits.ts'
@@ -89,7 +89,7 @@ const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: kind('held'), files: page(heldSchema) }),
   z.object({ kind: kind('same') }),
   z.object({ kind: kind('file'), offset: countSchema, sizeBytes: countSchema, mode: countSchema }),
-  z.object({ kind: kind('written'), bytes: countSchema }),
+  z.object({ kind: kind('written') }),
   z.object({ kind: kind('hash'), hash: hashSchema }),
   z.object({ kind: kind('done') }),
   z.object({ kind: kind('error'), code: z.string().max(32), message: z.string().max(8192) }),
@@ -116,22 +116,25 @@ export async function hear<Kind extends Message['kind']>(
   throw new Rejection(`A copy needed "${kinds.join('" or "')}", and got "${message.kind}".`)
 }
 
-/** A frame to send once `block`, which lies in it, has been filled. */
-export function blockFrame(sizeBytes: number): { frame: Buffer; block: Buffer } {
-  const frame = Buffer.allocUnsafe(1 + sizeBytes)
+/** Room for a block, behind its tag. */
+export function blockFrame(): Buffer {
+  const frame = Buffer.allocUnsafe(1 + copyLimits.blockBytes)
   frame[0] = tags.block
-  return { frame, block: frame.subarray(1) }
+  return frame
 }
 
-export async function hearBlock(stream: FrameStream, mostBytes: number): Promise<Uint8Array> {
+export async function hearBlock(stream: FrameStream, mostBytes: number): Promise<Pieces> {
   const frame = await stream.receive()
-  if (frame[0] !== tags.block)
+  const [first, ...rest] = frame
+  if (first?.[0] !== tags.block)
     throw new Rejection(`A file was cut off by "${messageIn(frame).kind}".`)
-  if (frame.length > 1 && frame.length - 1 <= mostBytes) return frame.subarray(1)
+  const block = [first.subarray(1), ...rest]
+  if (lengthOf(block) > 0 && lengthOf(block) <= mostBytes) return block
   throw new Rejection('A block of a copy does not fit its file.')
 }
 
-function messageIn(frame: Uint8Array): Exclude<Message, { kind: 'error' }> {
+function messageIn(pieces: Pieces): Exclude<Message, { kind: 'error' }> {
+  const frame = Buffer.concat(pieces)
   if (frame[0] !== tags.message) throw new Rejection('A block of a copy came out of turn.')
   const message = unpack(frame.subarray(1), messageSchema, 'A message of a copy')
   if (message.kind !== 'error') return message

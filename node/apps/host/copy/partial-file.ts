@@ -4,6 +4,7 @@ import { access, type FileHandle, lstat, open, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { hashOf } from '../../../../crypto/hash.ts'
 import { AreError } from '../../../errors.ts'
+import { lengthOf, type Pieces } from '../../../network/transport/frame-stream.ts'
 import { renameWhenFree } from '../../../platform/rename.ts'
 import { absent } from '../files/confinement.ts'
 import { type Entry, partialPrefix } from '../files/writing.ts'
@@ -62,9 +63,12 @@ export class PartialFile {
     }
   }
 
-  async append(block: Uint8Array): Promise<void> {
-    await this.handle.appendFile(block)
-    this.unflushedBytes += block.length
+  async append(block: Pieces): Promise<void> {
+    const { bytesWritten } = await this.handle.writev(block)
+    // A disk that fills up takes a part without an error. Writing the rest brings it out.
+    if (bytesWritten < lengthOf(block))
+      await this.handle.appendFile(Buffer.concat(block).subarray(bytesWritten))
+    this.unflushedBytes += lengthOf(block)
     if (this.unflushedBytes < copyLimits.flushBytes) return
     this.unflushedBytes = 0
     await this.flushing

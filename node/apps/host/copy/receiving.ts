@@ -1,6 +1,6 @@
 import { Rejection } from '../../../../crypto/rejection.ts'
 import { AreError, hasCode } from '../../../errors.ts'
-import type { FrameStream } from '../../../network/transport/frame-stream.ts'
+import { type FrameStream, lengthOf } from '../../../network/transport/frame-stream.ts'
 import { FileError } from '../file-error.ts'
 import { namesOf, type Opened, sizeOf } from '../files/confinement.ts'
 import { type Entry, syncFolder } from '../files/writing.ts'
@@ -106,11 +106,11 @@ export class Receiver {
         const block = await hearBlock(stream, left)
         signal.throwIfAborted()
         const writing = queued(() => file.append(block))
-        hash.update(block)
+        for (const piece of block) hash.update(piece)
         await writing
-        tell(stream, { kind: 'written', bytes: block.length })
-        left -= block.length
-        this.advance(block.length)
+        tell(stream, { kind: 'written' })
+        left -= lengthOf(block)
+        this.advance(lengthOf(block))
       }
       discards = (await hear(stream, 'hash')).hash !== hash.digest('hex')
       if (discards) throw mismatch(names, offset)

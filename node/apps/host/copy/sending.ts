@@ -9,7 +9,9 @@ import { listTree, openIn } from './tree.ts'
 
 /** The source's end of a copy. */
 export class Sender {
-  private unwrittenBytes = 0
+  private readonly unwritten: Buffer[] = []
+  /** New memory for each block would cost page faults and full collections. */
+  private readonly spare: Buffer[] = []
 
   constructor(
     private readonly source: Source,
@@ -49,15 +51,16 @@ export class Sender {
     tell(stream, { kind: 'file', offset, sizeBytes, mode: Number(stats.mode) })
     const hash = await hashOfPrefix(source, handle, offset, stream.ended)
     while (offset < sizeBytes) {
-      await this.awaitWrites(copyLimits.windowBytes - copyLimits.blockBytes)
+      await this.awaitWrites(copyLimits.windowBlocks - 1)
       stream.ended.throwIfAborted()
-      const { frame, block } = blockFrame(Math.min(copyLimits.blockBytes, sizeBytes - offset))
-      const { bytesRead } = await source.queued(() => handle.read(block, 0, block.length, offset))
+      const frame = this.spare.pop() ?? blockFrame()
+      const length = Math.min(copyLimits.blockBytes, sizeBytes - offset)
+      const { bytesRead } = await source.queued(() => handle.read(frame, 1, length, offset))
       if (bytesRead === 0) throw changed(names)
-      hash.update(block.subarray(0, bytesRead))
+      hash.update(frame.subarray(1, 1 + bytesRead))
       stream.send(frame.subarray(0, 1 + bytesRead))
+      this.unwritten.push(frame)
       offset += bytesRead
-      this.unwrittenBytes += bytesRead
     }
     // A log that has grown is copied as it was. A file that was rewritten may have been read torn.
     const digest = hash.digest('hex')
@@ -66,9 +69,11 @@ export class Sender {
     tell(stream, { kind: 'hash', hash: digest })
   }
 
-  private async awaitWrites(mostBytes: number): Promise<void> {
-    while (this.unwrittenBytes > mostBytes)
-      this.unwrittenBytes -= (await hear(this.stream, 'written')).bytes
+  private async awaitWrites(mostBlocks: number): Promise<void> {
+    while (this.unwritten.length > mostBlocks) {
+      await hear(this.stream, 'written')
+      this.spare.push(...this.unwritten.splice(0, 1))
+    }
   }
 }
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { bundleAgent } from '../../../../../node/doors/bundling/bundle-agent.ts'
 import { MiB } from '../../../../../node/limits.ts'
 import {
@@ -44,10 +45,11 @@ describe('copying between real peers', () => {
   async function halfway(folder, signal?) {
     const seen = []
     const copying = cp('b:from/large', `c:to/${folder}/`, a, it => seen.push(it), signal)
-    copying.catch(() => {})
     const size = () =>
       partialsIn(`to/${folder}`).map(it => fs.statSync(lab.path(`to/${folder}/${it}`)).size)
-    while (!(size()[0] > 0)) await Promise.race([copying, new Promise(go => setTimeout(go, 1))])
+    const isOver = copying.then(() => true)
+    isOver.catch(() => {})
+    while (!(size()[0] > 0)) assert.ok(!(await Promise.race([isOver, setTimeout(1)])), 'too quick')
     b.signal('SIGSTOP')
     assert.ok(!fs.existsSync(lab.path(`to/${folder}/large`)))
     return { copying, seen }
