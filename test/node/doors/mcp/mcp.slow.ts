@@ -3,6 +3,7 @@ import { symlinkSync } from 'node:fs'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { bundleAgent } from '../../../../node/doors/bundling/bundle-agent.ts'
+import { distFile } from '../../../../node/platform/sandbox/dist-file.ts'
 import { PeerProcess } from '../../../end-to-end/processes.ts'
 import { agentSource, useLab } from '../../../end-to-end/scene.ts'
 
@@ -11,12 +12,14 @@ describe('are mcp', () => {
   after(() => Promise.all(clients.map(client => client.close())))
   const lab = useLab()
   let a: PeerProcess
+  let b: PeerProcess
   let plain: Awaited<ReturnType<typeof assistant>>
+  let trusted: typeof plain
 
-  async function assistant({ program, home }: PeerProcess, ...flags: string[]) {
+  async function assistant({ home }: PeerProcess, ...flags: string[]) {
     const client = new Client({ name: 'test', version: '1.0.0' })
     clients.push(client)
-    const args = [program, '--home', home, 'mcp', ...flags]
+    const args = [distFile('are.js'), '--home', home, 'mcp', ...flags]
     await client.connect(
       new StdioClientTransport({ command: process.execPath, args, cwd: lab.folder }),
     )
@@ -38,14 +41,14 @@ describe('are mcp', () => {
   }
 
   before(async () => {
-    ;[a] = await lab.network('a')
+    ;[a, b] = await lab.network('a', 'b')
     const files = {
       'index.js':
         'exports.shout = s => s.toUpperCase() + "!"; exports.mirror = s => [...s].reverse().join("")',
       'README.md': 'Shout or mirror a text.',
     }
     await a.client.call('add', { paths: [lab.tarball('loud', { name: 'loud' }, files)] })
-    plain = await assistant(a)
+    ;[plain, trusted] = await Promise.all([assistant(a), assistant(a, '--with-grants')])
   })
 
   it('describes each tool and each argument, and marks those that only read', async () => {
@@ -70,7 +73,8 @@ describe('are mcp', () => {
     assert.match(mined.expression, /shout.*mirror/)
     const again = await plain.answer('mining_result', { id: mined.id })
     assert.equal(again.expression, mined.expression)
-    assert.deepEqual(await plain.answer('peers'), { here: 'a', peers: [] })
+    const { here, peers } = await plain.answer('peers')
+    assert.deepEqual([here, peers[0].name, peers[0].connected], ['a', 'b', true])
   })
 
   it('tells the assistant what is wrong with a call', async () => {
@@ -108,7 +112,37 @@ describe('are mcp', () => {
     symlinkSync(`${a.home}/api.json`, lab.path('link.json'))
     for (const path of [`${a.home}/api.json`, './link.json'])
       await plain.refuses('run_journey', file(path), /is in the peer's home/)
-    await plain.refuses('run_journey', file(a.program), /is outside/)
+    await plain.refuses('run_journey', file(distFile('are.js')), /is outside/)
+  })
+
+  it('runs the journey that its description shows', async () => {
+    const { tools } = await plain.client.listTools()
+    const [, source] = tools.find(tool => tool.name === 'run_journey').description.split('\n\n')
+    const { result } = await plain.answer('run_journey', { source })
+    assert.deepEqual(
+      result.map(({ peer, value }) => [peer, value.totalBytes > 0]),
+      [
+        ['a', true],
+        ['b', true],
+      ],
+    )
+  })
+
+  it("gives a journey's steps no grant, here or elsewhere, without --with-grants", async () => {
+    await Promise.all([a.json('allow', 'exec'), b.json('allow', 'exec', '--to', 'a')])
+    const source = `export const echo = host => host.exec('echo', [host.name])
+      export default trip => trip.each(['a', 'b'], echo)`
+    const refused = (await plain.answer('run_journey', { source })).result
+    assert.deepEqual(
+      refused.map(row => row.error?.code),
+      ['forbidden', 'forbidden'],
+    )
+    for (const { error } of refused) assert.match(error.message, /launched without grants/)
+    const { result } = await trusted.answer('run_journey', { source })
+    assert.deepEqual(
+      result.map(row => row.value.stdout),
+      ['a\n', 'b\n'],
+    )
   })
 
   it('launches without grants for good, unless it was started with --with-grants', async () => {
@@ -121,7 +155,6 @@ describe('are mcp', () => {
     await a.client.call('upgrade', { agent, ...(await bundleAgent(newer)) })
     await a.client.call('renew', { agent })
     assert.equal(await levelOf(agent), 'member')
-    const trusted = await assistant(a, '--with-grants')
     assert.equal(await levelOf((await trusted.answer('run_journey', input)).agent), 'owner')
   })
 })

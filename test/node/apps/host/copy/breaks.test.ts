@@ -21,7 +21,9 @@ describe("a copy's two ends", () => {
   const receive = (folder: string, stream: FrameStream) => {
     const pull = { from: '', ticket: randomUUID(), isFolder: true, name: '', isInside: false }
     const open = sides.localTarget(lab.path(folder), new AbortController().signal)
-    return open(target => new Receiver(target, stream, () => {}).run(pull)).finally(() => stream.close())
+    return open(target => new Receiver(target, stream, () => {}).run(pull)).finally(() =>
+      stream.close(),
+    )
   }
 
   /** The stream breaks after that many of the source's frames. Returns whether the copy was done. */
@@ -43,7 +45,9 @@ describe("a copy's two ends", () => {
 
   it('leave each file old, whole or absent wherever they break, and finish when asked again', async () => {
     const sizes = fc.array(fc.constantFrom(0, 1, MiB - 1, MiB, 2 * MiB + 1), { maxLength: 3 })
-    const breaks = fc.array(fc.record({ frames: fc.nat(9), isEdited: fc.boolean() }), { maxLength: 3 })
+    const breaks = fc.array(fc.record({ frames: fc.nat(9), isEdited: fc.boolean() }), {
+      maxLength: 3,
+    })
     const holds = async (sizes, breaks) => {
       const [from, to] = [randomUUID(), randomUUID()]
       const versions = sizes.map(() => [] as Buffer[])
