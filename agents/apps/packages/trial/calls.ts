@@ -21,10 +21,25 @@ const conversions: Record<string, string[]> = {
 const { apply, construct } = Reflect
 const { parse } = JSON
 const languageMethods = new Set<unknown>([Object.prototype.toString, Object.prototype.valueOf])
+const sourceOf = Function.prototype.toString
+const nativeEnd = '[native code]\n}'
 let outcome = noValue
 
 export function lastOutcome(): string {
   return outcome
+}
+
+/** False only if its source shows that it cannot see them. A class may inherit its constructor. */
+function takesArguments(target: Callable): boolean {
+  if (target.length > 0) return true
+  const source: string = apply(sourceOf, target, [])
+  if (!/^(?!class\b)[\w$*\s]*\(\s*\)/.test(source)) return true
+  return source.includes('arguments') || source.includes('eval') || source.endsWith(nativeEnd)
+}
+
+/** The engine's and the stand-ins' functions show no source. Nor does a bound one, of any origin. */
+function isOfPackage(target: Callable): boolean {
+  return !apply(sourceOf, target, []).endsWith(nativeEnd) || target.name.startsWith('bound ')
 }
 
 /** After a conversion, the text begins with that method's name and a line break. */
@@ -76,6 +91,19 @@ export function caller(
   let instance: Holder
   let methods: string[]
 
+  function build(target: Callable, list: unknown[], given: number): string {
+    const hasSetting = list.length > given
+    const isGivenSome = given > 0 && takesArguments(target)
+    instance = construct(target, list)
+    methods = methodsOf(instance)
+    // A call that no argument can reach does not do the example's job, whatever it gives.
+    if (args.length > 0 && !isGivenSome)
+      methods = methods.filter(name => takesArguments(instance[name] as Callable))
+    // The options that a package declares are for its own methods, and not for those of a stream.
+    if (hasSetting) methods = methods.filter(name => isOfPackage(instance[name] as Callable))
+    return methods.join(' ')
+  }
+
   return (action, at, order, setting) => {
     const list = lists[order] as unknown[]
     if (setting) {
@@ -91,14 +119,12 @@ export function caller(
         holder = target
         target = (holder as Holder)[keys[level] as string]
       }
-      if (action === 1) return construct(target as Callable, list)
+      if (action === 1) return build(target as Callable, list, (orders[order] as number[]).length)
       return apply(target as Callable, keys.length > 1 ? holder : undefined, list)
     }
     if (action !== 1) return attempt(call, wanted, true) === noValue ? undefined : outcome
     try {
-      instance = call() as Holder
-      methods = methodsOf(instance)
-      return methods.join(' ')
+      return call() as string
     } catch {
       return undefined
     }

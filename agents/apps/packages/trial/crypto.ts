@@ -28,7 +28,15 @@ class Hash {
 
 function getRandomValues<View extends ArrayBufferView>(view: View): View {
   const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
-  for (let at = 0; at < bytes.length; at++) bytes[at] = Math.random() * 256
+  // Packages fill pools of many kilobytes, and each `Math.random` is a call to the host.
+  let state = (Math.random() * 2 ** 32) | 1
+  for (let at = 0; at < bytes.length; at++) {
+    // Marsaglia's xorshift32.
+    state ^= state << 13
+    state ^= state >>> 17
+    state ^= state << 5
+    bytes[at] = state >>> 24
+  }
   return view
 }
 

@@ -14,6 +14,8 @@ export interface Entry {
   sources: string[]
   /** Of its functions, as far as they are declared. */
   shapes?: Shape[] | undefined
+  /** Of the last full trial. */
+  costMs?: number | undefined
   /** Of a package that does not load. */
   refusal?: Verdict
 }

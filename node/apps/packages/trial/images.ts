@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import { hashOf } from '../../../../crypto/hash.ts'
 import { type Declarations, shapesIn } from './declarations.ts'
 import { type Entry, indexName, readIndex, writeIndex } from './image-index.ts'
-import type { Shape } from './kinds.ts'
 import { trialLimits } from './limits.ts'
 import type { ImageFile, PackageTask, Plan, Verdict } from './messages.ts'
 
@@ -69,8 +68,8 @@ export class Images {
   }
 
   /** By the hash of a package's files. */
-  shapes(): Map<string | undefined, Shape[] | undefined> {
-    return new Map([...this.entries.values()].map(({ sources, shapes }) => [sources[0], shapes]))
+  known(): Map<string | undefined, Pick<Entry, 'shapes' | 'costMs'>> {
+    return new Map([...this.entries.values()].map(entry => [entry.sources[0], entry]))
   }
 
   /** Deletes every image that holds the code of those files. */
@@ -93,14 +92,14 @@ export class Images {
     this.saving ??= setTimeout(() => this.save(), trialLimits.indexDelayMs).unref()
   }
 
-  private note(key: string, made: Pick<Entry, 'sources' | 'shapes'>, verdict: Verdict): Verdict {
-    const { image, failure } = verdict
+  private note(key: string, made: Omit<Entry, 'sizeBytes' | 'usedAt'>, verdict: Verdict): Verdict {
+    const { image, failure, costMs = made.costMs } = verdict
     const { sources, shapes } = made
     const usedAt = Date.now()
     if (failure || !image) this.drop(key)
     if (failure) this.put(key, { sizeBytes: 0, usedAt, sources, refusal: verdict })
     else if (image) {
-      this.put(key, { sizeBytes: image.sizeBytes, usedAt, sources, shapes })
+      this.put(key, { sizeBytes: image.sizeBytes, usedAt, sources, shapes, costMs })
       this.sound.set(key, image)
     }
     return verdict

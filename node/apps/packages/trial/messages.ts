@@ -122,6 +122,8 @@ export interface Verdict {
   reason?: string
   /** Set if the package did not load. A `passing` failure may not happen again. */
   failure?: 'lasting' | 'passing'
+  /** The CPU time of trying examples in every form. */
+  costMs?: number
   /** As it was written or read. */
   image?: ImageFile
   /** Then nothing was tried. */

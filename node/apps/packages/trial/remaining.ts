@@ -21,7 +21,7 @@ interface Held {
 export function remaining(
   warehouse: Held,
   { packages, cursor, except, only }: Request,
-  isLikely: (held: Component) => boolean = () => false,
+  likelyAmong: (all: Component[]) => Component[] = () => [],
 ): Step[] {
   const [others, own] = [tagsIn(except ?? ''), tagsIn(only ?? '')]
   const isShare = (held: Component): boolean =>
@@ -34,30 +34,28 @@ export function remaining(
       return !held || isShare(held)
     })
   }
-  // The cursor names a package and not a place, since the warehouse may change between slices.
+  // The cursor names a package and not a count, since the warehouse may change between slices.
   // So may what is known to be likely, and so it names those too.
   const all = warehouse.list().filter(isShare)
-  const [lastName = '', lastVersion = '', lastRound = 'rest', chosen = ''] =
+  const [lastName = '', lastVersion = '', lastPlace = '0', chosen = ''] =
     cursor?.split(' ') ?? []
-  if (cursor !== undefined && !semver.valid(lastVersion)) throw strangeCursor()
+  if (cursor !== undefined && !(semver.valid(lastVersion) && /^\d+$/.test(lastPlace))) throw strangeCursor()
   const tags =
     cursor === undefined
-      ? all.filter(isLikely).slice(0, trialLimits.likelyPackages).map(tagOf).join('')
+      ? likelyAmong(all).slice(0, trialLimits.likelyPackages).map(tagOf).join('')
       : chosen
-  const likely = tagsIn(tags)
-  const stepsOf = (round: 'likely' | 'rest'): Step[] =>
-    all
-      .filter(held => likely.has(tagOf(held)) === (round === 'likely'))
-      .map(({ name, version }) => ({
-        name,
-        version,
-        cursor: `${name} ${version} ${round} ${tags}`,
-      }))
-  if (cursor === undefined) return [...stepsOf('likely'), ...stepsOf('rest')]
-  const isLater = ({ name, version }: Step): boolean =>
-    name === lastName ? semver.lt(version, lastVersion) : name > lastName
-  if (lastRound === 'rest') return stepsOf('rest').filter(isLater)
-  return [...stepsOf('likely').filter(isLater), ...stepsOf('rest')]
+  const places = new Map([...tagsIn(tags)].map((tag, place) => [tag, place]))
+  const rest = places.size
+  const isLater = ({ name, version, place }: PackageVersion & { place: number }): boolean => {
+    if (cursor === undefined) return true
+    if (place !== Number(lastPlace)) return place > Number(lastPlace)
+    return name === lastName ? semver.lt(version, lastVersion) : name > lastName
+  }
+  return all
+    .map(held => ({ name: held.name, version: held.version, place: places.get(tagOf(held)) ?? rest }))
+    .filter(isLater)
+    .sort((one, other) => one.place - other.place)
+    .map(({ name, version, place }) => ({ name, version, cursor: `${name} ${version} ${place} ${tags}` }))
 }
 
 function strangeCursor(): AreError {

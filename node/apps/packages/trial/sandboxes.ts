@@ -92,11 +92,14 @@ export class Sandboxes {
     }
   }
 
-  /** Whether a package that has been tried before declares a function that fits the example. */
-  likelyFor({ kinds }: Reading): (held: Component) => boolean {
-    const shapes = this.images.shapes()
+  /** Those that have been tried before and declare a function that fits, the quickest first. */
+  likelyAmong(all: Component[], { kinds }: Reading): Component[] {
+    const known = this.images.known()
     const given = kinds.map(kindNamed)
-    return ({ filesHash }) => shapes.get(filesHash)?.some(shape => allows(shape, given)) ?? false
+    const costOf = ({ filesHash }: Component): number => known.get(filesHash)?.costMs ?? 0
+    return all
+      .filter(({ filesHash }) => known.get(filesHash)?.shapes?.some(shape => allows(shape, given)))
+      .sort((one, other) => costOf(one) - costOf(other))
   }
 
   private async read(

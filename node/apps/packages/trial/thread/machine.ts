@@ -1,6 +1,7 @@
 // One QuickJS for package code, which can be put back into an earlier state.
 
 import { readFileSync } from 'node:fs'
+import { LRUCache } from 'lru-cache'
 import {
   CompileFlags,
   EvalFlags,
@@ -38,6 +39,8 @@ export interface Conduct {
 export class MachineCrash extends Error {}
 
 const badDescriptor = 8
+/** Their answers depend only on the module tree. */
+const lookUpQuestions = ['resolve', 'formatOf']
 /** Memory cannot shrink, so only a new machine gives back what one call has added. */
 const wastedBytes = 48 * MiB
 
@@ -50,6 +53,12 @@ export class Machine {
   private memory!: WebAssembly.Memory
   private checkpoints!: Checkpoints
   private tree!: ModuleTree
+  /** Of an image: a file that its functions load when they are called is loaded after each rewind. */
+  private compiled: Map<string, Uint8Array> | undefined
+  private readonly lookUps = new LRUCache<string, string>({
+    maxSize: MiB,
+    sizeCalculation: (json, key) => json.length + key.length,
+  })
   private hasCrashed = false
   private randomState = 1
   /** The library copies what a host function returns, and never frees the original. */
@@ -106,6 +115,8 @@ export class Machine {
     this.checkpoints.load(image)
     this.lastReturned = undefined
     this.tree = tree
+    this.compiled = new Map()
+    this.lookUps.clear()
   }
 
   /** Goes back to the newest checkpoint, or to the one at that depth. */
@@ -255,6 +266,9 @@ export class Machine {
   }
 
   private answer(question: string, argsJson: string): string {
+    const key = `${question} ${argsJson}`
+    const known = this.lookUps.get(key)
+    if (known) return known
     const args: unknown[] = JSON.parse(argsJson)
     const [first = '', second = ''] = args as string[]
     const answers: typeof computations = {
@@ -270,7 +284,9 @@ export class Machine {
       },
     }
     try {
-      return JSON.stringify({ value: answers[question]?.(...args) })
+      const json = JSON.stringify({ value: answers[question]?.(...args) })
+      if (lookUpQuestions.includes(question)) this.lookUps.set(key, json)
+      return json
     } catch (error) {
       this.note(error)
       const code =
@@ -286,11 +302,12 @@ export class Machine {
   private compile(path: string): JSValueHandle {
     const { vm } = this
     const tree = this.loading()
-    if (!path.startsWith('node:')) return vm.evalCode(wrapperSource(tree, path), path)
-    const bytecode =
-      libraries.get(path) ??
-      vm.compile(wrapperSource(tree, path), path, 0, CompileFlags.STRIP_SOURCE)
-    libraries.set(path, bytecode)
+    const isLibrary = path.startsWith('node:')
+    if (!isLibrary && !this.compiled) return vm.evalCode(wrapperSource(tree, path), path)
+    const known = isLibrary ? libraries : (this.compiled as typeof libraries)
+    const flags = isLibrary ? CompileFlags.STRIP_SOURCE : 0
+    const bytecode = known.get(path) ?? vm.compile(wrapperSource(tree, path), path, 0, flags)
+    known.set(path, bytecode)
     return vm.evalBytecode(bytecode)
   }
 

@@ -60,7 +60,12 @@ export class Trial {
     if (!complete) gaps.push('It has too many exports to try them all.')
     if (mainFailure) gaps.push(`Its main module was left out. ${mainFailure}`)
     const reason = oneLine(`Tried in part. ${gaps.join(' ')}`, trialLimits.reasonChars)
-    return { hits: this.bestHits(), ...(gaps.length > 0 && { reason }) }
+    const isFull = this.task.inAnyForm && this.task.export === undefined
+    return {
+      hits: this.bestHits(),
+      ...(gaps.length > 0 && { reason }),
+      ...(isFull && { costMs: this.stopwatch.elapsedMs }),
+    }
   }
 
   private async tryModule(image: Image, inAnyForm: boolean): Promise<void> {

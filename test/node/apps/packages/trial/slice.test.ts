@@ -25,7 +25,7 @@ describe('the slices of a trial', () => {
           remaining(
             { list: () => [...held], versions: () => [] } as any,
             request,
-            it => cursor === undefined && isLikely(it),
+            all => (cursor === undefined ? all.filter(isLikely).reverse() : []),
           ),
           async step => {
             const own = packages.find(it => it.name === step.name && it.version === step.version)!
@@ -38,7 +38,7 @@ describe('the slices of a trial', () => {
       } while (cursor !== undefined)
       assert.deepEqual(
         seen,
-        [...packages.filter(isLikely), ...packages.filter(it => !isLikely(it))].map(
+        [...packages.filter(isLikely).reverse(), ...packages.filter(it => !isLikely(it))].map(
           it => it.name + it.version,
         ),
       )

@@ -93,8 +93,9 @@ export class Checkpoints {
       visit(this.start, this.sizeBytes)
       return
     }
-    for (let block = this.start / blockBytes; block < marks.length; block++) {
-      if (marks[block] === 0) continue
+    for (let block = this.start / blockBytes; ; ) {
+      block = marks.indexOf(1, block)
+      if (block < 0) return
       const from = block * blockBytes
       while (block < marks.length && marks[block] !== 0) block++
       visit(from, Math.min(block * blockBytes + storeBytes, this.sizeBytes))
