@@ -26,15 +26,20 @@ export interface Metadata {
 
 /**
  * The records of a warehouse. A version may have several tarballs, because lockfiles name them by
- * hash; one of them stands for it. Nothing is cached, so a step that is taken back leaves no trace.
+ * hash; one of them stands for it. Only what is on disk is cached, so a step that is taken back
+ * leaves no trace.
  */
 export class Catalog {
   private readonly byName: Maps<Component>
   private readonly byVersion: Maps<Component>
   private readonly ids: Maps<PackageVersion>
   private readonly metadata: { [Kind in keyof Metadata]: Table<Metadata[Kind]> }
+  /** A start and each slice of a search ask for it, and it takes three reads for a version. */
+  private listed: Component[] | undefined
+  private changes = 0
+  private durableChanges = 0
 
-  constructor(store: Store) {
+  constructor(private readonly store: Store) {
     this.byName = new Maps(store, 'package')
     this.byVersion = new Maps(store, 'package-tarball')
     this.ids = new Maps(store, 'package-id')
@@ -63,6 +68,10 @@ export class Catalog {
     return this.byVersion.entries(idOf(held)).map(([, component]) => component)
   }
 
+  integritiesOf(held: PackageVersion): string[] {
+    return this.byVersion.keys(idOf(held))
+  }
+
   metadataOf<Kind extends keyof Metadata>(
     kind: Kind,
     { integrity }: Component,
@@ -71,8 +80,14 @@ export class Catalog {
   }
 
   list(): Component[] {
-    const names = new Set(this.ids.entries(all).map(([, { name }]) => name))
-    return [...names].sort(compareText).flatMap(name => this.versions(name))
+    const listed =
+      this.listed ??
+      this.ids
+        .entries(all)
+        .map(([, held]) => this.get(held) as Component)
+        .sort((a, b) => compareText(a.name, b.name) || semver.rcompare(a.version, b.version))
+    if (this.durableChanges === this.changes) this.listed = listed
+    return [...listed]
   }
 
   versions(name: string): Component[] {
@@ -100,6 +115,11 @@ export class Catalog {
   }
 
   private elect({ name, version }: PackageVersion): void {
+    const change = ++this.changes
+    this.listed = undefined
+    this.store.whenDurable(() => {
+      this.durableChanges = change
+    })
     const id = idOf({ name, version })
     const [best] = this.tarballs({ name, version }).sort(foremostFirst)
     if (best) {

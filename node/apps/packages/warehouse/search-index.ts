@@ -36,6 +36,12 @@ export class SearchIndex {
   private owners: (Entry | undefined)[] = []
   private nameParts: number[] = []
   private deleted = 0
+  private readonly deferred = new Map<string, () => void>()
+
+  /** Like `put`, but the work is done when the package is next asked about, or by the next search. */
+  defer(held: PackageInfo, readme: () => ReadmeWords): void {
+    this.deferred.set(idOf(held), () => this.put(held, readme()))
+  }
 
   put(held: PackageInfo, readme: ReadmeWords): void {
     this.delete(held)
@@ -65,6 +71,7 @@ export class SearchIndex {
   }
 
   delete(held: PackageVersion): void {
+    this.deferred.delete(idOf(held))
     const entry = this.entries.get(idOf(held))
     if (!entry) return
     const { first, count } = entry.functions ?? { first: 0, count: 0 }
@@ -113,6 +120,7 @@ export class SearchIndex {
   }
 
   private evidenceFor(words: string): Evidence {
+    for (const put of this.deferred.values()) put()
     const { owners } = this
     return gather(parseQuery(words), this.terms, owners.length, at => owners[at]?.document)
   }
@@ -164,6 +172,7 @@ export class SearchIndex {
   }
 
   private entryOf(info: PackageInfo): Entry | undefined {
+    this.deferred.get(idOf(info))?.()
     const entry = this.entries.get(idOf(info))
     return entry?.info.filesHash === info.filesHash ? entry : undefined
   }

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
@@ -44,11 +43,14 @@ export class Stock {
   static async open(store: Store, self: PublicKey, folder: string): Promise<Stock> {
     const catalog = new Catalog(store)
     const components = catalog.list()
-    const integrities = components.flatMap(it => catalog.tarballs(it)).map(it => it.integrity)
+    const integrities = components.flatMap(it => catalog.integritiesOf(it))
     const stock = new Stock(store, self, catalog, await Shelf.open(folder, integrities))
+    // The peer need not wait for this: the index of functions goes through them in the background.
     for (const component of components) {
-      stock.reindex(component)
-      await setImmediate()
+      stock.index.defer(component, () => {
+        const held = catalog.get(component)
+        return (held && catalog.metadataOf('words', held)) ?? readmeWordsOf('')
+      })
     }
     return stock
   }
