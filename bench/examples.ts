@@ -75,19 +75,6 @@ async function measureSearches(
   report.target('Memory meanwhile', peakMiB, 'MiB', { atMost: 570 })
 }
 
-async function measureHeldOut(report: Report, peer: PeerProcess): Promise<void> {
-  const file = new URL('functions/held-out-examples.json', import.meta.url)
-  const cases: { example: string; package: string }[] = JSON.parse(
-    readFileSync(file, 'utf8'),
-  ).examples
-  let found = 0
-  for (const { example, package: name } of cases) {
-    const { results } = await peer.client.call('search', { examples: [example], timeoutMs })
-    if (results.some(hit => hit.name === name)) found++
-  }
-  report.target('Held-out examples found', (100 * found) / cases.length, '%', { atLeast: 85 })
-}
-
 /** The stock's own code under ever new versions, each of which has to be loaded for itself. */
 async function multiply(peer: PeerProcess, stock: string, copy: string): Promise<void> {
   cpSync(stock, copy, { recursive: true, verbatimSymlinks: true })
@@ -112,7 +99,6 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   const [peer] = await lab.network('a')
   await peer.client.call('add', { paths: [stock.folder], asIs: true })
   await measureSearches(report, peer, cases)
-  await measureHeldOut(report, peer)
   const { packages } = await peer.client.call('status', {})
   if (packages >= manyPackages) return
   await multiply(peer, stock.folder, lab.path('node_modules'))

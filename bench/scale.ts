@@ -15,6 +15,7 @@ import { elapsedMs, inTurns, median } from './timing.ts'
 const fewPeers = 5
 const manyPeers = Number(process.env.SCALE_PEERS ?? 50)
 const neighbours = process.env.SCALE_NEIGHBOURS ?? String(networkLimits.neighbours)
+const isFirstOnly = process.env.SCALE_ONLY === 'first'
 const packagesPerPeer = 20
 const topics = ['parser', 'logger', 'router', 'cache', 'queue']
 const runs = 5
@@ -34,16 +35,20 @@ interface Cost {
 export async function measure({ lab, report }: Bench): Promise<void> {
   const lack = whatNamespacesLack()
   if (lack) return report.skip('the search over many peers', `namespaces need ${lack}.`)
-  const lans = [createLan(fewPeers), createLan(manyPeers)]
+  const lans = (isFirstOnly ? [manyPeers] : [manyPeers, fewPeers]).map(size => createLan(size))
   try {
-    const [few, many] = (await Promise.all(lans.map(lan => start(lab, lan)))) as [Network, Network]
+    const [many, few] = (await Promise.all(lans.map(lan => start(lab, lan)))) as [Network, Network?]
     await measureAtRest(many, report)
-    for (const network of [few, many]) {
+    for (const network of few ? [few, many] : [many]) {
       const { wallMs, askerCpuMs, othersCpuMs } = await search(network)
       report.figure(`${network.peers.length} peers: the first search`, 'ms', [wallMs])
       report.figure('  CPU time of all peers', 'ms', [askerCpuMs + othersCpuMs])
+      if (network === many)
+        report.target(`The first search over ${manyPeers} peers`, wallMs / second, 's', {
+          atMost: 10,
+        })
     }
-    await compare(few, many, report)
+    if (few) await compare(few, many, report)
     report.figure('Connections of a peer, after the searches', '', many.peers.map(connectionsOf))
   } finally {
     for (const { client } of lab.peers) if (client instanceof RelayedClient) client.close()

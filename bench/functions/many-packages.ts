@@ -15,7 +15,7 @@ import { commandMs } from '../start.ts'
 import { openStock } from '../stock.ts'
 import { elapsedMs, timed } from '../timing.ts'
 
-const packages = 10_000
+const packages = Number(process.env.WORDS_PACKAGES ?? 10_000)
 
 /**
  * Adding so many takes minutes, so the stopped peer's records and outlines are repeated under new

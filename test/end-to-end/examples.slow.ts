@@ -42,8 +42,17 @@ describe('search by example over the stock, split over two peers', function () {
     asker = peers[0]
   })
 
-  async function assertFinds(name: string, exported: string, examples: readonly string[]) {
-    const answer = await asker.json('search', ...examples.flatMap(it => ['--example', it]))
+  /**
+   * Each package is tried by itself, so the others do not decide whether a case is found. Most
+   * searches leave them out, since the whole stock takes seconds. `npm run bench -- found` does not.
+   */
+  async function assertFinds(name: string, exported: string, examples: string[], isWhole = false) {
+    const where = `pkg.name === ${JSON.stringify(name)}`
+    const answer = await asker.client.call('search', {
+      examples,
+      timeoutMs: 600_000,
+      ...(!isWhole && { where }),
+    })
     assert.deepEqual(answer.missed, [])
     const found = answer.results.map((hit: any) => `${hit.name} ${hit.export}`)
     assert.ok(found.includes(`${name} ${exported}`), `${examples[0]} found only: ${found}`)
@@ -55,8 +64,8 @@ describe('search by example over the stock, split over two peers', function () {
 
   it('finds all the shared cases, and the best hits give the same value in Node', async () => {
     assert.equal(cases.length, 15)
-    for (const { known, examples } of cases)
-      await assertFinds(known.package, known.export, examples)
+    for (const [at, { known, examples }] of cases.entries())
+      await assertFinds(known.package, known.export, examples, at === 0)
   })
 
   it('finds the shared cases with dates, callbacks, `new`, options and another order', async () => {
@@ -79,7 +88,7 @@ describe('search by example over the stock, split over two peers', function () {
     const namesIn = ({ results }: any) => results.map((hit: any) => `${hit.name} ${hit.export}`)
     const before = namesIn(await plural())
     // Among others, this calls the functions that add a rule to `pluralize`.
-    await asker.json('search', '--example', '"person", "persons" => 0')
+    await asker.json('search', 'pluralize', '--example', '"person", "persons" => 0')
     assert.deepEqual(namesIn(await plural()), before)
   })
 })

@@ -37,9 +37,9 @@ export function remaining(
   // The cursor names a package and not a count, since the warehouse may change between slices.
   // So may what is known to be likely, and so it names those too.
   const all = warehouse.list().filter(isShare)
-  const [lastName = '', lastVersion = '', lastPlace = '0', chosen = ''] =
-    cursor?.split(' ') ?? []
-  if (cursor !== undefined && !(semver.valid(lastVersion) && /^\d+$/.test(lastPlace))) throw strangeCursor()
+  const [lastName = '', lastVersion = '', lastPlace = '0', chosen = ''] = cursor?.split(' ') ?? []
+  if (cursor !== undefined && !(semver.valid(lastVersion) && /^\d+$/.test(lastPlace)))
+    throw strangeCursor()
   const tags =
     cursor === undefined
       ? likelyAmong(all).slice(0, trialLimits.likelyPackages).map(tagOf).join('')
@@ -52,10 +52,18 @@ export function remaining(
     return name === lastName ? semver.lt(version, lastVersion) : name > lastName
   }
   return all
-    .map(held => ({ name: held.name, version: held.version, place: places.get(tagOf(held)) ?? rest }))
+    .map(held => ({
+      name: held.name,
+      version: held.version,
+      place: places.get(tagOf(held)) ?? rest,
+    }))
     .filter(isLater)
     .sort((one, other) => one.place - other.place)
-    .map(({ name, version, place }) => ({ name, version, cursor: `${name} ${version} ${place} ${tags}` }))
+    .map(({ name, version, place }) => ({
+      name,
+      version,
+      cursor: `${name} ${version} ${place} ${tags}`,
+    }))
 }
 
 function strangeCursor(): AreError {

@@ -114,6 +114,37 @@ describe('examples as people write them', () => {
     )
   })
 
+  it('find each method that an argument can reach, however it gets there', async () => {
+    const source = `
+      exports.Kit = class extends require('events') {
+        constructor({ by = 0 } = {}) { super(); this.by = by; this.bound = this.scaled.bind(this) }
+        scaled(n) { return this.by && n * 7 }
+      }
+      exports.Plain = function () {}
+      exports.Plain.prototype = {
+        listed() { return arguments[0] * 7 },
+        spread(...all) { return all[0] * 7 },
+        preset(n = 0) { return n * 7 },
+        arrow: n => Number() + n * 7,
+        blind() { return 21 },
+      }
+      class Base { constructor(n) { this.n = n } kept() { return this.n * 7 } }
+      exports.Heir = class extends Object(Base) {}
+      exports.lazy = n => require('./lazy.js').times(n)
+      exports.lazyAgain = n => require('./lazy.js').times(n)`
+    const files = {
+      'index.js': source,
+      'lazy.js': 'let by = 7; exports.times = n => n * by++',
+      'index.d.ts': 'export class Kit { constructor(options?: { by?: boolean }) }',
+    }
+    await b.client.call('add', { paths: [lab.tarball('reach', { name: 'reach' }, files)] })
+    const { hits } = await trial(b, ['3 => 21'], only('reach'))
+    assert.equal(
+      `${hits.map(hit => hit.method ?? hit.export).sort()}`,
+      'arrow,bound,kept,lazy,lazyAgain,listed,preset,scaled,spread',
+    )
+  })
+
   it('are tried once on a version that two peers hold, and name both', async () => {
     const names = ['p', 'q', 'r', 's']
     const files = { 'index.js': 'module.exports = n => n * 111' }
@@ -126,7 +157,7 @@ describe('examples as people write them', () => {
       results.map(hit => `${hit.name} ${hit.peers}`),
       names.map(name => `${name} a,b`),
     )
-    assert.deepEqual([tried, complete], [names.length + 2, true])
+    assert.deepEqual([tried, complete], [names.length + 3, true])
   })
 
   it('use the images of an earlier run, but for those that are damaged', async () => {

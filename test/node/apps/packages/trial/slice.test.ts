@@ -22,10 +22,8 @@ describe('the slices of a trial', () => {
       do {
         const request = { examples: [], cursor, ...(isListed && { packages }) }
         const report = await slice(
-          remaining(
-            { list: () => [...held], versions: () => [] } as any,
-            request,
-            all => (cursor === undefined ? all.filter(isLikely).reverse() : []),
+          remaining({ list: () => [...held], versions: () => [] } as any, request, all =>
+            cursor === undefined ? all.filter(isLikely).reverse() : [],
           ),
           async step => {
             const own = packages.find(it => it.name === step.name && it.version === step.version)!

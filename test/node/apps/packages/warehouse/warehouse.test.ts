@@ -137,10 +137,21 @@ describe('a warehouse', () => {
     assert.deepEqual(shelved(), [])
   })
 
+  it('finds what it holds straight after a restart, and not what has gone since', async () => {
+    await add(...['kettle', 'pan', 'pot'].map(name => scene.tarball(`${name}.tgz`, { name })))
+    await scene.start()
+    assert.equal(scene.ids().length, 3)
+    scene.warehouse.remove('pan')
+    await add(scene.tarball('wok.tgz', { name: 'wok' }))
+    assert.deepEqual(scene.found('kettle pan pot wok').sort(), ['kettle', 'pot', 'wok'])
+    assert.deepEqual(scene.ids(), ['kettle@1.0.0', 'pot@1.0.0', 'wok@1.0.0'])
+  })
+
   it('loses nothing to a removal that is taken back', async () => {
     await add(scene.tarball('a.tgz', { name: 'kettle' }))
     const turn = () => {
       scene.warehouse.remove('kettle')
+      assert.deepEqual(scene.ids(), [])
       throw new Error('the turn failed')
     }
     assert.throws(() => scene.store.atomically(turn), /the turn failed/)
