@@ -6,7 +6,7 @@ import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import type { BundleExports } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
 import { logLine } from './inspect.ts'
-import { enter, installContextGlobals, NativePromise } from './journey/context.ts'
+import { enter, installContextGlobals, NativePromise, realNow } from './journey/context.ts'
 import { Journeys, JourneyTurn } from './journey/journey-turn.ts'
 import { RunningStep } from './journey/running-step.ts'
 import { Streak } from './streak.ts'
@@ -90,7 +90,7 @@ export function begin(inputJson: string, state: Encoded | undefined): void {
   }
   installContextGlobals()
   const { digest, log, randomBytes } = host
-  journeys ??= new Journeys({ instantiate, digest, log, randomBytes })
+  journeys ??= new Journeys({ instantiate, digest, log, randomBytes, now: realNow })
   turn = new JourneyTurn(journeys, input, input.journal)
   host.loaded()
 }

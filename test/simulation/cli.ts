@@ -5,13 +5,14 @@ import { parseArgs } from 'node:util'
 import { simulate } from './simulate.ts'
 
 const usage =
-  'Usage: npm run simulate -- [--seeds N] [--from S] [--seed S] [--disaster KIND] [--trace]'
+  'Usage: npm run simulate -- [--seeds N] [--from S] [--seed S] [--disaster KIND] [--journeys] [--trace]'
 
 function readArguments() {
   const text = { type: 'string' } as const
+  const flag = { type: 'boolean' } as const
   try {
     const { values } = parseArgs({
-      options: { seeds: text, from: text, seed: text, disaster: text, trace: { type: 'boolean' } },
+      options: { seeds: text, from: text, seed: text, disaster: text, journeys: flag, trace: flag },
     })
     const first = Number(values.seed ?? values.from ?? 1)
     const count = values.seed === undefined ? Number(values.seeds ?? 1000) : 1
@@ -21,20 +22,22 @@ function readArguments() {
     const disaster = disasterKinds.find(kind => kind === values.disaster)
     if (disaster !== values.disaster)
       throw new Error(`A disaster is one of ${disasterKinds.join(', ')}.`)
-    return { first, count, disaster, trace: values.trace ? console.log : undefined }
+    if (disaster && values.journeys) throw new Error('Journeys are simulated without disasters.')
+    const trace = values.trace ? console.log : undefined
+    return { first, count, disaster, journeys: values.journeys, trace }
   } catch (error) {
     console.error(`${error.message}\n${usage}`)
     process.exit(2)
   }
 }
 
-const { first, count, disaster, trace } = readArguments()
+const { first, count, ...options } = readArguments()
 const totals: Record<string, number> = {}
 const began = performance.now()
 let failures = 0
 for (let done = 1; done <= count; done++) {
   try {
-    const tally = await simulate(first + done - 1, { disaster, trace })
+    const tally = await simulate(first + done - 1, options)
     for (const [what, amount] of Object.entries(tally)) totals[what] = (totals[what] ?? 0) + amount
   } catch (error) {
     failures++

@@ -2,6 +2,7 @@
 
 import type { Kernel } from '../../node/kernel/kernel.ts'
 import { day, minute, second } from '../../node/limits.ts'
+import { playJourneys } from './journeys.ts'
 import { Referee } from './rules/referee.ts'
 import { Disaster, type DisasterKind } from './workload/disaster.ts'
 import { Faults } from './workload/faults.ts'
@@ -18,6 +19,8 @@ export interface Options {
   tamper?(core: Kernel, machine: Machine): void
   /** In place of the one that the seed picks. */
   disaster?: DisasterKind
+  /** Runs journeys and their steps in place of classes. */
+  journeys?: boolean
 }
 
 export type Tally = Record<'steps' | 'turns' | 'hops' | 'messages' | 'faults' | 'disasters', number>
@@ -28,9 +31,9 @@ const settlingMs = 7 * minute
 /** Rejects with the broken rule, the seed and the command that replays it. */
 export async function simulate(seed: number, options: Options = {}): Promise<Tally> {
   try {
-    return await play(new Random(seed), options)
+    return await (options.journeys ? playJourneys : play)(new Random(seed), options)
   } catch (error) {
-    const replay = `npm run simulate -- --seed ${seed}${options.disaster ? ` --disaster ${options.disaster}` : ''} --trace`
+    const replay = `npm run simulate -- --seed ${seed}${options.disaster ? ` --disaster ${options.disaster}` : ''}${options.journeys ? ' --journeys' : ''} --trace`
     throw new Error(`Seed ${seed} failed. ${error.message}\nReplay it with: ${replay}`, {
       cause: error,
     })

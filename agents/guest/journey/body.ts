@@ -9,6 +9,8 @@ import type { Tape } from './tape.ts'
 export interface BodyHost {
   /** Evaluates the bundle anew, so that its module variables are as they first were. */
   instantiate(): BundleExports
+  /** The host's clock, whoever runs. */
+  now(): number
   digest(text: string): string
   log(line: string): void
   /** Base64. */

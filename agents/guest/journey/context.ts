@@ -19,7 +19,8 @@ export const lose = Symbol('lose')
 export const NativePromise = Promise
 
 const keptOrigins = 16
-const realNow = Date.now
+/** The host's clock, which `Date.now` may come to hide. */
+export const realNow = Date.now
 let isInstalled = false
 
 /** Undefined in a turn of a class. */
@@ -28,9 +29,6 @@ export let context: Context | undefined
 export function enter(next: Context | undefined): void {
   context = next
 }
-
-/** The host's clock, whoever runs. */
-export const hostNow = (): number => realNow()
 
 /** Not done for classes, which should not pay for it. */
 export function installContextGlobals(): void {

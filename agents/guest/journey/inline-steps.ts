@@ -5,7 +5,7 @@ import { type Note, type StepOrder, stepIdOf } from '../../formats/journey.ts'
 import type { TurnInput } from '../../formats/turn.ts'
 import type { BundleExports } from '../agent-class.ts'
 import type { Body, BodyHost } from './body.ts'
-import { enter, hostNow, NativePromise } from './context.ts'
+import { enter, NativePromise } from './context.ts'
 import { RunningStep } from './running-step.ts'
 
 /** For one turn. They keep it short, and far from a turn's limits. */
@@ -24,14 +24,14 @@ export class InlineSteps {
 
   beginTurn(): void {
     this.trial = undefined
-    this.turn = { since: hostNow(), chars: 0 }
+    this.turn = { since: this.host.now(), chars: 0 }
   }
 
   /** Starts the body's one order, if nothing else would have to wait for it. */
   start(body: Body, { here, name, processId }: TurnInput): boolean {
     const { tape, orders, waits } = body
     const [order] = orders
-    const since = hostNow()
+    const since = this.host.now()
     if (!order || waits.size > 1 || order.peer !== here || this.unfit.has(order.exportName))
       return false
     if (order.native || order.timeoutMs !== undefined) return false
@@ -77,7 +77,7 @@ export class InlineSteps {
     const { outcome } = step
     const data = outcome?.ok ? outcome.value : JSON.stringify(outcome?.error ?? null)
     const isFit = outcome && !this.unfit.has(exportName) && data.length < most.chars
-    const now = hostNow()
+    const now = this.host.now()
     if (!isFit || now - since > quickMs) this.unfit.add(exportName)
     if (!isFit) return undefined
     this.turn.chars += data.length

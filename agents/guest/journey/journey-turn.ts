@@ -3,7 +3,7 @@ import type { Effect, TurnError, TurnEvent, TurnInput, TurnOutcome } from '../..
 import { logLine } from '../inspect.ts'
 import { turnError } from '../turn-error.ts'
 import { Body, type BodyHost } from './body.ts'
-import { enter, hostNow, stuckError } from './context.ts'
+import { enter, stuckError } from './context.ts'
 import { InlineSteps } from './inline-steps.ts'
 import { explained } from './misuse.ts'
 import { runBody } from './run-body.ts'
@@ -37,7 +37,7 @@ export class Journeys {
  */
 export class JourneyTurn {
   private readonly body: Body
-  private readonly startedAt = hostNow()
+  private readonly startedAt: number
   /** Whether the page goes on from where the body is. */
   private readonly fits: boolean
   private tape: Tape | undefined
@@ -49,6 +49,7 @@ export class JourneyTurn {
     private readonly input: TurnInput,
     private readonly page: JournalPage,
   ) {
+    this.startedAt = journeys.host.now()
     const warm = page.from > 0 ? journeys.bodies.get(input.name) : undefined
     // It goes back only if this turn leaves it whole.
     journeys.bodies.delete(input.name)
@@ -111,7 +112,7 @@ export class JourneyTurn {
     const { body, page, input } = this
     if (page.from < page.length) {
       const text = page.records[body.records - page.from]
-      const isDue = body.records > page.from && hostNow() - this.startedAt > replayMs
+      const isDue = body.records > page.from && body.host.now() - this.startedAt > replayMs
       return text === undefined || isDue ? undefined : new Tape(JSON.parse(text))
     }
     if (this.hasBegun) return undefined

@@ -23,7 +23,7 @@ interface Happenings {
 }
 
 /** A tick that is queued from a microtask runs once no microtask is left. */
-const promisesAtRest = (): Promise<void> =>
+export const promisesAtRest = (): Promise<void> =>
   new Promise(resolve => queueMicrotask(() => process.nextTick(resolve)))
 
 /** Machines, their network and their time. Nothing happens in it unless it is being run. */

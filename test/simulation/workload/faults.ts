@@ -9,6 +9,7 @@ const appeals = {
   ...{ data: 2, endTransfer: 2, taken: 0.6, deliver: 0.3 },
   ...{ requestToSend: 0.5, transferData: 0.5, resource: 0.5, settled: 0.1 },
   ...{ order: 1, sighted: 1, claim: 5, thaw: 5 },
+  ...{ step: 0.7, stepChunks: 1, cancelSteps: 2 },
 }
 
 /** Crashes, broken streams, partitions and pauses, all of which pass, and wrong clocks. */
@@ -30,7 +31,8 @@ export class Faults {
     const { random, timeline, machines } = world
     const chance = random.pick([0.01, 0.03, 0.08])
     const ambush = ({ from, to, kind, content }: Frame) => {
-      const appeal = appeals[kind === 'answer' ? content.body.kind : kind] ?? 0
+      const appeal =
+        appeals[kind === 'answer' ? (content.body.news ? 'step' : content.body.kind) : kind] ?? 0
       if (this.isOver || !random.chance(appeal * chance)) return
       const [one, other] = random.chance(0.5) ? [from, to] : [to, from]
       const spanMs = world.pace.frameMs(0) + world.pace.writeMs()
