@@ -85,7 +85,9 @@ describe('every client, with its default settings', function () {
         )
 
         const runner = { npm: ['exec', '--no', '--'], pnpm: ['exec'] }[client.kind] ?? ['run']
-        await project.with(client, ...runner, 'tsc')
+        // What a registry can get wrong is whether the tools run and find their files.
+        const { stdout } = await project.with(client, ...runner, 'tsc', '--listFilesOnly')
+        assert.match(stdout, /@types\/react-dom\/client\.d\.ts/)
         await project.with(client, ...runner, 'vite', 'build')
         const [bundle] = readdirSync(join(project.folder, 'dist/assets'))
         assert.match(project.read(`dist/assets/${bundle}`), /Open for business/)

@@ -4,12 +4,22 @@ import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
+import { buildSync } from 'esbuild'
 
-const writer = fileURLToPath(new URL('writer.ts', import.meta.url))
+/** Compiled once, since tsx would take most of each writer's short life. */
+const [{ text: writer }] = buildSync({
+  entryPoints: [fileURLToPath(new URL('writer.ts', import.meta.url))],
+  bundle: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  write: false,
+}).outputFiles
 
 /** Kills a writer once `moment` has come, and gives the last count that it had acknowledged. */
 export async function killWriter(folder: string, moment: number | (() => boolean)) {
-  const child = spawn(process.execPath, ['--import', 'tsx', writer, folder])
+  const child = spawn(process.execPath, ['--input-type=module', '-', folder])
+  child.stdin.end(writer)
   const [closed, errors] = [once(child, 'close'), text(child.stderr)]
   let printed = ''
   child.stdout.on('data', chunk => {
