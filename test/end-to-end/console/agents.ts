@@ -123,7 +123,7 @@ export function agentScenes(seat: Seat): void {
     await a.ask(tripped, {})
     await launch(
       'Stranded',
-      `start() { this.go('nowhere', 'onMessage') } onMoveFailed() {} onMessage() {}`,
+      `start() { this.go('nowhere', 'onMessage') } onMessage() {}`,
     )
     await launch('Broken', `start() { throw new Error('a bad start') }`)
     await launch(

@@ -143,6 +143,18 @@ export function warehouseScenes(seat: Seat): void {
     await sees('The search was stopped before its end')
     await lacks('Nothing fits')
     release()
+    await seat.page.unrouteAll()
+  })
+
+  it('says that a search ran out of time', async () => {
+    await seat.page.route(
+      '**/v1/search',
+      route => route.continue({ postData: { ...route.request().postDataJSON(), timeoutMs: 1 } }),
+      { times: 1 },
+    )
+    await press('Search')
+    await sees('The time ran out.', '.problem')
+    await lacks('Nothing fits')
   })
 
   it('shows both sides of a version in conflict, with commands that work', async () => {

@@ -18,7 +18,10 @@ export const notes: CommandNotes = {
   ],
   doctor: ['It exits 1 on a problem.', 'JSON: {findings: [{level, topic, message}]}'],
   console: ['With --json it opens nothing.', 'JSON: {url}'],
-  sniff: ['JSON: a line for each'],
+  sniff: [
+    '--agent takes the start of a name in any case: Census4 means that agent and its children, not Census40. Times are in UTC.',
+    'JSON: a line for each, by its kind. message: {at, peer, from, to, performative, conversationId?, protocol?, ontology?, content?, contentChars}. port: {at, port, agent, hop, from, to, refusal?}. hop: {at, agent, hop, from, to}. dropped: {count}. `at` is in milliseconds since 1970',
+  ],
   'metrics-token': ['JSON: {token, url}'],
   backup: ['JSON: {file, sizeBytes}', 'JSON with --verify FILE: {file, name, records}'],
   restore: [
