@@ -9,7 +9,7 @@ export function concernsOf(row: ListedAgent): string[] {
   const turns = setAside === 1 ? '1 turn has' : `${setAside} turns have`
   return [
     row.unreachable && `It was last at ${at}, which does not answer.`,
-    setAside ? `${turns} failed.` : state === 'failed' && 'It has failed.',
+    setAside ? `${turns} failed.` : state === 'failed' && !row.failedMove && 'It has failed.',
     row.failedMove && `Its move to ${row.failedMove} failed.`,
     row.stuck && 'Nothing is left to wake it, and it has not finished.',
     row.inDoubt && `Its move is in doubt: ${to} may have it.`,

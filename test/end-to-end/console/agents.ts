@@ -121,10 +121,7 @@ export function agentScenes(seat: Seat): void {
     await a.client.call('move', { agent: tripped, peer: 'b' })
     await a.client.call('send', { agent: tripped, content: { failAt: 'b' }, wait: true })
     await a.ask(tripped, {})
-    await launch(
-      'Stranded',
-      `start() { this.go('nowhere', 'onMessage') } onMessage() {}`,
-    )
+    await launch('Stranded', `start() { this.go('nowhere', 'onMessage') } onMessage() {}`)
     await launch('Broken', `start() { throw new Error('a bad start') }`)
     await launch(
       'Crowd',

@@ -35,8 +35,8 @@ export function OverviewPage(): VNode {
   return (
     <>
       <Heading title="Overview" aside={launch}>
-        Agents move along the map as they travel. A circle counts this peer's own agents and its
-        visitors.
+        How this peer and its agents are doing. On the map, a circle counts this peer's own agents
+        and its visitors.
       </Heading>
       <Attention />
       <Notices />
