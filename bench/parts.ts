@@ -7,6 +7,8 @@ export const parts: Record<string, Part> = {
   npm: { about: 'the npm registry, beside Verdaccio', load: () => import('./npm.ts') },
   grep: { about: 'the log-grep example over 3 × 100 MiB', load: () => import('./log-grep.ts') },
   hash: { about: 'a shared file of 300 MB, beside sha256sum', load: () => import('./hashing.ts') },
+  native: { about: 'a group-by over 50 MB, beside Node', load: () => import('./group-by.ts') },
+  exec: { about: 'are exec on five peers, beside ssh', load: () => import('./exec.ts') },
   idle: {
     about: '100,000 idle agents on one peer',
     onRequest: true,

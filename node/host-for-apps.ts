@@ -25,6 +25,9 @@ export function hostForApps(
     },
     management: core,
     builtIns: core.builtIns,
+    setNativeEngine(engine) {
+      core.nativeSteps = engine
+    },
     agents: {
       fullName: given => fullName(core, given),
       spell: name => core.post.spell(name),

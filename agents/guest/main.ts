@@ -5,10 +5,10 @@ import { errorOf } from '../formats/error-record.ts'
 import type { Encoded, TurnInput, TurnOutcome } from '../formats/turn.ts'
 import type { BundleExports } from './agent-class.ts'
 import { type GlobalsHost, installGlobals } from './globals.ts'
-import { logLine } from './inspect.ts'
 import { enter, installContextGlobals, NativePromise, realNow } from './journey/context.ts'
 import { Journeys, JourneyTurn } from './journey/journey-turn.ts'
 import { RunningStep } from './journey/running-step.ts'
+import { instantiate as instantiateModule, type ModuleFactory } from './module.ts'
 import { Streak } from './streak.ts'
 import { survey } from './survey.ts'
 import { dropTimeouts, takeTimeout } from './timeouts.ts'
@@ -23,12 +23,6 @@ interface Host extends GlobalsHost {
   loaded(): void
   digest(text: string): string
 }
-
-type ModuleFactory = (
-  module: { exports: unknown },
-  exports: unknown,
-  require: (name: string) => unknown,
-) => void
 
 const waiting = new Map<number, { resolve(value: Encoded): void; reject(reason: Error): void }>()
 let api: object
@@ -58,21 +52,8 @@ export function connect(to: Host): void {
 
 /** For a journey or a step it is evaluated later, once the globals are theirs. */
 export function load(factory: ModuleFactory, isDeferred: boolean): void {
-  instantiate = (): BundleExports => {
-    const module = { exports: {} }
-    try {
-      factory.call(module.exports, module, module.exports, provide)
-    } catch (thrown) {
-      throw thrown instanceof Error ? thrown : new Error(logLine([thrown]))
-    }
-    return Object(module.exports)
-  }
+  instantiate = (): BundleExports => instantiateModule(factory, api)
   if (!isDeferred) bundleExports = instantiate()
-}
-
-function provide(name: string): unknown {
-  if (name === 'are-agents/agent') return api
-  throw new Error(`Cannot load "${name}": an agent can use only what was bundled with it.`)
 }
 
 export function describe(exportName: string): string {

@@ -1,7 +1,14 @@
 import { defineHidden } from '../formats/error-kinds.ts'
 import { errorOf, recordOf } from '../formats/error-record.ts'
 import { decodeInSandbox } from '../formats/state-codec.ts'
-import type { Encoded, ServiceCall } from '../formats/turn.ts'
+import type { Encoded } from '../formats/turn.ts'
+
+/** A host in the guest's own process may answer with the value itself. */
+export type GuestCall = (
+  service: string,
+  method: string,
+  args: Encoded,
+) => Promise<Encoded | { value: unknown }>
 
 /** Knows whether the agent has looked at it, on any engine: `await` calls a subclass's `then`. */
 export class Answer extends Promise<unknown> {
@@ -32,7 +39,7 @@ export class ServiceCalls {
   private readonly refused: { answer: Answer; error: Error }[] = []
 
   constructor(
-    private readonly callService: ServiceCall,
+    private readonly callService: GuestCall,
     private readonly onSettled?: () => void,
   ) {}
 
@@ -42,7 +49,8 @@ export class ServiceCalls {
     let error: Error
     const answer = new Answer(async (resolve, reject) => {
       try {
-        resolve(decodeInSandbox(await this.callService(service, method, args)))
+        const given = await this.callService(service, method, args)
+        resolve(typeof given === 'string' ? decodeInSandbox(given) : given.value)
       } catch (thrown) {
         error = errorOf(recordOf(thrown))
         defineHidden(error, 'stack', origin.stack)

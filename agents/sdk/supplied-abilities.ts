@@ -6,5 +6,8 @@ export type HostCall = (service: string, method: string, args: unknown[]) => Pro
 /** Each gives members of a step's `host`. */
 export const suppliedAbilities: ((call: HostCall) => object)[] = []
 
-/** Methods of `trip`, each of which is a step at the present peer with its arguments as input. */
+/**
+ * Methods of `trip`, each of which is a step at the present peer with its arguments as input. They
+ * must be safe to repeat, since one that a restart cuts off is run again.
+ */
 export const suppliedSteps = new Map<string, (host: Host, args: never) => unknown>()

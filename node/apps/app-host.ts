@@ -17,6 +17,7 @@ import type { Departures } from '../kernel/mobility/departures.ts'
 import type { Bundles } from '../kernel/persistence/bundles.ts'
 import type { Credits } from '../kernel/security/credits.ts'
 import type { Policy } from '../kernel/security/policy.ts'
+import type { NativeEngine } from '../kernel/steps/execution.ts'
 import type { Members } from '../network/membership/members.ts'
 import type { Notices } from '../network/mesh.ts'
 import type { AppStreams } from '../network/transport/app-streams.ts'
@@ -90,6 +91,8 @@ export interface AppHost<Settings = unknown> extends AppHome<Settings> {
   /** For an application that launches and steers the owner's agents. */
   management: Management
   builtIns: Pick<BuiltIns, 'start' | 'sought' | 'isRunning'>
+  /** Names what runs the steps that ask for `native`. */
+  setNativeEngine(engine: NativeEngine): void
   bundles: Pick<Bundles, 'manifest' | 'read'>
   userDesk: Pick<UserDesk, 'send'>
   gateway: Pick<Gateway, 'bringIn' | 'transport' | 'whyClosed'>

@@ -69,7 +69,7 @@ import type { Tap } from './sniffing/tap.ts'
 import { serveSniffing } from './sniffing/watches.ts'
 import { Cancellations } from './steps/cancellations.ts'
 import { StepDispatcher } from './steps/dispatcher.ts'
-import type { StepEngine } from './steps/execution.ts'
+import type { NativeEngine, StepEngine } from './steps/execution.ts'
 import { StepHost } from './steps/step-host.ts'
 import { Jobs } from './turns/jobs.ts'
 import { JourneyAnswers } from './turns/journey-answers.ts'
@@ -116,7 +116,7 @@ export class Kernel {
   /** Likewise. */
   stepStubs: ReadonlyMap<string, StepEngine> | undefined
   /** Set by the application that runs native steps. */
-  nativeSteps: StepEngine | undefined
+  nativeSteps: NativeEngine | undefined
   sweepEveryMs = retentionLimits.sweepEveryMs
   blockedRetryMs = mailLimits.blockedRetryMs
   readonly hooks = new PeerHooks()

@@ -7,7 +7,7 @@ export const suppliedPrefix = 'trip.'
 
 const hostMembers = ['stepId', 'attempt', 'use', 'system', 'files', 'exec', 'fetch']
 const tripMembers =
-  'here home peers at each map go sleep ask receive send reply emit log again'.split(' ')
+  'here home peers at each map go sleep ask receive send reply emit log again copy'.split(' ')
 
 const onlyInSteps =
   'Only a step has a host. Move this into an exported function (host, input), and run it with `await trip.at(peer, step, input)`.'

@@ -1,16 +1,16 @@
 import { type StepInput, type StepOutcome, stepService } from '../../formats/journey.ts'
 import { decodeInSandbox, encode, UnencodableError } from '../../formats/state-codec.ts'
-import type { Encoded, ServiceCall } from '../../formats/turn.ts'
+import type { Encoded } from '../../formats/turn.ts'
 import type { Host } from '../../sdk/journey.ts'
 import { type HostCall, suppliedAbilities, suppliedSteps } from '../../sdk/supplied-abilities.ts'
 import type { BundleExports } from '../agent-class.ts'
 import * as check from '../arguments.ts'
-import { ServiceCalls, serviceProxy } from '../service-calls.ts'
+import { type GuestCall, ServiceCalls, serviceProxy } from '../service-calls.ts'
 import { type Context, stuckError } from './context.ts'
 import { explained, hostPrototype, suppliedPrefix } from './misuse.ts'
 
 export interface StepHost {
-  callService: ServiceCall
+  callService: GuestCall
   log(line: string): void
 }
 

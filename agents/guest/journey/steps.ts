@@ -15,6 +15,8 @@ export interface StepCall {
   retries: number
   backoffMs: number
   native: boolean
+  /** It starts again by itself when it is cut off, whatever it had changed. */
+  isRepeatable?: boolean
 }
 
 interface Placement {
@@ -29,6 +31,12 @@ const shunMs = 30_000
 
 export function at(body: Body, call: StepCall, peer: string, input: Encoded): Promise<unknown> {
   return attempts(body, call, input, { take: () => ({ peer }), release: () => false })
+}
+
+/** For a supplied step. Each attempt is where the journey is by then, so none waits for a peer. */
+export function supplied(body: Body, call: StepCall, input: Encoded): Promise<unknown> {
+  const placement = { take: () => ({ peer: body.tape.record.here }), release: () => false }
+  return attempts(body, { ...call, isRepeatable: true }, input, placement)
 }
 
 export function each(
@@ -59,7 +67,7 @@ export function map(
 
 async function attempts(
   body: Body,
-  { exportName, origin, timeoutMs, native, retries, backoffMs }: StepCall,
+  { exportName, origin, timeoutMs, native, retries, backoffMs, isRepeatable }: StepCall,
   input: Encoded,
   placement: Placement,
 ): Promise<unknown> {
@@ -72,6 +80,7 @@ async function attempts(
     place = firstWait
     attempt = end.attempt + 1
     const error = thrownBy(end, origin)
+    if (isRepeatable && end.ending === 'lost') continue
     if (mayMove && error.code === 'unreachable') continue
     if (error.code === 'forbidden' || retried >= retries) throw error
     await body.pause(Math.min(backoffMs * 2 ** retried++, longestBackoffMs), origin)

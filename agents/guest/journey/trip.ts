@@ -12,7 +12,7 @@ import type { Body } from './body.ts'
 import { NativePromise } from './context.ts'
 import { ask, receive, thrownAt } from './mail.ts'
 import { suppliedPrefix, tripPrototype } from './misuse.ts'
-import { at, each, map, type StepCall } from './steps.ts'
+import { at, each, map, type StepCall, supplied } from './steps.ts'
 
 export class NewStart implements Again {
   readonly [Symbol.toStringTag] = 'Again'
@@ -179,7 +179,7 @@ export function tripOf(body: Body): Trip {
   for (const name of suppliedSteps.keys()) {
     Reflect.set(trip, name, (...args: unknown[]) => {
       const call = callOf(`trip.${name}`, suppliedPrefix + name, undefined)
-      return at(body, call, trip.here, check.encodedArgument(`trip.${name}`, 'arguments', args))
+      return supplied(body, call, check.encodedArgument(`trip.${name}`, 'arguments', args))
     })
   }
   return Object.setPrototypeOf(trip, tripPrototype)

@@ -1,5 +1,6 @@
 import { defineApp } from '../app.ts'
 import { openFleet } from './fleet.ts'
+import { each, exec, facts } from './operations/across.ts'
 import {
   groupAgents,
   groupEvents,
@@ -20,6 +21,7 @@ import {
 export const fleet = defineApp({
   name: 'fleet',
   operations: {
+    ...{ facts, each, exec },
     ...{ 'run-at': runAt, groups, 'group-agents': groupAgents, 'group-events': groupEvents },
     ...{ 'group-upgrade': groupUpgrade, 'group-kill': groupKill },
     ...{

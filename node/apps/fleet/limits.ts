@@ -1,6 +1,8 @@
-import { hour, minute, second } from '../../limits.ts'
+import { day, hour, minute, second } from '../../limits.ts'
 
 export const fleetLimits = {
+  /** How long `--when-back` waits for a peer. Its row is then the error `unreachable`. */
+  whenBackMs: 21 * day,
   /** At one peer. A further one is refused. */
   schedules: 1000,
   /** At one peer. One that has ended is forgotten, or else the new one is refused. */

@@ -9,6 +9,7 @@ import { SharedFolders } from './files/shared-folders.ts'
 import { Grants } from './grants/grants.ts'
 import { allowInviter, checkAllowOption } from './grants/joining.ts'
 import { grantAuditor, grantsIn } from './grants/listing.ts'
+import { nativeEngine } from './native/engine.ts'
 import { operations, shareWarnings } from './operations.ts'
 import { addOperatorServices } from './operator/naming.ts'
 import { loadServices, serviceWarnings } from './operator/remembered.ts'
@@ -31,21 +32,26 @@ export const host = defineApp({
     host.management.hooks.membersChanged.on(() => grants.enforce())
     const watchdog = new Watchdog(log)
     host.onStop(() => watchdog.stop())
+    const secrets = { folder: host.folder, files: host.secrets }
     const folders = new SharedFolders({
       ...{ here: members.self.name, grants, log },
       shares: () => settings.current.shares,
-      secrets: { folder: host.folder, files: host.secrets },
+      secrets,
       code: () => [
         ...[process.execPath, distFile(''), distFile('../node_modules')],
         ...settings.current.services,
       ],
     })
     const copier = await Copier.open(host, folders)
+    const files = filesService(folders)
+    host.setNativeEngine(
+      nativeEngine({ log, audit: host.audit, grants, watchdog, folders, files, secrets }),
+    )
     return {
       parts: { host, grants, folders, copier },
       services: {
         resources: resourcesService(host),
-        files: { ...filesService(folders), copy: copyMethod(copier) },
+        files: { ...files, copy: copyMethod(copier) },
         host: hostService(grants, watchdog),
       },
       extendServices: services => addOperatorServices(own.hosted, services, log),

@@ -1,4 +1,4 @@
-import { day, KiB, MiB, minute, second } from '../../limits.ts'
+import { day, hour, KiB, MiB, minute, second } from '../../limits.ts'
 
 export const fileLimits = {
   pathChars: 4096,
@@ -80,6 +80,17 @@ export const abilityLimits = {
   redirects: 20,
   /** A larger body fails the request with `EFBIG`. */
   responseBytes: 4 * MiB,
+}
+
+export const nativeLimits = {
+  /** Native steps at one peer. Further ones wait their turn. */
+  processes: 8,
+  /** From its start, whatever its `timeoutMs`. The step then fails with a `LimitError`. */
+  runMs: hour,
+  /** Of its heap, and on Linux of its whole process. The step then fails with a `LimitError`. */
+  residentBytes: 2048 * MiB,
+  /** How often that is looked at. */
+  lookEveryMs: 200,
 }
 
 /** For each of an operator's own services. */

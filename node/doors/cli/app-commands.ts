@@ -22,6 +22,7 @@ export const helpGroups = {
   members: 'Members:',
   settings: 'Settings:',
   agents: 'Agents:',
+  machines: 'Machines:',
   managing: 'Managing:',
   messages: 'Messages:',
 }

@@ -301,7 +301,8 @@ export class Dock {
     return { failure: undefined, endedAt: this.parts.clock.date() }
   }
 
-  private forget(name: string): void {
+  /** Drops all that an ended agent has left. */
+  forget(name: string): void {
     for (const part of [this.events, this.logs, this.trails, this.parts.checkpoints])
       part.clear(name)
     this.parts.supervision.forget(name)

@@ -9,8 +9,17 @@ import type { Bundles } from '../persistence/bundles.ts'
 import type { Caller } from '../turns/services.ts'
 import { type StepContext, StepSession, type StepSessionParts } from './step-session.ts'
 
-/** Runs a step on another engine, for a caller who may. It throws for one who may not. */
+/** Runs a step in place of the sandbox, a slice at a time. */
 export type StepEngine = (start: StepStart, caller: () => Caller, signal: AbortSignal) => OpenStep
+
+/** A step whose code runs outside the peer, and so goes on while its calls are served. */
+export interface NativeStep extends StepStart, Pick<Execution, 'signal' | 'consent' | 'log'> {
+  session: Pick<StepSession, 'caller' | 'call' | 'checked'>
+  onTime(cpuMs: number): void
+}
+
+/** Throws for a caller who may not use it. An error's frames are the bundle's. */
+export type NativeEngine = (step: NativeStep) => Promise<StepOutcome>
 
 export interface ExecutionParts extends StepSessionParts {
   sandbox: Sandbox
@@ -18,7 +27,7 @@ export interface ExecutionParts extends StepSessionParts {
   activity: Activity
   bundles: Bundles
   /** An application sets it. */
-  nativeSteps: StepEngine | undefined
+  nativeSteps: NativeEngine | undefined
   /** Set only by the testing kit. By the names of the steps that they stand in for. */
   stepStubs: ReadonlyMap<string, StepEngine> | undefined
 }
@@ -37,14 +46,22 @@ export async function execute(
   const { journey, signal } = execution
   if (signal.aborted || !parts.bundles.isComplete(journey.bundle)) return undefined
   const session = new StepSession(parts, execution)
-  const calls = new OpenCalls(session, signal)
   const onTime = (cpuMs: number): void =>
     tasks.run(() => {
       parts.activity.turnMs += cpuMs
       credits.charge(journey.owner, { cpu: cpuMs * policy.credits.prices.cpuMs })
     })
   credits.charge(journey.owner, { spawning: policy.credits.prices.spawn })
-  const step = open(parts, execution, session)
+  const { input, consent, log } = execution
+  const { owner, bundle } = journey
+  const start = { owner, input, codeKey: bundle, loadCode: () => parts.bundles.code(bundle) }
+  const stub = parts.stepStubs?.get(input.exportName)
+  if (execution.native && !stub) {
+    if (!parts.nativeSteps) throw new AreError('forbidden', `${input.here} runs no native steps.`)
+    return parts.nativeSteps({ ...start, signal, consent, log, session, onTime })
+  }
+  const step = stub?.(start, () => session.caller, signal) ?? parts.sandbox.openStep(start)
+  const calls = new OpenCalls(session, signal)
   try {
     for (let answers: Answer[] = []; !signal.aborted; answers = await calls.nextAnswers()) {
       while (credits.waitMs(journey.owner) > 0 && !signal.aborted)
@@ -59,16 +76,6 @@ export async function execute(
   } finally {
     step.close()
   }
-}
-
-function open(parts: ExecutionParts, execution: Execution, session: StepSession): OpenStep {
-  const { journey, input, native, signal } = execution
-  const { owner, bundle } = journey
-  const start = { owner, input, codeKey: bundle, loadCode: () => parts.bundles.code(bundle) }
-  const engine = parts.stepStubs?.get(input.exportName) ?? (native && parts.nativeSteps)
-  if (engine) return engine(start, () => session.caller, signal)
-  if (native) throw new AreError('forbidden', `${input.here} runs no native steps.`)
-  return parts.sandbox.openStep(start)
 }
 
 /** More calls begin only once the step has taken the last answers, so those cannot pile up. */

@@ -17,6 +17,7 @@ import {
   findMethod,
   type JobAttempt,
   requireCredits,
+  type ServiceMethod,
   type ServicesParts,
 } from '../turns/services.ts'
 import type { AdmittedJourney } from './admission.ts'
@@ -70,12 +71,17 @@ export class StepSession {
     }
   }
 
+  /** What a call asks for. Throws if it may not, or if its arguments are wrong. */
+  checked(service: string, name: string, encoded: Encoded): [ServiceMethod, args: unknown[]] {
+    const method = findMethod(this.parts, this.caller, service, name)
+    return [method, checkedArgs(method, `${service}.${name}`, decode(encoded))]
+  }
+
   private async serve(service: string, name: string, encoded: Encoded): Promise<unknown> {
     const { parts, step } = this
     const { owner } = step.journey
     const label = `${service}.${name}`
-    const method = findMethod(parts, this.caller, service, name)
-    const args = checkedArgs(method, label, decode(encoded))
+    const [method, args] = this.checked(service, name, encoded)
     if (method.price) {
       requireCredits(parts, owner, label, method.price)
       parts.credits.charge(owner, { services: method.price })

@@ -159,7 +159,11 @@ export function findMethod(
   throw new AreError('forbidden', message)
 }
 
-export function auditIfForbidden(audit: Audit, agent: string, error: unknown): void {
+export function auditIfForbidden(
+  audit: Pick<Audit, 'record'>,
+  agent: string,
+  error: unknown,
+): void {
   if (error instanceof AreError && error.code === 'forbidden')
     audit.record({ kind: 'refusal', peer: homeOf(agent), agent, reason: error.message })
 }

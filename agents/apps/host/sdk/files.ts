@@ -1,3 +1,5 @@
+import type { JobId } from '../../../sdk/services.ts'
+
 export interface FileInfo {
   name: string
   kind: 'file' | 'folder'
@@ -97,6 +99,13 @@ export interface WalkPage {
   cursor?: WalkCursor
 }
 
+export interface Copied {
+  files: number
+  bytes: number
+  /** Links to folders or out of the source, special files, and what belongs to the peer itself. */
+  skipped?: { count: number; paths: string[] } | undefined
+}
+
 /** A path is relative to its share, with `/` between names. The share itself is `''`. */
 export interface Files {
   /** The names of the shares that this agent may read here. */
@@ -112,14 +121,14 @@ export interface Files {
   /** The files that match a glob, such as `logs/*.{log,gz}`, depth first and in order of name. */
   walk(share: string, glob?: string, cursor?: WalkCursor | null): WalkPage
   /** A job, which reports the file's SHA-256 in hex. */
-  hash(reportMethod: string, share: string, path: string): number
+  hash(reportMethod: string, share: string, path: string): JobId<string>
   /** A job that makes or replaces a file, whole or not at all. Needs `are share --write`. */
-  write(reportMethod: string, share: string, path: string, data: string | Uint8Array): number
+  write(reportMethod: string, share: string, path: string, data: string | Uint8Array): JobId<void>
   /** A job that removes a file or an empty folder, if it is there. Needs `are share --write`. */
-  remove(reportMethod: string, share: string, path: string): number
+  remove(reportMethod: string, share: string, path: string): JobId<void>
   /**
-   * A job that copies a file or a folder as `are cp` does, and reports `{files, bytes, skipped?}`.
+   * A job that copies a file or a folder as `are cp` does.
    * Both sides are `PEER:SHARE/PATH`, at any peers. Needs `are share --write` at the target.
    */
-  copy(reportMethod: string, source: string, target: string): number
+  copy(reportMethod: string, source: string, target: string): JobId<Copied>
 }

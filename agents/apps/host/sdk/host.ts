@@ -1,3 +1,5 @@
+import type { JobId } from '../../../sdk/services.ts'
+
 export interface Disk {
   mount: string
   totalBytes: number
@@ -74,8 +76,11 @@ export interface FetchResult {
  */
 export interface HostMachine {
   system(): SystemFacts
-  /** Reports an `ExecResult`. */
-  exec(reportMethod: string, command: string, args?: string[], options?: ExecOptions): number
-  /** Reports a `FetchResult`. */
-  fetch(reportMethod: string, url: string, init?: FetchInit): number
+  exec(
+    reportMethod: string,
+    command: string,
+    args?: string[],
+    options?: ExecOptions,
+  ): JobId<ExecResult>
+  fetch(reportMethod: string, url: string, init?: FetchInit): JobId<FetchResult>
 }

@@ -1,10 +1,11 @@
-import { suppliedAbilities } from '../../../sdk/supplied-abilities.ts'
+import { suppliedAbilities, suppliedSteps } from '../../../sdk/supplied-abilities.ts'
 import { type HostAbilities, hostAbilities } from './abilities.ts'
-import type { Files, TextOptions } from './files.ts'
+import type { Copied, Files, TextOptions } from './files.ts'
 import type { HostMachine } from './host.ts'
 
 export type { EachLineFilter, FoundLine, HostResponse } from './abilities.ts'
 export type {
+  Copied,
   Cursor,
   FileInfo,
   FolderPage,
@@ -36,6 +37,18 @@ declare module '../../../sdk/services.ts' {
 
 declare module '../../../sdk/journey.ts' {
   interface Host extends HostAbilities {}
+
+  interface Trip {
+    /**
+     * Copies a file or a folder as `are cp` does, straight between any two peers, and goes on after
+     * a restart. Both sides are `PEER:SHARE/PATH`. Needs `are share --write` at the target.
+     */
+    copy(source: string, target: string): Promise<Copied>
+  }
 }
 
 suppliedAbilities.push(hostAbilities)
+suppliedSteps.set('copy', (host, [source, target]: [string, string]) =>
+  // An operator's own service may have the plain name.
+  host.use('are:files' as 'files').copy(source, target),
+)

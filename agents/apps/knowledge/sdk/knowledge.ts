@@ -1,4 +1,5 @@
 import type { Level } from '../../../formats/message.ts'
+import type { JobId } from '../../../sdk/services.ts'
 
 /** A DQL query. Its texts are Turtle, and all but `premises` may hold `?variables`. */
 export interface KnowledgeQuery {
@@ -77,7 +78,11 @@ export interface Knowledge {
     asker: { sender: string; owner: string; level: Level; loweredBy?: string | undefined },
     request: unknown,
   ): QueryOutcome
-  /** Starts a job. `reportMethod` gets a `JobReport<{ kb, triples, added, notReasonedWith? }>`. */
-  load(reportMethod: string, kb: string, load: KnowledgeLoad): number
+  /** Starts a job. */
+  load(
+    reportMethod: string,
+    kb: string,
+    load: KnowledgeLoad,
+  ): JobId<{ kb: string; triples: number; added: number; notReasonedWith?: string[] }>
   remove(kb: string): void
 }

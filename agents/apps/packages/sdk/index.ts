@@ -1,6 +1,7 @@
 import type { Level } from '../../../formats/message.ts'
+import type { JobId } from '../../../sdk/services.ts'
 import type { Directory, Sifting } from './search.ts'
-import type { TrialRequest } from './trial.ts'
+import type { TrialReport, TrialRequest } from './trial.ts'
 import type {
   IndexState,
   PackageInfo,
@@ -34,26 +35,34 @@ declare module '../../../sdk/services.ts' {
       /** `search` and `scores` do not wait for the functions of packages that have just come. */
       indexState(): IndexState
       /** Starts a job that waits for them. It reports an `IndexState`, with `waitedMs`. */
-      awaitIndex(reportMethod: string, withinMs: number): number
+      awaitIndex(reportMethod: string, withinMs: number): JobId<IndexState & { waitedMs: number }>
       /** In the same order, with `undefined` for what is not held. */
       describe(
         packages: PackageVersion[],
       ): ((PackageInfo & PackageOrigin & { tree?: string }) | undefined)[]
       /** Starts a job that does what `are add` does, with absolute paths on this peer. */
-      add(reportMethod: string, paths: string[], options?: { replace?: boolean }): number
+      add(
+        reportMethod: string,
+        paths: string[],
+        options?: { replace?: boolean },
+      ): JobId<{ added: number; unchanged: number; skipped: { path: string; reason: string }[] }>
       remove(name: string, version?: string): void
       /**
        * Starts a job that brings a package here from another peer, and returns the job's id.
        * `reportMethod` later gets a `JobReport<PackageInfo & { from: string }>`.
        */
-      fetch(reportMethod: string, name: string, range?: string): number
+      fetch(
+        reportMethod: string,
+        name: string,
+        range?: string,
+      ): JobId<PackageInfo & { from: string }>
     }
     sifting: Sifting
     directory: Directory
     /** Tries examples on this peer's packages, at the cost of the agent's owner. */
     trial: {
       /** Starts a job for one slice of the work. `reportMethod` gets a `JobReport<TrialReport>`. */
-      run(reportMethod: string, request: TrialRequest): number
+      run(reportMethod: string, request: TrialRequest): JobId<TrialReport>
     }
   }
 }

@@ -1,3 +1,4 @@
+import type { JobId } from '../../../sdk/services.ts'
 import type { Found, Pattern, SearchAnswer, SourceLine, Undecided } from '../formats/search.ts'
 import type { PackageVersion } from './warehouse.ts'
 
@@ -28,9 +29,9 @@ export interface GrepHit extends PackageVersion {
 /** Questions that take a look at every package. Both are jobs, which report a `Slice`. */
 export interface Sifting {
   /** Its hits are `GrepHit`s. */
-  grep(reportMethod: string, request: SliceRequest & { pattern: Pattern }): number
+  grep(reportMethod: string, request: SliceRequest & { pattern: Pattern }): JobId<Slice<GrepHit>>
   /** `predicate` is a JavaScript expression over `pkg`, the manifest. */
-  where(reportMethod: string, request: SliceRequest & { predicate: string }): number
+  where(reportMethod: string, request: SliceRequest & { predicate: string }): JobId<Slice>
 }
 
 /** How a warehouse differs from an earlier summary of it. Agents only carry it. */

@@ -6,6 +6,15 @@ export const notes: CommandNotes = {
     "JSON with FILE --at PEER|all|all+guests: {agent?, group?, agents, guestsLeftOut?}: rows with `isNew`, and `agent` if one peer was named. With `--wait`, each has `result`'s fields in place of `status`; for one peer, as `result`",
     'JSON with FILE --cron EXPR: a schedule, with `replaced`',
   ],
+  facts: ['JSON: [{peer, value} or {peer, error, waiting?}], with `host.system()` as the value'],
+  each: [
+    "Nested values become columns, as in: are each '(await host.system()).memory'",
+    'JSON: as `are facts`, with the value of the expression',
+  ],
+  exec: [
+    "There is no shell: for a pipe, run sh -c 'LINE'. It exits with 1 if a row is an error, or a command's status is not 0.",
+    'JSON: as `are facts`, with {code, stdout, stderr} as the value',
+  ],
   groups: ['JSON: [{group, everywhere, schedules, agents, waitingFor}]'],
   agents: [
     'JSON with --group NAME: rows, with the fields of `agents` and `pending?` and `refusal?`',

@@ -17,6 +17,10 @@ import type { Watchdog } from './watchdog.ts'
 const inherited =
   /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|NUMERIC|TIME)|TZ|TMPDIR|XDG_RUNTIME_DIR|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|PATHEXT|TEMP|TMP|USERPROFILE|APPDATA|LOCALAPPDATA)$/i
 
+export function inheritedVariables(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.test(name)))
+}
+
 export async function runCommand(
   [command, args, options]: [command: string, args: string[], options: ExecOptions],
   signal: AbortSignal,
@@ -28,8 +32,7 @@ export async function runCommand(
     throw new ServiceError('ENOENT', `There is no folder ${cwd} to run in. Give another as cwd.`)
   signal.throwIfAborted()
   const mark = randomUUID()
-  const base = Object.entries(process.env).filter(([name]) => inherited.test(name))
-  const env = { ...Object.fromEntries(base), ...options.env, [jobVariable]: mark }
+  const env = { ...inheritedVariables(), ...options.env, [jobVariable]: mark }
   watchdog.tell({ mark })
   let child: ChildProcessWithoutNullStreams
   try {

@@ -11,6 +11,7 @@ export const hostCommands: AppCommands = {
     program.commandsGroup(helpGroups.settings)
     addShareCommands(program, session)
     addGrantCommands(program, session)
+    program.commandsGroup(helpGroups.machines)
     addCopyCommand(program, session)
     addServiceOptions(program)
   },

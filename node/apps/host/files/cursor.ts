@@ -1,23 +1,10 @@
 import { createHash } from 'node:crypto'
-import { z } from 'zod'
 import type { Cursor } from '../../../../agents/apps/host/sdk/files.ts'
-import { countSchema } from '../../../../crypto/packing.ts'
 import { fileLimits } from '../limits.ts'
 import { modifiedAtOf, type Opened, readRange, sizeOf } from './confinement.ts'
 import type { Place } from './split-lines.ts'
 
 const { markBytes } = fileLimits
-
-export const cursorSchema = z.object({
-  offset: countSchema,
-  line: countSchema,
-  inode: z.string().max(32),
-  head: countSchema.max(markBytes),
-  mark: z.string().max(32),
-  modifiedAt: z.number(),
-  afterReturn: z.boolean().optional(),
-  isPacked: z.boolean().optional(),
-})
 
 /** A place in a gzip file counts unpacked bytes, so only the file's first bytes can mark it. */
 export async function cursorAt(file: Opened, place: Place, isPacked = false): Promise<Cursor> {

@@ -10,6 +10,8 @@ export interface Filtering {
   result: Split | Candidate[]
 }
 
+export type Filters = Pick<FilterThread, 'split' | 'match'>
+
 /** Runs agents' filters, on a thread that can be ended in the middle of a regular expression. */
 export class FilterThread {
   private readonly thread = new LazyThread<Filtering>({

@@ -6,7 +6,7 @@ import { fileLimits } from '../limits.ts'
 import { formatOf, isGzip, malformedText } from '../text-format.ts'
 import { type Confinement, type Opened, readRange, sizeOf } from './confinement.ts'
 import { cursorAt, fits } from './cursor.ts'
-import type { FilterThread } from './filter-thread.ts'
+import type { Filters } from './filter-thread.ts'
 import type { GzipReaders } from './gzip.ts'
 import { LineEndings } from './line-endings.ts'
 import { fileStart, RotatedMeanwhile, resume, type Source } from './rotation.ts'
@@ -14,7 +14,7 @@ import { longestLineBytes, type Place, type Split, splitLines } from './split-li
 
 /** What calls of `lines` share. */
 export interface LineReaders {
-  thread: FilterThread
+  thread: Filters
   gzip: GzipReaders
 }
 
@@ -125,7 +125,7 @@ async function scan(
   start: Place,
   options: LineOptions,
   deadline: number,
-  thread: FilterThread,
+  thread: Filters,
 ): Promise<Split> {
   const { limit = fileLimits.defaultPageLines, contains, pattern, ignoreCase, whole } = options
   const filter = { contains, pattern, ignoreCase }

@@ -1,19 +1,14 @@
 import { z } from 'zod'
 import { countSchema } from '../../../../crypto/packing.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
-import { MiB, turnLimits } from '../../../limits.ts'
 import { FileError } from '../file-error.ts'
 import { fileLimits } from '../limits.ts'
 import { dataSchema, textSchema } from '../text-schema.ts'
-import { readRange, sizeOf } from './confinement.ts'
-import { cursorSchema } from './cursor.ts'
+import { bulkReads } from './bulk-reads.ts'
 import { FilterThread } from './filter-thread.ts'
-import { GzipReaders } from './gzip.ts'
 import { hashOfFile } from './hashing.ts'
-import { readLines } from './line-pages.ts'
 import { infoOf, listPage } from './listing.ts'
 import type { SharedFolders } from './shared-folders.ts'
-import { Walker } from './walking.ts'
 
 const text = z.string().max(fileLimits.pathChars)
 const pageSchema = z.strictObject({
@@ -21,8 +16,18 @@ const pageSchema = z.strictObject({
   limit: z.int().min(1).max(fileLimits.pageEntries).default(fileLimits.defaultPageEntries),
 })
 const rangeSchema = z.strictObject({
-  offset: countSchema.default(0),
-  length: countSchema.default(Number.POSITIVE_INFINITY),
+  offset: countSchema.optional(),
+  length: countSchema.optional(),
+})
+const cursorSchema = z.object({
+  offset: countSchema,
+  line: countSchema,
+  inode: z.string().max(32),
+  head: countSchema.max(fileLimits.markBytes),
+  mark: z.string().max(32),
+  modifiedAt: z.number(),
+  afterReturn: z.boolean().optional(),
+  isPacked: z.boolean().optional(),
 })
 const linesSchema = textSchema.extend({
   cursor: cursorSchema.nullish(),
@@ -38,8 +43,7 @@ const walkCursorSchema = z.object({ id: z.uuid(), after: z.array(text).max(fileL
 
 /** Shared folders. Anyone may call its reads: each share has a level of its own. */
 export function filesService(folders: SharedFolders): HostService {
-  const readers = { thread: new FilterThread(), gzip: new GzipReaders() }
-  const walker = new Walker(readers.thread)
+  const reads = bulkReads(folders, new FilterThread())
 
   return {
     shares: defineMethod({
@@ -73,39 +77,19 @@ export function filesService(folders: SharedFolders): HostService {
       kind: 'read',
       level: 'guest',
       args: z.tuple([text, text, rangeSchema.optional()]),
-      run: ([name, path, { offset, length } = rangeSchema.parse({})], caller) =>
-        folders.read([name, path, caller], async (share, names) => {
-          const file = await share.open(names)
-          if (!file) return undefined
-          if (!file.stats.isFile()) {
-            throw new FileError('EISDIR', `"${path}" is a folder. Use list() for it.`)
-          }
-          if (Math.min(length, sizeOf(file) - offset) <= turnLimits.valueBytes) {
-            return readRange(file, offset, length)
-          }
-          const message = `One read gives at most ${turnLimits.valueBytes / MiB} MiB. Use read(share, path, {offset, length}), or lines().`
-          throw new FileError('EFBIG', message)
-        }),
+      run: reads.read,
     }),
     lines: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([text, text, linesSchema.optional()]),
-      run: ([name, path, options = {}], caller) =>
-        folders.read([name, path, caller], (share, names) =>
-          readLines(share, names, options, readers),
-        ),
+      run: reads.lines,
     }),
     walk: defineMethod({
       kind: 'read',
       level: 'guest',
       args: z.tuple([text, globSchema.optional(), walkCursorSchema.nullish()]),
-      run: ([name, glob = '**', cursor], caller) =>
-        folders.read([name, glob, caller], (share, names) => {
-          const explain = (error: unknown, path: string): Error =>
-            folders.explain(error, [name, path, caller])
-          return walker.page({ share, glob: names.join('/') || '**', explain }, cursor)
-        }),
+      run: reads.walk,
     }),
     hash: defineMethod({
       kind: 'job',

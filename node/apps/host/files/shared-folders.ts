@@ -21,7 +21,7 @@ export interface Sharing {
   /** The files and folders of code that the peer runs. No agent may change them. */
   code(): string[]
   grants: Pick<Grants, 'use'>
-  log: Log
+  log: Pick<Log, 'warn'>
 }
 
 export type Target = [share: string, path: string, caller: Caller]

@@ -6,7 +6,7 @@ import type { WalkCursor, WalkPage } from '../../../../agents/apps/host/sdk/file
 import { FileError } from '../file-error.ts'
 import { fileLimits } from '../limits.ts'
 import { absent, type Confinement, type Opened } from './confinement.ts'
-import type { FilterThread } from './filter-thread.ts'
+import type { Filters } from './filter-thread.ts'
 import type { Candidate, Names } from './glob.ts'
 import { entriesOf, infoOf } from './listing.ts'
 
@@ -34,7 +34,7 @@ export class Walker {
     updateAgeOnGet: true,
   })
 
-  constructor(private readonly thread: FilterThread) {}
+  constructor(private readonly thread: Filters) {}
 
   async page(given: Omit<Walk, 'id'>, cursor: WalkCursor | null | undefined): Promise<WalkPage> {
     const walk = { ...given, id: cursor?.id ?? randomUUID() }
