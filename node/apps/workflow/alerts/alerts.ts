@@ -73,9 +73,10 @@ export class Alerts {
   async send(alert: Alert): Promise<boolean> {
     const { notifier, host } = this
     if (!notifier) return true
-    const failure = await notify(notifier, alert)
+    const failure = await notify(notifier, alert, host.halted)
+    if (host.tasks.stopped) return false
     if (failure) host.log.warn({ alert: alert.kind }, `The notify command: ${failure}`)
-    const now = host.tasks.stopped ? undefined : this.notifier
+    const now = this.notifier
     if (now?.command === notifier.command && now.failure !== failure)
       this.setNotifier({ ...now, failure })
     return failure === undefined

@@ -12,9 +12,10 @@ import {
   type Run,
   type Task,
 } from '../record/run.ts'
+import { provisionalText } from '../wording.ts'
 import type { Workflow } from '../workflow.ts'
 import { issuesOf } from './deliberation.ts'
-import { listed, sentBackOf, timeOf } from './parts.ts'
+import { finalityOf, listed, sentBackOf, timeOf } from './parts.ts'
 
 type Sentence = string | false | undefined
 
@@ -76,6 +77,8 @@ function needs(workflow: Workflow, run: Run, task: Task): Sentence[] {
     owed.length > 0 && `To finish, it needs a file for ${listed(owed)}.`,
     step.approval === 'any' && 'The approval of any one holder is enough.',
     step.approval === 'all' && `Every holder must approve.${outstanding}`,
+    run.provisional.size > 0 &&
+      `An answer in this process can still be voided. ${provisionalText(finalityOf(host, run))}`,
     ...open.map(issue => `${issue.by} has an open issue: ${issue.text}`),
   ]
   return sentences.some(Boolean) ? sentences : ['It needs nothing.']

@@ -26,7 +26,12 @@ describe('answers among people who are apart', () => {
       /provisional until ann has heard of it. If it stands/,
     )
     assert.deepEqual((await tom.call('agenda')).provisional[0].finalAfter, ['ann'])
+    const { needs } = await tom.call('agenda-explain', { instance, task: review })
+    assert.match(needs.join(), /can still be voided/)
     await assert.rejects(tom.call('workflow-forget', { instance }), /not final. It waits for ann/)
+
+    const tell = `{ "Object modeling" have status. Status be complete. }`
+    await assert.rejects(tom.call('tacl', { agent: 'WorkflowAgent', message: tell }), /cannot make this true/)
 
     for (const person of [tom, jon]) person.leave()
     await ann.comeBack()
@@ -60,7 +65,8 @@ describe('answers among people who are apart', () => {
   it('become final by themselves once all have heard, or when the starter says so', async () => {
     const { ann, tom, jon } = await team('ann', 'tom', 'jon')
     const first = await ann.start(signing('A'), { signer: ['tom', 'jon'] })
-    await tom.answer('approve', 'Sign A')
+    assert.equal((await tom.call('agenda-approve', { item: 'Sign A' })).final, false)
+    await tom.world.run(1000)
     assert.equal((await tom.status(first)).final, true)
     const instance = await ann.start(signing('A'), {})
     jon.leave()

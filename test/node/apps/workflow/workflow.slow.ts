@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto'
 import { existsSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import type { Browser } from 'playwright-core'
-import { markup, needsBrowser, openBrowser } from '../../../end-to-end/browser.ts'
+import { assertAccessible, markup, needsBrowser, openBrowser } from '../../../end-to-end/browser.ts'
 import { eventually } from '../../../end-to-end/processes.ts'
 import { useLab } from '../../../end-to-end/scene.ts'
 import { Desk } from './desk.ts'
@@ -42,14 +42,10 @@ describe('workflow over three peers, in Chromium', () => {
 
   describe('with nothing to do yet', () => {
     it('has pages that say so', async () => {
-      for (const [page, text] of Object.entries({
-        Rooms: 'More rooms open',
-        Agenda: 'Nothing waits',
-        Processes: 'None yet',
-        Definitions: 'None yet',
-      })) {
+      for (const [page, text] of Object.entries({ Rooms: 'More rooms open', Agenda: 'Nothing waits', Processes: 'None yet', Definitions: 'None yet' })) {
         await ann.opens(page)
         await ann.sees(text)
+        await assertAccessible(ann.page)
       }
     })
   })
@@ -71,6 +67,7 @@ describe('workflow over three peers, in Chromium', () => {
       await ann.page.reload()
       await ann.presses('Go to line 3')
       assert.equal(await editorOf(ann).evaluate((it: any) => it.selectionStart), 15)
+      await assertAccessible(ann.page)
       await ann.presses('Everyone approves')
       await ann.presses('Put my text back')
       assert.equal(await editorOf(ann).inputValue(), faulty)
@@ -82,10 +79,8 @@ describe('workflow over three peers, in Chromium', () => {
       await ann.presses('Define')
       await ann.follows('Read or edit')
       await boxOf(ann, 'Review scenario').waitFor()
-      assert.equal(
-        await editorOf(ann).inputValue(),
-        readFileSync(example('write-and-review'), 'utf8'),
-      )
+      assert.equal(await editorOf(ann).inputValue(), readFileSync(example('write-and-review'), 'utf8'))
+      await assertAccessible(ann.page)
     })
 
     it('starts with the people who are ticked, while the reviewer is off', async () => {
@@ -94,6 +89,7 @@ describe('workflow over three peers, in Chromium', () => {
       await ann.presses('Assign writer')
       await ann.page.getByText('These ticks count').waitFor({ state: 'detached' })
       await tickOf(ann, 'reviewer', 'jon').check()
+      await assertAccessible(ann.page)
       await tom.catchesNotifications()
       await tom.opens('Rooms')
       await tom.sees('Nothing for you')
@@ -135,6 +131,7 @@ describe('workflow over three peers, in Chromium', () => {
       await jon.presses('Cancel')
       assert.equal(await jon.page.getByLabel('Comment (optional)').inputValue(), 'So far')
       assert.match(await jon.page.getByLabel('File for comments').inputValue(), /half.txt$/)
+      await assertAccessible(jon.page)
       await jon.presses('Reject')
       await jon.page.keyboard.insertText(`No actors ${markup}`)
       await jon.presses('Send it back')
@@ -142,11 +139,11 @@ describe('workflow over three peers, in Chromium', () => {
       await tom.sees(`Sent back by jon from "Review scenario": No actors ${markup}`)
       await tom.page.getByText('Done: Write scenario.').waitFor({ state: 'detached' })
       assert.deepEqual(await tom.downloads('scenario.bin'), draft)
+      await assertAccessible(tom.page)
     })
 
     it('names the running processes before a role changes, and changes one alone', async () => {
-      const reviewers = async () =>
-        (await ann.peer.client.call('workflow-status', { instance: title })).roles[1].people
+      const reviewers = async () => (await ann.peer.client.call('workflow-status', { instance: title })).roles[1].people
       await ann.opens('Definitions')
       await tickOf(ann, 'reviewer', 'ann').check()
       await ann.sees(`${title}: reviewer goes from jon to ann`)
@@ -246,9 +243,11 @@ describe('workflow over three peers, in Chromium', () => {
       const row = jon.page.getByRole('row', { name: /^tom/ })
       await row.getByText('object modeler (Baseline object model)').waitFor()
       await row.getByText('ann (Baseline 1)').waitFor()
+      await assertAccessible(jon.page)
       await ann.peer.client.call('workflow-stand-in', { for: 'tom', by: null })
       await row.getByText('ann (Baseline 1)').waitFor({ state: 'detached' })
       await jon.opens('Processes')
+      await assertAccessible(jon.page)
       await jon.follows('Baseline 1')
     })
 
@@ -260,6 +259,7 @@ describe('workflow over three peers, in Chromium', () => {
       await tom.presses('Approve')
       await tom.sees('It is provisional until ann has heard of it. If it stands')
       await jon.sees('complete, provisional', '.heading')
+      await assertAccessible(jon.page)
       assert.equal((await status()).final, false)
 
       const { answers } = (await status()).tasks.at(-1)
@@ -312,10 +312,7 @@ describe('workflow over three peers, in Chromium', () => {
         await jon.presses('Plan', jon.item('Tidy'))
         await jon.item('Tidy').getByLabel('Due').fill(day)
         await jon.presses('Save the plan')
-        await jon
-          .item('Tidy')
-          .locator('.badge', { hasText: 'due' })
-          .waitFor({ state: day ? 'visible' : 'detached' })
+        await jon.item('Tidy').locator('.badge', { hasText: 'due' }).waitFor({ state: day ? 'visible' : 'detached' })
       }
       await plan('2090-01-31')
       await plan('')
