@@ -8,9 +8,18 @@ const textPlaceholder = '{}'
  * Resolves with why it failed, if it did. Others wrote the words of an alert, so they reach the
  * program only as JSON on its input and as a whole argument, and no shell reads them.
  */
-export function notify({ command, args }: Tool, alert: Alert, signal: AbortSignal): Promise<string | undefined> {
+export function notify(
+  { command, args }: Tool,
+  alert: Alert,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const given = args.map(arg => (arg === textPlaceholder ? alert.text : arg))
-  const options = { signal, timeout: limits.notifyMs, killSignal: 'SIGKILL', windowsHide: true } as const
+  const options = {
+    signal,
+    timeout: limits.notifyMs,
+    killSignal: 'SIGKILL',
+    windowsHide: true,
+  } as const
   return new Promise(resolve => {
     const { stdin } = execFile(command, given, options, (error, _, stderr) => {
       if (!error) return resolve(undefined)

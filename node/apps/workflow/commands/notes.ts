@@ -3,9 +3,14 @@ import type { CommandNotes } from '../../../doors/cli/help.ts'
 export const notes: CommandNotes = {
   tacl: ['JSON: {reply, bindings: [{variable: text}]}'],
   'workflow define': ['JSON: {definitions, roles: [{process, role, people}], changes}'],
-  'workflow definitions': ['JSON: [{process, version, definedAt, roles, holders, tasks}]', 'JSON with PROCESS: {process, source}'],
+  'workflow definitions': [
+    'JSON: [{process, version, definedAt, roles, holders, tasks}]',
+    'JSON with PROCESS: {process, source}',
+  ],
   'workflow undefine': ['Its running processes go on.', 'JSON: {process}'],
-  'workflow assign': ['JSON: {process, role, people, changes: [{instance, title, role, from, to}]}'],
+  'workflow assign': [
+    'JSON: {process, role, people, changes: [{instance, title, role, from, to}]}',
+  ],
   'workflow people': ['JSON: [{person, key, present, roles, holds, standIn?, standIns}]'],
   'workflow stand-in': ['JSON: {for, by}'],
   'workflow start': ['JSON: as `are workflow status INSTANCE`'],
@@ -21,7 +26,10 @@ export const notes: CommandNotes = {
     'JSON: a row of `are workflow files`, with `path`',
   ],
   'workflow cancel': ['JSON: as `are workflow status INSTANCE`'],
-  'workflow finalize': ['A rejection that they have signed meanwhile is then void.', 'JSON: as `are workflow status INSTANCE`'],
+  'workflow finalize': [
+    'A rejection that they have signed meanwhile is then void.',
+    'JSON: as `are workflow status INSTANCE`',
+  ],
   'workflow forget': ['JSON: {instance}'],
   'workflow issues': ['JSON: [{note, kind, task, text, by, at, decided?, replies}]'],
   'workflow issue': ['JSON: {note}'],

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { valueFact } from '../../../../agents/apps/workflow/formats/tacl/entity.ts'
+import { guardOf } from '../../../../agents/apps/workflow/formats/tacl/live.ts'
 import { repertoires } from '../../../../node/apps/workflow/calls/repertoires.ts'
+import { liveFacts } from '../../../../node/apps/workflow/views/facts.ts'
 import { outcomeText } from '../../../../node/apps/workflow/wording.ts'
 import { hour, minute } from '../../../../node/limits.ts'
 import { Maps } from '../../../../node/platform/store/maps.ts'
@@ -30,8 +33,9 @@ describe('answers among people who are apart', () => {
     assert.match(needs.join(), /can still be voided/)
     await assert.rejects(tom.call('workflow-forget', { instance }), /not final. It waits for ann/)
 
-    const tell = `{ "Object modeling" have status. Status be complete. }`
-    await assert.rejects(tom.call('tacl', { agent: 'WorkflowAgent', message: tell }), /cannot make this true/)
+    const forbidden = guardOf(liveFacts(tom.workflow))
+    for (const name of ['Object modeling', review, instance])
+      assert.ok(forbidden(valueFact(name, 'status', 'complete')), `a status can be told of ${name}`)
 
     for (const person of [tom, jon]) person.leave()
     await ann.comeBack()

@@ -42,7 +42,12 @@ describe('workflow over three peers, in Chromium', () => {
 
   describe('with nothing to do yet', () => {
     it('has pages that say so', async () => {
-      for (const [page, text] of Object.entries({ Rooms: 'More rooms open', Agenda: 'Nothing waits', Processes: 'None yet', Definitions: 'None yet' })) {
+      for (const [page, text] of Object.entries({
+        Rooms: 'More rooms open',
+        Agenda: 'Nothing waits',
+        Processes: 'None yet',
+        Definitions: 'None yet',
+      })) {
         await ann.opens(page)
         await ann.sees(text)
         await assertAccessible(ann.page)
@@ -79,7 +84,10 @@ describe('workflow over three peers, in Chromium', () => {
       await ann.presses('Define')
       await ann.follows('Read or edit')
       await boxOf(ann, 'Review scenario').waitFor()
-      assert.equal(await editorOf(ann).inputValue(), readFileSync(example('write-and-review'), 'utf8'))
+      assert.equal(
+        await editorOf(ann).inputValue(),
+        readFileSync(example('write-and-review'), 'utf8'),
+      )
       await assertAccessible(ann.page)
     })
 
@@ -143,7 +151,8 @@ describe('workflow over three peers, in Chromium', () => {
     })
 
     it('names the running processes before a role changes, and changes one alone', async () => {
-      const reviewers = async () => (await ann.peer.client.call('workflow-status', { instance: title })).roles[1].people
+      const reviewers = async () =>
+        (await ann.peer.client.call('workflow-status', { instance: title })).roles[1].people
       await ann.opens('Definitions')
       await tickOf(ann, 'reviewer', 'ann').check()
       await ann.sees(`${title}: reviewer goes from jon to ann`)
@@ -312,7 +321,10 @@ describe('workflow over three peers, in Chromium', () => {
         await jon.presses('Plan', jon.item('Tidy'))
         await jon.item('Tidy').getByLabel('Due').fill(day)
         await jon.presses('Save the plan')
-        await jon.item('Tidy').locator('.badge', { hasText: 'due' }).waitFor({ state: day ? 'visible' : 'detached' })
+        await jon
+          .item('Tidy')
+          .locator('.badge', { hasText: 'due' })
+          .waitFor({ state: day ? 'visible' : 'detached' })
       }
       await plan('2090-01-31')
       await plan('')
