@@ -35,7 +35,10 @@ describe('answers among people who are apart', () => {
 
     const forbidden = guardOf(liveFacts(tom.workflow))
     for (const name of ['Object modeling', review, instance])
-      assert.ok(forbidden(valueFact(name, 'status', 'complete')), `a status can be told of ${name}`)
+      assert.ok(
+        forbidden(valueFact(name, 'status', 'cancelled')),
+        `a status can be told of ${name}`,
+      )
 
     for (const person of [tom, jon]) person.leave()
     await ann.comeBack()
