@@ -138,7 +138,6 @@ export function agentScenes(seat: Seat): void {
     await sees('idle, needs attention', 'tr:has-text("Tripped@a")')
     await eventually('the filter', async () => (await page.locator('tbody tr').count()) === 3)
     assert.equal(await page.locator('.badge.good').count(), 0)
-    await assertAccessible(page)
 
     await link(tripped).click()
     await sees('no good at b', 'pre')

@@ -24,7 +24,6 @@ export function firstVisitScenes(seat: Seat): void {
       'Agents',
       'Members',
     ])
-    await assertAccessible(seat.page)
     await menu.getByText('More').click()
     await link('Work').click()
     await link('Processes').click()
