@@ -49,6 +49,8 @@ const offerSchema = z.object({
   dataHash: hashSchema,
   dataBytes: z.int().positive(),
   clock: clockReadingSchema,
+  /** All of a small agent's data: the answer to its one `transferData`, given in advance. */
+  enclosed: pieceBytes.optional(),
 })
 
 const senderFrameSchema = z.discriminatedUnion('port', [

@@ -20,6 +20,8 @@ export type ReceiverEvent =
   | { kind: 'requestToSend' }
   /** Answers `examine`. The last piece of the data always comes last, and is always lacking. */
   | { kind: 'acceptable'; lacking: Piece[] }
+  /** Answers `examine` if nothing is lacking but the last piece, and that came with the offer. */
+  | { kind: 'complete' }
   | { kind: 'unacceptable'; verdict: Verdict }
   | { kind: 'piece'; piece: Piece }
   /** Answers `verify`. */
@@ -55,6 +57,8 @@ export function step(transfer: Incoming, event: ReceiverEvent): ReceiverStep {
       return { transfer, actions: [{ kind: 'examine' }] }
     case 'acceptable':
       return pullMore({ pieces: event.lacking, next: 0, awaited: [] }, { kind: 'beginTransfer' })
+    case 'complete':
+      return { transfer, actions: [{ kind: 'beginTransfer' }, { kind: 'verify' }] }
     case 'unacceptable':
       return decide(event.verdict, { kind: 'beginTransfer', refusal: event.verdict })
     case 'piece': {

@@ -27,7 +27,7 @@ export type SenderEvent =
   | { kind: 'linkUp' }
 
 export type SenderAction =
-  | { kind: 'requestToSend' }
+  | { kind: 'requestToSend'; enclosesData?: true }
   | { kind: 'sendResource'; hash: Hash }
   | { kind: 'sendData'; offset: number }
   /** Replaces the wait before it. */
@@ -47,6 +47,15 @@ export interface SenderStep {
 
 export function begin(terms: Terms): SenderStep {
   return offer({ ...terms, released: false, silentMs: 0, waitMs: 0 }, firstWaitMs)
+}
+
+/**
+ * Sends the data with the offer, which saves a round trip. The price is doubt from the start, so it
+ * is for a receiver that is about to answer. A repeated offer goes without the data.
+ */
+export function beginWithData(terms: Terms): SenderStep {
+  const transfer = { ...terms, released: true, silentMs: 0, waitMs: 0 }
+  return actThenWait(transfer, { kind: 'requestToSend', enclosesData: true }, firstWaitMs)
 }
 
 /** Releasing the last byte is not written down, so after a restart it must be assumed. */

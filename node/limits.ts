@@ -163,7 +163,7 @@ export const storeLimits = {
   /** Larger records, such as a state that each turn reads, are kept apart. */
   cachedLargeBytes: 4 * MiB,
   /** A map with up to this many keys lists them in one record. */
-  listedKeys: 48,
+  listedKeys: 64,
   /** How long a batch waits for a turn that is under way. */
   lingerMs: 2,
   /** How long it may stay open while no frame or answer waits for it. */
@@ -431,6 +431,10 @@ export const moveLimits = {
    */
   lingerMs: second,
   settleNoticeMs: 200,
+  /** With the open transfers, the verdicts that a receiver keeps stay within `listedKeys`. */
+  settledPerNotice: 16,
+  /** Data up to this size may go with the offer, to a peer that has answered within this time. */
+  enclosed: { bytes: 32 * KiB, heardWithinMs: 50 },
   cachedDataBytes: 384 * MiB,
   /** The times of watched traffic are shifted only if the two dates differ by more than this. */
   clockToleranceMs: second,

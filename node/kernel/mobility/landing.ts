@@ -71,7 +71,11 @@ export class Landing {
     const isLacking = (offset: number, at: number): boolean =>
       at === offsets.length - 1 || this.stored(offset) === undefined
     const chunks = bundles.lacking(bundles.register(this.offer.bundle))
-    return { kind: 'acceptable', lacking: [...chunks, ...offsets.filter(isLacking)] }
+    const lacking = [...chunks, ...offsets.filter(isLacking)]
+    const { enclosed } = this.offer
+    if (!enclosed || chunks.length > 0 || offsets.length > 1) return { kind: 'acceptable', lacking }
+    this.latest = { piece: 0, bytes: enclosed }
+    return { kind: 'complete' }
   }
 
   /** Returns true if it stored something that belongs to this transfer alone. */

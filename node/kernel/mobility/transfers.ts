@@ -23,6 +23,7 @@ import { encodeSnapshot, takeSnapshot } from '../lifecycle/snapshot.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import type { Bundles } from '../persistence/bundles.ts'
 import { type AgentId, nameOf, type Resident, type Transfer } from '../persistence/resident.ts'
+import { visitedBy } from '../persistence/visited.ts'
 import type { CustodyParts } from '../security/custody.ts'
 import { extendLog, lastOf } from '../security/custody.ts'
 import type { Jobs } from '../turns/jobs.ts'
@@ -60,7 +61,8 @@ export class Transfers {
   private readonly open: Maps<{ id: number; agent: AgentId }>
   private readonly live = new Map<number, Live>()
   private readonly heardAt = new Map<PublicKey, number>()
-  private readonly noticesDue = new Set<PublicKey>()
+  /** For each receiver, how many transfers have been settled since it was last told. */
+  private readonly untold = new Map<PublicKey, number>()
   private readonly data = new LRUCache<number, Uint8Array>({
     maxSize: moveLimits.cachedDataBytes,
     sizeCalculation: bytes => bytes.length,
@@ -123,11 +125,12 @@ export class Transfers {
       dataHash: hashOf(bytes),
       dataBytes: bytes.length,
     }
+    const begin = this.mayEnclose(agent, transfer) ? sender.beginWithData : sender.begin
     lifecycle.tell(agent, { kind: 'offered', transfer })
     this.open.put(peer, keyOf(id), { id, agent })
     store.afterCommit(() => {
       this.data.set(id, bytes)
-      this.drive({ agent, transfer }, sender.begin(transfer))
+      this.drive({ agent, transfer }, begin(transfer))
     })
   }
 
@@ -159,12 +162,34 @@ export class Transfers {
     this.live.delete(id)
     this.data.delete(id)
     this.parts.departures.callNext(peer)
-    if (this.noticesDue.has(peer)) return
-    this.noticesDue.add(peer)
+    const untold = (this.untold.get(peer) ?? 0) + 1
+    this.untold.set(peer, untold)
+    if (untold % moveLimits.settledPerNotice === 0) this.sendSettled(peer)
+    if (untold > 1) return
     this.parts.tasks.after(moveLimits.settleNoticeMs, () => {
-      this.noticesDue.delete(peer)
+      this.untold.delete(peer)
       this.sendSettled(peer)
     })
+  }
+
+  /**
+   * Once the data has left, the agent cannot give up on a silent peer. So it goes with the offer only
+   * to one that has answered a moment ago, and that has had the agent and so needs no code.
+   */
+  private mayEnclose(agent: AgentId, { peer, dataBytes }: Transfer): boolean {
+    const { clock, residents } = this.parts
+    const { bytes, heardWithinMs } = moveLimits.enclosed
+    const silentMs = clock.now() - (this.heardAt.get(peer) ?? -Infinity)
+    const isSafe = silentMs <= heardWithinMs && visitedBy(residents.require(agent)).includes(peer)
+    return dataBytes <= bytes && isSafe
+  }
+
+  private dataOf({ agent, transfer }: Live): Uint8Array {
+    const known = this.data.get(transfer.id)
+    if (known) return known
+    const data = encodeSnapshot(takeSnapshot(this.parts, agent))
+    this.data.set(transfer.id, data)
+    return data
   }
 
   private step(live: Live, event: sender.SenderEvent): void {
@@ -182,7 +207,7 @@ export class Transfers {
     const { id, peer } = live.transfer
     switch (action.kind) {
       case 'requestToSend':
-        this.offer(live)
+        this.offer(live, action.enclosesData && this.dataOf(live))
         return
       case 'sendResource': {
         const { hash } = action
@@ -195,8 +220,7 @@ export class Transfers {
       }
       case 'sendData': {
         const { offset } = action
-        const all = this.data.get(id) ?? encodeSnapshot(takeSnapshot(this.parts, live.agent))
-        this.data.set(id, all)
+        const all = this.dataOf(live)
         this.send(peer, {
           port: 'data',
           id,
@@ -232,7 +256,7 @@ export class Transfers {
     this.step(live, { kind: 'silence' })
   }
 
-  private offer({ agent, transfer }: Live): void {
+  private offer({ agent, transfer }: Live, enclosed: Uint8Array | undefined): void {
     const { residents, bundles, network } = this.parts
     const { id, peer, incarnation, position, dataHash, dataBytes } = transfer
     const bundle = network.link(peer) && bundles.get(residents.require(agent).bundle)
@@ -248,6 +272,7 @@ export class Transfers {
       dataHash,
       dataBytes,
       clock: this.parts.clock.read(),
+      enclosed,
     })
   }
 

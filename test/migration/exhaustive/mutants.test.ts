@@ -6,8 +6,8 @@ import { walk } from './walk.ts'
 
 const bounds = { hops: 2, attempts: { A: 2, B: 1 }, dataChunks: 1, codeChunks: 0 }
 
-function storyOf(mutant: Partial<Parts>, promise: PromiseName): string {
-  const { counterexample } = walk({ ...product, ...mutant }, bounds, [promise])
+function storyOf(mutant: Partial<Parts>, promise: PromiseName, mayEnclose = false): string {
+  const { counterexample } = walk({ ...product, ...mutant }, { ...bounds, mayEnclose }, [promise])
   assert.ok(counterexample, `The mutant still keeps the promise "${promise}"`)
   return counterexample
 }
@@ -30,6 +30,15 @@ describe('the exhaustive check', () => {
       '  6. B gets data0 of transfer 1, revives hop 1 by transfer 1.',
       'Now A has hop 0 runnable (on disk: hop 0 frozen). B has hop 1 runnable (on disk: no copy).',
     ])
+  })
+
+  it('catches a sender that encloses the data, and is not in doubt', () => {
+    const beginWithData: Parts['beginWithData'] = terms => ({
+      ...sender.beginWithData(terms),
+      transfer: sender.begin(terms).transfer,
+    })
+    const story = storyOf({ beginWithData }, 'never two runnable copies', true)
+    assert.match(story, /encloses the data.+gives up.+needs no pull, revives/s)
   })
 
   it('catches a sender that does not assume doubt after a restart', () => {

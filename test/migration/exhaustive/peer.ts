@@ -16,6 +16,7 @@ import {
 /** What a mutant may replace. */
 export const product = {
   stepSender: sender.step,
+  beginWithData: sender.beginWithData,
   resumeAfterRestart: sender.resumeAfterRestart,
   stepReceiver: receiver.step,
   refusesSettledIds: true,
@@ -32,18 +33,20 @@ export interface Bounds {
   dataChunks: number
   /** Chunks of the bundle that B lacks at first. */
   codeChunks: number
+  /** Each attempt is also tried with its data in the offer. For one chunk of data. */
+  mayEnclose?: boolean
 }
 
 export type Frame =
   | ReceiverFrame
-  | { port: 'requestToSend'; id: number; hop: number }
+  | { port: 'requestToSend'; id: number; hop: number; isEnclosed?: true }
   | { port: 'piece'; id: number; piece: receiver.Piece }
   | { port: 'settled'; settled: Settled }
   /** Stands for every way in which news of the agent travels: reports, sightings, mail. */
   | { port: 'position'; position: Position }
 
 export type Event =
-  | { kind: 'go' | 'silence' | 'sync' | 'crash' | 'linkUp' | 'linkDown' }
+  | { kind: 'go' | 'goWithData' | 'silence' | 'sync' | 'crash' | 'linkUp' | 'linkDown' }
   /** A peer that is closed refuses what it is free to refuse. */
   | { kind: 'frame'; frame: Frame; isClosed: boolean }
 
@@ -82,6 +85,7 @@ interface Pull {
 interface Landing extends Pull {
   id: number
   isClosed: boolean
+  isEnclosed?: true
   latest?: receiver.Piece
 }
 
@@ -132,7 +136,11 @@ export class Drivers {
     const { peer } = this
     switch (event.kind) {
       case 'go':
-        return this.begin()
+        return this.begin(sender.begin)
+      case 'goWithData':
+        // The product is choosier, but nothing may rest on that.
+        if (this.bounds.mayEnclose) this.begin(this.parts.beginWithData)
+        return
       case 'silence':
         return this.stepSender({ kind: 'silence' })
       case 'sync':
@@ -183,7 +191,7 @@ export class Drivers {
       case 'settled':
         return this.forget(frame.settled)
       case 'requestToSend':
-        return this.consider(frame.id, frame.hop, isClosed)
+        return this.consider(frame, isClosed)
       case 'piece': {
         const { id, piece } = frame
         const pull = this.peer.pulls[id]
@@ -198,14 +206,14 @@ export class Drivers {
 
   // Transfers
 
-  private begin() {
+  private begin(begin: typeof sender.begin) {
     const { records, bounds } = this
     const { copy } = records
     if (!copy || copy.transfer || copy.isHeld) return
     if (copy.hop >= bounds.hops || records.lastId >= bounds.attempts[this.peer.name]) return
     copy.transfer = ++records.lastId
     this.notes.push(`freezes it for transfer ${copy.transfer}`)
-    this.drive(sender.begin(this.terms))
+    this.drive(begin(this.terms))
     this.sendSettled()
   }
 
@@ -220,7 +228,8 @@ export class Drivers {
     for (const action of actions) {
       switch (action.kind) {
         case 'requestToSend':
-          this.send({ port: 'requestToSend', id, hop: hop + 1 })
+          this.send({ port: 'requestToSend', id, hop: hop + 1, isEnclosed: action.enclosesData })
+          if (action.enclosesData) this.notes.push('encloses the data')
           break
         case 'sendResource':
           this.send({ port: 'piece', id, piece: action.hash })
@@ -261,7 +270,7 @@ export class Drivers {
 
   // Arrivals and Landing
 
-  private consider(id: number, hop: number, isClosed: boolean) {
+  private consider({ id, hop, isEnclosed }: Frame & { port: 'requestToSend' }, isClosed: boolean) {
     const verdict = this.records.remembered[id]?.verdict
     let state: receiver.Incoming = { phase: 'new' }
     if (verdict) state = { phase: 'decided', verdict }
@@ -269,7 +278,7 @@ export class Drivers {
       state = { phase: 'settled' }
       this.notes.push('refuses a settled id')
     }
-    this.stepReceiver({ id, hop, isClosed, state }, { kind: 'requestToSend' })
+    this.stepReceiver({ id, hop, isClosed, isEnclosed, state }, { kind: 'requestToSend' })
   }
 
   private stepReceiver(landing: Landing, event: receiver.ReceiverEvent) {
@@ -307,7 +316,11 @@ export class Drivers {
     const verdict = this.objection(landing)
     if (verdict) return { kind: 'unacceptable', verdict }
     const last = (this.bounds.dataChunks - 1) * chunkBytes
-    return { kind: 'acceptable', lacking: [...this.lacking(landing).filter(p => p !== last), last] }
+    const lacking = [...this.lacking(landing).filter(piece => piece !== last), last]
+    if (!landing.isEnclosed || lacking.length > 1) return { kind: 'acceptable', lacking }
+    landing.latest = last
+    this.notes.push('needs no pull')
+    return { kind: 'complete' }
   }
 
   private lacking({ id }: Landing): receiver.Piece[] {

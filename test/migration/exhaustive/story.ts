@@ -10,6 +10,7 @@ export interface Move {
 
 const deeds = {
   go: 'is asked to move the agent',
+  goWithData: 'is asked to move the agent',
   silence: 'times out',
   sync: 'syncs its disk',
   crash: 'crashes and restarts',

@@ -25,6 +25,7 @@ export type Pair = [Node, Node]
 
 export const events = {
   go: { kind: 'go' },
+  goWithData: { kind: 'goWithData' },
   sync: { kind: 'sync' },
   silence: { kind: 'silence' },
   crash: { kind: 'crash' },
