@@ -3,6 +3,7 @@ import { chunkBytes } from '../crypto/bundle.ts'
 import { hashSchema } from '../crypto/hash.ts'
 import { bytesSchema, countSchema, pack, unpack } from '../crypto/packing.ts'
 import { signedSchema } from '../crypto/signed.ts'
+import { piecesSchema } from './pieces.ts'
 import { logSchema, positionSchema } from './position.ts'
 import { settledSchema } from './settled.ts'
 
@@ -51,6 +52,8 @@ const offerSchema = z.object({
   clock: clockReadingSchema,
   /** All of a small agent's data: the answer to its one `transferData`, given in advance. */
   enclosed: pieceBytes.optional(),
+  /** For a receiver that may have some of them. Without it, the data is pulled in equal chunks. */
+  pieces: piecesSchema.optional(),
 })
 
 const senderFrameSchema = z.discriminatedUnion('port', [
@@ -63,7 +66,7 @@ const senderFrameSchema = z.discriminatedUnion('port', [
 const receiverFrameSchema = z.discriminatedUnion('port', [
   z.object({ port: z.literal('beginTransfer'), id, refusal: verdictSchema.optional() }),
   z.object({ port: z.literal('transferResource'), id, hash: hashSchema }),
-  z.object({ port: z.literal('transferData'), id, offset: countSchema }),
+  z.object({ port: z.literal('transferData'), id, offset: countSchema, length: countSchema.max(chunkBytes).optional() }),
   z.object({ port: z.literal('endTransfer'), id, verdict: verdictSchema }),
 ])
 

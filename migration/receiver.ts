@@ -3,23 +3,31 @@
 import type { Hash } from '../crypto/hash.ts'
 import type { Verdict } from './frames.ts'
 
-/** How many pieces of one transfer may be on their way. */
-const window = 8
+/** How many whole chunks of one transfer may be on their way. */
+export const chunksInFlight = 8
 
 /** A chunk of the bundle by its hash, or a chunk of the agent's data by its offset. */
 export type Piece = Hash | number
 
+interface Pulling {
+  pieces: Piece[]
+  next: number
+  awaited: Piece[]
+  /** How many may be awaited. */
+  window: number
+}
+
 export type Incoming =
   /** Also what an undecided transfer falls back to at a restart. Its stored pieces remain. */
   | { phase: 'new' }
-  | { phase: 'pulling'; pieces: Piece[]; next: number; awaited: Piece[] }
+  | ({ phase: 'pulling' } & Pulling)
   | { phase: 'decided'; verdict: Verdict }
   | { phase: 'settled' }
 
 export type ReceiverEvent =
   | { kind: 'requestToSend' }
   /** Answers `examine`. The last piece of the data always comes last, and is always lacking. */
-  | { kind: 'acceptable'; lacking: Piece[] }
+  | { kind: 'acceptable'; lacking: Piece[]; window?: number }
   /** Answers `examine` if nothing is lacking but the last piece, and that came with the offer. */
   | { kind: 'complete' }
   | { kind: 'unacceptable'; verdict: Verdict }
@@ -55,8 +63,10 @@ export function step(transfer: Incoming, event: ReceiverEvent): ReceiverStep {
   switch (event.kind) {
     case 'requestToSend':
       return { transfer, actions: [{ kind: 'examine' }] }
-    case 'acceptable':
-      return pullMore({ pieces: event.lacking, next: 0, awaited: [] }, { kind: 'beginTransfer' })
+    case 'acceptable': {
+      const { lacking: pieces, window = chunksInFlight } = event
+      return pullMore({ pieces, next: 0, awaited: [], window }, { kind: 'beginTransfer' })
+    }
     case 'complete':
       return { transfer, actions: [{ kind: 'beginTransfer' }, { kind: 'verify' }] }
     case 'unacceptable':
@@ -75,7 +85,7 @@ export function step(transfer: Incoming, event: ReceiverEvent): ReceiverStep {
 }
 
 function pullMore(
-  { pieces, next, awaited }: { pieces: Piece[]; next: number; awaited: Piece[] },
+  { pieces, next, awaited, window }: Pulling,
   first: ReceiverAction,
 ): ReceiverStep {
   const asked = pieces.slice(next, next + window - awaited.length)
@@ -85,6 +95,7 @@ function pullMore(
       pieces,
       next: next + asked.length,
       awaited: [...awaited, ...asked],
+      window,
     },
     actions: [first, ...asked.map((piece): ReceiverAction => ({ kind: 'pull', piece }))],
   }

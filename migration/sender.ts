@@ -29,7 +29,7 @@ export type SenderEvent =
 export type SenderAction =
   | { kind: 'requestToSend'; enclosesData?: true }
   | { kind: 'sendResource'; hash: Hash }
-  | { kind: 'sendData'; offset: number }
+  | { kind: 'sendData'; offset: number; length?: number }
   /** Replaces the wait before it. */
   | { kind: 'wait'; ms: number }
   /** The receiver owns the agent: delete the copy. */
@@ -88,8 +88,9 @@ function answer(transfer: Outgoing, frame: ReceiverFrame): SenderStep {
     case 'transferResource':
       return actThenWait(heard, { kind: 'sendResource', hash: frame.hash }, firstWaitMs)
     case 'transferData': {
-      const released = transfer.released || frame.offset + chunkBytes >= transfer.dataBytes
-      const action: SenderAction = { kind: 'sendData', offset: frame.offset }
+      const { offset, length } = frame
+      const released = transfer.released || offset + (length ?? chunkBytes) >= transfer.dataBytes
+      const action: SenderAction = { kind: 'sendData', offset, ...(length !== undefined && { length }) }
       return actThenWait({ ...heard, released }, action, firstWaitMs)
     }
     case 'endTransfer':

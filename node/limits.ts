@@ -435,6 +435,8 @@ export const moveLimits = {
   settledPerNotice: 16,
   /** Data up to this size may go with the offer, to a peer that has answered within this time. */
   enclosed: { bytes: 32 * KiB, heardWithinMs: 50 },
+  /** How long a peer keeps in memory what large agents left with, in case they come back. */
+  departed: { ms: 5 * minute, totalBytes: 32 * MiB },
   cachedDataBytes: 384 * MiB,
   /** The times of watched traffic are shifted only if the two dates differ by more than this. */
   clockToleranceMs: second,

@@ -52,6 +52,7 @@ import { finishRestore, finishRollback } from './management/restoration.ts'
 import { serveUpgradeRequests } from './management/upgrade/request.ts'
 import { Upgrades } from './management/upgrade/upgrades.ts'
 import { Arrivals } from './mobility/arrivals.ts'
+import { DepartedData } from './mobility/departed-data.ts'
 import { Departures } from './mobility/departures.ts'
 import { Transfers } from './mobility/transfers.ts'
 import { Bundles } from './persistence/bundles.ts'
@@ -170,6 +171,7 @@ export class Kernel {
   readonly builtIns: BuiltIns
   readonly upgrades: Upgrades
   readonly departures: Departures
+  readonly departedData = new DepartedData(this)
   readonly transfers: Transfers
   readonly arrivals: Arrivals
 

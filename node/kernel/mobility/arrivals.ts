@@ -118,11 +118,13 @@ export class Arrivals {
       case 'beginTransfer':
         tell({ port: 'beginTransfer', id, refusal: action.refusal })
         return
-      case 'pull':
-        if (typeof action.piece === 'number')
-          tell({ port: 'transferData', id, offset: action.piece })
-        else tell({ port: 'transferResource', id, hash: action.piece })
+      case 'pull': {
+        const { piece } = action
+        if (typeof piece === 'number')
+          tell({ port: 'transferData', id, offset: piece, length: landing.lengths.get(piece) })
+        else tell({ port: 'transferResource', id, hash: piece })
         return
+      }
       case 'keep':
         if (landing.keep()) this.remember(from, { id })
         return

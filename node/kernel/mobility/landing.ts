@@ -4,8 +4,9 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { revisionOf } from '../../../crypto/launch.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Offer, Verdict } from '../../../migration/frames.ts'
+import { longestPieceBytes, withOffsets } from '../../../migration/pieces.ts'
 import { isNewer } from '../../../migration/position.ts'
-import type { Piece, ReceiverEvent } from '../../../migration/receiver.ts'
+import { chunksInFlight, type Piece, type ReceiverEvent } from '../../../migration/receiver.ts'
 import type { Network } from '../../network/transport/network.ts'
 import type { Log } from '../../platform/log.ts'
 import type { Maps } from '../../platform/store/maps.ts'
@@ -19,10 +20,12 @@ import type { Dock } from '../dock/dock.ts'
 import { decodeSnapshot, revive, type Snapshot, type SnapshotParts } from '../lifecycle/snapshot.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import { bundleIdOf } from '../persistence/bundles.ts'
+import { idOf } from '../persistence/resident.ts'
 import { union, visitedBy } from '../persistence/visited.ts'
 import { lastOf, UnknownMember } from '../security/custody.ts'
 import { type Credentials, verifyOffer, verifySnapshot } from '../security/verification.ts'
 import { type AdmissionParts, objectionTo } from './admission.ts'
+import type { DepartedData } from './departed-data.ts'
 
 export interface LandingParts extends AdmissionParts, SnapshotParts {
   log: Log
@@ -33,6 +36,7 @@ export interface LandingParts extends AdmissionParts, SnapshotParts {
   positions: Positions
   dock: Dock
   reporter: Reporter
+  departedData: DepartedData
   nameOf(peer: PublicKey): string
 }
 
@@ -44,6 +48,10 @@ export class Landing {
   latest: { piece: Piece; bytes: Uint8Array } | undefined
   /** Set once the offer's signatures have been checked. */
   credentials: Credentials | undefined
+  /** The offset of each piece of the data, in order, and its length unless it is a whole chunk. */
+  readonly lengths = new Map<number, number | undefined>()
+  /** The pieces that are as the agent left here with, by offset. */
+  private readonly reused = new Map<number, Uint8Array>()
   private snapshot: Snapshot | undefined
   private isBundleChanged = false
   private readonly shift: Shift
@@ -67,15 +75,19 @@ export class Landing {
       return this.objection(this.credentials, closedBecause)
     })
     if (verdict) return { kind: 'unacceptable', verdict }
-    const offsets = this.offsets()
-    const isLacking = (offset: number, at: number): boolean =>
-      at === offsets.length - 1 || this.stored(offset) === undefined
     const chunks = bundles.lacking(bundles.register(this.offer.bundle))
-    const lacking = [...chunks, ...offsets.filter(isLacking)]
-    const { enclosed } = this.offer
-    if (!enclosed || chunks.length > 0 || offsets.length > 1) return { kind: 'acceptable', lacking }
-    this.latest = { piece: 0, bytes: enclosed }
-    return { kind: 'complete' }
+    const { enclosed, pieces } = this.offer
+    this.layOut()
+    if (enclosed && chunks.length === 0 && this.lengths.size === 1) {
+      this.latest = { piece: 0, bytes: enclosed }
+      return { kind: 'complete' }
+    }
+    const isLacking = (offset: number, at: number): boolean =>
+      at === this.lengths.size - 1 || this.stored(offset) === undefined
+    const lacking = [...chunks, ...[...this.lengths.keys()].filter(isLacking)]
+    const isFine = pieces !== undefined && chunks.length === 0
+    const window = chunksInFlight * (isFine ? chunkBytes / longestPieceBytes : 1)
+    return { kind: 'acceptable', lacking, window }
   }
 
   /** Returns true if it stored something that belongs to this transfer alone. */
@@ -108,7 +120,7 @@ export class Landing {
       )
     }
     const data = Buffer.concat(
-      this.offsets().flatMap(offset =>
+      [...this.lengths.keys()].flatMap(offset =>
         offset === latest.piece ? latest.bytes : (this.stored(offset) ?? []),
       ),
     )
@@ -140,6 +152,7 @@ export class Landing {
       shift: this.shift,
     })
     this.payFor(this.latest?.bytes.length ?? 0)
+    for (const bytes of this.reused.values()) this.payFor(bytes.length)
     this.parts.activity.hops.in++
     reporter.hopped(name, position, this.from)
     log.debug({ agent: name, hop: position.hop, from: this.parts.nameOf(this.from) }, 'Arrived')
@@ -195,14 +208,26 @@ export class Landing {
     credits.charge(this.offer.launch.signer, { storage: credits.storagePrice(bytes) })
   }
 
-  private offsets(): number[] {
-    return Array.from(
-      { length: Math.ceil(this.offer.dataBytes / chunkBytes) },
-      (_, at) => at * chunkBytes,
-    )
+  /** The last piece is pulled even if it is known: only its leaving puts the sender in doubt. */
+  private layOut(): void {
+    const { dataBytes, pieces = [] } = this.offer
+    if (pieces.reduce((sum, { length }) => sum + length, 0) !== dataBytes) {
+      for (let offset = 0; offset < dataBytes; offset += chunkBytes)
+        this.lengths.set(offset, undefined)
+      return
+    }
+    const { name, position } = this.credentials as Credentials
+    const known = this.parts.departedData.piecesOf(idOf({ name, born: position.born }))
+    for (const { hash, offset, length } of withOffsets(pieces)) {
+      const bytes = known.get(hash)
+      this.lengths.set(offset, length)
+      if (bytes?.length === length && offset + length < dataBytes) this.reused.set(offset, bytes)
+    }
   }
 
   private stored(offset: number): Uint8Array | undefined {
-    return this.pieces.get(keyOf(this.from, this.offer.id), keyOf(offset))
+    return (
+      this.reused.get(offset) ?? this.pieces.get(keyOf(this.from, this.offer.id), keyOf(offset))
+    )
   }
 }

@@ -4,6 +4,7 @@ import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { encodeFrame, type ReceiverFrame, type SenderFrame } from '../../../migration/frames.ts'
+import { longestListedBytes, longestPieceBytes, type Pieces, piecesOf } from '../../../migration/pieces.ts'
 import * as sender from '../../../migration/sender.ts'
 import { moveLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
@@ -27,6 +28,7 @@ import { visitedBy } from '../persistence/visited.ts'
 import type { CustodyParts } from '../security/custody.ts'
 import { extendLog, lastOf } from '../security/custody.ts'
 import type { Jobs } from '../turns/jobs.ts'
+import type { DepartedData } from './departed-data.ts'
 import type { Departures } from './departures.ts'
 
 export interface TransfersParts extends CustodyParts, SnapshotParts {
@@ -42,6 +44,7 @@ export interface TransfersParts extends CustodyParts, SnapshotParts {
   reporter: Reporter
   jobs: Jobs
   departures: Departures
+  departedData: DepartedData
   sendWhenDurable(peer: PublicKey, channel: Channel, frame: Uint8Array): void
   nameOf(peer: PublicKey): string
 }
@@ -53,6 +56,12 @@ interface Live {
   cancelWait?: Cancel
   /** The chunks that the receiver may ask for. */
   chunks?: Set<Hash>
+  pieces?: Pieces
+}
+
+/** The first and the last piece always travel: one holds the agent's hop, and one passes it on. */
+function isWorthListing(dataBytes: number): boolean {
+  return dataBytes > 2 * longestPieceBytes && dataBytes <= longestListedBytes
 }
 
 /** Drives `migration/sender.ts` for each frozen agent. */
@@ -158,7 +167,11 @@ export class Transfers {
   forget({ id, peer }: Transfer, outcome: 'left' | 'stayed'): void {
     if (outcome === 'left') this.parts.activity.hops.out++
     else this.parts.activity.failedTransfers++
-    this.live.get(id)?.cancelWait?.()
+    const live = this.live.get(id)
+    const data = this.data.get(id)
+    if (live && data && outcome === 'left' && isWorthListing(data.length))
+      this.parts.departedData.keep(live.agent, data, live.pieces)
+    live?.cancelWait?.()
     this.live.delete(id)
     this.data.delete(id)
     this.parts.departures.callNext(peer)
@@ -177,11 +190,13 @@ export class Transfers {
    * to one that has answered a moment ago, and that has had the agent and so needs no code.
    */
   private mayEnclose(agent: AgentId, { peer, dataBytes }: Transfer): boolean {
-    const { clock, residents } = this.parts
     const { bytes, heardWithinMs } = moveLimits.enclosed
-    const silentMs = clock.now() - (this.heardAt.get(peer) ?? -Infinity)
-    const isSafe = silentMs <= heardWithinMs && visitedBy(residents.require(agent)).includes(peer)
-    return dataBytes <= bytes && isSafe
+    const silentMs = this.parts.clock.now() - (this.heardAt.get(peer) ?? -Infinity)
+    return dataBytes <= bytes && silentMs <= heardWithinMs && this.hasHad(peer, agent)
+  }
+
+  private hasHad(peer: PublicKey, agent: AgentId): boolean {
+    return visitedBy(this.parts.residents.require(agent)).includes(peer)
   }
 
   private dataOf({ agent, transfer }: Live): Uint8Array {
@@ -219,13 +234,13 @@ export class Transfers {
         return
       }
       case 'sendData': {
-        const { offset } = action
+        const { offset, length = chunkBytes } = action
         const all = this.dataOf(live)
         this.send(peer, {
           port: 'data',
           id,
           offset,
-          bytes: all.subarray(offset, offset + chunkBytes),
+          bytes: all.subarray(offset, offset + length),
         })
         return
       }
@@ -256,12 +271,15 @@ export class Transfers {
     this.step(live, { kind: 'silence' })
   }
 
-  private offer({ agent, transfer }: Live, enclosed: Uint8Array | undefined): void {
+  private offer(live: Live, enclosed: Uint8Array | undefined): void {
+    const { agent, transfer } = live
     const { residents, bundles, network } = this.parts
     const { id, peer, incarnation, position, dataHash, dataBytes } = transfer
     const bundle = network.link(peer) && bundles.get(residents.require(agent).bundle)
     if (!bundle) return
     const launch = residents.launches.require(agent)
+    if (isWorthListing(dataBytes) && this.hasHad(peer, agent))
+      live.pieces ??= piecesOf(this.dataOf(live))
     this.send(peer, {
       port: 'requestToSend',
       id,
@@ -273,6 +291,7 @@ export class Transfers {
       dataBytes,
       clock: this.parts.clock.read(),
       enclosed,
+      pieces: live.pieces,
     })
   }
 

@@ -29,6 +29,32 @@ describe('a hand-over', () => {
     })
   }
 
+  it('sends small data with the offer to a peer that has had the agent, and has just answered', async () => {
+    const { world, a } = await network('a', 'b')
+    const route = ['b', 'a', 'b', 'a']
+
+    assert.deepEqual(await a.resultOf(a.launch(Tourist, { route })), route)
+
+    const enclosed = world.sent('requestToSend').map(({ content }) => 'enclosed' in content.body)
+    assert.deepEqual(enclosed, [false, false, true, true])
+    assert.equal(world.sent('data').length, 2)
+  })
+
+  it('can still give up on a peer that has had the agent, and has since fallen silent', async () => {
+    class Lingerer extends Tourist {
+      arrive() {
+        this.after(this.state.todo.length === 1 ? 1000 : 0, 'onward')
+      }
+    }
+    const { world, a, b } = await network('a', 'b')
+    const agent = a.launch(Lingerer, { route: ['b', 'a', 'b'] })
+    await world.until(() => a.runs(agent) && a.copyOf(agent).hop === 2)
+    await world.run(999)
+    world.network.cut(a, b)
+
+    assert.match((await a.resultOf(agent)).at(-1), /b did not answer/)
+  })
+
   it('keeps the copy frozen, and shows the doubt, for as long as no verdict comes', async () => {
     const { world, a, b } = await network('a', 'b')
     const agent = a.launch(Tourist, { route: ['b'] })

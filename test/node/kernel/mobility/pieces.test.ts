@@ -52,6 +52,46 @@ describe('a large agent', () => {
     assert.equal(await chunksPulledFor([1, 9, 3]), 1)
   })
 
+  describe('that comes back', () => {
+    class Diarist extends Tourist {
+      start(args) {
+        this.state.pages = Array.from({ length: 40_000 }, (_, page) => `page ${page * 7919}`)
+        this.state.todo = args.route
+        this.onward()
+      }
+
+      arrive() {
+        this.state.pages.splice(20_000, 0, `at ${this.here.name}`)
+        if (this.state.todo.length > 0) this.onward()
+        else this.finish(this.state.pages.length)
+      }
+    }
+    const bytesOf = frames => frames.reduce((sum, { content }) => sum + content.body.bytes.length, 0)
+
+    it('brings only the pieces that have changed', async () => {
+      const { world, a, b } = await network('a', 'b')
+      const agent = a.launch(Diarist, { route: ['b', 'a'] })
+
+      assert.equal(await a.resultOf(agent), 40_002)
+      const [out, back] = [a, b].map(from => bytesOf(world.sent('data').filter(it => it.from === from)))
+      assert.ok(back < out / 3, `${out} bytes went out, and ${back} came back`)
+    })
+
+    it('arrives whole, at whichever step the peer that had it forgets it', async () => {
+      for (let steps = 0; steps < 16; steps += 3) {
+        const { world, a, b } = await network('a', 'b')
+        const agent = a.launch(Diarist, { route: ['b', 'a'] })
+        await world.until(() => b.copyOf(agent)?.transfer !== undefined)
+        const crashAt = world.steps + steps
+        await world.until(() => world.steps >= crashAt)
+
+        a.restart()
+
+        assert.equal(await a.resultOf(agent), 40_002)
+      }
+    })
+  })
+
   it('leaves no pieces at the receiver once its sender has given up', async () => {
     const { world, a, b } = await network('a', 'b')
     const agent = a.launch(Porter, { route: ['b'] })
