@@ -71,7 +71,8 @@ async function compare(report: Report, empty: Dormitory, full: Dormitory): Promi
   const page = (): Promise<unknown> => peer.client.call('find-agents', { text: '99' })
   report.figure("The console's list, first page", 'ms', [await elapsedMs(page)])
   report.figure('  later pages', 'ms', await repeated(() => elapsedMs(page)))
-  report.figure('are agents', 'ms', await repeated(() => commandMs(peer, 'agents'), 1))
+  const listMs = report.figure('are agents', 'ms', await repeated(() => commandMs(peer, 'agents')))
+  report.target('are agents with 100,000', listMs, 'ms', { atMost: 300 })
 }
 
 export async function measure(bench: Bench): Promise<void> {

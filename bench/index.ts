@@ -22,6 +22,11 @@ const program = new Command('npm run bench --')
       .env('JADE_CLASSES')
       .argParser(fromUsersFolder),
   )
+  .addOption(
+    new Option('--restate <dir>', "Restate's baseline, with its packages installed")
+      .env('RESTATE_BASELINE')
+      .argParser(fromUsersFolder),
+  )
   .addHelpText('after', ['', 'Parts:', ...partLines].join('\n'))
   .showHelpAfterError()
   .parse()
@@ -42,7 +47,7 @@ for (const [name, { about, load }] of chosen) {
   const lab = new Lab(distFile('are.js'))
   try {
     const { measure } = await load()
-    await measure({ ...program.opts<Pick<Bench, 'jade'>>(), lab, report })
+    await measure({ ...program.opts<Pick<Bench, 'jade' | 'restate'>>(), lab, report })
   } catch (error) {
     report.fail(name, error)
     process.exitCode = 1

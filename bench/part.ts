@@ -8,6 +8,8 @@ export interface Bench {
   report: Report
   /** The folder of JADE's classes. */
   jade?: string
+  /** A folder with Restate's baseline, `restate.mjs`, and its packages. */
+  restate?: string
 }
 
 export interface Part {

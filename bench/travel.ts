@@ -102,10 +102,11 @@ export async function measure(bench: Bench): Promise<void> {
 
   const jade = await measureJadeSpeed(bench)
   report.target('One hop, 1 KiB', small, '× the floor', { atMost: 2 })
-  report.target('One hop, 1 KiB', jade && smallMs / jade.smallHopMs, '× JADE', { atMost: 4 })
+  report.target('One hop, 1 KiB', jade && smallMs / jade.smallHopMs, '× JADE', { atMost: 2.5 })
   report.target('One hop, 1 MiB', large, '× the floor', { atMost: 2 })
   report.target('Hops of 50 agents', crowded, '× the floor', { atLeast: 0.5 })
-  report.target('Hops of 50 agents', jade && rate / jade.hopsPerSecond, '× JADE', { atLeast: 0.35 })
+  report.target('Hops of 50 agents', jade && rate / jade.hopsPerSecond, '× JADE', { atLeast: 0.6 })
   report.target('Message round trip', trip, '× the floor', { atMost: 2 })
+  report.target('One-way mail', jade && mail / jade.messagesPerSecond, '× JADE', { atLeast: 0.25 })
   report.target('One-way mail', mail, 'a second', { atLeast: 10_000 })
 }

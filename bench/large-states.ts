@@ -1,0 +1,43 @@
+// What a large state costs a turn, a hop and the memory of an idle peer, each beside a small one.
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { KiB, MiB, second, turnLimits } from '../node/limits.ts'
+import type { Bench } from './part.ts'
+import { memoryBytesOf } from './process-usage.ts'
+import { inTurns } from './timing.ts'
+
+const runs = 3
+
+export async function measure({ lab, report }: Bench): Promise<void> {
+  const [a, b] = await lab.network('a', 'b')
+  const run = async (file: string, args: object): Promise<any> =>
+    a.result(await a.launch(join(import.meta.dirname, 'agents', file), { args }))
+  const hopMs = async (stateBytes: number, hops: number): Promise<number> => {
+    const { startedAt, endedAt } = await run('shuttle.ts', { to: b.name, hops, stateBytes })
+    return (endedAt - startedAt) / hops
+  }
+  const compare = async (
+    name: string,
+    atMost: number,
+    rivals: Record<'large' | 'small', () => Promise<number>>,
+  ): Promise<void> => {
+    const { large, small } = await inTurns(rivals, runs)
+    const ratio = report.figure(name, 'ms', large) / report.figure('  with a small state', 'ms', small)
+    report.target(name, ratio, '× a small state', { atMost })
+  }
+
+  await compare('A hop with 1 MiB, little of it changed', 3, {
+    large: () => hopMs(MiB, 40),
+    small: () => hopMs(KiB, 500),
+  })
+  await compare('A turn that changes one row of 5 MB', 8, {
+    large: () => run('ledger.ts', { stateBytes: 5e6, turns: 4 }),
+    small: () => run('ledger.ts', { stateBytes: 5e4, turns: 200 }),
+  })
+
+  await Promise.all(Array.from({ length: 8 }, () => hopMs(4e6, 6)))
+  await setTimeout(turnLimits.warmIdleMs + 15 * second)
+  const idleMiB = Math.max(...[a, b].map(peer => memoryBytesOf(peer, 'VmRSS') / MiB))
+  report.figure('Resident, idle after states of 4 MB', 'MiB', [idleMiB])
+  report.target('Resident, idle after states of 4 MB', idleMiB, 'MiB', { atMost: 150 })
+}
