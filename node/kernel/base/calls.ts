@@ -121,6 +121,11 @@ export class Calls {
     }
   }
 
+  /** Within the present step, for a call to this peer whose handler never waits. */
+  callHere<Request, Answer>(call: Call<Request, Answer>, request: Request): Answer {
+    return this.handle(call.name, () => request, this.parts.members.self.key) as Answer
+  }
+
   /** For a caller that tries again by itself: resolves with undefined if the peer fails it. */
   async attempt<Request, Answer>(
     peer: PublicKey,

@@ -1,4 +1,3 @@
-import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
@@ -51,7 +50,7 @@ export class Trails {
       const key = keyOf(entry.epoch, entry.hop, Number(entry.kind === 'end'))
       const kept = this.entries.get(name, key)
       if (!kept) this.entries.put(name, key, signed)
-      else if (hashOf(kept.bytes) !== hashOf(signed.bytes)) this.noteFault(signed, forked)
+      else if (Buffer.compare(kept.bytes, signed.bytes) !== 0) this.noteFault(signed, forked)
       const { revision = Infinity } = entry
       if (this.rollbackIn(name, { ...entry, revision })) this.noteFault(signed, rolledBack)
     }

@@ -19,6 +19,7 @@ import type { Residents } from '../persistence/residents.ts'
 import { visitedBy } from '../persistence/visited.ts'
 import { isStranger } from '../security/access.ts'
 import { deliver } from './delivery.ts'
+import type { Intake } from './inboxes.ts'
 import { originOf, reaches, type Sender } from './letter.ts'
 import type { Outboxes } from './outboxes.ts'
 import { never } from './outboxes.ts'
@@ -54,6 +55,8 @@ interface Run {
   stopWaiting?: () => void
   expiry?: { at: number; cancel: Cancel }
 }
+
+type Answer = Intake & { isQueued?: boolean | undefined }
 
 type Progress = 'progress' | 'crowded' | { queuedAt: PublicKey }
 
@@ -91,7 +94,8 @@ export class Courier {
       isCalled: false,
       retryMs: mailLimits.firstRetryMs,
     }
-    if (!runs.has(receiver)) {
+    if (runs.has(receiver)) this.watchExpiry(run)
+    else {
       this.runs.set(sender, runs.set(receiver, run))
       this.setActive(run, true)
       tasks.detach(async () => {
@@ -106,7 +110,6 @@ export class Courier {
         }
       })
     }
-    this.watchExpiry(run)
   }
 
   resume(sender: AgentId): void {
@@ -134,10 +137,12 @@ export class Courier {
       if (delayMs > 0 && outboxes.length(sender, receiver) < mailLimits.batch.letters) {
         await signals.wait([], delayMs)
       }
-      if (run.isHalted || !this.senderOf(sender) || !outboxes.route(sender, receiver)) break
+      if (run.isHalted || !outboxes.route(sender, receiver) || !this.senderOf(sender)) break
       const { lastSeq } = outboxes.total(sender)
-      const reached: Reached<Progress> = this.mustPause(run)
-        ? { kind: 'found', value: 'crowded' }
+      const atOnce = this.mustPause(run) ? 'crowded' : this.deliverHere(run)
+      if (!run.isHalted) this.watchExpiry(run)
+      const reached: Reached<Progress> = atOnce
+        ? { kind: 'found', value: atOnce }
         : await pursuit.reach(receiver, position => this.offer(run, position))
       if (run.isHalted) return
       if (reached.kind === 'ended' || reached.kind === 'unknown') {
@@ -169,6 +174,27 @@ export class Courier {
     const topics = [`room:${sender} ${receiver}`, `link:${peer}`, `position:${receiver}`]
     await this.parts.signals.wait(topics, Infinity, ended.promise)
     this.setActive(run, !run.isHalted)
+  }
+
+  /**
+   * Mail for this peer leaves its outbox in the write that takes it in, so it needs no pursuit and no
+   * note that it was tried. Gives undefined if it must go the long way.
+   */
+  private deliverHere(run: Run): Progress | undefined {
+    const { outboxes, positions, members, calls, post, clock } = this.parts
+    const { sender: id, receiver: name } = run
+    const position = positions.get(name)
+    if (position?.peer !== members.self.key || position.ended || isOutside(name)) return undefined
+    const sender = this.senderOf(id)
+    if (!sender || outboxes.route(id, name)?.tried) return undefined
+    post.expire(id, name, clock.now())
+    const letters = outboxes.batch(id, name)
+    const last = letters.at(-1)
+    if (!last) return 'progress'
+    run.isCalled = false
+    const answer = calls.callHere(deliver, { to: { name, born: position.born }, sender, letters })
+    if (run.isHalted) return 'progress'
+    return answer.kind === 'taken' ? this.confirm(run, position.peer, last.seq, answer) : undefined
   }
 
   private offer(run: Run, position: Position): Promise<Progress | undefined> {
@@ -217,13 +243,20 @@ export class Courier {
       positions.hear(peer, sender.name, answer.sender)
       return run.isHalted ? 'progress' : undefined
     }
+    return this.confirm(run, peer, last.seq, answer)
+  }
+
+  /** Takes out of the outbox what the receiver has dealt with, of a batch that ended with `lastSeq`. */
+  private confirm(run: Run, peer: PublicKey, lastSeq: number, answer: Answer): Progress {
+    const { outboxes, post } = this.parts
+    const { sender: id, receiver: name } = run
     const waiting = outboxes.length(id, name)
-    const through = Math.min(answer.through, last.seq)
+    const through = Math.min(answer.through, lastSeq)
     if (answer.forgotten)
       post.fail(id, name, through, `The message is too old for ${name} to tell it from a repeat.`)
     else outboxes.takeThrough(id, name, through)
     this.changed(id)
-    if (answer.forgotten || through === last.seq) return 'progress'
+    if (answer.forgotten || through === lastSeq) return 'progress'
     if (answer.isQueued) return { queuedAt: peer }
     // A receiver that took many is reading fast, and has room again soon.
     if (outboxes.length(id, name) < waiting - 1) run.retryMs = mailLimits.firstRetryMs / 2
