@@ -10,13 +10,19 @@ import { RunningStep } from './running-step.ts'
 
 /** For one turn. They keep it short, and far from a turn's limits. */
 const most = { ms: 10, notes: 1000, lines: 200, chars: 512 * 1024 }
-/** A step that took longer is dispatched from then on, so that it holds up no other agent. */
+/** A step that took longer is dispatched for a while, so that it holds up no other agent. */
 const quickMs = 5
+/**
+ * That while is this many times what it took, and grows by as much with each slow trial in a row.
+ * It ends, since a pause of the thread makes any step look slow.
+ */
+const pauseFactor = 10
 
 /** The steps of one bundle in one sandbox. */
 export class InlineSteps {
   private exports: BundleExports | undefined
   private readonly unfit = new Set<string>()
+  private readonly slow = new Map<string, { factor: number; until: number }>()
   private trial: { order: StepOrder; step: RunningStep; lines: string[]; since: number } | undefined
   private turn = { since: 0, chars: 0 }
 
@@ -35,6 +41,7 @@ export class InlineSteps {
     if (!order || waits.size > 1 || order.peer !== here || this.unfit.has(order.exportName))
       return false
     if (order.native || order.timeoutMs !== undefined) return false
+    if (since < (this.slow.get(order.exportName)?.until ?? 0)) return false
     this.turn.chars += order.input.length
     const hasRoom =
       since - this.turn.since < most.ms &&
@@ -78,8 +85,11 @@ export class InlineSteps {
     const data = outcome?.ok ? outcome.value : JSON.stringify(outcome?.error ?? null)
     const isFit = outcome && !this.unfit.has(exportName) && data.length < most.chars
     const now = this.host.now()
-    if (!isFit || now - since > quickMs) this.unfit.add(exportName)
-    if (!isFit) return undefined
+    if (!isFit) {
+      this.unfit.add(exportName)
+      return undefined
+    }
+    this.noteTime(exportName, now - since)
     this.turn.chars += data.length
     for (const line of lines) body.log(line)
     const endedAt = body.tape.record.now + Math.max(0, now - this.turn.since)
@@ -90,5 +100,14 @@ export class InlineSteps {
       String(endedAt),
       String(order.attempt),
     ]
+  }
+
+  private noteTime(exportName: string, tookMs: number): void {
+    if (tookMs <= quickMs) {
+      this.slow.delete(exportName)
+      return
+    }
+    const factor = pauseFactor * (this.slow.get(exportName)?.factor ?? 1)
+    this.slow.set(exportName, { factor, until: this.host.now() + factor * tookMs })
   }
 }
