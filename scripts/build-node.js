@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { build } from 'esbuild'
 import { globSync } from 'tinyglobby'
+import { sharedShapes } from './shared-shapes.js'
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 const installed = Object.keys(dependencies)
@@ -34,7 +35,7 @@ const forNode = {
   outdir: 'dist',
   bundle: true,
   external: installed,
-  plugins: [onlyDependencies],
+  plugins: [onlyDependencies, sharedShapes],
   metafile: true,
   platform: 'node',
   target: 'node20',
