@@ -6,7 +6,10 @@ import Flood, { Sink } from './agents/flood.ts'
 import Shuttle from './agents/shuttle.ts'
 
 type Peer = Awaited<ReturnType<typeof network<'a'>>>['a']
-type Counts = Record<'reads' | 'writes' | 'keys' | 'syncs' | 'frames' | 'signatures' | 'turns', number>
+type Counts = Record<
+  'reads' | 'writes' | 'keys' | 'syncs' | 'frames' | 'signatures' | 'turns',
+  number
+>
 
 class Brief extends RootAgent {
   start(): void {

@@ -65,7 +65,9 @@ export async function measure({ lab, report, restate }: Bench): Promise<void> {
     ours.set(key as Measure, report.figure(name, unit, await repeated(runs[key as Measure])))
 
   const args = { entries: 50_000, sample: 1000 }
-  const { earlyMs, lateMs } = await peer.result(await peer.launch(agentFile('diarist.ts'), { args }))
+  const { earlyMs, lateMs } = await peer.result(
+    await peer.launch(agentFile('diarist.ts'), { args }),
+  )
   report.figure("A turn after the journal's 100th entry", 'ms', [earlyMs])
   report.figure('  after its 50,000th', 'ms', [lateMs])
   report.target("A journal's 50,000th entry", lateMs / earlyMs, '× its 100th', { atMost: 1.25 })

@@ -10,10 +10,13 @@ const runs = 3
 
 export async function measure({ lab, report }: Bench): Promise<void> {
   const [a, b] = await lab.network('a', 'b')
-  const run = async (file: string, args: object): Promise<any> =>
+  const run = async <Result>(file: string, args: object): Promise<Result> =>
     a.result(await a.launch(join(import.meta.dirname, 'agents', file), { args }))
   const hopMs = async (stateBytes: number, hops: number): Promise<number> => {
-    const { startedAt, endedAt } = await run('shuttle.ts', { to: b.name, hops, stateBytes })
+    const { startedAt, endedAt } = await run<Record<'startedAt' | 'endedAt', number>>(
+      'shuttle.ts',
+      { to: b.name, hops, stateBytes },
+    )
     return (endedAt - startedAt) / hops
   }
   const compare = async (
@@ -22,7 +25,8 @@ export async function measure({ lab, report }: Bench): Promise<void> {
     rivals: Record<'large' | 'small', () => Promise<number>>,
   ): Promise<void> => {
     const { large, small } = await inTurns(rivals, runs)
-    const ratio = report.figure(name, 'ms', large) / report.figure('  with a small state', 'ms', small)
+    const ratio =
+      report.figure(name, 'ms', large) / report.figure('  with a small state', 'ms', small)
     report.target(name, ratio, '× a small state', { atMost })
   }
 

@@ -2,9 +2,18 @@ import type { Part } from './part.ts'
 
 export const parts: Record<string, Part> = {
   hops: { about: 'hops and mail, beside the floor and JADE', load: () => import('./travel.ts') },
-  journeys: { about: "journeys' steps and calls, beside Restate", load: () => import('./journeys.ts') },
-  states: { about: 'turns, hops and memory with large states', load: () => import('./large-states.ts') },
-  counts: { about: 'reads, writes and frames of each kind of work', load: () => import('./counts.ts') },
+  journeys: {
+    about: "journeys' steps and calls, beside Restate",
+    load: () => import('./journeys.ts'),
+  },
+  states: {
+    about: 'turns, hops and memory with large states',
+    load: () => import('./large-states.ts'),
+  },
+  counts: {
+    about: 'reads, writes and frames of each kind of work',
+    load: () => import('./counts.ts'),
+  },
   start: { about: "a peer's start, and the commands", load: () => import('./start.ts') },
   search: { about: 'word search over three peers', load: () => import('./search.ts') },
   npm: { about: 'the npm registry, beside Verdaccio', load: () => import('./npm.ts') },

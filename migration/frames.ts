@@ -66,7 +66,12 @@ const senderFrameSchema = z.discriminatedUnion('port', [
 const receiverFrameSchema = z.discriminatedUnion('port', [
   z.object({ port: z.literal('beginTransfer'), id, refusal: verdictSchema.optional() }),
   z.object({ port: z.literal('transferResource'), id, hash: hashSchema }),
-  z.object({ port: z.literal('transferData'), id, offset: countSchema, length: countSchema.max(chunkBytes).optional() }),
+  z.object({
+    port: z.literal('transferData'),
+    id,
+    offset: countSchema,
+    length: countSchema.max(chunkBytes).optional(),
+  }),
   z.object({ port: z.literal('endTransfer'), id, verdict: verdictSchema }),
 ])
 

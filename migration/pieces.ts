@@ -1,6 +1,5 @@
 // Content-defined chunking with a gear hash, as in FastCDC. A cut depends only on the 32 bytes before
 // it, so an insertion changes the pieces around it and leaves the others as they were.
-import { hash } from 'node:crypto'
 import { z } from 'zod'
 import { hashOf, hashSchema } from '../crypto/hash.ts'
 
@@ -9,7 +8,7 @@ export const longestPieceBytes = 64 * 1024
 /** One place in 16,384 is a cut. The high bits depend on the most bytes. */
 const cutMask = -1 << 18
 const gear = Int32Array.from({ length: 256 }, (_, byte) =>
-  hash('sha256', String(byte), 'buffer').readInt32LE(),
+  Number.parseInt(hashOf(String(byte)).slice(0, 8), 16),
 )
 
 /** Data up to this size has no more pieces than an offer may list. */

@@ -84,10 +84,7 @@ export function step(transfer: Incoming, event: ReceiverEvent): ReceiverStep {
   }
 }
 
-function pullMore(
-  { pieces, next, awaited, window }: Pulling,
-  first: ReceiverAction,
-): ReceiverStep {
+function pullMore({ pieces, next, awaited, window }: Pulling, first: ReceiverAction): ReceiverStep {
   const asked = pieces.slice(next, next + window - awaited.length)
   return {
     transfer: {

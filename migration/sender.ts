@@ -90,7 +90,11 @@ function answer(transfer: Outgoing, frame: ReceiverFrame): SenderStep {
     case 'transferData': {
       const { offset, length } = frame
       const released = transfer.released || offset + (length ?? chunkBytes) >= transfer.dataBytes
-      const action: SenderAction = { kind: 'sendData', offset, ...(length !== undefined && { length }) }
+      const action: SenderAction = {
+        kind: 'sendData',
+        offset,
+        ...(length !== undefined && { length }),
+      }
       return actThenWait({ ...heard, released }, action, firstWaitMs)
     }
     case 'endTransfer':

@@ -4,7 +4,12 @@ import { type Hash, hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { revisionOf, signedLaunch } from '../../../crypto/launch.ts'
 import { encodeFrame, type ReceiverFrame, type SenderFrame } from '../../../migration/frames.ts'
-import { longestListedBytes, longestPieceBytes, type Pieces, piecesOf } from '../../../migration/pieces.ts'
+import {
+  longestListedBytes,
+  longestPieceBytes,
+  type Pieces,
+  piecesOf,
+} from '../../../migration/pieces.ts'
 import * as sender from '../../../migration/sender.ts'
 import { moveLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'

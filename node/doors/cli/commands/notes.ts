@@ -44,7 +44,7 @@ export const notes: CommandNotes = {
     'JSON: {agent, delivered}; with `--wait`, {performative, sender, content}',
   ],
   agents: [
-    'It shows the last 10 that have ended, and --all the rest.',
+    'It shows up to 500 that live and the last 10 that have ended. --all and --json show every one.',
     'JSON: [{agent, state, at, version?, to?, inDoubt?, held?, hindrance?, unreachable?, setAside?}]',
   ],
   where: [

@@ -1,11 +1,28 @@
 import assert from 'node:assert/strict'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
+import { listAgents } from '../../../../node/kernel/management/census.ts'
 import { consoleLimits } from '../../../../node/limits.ts'
 import { network } from '../../../simulation/scene.ts'
 
 class Idler extends RootAgent {
   start() {}
 }
+
+describe('the list of agents', () => {
+  it('stops at so many living ones, wherever they are, and counts none that has ended', async () => {
+    const { world, a } = await network('a', 'b')
+    const [ended, ...living] = Array.from({ length: 5 }, () => a.launch(Idler))
+    await a.order(ended, 'kill')
+    for (const name of living.slice(2)) await a.order(name, 'move', { peer: 'b' })
+    await world.run(100)
+
+    for (const most of [1, 2, 3, 4, 5]) {
+      const listed = await world.awaiting(listAgents(a.core, most))
+      const names = listed.filter(({ position }) => !position.ended).map(({ name }) => name)
+      assert.deepEqual(names, living.slice(0, most))
+    }
+  })
+})
 
 describe('the index of agents', () => {
   it('pages and filters, follows births, moves and ends, and reads the same afresh', async () => {

@@ -66,14 +66,17 @@ describe('a large agent', () => {
         else this.finish(this.state.pages.length)
       }
     }
-    const bytesOf = frames => frames.reduce((sum, { content }) => sum + content.body.bytes.length, 0)
+    const bytesOf = frames =>
+      frames.reduce((sum, { content }) => sum + content.body.bytes.length, 0)
 
     it('brings only the pieces that have changed', async () => {
       const { world, a, b } = await network('a', 'b')
       const agent = a.launch(Diarist, { route: ['b', 'a'] })
 
       assert.equal(await a.resultOf(agent), 40_002)
-      const [out, back] = [a, b].map(from => bytesOf(world.sent('data').filter(it => it.from === from)))
+      const [out, back] = [a, b].map(from =>
+        bytesOf(world.sent('data').filter(it => it.from === from)),
+      )
       assert.ok(back < out / 3, `${out} bytes went out, and ${back} came back`)
     })
 
