@@ -49,7 +49,7 @@ export interface Draft<Content = unknown> extends AclFields {
   /** Any word, such as `inform`, `request` or `failure`. */
   performative: string
   content?: Content
-  /** How long delivery is tried before the sender gets a `failure`. The default is 7 days. */
+  /** How long delivery is tried before the sender gets a `failure`. 7 days by default, 30 at most. */
   expiresInMs?: number
 }
 

@@ -45,7 +45,10 @@ export abstract class RootAgent<State = Record<string, unknown>> {
       .map(peer => ({ ...peer }))
   }
 
-  /** Moves when this turn ends, then calls `method` there. If it cannot, `onMoveFailed` runs here. */
+  /**
+   * Moves when this turn ends, then calls `method` there. Once that peer has been silent for
+   * `timeoutMs`, 30 s by default, `onMoveFailed` runs here. A move to this peer just calls `method`.
+   */
   go<Method extends string>(
     this: Record<Method, () => unknown>,
     peer: string,
@@ -67,7 +70,7 @@ export abstract class RootAgent<State = Record<string, unknown>> {
 
   /**
    * Sends a `request`. `method` is called once for each receiver: with its reply, or with a
-   * `failure` whose content is a `DeliveryFailure`.
+   * `failure` whose content is a `DeliveryFailure`, at the latest after `timeoutMs`, 30 s by default.
    */
   ask<Method extends string>(
     this: Record<Method, (reply: Message<never>) => unknown>,
@@ -132,7 +135,7 @@ export abstract class RootAgent<State = Record<string, unknown>> {
     return turnOf(this, 'use').use(service) as Service<Name>
   }
 
-  /** Ends the agent when this turn ends. The result goes home. */
+  /** Ends the agent when this turn ends. The result goes home. Its jobs end too, so this turn may start none. */
   finish(result?: unknown): void {
     turnOf(this, 'finish').finish(result)
   }

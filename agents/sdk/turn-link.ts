@@ -11,7 +11,7 @@ export interface Deadline {
 }
 
 export interface SpawnOptions<Method extends string = string> {
-  /** The peer where the child starts. The default is this one. */
+  /** The peer where the child starts. The default is this one. If it cannot get there, it ends. */
   at?: string
   /** What stands before the child's process ID. The default is its class's name. */
   name?: string

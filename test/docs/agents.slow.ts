@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import type { PeerProcess } from '../end-to-end/processes.ts'
+import { eventually, type PeerProcess } from '../end-to-end/processes.ts'
 import { useLab } from '../end-to-end/scene.ts'
 import { Page } from './pages.ts'
 
@@ -19,8 +19,13 @@ describe('the agents in the docs, on real peers', () => {
 
   const saved = (page: string, name: string) => lab.file(name, new Page(page).file(name))
 
-  it('count the packages of another peer', async () => {
-    assert.equal(await home.result(await home.launch(saved('README.md', 'visitor.ts'))), 1)
+  it('look for full disks on every machine', async () => {
+    const watch = await home.launch(saved('README.md', 'disks.ts'))
+    const rows = await eventually('it has looked', async () => (await home.emitted(watch))[0])
+    assert.deepEqual(rows.map((row: any) => [row.peer, Array.isArray(row.value)]).sort(), [
+      ['lab-1', true],
+      ['lab-2', true],
+    ])
   })
 
   it('tour, and answer where they rest', async () => {
@@ -31,14 +36,14 @@ describe('the agents in the docs, on real peers', () => {
   })
 
   it('sell a book', async () => {
-    const shop = await home.launch(saved('docs/conversations.md', 'shop.ts'), { name: 'shop' })
-    const buyer = await other.launch(saved('docs/conversations.md', 'buyer.ts'), { args: shop })
+    const shop = await home.launch(saved('docs/agents.md', 'shop.ts'), { name: 'shop' })
+    const buyer = await other.launch(saved('docs/agents.md', 'buyer.ts'), { args: shop })
     assert.equal(await other.result(buyer), 'paid 12')
     assert.deepEqual(await home.emitted(shop), ['sold Emma'])
   })
 
   it('find a function by an example', async () => {
-    const finder = await other.launch(saved('docs/search-by-example.md', 'finder.ts'))
+    const finder = await other.launch(saved('docs/search.md', 'finder.ts'))
     const hits = await other.result(finder)
     assert.deepEqual(
       hits.map((hit: any) => [hit.name, hit.export]),

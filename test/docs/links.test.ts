@@ -34,7 +34,7 @@ function brokenIn(page: Page): string[] {
 
 describe('what the docs point to', () => {
   it('is there, be it a file or a heading', () => {
-    assert.deepEqual(pages.flatMap(brokenIn), [])
+    assert.deepEqual([...pages, new Page('CHANGELOG.md')].flatMap(brokenIn), [])
   })
 
   it('would be missed if it were not', () => {
@@ -45,7 +45,7 @@ describe('what the docs point to', () => {
   it('includes every page, from the README', () => {
     const readme = pages.find(page => page.path === 'README.md')!
     const linked = linksOf(readme).map(link => link.path)
-    const unlinked = pages.filter(page => page !== readme && !linked.includes(page.path))
+    const unlinked = pages.filter(({ path }) => path.startsWith('docs/') && !linked.includes(path))
     assert.deepEqual(
       unlinked.map(page => page.path),
       [],

@@ -1,4 +1,4 @@
-// The README and the pages under docs/, as the checks read them.
+// The manual, the references and the READMEs beside the code, as the checks read them.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -24,7 +24,7 @@ export class Page {
   /** `path` is relative to the repository. */
   constructor(
     readonly path: string,
-    private readonly source = readFileSync(join(root, path), 'utf8'),
+    readonly source = readFileSync(join(root, path), 'utf8'),
   ) {
     marked.walkTokens(marked.lexer(source), token => void this.tokens.push(token))
   }
@@ -57,7 +57,9 @@ export class Page {
   }
 }
 
-export const allPages = globSync(['README.md', 'docs/**/*.md'], { cwd: root })
+const places = ['README.md', 'docs/**/*.md', '{agents,bench,migration,node,test}/**/README.md']
+
+export const allPages = globSync(places, { cwd: root, ignore: ['**/node_modules', '**/fixtures'] })
   .sort()
   .map(path => new Page(path))
 

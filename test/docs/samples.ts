@@ -1,4 +1,4 @@
-// Turns a page's code samples into files, and type-checks them. docs/contributing.md has the rules.
+// Turns a page's code samples into files, and type-checks them. README.md here has the rules.
 import { readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import ts from 'typescript'

@@ -2,6 +2,7 @@ import type { CommandNotes } from '../../../doors/cli/help.ts'
 
 export const notes: CommandNotes = {
   run: [
+    '--cron takes minute, hour, day, month and weekday, with seconds before them if there are six; or @hourly, @daily, @weekly, @monthly or @yearly.',
     'With --at, a row is {agent, peer, status, reason?}, where `peer` is the one that the agent was launched for.',
     "JSON with FILE --at PEER|all|all+guests: {agent?, group?, agents, guestsLeftOut?}: rows with `isNew`, and `agent` if one peer was named. With `--wait`, each has `result`'s fields in place of `status`; for one peer, as `result`",
     'JSON with FILE --cron EXPR: a schedule, with `replaced`',
@@ -21,6 +22,7 @@ export const notes: CommandNotes = {
   ],
   events: ['JSON with --group NAME: a line for each: {id, agent, peer, value}'],
   upgrade: [
+    'With --group it waits up to 10 s for the connected peers, and exits 1 if one refused. The order waits for the others.',
     'JSON with --group NAME FILE: {group, agents, schedules}; `status` is `done`, `waiting`, `refused` or `lost`',
   ],
   kill: [

@@ -3,11 +3,12 @@ import type { CommandNotes } from '../../../doors/cli/help.ts'
 export const notes: CommandNotes = {
   mine: [
     'JSON: {id, request, status, steps: [{name, version, export}]}, and by `status`:',
-    '- solved: validated (true), expression, examples, reused, unmatched, package?, alternatives: [{expression, args, chosen, gives}]',
+    '- solved: validated (true), expression, examples, reused, unmatched, settlingInput?, passedOver?, package?, alternatives: [{expression, args, chosen, gives}]',
     '- planned: validated (false), missed, plan: [{words, domain?, candidates: [{name, version, functions}]}]',
     '- unsolved: error, missing, untried, missed, closest?: {expression, results: [{args, wanted, gives}]}',
     '- failed: error',
-    '- running: nothing more',
+    '- running: missing?',
+    '`unmatched` has your words that no step stands for, `settlingInput` a new input to judge the program by, and `passedOver` the packages that seem to be for those words.',
   ],
   history: [
     'JSON with ID: as `are mine`',

@@ -21,7 +21,12 @@ export const notes: CommandNotes = {
   ],
   search: [
     'With --grep or --where it exits 4 if a peer or a package was left out. Finding nothing is no failure.',
-    'JSON: {results: [{name, version, peers, exports?, export?}], complete, visited, missed: [{peer, reason}]}, and more',
+    'JSON: {results, complete, visited, missed: [{peer, reason}], more, timedOut, unusedWords, tried, untried: [{name, version, peer, stage, reason}], absent: [{name, version, peer}], withheld: [{name, version, addedBy}]}. `more` says that more fit than the limit let through, and `absent` is what fits in the last summary of a missed peer.',
+    'A result has {name, version, description, filesHash, peers, addedBy, score, otherVersions, conflicts?}, and:',
+    '- for words: exports: [{export, method?, signature?, summary?, importLine, file, line}]',
+    '- with --grep: lines: [{file, line, text}], lineCount',
+    '- with --export or --example: export, importLine, call; with --example also method? and doubt, where lower is better',
+    '- in a source tree: tree, file, line',
   ],
   get: ['JSON: {name, version, from, addedBy}'],
   info: [

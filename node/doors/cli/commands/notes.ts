@@ -6,6 +6,10 @@ export const notes: CommandNotes = {
     'JSON: {name, peerId, addresses, api, fipaHttp?, pid} when ready; nothing with --unattended',
   ],
   autostart: [
+    '- systemd: a user unit in ~/.config/systemd/user, restarted 10 s after a crash. It runs `loginctl enable-linger`, which `off` leaves set.',
+    '- launchd: an agent in ~/Library/LaunchAgents, restarted after a crash. To start without a login, move it to /Library/LaunchDaemons and give it to root.',
+    '- windows: a scheduled task, not restarted before the next boot, and without network drives. Run the command as administrator.',
+    'Each home has a job of its own. `off` leaves a running peer running.',
     'JSON: {on, system, name, file, running, warnings}; with `--print`, {system, name, file, text}, or `commands` for `off`',
   ],
   down: [
@@ -25,7 +29,7 @@ export const notes: CommandNotes = {
   'metrics-token': ['JSON: {token, url}'],
   backup: ['JSON: {file, sizeBytes}', 'JSON with --verify FILE: {file, name, records}'],
   restore: [
-    'It takes only a backup that is whole. Copy a home only with `are backup`: a peer cannot tell that a plain copy is old, and would run agents that have since moved on.',
+    'It takes only a backup that is whole. Copy a home only with `are backup`: until it meets a member, a peer cannot tell that a plain copy is old, and runs agents that have since moved on.',
     'JSON: {home}',
   ],
   invite: ['For admins.', 'JSON: {token, expiresAt, name?, warning?}'],

@@ -13,7 +13,7 @@ describe("all interleavings of the paper's system", () => {
     ['FrontAgent', 4, 416, 704],
     ['FrontAgent', 5, 1024, 1744],
     ['Matchmaker', 2, 608, 2272],
-    // The rest are this code's own counts. docs/middle-agents.md sets them beside the paper's.
+    // The rest are this code's own counts. node/apps/middle/README.md sets them beside the paper's.
     ['Matchmaker', 3, 10_112, 49_920],
     ['Broker', 2, 76, 132],
     ['Broker', 3, 274, 492],
