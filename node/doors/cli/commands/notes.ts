@@ -20,7 +20,10 @@ export const notes: CommandNotes = {
     'On a peer that is out of its network, it says why and exits 1.',
     'JSON: {name, peerId, addresses, api, pid, version, agents, packages, …}',
   ],
-  doctor: ['It exits 1 on a problem.', 'JSON: {findings: [{level, topic, message}]}'],
+  doctor: [
+    'It exits 1 on a problem. The topics about the network are listening, membership, multicast, bootstrap, connection, firewall, clock and version.',
+    'JSON: {findings: [{level, topic, message}]}',
+  ],
   console: ['With --json it opens nothing.', 'JSON: {url}'],
   sniff: [
     '--agent takes the start of a name in any case: Census4 means that agent and its children, not Census40. Times are in UTC.',
