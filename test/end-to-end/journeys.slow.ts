@@ -28,13 +28,13 @@ describe('journeys on real peers', () => {
     await eventually('the build', async () => (await a.emitted(agent)).length)
     const { stdout } = await a.are('inspect', 'release')
     assert.match(stdout, /at release\.ts:13:\d+ to receive a message/)
-    assert.match(stdout, /shell +b +1 +\d+ ms +Error: sh failed[\s\S]*shell +b +2 +\d+ ms +done/)
-    await a.json('send', 'release', 'yes')
+    assert.match(stdout, /shell\tb\t1\t\d+ ms\tError: sh failed[\s\S]*shell\tb\t2\t\d+ ms\tdone/)
+    await a.json('send', 'release', '--content', 'true')
     const [atB, atC] = await a.result(agent)
     assert.deepEqual([atB, atC.error.code], [{ peer: 'b', value: '1.4\n' }, 'forbidden'])
     assert.match(
       (await a.are('inspect', 'release')).stdout,
-      /has ended[\s\S]*shell +c +1 .*forbidden/,
+      /has ended[\s\S]*shell\tc\t1\t.*forbidden/,
     )
   })
 
@@ -79,10 +79,12 @@ describe('journeys on real peers', () => {
     const away = await a.launch(
       lab.file(
         'away.ts',
-        `export default async trip => { await trip.go('c'); trip.emit(1); return [(await trip.receive()).content, trip.here] }`,
+        `export default async trip => { await trip.go('c'); return [(await trip.receive()).content, trip.here] }`,
       ),
     )
-    await eventually('the arrival', async () => (await a.emitted(away)).length)
+    await eventually('a copy from after its arrival', async () =>
+      (await a.client.call('checkpoints', { agent: away })).some(({ peer }) => peer === 'c'),
+    )
     const file = lab.file(
       'squares.ts',
       `export async function square(host, n) {

@@ -3,6 +3,7 @@ import type { StepOutcome } from '../../../agents/formats/journey.ts'
 import { bundleHashOf } from '../../../crypto/bundle.ts'
 import { hashOf } from '../../../crypto/hash.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
+import { Rejection } from '../../../crypto/rejection.ts'
 import type { Signed } from '../../../crypto/signed.ts'
 import { stepLimits } from '../../limits.ts'
 import { FairLimit } from '../../platform/fair-queue.ts'
@@ -14,6 +15,7 @@ import { admitStep, type Holder, holderOf, type StepAdmissionParts } from './adm
 import {
   askAfterStep,
   cancelSteps,
+  keyOfStep,
   type StepAnswer,
   type StepNews,
   type StepQuestion,
@@ -79,6 +81,8 @@ export class StepHost {
     from: PublicKey,
   ): StepAnswer | Promise<StepAnswer> {
     const holder = holderOf(this.parts, log, from)
+    if (start && keyOfStep(start) !== key)
+      throw new Rejection('A step was sent under the key of another.')
     const id = keyOf(holder.journey, key)
     const news = this.runs.has(id) ? undefined : (this.past(id) ?? this.start(id, holder, start))
     if (news) return { news, lines: [] }

@@ -17,6 +17,8 @@ describe('settings, shares and own services on real peers', () => {
   let a: PeerProcess
   let b: PeerProcess
   const grep = async (args: object) => a.result(await a.launch('examples/grep-logs.ts', { args }))
+  const searched = async () =>
+    (await grep({ contains: 'ERROR' })).filter(row => row.value).map(row => row.peer)
   const editByHand = (edit: (text: string) => string) => {
     const file = join(b.home, 'config.jsonc')
     writeFileSync(file, edit(readFileSync(file, 'utf8')))
@@ -74,7 +76,7 @@ describe('settings, shares and own services on real peers', () => {
     await b.refuses(1, /config.jsonc:\d+:1: .*last good settings hold/, 'status')
     const { findings } = await b.client.call('doctor', {})
     assert.ok(findings.some(({ topic, level }) => topic === 'config' && level === 'problem'))
-    assert.deepEqual((await grep({ contains: 'ERROR' })).searched, ['a'])
+    assert.deepEqual(await searched(), ['a'])
     editByHand(text => text.replace(/oops$/, ''))
     assert.equal((await b.client.call('status', {})).problem, undefined)
   })
@@ -106,10 +108,10 @@ describe('settings, shares and own services on real peers', () => {
     const levels = async () => (await b.client.call('config', { key: 'access.levels' })).value
     const { members } = await b.json('access', 'a', 'owner')
     assert.deepEqual(await levels(), { [members[0].owner]: 'owner' })
-    assert.deepEqual((await grep({ contains: 'ERROR' })).searched, ['b'])
+    assert.deepEqual(await searched(), ['b'])
     const [demoted] = (await b.client.call('access', { peer: 'A', level: 'guest' })).members
     assert.deepEqual([demoted?.level, demoted?.why], ['guest', 'access.levels, by the name a'])
-    assert.deepEqual((await grep({ contains: 'ERROR' })).searched, [])
+    assert.deepEqual(await searched(), [])
     assert.deepEqual(await levels(), { a: 'guest' })
     await b.client.call('access', { peer: 'a', unset: true })
     assert.deepEqual(await levels(), {})
