@@ -11,6 +11,7 @@ import { elapsedMs, inTurns } from './timing.ts'
 
 const sizeBytes = 50e6
 
+/** Both rivals run this, and differ only in where the lines or the text come from. */
 const summing = `
   import Papa from 'papaparse'
   const totals = {}
@@ -19,38 +20,41 @@ const summing = `
       if (amount) totals[region] = (totals[region] ?? 0) + Number(amount)
   }
   async function sumLines(lines, textOf) {
-    let batch = []
-    const parse = () => add(Papa.parse(batch.splice(0).join('\\n')))
-    for await (const line of lines) if (batch.push(textOf(line)) === 5000) parse()
+    const batch = []
+    const parse = () => add(Papa.parse(batch.splice(0).join('\\n'), { delimiter: ',' }))
+    for await (const line of lines) if (batch.push(textOf(line)) === 1000) parse()
     parse()
-  }`
-
-const journey = `${summing}
-  export async function byLines(host) {
-    await sumLines(host.files.eachLine('data', 'sales.csv'), line => line.text)
     return totals
   }
-  export async function byBlocks(host) {
+  const sumStream = stream =>
+    new Promise(resolve => Papa.parse(stream, { chunk: add, complete: () => resolve(totals) }))`
+
+const journey = `${summing}
+  export const byLines = host => sumLines(host.files.eachLine('data', 'sales.csv'), it => it.text)
+  export async function byStream(host) {
+    // As much of Node's streams as papaparse uses.
+    const on = {}
+    const stream = { readable: true, read() {}, removeListener() {}, on: (name, to) => (on[name] = to) }
+    const summed = sumStream(stream)
     const decoder = new TextDecoder()
-    for (let offset = 0, rest = ''; ; ) {
-      const bytes = await host.files.read('data', 'sales.csv', { offset, length: 2 ** 18 })
-      if (bytes.length === 0) return totals
-      offset += bytes.length
-      const text = rest + decoder.decode(bytes, { stream: true })
-      const end = text.lastIndexOf('\\n') + 1
-      add(Papa.parse(text.slice(0, end)))
-      rest = text.slice(end)
+    for (let offset = 0, length = 2 ** 20; ; offset += length) {
+      const bytes = await host.files.read('data', 'sales.csv', { offset, length })
+      for (let at = 0; at < bytes.length; at += 2 ** 16)
+        on.data(decoder.decode(bytes.subarray(at, at + 2 ** 16), { stream: true }))
+      if (bytes.length < length) break
     }
+    on.end()
+    return summed
   }
   export default (trip, way) =>
-    trip.at(trip.here, { byLines, byBlocks }[way], undefined, { native: true })`
+    trip.at(trip.here, { byLines, byStream }[way], undefined, { native: true })`
 
 const plain = `${summing}
   import { createReadStream } from 'node:fs'
   import { createInterface } from 'node:readline'
   const input = createReadStream(process.argv[2], 'utf8')
-  if (process.argv[3] === 'byLines') await sumLines(createInterface({ input }), line => line)
-  else await new Promise(complete => Papa.parse(input, { chunk: add, complete }))
+  const isByLines = process.argv[3] === 'byLines'
+  await (isByLines ? sumLines(createInterface({ input }), line => line) : sumStream(input))
   console.log(JSON.stringify(totals))`
 
 export async function measure({ lab, report }: Bench): Promise<void> {
@@ -67,7 +71,7 @@ export async function measure({ lab, report }: Bench): Promise<void> {
   symlinkSync(await installedStock(), lab.path('code/node_modules'))
   const bundle = await bundleAgent(lab.file('code/journey.js', journey))
 
-  const ways = { byLines: ['eachLine', 'readline'], byBlocks: ['read', "papaparse's stream"] }
+  const ways = { byLines: ['eachLine', 'readline'], byStream: ['read', 'a file stream'] }
   for (const [way, [ours, theirs]] of Object.entries(ways)) {
     const totals: Record<string, unknown> = {}
     const rivals = {

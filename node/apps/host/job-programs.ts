@@ -8,6 +8,7 @@ import { abilityLimits, operatorLimits } from './limits.ts'
 
 export const jobVariable = 'ARE_JOB_ID'
 const pollMs = 50
+const shortCommandMs = 500
 
 /**
  * For a service's thread, whose `process.env` is its own. Returns a function that runs a job.
@@ -48,8 +49,13 @@ export async function endProgramsOf(jobId: string, signal: AbortSignal): Promise
 /**
  * Ends a command's process group, and the programs that have left it but still carry its mark. It
  * does not wait after SIGKILL: a group counts its zombies, and another user's program may stay.
+ * `startedAt` is by `performance.now()`.
  */
-export async function endCommand(mark: string, group: number | undefined): Promise<void> {
+export async function endCommand(
+  mark: string,
+  group: number | undefined,
+  startedAt = -Infinity,
+): Promise<void> {
   const killAt = performance.now() + abilityLimits.graceMs
   // Windows has no groups.
   let target = group && (process.platform === 'win32' ? group : -group)
@@ -58,7 +64,8 @@ export async function endCommand(mark: string, group: number | undefined): Promi
     const isLate = performance.now() > killAt
     // Once a group is empty, its number may pass to another.
     if (target && !send(target, isLate ? 'SIGKILL' : isFirst ? 'SIGTERM' : 0)) target = undefined
-    const pids = process.platform === 'linux' ? await programsOf(mark) : []
+    const pids =
+      process.platform === 'linux' ? await programsOf(mark, await leastPid(group, startedAt)) : []
     for (const pid of pids) {
       if (isLate) send(pid, 'SIGKILL')
       else if (!asked.has(pid)) send(pid, 'SIGTERM')
@@ -69,11 +76,21 @@ export async function endCommand(mark: string, group: number | undefined): Promi
   }
 }
 
-async function programsOf(jobId: string): Promise<number[]> {
+/**
+ * Reading every process's variables costs more than a short command does. Linux gives out ids in
+ * rising order, and has at least 32,768, so in a short time it cannot come round to the same again.
+ */
+async function leastPid(first: number | undefined, startedAt: number): Promise<number> {
+  if (!first || performance.now() - startedAt > shortCommandMs) return 1
+  const latest = Number((await readFile('/proc/loadavg', 'latin1').catch(() => '')).split(' ')[4])
+  return latest >= first ? first : 1
+}
+
+async function programsOf(jobId: string, least = 1): Promise<number[]> {
   const found: number[] = []
   for (const pid of (await readdir('/proc')).map(Number)) {
     // The job may have been one that restarts the peer.
-    if (!pid || pid === process.pid) continue
+    if (!pid || pid < least || pid === process.pid) continue
     // Another user's process cannot be read, and one that has ended reads as empty.
     const environment = await readFile(`/proc/${pid}/environ`, 'utf8').catch(() => '')
     if (environment.split('\0').includes(`${jobVariable}=${jobId}`)) found.push(pid)

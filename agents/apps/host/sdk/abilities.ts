@@ -105,7 +105,7 @@ export function hostAbilities(call: Call): HostAbilities {
       write: method('files', 'write'),
       remove: method('files', 'remove'),
       walk: (share, glob, options) => walk(call, share, glob, options),
-      eachLine: (share, glob, filter) => eachLine(call, share, glob, filter),
+      eachLine: (share, glob, filter) => flattened(linePages(call, share, glob, filter)),
     },
   }
 }
@@ -142,12 +142,12 @@ async function* walk(
   } while (cursor)
 }
 
-async function* eachLine(
+async function* linePages(
   call: Call,
   share: string,
   glob: string,
   { onError, ...filter }: EachLineFilter = {},
-): AsyncGenerator<FoundLine> {
+): AsyncGenerator<FoundLine[]> {
   for await (const { path } of walk(call, share, glob, { onError })) {
     for (let page: LinePage | undefined; !page || page.more; ) {
       const options = { ...filter, cursor: page?.cursor, limit: 10_000, whole: true }
@@ -166,9 +166,41 @@ async function* eachLine(
         break
       }
       if (page.unfinished && !page.more) page.lines.push(page.unfinished)
-      for (const { number, text } of page.lines) yield { path, number, text }
+      yield page.lines.map(({ number, text }) => ({ path, number, text }))
     }
   }
+}
+
+/** A generator would make several promises for each item, which costs more than reading a line. */
+function flattened<T>(pages: AsyncGenerator<T[]>): AsyncIterableIterator<T> {
+  let page: T[] = []
+  let at = 0
+  let turning: Promise<boolean> | undefined
+  const turn = async (): Promise<boolean> => {
+    try {
+      const { done, value } = await pages.next()
+      page = value ?? []
+      at = 0
+      return !done
+    } finally {
+      turning = undefined
+    }
+  }
+  const end = { done: true, value: undefined } as const
+  const items: AsyncIterableIterator<T> = {
+    [Symbol.asyncIterator]: () => items,
+    next() {
+      if (at < page.length) return Promise.resolve({ done: false, value: page[at++] as T })
+      turning ??= turn()
+      return turning.then(hasMore => (hasMore ? items.next() : end))
+    },
+    async return() {
+      await pages.return(undefined)
+      page = []
+      return end
+    },
+  }
+  return items
 }
 
 function report(

@@ -33,6 +33,7 @@ export async function runCommand(
   signal.throwIfAborted()
   const mark = randomUUID()
   const env = { ...inheritedVariables(), ...options.env, [jobVariable]: mark }
+  const startedAt = performance.now()
   watchdog.tell({ mark })
   let child: ChildProcessWithoutNullStreams
   try {
@@ -46,7 +47,9 @@ export async function runCommand(
   watchdog.tell({ mark, group: child.pid })
   let ending: Promise<void> | undefined
   const end = (): Promise<void> =>
-    (ending ??= endCommand(mark, child.pid).then(() => watchdog.tell({ mark, hasEnded: true })))
+    (ending ??= endCommand(mark, child.pid, startedAt).then(() =>
+      watchdog.tell({ mark, hasEnded: true }),
+    ))
   return supervise(child, command, options, signal, end)
 }
 

@@ -1,5 +1,6 @@
 // Bytes into lines. It does no I/O, and runs on whichever thread calls it.
 
+import { isAscii } from 'node:buffer'
 import type { Line, LineFilter } from '../../../../agents/apps/host/sdk/files.ts'
 import { fileLimits } from '../limits.ts'
 import { decoderOf, isMalformed, isSuspect, type TextFormat } from '../text-format.ts'
@@ -54,19 +55,25 @@ export function splitLines(block: Block): Split {
     !whole ||
     literal.test(whole) ||
     isSuspect(whole.endsWith('\uFFFD') ? whole.slice(0, -1) : whole)
+  // One decoding serves all lines then. Not with a filter, as each line would keep the block alive.
+  const isPlain =
+    !literal && !pattern && format.encoding === 'utf-8' && isAscii(bytes) && !bytes.includes(0)
+  const plain = isPlain ? bytes.toString('latin1') : undefined
   const lines: Line[] = []
   let { line, afterReturn } = place
   let start = 0
   let chars = 0
 
   const textTo = (end: number): string => {
+    if (plain) return plain.slice(start, end)
     const text = decode(bytes.subarray(start, end))
     return place.offset + start === 0 ? text.replace(/^\uFEFF+/, '') : text
   }
   const lookAt = (end: number, mayBeCut: boolean): Line | 'malformed' | undefined => {
     if (!mayMatter) return undefined
     const text = textTo(end)
-    if (isMalformed(bytes.subarray(start, end), text, format, mayBeCut)) return 'malformed'
+    if (!plain && isMalformed(bytes.subarray(start, end), text, format, mayBeCut))
+      return 'malformed'
     if (literal?.test(text) === false || pattern?.test(text) === false) return undefined
     return { number: line, offset: place.offset + start, text }
   }

@@ -96,7 +96,9 @@ export class StepProcess {
 
   private endPrograms(): void {
     const { mark, child, parts } = this
-    void endCommand(mark, child.pid).then(() => parts.watchdog.tell({ mark, hasEnded: true }))
+    void endCommand(mark, child.pid, this.startedAt).then(() =>
+      parts.watchdog.tell({ mark, hasEnded: true }),
+    )
   }
 
   private hear(given: unknown): void {

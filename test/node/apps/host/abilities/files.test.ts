@@ -135,6 +135,20 @@ describe("a step's files", () => {
     assert.ok(scene.calls.length < 10)
   })
 
+  it('give each line once and in order to calls that overlap, and none after a break', async () => {
+    scene.write('few/a', '1\n2\n')
+    scene.write('few/b', '')
+    scene.write('few/c', '3\n4\n')
+    const lines = files.eachLine('out', 'few/*')[Symbol.asyncIterator]()
+    const taken = await Promise.all([lines.next(), lines.next(), lines.next()])
+    assert.deepEqual(
+      taken.map(({ value }) => value.text),
+      ['1', '2', '3'],
+    )
+    await lines.return!()
+    assert.equal((await lines.next()).done, true)
+  })
+
   it('throw if one cannot be read, or tell onError and go on', async () => {
     scene.write('a.log', Buffer.from('good\n\xff\n', 'latin1'))
     scene.write('b.log', gzipSync('cut\n').subarray(0, 12))
