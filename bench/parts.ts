@@ -27,7 +27,7 @@ export const parts: Record<string, Part> = {
     load: () => import('./idle.ts'),
   },
   soak: {
-    about: 'ten minutes of mixed work',
+    about: 'thirty minutes of mixed work',
     onRequest: true,
     load: () => import('./soak/soak.ts'),
   },

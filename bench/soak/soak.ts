@@ -1,4 +1,4 @@
-// Ten minutes of steady work on three peers, after which what they use must have levelled off.
+// Thirty minutes of steady work on three peers, after which what they use must have levelled off.
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { MiB, minute, second } from '../../node/limits.ts'
@@ -7,7 +7,7 @@ import type { Bench } from '../part.ts'
 import { handlesOf, memoryBytesOf } from '../process-usage.ts'
 import { work } from './workload.ts'
 
-const soakMs = 10 * minute
+const soakMs = 30 * minute
 const sampleEveryMs = 2 * second
 const mostGrowthPercent = 10
 
@@ -46,15 +46,16 @@ export async function measure({ lab, report }: Bench): Promise<void> {
     for (const { resource, peer, samples } of series)
       if (peer.isRunning) samples.push(resource.read(peer))
   }, sampleEveryMs)
-  const { errands, searches } = await work(lab, Date.now() + soakMs).finally(() =>
+  const { errands, searches, journeys } = await work(lab, Date.now() + soakMs).finally(() =>
     clearInterval(sampler),
   )
   const errors = peers.flatMap(peer => peer.errors)
   if (errors.length > 0) throw new Error(`The peers logged errors:\n${errors.join('\n')}`)
 
   report.figure('Agents launched, sent round and ended', '', [errands.rounds])
+  report.figure('Rounds of an endless journey', '', [journeys.rounds])
   report.figure('Searches', '', [searches.rounds])
-  const incomplete = errands.incomplete + searches.incomplete
+  const incomplete = errands.incomplete + searches.incomplete + journeys.incomplete
   report.target('Soak: incomplete work', incomplete, 'rounds', { atMost: 0 })
   for (const resource of resources) {
     const peaks = series.filter(it => it.resource === resource).map(it => peaksOfThirds(it.samples))

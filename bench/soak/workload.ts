@@ -6,6 +6,7 @@ import { second } from '../../node/limits.ts'
 import type { Lab, PeerProcess } from '../../test/end-to-end/processes.ts'
 
 const errandEveryMs = 400
+const patrolEveryMs = second
 const searchEveryMs = 5 * second
 const agentFile = (name: string): string => join(import.meta.dirname, '../agents', name)
 
@@ -28,7 +29,10 @@ async function repeatUntil(
   return tally
 }
 
-export async function work(lab: Lab, endsAt: number): Promise<{ errands: Tally; searches: Tally }> {
+export async function work(
+  lab: Lab,
+  endsAt: number,
+): Promise<Record<'errands' | 'searches' | 'journeys', Tally>> {
   const { peers } = lab
   const peerFor = (round: number): PeerProcess => peers[round % peers.length] as PeerProcess
   const route = peers.map(peer => peer.name)
@@ -55,9 +59,13 @@ export async function work(lab: Lab, endsAt: number): Promise<{ errands: Tally; 
     const { results } = await peerFor(round).client.call('search', question)
     return results.length === peers.length
   }
-  const [errands, searches] = await Promise.all([
+  const patrol = await peerFor(1).launch(agentFile('patrol.ts'))
+  const goRound = async (round: number): Promise<boolean> =>
+    (await peerFor(round).ask(patrol, round)) === round * route.length
+  const [errands, searches, journeys] = await Promise.all([
     repeatUntil(endsAt, errandEveryMs, runErrand),
     repeatUntil(endsAt, searchEveryMs, search),
+    repeatUntil(endsAt, patrolEveryMs, goRound),
   ])
-  return { errands, searches }
+  return { errands, searches, journeys }
 }

@@ -66,6 +66,27 @@ export function agentScenes(seat: Seat): void {
     await sees(/"at": "a"[\s\S]*last words/, '.steps pre')
   })
 
+  it('shows the line at which a journey waits and its steps, which stay after its end', async () => {
+    const source = `export const flaky = (host, text) => { if (host.attempt === 1) throw new Error(text) }
+      export default async (trip, text) => {
+        await trip.at('b', flaky, text, { retries: 1 })
+        await trip.receive()
+      }`
+    await seat.a.launch(seat.lab.file('job.ts', source), { name: 'job', args: markup })
+    await goTo('agents')
+    await field('Name').fill('job')
+    await link('job@a').click()
+    await sees(/^job\.ts:4:/, 'code')
+    await sees(`Error: ${markup}`, 'td')
+    await assertAccessible(seat.page)
+    await send('on')
+    await lacks('receive a message')
+    await sees(`Error: ${markup}`, 'td')
+    await goTo('agents')
+    await field('Name').fill('marion')
+    await link(agent).click()
+  })
+
   it('shows only the new logs and messages when the name is launched again', async () => {
     await launch('Marionette', `start() { this.log('of the second bearer') } onMessage() {}`)
     await sees('of the second bearer')
