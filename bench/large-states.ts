@@ -1,7 +1,9 @@
 // What a large state costs a turn, a hop and the memory of an idle peer, each beside a small one.
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
+import { allocatorSettings } from '../node/doors/cli/allocator.ts'
 import { KiB, MiB, second, turnLimits } from '../node/limits.ts'
+import { connected } from '../test/end-to-end/processes.ts'
 import type { Bench } from './part.ts'
 import { memoryBytesOf } from './process-usage.ts'
 import { inTurns } from './timing.ts'
@@ -39,9 +41,15 @@ export async function measure({ lab, report }: Bench): Promise<void> {
     small: () => run('ledger.ts', { stateBytes: 5e4, turns: 200 }),
   })
 
+  // One peer as `--detach` and the system's service start it, and one as a plain `are up`.
+  await b.kill('SIGTERM')
+  Object.assign(b.env, allocatorSettings)
+  await connected([a, await b.up()])
   await Promise.all(Array.from({ length: 8 }, () => hopMs(4e6, 6)))
   await setTimeout(turnLimits.warmIdleMs + 15 * second)
-  const idleMiB = Math.max(...[a, b].map(peer => memoryBytesOf(peer, 'VmRSS') / MiB))
-  report.figure('Resident, idle after states of 4 MB', 'MiB', [idleMiB])
-  report.target('Resident, idle after states of 4 MB', idleMiB, 'MiB', { atMost: 150 })
+  for (const [how, peer] of Object.entries({ foreground: a, background: b })) {
+    const name = `Idle after states of 4 MB, in the ${how}`
+    const idleMiB = report.figure(name, 'MiB', [memoryBytesOf(peer, 'VmRSS') / MiB])
+    report.target(name, idleMiB, 'MiB', { atMost: 150 })
+  }
 }

@@ -17,8 +17,22 @@ const packr = new Packr({
 export const bytesSchema = z.custom<Uint8Array>(value => value instanceof Uint8Array, 'not bytes')
 export const countSchema = z.int().nonnegative()
 
+/** msgpackr never shrinks its buffer, which one large value leaves up to twelve times as large. */
+const spareBuffer = { bytes: 2 ** 20, keptMs: 10_000 }
+let isShrinkDue = false
+
+function shrinkBuffer(): void {
+  isShrinkDue = false
+  packr.useBuffer(Buffer.allocUnsafeSlow(spareBuffer.bytes / 16))
+}
+
 export function pack(value: unknown): Uint8Array {
-  return packr.pack(value)
+  const bytes = packr.pack(value)
+  if (bytes.length > spareBuffer.bytes && !isShrinkDue) {
+    isShrinkDue = true
+    setTimeout(shrinkBuffer, spareBuffer.keptMs).unref()
+  }
+  return bytes
 }
 
 /** Only for bytes that this peer packed itself. */

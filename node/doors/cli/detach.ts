@@ -6,6 +6,7 @@ import { AreError, type ErrorCode } from '../../errors.ts'
 import type { Home } from '../../home/layout.ts'
 import { backgroundLimits, second } from '../../limits.ts'
 import { distFile } from '../../platform/sandbox/dist-file.ts'
+import { allocatorSettings } from './allocator.ts'
 import { openLogFile } from './log-file.ts'
 
 /** What `are up` says once the peer is ready. */
@@ -36,6 +37,7 @@ export async function startDetached(home: Home): Promise<Started> {
   const args = process.argv.slice(2).map(word => (word === '--detach' ? '--unattended' : word))
   const child = fork(distFile('are.js'), args, {
     detached: true,
+    env: { ...allocatorSettings, ...process.env },
     stdio: ['ignore', log, log, 'ipc'],
   })
   closeSync(log)

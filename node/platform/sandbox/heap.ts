@@ -8,7 +8,6 @@ const fullSlackBytes = 16 * KiB
 /** More than QuickJS takes for any one value, with its key and its place in a container. */
 const mostBytesOfValue = 256
 const largeHeapBytes = 24 * MiB
-const [comma, bracket, brace] = Buffer.from(',[{')
 
 /** The most that a turn may add to the heap, even while the runtime reads or writes the state. */
 export function ceilingOf({ memoryBytes }: TurnLimits): number {
@@ -68,9 +67,9 @@ export class Heap {
   mayBeTooLarge(state: Encoded): boolean {
     let valuesLeft = (this.limits.loadedStateBytes - 2 * state.length) / mostBytesOfValue
     if (state.length < valuesLeft) return false
-    for (let index = 0; index < state.length && valuesLeft > 0; index++) {
-      const char = state.charCodeAt(index)
-      if (char === comma || char === bracket || char === brace) valuesLeft--
+    for (const char of ',[{') {
+      for (let at = state.indexOf(char); at >= 0 && valuesLeft > 0; valuesLeft--)
+        at = state.indexOf(char, at + 1)
     }
     return valuesLeft <= 0
   }

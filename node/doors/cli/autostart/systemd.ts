@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { backgroundLimits, second } from '../../../limits.ts'
+import { allocatorSettings } from '../allocator.ts'
 import type { Command, Job, Starter } from './starter.ts'
 
 const systemctl = (...args: string[]): Command => ['systemctl', '--user', ...args]
@@ -10,6 +11,7 @@ export function systemd({ name, home, command }: Job): Starter {
   const id = `${name}.service`
   // systemd takes no quote or backslash in the program's own path, and no escape for its `$`.
   const words = /["'\\$]/.test(command[0]) ? ['/usr/bin/env', ...command] : command
+  const settings = Object.entries(allocatorSettings).map(setting => setting.join('='))
   return {
     id,
     file: join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user', id),
@@ -20,6 +22,7 @@ StartLimitIntervalSec=0
 
 [Service]
 ExecStart=${words.map(quoted).join(' ')}
+Environment=${settings.join(' ')}
 # \`are down\` ends the peer with status 0, and wrong usage with 2.
 Restart=on-failure
 RestartPreventExitStatus=2
