@@ -3,7 +3,6 @@ import { Aliases } from '../../../../agents/apps/workflow/formats/tacl/aliases.t
 import { solve } from '../../../../agents/apps/workflow/formats/tacl/asking.ts'
 import { type Entity, entityKey } from '../../../../agents/apps/workflow/formats/tacl/entity.ts'
 import { TaclError } from '../../../../agents/apps/workflow/formats/tacl/error.ts'
-import { Knowledge } from '../../../../agents/apps/workflow/formats/tacl/knowledge.ts'
 import { taclLimits } from '../../../../agents/apps/workflow/formats/tacl/limits.ts'
 import { guardOf, type LiveFacts } from '../../../../agents/apps/workflow/formats/tacl/live.ts'
 import { readTacl } from '../../../../agents/apps/workflow/formats/tacl/reader.ts'
@@ -48,22 +47,15 @@ export function hear(text: string, occasion: Occasion): Heard {
   const { stamp, told, asked } = read(text, occasion)
   const changes = changesFor(told, occasion)
   if (!changes) return { reply: refusal('outdated'), changes: new Map() }
-  const after = changes.size > 0 ? heldAfter(changes, occasion) : undefined
-  if (after) checkRoom(after, occasion)
-  // What this message tells may yet be taken back, so it stays out of the index that is kept.
-  const knowledge = (): Knowledge =>
-    after
-      ? new Knowledge(
-          after.map(({ fact }) => fact),
-          live,
-        )
-      : memory.knowledge(live)
-  const solutions = asked.length > 0 ? solve(knowledge(), asked) : [new Map()]
+  if (changes.size > 0) checkRoom(heldAfter(changes, occasion), occasion)
+  const solutions = asked.length > 0 ? solve(memory.knowledge(live, changes), asked) : [new Map()]
   return { reply: replyTo(asked, solutions, stamp && answeringTime(stamp, nowMs)), changes }
 }
 
 function heldAfter(changes: Changes, { held }: Occasion): Told[] {
-  return [...new Map([...held, ...changes]).values()].filter(each => each !== undefined)
+  const after = [...changes.values()].filter(each => each !== undefined)
+  for (const [slot, told] of held) if (!changes.has(slot)) after.push(told)
+  return after
 }
 
 /** Takes back what the text tells. */

@@ -1,5 +1,6 @@
 // What a peer has been told, on disk and, from the first message on, in memory.
 
+import { FactIndex } from '../../../../agents/apps/workflow/formats/tacl/fact-index.ts'
 import { isAlias } from '../../../../agents/apps/workflow/formats/tacl/aliases.ts'
 import {
   type Entity,
@@ -42,8 +43,8 @@ export class Memory {
   private loading: Promise<void> | undefined
   private readonly held = new Map<string, Told>()
   private lastOrder = 0
-  /** Both are made from `held` when first needed, and dropped by a change that they cannot follow. */
-  private index: Knowledge | undefined
+  /** Both are made from `held` when first needed, and dropped when an alias comes or goes. */
+  private index: FactIndex | undefined
   private aliasFacts: Entity[] | undefined
 
   constructor(private readonly store: Store) {
@@ -58,10 +59,18 @@ export class Memory {
     return this.held
   }
 
-  /** All that is held, with the live facts. Call `all` first. */
-  knowledge(live: LiveFacts): Knowledge {
-    if (this.index?.live !== live) this.index = new Knowledge(this.facts(), live)
-    return this.index
+  /** What would be known after the changes, which may yet be taken back. Call `all` first. */
+  knowledge(live: LiveFacts, changes: Changes = new Map()): Knowledge {
+    const changed = [...changes].filter(([slot, told]) => told?.order !== this.held.get(slot)?.order)
+    const gone = changed.flatMap(([slot]) => this.held.get(slot)?.fact ?? [])
+    const come = changed.flatMap(([, told]) => told?.fact ?? [])
+    if ([...gone, ...come].some(isAlias)) {
+      const lost = new Set(gone)
+      const kept = this.facts().filter(fact => !lost.has(fact))
+      return new Knowledge(new FactIndex([...kept, ...come]), live)
+    }
+    this.index ??= new FactIndex(this.facts())
+    return new Knowledge(this.index, live, { gone, come })
   }
 
   aliases(): Entity[] {
@@ -97,8 +106,8 @@ export class Memory {
 
   private reindex(gone: Entity | undefined, come: Entity | undefined): void {
     if ([gone, come].some(fact => fact && isAlias(fact))) this.aliasFacts = this.index = undefined
-    else if (gone) this.index = undefined
-    else if (come) this.index?.learn(come)
+    if (gone) this.index?.unlearn(gone)
+    if (come) this.index?.learn(come)
   }
 
   private async load(): Promise<void> {

@@ -86,6 +86,21 @@ describe('a process definition', () => {
     assert.deepEqual(process.applications, [{ name: 'pen', executables: ['vim.exe'] }])
   })
 
+  for (const text of [
+    'r be role. Bo be r. a have r.',
+    'r be role. Bo be r. a have { role be r, actor be Bo }.',
+    'r be role. Bo be r. Bo be actor. a have { r, Bo }.',
+    'staff be role. r be staff. Bo be r. a have r.',
+    'r be role. senior be r. Bo be senior. a have (role be r).',
+    'r be role. junior be r. Bo be r. a have r. b have junior.',
+  ]) {
+    it(`keeps the holder of a declared role in: ${text}`, () => {
+      const [process] = compileProcesses(three + text)
+      assert.deepEqual(process.roles[0], { name: 'r', holders: ['Bo'] })
+      assert.deepEqual(compileProcesses(writeDefinition(process))[0].roles, process.roles)
+    })
+  }
+
   it('lets a task revise what another has made', () => {
     const tasks = tasksOf(`${three} a provide x. b require x. b provide x. c require x.`)
     assert.deepEqual([tasks.b.rework, tasks.c.rework], [['a'], ['a', 'b']])

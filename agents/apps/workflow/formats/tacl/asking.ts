@@ -29,7 +29,6 @@ export function namedVariables(entities: Entity[]): Variable[] {
 
 /** Each once. An ask without named variables has one empty solution if it holds. */
 export function solve(knowledge: Knowledge, asked: Entity[]): Solution[] {
-  knowledge.beginMessage()
   const goals: Entity[] = []
   for (const entity of asked) {
     goals.push(...singleFacts(knowledge.aliases.normal(entity)))
@@ -98,10 +97,10 @@ class Search {
         for (const solution of this.match(relation, name, known))
           yield* this.related(goal, entityKey(name), solution)
     } else if (resolved(goal, known).kind === 'variable') {
-      for (const term of knowledge.terms.values()) yield* this.match(goal, term, known)
+      for (const term of knowledge.terms()) yield* this.match(goal, term, known)
     } else if (
       goal.kind === 'variable' ||
-      knowledge.terms.has(entityKey(goal)) ||
+      knowledge.termLike(goal) ||
       builtInTerms.has(entityKey(goal))
     ) {
       yield known

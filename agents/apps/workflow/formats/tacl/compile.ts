@@ -1,14 +1,14 @@
 // Turns a TACL file into process definitions.
 import type { ProcessDefinition, TaskDefinition } from './definition.ts'
 import { asName, Description, theOnly } from './description.ts'
-import { type Entity, entityKey, membersOf, type Term } from './entity.ts'
+import { type Entity, entityKey, membersOf, type Statement, type Term } from './entity.ts'
 import { TaclError } from './error.ts'
 import { distinct } from './knowledge.ts'
 import { taclLimits } from './limits.ts'
 import { refuseSlips } from './slips.ts'
 import { inOrder, type Links, type Ordered } from './task-order.ts'
 import { normalPriority, readApproval, readDue, readPriority } from './task-values.ts'
-import { builtInRoles } from './vocabulary.ts'
+import { asValue, builtInRoles } from './vocabulary.ts'
 import { writeEntity } from './writer.ts'
 
 /** One for each process of the file. Throws a `TaclError` for the first fault. */
@@ -144,8 +144,21 @@ function reworkOf(file: Description, { task, providers, after, earlier }: Ordere
   return [named, providers].find(tasks => tasks.length > 0) ?? after
 }
 
+/** `be` is transitive, so a role's holders are of the kind `role` too. They are not used as one. */
 function isRole(file: Description, entity: Entity): boolean {
-  return file.is(entity, 'role') || builtInRoles.has(entityKey(entity))
+  const key = entityKey(entity)
+  if (builtInRoles.has(key)) return true
+  if (!file.is(entity, 'role')) return false
+  const { knowledge } = file
+  const isGivenAsRole = ({ object }: Statement): boolean => {
+    const attribute = asValue(object)?.attribute
+    return attribute ? entityKey(attribute) === 'role' : !file.is(entity, 'actor')
+  }
+  return (
+    knowledge.stated(entity, 'be').some(({ object }) => entityKey(object) === 'role') ||
+    file.all(key).length > 0 ||
+    knowledge.statedOf('have', entity).some(isGivenAsRole)
+  )
 }
 
 function roleOf(file: Description, task: Term): Term {

@@ -1,5 +1,5 @@
 import type { ProcessDefinition, TaskDefinition } from './definition.ts'
-import { type Entity, entityKey, fact, type Statement, term, valueFact } from './entity.ts'
+import { type Entity, fact, type Statement, term, valueFact } from './entity.ts'
 import { writeDue } from './task-values.ts'
 import { writeEntity } from './writer.ts'
 
@@ -35,9 +35,7 @@ export function writeDefinition(process: ProcessDefinition): string {
         : fact(holder, 'be', name),
     ),
   )
-  // Whoever is in a role that is declared to be one would be read as a role too.
-  const facts = definitionFacts(process).filter(({ object }) => entityKey(object) !== 'role')
-  return [...facts, ...holdings].map(it => `${writeEntity(it)}.\n`).join('')
+  return [...definitionFacts(process), ...holdings].map(it => `${writeEntity(it)}.\n`).join('')
 }
 
 function taskFacts(task: TaskDefinition): Statement[] {

@@ -1,4 +1,5 @@
 // What a file of definitions says about each of its names.
+import { FactIndex } from './fact-index.ts'
 import { type Entity, entityKey, type Statement, type Term, term } from './entity.ts'
 import { TaclError } from './error.ts'
 import { distinct, Knowledge } from './knowledge.ts'
@@ -17,12 +18,12 @@ export class Description {
     if (asked[0]) throw new TaclError('A definition has no questions or variables.', asked[0].at)
     const entities = told.map(({ fact }) => fact)
     this.facts = entities.filter(entity => entity.kind === 'statement')
-    this.knowledge = new Knowledge(entities)
+    this.knowledge = new Knowledge(new FactIndex(entities))
   }
 
   /** As the file first spells it. */
   nameOf(entity: Entity): string {
-    return asName(this.knowledge.terms.get(entityKey(entity)) ?? entity).text
+    return asName(this.knowledge.termLike(entity) ?? entity).text
   }
 
   /** All that are of this kind, directly or not, in the order of the file. */

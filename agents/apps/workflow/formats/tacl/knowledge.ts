@@ -1,60 +1,67 @@
 // A set of facts, and what follows from them by inheritance and transitivity.
 import { Aliases } from './aliases.ts'
-import { type Entity, entityKey, membersOf, nameKey, partsOf, type Statement } from './entity.ts'
+import { type Entity, entityKey, nameKey, type Statement } from './entity.ts'
 import { TaclError } from './error.ts'
 import { taclLimits } from './limits.ts'
 import { guardOf, type LiveFacts, nothingLive, tellsStatus } from './live.ts'
 import { singleFacts } from './utterance.ts'
+import { type Filed, FactIndex, pairKey, termsIn } from './fact-index.ts'
 import { asValue, singleAttributes } from './vocabulary.ts'
 
 const inherited = ['have', 'require', 'provide']
 const transitive = ['be', 'precede']
 
-type Index = Map<string, Statement[]>
-
-interface Relation {
-  name: Entity
-  bySubject: Index
-  /** Also by what an object holds: a context's items, and the two sides of a value. */
-  byObject: Index
+/** What a message changes, before that is stored. It has no alias. */
+export interface Revision {
+  gone: Entity[]
+  come: Entity[]
 }
 
-/** It counts the work of one message or file at a time. */
+interface LiveIndex {
+  index: FactIndex
+  facts: Set<Entity>
+  records: Set<string>
+  tracked: Set<string>
+}
+
+const liveIndexes = new WeakMap<LiveFacts, LiveIndex>()
+
+function indexOf(live: LiveFacts): LiveIndex {
+  const known = liveIndexes.get(live)
+  if (known) return known
+  const index = new FactIndex(live.facts.flatMap(singleFacts), new Aliases([]))
+  const made = {
+    index,
+    facts: new Set([...index.bySource.values()].flat().map(({ fact }) => fact)),
+    records: new Set(live.records.map(nameKey)),
+    tracked: new Set(live.tracked?.map(nameKey)),
+  }
+  liveIndexes.set(live, made)
+  return made
+}
+
+/**
+ * A view for one message or file, whose work it counts. It reads the live facts, then the told
+ * ones, then the message's own. Each has its own index, so a change of one leaves the others alone.
+ */
 export class Knowledge {
   readonly aliases: Aliases
-  /** Every term that is told alone or is part of a fact. */
-  readonly terms = new Map<string, Entity>()
-  private readonly relations = new Map<string, Relation>()
-  private readonly facts = new Set<string>()
-  private readonly liveFacts = new Set<Statement>()
-  private readonly records: Set<string>
-  private readonly tracked: Set<string>
+  private readonly live: LiveIndex
+  private readonly layers: { index: FactIndex; holds(filed: Filed): boolean }[]
+  private allTerms: Entity[] | undefined
+  private relations: Entity[] | undefined
   private steps = 0
 
-  constructor(
-    told: Entity[],
-    readonly live: LiveFacts = nothingLive,
-  ) {
-    this.aliases = new Aliases(told)
-    this.records = new Set(live.records.map(nameKey))
-    this.tracked = new Set(live.tracked?.map(nameKey))
-    for (const fact of live.facts.flatMap(singleFacts)) {
-      this.add(fact)
-      this.liveFacts.add(fact as Statement)
-    }
-    for (const said of told) this.learn(said)
-  }
-
-  /** Not for an alias, which changes the meaning of the facts before it. */
-  learn(said: Entity): void {
-    const forbidden = guardOf(this.live)
-    const normal = this.aliases.normal(said)
-    for (const fact of normal === said ? [said] : singleFacts(normal))
-      if (!forbidden(fact)) this.add(fact)
-  }
-
-  beginMessage(): void {
-    this.steps = 0
+  constructor(told: FactIndex, live = nothingLive, revision: Revision = { gone: [], come: [] }) {
+    this.aliases = told.aliases
+    this.live = indexOf(live)
+    const forbidden = guardOf(live)
+    const gone = new Set(revision.gone.map(entityKey))
+    this.layers = [
+      { index: this.live.index, holds: () => true },
+      { index: told, holds: ({ fact, source }) => !gone.has(source) && !forbidden(fact) },
+      { index: new FactIndex(revision.come, told.aliases), holds: ({ fact }) => !forbidden(fact) },
+    ]
   }
 
   spend(steps = 1): void {
@@ -64,27 +71,55 @@ export class Knowledge {
   }
 
   relationNames(): Entity[] {
-    return [...this.relations.values()].map(({ name }) => name)
+    this.relations ??= distinct(
+      this.layers.flatMap(({ index, holds }) =>
+        [...index.byRelation.values()]
+          .flatMap(all => firstOf(all, holds) ?? [])
+          .sort((one, other) => one.order - other.order)
+          .map(({ fact }) => fact.relation),
+      ),
+    )
+    return this.relations
+  }
+
+  /** Every term that is told alone or is part of a fact. */
+  terms(): Entity[] {
+    this.allTerms ??= distinct(
+      this.layers.flatMap(({ index, holds }) =>
+        [...index.bySource.values()].flat().filter(holds).flatMap(({ fact }) => termsIn(fact)),
+      ),
+    )
+    return this.allTerms
+  }
+
+  /** As it was first spelt, if it is one of `terms`. */
+  termLike(entity: Entity): Entity | undefined {
+    const key = entityKey(entity)
+    for (const { index, holds } of this.layers) {
+      const first = firstOf(index.byTerm.get(key) ?? [], holds)
+      if (first) return termsIn(first.fact).find(term => entityKey(term) === key)
+    }
+    return undefined
   }
 
   /** What was said of this very subject. */
   stated(subject: Entity, relation: string): Statement[] {
-    return this.lookUp(relation, 'bySubject', subject)
+    return this.lookUp('bySubject', pairKey(relation, subject))
   }
 
   /** The facts that mention this in their object. */
   statedOf(relation: string, object: Entity): Statement[] {
-    return this.lookUp(relation, 'byObject', object)
+    return this.lookUp('byObject', pairKey(relation, object))
   }
 
   /** The facts whose objects hold for the subject, the nearest first. */
   holding(subject: Entity, relation: string): Statement[] {
     // Or a tell about a kind of task would speak for every work item of that kind.
-    const isRecord = this.records.has(entityKey(subject))
-    const isTracked = this.tracked.has(entityKey(subject))
+    const isRecord = this.live.records.has(entityKey(subject))
+    const isTracked = this.live.tracked.has(entityKey(subject))
     const isBarred = (fact: Statement): boolean => isRecord || (isTracked && tellsStatus(fact))
     const stated = (from: Entity, by: string): Statement[] =>
-      this.stated(from, by).filter(fact => !isBarred(fact) || this.liveFacts.has(fact))
+      this.stated(from, by).filter(fact => !isBarred(fact) || this.live.facts.has(fact))
     const onward = (by: string): Statement[] => reach([subject], from => stated(from, by), 'object')
     if (transitive.includes(relation)) return onward(relation)
     if (!inherited.includes(relation)) return stated(subject, relation)
@@ -104,7 +139,7 @@ export class Knowledge {
       this.holding(subject, relation).some(fact => entityKey(fact.object) === entityKey(object))
     const direct = (to: Entity): Statement[] =>
       this.statedOf(relation, to).filter(fact => entityKey(fact.object) === entityKey(to))
-    const isGuarded = (key: string): boolean => this.records.has(key) || this.tracked.has(key)
+    const isGuarded = (key: string): boolean => this.live.records.has(key) || this.live.tracked.has(key)
     return reach([object], direct, 'subject')
       .map(({ subject }) => subject)
       .filter(subject => !isGuarded(entityKey(subject)) || reaches(subject))
@@ -112,10 +147,7 @@ export class Knowledge {
 
   /** All for which the relation may hold, to this term or to anything. */
   candidates(relation: string, object?: Entity): Entity[] {
-    const facts = object
-      ? this.statedOf(relation, object)
-      : [...(this.relations.get(relation)?.bySubject.values() ?? [])].flat()
-    this.spend(facts.length)
+    const facts = object ? this.statedOf(relation, object) : this.lookUp('byRelation', relation)
     const subjects = facts.map(({ subject }) => subject)
     const heirs = inherited.includes(relation)
       ? reach(subjects, kind => this.statedOf('be', kind), 'subject').map(({ subject }) => subject)
@@ -123,37 +155,23 @@ export class Knowledge {
     return distinct([...subjects, ...heirs])
   }
 
-  private lookUp(relation: string, index: 'bySubject' | 'byObject', by: Entity): Statement[] {
-    const facts = this.relations.get(relation)?.[index].get(entityKey(by)) ?? []
-    this.spend(Math.max(1, facts.length))
-    return facts
-  }
-
-  private add(fact: Entity): void {
-    if (this.facts.has(entityKey(fact))) return
-    this.facts.add(entityKey(fact))
-    this.noteTerms(fact)
-    if (fact.kind !== 'statement') return
-    const key = entityKey(fact.relation)
-    const relation = this.relations.get(key) ?? {
-      name: fact.relation,
-      bySubject: new Map(),
-      byObject: new Map(),
+  private lookUp(shelf: 'byRelation' | 'bySubject' | 'byObject', key: string): Statement[] {
+    const facts: Statement[] = []
+    let seen = 0
+    for (const { index, holds } of this.layers) {
+      for (const filed of index[shelf].get(key) ?? []) {
+        seen++
+        if (holds(filed)) facts.push(filed.fact)
+      }
     }
-    this.relations.set(key, relation)
-    file(relation.bySubject, entityKey(fact.subject), fact)
-    const value = key === 'have' ? asValue(fact.object) : undefined
-    const held = value ? [value.attribute, value.value] : membersOf(fact.object)
-    for (const by of new Set([fact.object, ...held].map(entityKey)))
-      file(relation.byObject, by, fact)
+    this.spend(Math.max(1, seen))
+    return distinct(facts)
   }
+}
 
-  private noteTerms(entity: Entity): void {
-    if (entity.kind === 'term' && !this.terms.has(entityKey(entity)))
-      this.terms.set(entityKey(entity), entity)
-    const parts = entity.kind === 'statement' ? [entity.subject, entity.object] : partsOf(entity)
-    for (const part of parts) this.noteTerms(part)
-  }
+function firstOf<T>(items: Iterable<T>, fits: (item: T) => boolean): T | undefined {
+  for (const item of items) if (fits(item)) return item
+  return undefined
 }
 
 export function isTransitive(relation: string): boolean {
@@ -188,10 +206,4 @@ function reach(
     }
   }
   return [...found.values()]
-}
-
-function file(index: Index, key: string, fact: Statement): void {
-  const facts = index.get(key)
-  if (facts) facts.push(fact)
-  else index.set(key, [fact])
 }

@@ -231,17 +231,23 @@ describe('told knowledge', () => {
     assert.deepEqual(await peer.values('_what be complete?'), ['kind'])
   })
 
-  it('keeps one index over questions and additions, and answers as a new one would', async () => {
+  it('keeps one index over every change but an alias, and answers as a new one would', async () => {
     const peer = await peerTold('a be b.')
     await peer.say('a be _x?')
-    const index = peer.memory.knowledge(peer.live)
+    const { index } = peer.memory
     await peer.say('b be c.')
     assert.deepEqual(await peer.values('a be _x?'), ['b', 'c'])
-    assert.equal(peer.memory.knowledge(peer.live), index)
+    await peer.say('a have (room be x).')
+    assert.deepEqual(await peer.values('a have (room be y). a have (room be _r)?'), ['y'])
+    await peer.say('b be c.', { by: forget })
+    peer.live = { ...nothingLive, facts: [fact('b', 'be', 'd')] }
+    assert.deepEqual(await peer.values('a be _x?'), ['b', 'd'])
+    assert.ok(index && peer.memory.index === index)
 
     const texts = [
       'a be b.',
       'b r c.',
+      'B be C.',
       'r alias be.',
       'a have (room be x).',
       'a have (room be y).',
@@ -251,11 +257,14 @@ describe('told knowledge', () => {
     const property = fc.asyncProperty(steps, async said => {
       const kept = await peerTold()
       for (const [text, by] of said) {
-        await kept.say(text, { by })
-        const answers = await kept.values('_s _r _o?')
+        const all = async () => [await kept.values('_s _r _o?'), await kept.values('_any?')]
+        const atOnce = by === hear ? await kept.values(`${text} _s _r _o?`) : undefined
+        if (by === forget) await kept.say(text, { by })
+        const answers = await all()
+        if (atOnce) assert.deepEqual(atOnce, answers[0])
         const { memory } = kept
         kept.memory = new Memory(kept.store)
-        assert.deepEqual(answers, await kept.values('_s _r _o?'))
+        assert.deepEqual(answers, await all())
         kept.memory = memory
       }
     })
