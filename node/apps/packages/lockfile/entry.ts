@@ -12,6 +12,8 @@ export interface Entry {
   deprecated?: string | undefined
   /** The keys of the entries that it needs. */
   needs: { key: string; optional: boolean }[]
+  /** The names that it cannot do without, and that no entry has. Only Yarn's reader says. */
+  lacks?: string[]
   /** Where the lockfile says so itself. */
   optional?: boolean
   /** The client fetches it even on a platform where it does not install it. */

@@ -1,3 +1,6 @@
+import { dirname } from 'node:path'
+import { realpath } from 'node:fs/promises'
+import { Workspaces } from '../warehouse/workspaces.ts'
 import semver from 'semver'
 import type { PackageVersion } from '../../../../agents/apps/packages/sdk/warehouse.ts'
 import { AreError } from '../../../errors.ts'
@@ -38,7 +41,7 @@ const gitUrl = /^(git(\+\w+)?|github|gitlab|bitbucket|gist|ssh):|^git@|\.git(#|$
 /** `mayBePartial` suits a client's record of what it installed, which can be some workspaces' only. */
 export async function readLockfile(file: string, { mayBePartial = false } = {}): Promise<Lockfile> {
   const { entries, format, mend } = await readEntries(file)
-  const lost = mayBePartial ? undefined : lostFrom(entries)
+  const lost = mayBePartial ? undefined : (lostFrom(entries) ?? (await lostName(entries, file)))
   if (lost) {
     const message = `The lockfile ${file} is incomplete: it needs ${oneLine(lost)}, and has no entry for it. Restore it, or run \`${mend}\`.`
     throw new AreError('invalid', message)
@@ -79,6 +82,15 @@ function lostFrom(entries: Entries): string | undefined {
   return [...entries.values()]
     .flatMap(entry => entry.needs)
     .find(({ key, optional }) => !optional && !entries.has(key) && isVersion(key))?.key
+}
+
+/** Yarn 1 has no entries for the project's workspaces, though a package may need one. */
+async function lostName(entries: Entries, file: string): Promise<string | undefined> {
+  const names = [...entries.values()].flatMap(entry => entry.lacks ?? [])
+  if (names.length === 0) return undefined
+  const workspace = await new Workspaces().at(await realpath(dirname(file)))
+  const own = await workspace?.versions()
+  return names.find(name => !own?.has(name))
 }
 
 /** The package, or why it is none that a registry serves. */

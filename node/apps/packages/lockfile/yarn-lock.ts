@@ -41,7 +41,16 @@ export function readYarnLock(source: string): Entries {
   const keyOf: KeyOf = (name, range) =>
     keys.get(`${name}@${range}`) ?? keys.get(`${name}@npm:${range}`)
   const entryOf = isBerry ? berryEntry : classicEntry
-  return new Map(Object.entries(listed).map(([key, value]) => [key, entryOf(key, value, keyOf)]))
+  // By name, since a project's `resolutions` list a dependency under another range.
+  const names = new Set([...keys.keys()].map(spec => splitSpec(spec)[0]))
+  return new Map(
+    Object.entries(listed).map(([key, value]) => {
+      const lacks = entryOf(key, value, name => name).needs.flatMap(need =>
+        need.optional || names.has(need.key) ? [] : need.key,
+      )
+      return [key, { ...entryOf(key, value, keyOf), lacks }]
+    }),
+  )
 }
 
 function parsed(source: string): Record<string, unknown> {

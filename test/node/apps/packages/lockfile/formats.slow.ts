@@ -63,6 +63,26 @@ describe("every client's lockfile", () => {
     }
   })
 
+  for (const client of ['yarn', 'yarn-classic']) {
+    it(`is refused if ${client}'s is cut between two entries`, async () => {
+      const text = readFileSync(shopLockfiles[client], 'utf8')
+      const file = lab.file('cut.lock', text.slice(0, text.search(/\n"?scheduler@/)))
+      await assert.rejects(readLockfile(file), /is incomplete: it needs \S+, .*yarn install/)
+      assert.equal((await readLockfile(file, { mayBePartial: true })).format, 'yarn')
+    })
+  }
+
+  it("is whole if what Yarn's does not list is a workspace, optional, or resolved otherwise", async () => {
+    const entry = (name: string, range: string) =>
+      `${name}@${range}:\n  version "1.0.0"\n  resolved "https://r.example/${name}/-/${name}-1.0.0.tgz"\n`
+    const needs = '  dependencies:\n    jar "1"\n    pan "2"\n  optionalDependencies:\n    tin "1"\n'
+    const file = lab.file('mono/yarn.lock', `${entry('lid', '1')}${needs}\n${entry('pan', '1')}`)
+    await assert.rejects(readLockfile(file), /it needs jar,/)
+    lab.file('mono/package.json', '{"workspaces": ["jar"]}')
+    lab.file('mono/jar/package.json', '{"name": "jar", "version": "1.0.0"}')
+    assert.deepEqual((await readLockfile(file)).packages.map(idOf), ['lid@1.0.0', 'pan@1.0.0'])
+  })
+
   it("is read in npm's version 4, whose patched packages name their originals", async () => {
     const pan = { version: '1.0.0', integrity, patched: { path: 'patches/pan.patch', integrity } }
     const text = JSON.stringify({ lockfileVersion: 4, packages: { 'node_modules/pan': pan } })
