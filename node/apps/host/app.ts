@@ -1,3 +1,4 @@
+import { PartialFiles } from './files/partials.ts'
 import { distFile } from '../../platform/sandbox/dist-file.ts'
 import { defineApp } from '../app.ts'
 import { hostService } from './abilities/service.ts'
@@ -33,7 +34,7 @@ export const host = defineApp({
     const watchdog = new Watchdog(log)
     host.onStop(() => watchdog.stop())
     const secrets = { folder: host.folder, files: host.secrets }
-    const folders = new SharedFolders({
+    const sharing = {
       ...{ here: members.self.name, grants, log },
       shares: () => settings.current.shares,
       secrets,
@@ -41,7 +42,8 @@ export const host = defineApp({
         ...[process.execPath, distFile(''), distFile('../node_modules')],
         ...settings.current.services,
       ],
-    })
+    }
+    const folders = new SharedFolders(sharing, new PartialFiles(host))
     const copier = await Copier.open(host, folders)
     const files = filesService(folders)
     host.setNativeEngine(

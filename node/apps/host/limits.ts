@@ -4,6 +4,10 @@ export const fileLimits = {
   pathChars: 4096,
   /** Further calls wait, and each agent's calls run one after another. */
   callsAtOnce: 2,
+  /** What a cut-off write or copy has left is removed after this. A copy then starts the file anew. */
+  partialMs: 7 * day,
+  /** Past this many such files, the oldest is removed. */
+  partialFiles: 1000,
   /** Further calls throw. */
   waitingCalls: 1024,
   /** Past this `list` throws, as does a cursor that must look for its file. */

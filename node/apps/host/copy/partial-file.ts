@@ -1,4 +1,5 @@
 // A file on its way. It has a hidden name beside its target, at which a later copy finds it.
+import { type Partials } from '../files/partials.ts'
 import { constants } from 'node:fs'
 import { access, type FileHandle, lstat, open, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
@@ -24,6 +25,7 @@ export async function partialBytesOf(entry: Entry): Promise<number> {
 
 export class PartialFile {
   private unflushedBytes = 0
+  private isLeft = true
   private flushing: Promise<void> | undefined
 
   private constructor(
@@ -31,10 +33,11 @@ export class PartialFile {
     private readonly entry: Entry,
     private readonly path: string,
     private readonly key: string,
+    private readonly partials: Partials,
   ) {}
 
   /** Keeps the first `offset` bytes. A new file gets `mode`, and one that is replaced keeps its own. */
-  static async open(entry: Entry, offset: number, mode: number): Promise<PartialFile> {
+  static async open(entry: Entry, offset: number, mode: number, partials: Partials): Promise<PartialFile> {
     const path = join(entry.folder.hostPath, nameOf(entry))
     const key = join(entry.folder.realPath, nameOf(entry))
     if (inUse.has(key)) {
@@ -43,6 +46,7 @@ export class PartialFile {
       throw new AreError('unreachable', message)
     }
     inUse.add(key)
+    partials.begin(key)
     let handle: FileHandle | undefined
     try {
       // A rename asks only the folder, and would replace a file that is marked read-only.
@@ -55,9 +59,10 @@ export class PartialFile {
       handle = await open(path, flags, bits)
       if (entry.stats) await handle.chmod(bits)
       if (isKept) await handle.truncate(offset)
-      return new PartialFile(handle, entry, path, key)
+      return new PartialFile(handle, entry, path, key, partials)
     } catch (error) {
       inUse.delete(key)
+      partials.end(key, { isLeft: true })
       await handle?.close()
       throw error
     }
@@ -84,14 +89,18 @@ export class PartialFile {
     await this.handle.close()
     signal.throwIfAborted()
     await renameWhenFree(this.path, this.entry.hostPath)
+    this.isLeft = false
   }
 
   async close({ discards }: { discards: boolean }): Promise<void> {
     try {
       await this.handle.close()
-      if (discards) await rm(this.path, { force: true })
+      if (!discards) return
+      await rm(this.path, { force: true })
+      this.isLeft = false
     } finally {
       inUse.delete(this.key)
+      this.partials.end(this.key, { isLeft: this.isLeft })
     }
   }
 }

@@ -1,4 +1,5 @@
 // From a share's name to its folder, for a caller who may read or change it.
+import { noPartials, type Partials } from './partials.ts'
 import { whyLevel } from '../../../../agents/formats/levels.ts'
 import { AreError, hasCode } from '../../../errors.ts'
 import { grants } from '../../../kernel/security/access.ts'
@@ -36,7 +37,10 @@ export class SharedFolders {
     mayStart: (agent, running) => !running.includes(agent),
   })
 
-  constructor(private readonly sharing: Sharing) {}
+  constructor(
+    private readonly sharing: Sharing,
+    readonly partials: Partials = noPartials,
+  ) {}
 
   visibleTo({ level }: Caller): string[] {
     return Object.entries(this.sharing.shares())
@@ -89,7 +93,7 @@ export class SharedFolders {
     const action = `${verb} ${this.labelOf(target)}`
     return grants.use({ caller, need, action }, signal, async signal => {
       const changing: Work<{ value: T }> = async (share, names) => {
-        const writable = new WritableShare(share, await offLimits(secrets.folder, code()))
+        const writable = new WritableShare(share, await offLimits(secrets.folder, code()), this.partials)
         return { value: await work(writable, names, signal) }
       }
       return (await this.open(target, changing, 'change')).value

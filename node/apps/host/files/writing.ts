@@ -1,4 +1,5 @@
 // The only way for an agent to change the disk.
+import { type Partials } from './partials.ts'
 import { type BigIntStats, constants } from 'node:fs'
 import {
   access,
@@ -39,40 +40,42 @@ export interface Entry {
   stats: BigIntStats | undefined
 }
 
+type Data = string | Uint8Array | AsyncIterable<Uint8Array>
+
 export class WritableShare {
   constructor(
     readonly confinement: Confinement,
     private readonly offLimits: string[],
+    readonly partials: Partials,
   ) {}
 
   /** Whole or not at all. A second try with the same `id` clears what a crash has left of the first. */
   async write(
     names: string[],
-    data: string | Uint8Array | AsyncIterable<Uint8Array>,
+    data: Data,
     { id, signal }: { id: string; signal: AbortSignal },
   ): Promise<void> {
     const { folder, hostPath, stats } = await this.entry(names)
     if (stats?.isDirectory()) throw new FileError('EISDIR', `${labelOf(names)} is a folder.`)
     // A rename asks only the folder, and would replace a file that is marked read-only.
     if (stats) await access(hostPath, constants.W_OK)
-    const partial = join(folder.hostPath, partialPrefix + id.replace(/\W/g, '-'))
-    await rm(partial, { force: true })
-    const mode = stats && Number(stats.mode) & 0o777
-    const file = await open(partial, 'wx', mode)
+    const name = partialPrefix + id.replace(/\W/g, '-')
+    const [partial, realPath] = [join(folder.hostPath, name), join(folder.realPath, name)]
+    this.partials.begin(realPath)
+    let isLeft = true
     try {
-      try {
-        if (mode !== undefined) await file.chmod(mode)
-        await writeFile(file, data, { signal })
-        await file.sync()
-      } finally {
-        await file.close()
-      }
+      await rm(partial, { force: true })
+      await writeNew(partial, data, stats && Number(stats.mode) & 0o777, signal)
       signal.throwIfAborted()
       await renameWhenFree(partial, hostPath)
+      isLeft = false
     } catch (error) {
       await rm(partial, { force: true })
+      isLeft = false
       signal.throwIfAborted()
       throw error
+    } finally {
+      this.partials.end(realPath, { isLeft })
     }
     await syncFolder(folder)
   }
@@ -135,6 +138,17 @@ export class WritableShare {
     if (isOpen && (!stats || this.confinement.shows(stats))) return { folder, hostPath, stats }
     const message = `${labelOf(names)} cannot be changed: it is a link or a special file, or belongs to the peer itself.`
     throw new AreError('forbidden', message)
+  }
+}
+
+async function writeNew(path: string, data: Data, mode: number | undefined, signal: AbortSignal): Promise<void> {
+  const file = await open(path, 'wx', mode)
+  try {
+    if (mode !== undefined) await file.chmod(mode)
+    await writeFile(file, data, { signal })
+    await file.sync()
+  } finally {
+    await file.close()
   }
 }
 
