@@ -1,15 +1,15 @@
 // The writing half of the state codec. The sandbox's JSON.stringify is native and its loops are
 // slow, so this copies only the containers that hold something to tag, and makes no call for a
 // short string or an ordinary number.
+
 import { toBase64 } from './base64.ts'
+import { namedFieldOf } from './byte-fields.ts'
 import { kindOf } from './error-kinds.ts'
 import { maxDepth } from './repeats.ts'
 
 const longTextChars = 16_384
 /** Listing an array's keys makes a string for each item. */
 const longArrayItems = 500_000
-/** Listing the keys of longer bytes would take far longer than encoding them. */
-const longBytes = 256
 
 const hole = { $: 'hole' }
 
@@ -140,7 +140,7 @@ function tagInstance(value: object, prototype: object | null, trail: Trail, dept
     case Uint8Array.prototype:
     case bufferPrototype: {
       const bytes = value as Uint8Array
-      const key = bytes.length > longBytes ? undefined : ownKeys(bytes)[bytes.length]
+      const key = namedFieldOf(bytes)
       if (key !== undefined) throw refusal(trail, depth, `is bytes with the field ${String(key)}`)
       return { $: 'bytes', value: verbatim(toBase64(bytes)) }
     }

@@ -2,6 +2,7 @@
 // TextEncoder, TextDecoder, URL, structuredClone, atob, btoa and queueMicrotask.
 
 import { fromBase64 } from '../formats/base64.ts'
+import { watchFieldsOfBytes } from '../formats/byte-fields.ts'
 import type { IntlHost } from '../formats/intl.ts'
 import { consoleFor } from './console.ts'
 import { context } from './journey/context.ts'
@@ -31,6 +32,7 @@ export function installGlobals(host: GlobalsHost): void {
     return hex.join('').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
   }
 
+  watchFieldsOfBytes()
   installSearchParams()
   installIntl(host)
   Object.assign(globalThis, {

@@ -4,11 +4,13 @@ import type { Encoded } from '../../agents/formats/turn.ts'
 import { sealingKeysOf } from '../../crypto/sealing.ts'
 import { hostService } from '../apps/host/abilities/service.ts'
 import { Watchdog } from '../apps/host/abilities/watchdog.ts'
+import { copyMethod } from '../apps/host/copy/doors.ts'
 import { filesService } from '../apps/host/files/service.ts'
 import { SharedFolders } from '../apps/host/files/shared-folders.ts'
 import { Grants } from '../apps/host/grants/grants.ts'
 import { resourcesService } from '../apps/host/resources.ts'
 import { shownValue } from '../doors/api/unsealing.ts'
+import { AreError } from '../errors.ts'
 import type { StepEngine } from '../kernel/steps/execution.ts'
 import type { HostService } from '../kernel/turns/services.ts'
 import { hour } from '../limits.ts'
@@ -20,6 +22,15 @@ const sealing = sealingKeysOf(randomBytes(32))
 
 /** A value as the commands show it. */
 export const shown = (value: Encoded): Promise<unknown> => shownValue(value, sealing)
+
+/** Real copies go over libp2p's streams, which this network lacks. */
+const noCopy = copyMethod({
+  copy() {
+    const message =
+      "The testing kit copies no files. Stub it where the agent is: peer.stub('files', { copy: { job: (source, target) => ({ files: 1, bytes: 0 }) } })."
+    throw new AreError('not-found', message)
+  },
+})
 
 /** A machine with the real sandbox, and services that outlast its crashes. */
 export class TestMachine extends Machine {
@@ -39,7 +50,7 @@ export class TestMachine extends Machine {
     const settings = { current: { grants: {}, shares: this.shares } }
     const grants = new Grants({ members, policy, audit, store, settings })
     const sharing = { here: this.name, shares, secrets, grants, log, code: () => [] }
-    services.set('files', filesService(new SharedFolders(sharing)))
+    services.set('files', { ...filesService(new SharedFolders(sharing)), copy: noCopy })
     services.set('host', hostService(grants, new Watchdog(log)))
     services.set('resources', resourcesService(this.core))
     this.core.stepStubs = this.stepStubs

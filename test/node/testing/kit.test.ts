@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { day, hour, minute, second } from '../../../node/limits.ts'
 import { startNetwork } from '../../../node/testing/index.ts'
+import { fileOf } from '../kernel/steps/scene.ts'
 
 const probe = new URL('agents/probe.ts', import.meta.url)
 const probeTwo = new URL('agents/probe-two.ts', import.meta.url)
@@ -17,6 +18,38 @@ async function probing(options = {}) {
 }
 
 describe('are-agents/testing', () => {
+  it("says how to stub a journey's copy, and then uses the stub", async () => {
+    const { a } = (await startNetwork(['a', 'b'])).peers
+    const file = fileOf(
+      `export default trip => trip.copy('a:in/x', 'b:out/').catch(error => error.message)`,
+    )
+    assert.match(await a.result(await a.run(file)), /copies no files.*peer.stub\('files'/)
+    a.stub('files', { copy: { job: (...paths) => ({ files: 1, bytes: paths.join().length }) } })
+    assert.deepEqual(await a.result(await a.run(file)), { files: 1, bytes: 13 })
+  })
+
+  it('refuses bytes of any length that have a named field, and keeps those that lost it', async () => {
+    const { a } = (await startNetwork(['a'])).peers
+    const file = fileOf(`
+      import { RootAgent } from 'are-agents/agent'
+      export default class Sender extends RootAgent {
+        start() {
+          const send = content => {
+            try { this.send('Nobody@a', { performative: 'inform', content }) } catch (error) { return error.message }
+          }
+          const faults = [2, 300, 100_000].flatMap(length =>
+            ['kind', 'values', 'toString'].map(key => {
+              const bytes = Object.assign(new Uint8Array(length), { [key]: 7 })
+              const fault = [bytes[key], send(bytes)?.includes('field ' + key)]
+              delete bytes[key]
+              return [...fault, send(bytes)]
+            }))
+          this.finish(faults.map(String))
+        }
+      }`)
+    assert.deepEqual(await a.result(await a.run(file)), Array(9).fill('7,true,'))
+  })
+
   it('runs a tour on stubs, which outlast a restart, in no simulated time', async () => {
     const network = await startNetwork(['a', 'b', 'c'])
     const { a, b, c } = network.peers
@@ -212,6 +245,8 @@ describe('are-agents/testing', () => {
       .slice(1)
       .flatMap(declaration => {
         const [name] = declaration.split(/\W/)
+        // A function's parameters may stand on lines of their own.
+        if (/^\w+[(<]/.test(declaration)) return [[name]]
         const members = declaration.matchAll(/^ {4}(?:readonly |static )?(\w+)[(:<]/gm)
         return [[name], ...[...members].map(([, member]) => [name, member])]
       })

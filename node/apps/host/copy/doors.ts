@@ -36,7 +36,7 @@ export const cp = operationOn<CopyParts>()({
   },
 })
 
-export function copyMethod(copier: Copier): ServiceMethod {
+export function copyMethod(copier: Pick<Copier, 'copy'>): ServiceMethod {
   return defineMethod({
     kind: 'job',
     level: 'member',

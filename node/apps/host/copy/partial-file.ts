@@ -1,5 +1,5 @@
 // A file on its way. It has a hidden name beside its target, at which a later copy finds it.
-import { type Partials } from '../files/partials.ts'
+
 import { constants } from 'node:fs'
 import { access, type FileHandle, lstat, open, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
@@ -8,6 +8,7 @@ import { AreError } from '../../../errors.ts'
 import { lengthOf, type Pieces } from '../../../network/transport/frame-stream.ts'
 import { renameWhenFree } from '../../../platform/rename.ts'
 import { absent } from '../files/confinement.ts'
+import type { Partials } from '../files/partials.ts'
 import { type Entry, partialPrefix } from '../files/writing.ts'
 import { copyLimits } from './limits.ts'
 
@@ -37,7 +38,12 @@ export class PartialFile {
   ) {}
 
   /** Keeps the first `offset` bytes. A new file gets `mode`, and one that is replaced keeps its own. */
-  static async open(entry: Entry, offset: number, mode: number, partials: Partials): Promise<PartialFile> {
+  static async open(
+    entry: Entry,
+    offset: number,
+    mode: number,
+    partials: Partials,
+  ): Promise<PartialFile> {
     const path = join(entry.folder.hostPath, nameOf(entry))
     const key = join(entry.folder.realPath, nameOf(entry))
     if (inUse.has(key)) {

@@ -97,7 +97,12 @@ export class Receiver {
     const { target, stream } = this
     const { signal, queued } = target
     const { offset, sizeBytes, mode } = start
-    const file = await PartialFile.open(await this.entryOf(names), offset, mode, target.share.partials)
+    const file = await PartialFile.open(
+      await this.entryOf(names),
+      offset,
+      mode,
+      target.share.partials,
+    )
     let discards = false
     try {
       const hash = await hashOfPrefix(target, file.handle, offset, signal)

@@ -98,7 +98,11 @@ export class Sides {
         const isFolder = (await stat(real).catch(() => undefined))?.isDirectory()
         if (!isFolder) await mkdir(dirname(real), { recursive: true })
         return this.local(isFolder ? real : dirname(real), isFolder ? [] : [basename(real)], side =>
-          work({ ...side, share: new WritableShare(side.share, [], this.folders.partials), signal }),
+          work({
+            ...side,
+            share: new WritableShare(side.share, [], this.folders.partials),
+            signal,
+          }),
         )
       })
   }

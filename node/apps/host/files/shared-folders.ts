@@ -1,5 +1,5 @@
 // From a share's name to its folder, for a caller who may read or change it.
-import { noPartials, type Partials } from './partials.ts'
+
 import { whyLevel } from '../../../../agents/formats/levels.ts'
 import { AreError, hasCode } from '../../../errors.ts'
 import { grants } from '../../../kernel/security/access.ts'
@@ -11,6 +11,7 @@ import type { Grants } from '../grants/grants.ts'
 import { fileLimits } from '../limits.ts'
 import type { HostSettings } from '../settings.ts'
 import { Confinement, namesOf, type Secrets } from './confinement.ts'
+import { noPartials, type Partials } from './partials.ts'
 import { offLimits, WritableShare } from './writing.ts'
 
 export interface Sharing {
@@ -93,7 +94,11 @@ export class SharedFolders {
     const action = `${verb} ${this.labelOf(target)}`
     return grants.use({ caller, need, action }, signal, async signal => {
       const changing: Work<{ value: T }> = async (share, names) => {
-        const writable = new WritableShare(share, await offLimits(secrets.folder, code()), this.partials)
+        const writable = new WritableShare(
+          share,
+          await offLimits(secrets.folder, code()),
+          this.partials,
+        )
         return { value: await work(writable, names, signal) }
       }
       return (await this.open(target, changing, 'change')).value

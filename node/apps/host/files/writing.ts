@@ -1,5 +1,5 @@
 // The only way for an agent to change the disk.
-import { type Partials } from './partials.ts'
+
 import { type BigIntStats, constants } from 'node:fs'
 import {
   access,
@@ -17,6 +17,7 @@ import { AreError, hasCode } from '../../../errors.ts'
 import { renameWhenFree } from '../../../platform/rename.ts'
 import { FileError } from '../file-error.ts'
 import { absent, type Confinement, isWithin, type Opened } from './confinement.ts'
+import type { Partials } from './partials.ts'
 
 /** A file has such a name until it is whole. Listings leave those out. */
 export const partialPrefix = '.are-partial-'
@@ -141,7 +142,12 @@ export class WritableShare {
   }
 }
 
-async function writeNew(path: string, data: Data, mode: number | undefined, signal: AbortSignal): Promise<void> {
+async function writeNew(
+  path: string,
+  data: Data,
+  mode: number | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const file = await open(path, 'wx', mode)
   try {
     if (mode !== undefined) await file.chmod(mode)

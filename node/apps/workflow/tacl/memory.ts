@@ -1,12 +1,12 @@
 // What a peer has been told, on disk and, from the first message on, in memory.
 
-import { FactIndex } from '../../../../agents/apps/workflow/formats/tacl/fact-index.ts'
 import { isAlias } from '../../../../agents/apps/workflow/formats/tacl/aliases.ts'
 import {
   type Entity,
   entityKey,
   plain,
 } from '../../../../agents/apps/workflow/formats/tacl/entity.ts'
+import { FactIndex } from '../../../../agents/apps/workflow/formats/tacl/fact-index.ts'
 import {
   Knowledge,
   singleAttributeOf,
@@ -61,7 +61,9 @@ export class Memory {
 
   /** What would be known after the changes, which may yet be taken back. Call `all` first. */
   knowledge(live: LiveFacts, changes: Changes = new Map()): Knowledge {
-    const changed = [...changes].filter(([slot, told]) => told?.order !== this.held.get(slot)?.order)
+    const changed = [...changes].filter(
+      ([slot, told]) => told?.order !== this.held.get(slot)?.order,
+    )
     const gone = changed.flatMap(([slot]) => this.held.get(slot)?.fact ?? [])
     const come = changed.flatMap(([, told]) => told?.fact ?? [])
     if ([...gone, ...come].some(isAlias)) {

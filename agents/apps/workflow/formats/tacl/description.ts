@@ -1,7 +1,8 @@
 // What a file of definitions says about each of its names.
-import { FactIndex } from './fact-index.ts'
+
 import { type Entity, entityKey, type Statement, type Term, term } from './entity.ts'
 import { TaclError } from './error.ts'
+import { FactIndex } from './fact-index.ts'
 import { distinct, Knowledge } from './knowledge.ts'
 import { readTacl } from './reader.ts'
 import { utteranceOf } from './utterance.ts'

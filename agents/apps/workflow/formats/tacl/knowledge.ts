@@ -2,10 +2,10 @@
 import { Aliases } from './aliases.ts'
 import { type Entity, entityKey, nameKey, type Statement } from './entity.ts'
 import { TaclError } from './error.ts'
+import { FactIndex, type Filed, pairKey, termsIn } from './fact-index.ts'
 import { taclLimits } from './limits.ts'
 import { guardOf, type LiveFacts, nothingLive, tellsStatus } from './live.ts'
 import { singleFacts } from './utterance.ts'
-import { type Filed, FactIndex, pairKey, termsIn } from './fact-index.ts'
 import { asValue, singleAttributes } from './vocabulary.ts'
 
 const inherited = ['have', 'require', 'provide']
@@ -86,7 +86,10 @@ export class Knowledge {
   terms(): Entity[] {
     this.allTerms ??= distinct(
       this.layers.flatMap(({ index, holds }) =>
-        [...index.bySource.values()].flat().filter(holds).flatMap(({ fact }) => termsIn(fact)),
+        [...index.bySource.values()]
+          .flat()
+          .filter(holds)
+          .flatMap(({ fact }) => termsIn(fact)),
       ),
     )
     return this.allTerms
@@ -139,7 +142,8 @@ export class Knowledge {
       this.holding(subject, relation).some(fact => entityKey(fact.object) === entityKey(object))
     const direct = (to: Entity): Statement[] =>
       this.statedOf(relation, to).filter(fact => entityKey(fact.object) === entityKey(to))
-    const isGuarded = (key: string): boolean => this.live.records.has(key) || this.live.tracked.has(key)
+    const isGuarded = (key: string): boolean =>
+      this.live.records.has(key) || this.live.tracked.has(key)
     return reach([object], direct, 'subject')
       .map(({ subject }) => subject)
       .filter(subject => !isGuarded(entityKey(subject)) || reaches(subject))

@@ -75,7 +75,8 @@ describe("every client's lockfile", () => {
   it("is whole if what Yarn's does not list is a workspace, optional, or resolved otherwise", async () => {
     const entry = (name: string, range: string) =>
       `${name}@${range}:\n  version "1.0.0"\n  resolved "https://r.example/${name}/-/${name}-1.0.0.tgz"\n`
-    const needs = '  dependencies:\n    jar "1"\n    pan "2"\n  optionalDependencies:\n    tin "1"\n'
+    const needs =
+      '  dependencies:\n    jar "1"\n    pan "2"\n  optionalDependencies:\n    tin "1"\n'
     const file = lab.file('mono/yarn.lock', `${entry('lid', '1')}${needs}\n${entry('pan', '1')}`)
     await assert.rejects(readLockfile(file), /it needs jar,/)
     lab.file('mono/package.json', '{"workspaces": ["jar"]}')
