@@ -1,6 +1,7 @@
 import { fromBase64 } from '../../formats/base64.ts'
 import type { JourneyState, StepEnd, StepOrder } from '../../formats/journey.ts'
-import type { Effect, TurnEvent, TurnInput } from '../../formats/turn.ts'
+import type { Message } from '../../formats/message.ts'
+import type { Effect, Encoded, TurnEvent, TurnInput } from '../../formats/turn.ts'
 import type { BundleExports } from '../agent-class.ts'
 import { type Context, NativePromise } from './context.ts'
 import type { Tape } from './tape.ts'
@@ -42,6 +43,10 @@ export class Body implements Context {
   ending: Effect | undefined
   receiving: { key: string; listeners: number } | undefined
   going: string | undefined
+  /** The messages that it has received and that ask for a reply, by `questionKey`. */
+  readonly unanswered = new Map<string, Message<Encoded>>()
+  /** Where `trip.again` was called, if it was. */
+  againAt: Error | undefined
   /** Where it last began a wait. */
   lastOrigin: Error | undefined
   private lastWait = 0
@@ -136,6 +141,15 @@ export class Body implements Context {
       const wait = this.wait({ what, origin, hear })
       this.orders.push({ ...order, wait, place: place ?? wait })
     })
+  }
+
+  /** For a body that has returned. A step that was ordered in that very turn has lost no race. */
+  tellOfUnawaited(): void {
+    const [order] = this.orders
+    if (order)
+      this.log(
+        `The step ${order.exportName} never ran, since the journey returned first. Await it.`,
+      )
   }
 
   knownPeers(): TurnInput['peers'] {

@@ -5,6 +5,7 @@ import { turnError } from '../turn-error.ts'
 import { Body, type BodyHost } from './body.ts'
 import { enter, stuckError } from './context.ts'
 import { InlineSteps } from './inline-steps.ts'
+import { failQuestions } from './mail.ts'
 import { explained } from './misuse.ts'
 import { runBody } from './run-body.ts'
 import { Tape } from './tape.ts'
@@ -100,6 +101,8 @@ export class JourneyTurn {
     }
     if (tape && body.ending) {
       // Nothing waits for a move or a step any more. The record is for the timeline.
+      if (body.ending.kind === 'fail') failQuestions(body, body.ending.error.message)
+      else body.tellOfUnawaited()
       body.orders.length = 0
       return outcome([...this.closeTurn(tape).filter(({ kind }) => kind !== 'go'), body.ending])
     }

@@ -3,7 +3,9 @@
 import type { Message } from '../../formats/message.ts'
 import { decodeInSandbox } from '../../formats/state-codec.ts'
 import type { Encoded, TurnEvent } from '../../formats/turn.ts'
+import { encodedDraft } from '../arguments.ts'
 import { logLine } from '../inspect.ts'
+import { replyTo } from '../replies.ts'
 import type { Body } from './body.ts'
 import { leaveUnsettled, lose, NativePromise } from './context.ts'
 
@@ -11,6 +13,8 @@ type MailEvent = TurnEvent & { kind: 'message' }
 
 /** As long as mail is tried. */
 const askMs = 7 * 24 * 60 * 60 * 1000
+
+const keptQuestions = 1000
 
 export function thrownAt(origin: Error, message: string, details: object): Error {
   return Object.assign(new Error(message), details, { stack: origin.stack })
@@ -53,13 +57,41 @@ export function receive(body: Body, timeoutMs: number | undefined): Promise<Mess
   const receiving = { key: '', listeners: 0 }
   const mail = new Mail((resolve, reject) => {
     const hear = (event: TurnEvent): void => {
-      if (event.kind === 'message') resolve(decoded(event))
+      if (event.kind === 'message') resolve(decoded(noteQuestion(body, event)))
       else reject(thrownAt(origin, `No message came within ${timeoutMs} ms.`, { code: 'timeout' }))
     }
     receiving.key = body.wait({ what, origin, hear }, timeoutMs)
   })
   body.receiving = receiving
   return Object.assign(mail, { receiving })
+}
+
+export const questionKey = (asker: string, replyWith: unknown): string => `${asker} ${replyWith}`
+
+function noteQuestion({ unanswered }: Body, event: MailEvent): MailEvent {
+  const { sender, replyTo: asker = sender, replyWith } = event.message
+  if (replyWith === undefined) return event
+  if (unanswered.size >= keptQuestions) unanswered.delete(unanswered.keys().next().value as string)
+  unanswered.set(questionKey(asker, replyWith), { ...event.message, content: '' })
+  return event
+}
+
+/** For a body that has thrown. Whoever waits for its reply would else wait to their deadline. */
+export function failQuestions(body: Body, why: string): void {
+  const content = {
+    reason: `${body.name} failed: ${why.slice(0, 1000)}`,
+    receiver: body.name,
+    arrived: 'yes',
+  }
+  for (const question of body.unanswered.values()) {
+    const answer = replyTo('trip.reply', question, { performative: 'failure', content })
+    if (!answer) continue
+    body.tape.effects.push({
+      kind: 'send',
+      to: [answer.to],
+      draft: encodedDraft('trip.reply', answer.draft),
+    })
+  }
 }
 
 /** Mail stays in the inbox while no one waits for this, so a lost race swallows none. */

@@ -31,6 +31,9 @@ export const hostPrototype = forbidding(tripMembers, onlyInBodies)
 /** What was thrown, with the remedy if it is the use of a name that belongs elsewhere. */
 export function explained(thrown: unknown, name: 'host' | 'trip'): TurnError {
   const error = turnError(thrown)
-  if (error.name !== 'ReferenceError' || error.message !== `${name} is not defined`) return error
-  return { ...error, message: `${error.message}. ${name === 'host' ? onlyInSteps : onlyInBodies}` }
+  const missing =
+    error.name === 'ReferenceError' && /^(\w+) is not defined$/.exec(error.message)?.[1]
+  const forName = name === 'host' ? onlyInSteps : onlyInBodies
+  const remedy = missing === 'fetch' ? 'A step can use host.fetch.' : missing === name && forName
+  return remedy ? { ...error, message: `${error.message}. ${remedy}` } : error
 }

@@ -2,6 +2,7 @@ import { decodeInSandbox, encode, UnencodableError } from '../../formats/state-c
 import type { Effect } from '../../formats/turn.ts'
 import { journeyOf } from '../agent-class.ts'
 import type { Body } from './body.ts'
+import { thrownAt } from './mail.ts'
 import { explained } from './misuse.ts'
 import { NewStart, tripOf } from './trip.ts'
 
@@ -13,6 +14,12 @@ export async function runBody(body: Body, exportName: string, args: string): Pro
   try {
     body.exports = body.host.instantiate()
     const result = await journeyOf(body.exports, exportName)(tripOf(body), decodeInSandbox(args))
+    if (result === undefined && body.againAt)
+      throw thrownAt(
+        body.againAt,
+        'trip.again does nothing by itself. Write `return trip.again(args)`.',
+        {},
+      )
     ending = result instanceof NewStart ? { kind: 'again', args: result.args } : finishWith(result)
   } catch (error) {
     ending = { kind: 'fail', error: explained(error, 'host') }

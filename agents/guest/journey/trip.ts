@@ -10,7 +10,7 @@ import { logLine } from '../inspect.ts'
 import { replyTo } from '../replies.ts'
 import type { Body } from './body.ts'
 import { NativePromise } from './context.ts'
-import { ask, receive, thrownAt } from './mail.ts'
+import { ask, questionKey, receive, thrownAt } from './mail.ts'
 import { suppliedPrefix, tripPrototype } from './misuse.ts'
 import { at, each, map, type StepCall, supplied } from './steps.ts'
 
@@ -70,6 +70,7 @@ export function tripOf(body: Body): Trip {
       `send to ${letter.to[0]}`,
       `${letter.to} ${letter.draft.performative} ${letter.draft.content}`,
     )
+    for (const to of letter.to) body.unanswered.delete(questionKey(to, letter.draft.inReplyTo))
     body.tape.effects.push({ kind: 'send', ...letter })
   }
 
@@ -173,8 +174,10 @@ export function tripOf(body: Body): Trip {
 
     log: (...values: unknown[]): void => body.log(logLine(values)),
 
-    again: (args: unknown): Again =>
-      new NewStart(check.encodedArgument('trip.again', 'args', args)),
+    again(args: unknown): Again {
+      body.againAt = new Error()
+      return new NewStart(check.encodedArgument('trip.again', 'args', args))
+    },
   }
   for (const name of suppliedSteps.keys()) {
     Reflect.set(trip, name, (...args: unknown[]) => {

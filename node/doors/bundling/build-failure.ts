@@ -32,7 +32,7 @@ function reword(text: string): string {
   if (isBuiltin(specifier)) {
     return (
       `"${specifier}" is part of Node, and agents run in a sandbox without it. ` +
-      "Reach files and other data through host services, such as this.use('resources')."
+      "Reach files and other data through host services, such as host.files in a step, or this.use('resources') in a class."
     )
   }
   if (specifier.startsWith('.') || isAbsolute(specifier)) return `There is no file "${specifier}".`

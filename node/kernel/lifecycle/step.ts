@@ -222,7 +222,7 @@ function tellOwner({ name, parent = name }: Resident, error: string): Write {
 }
 
 function end(agent: Resident, outcome: Outcome, error?: ErrorRecord, told: Write[] = []): LifeStep {
-  const isUnwatched = agent.parent !== undefined && !agent.isAwaited
+  const isUnwatched = agent.isJourney || (agent.parent !== undefined && !agent.isAwaited)
   // An end that the owner ordered, or set a time for, is no failure.
   const isOrdered = error?.code === 'killed' || error?.code === 'expired'
   const lastWords =

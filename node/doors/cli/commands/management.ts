@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander'
+import { homeOf } from '../../../../agents/formats/names.ts'
 import type { OutputOf } from '../../api/operations.ts'
 import { seconds, wholeNumber } from '../parsers.ts'
 import { exitCodes, type Session } from '../session.ts'
@@ -95,9 +96,11 @@ export function addManagementCommands(program: Command, session: Session): void 
   onAgent('move', 'send an agent to another peer, without calling a method')
     .argument('<peer>')
     .action(async (given: string, peer: string) => {
-      session.print(await session.client.call('move', { agent: given, peer }), ({ agent, at }) =>
-        say(`${agent} is at ${at}.`),
-      )
+      session.print(await session.client.call('move', { agent: given, peer }), ({ agent, at }) => {
+        say(`${agent} is at ${at}.`)
+        if (at !== homeOf(agent))
+          note(`From now on it has a grant only where the owner of ${at} has it too.`)
+      })
     })
 
   onAgent('retry', 'run the events whose turns failed again')

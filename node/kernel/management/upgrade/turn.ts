@@ -73,7 +73,9 @@ export async function runUpgrade(
 
   const { fromVersion } = event
   const { version = 0 } = edition
-  const news = `Upgraded from version ${fromVersion} to ${version}.`
+  const news = before.isJourney
+    ? 'Upgraded: the new code replays its journal.'
+    : `Upgraded from version ${fromVersion} to ${version}.`
   parts.store.atomically(() => {
     if (outcome.handled) sendCheckpoint(parts, id, 'requested', { beforeUpgrade: true })
     swap(parts, before, launch, outcome.state)

@@ -104,6 +104,23 @@ describe("a journey's body", () => {
     assert.deepEqual(await a.result(agent), ['so', 'failure', 'timeout', 0])
   })
 
+  it('tells its owner, and whoever waits for its reply, that it has thrown', async () => {
+    const { a, run } = await scene()
+    const agent = await run(`export default async trip => (await trip.receive()).content.no.such`)
+    const { performative, content } = await a.ask(agent, 1, { timeoutMs: 1000 })
+    assert.deepEqual([performative, content.arrived], ['failure', 'yes'])
+    assert.match((await a.logs(agent)).join(), /failed: TypeError[\s\S]*job\.ts:1/)
+  })
+
+  it('says that a step which it did not await never ran', async () => {
+    const { a, run, looks } = await scene()
+    const agent = await run(`${steps}\nexport default async trip => { trip.at('b', look) }`)
+    assert.deepEqual(
+      [await a.logs(agent), looks],
+      [['The step look never ran, since the journey returned first. Await it.'], []],
+    )
+  })
+
   it('stays the same size for ever with again, and drops the steps and timers of each round', async () => {
     const { network, a, run, cancelled } = await scene()
     const agent = await run(
@@ -214,6 +231,8 @@ describe("a journey's body", () => {
       `await new Promise(done => setTimeout(done, 500))`,
       /Use `await trip\.sleep\(500\)`/,
     ],
+    'an again that is not returned': [`trip.again()`, /Write `return trip\.again/],
+    fetch: [`await fetch('x')`, /A step can use host\.fetch/],
     'a mistyped option': [
       `await trip.at('b', look, 1, { retry: 2 })`,
       /no option "retry"\. It has: timeoutMs, retries/,
