@@ -2,6 +2,11 @@ import { execFile } from 'node:child_process'
 import type { Alert, Tool } from '../../../../agents/apps/workflow/formats/views.ts'
 import { workflowLimits as limits } from '../limits.ts'
 
+const notStarted: Record<string, string> = {
+  ENOENT: "was not found on the peer's PATH. Install it, or give its full path",
+  EACCES: 'may not be run. Make it executable',
+}
+
 const textPlaceholder = '{}'
 
 /**
@@ -24,7 +29,9 @@ export function notify(
     const { stdin } = execFile(command, given, options, (error, _, stderr) => {
       if (!error) return resolve(undefined)
       // The error's own message has the arguments, and those may hold a secret.
-      const how = error.killed ? 'ran too long' : `failed (${error.code ?? error.signal})`
+      const how = error.killed
+        ? 'ran too long'
+        : (notStarted[String(error.code)] ?? `failed (${error.code ?? error.signal})`)
       resolve(`${command} ${how}. ${stderr.trim().slice(-limits.nameChars)}`.trim())
     })
     // A program need not read its input.

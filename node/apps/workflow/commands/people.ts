@@ -77,6 +77,8 @@ export function addPeopleCommands(workflow: Command, session: Session): void {
     )
 }
 
+const ownOptionsHint = "Put -- before the program's own options. Add --help for examples."
+
 const toolExamples = `
 Examples:
   are profile tool "word processor" libreoffice -- --writer
@@ -102,6 +104,10 @@ export function addProfileCommands(program: Command, session: Session): void {
     .description('show or change your name, skills and tools')
     .option('--full-name <name>')
     .option('--skill <skill>', 'repeatable; together they replace the earlier ones', repeated)
+    .hook('preAction', (own, acting) => {
+      if (acting !== own && Object.keys(own.opts()).length > 0)
+        acting.error('error: --full-name and --skill go with `are profile` alone')
+    })
     .action(async ({ fullName, skill }: { fullName?: string; skill?: string[] }) => {
       const { client } = session
       const isEdit = fullName !== undefined || skill !== undefined
@@ -117,6 +123,7 @@ export function addProfileCommands(program: Command, session: Session): void {
     .option('--unset', 'forget the program')
     .option('--test', 'run it once now')
     .addHelpText('after', notifyExamples)
+    .showHelpAfterError(ownOptionsHint)
     .action(async (words: string[], given: { unset?: true; test?: true }, notify: Command) => {
       const { client } = session
       if (words.length > 0 && given.unset) notify.error('error: name a program, or give --unset')
@@ -132,6 +139,7 @@ export function addProfileCommands(program: Command, session: Session): void {
     .argument('[command...]', 'the program and its first arguments; the files follow them')
     .option('--unset', 'forget the program')
     .addHelpText('after', toolExamples)
+    .showHelpAfterError(ownOptionsHint)
     .action(
       async (application: string, words: string[], given: { unset?: true }, tool: Command) => {
         if (words.length > 0 === Boolean(given.unset))
