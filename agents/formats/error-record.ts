@@ -1,5 +1,7 @@
 // What was thrown, as bounded JSON that can cross a thread, the sandbox's edge or the network.
+
 import { defineHidden, errorNamed } from './error-kinds.ts'
+import { shortened } from './shortened.ts'
 import { decode, encode } from './state-codec.ts'
 import type { Encoded } from './turn.ts'
 
@@ -27,8 +29,8 @@ export function recordOf(thrown: unknown): ErrorRecord {
 
   function record(error: Error, message: string): ErrorRecord {
     const { code, cause, errors } = error as Error & { code?: unknown; errors?: unknown }
-    const result: ErrorRecord = { name: cut(String(error.name), nameChars), message }
-    if (typeof code === 'string') result.code = cut(code, nameChars)
+    const result: ErrorRecord = { name: shortened(String(error.name), nameChars), message }
+    if (typeof code === 'string') result.code = shortened(code, nameChars)
     else if (Number.isFinite(code)) result.code = code as number
     if (cause !== undefined) result.cause = reason(cause)
     if (Array.isArray(errors)) {
@@ -44,7 +46,7 @@ export function recordOf(thrown: unknown): ErrorRecord {
 
   function reason(value: unknown): Reason {
     if (--room < 0) return { value: encode('… more were left out') }
-    if (value instanceof Error) return record(value, cut(String(value.message), reasonChars))
+    if (value instanceof Error) return record(value, shortened(String(value.message), reasonChars))
     return { value: encodedOrShown(value) }
   }
 
@@ -132,12 +134,8 @@ export function reasonLines({ cause, errors = [] }: ErrorRecord): string[] {
 function encodedOrShown(value: unknown): Encoded {
   const { reasonChars } = errorLimits
   try {
-    return cut(encode(value, 'cause'), reasonChars)
+    return shortened(encode(value, 'cause'), reasonChars)
   } catch (error) {
-    return encode(cut(`… left out, since ${(error as Error).message}`, reasonChars / 8))
+    return encode(shortened(`… left out, since ${(error as Error).message}`, reasonChars / 8))
   }
-}
-
-function cut(text: string, maxChars: number): string {
-  return text.length > maxChars ? `${text.slice(0, maxChars - 1)}…` : text
 }

@@ -1,3 +1,5 @@
+import { shortened } from './shortened.ts'
+
 // JSON parsers round a number that JavaScript cannot hold, and an id then names another thing.
 
 const number = /^[+-]?(?:\.?\d|Infinity$|NaN$)/
@@ -11,7 +13,7 @@ export function inexactNumberIn(text: string): string | undefined {
     if (first === '"' || first === "'") tokens.lastIndex = endOfString(text, token.index)
     const fault = word && !colon && number.test(word) && faultOf(word)
     if (fault) {
-      const shown = word.length > 40 ? `${word.slice(0, 40)}…` : word
+      const shown = shortened(word, 40)
       return `The number ${shown} ${fault}. Put it in quotes, to send it as text.`
     }
   }

@@ -1,5 +1,11 @@
 import type { Level } from './message.ts'
 
+export const lowestFirst: Level[] = ['guest', 'member', 'owner']
+
+export function grants(level: Level, needed: Level): boolean {
+  return lowestFirst.indexOf(level) >= lowestFirst.indexOf(needed)
+}
+
 const becauseOfRoute = 'because its route includes'
 
 /** What stands in the route of an agent that was launched without grants, in the place of a peer. */

@@ -6,6 +6,7 @@ import { toBase64 } from './base64.ts'
 import { namedFieldOf } from './byte-fields.ts'
 import { kindOf } from './error-kinds.ts'
 import { maxDepth } from './repeats.ts'
+import { shortened } from './shortened.ts'
 
 const longTextChars = 16_384
 /** Listing an array's keys makes a string for each item. */
@@ -270,7 +271,7 @@ function refusal(trail: Trail, depth: number, fault: string): UnencodableError {
 function pathTo({ rootName, containers, keys }: Trail, depth: number): string {
   const steps = keys.slice(0, depth).map((key, level) => {
     if (typeof key === 'number') return `[${key}]`
-    const quoted = JSON.stringify(key.length > 60 ? `${key.slice(0, 60)}…` : key)
+    const quoted = JSON.stringify(shortened(key, 60))
     if (containers[level] instanceof Map) return `.get(${quoted})`
     return /^[\p{L}_$][\p{L}\p{N}_$]{0,59}$/u.test(key) ? `.${key}` : `[${quoted}]`
   })

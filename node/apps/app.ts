@@ -41,7 +41,6 @@ export interface AppGrant {
 
 /** What an application's routes get from the API's server. */
 export interface ApiDoor {
-  url: string
   token: string
   /** Admits only the peer's user, and bounds the body. */
   guards: MiddlewareHandler[]

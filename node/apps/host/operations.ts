@@ -4,8 +4,8 @@ import type { PublicKey } from '../../../crypto/keys.ts'
 import { absolutePath, nothing } from '../../doors/api/input.ts'
 import { AreError, hasCode, messageOf } from '../../errors.ts'
 import { levelSchema } from '../../kernel/security/policy.ts'
+import { peerNamesOf } from '../../network/membership/members.ts'
 import { isWithin } from './files/confinement.ts'
-import { peersOf } from './grants/listing.ts'
 import {
   allow,
   disallow,
@@ -84,7 +84,7 @@ function writtenBy(
   writers: PublicKey[] = [],
 ): { writers?: { owner: PublicKey; peers: string[] }[] } {
   if (writers.length === 0) return {}
-  return { writers: writers.map(owner => ({ owner, peers: peersOf(host.members, owner) })) }
+  return { writers: writers.map(owner => ({ owner, peers: peerNamesOf(host.members, owner) })) }
 }
 
 async function faultOfFolder({ host }: HostParts, folder: string): Promise<string | undefined> {

@@ -4,9 +4,9 @@ import type {
   KnowledgeBaseInfo,
   KnowledgeLoad,
 } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
+import { grants } from '../../../agents/formats/levels.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { AreError } from '../../errors.ts'
-import { grants } from '../../kernel/security/access.ts'
 import { MiB } from '../../limits.ts'
 import { withAnySignal } from '../../platform/abort.ts'
 import type { Store } from '../../platform/store/store.ts'

@@ -3,13 +3,14 @@ import type { AnswerBundle } from '../../../agents/apps/knowledge/sdk/knowledge.
 import { toJson } from '../../../agents/formats/state-codec.ts'
 import { encodeGiven, nothing } from '../../doors/api/input.ts'
 import { AreError } from '../../errors.ts'
+import { levelSchema } from '../../kernel/security/policy.ts'
 import { second } from '../../limits.ts'
-import type { AppHost } from '../app-host.ts'
 import { ask } from '../consulting.ts'
+import { reachablePeer } from '../reachable-peer.ts'
 import { infoOf } from './bases.ts'
 import { knowledgeLimits } from './limits.ts'
 import { type Context, operation } from './parts.ts'
-import { baseName, levelSchema, loadSchema } from './requests.ts'
+import { baseName, loadSchema } from './requests.ts'
 
 const oneBase = z.object({ kb: z.string() })
 
@@ -85,14 +86,6 @@ export const operations = {
   'kb-remove': remove,
   'kb-level': setLevel,
   query,
-}
-
-function reachablePeer({ members, network }: AppHost, name = members.self.name): string {
-  const peer = members.named(name)
-  if (!peer)
-    throw new AreError('not-found', `There is no peer "${name}". \`are peers\` lists them.`)
-  if (peer.key === members.self.key || network.link(peer.key)) return peer.name
-  throw new AreError('unreachable', `${peer.name} is not connected. \`are doctor\` may show why.`)
 }
 
 function isAnswer(value: unknown): boolean {

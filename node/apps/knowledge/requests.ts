@@ -1,9 +1,8 @@
 import { isAbsolute } from 'node:path'
 import { z } from 'zod'
+import { levelSchema } from '../../kernel/security/policy.ts'
 import { absoluteIri } from './graph/terms.ts'
 import { knowledgeLimits } from './limits.ts'
-
-export const levelSchema = z.enum(['guest', 'member', 'owner'])
 
 export const baseName = z
   .string()

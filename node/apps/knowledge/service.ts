@@ -1,14 +1,15 @@
 import { z } from 'zod'
 import type { AnswerBundle, QueryOutcome } from '../../../agents/apps/knowledge/sdk/knowledge.ts'
-import { whyLevel } from '../../../agents/formats/levels.ts'
+import { grants, whyLevel } from '../../../agents/formats/levels.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { AreError, type ErrorCode } from '../../errors.ts'
-import { grants, levelFor } from '../../kernel/security/access.ts'
+import { levelFor } from '../../kernel/security/access.ts'
+import { levelSchema } from '../../kernel/security/policy.ts'
 import { defineMethod, type HostService } from '../../kernel/turns/services.ts'
 import type { AppHost } from '../app-host.ts'
 import { infoOf } from './bases.ts'
 import type { Asker, Knowledge } from './knowledge.ts'
-import { baseName, levelSchema, loadSchema, schemaFor } from './requests.ts'
+import { baseName, loadSchema, schemaFor } from './requests.ts'
 
 class Misfit extends AreError {}
 

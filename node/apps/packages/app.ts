@@ -68,7 +68,8 @@ export const packages = defineApp({
         directory: directoryService(parts),
         sifting: sifting.service,
       },
-      routes: door => withYarnProxy(new Hono().route('/npm', registryRoutes(parts, door)), door),
+      routes: door =>
+        withYarnProxy(new Hono().route('/npm', registryRoutes(parts, door)), door, host.apiUrl),
       settingsChanged() {
         upkeep.settingsChanged()
         upstream.use(host.settings.current.upstream)

@@ -9,6 +9,7 @@ import {
   type Question,
   searchLimits,
 } from '../../../agents/apps/packages/formats/search.ts'
+import { shortened } from '../../../agents/formats/shortened.ts'
 import { AreError, messageOf } from '../../errors.ts'
 import { sourceIn } from './example-source.ts'
 
@@ -122,6 +123,6 @@ function checkLength(part: string, text: string, content: string): void {
 }
 
 function faulty(part: string, text: string, fault: string, remedy: string): AreError {
-  const shown = text.length > shownChars ? `${text.slice(0, shownChars)}…` : text
+  const shown = shortened(text, shownChars)
   return new AreError('invalid', `The ${part} \`${shown}\` ${fault}. ${remedy}`)
 }

@@ -25,7 +25,6 @@ export function routesFor(parts: PeerParts, token: string, server?: ApiServer): 
   const sameSite = sameSiteOnly(parts.apiUrl())
   const userOnly = [bearerAuth({ verifyToken }), limitedBody]
   const door: ApiDoor = {
-    url: parts.apiUrl(),
     token,
     serveTunnels: open => server?.serveTunnels(open),
     guards: [sameSite, ...userOnly],

@@ -1,4 +1,5 @@
 import picocolors from 'picocolors'
+import { shortened } from '../../../agents/formats/shortened.ts'
 import { KiB, MiB } from '../../limits.ts'
 
 const isColourful = (stream: NodeJS.WriteStream): boolean =>
@@ -97,13 +98,13 @@ export function oneLine(text: string): string {
   return safe(text).replace(/[\n\t]+/g, ' ')
 }
 
-export function shortened(text: string, width: number): string {
-  return text.length > width ? `${text.slice(0, width - 1)}…` : text
-}
-
 export function sizeText(sizeBytes: number): string {
   if (sizeBytes < MiB) return `${Math.ceil(sizeBytes / KiB)} KiB`
   return `${Number((sizeBytes / MiB).toFixed(1))} MiB`
+}
+
+export function warn(text: string): void {
+  flag('warning:', text)
 }
 
 export function flag(label: string, text: string): void {

@@ -1,6 +1,8 @@
 // A journey's steps as people see them. It is read from the journal, so that a step writes no more.
+
 import { z } from 'zod'
 import { headlineOf } from '../../../agents/formats/error-record.ts'
+import { shortened } from '../../../agents/formats/shortened.ts'
 import { journeyLimits } from '../../limits.ts'
 import { type Timeline, timelineSchema, turnErrorSchema } from '../mail/reports.ts'
 import type { Journals } from '../persistence/journals.ts'
@@ -84,7 +86,7 @@ function ended(
   const thrown = read(turnErrorSchema, data)
   const text = thrown ? headlineOf(thrown) : ''
   const most = journeyLimits.timelineErrorChars
-  const error = text.length > most ? `${text.slice(0, most - 1)}…` : text
+  const error = shortened(text, most)
   return { step, peer, attempt, ...times, status: 'failed', error }
 }
 

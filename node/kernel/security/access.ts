@@ -1,10 +1,9 @@
+import { lowestFirst } from '../../../agents/formats/levels.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import type { Member, Members } from '../../network/membership/members.ts'
 import type { Policy } from './policy.ts'
-
-const lowestFirst: Level[] = ['guest', 'member', 'owner']
 
 export interface Rules {
   members: Members
@@ -48,10 +47,6 @@ export function levelFor({ access }: Policy, service: string, method: string, ow
     Object.hasOwn(access.services, key) ? access.services[key] : undefined
   // Opening a service as a whole must not open what changes the host.
   return chosen(`${service}.${method}`) ?? (own === 'owner' ? own : (chosen(service) ?? own))
-}
-
-export function grants(level: Level, needed: Level): boolean {
-  return lowestFirst.indexOf(level) >= lowestFirst.indexOf(needed)
 }
 
 /** No member belongs to the agent's owner any more, or this peer is no member itself. */

@@ -1,3 +1,4 @@
+import { grants } from '../../../agents/formats/levels.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import type { PublicKey, Signer } from '../../../crypto/keys.ts'
 import { signedMandate } from '../../../crypto/mandate.ts'
@@ -7,7 +8,7 @@ import type { Members } from '../../network/membership/members.ts'
 import { Maps } from '../../platform/store/maps.ts'
 import type { Store } from '../../platform/store/store.ts'
 import type { Audit } from '../base/audit.ts'
-import { grants, levelOf } from './access.ts'
+import { levelOf } from './access.ts'
 import type { Policy } from './policy.ts'
 
 export interface AuthorityParts {

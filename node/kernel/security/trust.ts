@@ -1,10 +1,10 @@
 // A host can change all of an agent but its code, so an agent is trusted no more than its hosts.
-import { ungrantedLaunch } from '../../../agents/formats/levels.ts'
+import { grants, ungrantedLaunch } from '../../../agents/formats/levels.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { agentLimits } from '../../limits.ts'
 import { overflow, ungranted, unrecorded, type Visited } from '../persistence/visited.ts'
-import { grants, levelOf, levelsOfPeers, type Rules } from './access.ts'
+import { levelOf, levelsOfPeers, type Rules } from './access.ts'
 
 /** A peer that an agent has been at, as this peer sees it now. */
 export interface FormerHost {

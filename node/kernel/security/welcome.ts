@@ -1,9 +1,9 @@
-import { whyLevel } from '../../../agents/formats/levels.ts'
+import { grants, whyLevel } from '../../../agents/formats/levels.ts'
 import { agentApiVersion } from '../../../agents/formats/turn.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { excessOf } from '../persistence/bundles.ts'
 import type { Visited } from '../persistence/visited.ts'
-import { grants, type Rules } from './access.ts'
+import type { Rules } from './access.ts'
 import { trustIn } from './trust.ts'
 import type { Credentials } from './verification.ts'
 

@@ -1,17 +1,9 @@
 import type { StepEnd, StepOutcome } from '../../../agents/formats/journey.ts'
 import { charsSaved } from '../../../agents/formats/state-codec.ts'
 import type { TurnError } from '../../../agents/formats/turn.ts'
-import { chunkHashesOf } from '../../../crypto/bundle.ts'
 import type { PublicKey } from '../../../crypto/keys.ts'
 import { AreError, messageOf } from '../../errors.ts'
-import {
-  callLimits,
-  journeyLimits,
-  second,
-  stepLimits,
-  turnLimits,
-  upgradeLimits,
-} from '../../limits.ts'
+import { callLimits, journeyLimits, second, stepLimits, turnLimits } from '../../limits.ts'
 import type { Members } from '../../network/membership/members.ts'
 import type { Cancel } from '../../platform/clock.ts'
 import { type Calls, isSilence } from '../base/calls.ts'
@@ -20,6 +12,7 @@ import type { Signals } from '../base/signals.ts'
 import type { Tasks } from '../base/tasks.ts'
 import type { Reporter } from '../mail/reporter.ts'
 import type { Bundles } from '../persistence/bundles.ts'
+import { ChunkSupply } from '../persistence/chunk-supply.ts'
 import type { PendingStep, PendingSteps } from '../persistence/pending-steps.ts'
 import type { AgentId } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
@@ -48,7 +41,7 @@ export class StepWatch {
   private isOver = false
   private heardAt: number | undefined
   private readonly since: number
-  private readonly sent = new Set<string>()
+  private readonly chunks: ChunkSupply
   private cancelDeadline: Cancel | undefined
   private cancelSilence: Cancel | undefined
 
@@ -63,6 +56,7 @@ export class StepWatch {
     const { clock, tasks } = parts
     this.key = keyOfStep(step)
     this.since = clock.now()
+    this.chunks = new ChunkSupply(parts.bundles)
     if (step.deadline !== undefined) {
       const leftMs = Math.max(step.deadline - this.since, mayStart ? 0 : journeyLimits.graceMs)
       this.cancelDeadline = this.at(this.since + leftMs, () => this.timeOut())
@@ -177,22 +171,18 @@ export class StepWatch {
     }
   }
 
-  /** No chunk goes twice, so a peer cannot keep this going, nor fetch another bundle's. */
   private async supply(peer: PublicKey, lacking: string[]): Promise<void> {
     const { bundles, residents, calls, clock } = this.parts
     const { bundle: bundleId } = residents.require(this.id)
     const bundle = bundles.require(bundleId)
-    const own = new Set(chunkHashesOf(bundles.manifest(bundleId)))
-    const wanted = lacking.filter(hash => own.has(hash) && !this.sent.has(hash))
-    if (wanted.length === 0)
+    const manifest = bundles.manifest(bundleId)
+    let batch = this.chunks.next(manifest, lacking)
+    if (batch.size === 0)
       throw new AreError('conflict', 'It did not keep the code that it was sent.')
-    while (wanted.length > 0 && !this.isOver) {
-      const hashes = wanted.splice(0, upgradeLimits.chunksPerCall)
-      await calls.call(peer, supplyChunks, {
-        bundle,
-        chunks: hashes.flatMap(hash => bundles.chunk(hash) ?? []),
-      })
-      for (const hash of hashes) this.sent.add(hash)
+    while (batch.size > 0 && !this.isOver) {
+      await calls.call(peer, supplyChunks, { bundle, chunks: [...batch.values()] })
+      this.chunks.noteSent(batch)
+      batch = this.chunks.next(manifest, lacking)
       this.heardAt = clock.now()
     }
   }

@@ -1,6 +1,12 @@
 import { z } from 'zod'
 import { conversationsService } from '../../../agents/formats/conversation.ts'
-import { ungrantedLaunch, wayOut, whyLevel, whyUngranted } from '../../../agents/formats/levels.ts'
+import {
+  grants,
+  ungrantedLaunch,
+  wayOut,
+  whyLevel,
+  whyUngranted,
+} from '../../../agents/formats/levels.ts'
 import type { Level } from '../../../agents/formats/message.ts'
 import { homeOf } from '../../../agents/formats/names.ts'
 import { decode, encode } from '../../../agents/formats/state-codec.ts'
@@ -15,7 +21,7 @@ import type { BundleId } from '../persistence/bundles.ts'
 import { idOf, type Job, type Resident } from '../persistence/resident.ts'
 import type { Residents } from '../persistence/residents.ts'
 import { type Visited, visitedBy } from '../persistence/visited.ts'
-import { grants, levelFor } from '../security/access.ts'
+import { levelFor } from '../security/access.ts'
 import type { Credits } from '../security/credits.ts'
 import type { Policy } from '../security/policy.ts'
 import { type Trust, trustIn } from '../security/trust.ts'

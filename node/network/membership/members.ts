@@ -1,4 +1,5 @@
 import type { PublicKey } from '../../../crypto/keys.ts'
+import { AreError } from '../../errors.ts'
 
 export interface Member {
   key: PublicKey
@@ -21,4 +22,14 @@ export interface Members {
   wasAdmin(key: PublicKey): boolean
   /** Ignores letter case. */
   named(name: string): Member | undefined
+}
+
+export function noSuchMember(name: string): AreError {
+  const message = `There is no member ${JSON.stringify(name)}. \`are peers\` lists them.`
+  return new AreError('not-found', message)
+}
+
+/** The names of an owner's peers. */
+export function peerNamesOf(members: Members, owner: PublicKey): string[] {
+  return members.all().flatMap(peer => (peer.owner === owner ? peer.name : []))
 }

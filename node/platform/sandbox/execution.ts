@@ -1,4 +1,5 @@
 import { JSException } from 'quickjs-wasi'
+import { shortened } from '../../../agents/formats/shortened.ts'
 import type { Encoded, TurnError, TurnInput, TurnOutcome } from '../../../agents/formats/turn.ts'
 import { seal } from '../../../crypto/sealing.ts'
 import { CpuStopwatch, processCpuMs } from '../threads/cpu-time.ts'
@@ -203,5 +204,5 @@ function engineLimit({ name, message }: TurnError): 'memoryBytes' | 'stackBytes'
 
 /** Copies through bytes: a plain slice would keep the whole text in memory. */
 function clip(text: string, maxChars: number): string {
-  return Buffer.from(text.length > maxChars ? `${text.slice(0, maxChars - 1)}…` : text).toString()
+  return Buffer.from(shortened(text, maxChars)).toString()
 }

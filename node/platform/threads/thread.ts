@@ -1,6 +1,7 @@
-import { createInterface } from 'node:readline'
+import type { Readable } from 'node:stream'
 import { type ResourceLimits, Worker } from 'node:worker_threads'
 import { messageOf } from '../../errors.ts'
+import { linesOf } from '../lines.ts'
 import { distFile } from '../sandbox/dist-file.ts'
 import { CpuStopwatch, cpuClockOf } from './cpu-time.ts'
 import { type FromWorker, type Protocol, type ToWorker, unpackError } from './messages.ts'
@@ -61,8 +62,7 @@ export class Thread<P extends Protocol> {
       stderr: onOutput !== undefined,
     })
     if (onOutput) {
-      for (const input of [this.worker.stdout, this.worker.stderr])
-        createInterface({ input }).on('line', onOutput)
+      for (const input of [this.worker.stdout, this.worker.stderr]) void passOn(input, onOutput)
     }
     this.worker.on('message', message => this.receive(message))
     this.worker.on('error', error => this.end(new ThreadEnded('crashed', messageOf(error), error)))
@@ -142,6 +142,10 @@ export class Thread<P extends Protocol> {
   private post(message: ToWorker<P>): void {
     this.worker.postMessage(message)
   }
+}
+
+async function passOn(output: Readable, onLine: (line: string) => void): Promise<void> {
+  for await (const line of linesOf(output)) onLine(line)
 }
 
 export function isTimeout(error: unknown): boolean {

@@ -1,3 +1,4 @@
+import { shortened } from '../../../formats/shortened.ts'
 /** A text that is not a message, or a message that a form cannot hold. */
 export class AclError extends Error {
   override readonly name = 'AclError'
@@ -36,5 +37,5 @@ export function locating<T>(text: string, read: () => T): T {
 
 /** Enough of a value to find it by. */
 export function excerpt(text: string): string {
-  return JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text)
+  return JSON.stringify(shortened(text, 40))
 }

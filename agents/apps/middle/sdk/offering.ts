@@ -1,4 +1,5 @@
 // A provider's side: it keeps its offers listed, and takes the requests that fit one.
+import { lowestFirst } from '../../../formats/levels.ts'
 import type { Level, Message } from '../../../formats/message.ts'
 import { converse, signal } from '../../../sdk/conversations/calls.ts'
 import {
@@ -46,7 +47,6 @@ interface Offering {
 /** So that one lost renewal does not end a lease. */
 const renewalsPerLease = 3
 const troublesKept = 8
-const lowestFirst: Level[] = ['guest', 'member', 'owner']
 
 const offering: Initiator<Offering> = supplied(
   'are:offer',

@@ -1,14 +1,8 @@
 // A host sees only the mining agent that calls it, so each checks for itself whom it obeys.
-import type { Level, Message, RootAgent } from 'are-agents/agent'
+import type { Message, RootAgent } from 'are-agents/agent'
 import { localNameOf } from '../../../formats/names.ts'
 
 type Agent = Pick<RootAgent, 'here' | 'name' | 'peers'>
-
-const lowestFirst: Level[] = ['guest', 'member', 'owner']
-
-export function reaches(level: Level, needed: Level): boolean {
-  return lowestFirst.indexOf(level) >= lowestFirst.indexOf(needed)
-}
 
 export function isFromUser({ level, sender }: Message): boolean {
   return level === 'owner' && localNameOf(sender) === 'User'

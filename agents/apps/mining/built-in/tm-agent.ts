@@ -1,8 +1,8 @@
 import { type Message, RootAgent, respondent } from 'are-agents/agent'
-import { whyLevel } from '../../../formats/levels.ts'
+import { grants, whyLevel } from '../../../formats/levels.ts'
 import { homeOf } from '../../../formats/names.ts'
 import type { MiningOutcome, TaskRecord } from '../formats/mining.ts'
-import { isFromUser, messageOf, reaches, refusal } from './senders.ts'
+import { isFromUser, messageOf, refusal } from './senders.ts'
 import { assigning, type Report } from './tmta.ts'
 import { type Admission, serving } from './uitm-server.ts'
 
@@ -35,7 +35,7 @@ export class TMAgent extends RootAgent<{ owners: Map<number, string> }> {
     const tasks = this.use('mining-tasks')
     const settings = await tasks.settings()
     const here = this.here.name
-    if (!reaches(message.level, settings.level)) {
+    if (!grants(message.level, settings.level)) {
       if (message.loweredBy !== undefined) {
         const why = whyLevel(message.sender, message, here)
         return { reason: `${here} mines only for the level ${settings.level}, and ${why}.` }

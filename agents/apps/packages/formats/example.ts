@@ -1,5 +1,6 @@
 import JSON5 from 'json5'
 import { literalOf } from '../../../formats/literal.ts'
+import { shortened } from '../../../formats/shortened.ts'
 
 /** A call and what it must give. All values are those of JSON5. */
 export interface Example {
@@ -81,6 +82,6 @@ export function faulty(
   remedy = `Write values, with text in quotes, as in '"kitten", "sitting" => 3'.`,
 ): Error {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim()
-  const shown = line.length > shownChars ? `${line.slice(0, shownChars)}…` : line
+  const shown = shortened(line, shownChars)
   return new Error(`The example \`${shown}\` ${fault}. ${remedy}`)
 }

@@ -1,4 +1,5 @@
 // Where QuickJS lacks something or would give another value than Node, Node does the computing.
+import { defineHidden } from '../../../formats/error-kinds.ts'
 import { installIntl } from '../../../guest/locale-methods.ts'
 import { ask, host } from './host.ts'
 import { languageObjects } from './language-objects.ts'
@@ -11,23 +12,19 @@ export function computeLikeNode(): void {
   dropWhatNodeLacks()
   completeCallSites()
   for (const name of inexact.split(' ')) {
-    define(Math, name, (x: number, y: number) => host.math(name, +x, +y))
+    defineHidden(Math, name, (x: number, y: number) => host.math(name, +x, +y))
   }
-  define(Math, 'random', () => host.math('random', 0, 0))
+  defineHidden(Math, 'random', () => host.math('random', 0, 0))
   installIntl({
     intl: (...call) => ask('intl', ...call),
     collate: (...call) => ask('collate', ...call),
   })
   for (const method of ['toString', 'toTimeString']) {
-    define(Date.prototype, method, function (this: Date) {
+    defineHidden(Date.prototype, method, function (this: Date) {
       return ask('dateText', method, `${this.getTime()}`)
     })
   }
   parseDatesLikeNode()
-}
-
-function define(target: object, name: string, value: unknown): void {
-  Object.defineProperty(target, name, { value, writable: true, configurable: true })
 }
 
 /** QuickJS may be ahead of this Node, where a package that needs the news would fail. */
@@ -47,10 +44,10 @@ function completeCallSites(): void {
   Reflect.set(Error, 'prepareStackTrace', undefined)
   const prototype = Object.getPrototypeOf(site)
   for (const name of 'isEval isToplevel isConstructor isAsync'.split(' ')) {
-    define(prototype, name, () => false)
+    defineHidden(prototype, name, () => false)
   }
   for (const name of 'getEvalOrigin getThis getTypeName getMethodName'.split(' ')) {
-    define(prototype, name, () => undefined)
+    defineHidden(prototype, name, () => undefined)
   }
 }
 
@@ -64,7 +61,7 @@ function parseDatesLikeNode(): void {
       return Reflect.construct(target, isText ? [parse(first)] : args, newTarget)
     },
   })
-  define(Date, 'parse', parse)
-  define(Date.prototype, 'constructor', lenient)
-  define(globalThis, 'Date', lenient)
+  defineHidden(Date, 'parse', parse)
+  defineHidden(Date.prototype, 'constructor', lenient)
+  defineHidden(globalThis, 'Date', lenient)
 }

@@ -1,13 +1,14 @@
 // Opens one side of a copy, once the asker's rights there are checked.
+
 import { mkdir, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { getSystemErrorMap } from 'node:util'
-import { whyLevel } from '../../../../agents/formats/levels.ts'
+import { grants, whyLevel } from '../../../../agents/formats/levels.ts'
 import type { Level } from '../../../../agents/formats/message.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import { AreError, hasCode } from '../../../errors.ts'
 import { union } from '../../../kernel/persistence/visited.ts'
-import { grants, levelFor } from '../../../kernel/security/access.ts'
+import { levelFor } from '../../../kernel/security/access.ts'
 import { trustIn } from '../../../kernel/security/trust.ts'
 import type { Caller } from '../../../kernel/turns/services.ts'
 import type { AppHost } from '../../app-host.ts'

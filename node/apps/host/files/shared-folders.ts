@@ -1,8 +1,7 @@
 // From a share's name to its folder, for a caller who may read or change it.
 
-import { whyLevel } from '../../../../agents/formats/levels.ts'
+import { grants, whyLevel } from '../../../../agents/formats/levels.ts'
 import { AreError, hasCode } from '../../../errors.ts'
-import { grants } from '../../../kernel/security/access.ts'
 import type { Caller } from '../../../kernel/turns/services.ts'
 import { FairLimit } from '../../../platform/fair-queue.ts'
 import type { Log } from '../../../platform/log.ts'

@@ -1,17 +1,14 @@
 import type { PublicKey } from '../../../../crypto/keys.ts'
 import type { Members } from '../../../network/membership/members.ts'
+import { peerNamesOf } from '../../../network/membership/members.ts'
 import type { AppGrant } from '../../app.ts'
 import type { GrantSettings, GrantsParts } from './grants.ts'
 import { holderOf } from './wording.ts'
 
-export function peersOf(members: Members, owner: PublicKey): string[] {
-  return members.all().flatMap(peer => (peer.owner === owner ? peer.name : []))
-}
-
 /** One for each origin and share. */
 export function grantsIn({ grants, shares }: GrantSettings, members: Members): AppGrant[] {
   const row = (ability: string, owner: PublicKey, scope?: string): AppGrant => ({
-    ...{ ability, owner, peers: peersOf(members, owner) },
+    ...{ ability, owner, peers: peerNamesOf(members, owner) },
     ...(scope !== undefined && { scope }),
   })
   return [

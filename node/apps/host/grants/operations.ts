@@ -4,6 +4,7 @@ import { type PublicKey, publicKeySchema } from '../../../../crypto/keys.ts'
 import { nothing } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
 import { levelOf } from '../../../kernel/security/access.ts'
+import { noSuchMember } from '../../../network/membership/members.ts'
 import type { AppGrant } from '../../app.ts'
 import { type HostParts, operation } from '../parts.ts'
 import { type OwnerGrants, originSchema } from '../settings.ts'
@@ -20,8 +21,7 @@ export function ownerNamed({ members }: Host, to: string | undefined): PublicKey
   if (to === undefined) return members.self.owner
   const owner = members.named(to)?.owner ?? publicKeySchema.safeParse(to).data
   if (owner !== undefined) return owner
-  const message = `There is no member ${JSON.stringify(to)}. \`are peers\` lists them.`
-  throw new AreError('not-found', message)
+  throw noSuchMember(to)
 }
 
 export function granteeNamed(host: Host, to: string | undefined): PublicKey {

@@ -1,4 +1,5 @@
 import type { AnswerBundle } from '../../../../agents/apps/knowledge/sdk/knowledge.ts'
+import { shortened } from '../../../../agents/formats/shortened.ts'
 import { safe, table } from '../../../doors/cli/terminal.ts'
 
 type Heading = Pick<AnswerBundle, 'variables' | 'prefixes'>
@@ -38,7 +39,5 @@ function abbreviated(term: string, prefixes: [prefix: string, iri: string][]): s
     const rest = iri.slice(start.length)
     return prefix !== undefined && /^[\p{L}\p{N}_-]*$/u.test(rest) ? `${prefix}:${rest}` : whole
   })
-  return short.startsWith('"') && short.length > literalChars
-    ? `${short.slice(0, literalChars - 1)}…`
-    : short
+  return short.startsWith('"') ? shortened(short, literalChars) : short
 }

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline/promises'
 import type { MiningQuestion } from '../../../../agents/apps/mining/formats/mining.ts'
 import { progressLine } from '../../../doors/cli/progress.ts'
+import { lineAfter } from '../../../doors/cli/prompt.ts'
 import type { Session } from '../../../doors/cli/session.ts'
 import { note, noteColours, safe } from '../../../doors/cli/terminal.ts'
 import { AreError } from '../../../errors.ts'
@@ -83,14 +83,4 @@ async function ask(
       note(safe(error.message))
     }
   }
-}
-
-/** Empty at the end of input. */
-async function lineAfter(prompt: string, signal: AbortSignal): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  terminal.on('SIGINT', () => process.kill(process.pid, 'SIGINT'))
-  const closed = new Promise<string>(resolve => terminal.on('close', () => resolve('')))
-  return Promise.race([terminal.question(prompt, { signal }), closed]).finally(() =>
-    terminal.close(),
-  )
 }

@@ -16,6 +16,7 @@ import { levelOf } from '../../../kernel/security/access.ts'
 import type { AppHost } from '../../app-host.ts'
 import { consult } from '../../consulting.ts'
 import { exampleOf } from '../../packages/search-question.ts'
+import { reachablePeer } from '../../reachable-peer.ts'
 import { miningRequestOf } from '../mining-request.ts'
 import { type Context, operation } from '../parts.ts'
 import { type Mined, type MiningProgress, minedOf, progressOf, rowOf } from './mining-views.ts'
@@ -122,18 +123,6 @@ export const forget = operation({
     return { id }
   },
 })
-
-/** Returns its name as the network spells it. The default is this peer. */
-export function reachablePeer({ members, calls }: AppHost, name = members.self.name): string {
-  const member = members.named(name.trim())
-  if (!member)
-    throw new AreError(
-      'not-found',
-      `No member is named ${JSON.stringify(name)}. \`are peers\` lists them.`,
-    )
-  if (member.key === members.self.key || calls.canReach(member.key)) return member.name
-  throw new AreError('unreachable', `${member.name} is not connected. Start it, or name another.`)
-}
 
 function refuseGuest(host: AppHost, server: string): void {
   if (levelOf(host, host.members.named(server)?.owner ?? '') !== 'guest') return

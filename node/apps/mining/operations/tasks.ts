@@ -3,9 +3,9 @@ import type { TaskRecord } from '../../../../agents/apps/mining/formats/mining.t
 import { isoTime } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
 import { consult } from '../../consulting.ts'
+import { reachablePeer } from '../../reachable-peer.ts'
 import { type Context, operation } from '../parts.ts'
 import { taskSchema } from '../schemas.ts'
-import { reachablePeer } from './mining.ts'
 
 export const tasks = operation({
   summary: 'List the tasks of a mining server',

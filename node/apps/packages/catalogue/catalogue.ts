@@ -1,7 +1,7 @@
 import type { PackageOrigin } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { grants } from '../../../../agents/formats/levels.ts'
 import type { Level } from '../../../../agents/formats/message.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import { grants } from '../../../kernel/security/access.ts'
 import type { AppHost } from '../../app-host.ts'
 import type { Component } from '../warehouse/component.ts'
 import type { Reservations } from '../warehouse/reservations/reservations.ts'

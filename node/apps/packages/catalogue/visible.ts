@@ -1,5 +1,5 @@
+import { grants } from '../../../../agents/formats/levels.ts'
 import type { Level } from '../../../../agents/formats/message.ts'
-import { grants } from '../../../kernel/security/access.ts'
 import type { Component, Warehouse } from '../warehouse/warehouse.ts'
 import type { Catalogue } from './catalogue.ts'
 

@@ -1,10 +1,10 @@
+import { linesOf } from '../../../platform/lines.ts'
 import '../../../platform/polyfill.ts'
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
 import { Client } from '../../../doors/cli/client.ts'
 import type { Session } from '../../../doors/cli/session.ts'
@@ -79,7 +79,7 @@ async function perform(folder: string, children: ChildProcess[], session: Sessio
     ]
     const child = spawn(process.execPath, command, { stdio: ['ignore', 'pipe', 'inherit'] })
     children.push(child)
-    for await (const line of createInterface({ input: child.stdout })) {
+    for await (const line of linesOf(child.stdout, { closes: false })) {
       if ('error' in JSON.parse(line)) break
       note(`  ${name} is up (pid ${child.pid})`)
       return new Client(home)

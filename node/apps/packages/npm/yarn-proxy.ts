@@ -7,7 +7,7 @@ import { Hono } from 'hono'
 import type { ApiDoor } from '../../app.ts'
 import { packageAt } from '../upstream/tarball-path.ts'
 
-export function withYarnProxy(registry: Hono, door: ApiDoor): Hono {
+export function withYarnProxy(registry: Hono, door: ApiDoor, apiUrl: string): Hono {
   /** By tunnel, the `Proxy-Authorization` that it was opened with. */
   const tunnels = new WeakMap<Duplex, string>()
   let certificate: Promise<SecureContext> | undefined
@@ -39,7 +39,7 @@ export function withYarnProxy(registry: Hono, door: ApiDoor): Hono {
     const headers = new Headers(raw.headers)
     // A token that came inside was meant for the other host.
     headers.set('authorization', login ?? incoming.headers['proxy-authorization'] ?? '')
-    const url = isOwn ? `http://${host}${pathname}${search}` : `${door.url}/npm${pathname}`
+    const url = isOwn ? `http://${host}${pathname}${search}` : `${apiUrl}/npm${pathname}`
     const request = { method, headers, body: raw.body, signal: raw.signal, duplex: 'half' }
     return registry.fetch(new Request(url, request), context.env)
   })

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { nothing } from '../../../doors/api/input.ts'
 import { AreError } from '../../../errors.ts'
 import type { Change } from '../../../home/config-file.ts'
+import { noSuchMember } from '../../../network/membership/members.ts'
 import { operation, type PackagesParts } from '../parts.ts'
 
 /** People write a scope as `@acme/*` or `@acme/` too. */
@@ -27,8 +28,7 @@ export const reserve = operation({
     const named = (given ?? [members.self.name]).map(peer => {
       const member = members.named(peer)
       if (member) return member.name
-      const message = `There is no member ${JSON.stringify(peer)}. \`are peers\` lists them.`
-      throw new AreError('not-found', message)
+      throw noSuchMember(peer)
     })
     const peers = [...new Set(named)]
     const respelt = entriesFor(parts, name).filter(key => key !== name)

@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util'
 import semver from 'semver'
 import { z } from 'zod'
 import type { PackageInfo } from '../../../../agents/apps/packages/sdk/warehouse.ts'
+import { shortened } from '../../../../agents/formats/shortened.ts'
 import { AreError, messageOf } from '../../../errors.ts'
 import { inMiB, warehouseLimits } from './limits.ts'
 
@@ -64,7 +65,7 @@ export function oneLine(text: string, maxChars: number = warehouseLimits.labelCh
   const line = stripVTControlCharacters(text)
     .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
     .trim()
-  return line.length > maxChars ? `${line.slice(0, maxChars - 1).replace(/\p{Cs}$/u, '')}…` : line
+  return shortened(line, maxChars)
 }
 
 export function stringsIn(value: unknown): string[] {

@@ -1,6 +1,7 @@
+import { grants } from '../../../../agents/formats/levels.ts'
 import type { Level } from '../../../../agents/formats/message.ts'
 import type { PublicKey } from '../../../../crypto/keys.ts'
-import { grants, levelOf } from '../../../kernel/security/access.ts'
+import { levelOf } from '../../../kernel/security/access.ts'
 import type { AppHost } from '../../app-host.ts'
 
 export function levelOfPeer(host: AppHost, peer: PublicKey): Level {

@@ -118,10 +118,6 @@ export class Warehouse {
     return this.stock.stampOf(name)
   }
 
-  allTarballs(): Component[] {
-    return this.list().flatMap(component => this.tarballs(component))
-  }
-
   tarball(wanted: TarballName): Component | undefined {
     return this.catalog.tarball(wanted)
   }

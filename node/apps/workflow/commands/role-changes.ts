@@ -1,5 +1,5 @@
-import { createInterface } from 'node:readline/promises'
 import type { RoleChange } from '../../../../agents/apps/workflow/formats/views.ts'
+import { lineAfter } from '../../../doors/cli/prompt.ts'
 import { note, oneLine } from '../../../doors/cli/terminal.ts'
 import { AreError } from '../../../errors.ts'
 import { changeText } from '../wording.ts'
@@ -9,8 +9,6 @@ export async function announce(changes: RoleChange[], isAgreed = false): Promise
   for (const change of changes) note(oneLine(`Running process ${changeText(change)}.`))
   const { stdin: input, stderr: output } = process
   if (changes.length === 0 || isAgreed || !input.isTTY || !output.isTTY) return
-  const terminal = createInterface({ input, output })
-  const answer = await terminal.question('Change them? [y/N] ').catch(() => '')
-  terminal.close()
+  const answer = await lineAfter('Change them? [y/N] ')
   if (!/^y/i.test(answer.trim())) throw new AreError('conflict', 'Nothing was changed.')
 }

@@ -25,7 +25,8 @@ export const alertOperations = {
     summary: 'Run the notify command with a test alert',
     input: z.object({}),
     async run(_, { host, workflow: { alerts } }: Context<never>) {
-      if (!alerts.notifier) throw new AreError('not-found', 'No program is set. Choose one with `are profile notify`.')
+      if (!alerts.notifier)
+        throw new AreError('not-found', 'No program is set. Choose one with `are profile notify`.')
       const text = `Test: alerts for ${host.members.self.name} come this way.`
       if (await alerts.send({ id: 'test', kind: 'test', text }))
         return { notifier: alerts.notifier }

@@ -1,6 +1,8 @@
 // Where the boxes and arrows of a process go.
+
 import { Graph, layout } from '@dagrejs/dagre'
 import type { Edge } from '../../../../agents/apps/workflow/formats/views.ts'
+import { shortened } from '../../../../agents/formats/shortened.ts'
 
 export const box = { width: 200, height: 92 }
 /** The time of a layout grows faster than the graph, and the page stands still meanwhile. */
@@ -46,7 +48,7 @@ export function arrowsOf(edges: Edge[]): Arrow[] {
 }
 
 export function shortLabel(text: string): string {
-  return text.length > label.chars ? `${text.slice(0, label.chars - 1)}…` : text
+  return shortened(text, label.chars)
 }
 
 /** From left to right if that fits the width, and else downwards. */

@@ -5,10 +5,10 @@ import type {
   TaclOutcome,
   TaclRequest,
 } from '../../../../agents/apps/workflow/formats/tacl/reply.ts'
-import { whyLevel } from '../../../../agents/formats/levels.ts'
+import { grants, whyLevel } from '../../../../agents/formats/levels.ts'
 import { homeOf } from '../../../../agents/formats/names.ts'
 import { AreError } from '../../../errors.ts'
-import { grants, levelFor } from '../../../kernel/security/access.ts'
+import { levelFor } from '../../../kernel/security/access.ts'
 import { levelSchema } from '../../../kernel/security/policy.ts'
 import { defineMethod, type HostService } from '../../../kernel/turns/services.ts'
 import type { AppHost } from '../../app-host.ts'

@@ -6,6 +6,7 @@ import { valueAt } from '../../../home/config-format.ts'
 import { levelFor, levelOf } from '../../../kernel/security/access.ts'
 import { levelSchema } from '../../../kernel/security/policy.ts'
 import type { Member } from '../../../network/membership/members.ts'
+import { noSuchMember } from '../../../network/membership/members.ts'
 import { operation, type PeerParts } from '../peer-parts.ts'
 
 export const config = operation({
@@ -45,8 +46,7 @@ export const access = operation({
     const { core } = parts
     const member = peer === undefined ? undefined : core.members.named(peer)
     if (!member && (peer !== undefined || level || unset)) {
-      const message = `There is no member ${JSON.stringify(peer ?? '')}. \`are peers\` lists them.`
-      throw new AreError('not-found', message)
+      throw noSuchMember(peer ?? '')
     }
     if (member && (level || unset)) await setLevel(parts, member, level)
     const { arrive, control } = core.policy.access

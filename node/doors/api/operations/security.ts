@@ -2,16 +2,10 @@ import { z } from 'zod'
 import { ownerSigner, type PublicKey } from '../../../../crypto/keys.ts'
 import { AreError } from '../../../errors.ts'
 import { readKeyFile } from '../../../home/key-file.ts'
-import type { Kernel } from '../../../kernel/kernel.ts'
 import { statements } from '../../../kernel/security/statements.ts'
+import { peerNamesOf } from '../../../network/membership/members.ts'
 import { absolutePath, isoTime, nothing } from '../input.ts'
 import { operation } from '../peer-parts.ts'
-
-const peersOf = ({ members }: Kernel, owner: PublicKey): string[] =>
-  members
-    .all()
-    .filter(peer => peer.owner === owner)
-    .map(peer => peer.name)
 
 export const audit = operation({
   summary: 'List refusals, tampering, upgrades, changes of membership, and grants with their uses',
@@ -31,7 +25,10 @@ export const credits = operation({
       at: host.name,
       enabled,
       prices,
-      accounts: accounts.map(account => ({ peers: peersOf(core, account.owner), ...account })),
+      accounts: accounts.map(account => ({
+        peers: peerNamesOf(core.members, account.owner),
+        ...account,
+      })),
     }
   },
 })
@@ -42,7 +39,7 @@ export const owner = operation({
   async run(input, { core }) {
     if (input.import !== undefined) {
       const signer = ownerSigner(await readKeyFile(input.import))
-      if (peersOf(core, signer.publicKey).length === 0) {
+      if (peerNamesOf(core.members, signer.publicKey).length === 0) {
         throw new AreError(
           'not-found',
           `No member of this network belongs to the key in ${input.import}.`,
@@ -52,7 +49,7 @@ export const owner = operation({
     }
     const describe = (key: PublicKey): { owner: PublicKey; peers: string[] } => ({
       owner: key,
-      peers: peersOf(core, key),
+      peers: peerNamesOf(core.members, key),
     })
     return { ...describe(core.owner.publicKey), actsFor: core.authority.adopted().map(describe) }
   },

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { distFile } from '../../../platform/sandbox/dist-file.ts'
 import type { Session } from '../session.ts'
-import { note, noteColours, safe, say } from '../terminal.ts'
+import { note, noteColours, safe, say, warn } from '../terminal.ts'
 import { launchd } from './launchd.ts'
 import { type Command, jobFor } from './starter.ts'
 import { isRunning, switchOff, switchOn } from './switching.ts'
@@ -62,7 +62,7 @@ export async function autostart(
     )
     say(running ? 'The peer is running. `are down` stops it.' : 'The peer is not running.')
   })
-  for (const warning of warnings) note(`${noteColours.yellow('warning:')} ${safe(warning)}`)
+  for (const warning of warnings) warn(warning)
 }
 
 /** With whole paths, since a boot has no PATH of the user's. The peer remembers its other flags. */

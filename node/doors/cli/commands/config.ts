@@ -3,7 +3,7 @@ import JSON5 from 'json5'
 import type { Level } from '../../../../agents/formats/message.ts'
 import type { OutputOf } from '../../api/operations.ts'
 import type { Session } from '../session.ts'
-import { fields, note, noteColours, safe, say, showValue, table } from '../terminal.ts'
+import { fields, note, noteColours, safe, say, showValue, table, warn } from '../terminal.ts'
 
 type Unset = { unset?: boolean }
 
@@ -18,7 +18,7 @@ export function addConfigCommands(program: Command, session: Session): void {
       if (unset && (!peer || level)) program.error('error: --unset takes a peer and no level')
       const access = await session.client.call('access', { peer, level, unset })
       session.print(access, () => showAccess(access, peer === undefined))
-      warn(access.warnings)
+      for (const warning of access.warnings) warn(warning)
     })
 
   program
@@ -34,7 +34,7 @@ export function addConfigCommands(program: Command, session: Session): void {
       const value = text === undefined ? undefined : jsonOrText(text)
       const answer = await session.client.call('config', { key, value, unset })
       session.print(answer, () => showSettings(answer, unset || text !== undefined))
-      warn(answer.warnings)
+      for (const warning of answer.warnings) warn(warning)
     })
 }
 
@@ -59,10 +59,6 @@ function jsonOrText(text: string): unknown {
   } catch {
     return text
   }
-}
-
-function warn(warnings: string[]): void {
-  for (const warning of warnings) note(`${noteColours.yellow('warning:')} ${safe(warning)}`)
 }
 
 function showAccess(access: OutputOf<'access'>, isWhole: boolean): void {

@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process'
 import { join } from 'node:path'
 import { type Command, Option } from 'commander'
+import { shortened } from '../../../../agents/formats/shortened.ts'
 import { writePrivateFile } from '../../../home/private-file.ts'
 import { consoleLimits, minute } from '../../../limits.ts'
 import type { InputOf, ProgressOf } from '../../api/operations.ts'
 import { wholeNumber } from '../parsers.ts'
 import type { Session } from '../session.ts'
-import { colours, counted, note, noteColours, oneLine, safe, say, shortened } from '../terminal.ts'
+import { colours, counted, note, noteColours, oneLine, safe, say } from '../terminal.ts'
 
 type Sniffed = ProgressOf<'sniff'>
 type Traffic = Sniffed['traffic'][number]

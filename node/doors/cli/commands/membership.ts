@@ -1,9 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { InputOf } from '../../api/operations.ts'
 import type { Session } from '../session.ts'
-import { note, noteColours, safe, say, table } from '../terminal.ts'
-
-const warn = (text: string): void => note(`${noteColours.yellow('warning:')} ${safe(text)}`)
+import { note, safe, say, table, warn } from '../terminal.ts'
 
 export function addMembershipCommands(program: Command, session: Session): void {
   program

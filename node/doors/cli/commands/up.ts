@@ -6,7 +6,7 @@ import type { Started } from '../detach.ts'
 import { repeated, wholeNumber } from '../parsers.ts'
 import { preloadPeer } from '../preload-peer.ts'
 import type { Session } from '../session.ts'
-import { colours, note, noteColours, safe, say } from '../terminal.ts'
+import { colours, note, noteColours, safe, say, warn } from '../terminal.ts'
 
 type UpOptions = PeerOptions & {
   logLevel: string
@@ -105,5 +105,5 @@ function announce(
     const hint = isAlone ? `Run \`are invite\`${where} to add a machine. ` : ''
     note(noteColours.dim(safe(hint + stopping)))
   })
-  if (ready.problem) note(`${noteColours.yellow('warning:')} ${ready.problem}`)
+  if (ready.problem) warn(ready.problem)
 }

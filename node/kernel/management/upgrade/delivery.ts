@@ -1,5 +1,6 @@
 // Brings a signed upgrade from the home to the peer where the agent is.
-import { chunkHashesOf, signedBundle } from '../../../../crypto/bundle.ts'
+
+import { signedBundle } from '../../../../crypto/bundle.ts'
 import { revisionOf, signedLaunch } from '../../../../crypto/launch.ts'
 import type { Position } from '../../../../migration/position.ts'
 import { AreError, messageOf } from '../../../errors.ts'
@@ -8,6 +9,7 @@ import { isSilence } from '../../base/calls.ts'
 import type { Checkpoints } from '../../dock/checkpoints.ts'
 import type { Dock } from '../../dock/dock.ts'
 import type { Bundles } from '../../persistence/bundles.ts'
+import { ChunkSupply } from '../../persistence/chunk-supply.ts'
 import type { ControlParts } from '../control.ts'
 import { insist } from '../control.ts'
 import { type UpgradeOrder, type UpgradeResult, upgradeHere } from './calls.ts'
@@ -48,8 +50,9 @@ async function handTo(
   peer: string,
   order: UpgradeOrder,
 ): Promise<Verdict | undefined> {
-  const unsent = new Set(chunkHashesOf(signedBundle.read(order.bundle)))
-  for (let chunks: Uint8Array[] = []; ; ) {
+  const supply = new ChunkSupply(bundles)
+  for (let batch = new Map<string, Uint8Array>(); ; ) {
+    const chunks = [...batch.values()]
     const answer = await calls.call(peer, upgradeHere, { ...order, chunks }, upgradeLimits.answerMs)
     const { position, lacking = [], result, notNow } = answer
     if (notNow !== undefined) return { notNow }
@@ -58,9 +61,9 @@ async function handTo(
       const revision = revisionOf(signedLaunch.read(order.launch))
       dock.trails.noteRevision(order.name, { ...position, revision })
     }
-    // No chunk goes twice, so a host cannot keep this going, nor fetch another bundle's.
-    chunks = lacking.flatMap(hash => (unsent.delete(hash) && bundles.chunk(hash)) || [])
-    if (result || chunks.length === 0) return result
+    supply.noteSent(batch)
+    batch = supply.next(signedBundle.read(order.bundle), lacking)
+    if (result || batch.size === 0) return result
   }
 }
 

@@ -85,6 +85,14 @@ describe('the commands of workflow', () => {
     assert.equal(await said('definitions'), '')
   })
 
+  it('says why a notify command cannot be set or run', async () => {
+    const notify = ['profile', 'notify']
+    await a.refuses(1, /absent-program was not found/, ...notify, 'absent-program', '--test')
+    await a.refuses(2, /Put -- before/, ...notify, 'mail', '-s', '{}')
+    await a.refuses(2, /go with `are profile` alone/, ...notify, '--full-name', 'Ann')
+    assert.deepEqual(await a.json(...notify, '--unset'), {})
+  })
+
   it("keeps a tool's own options apart from the command's", async () => {
     const { tools } = await a.json('profile', 'tool', 'editor', './code')
     assert.ok(isAbsolute(tools[0].command), tools[0].command)

@@ -1,4 +1,5 @@
 // One search from its first slice to its outcome: loads, explores, confirms and reports.
+
 import { inspect, isDeepStrictEqual } from 'node:util'
 import type {
   Composed,
@@ -8,6 +9,7 @@ import type {
 } from '../../../../../agents/apps/mining/formats/composition.ts'
 import type { Untried } from '../../../../../agents/apps/packages/sdk/trial.ts'
 import { literalOf } from '../../../../../agents/formats/literal.ts'
+import { shortened } from '../../../../../agents/formats/shortened.ts'
 import { trialLimits } from '../../../packages/trial/limits.ts'
 import type { Access } from '../../../packages/trial/sandboxes.ts'
 import { oneLine } from '../../../packages/warehouse/manifest.ts'
@@ -174,5 +176,5 @@ function shown(result: unknown): string {
   } catch {
     text = oneLine(inspect(result), shownChars)
   }
-  return text.length > shownChars ? `${text.slice(0, shownChars)}…` : text
+  return shortened(text, shownChars)
 }

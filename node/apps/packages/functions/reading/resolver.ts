@@ -2,8 +2,9 @@
 
 import { posix } from 'node:path'
 import { parse as parseJsonc } from 'jsonc-parser'
-import { exports as exported, imports as imported, type Package } from 'resolve.exports'
+import { exports as exported, imports as imported } from 'resolve.exports'
 import { textOf } from '../../text-files.ts'
+import { targetsIn } from '../../warehouse/entry-map.ts'
 import { declarationName, type Files } from './files.ts'
 
 type Settings = Record<string, unknown>
@@ -151,11 +152,6 @@ function mapped(
   entry: string,
   wanted: Wanted,
 ): string[] {
-  try {
-    const conditions = [wanted === 'types' ? 'types' : 'module-sync']
-    return map(manifest as Package, entry, { conditions }) ?? []
-  } catch {
-    // The library throws where the map has no such entry.
-    return []
-  }
+  const conditions = [wanted === 'types' ? 'types' : 'module-sync']
+  return targetsIn(map, manifest, entry, { conditions })
 }

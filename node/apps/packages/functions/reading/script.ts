@@ -1,5 +1,6 @@
 import { type ParserPlugin, parse } from '@babel/parser'
 import type { Comment, Node, Program } from '@babel/types'
+import { shortened } from '../../../../../agents/formats/shortened.ts'
 import { functionLimits } from '../limits.ts'
 import { declarationName } from './files.ts'
 
@@ -45,7 +46,7 @@ export function sourceOf({ text }: Script, node: Node): string {
     .replace(/\/\*[\s\S]*?\*\/|\s\/\/ .*/g, '')
     .replace(/\s+/g, ' ')
     .replace(/^\| /, '')
-  return source.length > typeChars ? `${source.slice(0, typeChars - 1)}…` : source
+  return shortened(source, typeChars)
 }
 
 /** Each block comment is a paragraph, and so is each run of line comments. */

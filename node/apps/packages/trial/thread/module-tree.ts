@@ -1,9 +1,11 @@
 // Node's rules for finding a module, over the packages of one plan and nothing else.
+
 import { isBuiltin } from 'node:module'
 import { posix } from 'node:path'
 import { exports as exported, imports as imported, type Package } from 'resolve.exports'
 import { messageOf } from '../../../../errors.ts'
 import { idOf } from '../../warehouse/component.ts'
+import { targetsIn } from '../../warehouse/entry-map.ts'
 import type { Linked, Plan } from '../messages.ts'
 import { codeOf, type PackageCode } from './package-code.ts'
 
@@ -181,10 +183,8 @@ function mapped(
   entry: string,
   way: Way,
 ): string[] {
-  try {
-    return map(manifest, entry, { require: way === 'require', conditions: ['module-sync'] }) ?? []
-  } catch {
-    // The library throws where the map has no such entry.
-    return []
-  }
+  return targetsIn(map, manifest, entry, {
+    require: way === 'require',
+    conditions: ['module-sync'],
+  })
 }

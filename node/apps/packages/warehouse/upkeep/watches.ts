@@ -76,25 +76,27 @@ export class Watches {
     const watch = new Watch(this.parts, this.seen, path)
     const running = { watch, ending: new AbortController(), inTurn: pLimit(1) }
     this.running.set(path, running)
-    const signal = AbortSignal.any([running.ending.signal, this.parts.halted])
-    this.lookLater(running, signal, 0)
+    this.lookLater(running, 0)
     return running
   }
 
-  private lookLater(running: Running, signal: AbortSignal, restMs: number): void {
+  private lookLater(running: Running, restMs: number): void {
     const { tasks, log } = this.parts.host
     const { watchRestFactor, watchRestMs } = warehouseLimits
-    const { watch, inTurn } = running
+    const { watch, ending, inTurn } = running
+    const ends = [ending.signal, this.parts.halted]
     const look = async (): Promise<void> => {
       try {
         const team = this.paths.get(all, watch.path) === 'team'
-        const { added } = await inTurn(() => watch.look({ signal, team }))
+        const { added } = await withAnySignal(ends, signal =>
+          inTurn(() => watch.look({ signal, team })),
+        )
         if (added > 0) log.info({ path: watch.path, added }, 'Added what changed in a watched path')
-        this.lookLater(running, signal, watch.scanMs * (watch.isUnsettled ? 1 : watchRestFactor))
+        this.lookLater(running, watch.scanMs * (watch.isUnsettled ? 1 : watchRestFactor))
       } catch (error) {
-        if (signal.aborted) return
+        if (ends.some(end => end.aborted)) return
         log.warn({ path: watch.path }, `A watched path was not brought in: ${messageOf(error)}`)
-        this.lookLater(running, signal, watchRestMs.most)
+        this.lookLater(running, watchRestMs.most)
       }
     }
     const delayMs = Math.min(Math.max(restMs, watchRestMs.least), watchRestMs.most)

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { shortened } from '../../../../../agents/formats/shortened.ts'
 import type { Hops } from '../peer/use-hops.ts'
 import type { Tone } from './states.tsx'
 import { type Point, Travellers } from './travellers.tsx'
@@ -60,7 +61,7 @@ export function PeerMap({ peers, hops, height: fullHeight }: MapProps): VNode {
                     {figure}
                   </text>
                   <text class="name" y={labelY}>
-                    {name.length > labelChars ? `${name.slice(0, labelChars - 1)}…` : name}
+                    {shortened(name, labelChars)}
                   </text>
                   <text class="note" y={labelY + 16}>
                     {note}
