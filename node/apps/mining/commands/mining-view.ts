@@ -1,6 +1,14 @@
 import { relative } from 'node:path'
 import type { Missed } from '../../../../agents/apps/packages/formats/search.ts'
-import { colours, counted, note, noteColours, safe, say } from '../../../doors/cli/terminal.ts'
+import {
+  colours,
+  counted,
+  flag,
+  note,
+  noteColours,
+  safe,
+  say,
+} from '../../../doors/cli/terminal.ts'
 import { doubtTexts } from '../doubt-texts.ts'
 import type { Mined } from '../operations/mining-views.ts'
 
@@ -78,7 +86,7 @@ function showMissed(missed: Missed[]): void {
 }
 
 export function warn(text: string): void {
-  note(`${noteColours.yellow('note:')} ${safe(text)}`)
+  flag('note:', text)
 }
 
 function shortest(path: string): string {
