@@ -1,3 +1,4 @@
+import { journeyStories } from './journeys.ts'
 import { existsSync } from 'node:fs'
 import { apps } from '../../../node/apps/index.ts'
 import type { Story } from '../story.ts'
@@ -16,6 +17,7 @@ const ofApps = await Promise.all(
 /** By the name under which fixtures know them. */
 export const stories: Record<string, Story> = {
   ...agentStories,
+  ...journeyStories,
   ...mailStories,
   ...settingStories,
   ...Object.assign({}, ...ofApps),

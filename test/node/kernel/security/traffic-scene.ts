@@ -1,3 +1,4 @@
+import { launch } from '../../../../node/kernel/management/launch.ts'
 import { room } from '../../../../node/kernel/mail/waiting-senders.ts'
 import { listAgents } from '../../../../node/kernel/management/census.ts'
 import { giveOrder } from '../../../../node/kernel/management/control.ts'
@@ -31,10 +32,26 @@ class LadenTwo extends Laden {
   static version = 2
 }
 
+const wait = host => host.use('are:step').sleep(60_000)
+const quick = host => host.name
+
+/** It leaves a step behind, which is cancelled. */
+async function errand(trip) {
+  await Promise.race([trip.at('m', wait, 1), trip.at('m', quick, 2)])
+}
+
 /** A day that uses every port and every call of the core. */
 export async function busyDay({ world, a, b, m }) {
   const order = (peer, agent, fields) => attempt(world, giveOrder(peer.core, agent, fields))
   m.core.authority.adopt(a.core.owner)
+  launch(a.core, {
+    content: { code: world.codeFor({ default: errand, wait, quick }), resources: [] },
+    exportName: 'default',
+    className: 'Errand',
+    editions: [{ exportName: 'default', version: 0, isJourney: true }],
+    args: 'null',
+  })
+  await world.run(second)
   const laden = a.launch(Laden, b.launch(Listener))
   await order(a, laden, { kind: 'move', peer: 'm' })
   await order(b, laden, { kind: 'where', evenIfFrozen: false })
