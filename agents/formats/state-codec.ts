@@ -13,6 +13,7 @@ export { UnencodableError } from './state-tagging.ts'
 export function encode(value: unknown, rootName = 'state'): Encoded {
   const tree = tagged(value, rootName, 'shared')
   const encoded = JSON.stringify(tree)
+  if (typeof value !== 'object') return encoded
   if (hasRepeats(encoded)) {
     repeatedChars(tree, excess => {
       throw new UnencodableError(`${rootName} ${excessPhrases[excess]}`)
@@ -34,7 +35,9 @@ export function encodeState(state: unknown): Encoded {
 /** Reads a state too, and is quicker. It checks less, since a turn's limits bound any walk. */
 export function decodeInSandbox(encoded: Encoded): unknown {
   const tree = JSON.parse(encoded)
-  return holds(encoded, '$":') ? revived(tree, originalForms, true) : tree
+  return typeof tree === 'object' && holds(encoded, '$":')
+    ? revived(tree, originalForms, true)
+    : tree
 }
 
 /** Throws on text that `encode` did not write. The result is safe to walk as a tree. */

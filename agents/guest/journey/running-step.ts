@@ -2,12 +2,13 @@ import { type StepInput, type StepOutcome, stepService } from '../../formats/jou
 import { decodeInSandbox, encode, UnencodableError } from '../../formats/state-codec.ts'
 import type { Encoded } from '../../formats/turn.ts'
 import type { Host } from '../../sdk/journey.ts'
-import { type HostCall, suppliedAbilities, suppliedSteps } from '../../sdk/supplied-abilities.ts'
+import { type HostCall, suppliedSteps } from '../../sdk/supplied-abilities.ts'
 import type { BundleExports } from '../agent-class.ts'
 import * as check from '../arguments.ts'
-import { type GuestCall, ServiceCalls, serviceProxy } from '../service-calls.ts'
+import { type GuestCall, ServiceCalls } from '../service-calls.ts'
 import { type Context, stuckError } from './context.ts'
-import { explained, hostPrototype, suppliedPrefix } from './misuse.ts'
+import { hostOf } from './host.ts'
+import { explained, suppliedPrefix } from './misuse.ts'
 
 export interface StepHost {
   callService: GuestCall
@@ -18,16 +19,14 @@ export interface StepHost {
 export class RunningStep implements Context {
   readonly unsettled = new Set<Error>()
   outcome: StepOutcome | undefined
-  private readonly calls: ServiceCalls
+  private calls: ServiceCalls | undefined
   /** By their labels. */
   private readonly open: string[] = []
 
   constructor(
     private readonly input: StepInput,
     private readonly engine: StepHost,
-  ) {
-    this.calls = new ServiceCalls(engine.callService)
-  }
+  ) {}
 
   async run(bundleExports: BundleExports): Promise<void> {
     const { exportName, input } = this.input
@@ -38,7 +37,7 @@ export class RunningStep implements Context {
       if (typeof step !== 'function')
         throw new TypeError(`The journey's file exports no function "${exportName}".`)
       const value = this.encoded(await step(this.host(), decodeInSandbox(input)))
-      const ignored = this.calls.ignoredError()
+      const ignored = this.calls?.ignoredError()
       if (ignored) throw ignored
       if (this.open.length > 0)
         this.log(`${exportName} returned before ${this.open[0]} had ended, which cancels that.`)
@@ -72,19 +71,14 @@ export class RunningStep implements Context {
     const { here: name, stepId, attempt } = this.input
     const call: HostCall = (service, method, args) => {
       const label = `host.use('${service}').${method}`
+      this.calls ??= new ServiceCalls(this.engine.callService)
       const answer = this.calls.call(service, method, check.encodedArgument(label, 'args', args))
       const close = (): unknown => this.open.splice(this.open.indexOf(label), 1)
       this.open.push(label)
       answer.watch(close, close)
       return answer
     }
-    const use = (service: unknown): unknown => {
-      if (typeof service !== 'string')
-        throw check.misuse('host.use', 'the name of a service', service)
-      return serviceProxy((method, args) => call(service, method, args))
-    }
-    const abilities = suppliedAbilities.map(supply => supply(call))
-    return Object.assign(Object.create(hostPrototype), ...abilities, { name, stepId, attempt, use })
+    return hostOf({ name, stepId, attempt }, call)
   }
 
   private encoded(value: unknown): Encoded {

@@ -22,6 +22,7 @@ export class NewStart implements Again {
 
 const optionNames = ['timeoutMs', 'retries', 'backoffMs', 'native']
 const stepsPerPeer = 2
+const firstBackoffMs = 250
 
 export function tripOf(body: Body): Trip {
   const names = new Map<unknown, string>()
@@ -41,15 +42,25 @@ export function tripOf(body: Body): Trip {
   }
 
   function callOf(call: string, exportName: string, given: unknown, more: string[] = []): StepCall {
+    const origin = new Error()
+    if (given === undefined)
+      return {
+        exportName,
+        origin,
+        timeoutMs: undefined,
+        retries: 0,
+        backoffMs: firstBackoffMs,
+        native: false,
+      }
     const known = [...optionNames, ...more]
     const options = check.optionsOf(call, given, `{ ${known.join(', ')} }`)
     const unknown = Object.keys(options).find(name => !known.includes(name))
     if (unknown)
       throw new TypeError(`${call} has no option "${unknown}". It has: ${known.join(', ')}.`)
-    const { retries = 0, backoffMs = 250, native = false } = options
+    const { retries = 0, backoffMs = firstBackoffMs, native = false } = options
     return {
       exportName,
-      origin: new Error(),
+      origin,
       timeoutMs: check.deadline(call, options).timeoutMs,
       retries: check.count(call, 'retries', retries, 0),
       backoffMs: check.duration(call, 'backoffMs', backoffMs),

@@ -9,7 +9,9 @@ export default async function pilgrim(trip, round = 0) {
   const values = [
     await trip.at('a', double, 1),
     await trip.map(double, [2, 3, 4]),
-    await trip.at('b', refuse, 'a longer input, kept as a digest', { retries: 1 }).catch(e => e.code),
+    await trip
+      .at('b', refuse, 'a longer input, kept as a digest', { retries: 1 })
+      .catch(e => e.code),
     await Promise.race([trip.sleep(1), trip.receive()]),
   ]
   trip.emit(values)

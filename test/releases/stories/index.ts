@@ -1,8 +1,8 @@
-import { journeyStories } from './journeys.ts'
 import { existsSync } from 'node:fs'
 import { apps } from '../../../node/apps/index.ts'
 import type { Story } from '../story.ts'
 import { agentStories } from './agents.ts'
+import { journeyStories } from './journeys.ts'
 import { mailStories } from './mail.ts'
 import { settingStories } from './settings.ts'
 

@@ -1,7 +1,7 @@
-import { launch } from '../../../../node/kernel/management/launch.ts'
 import { room } from '../../../../node/kernel/mail/waiting-senders.ts'
 import { listAgents } from '../../../../node/kernel/management/census.ts'
 import { giveOrder } from '../../../../node/kernel/management/control.ts'
+import { launch } from '../../../../node/kernel/management/launch.ts'
 import { renew } from '../../../../node/kernel/management/renewal.ts'
 import { statements } from '../../../../node/kernel/security/statements.ts'
 import { Sniffer } from '../../../../node/kernel/sniffing/sniffer.ts'
