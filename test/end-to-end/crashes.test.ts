@@ -41,6 +41,7 @@ describe('agents on real peers', () => {
     await c.kill()
     await a.misses(c)
     await a.refuses(1, /was last at c, which is not connected/, 'inspect', agent)
+    assert.match((await a.are('agents')).stdout, new RegExp(`^${agent}\tout of reach\tc\t`, 'm'))
     const sent = await a.client.call('send', {
       agent,
       content: 'meanwhile',

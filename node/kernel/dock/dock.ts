@@ -47,6 +47,8 @@ export interface Docked {
   eventsBefore: number
   failure?: string
   endedAt?: number
+  /** So that a list need not read each outcome. Releases up to 0.2.0 left this out. */
+  endedInError?: boolean
   /** Its outcome went down with a disk, so its owner may run it again from a checkpoint. */
   isOutcomeLost?: boolean
   /** When its launch runs out, by this peer's clock. Only its host ends it. */
@@ -187,7 +189,7 @@ export class Dock {
 
   /** Takes back an end whose outcome was lost. */
   reopen(name: string): void {
-    const { endedAt: _, isOutcomeLost, ...docked } = this.records.require(name)
+    const { endedAt: _, endedInError, isOutcomeLost, ...docked } = this.records.require(name)
     if (!isOutcomeLost) return
     this.records.put(name, docked)
     this.outcomes.delete(name)
@@ -298,7 +300,11 @@ export class Dock {
     this.ended.keep(agent.name, this.get(agent.name)?.isScheduled === true)
     this.parts.supervision.review(agent.name)
     this.endFiled.emit(idOf(agent), outcome)
-    return { failure: undefined, endedAt: this.parts.clock.date() }
+    return {
+      failure: undefined,
+      endedAt: this.parts.clock.date(),
+      endedInError: 'error' in outcome,
+    }
   }
 
   /** Drops all that an ended agent has left. */

@@ -73,6 +73,7 @@ export function addAcrossCommands(program: Command, session: Session): void {
     .option(...whenBack)
     .option('--cwd <folder>', "where it runs (default: the home of the peer's user)")
     .option('--timeout <seconds>', 'end the command after this long', seconds)
+    .showHelpAfterError('Put -- before the command, as in: are exec --at all -- ls -l')
     .action(async (command: string, args: string[], { at, whenBack, cwd, timeout }) => {
       const input = { command, args, at, whenBack, cwd, timeoutMs: timeout }
       const width = await peerWidth()

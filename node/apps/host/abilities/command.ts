@@ -104,7 +104,7 @@ function whyNotStarted(command: string, error: unknown): ServiceError {
   const name = JSON.stringify(command)
   if (hasCode(error, 'ENOENT')) {
     const hint = /\s/.test(command)
-      ? "There is no shell: give the arguments as a list, or run 'sh' with ['-c', line]."
+      ? 'There is no shell: give each argument by itself, or run sh with -c and the line.'
       : 'Install it, or give its whole path.'
     return new ServiceError('ENOENT', `There is no program ${name}. ${hint}`)
   }

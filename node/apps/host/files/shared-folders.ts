@@ -133,8 +133,11 @@ export class SharedFolders {
     const { here, shares } = this.sharing
     const share = Object.hasOwn(shares(), name) ? shares()[name] : undefined
     if (!share) {
-      const visible = this.visibleTo(caller).join(', ') || 'none'
-      const message = `${here} has no share ${JSON.stringify(name)}. Those for ${caller.agent} are: ${visible}.`
+      const visible = this.visibleTo(caller).join(', ')
+      const advice = visible
+        ? `Those for ${caller.agent} are: ${visible}.`
+        : 'Its user can make one with `are share`.'
+      const message = `${here} has no share ${JSON.stringify(name)}. ${advice}`
       throw new AreError('not-found', message)
     }
     if (grants(caller.level, share.level)) return share.folder

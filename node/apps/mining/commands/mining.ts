@@ -159,9 +159,9 @@ function showHistory(rows: HistoryRow[]): void {
   if (rows.length === 0) note('There are no requests. `are mine` makes one.')
   table(
     ['ID', 'STATUS', 'REQUEST'],
-    rows.map(({ id, status, verdict, shared, request, expression }) => [
+    rows.map(({ id, status, cancelled, verdict, shared, request, expression }) => [
       id,
-      shared ? 'shared' : (verdict ?? status),
+      shared ? 'shared' : (verdict ?? (cancelled ? 'cancelled' : status)),
       expression ? `${request} → ${expression}` : request,
     ]),
   )

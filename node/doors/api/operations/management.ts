@@ -52,6 +52,8 @@ export interface ListedAgent {
   failedMove?: string
   /** It has not finished, and nothing is left to wake it. */
   stuck?: true
+  /** It failed, was killed or expired. Only its home knows. */
+  endedInError?: true
 }
 
 function whereabouts(core: Kernel, agent: string, { peer, hop, ended }: Position): Whereabouts {
@@ -95,6 +97,7 @@ export function rowOf(
   const row = { agent: name, at: core.nameOf(position.peer), ...(version ? { version } : {}) }
   const docked = core.dock.get(name)
   const hasOutcome = docked?.born === position.born && docked.endedAt !== undefined
+  if (hasOutcome && docked.endedInError) return { ...row, state: 'ended', endedInError: true }
   if (position.ended || hasOutcome) return { ...row, state: 'ended' }
   if (core.dock.losses.has(name)) return { ...row, state: 'lost', unreachable: true }
   if (!standing) {

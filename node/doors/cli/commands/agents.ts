@@ -91,7 +91,7 @@ export function addAgentCommands(program: Command, session: Session): void {
         const isCut = living.length === limit
         const hidden = new Set(all ? [] : ended.slice(0, -endedShown))
         const shown = isCut ? living.slice(0, livingShown) : agents.filter(row => !hidden.has(row))
-        const rows = shown.map(row => [row.agent, row.state, row.at, remarkOn(row)])
+        const rows = shown.map(row => [row.agent, stateOf(row), row.at, remarkOn(row)])
         table(['AGENT', 'STATE', 'AT', ''], rows)
         if (isCut)
           note(`These are only ${livingShown} of the living agents. --all shows every agent.`)
@@ -157,6 +157,11 @@ function stillRunning(message: string): void {
   process.exitCode = exitCodes.stillRunning
 }
 
+/** Only its host knows an agent's state. */
+function stateOf({ state, unreachable }: ListedAgent): string {
+  return unreachable && state !== 'lost' ? 'out of reach' : state
+}
+
 function remarkOn({
   state,
   version,
@@ -167,6 +172,8 @@ function remarkOn({
   unreachable,
   setAside,
   failedMove,
+  stuck,
+  endedInError,
   at,
 }: ListedAgent): string {
   const remarks = [
@@ -178,6 +185,8 @@ function remarkOn({
     unreachable && state !== 'lost' && `${at} is not connected`,
     failedMove !== undefined && `its move to ${failedMove} failed`,
     setAside !== undefined && `${counted(setAside, 'failed event')} set aside`,
+    stuck && 'nothing is left to wake it',
+    endedInError && 'with an error: see `are result`',
   ]
   return remarks.filter(Boolean).join('; ')
 }

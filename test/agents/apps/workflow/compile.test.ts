@@ -157,6 +157,10 @@ describe('a process definition', () => {
   it('needs a process with tasks', () => {
     assert.throws(() => compileProcesses('# nothing'), /defines no process/)
     assert.throws(() => compileProcesses('\np be process.'), /line 2, column 1: p has no tasks/)
+    assert.throws(
+      () => compileProcesses('p be process.\np have { write }.\nwrite be tusk.'),
+      /line 2, .*p has no tasks\. If write is one, add `write be task\.`/,
+    )
   })
 })
 

@@ -204,6 +204,7 @@ describe('journeys across machines', () => {
       stdout: 'host\tx\\u001b[2J\nhost\t--json\n',
       stderr: 'host\tbad\nhost\texit 4\n',
     })
+    await a.refuses(2, /Put -- before the command/, 'exec', '--at', 'host', 'ls', '-l')
   })
 
   it('prints a row while another is running, and cancels that on Ctrl-C', async function () {

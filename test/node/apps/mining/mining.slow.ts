@@ -89,6 +89,9 @@ describe('program mining', function () {
       assert.match((await latestTask()).detail, /cancelled/)
     }
     await server.client.call('resume', { agent: 'DLAgent' })
+    // Only the asker's own cancelling is no failure to them.
+    const { stdout } = await asker.are('history')
+    assert.deepEqual(stdout.match(/\w+(?=\tmask digits)/g), ['failed', 'cancelled'])
   })
 
   it('reuses the program for a repeated request, and traces UITM as XML', async () => {

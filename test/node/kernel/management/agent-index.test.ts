@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { RootAgent } from '../../../../agents/sdk/index.ts'
+import { rowOf } from '../../../../node/doors/api/operations/management.ts'
 import { listAgents } from '../../../../node/kernel/management/census.ts'
 import { consoleLimits } from '../../../../node/limits.ts'
 import { network } from '../../../simulation/scene.ts'
@@ -8,7 +9,28 @@ class Idler extends RootAgent {
   start() {}
 }
 
+class Ender extends RootAgent {
+  start() {
+    this.finish(1)
+  }
+}
+
 describe('the list of agents', () => {
+  it('tells an end with an error from one with a result', async () => {
+    const { world, a } = await network('a')
+    a.launch(Ender)
+    await a.order(a.launch(Idler), 'kill')
+    await world.run(1000)
+    const rows = (await world.awaiting(listAgents(a.core))).map(one => rowOf(a.core, one))
+    assert.deepEqual(
+      rows.map(row => [row.state, row.endedInError]),
+      [
+        ['ended', undefined],
+        ['ended', true],
+      ],
+    )
+  })
+
   it('stops at so many living ones, wherever they are, and counts none that has ended', async () => {
     const { world, a } = await network('a', 'b')
     const [ended, ...living] = Array.from({ length: 5 }, () => a.launch(Idler))

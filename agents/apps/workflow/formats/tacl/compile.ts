@@ -20,6 +20,14 @@ export function compileProcesses(text: string): ProcessDefinition[] {
   })
   if (processes.length === 0) {
     const [empty] = file.all('process')
+    const [undeclared] = (empty ? file.knowledge.stated(empty, 'have') : [])
+      .map(({ object }) => object)
+      .filter(entity => entity.kind === 'term')
+    if (empty && undeclared) {
+      const name = writeEntity(undeclared)
+      const reason = `${writeEntity(empty)} has no tasks. If ${name} is one, add \`${name} be task.\``
+      throw new TaclError(reason, undeclared.at)
+    }
     const reason = empty
       ? `${writeEntity(empty)} has no tasks. Add \`${writeEntity(empty)} have { one, other }.\` and \`{ one, other } be task.\``
       : 'This defines no process. Begin with `Review be process.` and `Review have { write, read }.`'

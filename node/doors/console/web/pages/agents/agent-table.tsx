@@ -21,7 +21,11 @@ export function AgentTable({ rows, empty }: AgentTableProps): VNode {
         State: row => <LifeBadge row={row} />,
         At: ({ state, at, to }) => state !== 'lost' && <Name>{to ? `${at} → ${to}` : at}</Name>,
         Notes: row =>
-          [...concernsOf(row), row.version && `Version ${row.version}.`]
+          [
+            ...concernsOf(row),
+            row.endedInError && 'It ended with an error.',
+            row.version && `Version ${row.version}.`,
+          ]
             .filter(Boolean)
             .join(' ') || undefined,
       }}

@@ -5,6 +5,7 @@ import { Badge } from '../../parts/states.tsx'
 import { Table } from '../../parts/table.tsx'
 import type { OutputOf } from '../../peer/api.ts'
 import { useAnswer } from '../../peer/use-answer.ts'
+import { usePeers } from '../../peer/use-peers.ts'
 import { counted, sizeOf, timeOf } from '../../wording.ts'
 
 type Journey = NonNullable<OutputOf<'inspect'>['journey']>
@@ -36,6 +37,9 @@ export function PastSteps({ agent }: { agent: string }): VNode | undefined {
 }
 
 function Steps({ timeline: { attempts, isCut } }: Pick<Journey, 'timeline'>): VNode {
+  const absent = usePeers()
+    .value?.filter(peer => !peer.connected)
+    .map(peer => peer.name)
   return (
     <Card title="Steps">
       <Table
@@ -50,6 +54,9 @@ function Steps({ timeline: { attempts, isCut } }: Pick<Journey, 'timeline'>): VN
           Outcome: one => (
             <>
               <Badge tone={tones[one.status]}>{one.status}</Badge> {one.error}
+              {one.status === 'running' &&
+                absent?.includes(one.peer) &&
+                `${one.peer} is not connected.`}
             </>
           ),
         }}
