@@ -21,6 +21,7 @@ export const parts: Record<string, Part> = {
   hash: { about: 'a shared file of 300 MB, beside sha256sum', load: () => import('./hashing.ts') },
   native: { about: 'a group-by over 50 MB, beside Node', load: () => import('./group-by.ts') },
   exec: { about: 'are exec on five peers, beside ssh', load: () => import('./exec.ts') },
+  wide: { about: 'everyday features, at ten times their size', load: () => import('./wide.ts') },
   idle: {
     about: '100,000 idle agents on one peer',
     onRequest: true,

@@ -6,6 +6,7 @@ import { blockFrame, tell } from '../../../../../node/apps/host/copy/messages.ts
 import { Receiver } from '../../../../../node/apps/host/copy/receiving.ts'
 import { Sender } from '../../../../../node/apps/host/copy/sending.ts'
 import { Sides } from '../../../../../node/apps/host/copy/sides.ts'
+import { noPartials } from '../../../../../node/apps/host/files/partials.ts'
 import { MiB } from '../../../../../node/limits.ts'
 import { FrameStream } from '../../../../../node/network/transport/frame-stream.ts'
 import { useLab } from '../../../../end-to-end/scene.ts'
@@ -15,7 +16,10 @@ describe("a copy's two ends", () => {
   let sides: Sides
   before(() => {
     mkdirSync(lab.path('home'))
-    sides = new Sides({ folder: lab.path('home'), secrets: [] } as any, undefined as any)
+    sides = new Sides(
+      { folder: lab.path('home'), secrets: [] } as any,
+      { partials: noPartials } as any,
+    )
   })
 
   const receive = (folder: string, stream: FrameStream) => {

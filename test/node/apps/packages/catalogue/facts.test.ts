@@ -67,7 +67,8 @@ describe('the facts of the catalogue', () => {
         ? published(signer, clock, `${said.version} ${files}`, { ...said }, name)
         : fact(signer, clock, said, name),
     )
-  const emptyStore = () => FactStore.open({ store: { set() {}, async *scan() {} } } as any)
+  const emptyStore = () =>
+    FactStore.open({ store: { section() {}, set() {}, async *scan() {} } } as any)
   const all = (store: FactStore) => store.names().flatMap(name => store.of(name))
 
   it('give one result in any order, however often and by whichever peer they come', async () => {
