@@ -60,7 +60,8 @@ export async function autostart(
     say(
       safe(on ? `Autostart is on: ${starter.file}` : `Autostart is off for ${client.home.folder}.`),
     )
-    say(running ? 'The peer is running. `are down` stops it.' : 'The peer is not running.')
+    const stopping = `${safe(session.suggest('down'))} stops it.`
+    say(running ? `The peer is running. ${stopping}` : 'The peer is not running.')
   })
   for (const warning of warnings) warn(warning)
 }

@@ -87,7 +87,7 @@ export function addMembershipCommands(program: Command, session: Session): void 
       for (const warning of left.warnings) warn(warning)
       if (left.told.length === 0) {
         warn(
-          `No member has confirmed it. Run \`are up\` here once one is in reach, or \`are revoke ${left.name}\` on an admin.`,
+          `No member has confirmed it. Run ${session.suggest('up')} here once one is in reach, or \`are revoke ${left.name}\` on an admin.`,
         )
       }
     })

@@ -29,7 +29,7 @@ export function addPeerCommands(program: Command, session: Session, apps: AppCom
     .action(async ({ evacuate }: { evacuate?: boolean }) => {
       session.print(await session.client.call('down', { evacuate }), ({ name, evacuated }) =>
         say(
-          `${name} has stopped${evacuate ? `, after sending ${counted(evacuated, 'guest')} away` : ''}.`,
+          `${name} has stopped${evacuate ? `, after sending ${counted(evacuated, 'agent')} away` : ''}.`,
         ),
       )
     })
@@ -130,7 +130,7 @@ export function addPeerCommands(program: Command, session: Session, apps: AppCom
       for (const finding of await restoreBackup(file, home, apps, options)) note(safe(finding))
       session.print({ home: home.folder }, () => {
         say(
-          `Restored into ${safe(home.folder)}. Make sure that the old peer is off for good, then run \`are up\`. To only check a backup, use \`are backup --verify\`.`,
+          `Restored into ${safe(home.folder)}. Make sure that the old peer is off for good, then run ${safe(session.suggest('up'))}. To only check a backup, use \`are backup --verify\`.`,
         )
         note('Its agents stay held until every member has confirmed that they did not move on.')
       })

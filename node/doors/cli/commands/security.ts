@@ -65,7 +65,7 @@ export function addSecurityCommands(program: Command, session: Session): void {
       const { seedOwner } = await import('../../../home/owner-file.ts')
       session.print({ owner: await seedOwner(home, file), peers: [], actsFor: [] }, () =>
         say(
-          `The peer in ${safe(home.folder)} will belong to that owner. Start it with \`are up\`.`,
+          `The peer in ${safe(home.folder)} will belong to that owner. Start it with ${safe(session.suggest('up'))}.`,
         ),
       )
     })
