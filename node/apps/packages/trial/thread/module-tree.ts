@@ -51,7 +51,9 @@ export class ModuleTree {
       this.resolved.add(path)
       return path
     }
-    const message = `Cannot find module '${specifier}' from ${this.nameOf(parent)}`
+    const message = this.isUndeclaredInTree(parent, specifier)
+      ? `Cannot find module '${specifier}'. Name its package in the "dependencies" of a package.json in the tree.`
+      : `Cannot find module '${specifier}' from ${this.nameOf(parent)}`
     throw Object.assign(new Error(message), { code: 'MODULE_NOT_FOUND' })
   }
 
@@ -75,6 +77,13 @@ export class ModuleTree {
   nameOf(path: string): string {
     const linked = this.ownerOf(path)
     return linked ? path.replace(/^\/\d+/, () => idOf(linked)) : path
+  }
+
+  /** A source tree gets only what it declares, whatever the warehouse holds. */
+  private isUndeclaredInTree(parent: string, specifier: string): boolean {
+    const [root] = this.plan
+    if (!root.main || this.ownerOf(parent) !== root || /^[./#]/.test(specifier)) return false
+    return !root.dependencies.some(([name]) => `${specifier}/`.startsWith(`${name}/`))
   }
 
   private find(parent: string, specifier: string, way: Way): string | undefined {

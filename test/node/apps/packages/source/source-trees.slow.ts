@@ -68,7 +68,10 @@ describe('a source tree', () => {
     assert.deepEqual(taxed.map(usage), [
       ["import gross from './src/gross.ts'", 'gross(50)', 'src/gross.ts', 5],
     ])
-    assert.match(untried[0]!.reason, /src\/store\.ts: .*pg/)
+    assert.match(
+      untried[0]!.reason,
+      /src\/store\.ts: .*'pg'\. Name its package in the "dependencies"/,
+    )
     const [hit] = await results({ examples: ['"FR76" => "FR"'] })
     assert.deepEqual([hit!.export, hit!.file, hit!.line], ['countryOfIban', 'lib/iban.js', 3])
   })
