@@ -80,6 +80,7 @@ export function agentScenes(seat: Seat): void {
     await sees(`Error: ${markup}`, 'td')
     await assertAccessible(seat.page)
     await send('on')
+    await sees('ended', '.heading')
     await lacks('receive a message')
     await sees(`Error: ${markup}`, 'td')
     await goTo('agents')

@@ -50,6 +50,18 @@ export function farewellScenes(seat: Seat): void {
     await sees('It was last at c, which does not answer.')
   })
 
+  it("says that a step's peer is off, and that a journey ended with an error", async () => {
+    const { a, lab } = seat
+    const source = `export const step = () => 1
+      export default trip => trip.at('c', step, 0, { timeoutMs: 3_600_000 })`
+    const waiter = await a.launch(lab.file('waiter.ts', source), { name: 'waiter' })
+    await goTo(`agents/${waiter}`)
+    await sees('c is not connected.', 'td')
+    await a.client.call('kill', { agent: waiter })
+    await goTo('agents?name=waiter')
+    await sees('It ended with an error.', 'table')
+  })
+
   it('says that a plan was made without a peer', async () => {
     await goTo('mining')
     await field('What it does').fill('escape html')
