@@ -61,9 +61,9 @@ describe('an outbox whose letters expire out of order', () => {
 
     let writes = 0
     const set = scene.store.set.bind(scene.store)
-    scene.store.set = (key, value) => {
+    scene.store.set = (...change) => {
       writes++
-      set(key, value)
+      set(...change)
     }
     lapse(2)
 

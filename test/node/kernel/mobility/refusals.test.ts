@@ -56,7 +56,7 @@ describe('a move that cannot happen', () => {
   it('is refused if the launch was changed', async () => {
     const { reason } = await tryToVisitB(({ world }) =>
       alter(world, 'requestToSend', ({ launch }) => {
-        launch.bytes = replaceIn(launch.bytes, 'route', 'ROUTE')
+        launch.bytes = replaceIn(launch.bytes, 'default', 'DEFAULT')
       }),
     )
 
