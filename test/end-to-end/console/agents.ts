@@ -81,7 +81,7 @@ export function agentScenes(seat: Seat): void {
     await assertAccessible(seat.page)
     await send('on')
     await sees('ended', '.heading')
-    await lacks('receive a message')
+    await seat.page.getByText('receive a message').waitFor({ state: 'detached' })
     await sees(`Error: ${markup}`, 'td')
     await goTo('agents')
     await field('Name').fill('marion')
