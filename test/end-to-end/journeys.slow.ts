@@ -4,6 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { connected, eventually, type PeerProcess } from './processes.ts'
 import { useLab } from './scene.ts'
 
+/** A restart takes seconds, so CI has fewer than the full run's `KILLS=30`. */
+const kills = Number(process.env.KILLS ?? 10)
+
 describe('journeys on real peers', () => {
   const lab = useLab()
   let peers: PeerProcess[]
@@ -38,7 +41,8 @@ describe('journeys on real peers', () => {
     )
   })
 
-  it('survive 30 kills in 1,000 steps and hops', async () => {
+  it(`survive ${kills} kills in 1,000 steps and hops`, async () => {
+    const apart = Math.floor(960 / kills)
     const file = lab.file(
       'long.ts',
       `export const add = async (host, [sum, n]) => { await new Promise(done => setTimeout(done, 2)); return sum + n }
@@ -50,16 +54,16 @@ describe('journeys on real peers', () => {
           else sum = await trip.at(peers[n % 3], add, [sum, n], { timeoutMs: 600_000 })
           trip.emit(n)
           // It waits to be let go, so that every kill finds it at work.
-          if (n % 32 === 0 && n <= 960) await trip.receive()
+          if (n % ${apart} === 0 && n <= ${apart * kills}) await trip.receive()
         }
         return sum
       }`,
     )
     const agent = await a.launch(file)
-    for (let kill = 1; kill <= 30; kill++) {
+    for (let kill = 1; kill <= kills; kill++) {
       await eventually(
         'progress',
-        async () => (await a.emitted(agent)).length >= 32 * kill,
+        async () => (await a.emitted(agent)).length >= apart * kill,
         120_000,
       )
       await a.client.call('send', { agent, content: 'on', performative: 'inform' })

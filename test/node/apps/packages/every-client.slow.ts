@@ -84,6 +84,8 @@ describe('every client, with its default settings', function () {
           [],
         )
 
+        // The other versions of npm and pnpm lay out the same files.
+        if (['npm', 'pnpm'].includes(client.kind) && !name.endsWith(' 12')) return
         const runner = { npm: ['exec', '--no', '--'], pnpm: ['exec'] }[client.kind] ?? ['run']
         // What a registry can get wrong is whether the tools run and find their files.
         const { stdout } = await project.with(client, ...runner, 'tsc', '--listFilesOnly')

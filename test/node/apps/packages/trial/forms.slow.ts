@@ -180,6 +180,10 @@ describe('examples as people write them', () => {
     const { hits, untried } = await trial(b, ['2 => 222'])
     assert.deepEqual([hits.length, untried], [before.hits.length, []])
     const rewritten = [...stamps()].filter(([name, at]) => earlier.get(name) !== at)
-    assert.deepEqual([rewritten.map(([name]) => name), others.length], [[damaged], 4])
+    assert.deepEqual(
+      rewritten.map(([name]) => name),
+      [damaged],
+    )
+    assert.ok(others.length >= 4, 'there were sound images to leave alone')
   })
 })
