@@ -183,7 +183,11 @@ export function agentScenes(seat: Seat): void {
     await goTo('agents')
     await press('Next')
     await sees(/^51–/)
-    assert.ok((await page.locator('tbody tr').first().boundingBox())!.y >= 0)
+    // The rows are replaced as news comes, and one that has just gone has no box.
+    const box = await eventually('a first row', () =>
+      page.locator('tbody tr').first().boundingBox(),
+    )
+    assert.ok(box.y >= 0)
     await page.reload()
     await sees(/^51–/)
     await page.goBack()

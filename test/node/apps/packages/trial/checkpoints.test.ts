@@ -13,7 +13,8 @@ const deeds = [
   'globalThis.copy = structuredClone(new Map([[1, new TextEncoder().encode("é".repeat(999))]]))',
   `globalThis.text = "${'long source '.repeat(2000)}"`,
   'globalThis.date = new Date(0).toString() + Date.now() + Math.random()',
-  '(function down() { down() })()',
+  // Not without end: only a trial's own thread has the stack for that.
+  '(function down(depth) { if (depth > 200) throw new Error(); down(depth + 1) })(0)',
   'null.field',
 ]
 
