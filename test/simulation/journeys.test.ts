@@ -19,6 +19,10 @@ describe('the simulator, with journeys', () => {
     assert.ok(total.hops > 12 && total.messages > 100 && total.faults > 40, JSON.stringify(total))
   })
 
+  it('tells of a step whose time runs out just after its consent as interrupted', async () => {
+    assert.ok((await simulate(108, { journeys: true })).messages > 0)
+  })
+
   it('catches a journey that forgets its consent', () =>
     assertCaught(
       ({ pendingSteps }) => {

@@ -142,7 +142,10 @@ export class StepRun {
     signals.raise(this.topic)
     await this.consent.given.promise
     await store.durable()
-    if (this.isAbandoned) throw new AreError('conflict', 'The step was cancelled.')
+    if (!this.isAbandoned) return
+    // Its time is up, and this refusal must not pass for an error of its own.
+    this.abort()
+    throw new AreError('conflict', 'The step was cancelled.')
   }
 
   private log(lines: string[]): void {

@@ -155,7 +155,10 @@ export class StepWatch {
       case 'unknown':
       case 'interrupted':
         if (news.kind === 'interrupted' || consent === 'given') {
-          this.throw('lost', interruption(exportName, peer, 'the peer stopped while it ran'))
+          this.throw(
+            'lost',
+            interruption(exportName, peer, 'the peer stopped, or its time ran out there'),
+          )
           return
         }
         this.update({ attempt: attempt + 1, consent: undefined })
