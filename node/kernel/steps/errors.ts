@@ -1,9 +1,7 @@
 import type { TurnError } from '../../../agents/formats/turn.ts'
 
-export type StepCode = 'unreachable' | 'timeout' | 'interrupted' | 'forbidden'
-
 /** An end of a step that its own code has not thrown. */
-export function stepError(code: StepCode | string, message: string): TurnError {
+export function stepError(code: string, message: string): TurnError {
   return { name: 'StepError', message, code, stack: '' }
 }
 

@@ -8,6 +8,7 @@ import type { Signed } from '../../../crypto/signed.ts'
 import { stepLimits } from '../../limits.ts'
 import { FairLimit } from '../../platform/fair-queue.ts'
 import { keyOf, Table } from '../../platform/store/table.ts'
+import type { Calls } from '../base/calls.ts'
 import type { RetentionParts } from '../base/retention.ts'
 import { type BundleId, bundleIdOf } from '../persistence/bundles.ts'
 import { isStranger, levelOf } from '../security/access.ts'
@@ -23,9 +24,12 @@ import {
   supplyChunks,
 } from './calls.ts'
 import { Consents } from './consents.ts'
-import { StepRun, type StepRunParts } from './step-run.ts'
+import type { ExecutionParts } from './execution.ts'
+import { StepRun } from './step-run.ts'
 
-export interface StepHostParts extends RetentionParts, StepAdmissionParts, StepRunParts {}
+export interface StepHostParts extends RetentionParts, StepAdmissionParts, ExecutionParts {
+  calls: Calls
+}
 
 /** Runs the steps of journeys at any peer, this one included. Only consents outlive a restart. */
 export class StepHost {

@@ -3,15 +3,10 @@ import { isNewer } from '../../../migration/position.ts'
 import { AreError, serviceErrorOf } from '../../errors.ts'
 import { stepLimits, turnLimits } from '../../limits.ts'
 import type { Cancel } from '../../platform/clock.ts'
-import type { Calls } from '../base/calls.ts'
 import type { AdmittedJourney, Holder } from './admission.ts'
 import type { StepStartRequest } from './calls.ts'
 import { interruption } from './errors.ts'
 import { type ExecutionParts, execute } from './execution.ts'
-
-export interface StepRunParts extends ExecutionParts {
-  calls: Calls
-}
 
 type Kind = 'running' | 'needsConsent' | 'ended'
 
@@ -33,7 +28,7 @@ export class StepRun {
   private cancelLook: Cancel | undefined
 
   constructor(
-    private readonly parts: StepRunParts,
+    private readonly parts: ExecutionParts,
     id: string,
     readonly journey: AdmittedJourney,
     private holder: Holder,

@@ -61,9 +61,9 @@ export function nextWork(parts: AgendaParts, resident: Resident, now: number): W
   parts.conversations.lapse(id, now)
   const outbox = parts.outboxes.total(id)
   if (reaches(outbox, mailLimits.fullOutbox)) return undefined
-  const urgent = parts.backlog.urgent.first(id)
   // Until `are retry`, every later event would fail as that one did.
   if (isBlocked(parts, resident)) return undefined
+  const urgent = parts.backlog.urgent.first(id)
   if (urgent) return { kind: 'turn', event: urgent, consume: () => parts.backlog.urgent.shift(id) }
 
   // Whatever an agent does of its own accord waits for its mail to drain; what others ask does not.
@@ -86,7 +86,7 @@ export function nextWork(parts: AgendaParts, resident: Resident, now: number): W
   }
 }
 
-export function isBlocked({ backlog }: AgendaParts, resident: Resident): boolean {
+function isBlocked({ backlog }: AgendaParts, resident: Resident): boolean {
   return resident.isJourney === true && backlog.setAside.length(idOf(resident)) > 0
 }
 

@@ -86,14 +86,11 @@ function setAside(parts: FailuresParts, id: AgentId, event: Cause, error: TurnEr
   // A retry runs the hook again, which alone decides what follows the move.
   if (event.kind === 'moveFailed') parts.lifecycle.tell(id, { kind: 'moveFailureHeard' })
   if (event.kind === 'message') parts.conversations.turnFailed(id, event.message)
+  const { isJourney } = parts.residents.require(id)
   // A journey has no hook for errors, and takes nothing more until it is retried.
-  if (!parts.residents.require(id).isJourney)
-    backlog.urgent.push(id, { kind: 'error', error, event })
+  if (!isJourney) backlog.urgent.push(id, { kind: 'error', error, event })
   // A sender who asked for an answer is told after `onError`, which may give one.
-  const isTold =
-    event.kind === 'message' &&
-    event.message.replyWith === undefined &&
-    !parts.residents.require(id).isJourney
+  const isTold = event.kind === 'message' && event.message.replyWith === undefined && !isJourney
   if (isTold) {
     const reason = `${receiver} failed, and has set the message aside: ${error.message}`
     post.bounce(event.message, { reason, receiver, arrived: 'yes' })
